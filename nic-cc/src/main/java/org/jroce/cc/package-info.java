@@ -1,0 +1,9 @@
+/**
+ * Congestion control: DCQCN chooses a rate, and a pacer enforces it. Time is always passed in.
+ *
+ * <p>Internal: it may change in any release.
+ */
+@NullMarked
+package org.jroce.cc;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,48 @@
+package org.jroce.core.link;
+
+import java.util.function.Consumer;
+import org.jroce.core.observe.Counters;
+import org.jroce.core.wire.Frame;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries Ethernet frames. The engine builds each frame in the link's own memory: {@link #claim}, {@link #commit}, and
+ * after a batch {@link #flush}. Only {@link #wake} may be called from another thread than the engine's.
+ */
+public interface Link extends AutoCloseable {
+    /**
+     * Hands over waiting frames, each valid only during the call.
+     *
+     * @return how many
+     */
+    int receive(Consumer<Frame> handler, int maxFrames);
+
+    /** Room for one frame, or null while the link can take no more. Room that is not committed is used again. */
+    @Nullable
+    Frame claim();
+
+    /** Queues the frame last claimed. */
+    void commit(Frame frame);
+
+    /**
+     * Sends what is queued.
+     *
+     * @return false if some of it has to wait for another flush
+     */
+    boolean flush(long nowNs);
+
+    /** Whether received frames are piling up faster than they are taken. */
+    boolean isBacklogged();
+
+    /** Sleeps until a frame arrives, {@link #wake} is called or the time is over. It may return sooner. */
+    void await(long timeoutNs);
+
+    /** Ends the current or next {@link #await}. */
+    void wake();
+
+    /** Adds the frames lost inside the link since the last call. */
+    void collectLosses(Counters counters);
+
+    @Override
+    void close();
+}

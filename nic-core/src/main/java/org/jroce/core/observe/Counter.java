@@ -1,0 +1,84 @@
+package org.jroce.core.observe;
+
+import java.util.Locale;
+
+/** Every counter, declared once. Its printed name is the constant in lower case, and is mlx5's where mlx5 has one. */
+public enum Counter {
+    TX_PACKETS("packets sent"),
+    TX_BYTES("bytes sent, from the Ethernet header to the ICRC"),
+    RX_PACKETS("packets that passed the checks on entry"),
+    RX_BYTES("bytes in those packets, from the Ethernet header to the ICRC"),
+
+    // The requester.
+    TX_REQUEST_PACKETS("request packets sent, resends included"),
+    RETRANSMITTED_PACKETS("request packets sent again"),
+    RX_ACKS("ACKs received"),
+    PACKET_SEQ_ERR("sequence-error NAKs received"),
+    RNR_NAK_RETRY_ERR("RNR NAKs received"),
+    LOCAL_ACK_TIMEOUT_ERR("expiries of the ACK timer"),
+    REQ_REMOTE_INVALID_REQUEST("invalid-request NAKs received"),
+    REQ_REMOTE_ACCESS_ERRORS("remote-access-error NAKs received"),
+    REQ_REMOTE_OPERATION_ERRORS("remote-operational-error NAKs received"),
+    REQ_TRANSPORT_RETRIES_EXCEEDED("QPs that used up their retries"),
+    REQ_RNR_RETRIES_EXCEEDED("QPs that used up their RNR retries"),
+    REQ_CQE_ERROR("send completions with an error, flushes included"),
+    REQ_CQE_FLUSH_ERROR("send requests flushed"),
+    STALE_RESPONSE("responses for a PSN that is not outstanding"),
+
+    // The responder.
+    RX_WRITE_REQUESTS("WRITE messages received"),
+    RX_SEND_REQUESTS("SEND messages received"),
+    TX_ACKS("ACKs sent"),
+    TX_NAKS("NAKs sent, RNR NAKs included"),
+    OUT_OF_SEQUENCE("request packets that came before their turn"),
+    DUPLICATE_REQUEST("request packets that came again"),
+    OUT_OF_BUFFER("packets that found no receive request"),
+    RESP_INVALID_REQUEST("requests refused as invalid"),
+    RESP_REMOTE_ACCESS_ERRORS("requests refused for their key, range or permission"),
+    RESP_OPERATION_ERRORS("requests that failed on this side's own memory"),
+    RESP_CQE_ERROR("receive completions with an error, flushes included"),
+    RESP_CQE_FLUSH_ERROR("receive requests flushed"),
+    CQ_OVERRUNS("completions lost to a full completion queue"),
+
+    // Congestion control.
+    NP_ECN_MARKED_ROCE_PACKETS("data packets that arrived marked CE"),
+    NP_BACKLOG_MARKED_PACKETS("data packets taken as marked because the receive ring was filling"),
+    NP_CNP_SENT("CNPs sent"),
+    RP_CNP_HANDLED("CNPs acted on"),
+    RP_CNP_IGNORED("CNPs that came while congestion control was off"),
+    RP_RATE_DECREASES("rate cuts"),
+    RP_RATE_INCREASES("rate increases"),
+
+    // Drops on entry.
+    RX_NOT_ROCE("frames that were not RoCE"),
+    RX_TRUNCATED("frames shorter than their headers say"),
+    RX_MALFORMED("packets whose lengths or fields contradict each other"),
+    RX_BAD_IP_CHECKSUM("packets with a bad IPv4 header checksum"),
+    RX_ICRC_ENCAPSULATED("packets with a bad ICRC"),
+    RX_BAD_VERSION("packets of another transport version"),
+    RX_BAD_PKEY("packets of another partition"),
+    RX_UNKNOWN_QP("packets for a QP that does not exist"),
+    RX_WRONG_SERVICE("packets of another service type than their QP"),
+    RX_QP_NOT_READY("packets for a QP in a state that takes none"),
+    RX_WRONG_ADDRESS("packets whose addresses or framing are not their connection's"),
+
+    // Losses in the kernel.
+    RX_RING_OVERFLOW("frames that the kernel dropped because the receive ring was full"),
+    TX_LINK_DOWN_DISCARDS("frames not sent because the interface was down"),
+    TX_OVERSIZE_DISCARDS("frames not sent because they exceeded the interface's MTU"),
+    TX_REFUSED_DISCARDS("frames that the kernel or the driver kept refusing");
+
+    private final String meaning;
+
+    Counter(String meaning) {
+        this.meaning = meaning;
+    }
+
+    public String label() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+
+    public String meaning() {
+        return meaning;
+    }
+}

@@ -1,0 +1,118 @@
+package org.jroce.core.observe;
+
+import org.agrona.concurrent.NanoClock;
+import org.jroce.core.wire.Frame;
+import org.jroce.core.wire.Packet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a device or one of its QPs reports what it did. A report moves counters, the device's as well as the QP's, and
+ * builds a {@link TraceEvent} only if somebody listens.
+ */
+public final class Probe {
+    private final Counters counters = new Counters();
+    private final Counters deviceCounters;
+    private final int qpn;
+    private final NanoClock clock;
+    private final @Nullable TraceListener listener;
+
+    /** A device's probe. */
+    public Probe(NanoClock clock, @Nullable TraceListener listener) {
+        this.deviceCounters = counters;
+        this.qpn = TraceListener.NO_QP;
+        this.clock = clock;
+        this.listener = listener;
+    }
+
+    /** The probe of one of a device's QPs. */
+    public Probe(Probe device, int qpn) {
+        this.deviceCounters = device.counters;
+        this.qpn = qpn;
+        this.clock = device.clock;
+        this.listener = device.listener;
+    }
+
+    public Counters counters() {
+        return counters;
+    }
+
+    public Counters deviceCounters() {
+        return deviceCounters;
+    }
+
+    public void count(Counter counter) {
+        count(counter, 1);
+    }
+
+    public void count(Counter counter, long amount) {
+        counters.add(counter, amount);
+        if (qpn != TraceListener.NO_QP) {
+            deviceCounters.add(counter, amount);
+        }
+    }
+
+    public void sent(Packet packet) {
+        count(Counter.TX_PACKETS);
+        count(Counter.TX_BYTES, packet.frame().wireLength());
+        if (listener != null) {
+            emit(listener, new TraceEvent.Sent(copyOf(packet)));
+        }
+    }
+
+    public void received(Packet packet) {
+        count(Counter.RX_PACKETS);
+        count(Counter.RX_BYTES, packet.frame().wireLength());
+        if (listener != null) {
+            emit(listener, new TraceEvent.Received(copyOf(packet)));
+        }
+    }
+
+    public void dropped(Counter reason) {
+        count(reason);
+        if (listener != null) {
+            emit(listener, new TraceEvent.Dropped(reason));
+        }
+    }
+
+    public void refused(int syndrome, int psn, String reason) {
+        if (listener != null) {
+            emit(listener, new TraceEvent.Refused(syndrome, psn, reason));
+        }
+    }
+
+    public void wentBack(Counter cause, int psn, int packets) {
+        if (listener != null) {
+            emit(listener, new TraceEvent.WentBack(cause, psn, packets));
+        }
+    }
+
+    /** Takes its own time, because DCQCN's timers are run late, when their result is needed. */
+    public void rateChanged(long timeNs, RateStep step, double rateBps, double targetBps, double alpha) {
+        count(step == RateStep.CUT ? Counter.RP_RATE_DECREASES : Counter.RP_RATE_INCREASES);
+        if (listener != null) {
+            listener.onEvent(timeNs, qpn, new TraceEvent.RateChanged(step, rateBps, targetBps, alpha));
+        }
+    }
+
+    public void stateChanged(Enum<?> state, String reason) {
+        if (listener != null) {
+            emit(listener, new TraceEvent.StateChanged(state.name(), reason));
+        }
+    }
+
+    public void completed(long workRequestId, Enum<?> operation, Enum<?> status) {
+        if (listener != null) {
+            emit(listener, new TraceEvent.Completed(workRequestId, operation.name(), status.name()));
+        }
+    }
+
+    private void emit(TraceListener to, TraceEvent event) {
+        to.onEvent(clock.nanoTime(), qpn, event);
+    }
+
+    private static Packet copyOf(Packet packet) {
+        Packet copy = new Packet();
+        copy.parse(Frame.of(packet.frame().toBytes()));
+        return copy;
+    }
+}

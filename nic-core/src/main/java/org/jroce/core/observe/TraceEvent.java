@@ -1,0 +1,79 @@
+package org.jroce.core.observe;
+
+import java.util.Locale;
+import org.jroce.core.units.Units;
+import org.jroce.core.wire.Packet;
+import org.jroce.core.wire.Syndrome;
+
+/** One decision of the engine. Each event's {@code toString} is the line that {@code --trace} prints. */
+public sealed interface TraceEvent {
+    /** A packet left. The event owns its copy. */
+    record Sent(Packet packet) implements TraceEvent {
+        @Override
+        public String toString() {
+            return "sent " + packet;
+        }
+    }
+
+    /** A packet passed the checks on entry. The event owns its copy. */
+    record Received(Packet packet) implements TraceEvent {
+        @Override
+        public String toString() {
+            return "received " + packet;
+        }
+    }
+
+    /** A frame was dropped, and this counter moved. */
+    record Dropped(Counter reason) implements TraceEvent {
+        @Override
+        public String toString() {
+            return "dropped: " + reason.label() + " (" + reason.meaning() + ")";
+        }
+    }
+
+    /** The responder decided on a NAK. */
+    record Refused(int syndrome, int psn, String reason) implements TraceEvent {
+        @Override
+        public String toString() {
+            return Syndrome.describe(syndrome) + " for PSN " + psn + ": " + reason;
+        }
+    }
+
+    /** The requester will send again from a PSN; the cause is the counter of the NAK or timeout. */
+    record WentBack(Counter cause, int psn, int packets) implements TraceEvent {
+        @Override
+        public String toString() {
+            return "going back " + packets + " packets to PSN " + psn + ": " + cause.label();
+        }
+    }
+
+    /** DCQCN chose a new rate. */
+    record RateChanged(RateStep step, double rateBps, double targetBps, double alpha) implements TraceEvent {
+        @Override
+        public String toString() {
+            return String.format(
+                    Locale.ROOT,
+                    "rate %s after %s, target %s, alpha %.4f",
+                    Units.formatRate(rateBps),
+                    step.name().toLowerCase(Locale.ROOT).replace('_', ' '),
+                    Units.formatRate(targetBps),
+                    alpha);
+        }
+    }
+
+    /** A QP entered a state. */
+    record StateChanged(String state, String reason) implements TraceEvent {
+        @Override
+        public String toString() {
+            return "state " + state + ": " + reason;
+        }
+    }
+
+    /** A work request finished. */
+    record Completed(long workRequestId, String operation, String status) implements TraceEvent {
+        @Override
+        public String toString() {
+            return "completed " + operation + " " + workRequestId + ": " + status;
+        }
+    }
+}

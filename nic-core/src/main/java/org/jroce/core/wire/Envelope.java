@@ -1,0 +1,54 @@
+package org.jroce.core.wire;
+
+import org.agrona.MutableDirectBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
+
+/** Everything before the BTH, written once for a connection and then copied into each of its packets. */
+public final class Envelope {
+    private final Framing framing;
+    private final int trafficClass;
+    private final byte[] template;
+
+    public Envelope(Route route, int trafficClass, int udpSourcePort) {
+        this.framing = route.framing();
+        this.trafficClass = trafficClass;
+        this.template = new byte[Ethernet.LENGTH + framing.length()];
+        UnsafeBuffer bytes = new UnsafeBuffer(template);
+
+        Ethernet ethernet = new Ethernet();
+        ethernet.wrap(bytes, 0);
+        ethernet.write(route.localMac(), route.nextHopMac(), framing.etherType());
+        if (framing == Framing.ROCE_V2_IPV4) {
+            Ipv4 ip = new Ipv4();
+            ip.wrap(bytes, networkOffset());
+            ip.write(route.localGid().ipv4(), route.remoteGid().ipv4(), trafficClass, route.hopLimit());
+        } else {
+            Ipv6 ip = new Ipv6();
+            ip.wrap(bytes, networkOffset());
+            int nextHeader = framing.hasUdp() ? Udp.PROTOCOL : Ipv6.NEXT_HEADER_BTH;
+            ip.write(
+                    route.localGid(), route.remoteGid(), trafficClass, route.flowLabel(), route.hopLimit(), nextHeader);
+        }
+        if (framing.hasUdp()) {
+            Udp udp = new Udp();
+            udp.wrap(bytes, template.length - Udp.LENGTH);
+            udp.write(udpSourcePort);
+        }
+    }
+
+    public int priority() {
+        return TrafficClass.priority(trafficClass);
+    }
+
+    Framing framing() {
+        return framing;
+    }
+
+    int networkOffset() {
+        return template.length - framing.length();
+    }
+
+    void copyTo(MutableDirectBuffer frame) {
+        frame.putBytes(0, template);
+    }
+}

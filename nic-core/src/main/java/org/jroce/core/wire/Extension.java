@@ -1,0 +1,23 @@
+package org.jroce.core.wire;
+
+/** The headers that may follow the BTH, in the order in which they do. */
+public enum Extension {
+    DETH(8),
+    RETH(Reth.LENGTH),
+    ATOMIC_ETH(28),
+    AETH(Aeth.LENGTH),
+    ATOMIC_ACK_ETH(8),
+    IMMEDIATE(4),
+    /** Sixteen zero bytes. */
+    CNP_RESERVED(16);
+
+    private final int length;
+
+    Extension(int length) {
+        this.length = length;
+    }
+
+    public int length() {
+        return length;
+    }
+}

@@ -1,0 +1,67 @@
+package org.jroce.core.wire;
+
+import static java.nio.ByteOrder.BIG_ENDIAN;
+
+import org.agrona.MutableDirectBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
+
+/** A flyweight over one header inside a frame. Every field is big-endian. */
+abstract class Header {
+    private MutableDirectBuffer buffer = new UnsafeBuffer();
+    private int offset;
+
+    final void wrap(MutableDirectBuffer buffer, int offset) {
+        this.buffer = buffer;
+        this.offset = offset;
+    }
+
+    final int get8(int field) {
+        return buffer.getByte(offset + field) & 0xFF;
+    }
+
+    final void put8(int field, int value) {
+        buffer.putByte(offset + field, (byte) value);
+    }
+
+    final int get16(int field) {
+        return buffer.getShort(offset + field, BIG_ENDIAN) & 0xFFFF;
+    }
+
+    final void put16(int field, int value) {
+        buffer.putShort(offset + field, (short) value, BIG_ENDIAN);
+    }
+
+    /** RoCE's 24-bit fields all fill the last three bytes of a 32-bit word. */
+    final int get24(int field) {
+        return get32(field - 1) & 0xFF_FFFF;
+    }
+
+    final void put24(int field, int value) {
+        put8(field, value >>> 16);
+        put16(field + 1, value);
+    }
+
+    final int get32(int field) {
+        return buffer.getInt(offset + field, BIG_ENDIAN);
+    }
+
+    final void put32(int field, int value) {
+        buffer.putInt(offset + field, value, BIG_ENDIAN);
+    }
+
+    final long get64(int field) {
+        return buffer.getLong(offset + field, BIG_ENDIAN);
+    }
+
+    final void put64(int field, long value) {
+        buffer.putLong(offset + field, value, BIG_ENDIAN);
+    }
+
+    final boolean getFlag(int field, int mask) {
+        return (get8(field) & mask) != 0;
+    }
+
+    final void putFlag(int field, int mask, boolean set) {
+        put8(field, set ? get8(field) | mask : get8(field) & ~mask);
+    }
+}

@@ -1,0 +1,69 @@
+package org.jroce.core.wire;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.zip.CRC32;
+import org.agrona.DirectBuffer;
+
+/**
+ * The invariant CRC: Ethernet's CRC-32 over the packet from the IP header to the pad, with ones in place of every field
+ * that a switch or router may change. It therefore survives routing and ECN marks, but not NAT. Not thread-safe.
+ */
+public final class Icrc {
+    public static final int LENGTH = 4;
+
+    /** The CRC begins with ones in place of InfiniBand's local route header, which RoCE does not have. */
+    private static final int LRH_LENGTH = 8;
+
+    private static final byte[] IPV4_MASK = variantFields(Framing.ROCE_V2_IPV4);
+    private static final byte[] IPV6_MASK = variantFields(Framing.ROCE_V2_IPV6);
+    private static final byte[] GRH_MASK = variantFields(Framing.ROCE_V1);
+    private static final VarHandle WORD = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.nativeOrder());
+
+    private final CRC32 crc = new CRC32();
+    private final byte[] masked = new byte[LRH_LENGTH + IPV6_MASK.length];
+
+    public Icrc() {
+        Arrays.fill(masked, 0, LRH_LENGTH, (byte) 0xFF);
+    }
+
+    public int compute(Packet packet) {
+        byte[] mask = switch (packet.framing()) {
+            case ROCE_V2_IPV4 -> IPV4_MASK;
+            case ROCE_V2_IPV6 -> IPV6_MASK;
+            case ROCE_V1 -> GRH_MASK;
+        };
+        DirectBuffer bytes = packet.frame().bytes();
+        int start = packet.networkOffset();
+        for (int i = 0; i < mask.length; i += Integer.BYTES) {
+            WORD.set(masked, LRH_LENGTH + i, bytes.getInt(start + i) | (int) WORD.get(mask, i));
+        }
+        crc.reset();
+        crc.update(masked, 0, LRH_LENGTH + mask.length);
+        packet.frame().feed(crc, start + mask.length, packet.icrcOffset());
+        return (int) crc.getValue();
+    }
+
+    public boolean isValid(Packet packet) {
+        return compute(packet) == packet.icrc();
+    }
+
+    /** A mask over the headers up to the end of the BTH, with ones where the fields vary in flight. */
+    private static byte[] variantFields(Framing framing) {
+        ByteBuffer mask = ByteBuffer.allocate(framing.length() + Bth.LENGTH);
+        byte ones = (byte) 0xFF;
+        if (framing == Framing.ROCE_V2_IPV4) {
+            mask.put(Ipv4.TRAFFIC_CLASS, ones).put(Ipv4.TTL, ones).putShort(Ipv4.CHECKSUM, ones);
+        } else {
+            int trafficClassAndFlowLabel = 0x0FFF_FFFF;
+            mask.putInt(0, trafficClassAndFlowLabel).put(Ipv6.HOP_LIMIT, ones);
+        }
+        if (framing.hasUdp()) {
+            mask.putShort(framing.networkHeaderLength() + Udp.CHECKSUM, ones);
+        }
+        return mask.put(framing.length() + Bth.CONGESTION, ones).array();
+    }
+}

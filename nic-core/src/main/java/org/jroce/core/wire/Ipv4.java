@@ -1,0 +1,102 @@
+package org.jroce.core.wire;
+
+import org.jroce.core.address.Gid;
+
+/** The IPv4 header, without options: RoCE allows none. */
+public final class Ipv4 extends Header {
+    public static final int LENGTH = 20;
+
+    static final int TRAFFIC_CLASS = 1;
+    static final int TTL = 8;
+    static final int CHECKSUM = 10;
+    private static final int VERSION_AND_WORDS = 0;
+    private static final int TOTAL_LENGTH = 2;
+    private static final int ID = 4;
+    private static final int FRAGMENT = 6;
+    private static final int PROTOCOL = 9;
+    private static final int SOURCE = 12;
+    private static final int DESTINATION = 16;
+
+    private static final int VERSION_4_FIVE_WORDS = 0x45;
+    private static final int DONT_FRAGMENT = 0x4000;
+
+    public int trafficClass() {
+        return get8(TRAFFIC_CLASS);
+    }
+
+    public int totalLength() {
+        return get16(TOTAL_LENGTH);
+    }
+
+    public int id() {
+        return get16(ID);
+    }
+
+    public int ttl() {
+        return get8(TTL);
+    }
+
+    public int source() {
+        return get32(SOURCE);
+    }
+
+    public int destination() {
+        return get32(DESTINATION);
+    }
+
+    public boolean hasValidChecksum() {
+        return onesComplementSum() == 0xFFFF;
+    }
+
+    /** True for a whole, unfragmented UDP datagram with no IP options. */
+    boolean isPlainUdp() {
+        return get8(VERSION_AND_WORDS) == VERSION_4_FIVE_WORDS
+                && get8(PROTOCOL) == Udp.PROTOCOL
+                && (get16(FRAGMENT) & ~DONT_FRAGMENT) == 0;
+    }
+
+    void write(int source, int destination, int trafficClass, int ttl) {
+        put8(VERSION_AND_WORDS, VERSION_4_FIVE_WORDS);
+        put8(TRAFFIC_CLASS, trafficClass);
+        put16(FRAGMENT, DONT_FRAGMENT);
+        put8(TTL, ttl);
+        put8(PROTOCOL, Udp.PROTOCOL);
+        put32(SOURCE, source);
+        put32(DESTINATION, destination);
+    }
+
+    void trafficClass(int trafficClass) {
+        put8(TRAFFIC_CLASS, trafficClass);
+    }
+
+    void totalLength(int length) {
+        put16(TOTAL_LENGTH, length);
+    }
+
+    void id(int id) {
+        put16(ID, id);
+    }
+
+    void updateChecksum() {
+        put16(CHECKSUM, 0);
+        put16(CHECKSUM, ~onesComplementSum());
+    }
+
+    private int onesComplementSum() {
+        long sum = 0;
+        for (int word = 0; word < LENGTH; word += Integer.BYTES) {
+            sum += Integer.toUnsignedLong(get32(word));
+        }
+        while (sum > 0xFFFF) {
+            sum = (sum & 0xFFFF) + (sum >>> 16);
+        }
+        return (int) sum;
+    }
+
+    @Override
+    public String toString() {
+        return String.format(
+                "IPv4 %s > %s %s id %d ttl %d",
+                Gid.ofIpv4(source()), Gid.ofIpv4(destination()), TrafficClass.describe(trafficClass()), id(), ttl());
+    }
+}

@@ -1,0 +1,149 @@
+package org.jroce.core.wire;
+
+import static java.util.Objects.requireNonNull;
+import static org.jroce.core.wire.Extension.AETH;
+import static org.jroce.core.wire.Extension.ATOMIC_ACK_ETH;
+import static org.jroce.core.wire.Extension.ATOMIC_ETH;
+import static org.jroce.core.wire.Extension.CNP_RESERVED;
+import static org.jroce.core.wire.Extension.DETH;
+import static org.jroce.core.wire.Extension.IMMEDIATE;
+import static org.jroce.core.wire.Extension.RETH;
+import static org.jroce.core.wire.Operation.READ_RESPONSE;
+import static org.jroce.core.wire.Operation.SEND;
+import static org.jroce.core.wire.Operation.WRITE;
+import static org.jroce.core.wire.Position.FIRST;
+import static org.jroce.core.wire.Position.LAST;
+import static org.jroce.core.wire.Position.MIDDLE;
+import static org.jroce.core.wire.Position.ONLY;
+
+import java.util.Arrays;
+
+/** The BTH opcodes, as data: each one's operation, its place in a message, and the headers that follow the BTH. */
+@SuppressWarnings("ImmutableEnumChecker") // The offsets are never written after construction.
+public enum Opcode {
+    RC_SEND_FIRST(0x00, SEND, FIRST),
+    RC_SEND_MIDDLE(0x01, SEND, MIDDLE),
+    RC_SEND_LAST(0x02, SEND, LAST),
+    RC_SEND_LAST_IMMEDIATE(0x03, SEND, LAST, IMMEDIATE),
+    RC_SEND_ONLY(0x04, SEND, ONLY),
+    RC_SEND_ONLY_IMMEDIATE(0x05, SEND, ONLY, IMMEDIATE),
+    RC_WRITE_FIRST(0x06, WRITE, FIRST, RETH),
+    RC_WRITE_MIDDLE(0x07, WRITE, MIDDLE),
+    RC_WRITE_LAST(0x08, WRITE, LAST),
+    RC_WRITE_LAST_IMMEDIATE(0x09, WRITE, LAST, IMMEDIATE),
+    RC_WRITE_ONLY(0x0A, WRITE, ONLY, RETH),
+    RC_WRITE_ONLY_IMMEDIATE(0x0B, WRITE, ONLY, RETH, IMMEDIATE),
+    RC_READ_REQUEST(0x0C, Operation.READ, ONLY, RETH),
+    RC_READ_RESPONSE_FIRST(0x0D, READ_RESPONSE, FIRST, AETH),
+    RC_READ_RESPONSE_MIDDLE(0x0E, READ_RESPONSE, MIDDLE),
+    RC_READ_RESPONSE_LAST(0x0F, READ_RESPONSE, LAST, AETH),
+    RC_READ_RESPONSE_ONLY(0x10, READ_RESPONSE, ONLY, AETH),
+    RC_ACKNOWLEDGE(0x11, Operation.ACK, ONLY, AETH),
+    RC_ATOMIC_ACKNOWLEDGE(0x12, Operation.ATOMIC_ACK, ONLY, AETH, ATOMIC_ACK_ETH),
+    RC_COMPARE_SWAP(0x13, Operation.COMPARE_SWAP, ONLY, ATOMIC_ETH),
+    RC_FETCH_ADD(0x14, Operation.FETCH_ADD, ONLY, ATOMIC_ETH),
+    /** Stands for every other RC opcode, such as SEND with invalidate. A responder answers it with a NAK. */
+    RC_UNSUPPORTED(0x15, Operation.UNSUPPORTED, ONLY),
+
+    UC_SEND_FIRST(0x20, SEND, FIRST),
+    UC_SEND_MIDDLE(0x21, SEND, MIDDLE),
+    UC_SEND_LAST(0x22, SEND, LAST),
+    UC_SEND_LAST_IMMEDIATE(0x23, SEND, LAST, IMMEDIATE),
+    UC_SEND_ONLY(0x24, SEND, ONLY),
+    UC_SEND_ONLY_IMMEDIATE(0x25, SEND, ONLY, IMMEDIATE),
+    UC_WRITE_FIRST(0x26, WRITE, FIRST, RETH),
+    UC_WRITE_MIDDLE(0x27, WRITE, MIDDLE),
+    UC_WRITE_LAST(0x28, WRITE, LAST),
+    UC_WRITE_LAST_IMMEDIATE(0x29, WRITE, LAST, IMMEDIATE),
+    UC_WRITE_ONLY(0x2A, WRITE, ONLY, RETH),
+    UC_WRITE_ONLY_IMMEDIATE(0x2B, WRITE, ONLY, RETH, IMMEDIATE),
+
+    UD_SEND_ONLY(0x64, SEND, ONLY, DETH),
+    UD_SEND_ONLY_IMMEDIATE(0x65, SEND, ONLY, DETH, IMMEDIATE),
+
+    CNP(0x81, Operation.CNP, ONLY, CNP_RESERVED),
+    /** Stands for every other opcode. */
+    UNKNOWN(0xFF, Operation.UNSUPPORTED, ONLY);
+
+    private static final int ABSENT = -1;
+    private static final Opcode[] BY_CODE = new Opcode[256];
+    private static final Opcode[] BY_MEANING = new Opcode[1 << 9];
+
+    static {
+        Arrays.setAll(BY_CODE, code -> Service.ofOpcode(code) == Service.RC ? RC_UNSUPPORTED : UNKNOWN);
+        for (Opcode opcode : values()) {
+            BY_CODE[opcode.code] = opcode;
+            BY_MEANING[meaning(opcode.service, opcode.operation, opcode.position, opcode.has(IMMEDIATE))] = opcode;
+        }
+    }
+
+    private final int code;
+    private final Service service;
+    private final Operation operation;
+    private final Position position;
+    private final int[] offsets = new int[Extension.values().length];
+    private final int headersLength;
+
+    Opcode(int code, Operation operation, Position position, Extension... extensions) {
+        this.code = code;
+        this.service = Service.ofOpcode(code);
+        this.operation = operation;
+        this.position = position;
+        Arrays.fill(offsets, ABSENT);
+        int offset = Bth.LENGTH;
+        for (Extension extension : extensions) {
+            offsets[indexOf(extension)] = offset;
+            offset += extension.length();
+        }
+        this.headersLength = offset;
+    }
+
+    public static Opcode of(int code) {
+        return BY_CODE[code];
+    }
+
+    /** The opcode for one packet of a message. Immediate data travels in the packet that ends it. */
+    public static Opcode of(Service service, Operation operation, Position position, boolean messageHasImmediate) {
+        boolean immediate = messageHasImmediate && position.endsMessage();
+        return requireNonNull(BY_MEANING[meaning(service, operation, position, immediate)], "no such opcode");
+    }
+
+    public int code() {
+        return code;
+    }
+
+    public Service service() {
+        return service;
+    }
+
+    public Operation operation() {
+        return operation;
+    }
+
+    public Position position() {
+        return position;
+    }
+
+    public boolean has(Extension extension) {
+        return offsetOf(extension) != ABSENT;
+    }
+
+    /** The BTH and its extensions together. */
+    public int headersLength() {
+        return headersLength;
+    }
+
+    /** Counted from the start of the BTH. */
+    int offsetOf(Extension extension) {
+        return offsets[indexOf(extension)];
+    }
+
+    @SuppressWarnings("EnumOrdinal") // An array index that is never stored.
+    private static int indexOf(Enum<?> constant) {
+        return constant.ordinal();
+    }
+
+    private static int meaning(Service service, Operation operation, Position position, boolean immediate) {
+        return indexOf(service) << 7 | indexOf(operation) << 3 | indexOf(position) << 1 | (immediate ? 1 : 0);
+    }
+}

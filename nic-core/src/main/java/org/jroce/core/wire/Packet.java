@@ -1,0 +1,300 @@
+package org.jroce.core.wire;
+
+import static java.nio.ByteOrder.BIG_ENDIAN;
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+
+import java.util.StringJoiner;
+import org.agrona.MutableDirectBuffer;
+import org.jroce.core.address.Gid;
+
+/**
+ * A RoCE packet, seen in place inside a frame. One instance serves packet after packet.
+ *
+ * <pre>
+ * Ethernet | IP | UDP | BTH | extension headers | payload | pad | ICRC
+ * </pre>
+ *
+ * <p>{@link #parse} checks every length once. After it succeeds no accessor throws for a header that the opcode has,
+ * however little sense the fields make.
+ */
+public final class Packet {
+    /** What {@link #parse} found. */
+    public enum Shape {
+        ROCE,
+        NOT_ROCE,
+        /** The frame ends before its headers say that it does. */
+        TRUNCATED,
+        /** Its lengths contradict each other or its opcode. */
+        MALFORMED
+    }
+
+    private final Ethernet ethernet = new Ethernet();
+    private final Ipv4 ipv4 = new Ipv4();
+    private final Ipv6 ipv6 = new Ipv6();
+    private final Udp udp = new Udp();
+    private final Bth bth = new Bth();
+    private final Reth reth = new Reth();
+    private final Aeth aeth = new Aeth();
+
+    private Frame frame = Frame.of(new byte[0]);
+    private Framing framing = Framing.ROCE_V2_IPV4;
+    private Opcode opcode = Opcode.UNKNOWN;
+    private int networkOffset;
+    private int bthOffset;
+    private int payloadLength;
+    private int icrcOffset;
+
+    public Shape parse(Frame frame) {
+        if (frame.storedLength() < Ethernet.LENGTH + Ethernet.VLAN_TAG_LENGTH) {
+            return Shape.TRUNCATED;
+        }
+        ethernet.wrap(frame.bytes(), 0);
+        Framing found = Framing.ofEtherType(ethernet.type());
+        if (found == null) {
+            return Shape.NOT_ROCE;
+        }
+        locateHeaders(frame, found, ethernet.length());
+        if (frame.storedLength() < bthOffset) {
+            return Shape.TRUNCATED;
+        }
+        return isRoce() ? parseTransport() : Shape.NOT_ROCE;
+    }
+
+    private boolean isRoce() {
+        return switch (framing) {
+            case ROCE_V2_IPV4 -> ipv4.isPlainUdp() && udp.destinationPort() == Udp.ROCE_PORT;
+            case ROCE_V2_IPV6 -> ipv6.carries(Udp.PROTOCOL) && udp.destinationPort() == Udp.ROCE_PORT;
+            case ROCE_V1 -> ipv6.carries(Ipv6.NEXT_HEADER_BTH);
+        };
+    }
+
+    private Shape parseTransport() {
+        // The end comes from the IP length, since Ethernet pads short frames after the ICRC.
+        int end = networkOffset + (isIpv4() ? ipv4.totalLength() : Ipv6.LENGTH + ipv6.payloadLength());
+        int transportLength = end - bthOffset;
+        if (end > frame.wireLength()) {
+            return Shape.TRUNCATED;
+        }
+        if (transportLength < Bth.LENGTH + Icrc.LENGTH
+                || transportLength % 4 != 0
+                || (framing.hasUdp() && udp.datagramLength() != Udp.LENGTH + transportLength)) {
+            return Shape.MALFORMED;
+        }
+        if (frame.storedLength() < bthOffset + Bth.LENGTH) {
+            return Shape.TRUNCATED;
+        }
+        opcode = Opcode.of(bth.opcode());
+        icrcOffset = end - Icrc.LENGTH;
+        payloadLength = icrcOffset - bth.padCount() - payloadOffset();
+        if (payloadLength < 0) {
+            return Shape.MALFORMED;
+        }
+        return frame.storedLength() < payloadOffset() ? Shape.TRUNCATED : Shape.ROCE;
+    }
+
+    /**
+     * Starts a packet in an empty frame: the envelope, the lengths, the BTH and the pad. The caller fills in the
+     * extension headers and the payload, and {@link #seal} finishes it.
+     */
+    public Packet layOut(Frame frame, Envelope envelope, Opcode opcode, int destinationQp, int psn, int payloadLength) {
+        MutableDirectBuffer bytes = frame.bytes();
+        envelope.copyTo(bytes);
+        ethernet.wrap(bytes, 0);
+        locateHeaders(frame, envelope.framing(), envelope.networkOffset());
+        int padCount = -payloadLength & 3;
+        this.opcode = opcode;
+        this.payloadLength = payloadLength;
+        this.icrcOffset = payloadOffset() + payloadLength + padCount;
+        int end = icrcOffset + Icrc.LENGTH;
+        frame.length(end);
+
+        if (isIpv4()) {
+            ipv4.totalLength(end - networkOffset);
+        } else {
+            ipv6.payloadLength(end - networkOffset - Ipv6.LENGTH);
+        }
+        if (framing.hasUdp()) {
+            udp.datagramLength(Udp.LENGTH + end - bthOffset);
+        }
+        bth.write(opcode, padCount, destinationQp, psn);
+        if (opcode.has(Extension.CNP_RESERVED)) {
+            bytes.setMemory(offsetOf(Extension.CNP_RESERVED), Extension.CNP_RESERVED.length(), (byte) 0);
+        }
+        // Zeroes the pad. What spills over is room for the ICRC, which comes later.
+        bytes.putInt(icrcOffset - padCount, 0);
+        return this;
+    }
+
+    /** Fills in what depends on all the rest. The ICRC covers the IPv4 ID, so the ID comes first. */
+    public void seal(int ipId, Icrc icrc) {
+        if (isIpv4()) {
+            ipv4.id(ipId);
+            ipv4.updateChecksum();
+        }
+        frame.bytes().putInt(icrcOffset, icrc.compute(this), LITTLE_ENDIAN);
+    }
+
+    private void locateHeaders(Frame frame, Framing framing, int networkOffset) {
+        this.frame = frame;
+        this.framing = framing;
+        this.networkOffset = networkOffset;
+        this.bthOffset = networkOffset + framing.length();
+        ipv4.wrap(frame.bytes(), networkOffset);
+        ipv6.wrap(frame.bytes(), networkOffset);
+        udp.wrap(frame.bytes(), bthOffset - Udp.LENGTH);
+        bth.wrap(frame.bytes(), bthOffset);
+    }
+
+    public Frame frame() {
+        return frame;
+    }
+
+    public Framing framing() {
+        return framing;
+    }
+
+    public boolean isIpv4() {
+        return framing == Framing.ROCE_V2_IPV4;
+    }
+
+    /** False when a capture or a small buffer kept only the start of the frame. */
+    public boolean isWhole() {
+        return icrcOffset + Icrc.LENGTH <= frame.storedLength();
+    }
+
+    public Ethernet ethernet() {
+        return ethernet;
+    }
+
+    public Ipv4 ipv4() {
+        return ipv4;
+    }
+
+    public Ipv6 ipv6() {
+        return ipv6;
+    }
+
+    public Udp udp() {
+        return udp;
+    }
+
+    public Bth bth() {
+        return bth;
+    }
+
+    public Opcode opcode() {
+        return opcode;
+    }
+
+    public int psn() {
+        return bth.psn();
+    }
+
+    public Reth reth() {
+        reth.wrap(frame.bytes(), offsetOf(Extension.RETH));
+        return reth;
+    }
+
+    public Aeth aeth() {
+        aeth.wrap(frame.bytes(), offsetOf(Extension.AETH));
+        return aeth;
+    }
+
+    public int immediate() {
+        return frame.bytes().getInt(offsetOf(Extension.IMMEDIATE), BIG_ENDIAN);
+    }
+
+    public void immediate(int value) {
+        frame.bytes().putInt(offsetOf(Extension.IMMEDIATE), value, BIG_ENDIAN);
+    }
+
+    public int payloadOffset() {
+        return bthOffset + opcode.headersLength();
+    }
+
+    public int payloadLength() {
+        return payloadLength;
+    }
+
+    /** The ICRC that the packet carries. Unlike every other field, it travels least significant byte first. */
+    public int icrc() {
+        return frame.bytes().getInt(icrcOffset, LITTLE_ENDIAN);
+    }
+
+    public Gid source() {
+        return isIpv4() ? Gid.ofIpv4(ipv4.source()) : ipv6.source();
+    }
+
+    public Gid destination() {
+        return isIpv4() ? Gid.ofIpv4(ipv4.destination()) : ipv6.destination();
+    }
+
+    /** Whether this came from the far end of a route to its near end. */
+    public boolean arrivedBy(Route route) {
+        if (framing != route.framing()) {
+            return false;
+        }
+        return isIpv4()
+                ? ipv4.source() == route.remoteGid().ipv4()
+                        && ipv4.destination() == route.localGid().ipv4()
+                : ipv6.isBetween(route.remoteGid(), route.localGid());
+    }
+
+    public int trafficClass() {
+        return isIpv4() ? ipv4.trafficClass() : ipv6.trafficClass();
+    }
+
+    public boolean isCongestionMarked() {
+        return TrafficClass.ecn(trafficClass()) == TrafficClass.CE;
+    }
+
+    /** Sets CE as a switch does: only on an ECN-capable packet. The ICRC stays valid, since it masks these bits. */
+    public void markCongestion() {
+        if (TrafficClass.ecn(trafficClass()) == TrafficClass.NOT_ECT) {
+            return;
+        }
+        int marked = trafficClass() | TrafficClass.CE;
+        if (isIpv4()) {
+            ipv4.trafficClass(marked);
+            ipv4.updateChecksum();
+        } else {
+            ipv6.trafficClass(marked);
+        }
+    }
+
+    int networkOffset() {
+        return networkOffset;
+    }
+
+    int icrcOffset() {
+        return icrcOffset;
+    }
+
+    private int offsetOf(Extension extension) {
+        if (!opcode.has(extension)) {
+            throw new IllegalStateException(opcode + " has no " + extension);
+        }
+        return bthOffset + opcode.offsetOf(extension);
+    }
+
+    @Override
+    public String toString() {
+        StringJoiner text = new StringJoiner(", ").add(bth.toString());
+        if (opcode.has(Extension.RETH)) {
+            text.add(reth().toString());
+        }
+        if (opcode.has(Extension.AETH)) {
+            text.add(aeth().toString());
+        }
+        if (opcode.has(Extension.IMMEDIATE)) {
+            text.add(String.format("immediate 0x%08x", immediate()));
+        }
+        if (payloadLength > 0) {
+            text.add(payloadLength + " bytes");
+        }
+        if (isCongestionMarked()) {
+            text.add("CE");
+        }
+        return text.toString();
+    }
+}

@@ -1,0 +1,25 @@
+package org.jroce.core.wire;
+
+/** Where a packet stands in its message. */
+public enum Position {
+    FIRST,
+    MIDDLE,
+    LAST,
+    ONLY;
+
+    public static Position of(int packetIndex, int packets) {
+        boolean last = packetIndex == packets - 1;
+        if (packetIndex == 0) {
+            return last ? ONLY : FIRST;
+        }
+        return last ? LAST : MIDDLE;
+    }
+
+    public boolean startsMessage() {
+        return this == FIRST || this == ONLY;
+    }
+
+    public boolean endsMessage() {
+        return this == LAST || this == ONLY;
+    }
+}
