@@ -1,0 +1,168 @@
+package org.jroce.transport.engine;
+
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+import org.agrona.DirectBuffer;
+import org.agrona.concurrent.Agent;
+import org.agrona.concurrent.MessageHandler;
+import org.agrona.concurrent.NanoClock;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.agrona.concurrent.ringbuffer.ManyToOneRingBuffer;
+import org.agrona.concurrent.ringbuffer.RingBuffer;
+import org.agrona.concurrent.ringbuffer.RingBufferDescriptor;
+import org.jroce.cc.Pacer;
+import org.jroce.core.link.Link;
+import org.jroce.core.observe.Counter;
+import org.jroce.core.observe.Counters;
+import org.jroce.core.observe.Probe;
+import org.jroce.core.observe.TraceListener;
+import org.jroce.core.units.Time;
+import org.jroce.core.wire.Frame;
+import org.jroce.transport.memory.RegionTable;
+import org.jroce.transport.qp.Nic;
+import org.jroce.transport.qp.NicSettings;
+import org.jroce.transport.qp.QpConfig;
+import org.jroce.transport.qp.QueuePair;
+import org.jroce.transport.queue.PostRecord;
+import org.jroce.transport.schedule.Transmitter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One NIC. Work requests, frames and the time go in; frames, completions and the next deadline come out.
+ *
+ * <p>One thread owns it and calls every method, be it the device's own, the application's or a simulator's. Other
+ * threads only write to the ring of {@link #posts} and read from completion rings.
+ */
+public final class Engine implements Agent {
+    /** Small, because an ACK or CNP waits while a batch goes through the kernel, at some 5 us a frame. */
+    private static final int SEND_BATCH = 16;
+
+    private static final int RECEIVE_BATCH = 64;
+    private static final int POST_RING_BYTES = 1 << 16;
+
+    /** A link gives no sign when it has room again. */
+    private static final long FULL_LINK_RETRY_NS = 20 * Time.MICROSECOND_NS;
+
+    private final Link link;
+    private final NanoClock clock;
+    private final Nic nic;
+    private final QpTable qps;
+    private final Transmitter transmitter;
+    private final RingBuffer posts = new ManyToOneRingBuffer(
+            new UnsafeBuffer(ByteBuffer.allocateDirect(POST_RING_BYTES + RingBufferDescriptor.TRAILER_LENGTH)));
+    private final MessageHandler postHandler = this::onPost;
+    private final Consumer<Frame> frameHandler;
+
+    private long nowNs;
+    private boolean linkIsFull;
+    private long overrunsSeen;
+
+    public Engine(
+            NicSettings settings,
+            Link link,
+            QpnRange qpns,
+            NanoClock clock,
+            RandomGenerator random,
+            @Nullable TraceListener listener) {
+        this.link = link;
+        this.clock = clock;
+        this.nic = new Nic(settings, link, new Probe(clock, listener), random);
+        this.qps = new QpTable(qpns, random);
+        Pacer linePacer = new Pacer(settings.pacerSlackNs());
+        if (settings.paceToLineRate()) {
+            linePacer.setRate(settings.lineRateBps(), clock.nanoTime());
+        }
+        this.transmitter = new Transmitter(link, linePacer);
+        Receiver receiver = new Receiver(qps, nic.probe());
+        this.frameHandler = frame -> receiver.onFrame(frame, nowNs);
+    }
+
+    /** One pass. Frames come before timers, so that an ACK that is waiting here is not taken for lost. */
+    @Override
+    public int doWork() {
+        nowNs = clock.nanoTime();
+        int work = posts.read(postHandler);
+        work += link.receive(frameHandler, RECEIVE_BATCH);
+        work += nic.timers().expire(nowNs);
+        work += nic.scheduler().serve(transmitter, SEND_BATCH, nowNs);
+        linkIsFull = !link.flush(nowNs);
+        failQpsOfOverrunQueues();
+        return work;
+    }
+
+    /** When the next pass is needed, if no frame and no work request comes first. It may have passed already. */
+    public long nextDeadlineNs() {
+        long sendNs = Time.NEVER;
+        if (linkIsFull) {
+            sendNs = nowNs + FULL_LINK_RETRY_NS;
+        } else if (!nic.scheduler().isIdle()) {
+            sendNs = transmitter.releaseNs();
+        }
+        return Math.min(sendNs, nic.timers().nextDeadlineNs());
+    }
+
+    /** The ring of {@link PostRecord}s. */
+    public RingBuffer posts() {
+        return posts;
+    }
+
+    /** Takes in all that was posted so far, so that a control call comes after it. */
+    public void drainPosts() {
+        long end = posts.producerPosition();
+        while (posts.consumerPosition() < end) {
+            posts.read(postHandler);
+        }
+    }
+
+    public QueuePair createQueuePair(QpConfig config) {
+        return qps.create(nic, config);
+    }
+
+    public void destroy(QueuePair qp) {
+        qp.toReset();
+        qps.remove(qp);
+    }
+
+    public RegionTable regions() {
+        return nic.regions();
+    }
+
+    public Counters counters() {
+        return nic.counters();
+    }
+
+    public Link link() {
+        return link;
+    }
+
+    public long clockNs() {
+        return clock.nanoTime();
+    }
+
+    @Override
+    public String roleName() {
+        return "jroce-engine";
+    }
+
+    @Override
+    public void onClose() {
+        link.close();
+    }
+
+    private void onPost(int type, DirectBuffer record, int index, int length) {
+        QueuePair qp = length < PostRecord.HEADER_LENGTH ? null : qps.find(record.getInt(index + PostRecord.QPN));
+        if (qp != null) {
+            qp.post(record, index, length);
+        }
+    }
+
+    /** Done between passes, since a QP cannot be failed in the middle of completing a request. */
+    private void failQpsOfOverrunQueues() {
+        Counters counters = nic.probe().counters();
+        if (counters.get(Counter.CQ_OVERRUNS) != overrunsSeen) {
+            qps.forEach(QueuePair::checkCompletionQueues);
+            overrunsSeen = counters.get(Counter.CQ_OVERRUNS);
+        }
+    }
+}

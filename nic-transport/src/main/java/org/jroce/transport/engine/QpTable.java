@@ -1,0 +1,47 @@
+package org.jroce.transport.engine;
+
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+import org.agrona.collections.Int2ObjectHashMap;
+import org.jroce.transport.qp.Nic;
+import org.jroce.transport.qp.QpConfig;
+import org.jroce.transport.qp.QueuePair;
+import org.jspecify.annotations.Nullable;
+
+/** A device's queue pairs by number. */
+final class QpTable {
+    private final Int2ObjectHashMap<QueuePair> byQpn = new Int2ObjectHashMap<>();
+    private final QpnRange range;
+    private int cursor;
+
+    /** Numbers start at random and are reused late, so that packets of an old connection find no new QP. */
+    QpTable(QpnRange range, RandomGenerator random) {
+        this.range = range;
+        this.cursor = random.nextInt(range.count());
+    }
+
+    QueuePair create(Nic nic, QpConfig config) {
+        if (byQpn.size() == range.count()) {
+            throw new IllegalStateException("a device holds at most " + range.count() + " queue pairs");
+        }
+        do {
+            cursor = (cursor + 1) % range.count();
+        } while (byQpn.containsKey(range.first() + cursor));
+        QueuePair qp = new QueuePair(nic, range.first() + cursor, config);
+        byQpn.put(qp.qpn(), qp);
+        return qp;
+    }
+
+    void remove(QueuePair qp) {
+        byQpn.remove(qp.qpn());
+    }
+
+    @Nullable
+    QueuePair find(int qpn) {
+        return byQpn.get(qpn);
+    }
+
+    void forEach(Consumer<QueuePair> action) {
+        byQpn.values().forEach(action);
+    }
+}

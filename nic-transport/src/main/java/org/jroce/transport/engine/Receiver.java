@@ -1,0 +1,57 @@
+package org.jroce.transport.engine;
+
+import org.jroce.core.observe.Counter;
+import org.jroce.core.observe.Probe;
+import org.jroce.core.wire.Frame;
+import org.jroce.core.wire.Icrc;
+import org.jroce.core.wire.Packet;
+import org.jroce.transport.qp.QueuePair;
+import org.jspecify.annotations.Nullable;
+
+/** The checks on entry. A frame that fails one is counted and dropped in silence: nothing in it can be trusted. */
+final class Receiver {
+    private final QpTable qps;
+    private final Probe probe;
+    private final Packet packet = new Packet();
+    private final Icrc icrc = new Icrc();
+
+    Receiver(QpTable qps, Probe probe) {
+        this.qps = qps;
+        this.probe = probe;
+    }
+
+    void onFrame(Frame frame, long nowNs) {
+        Counter fault = switch (packet.parse(frame)) {
+            case NOT_ROCE -> Counter.RX_NOT_ROCE;
+            case TRUNCATED -> Counter.RX_TRUNCATED;
+            case MALFORMED -> Counter.RX_MALFORMED;
+            case ROCE -> findFault();
+        };
+        if (fault != null) {
+            probe.dropped(fault);
+            return;
+        }
+        QueuePair qp = qps.find(packet.bth().destinationQp());
+        if (qp == null) {
+            probe.dropped(Counter.RX_UNKNOWN_QP);
+        } else {
+            qp.onPacket(packet, nowNs);
+        }
+    }
+
+    private @Nullable Counter findFault() {
+        if (!packet.isWhole()) {
+            return Counter.RX_TRUNCATED;
+        }
+        if (packet.isIpv4() && !packet.ipv4().hasValidChecksum()) {
+            return Counter.RX_BAD_IP_CHECKSUM;
+        }
+        if (!icrc.isValid(packet)) {
+            return Counter.RX_ICRC_ENCAPSULATED;
+        }
+        if (packet.bth().version() != 0) {
+            return Counter.RX_BAD_VERSION;
+        }
+        return packet.bth().isInDefaultPartition() ? null : Counter.RX_BAD_PKEY;
+    }
+}

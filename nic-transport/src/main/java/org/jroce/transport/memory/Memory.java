@@ -1,0 +1,14 @@
+package org.jroce.transport.memory;
+
+import org.agrona.DirectBuffer;
+import org.agrona.MutableDirectBuffer;
+
+/** The bytes behind a region. Offsets have been checked against its length. A copy returns false if it failed. */
+public interface Memory {
+    long lengthBytes();
+
+    boolean read(long offset, MutableDirectBuffer destination, int index, int length);
+
+    /** Stores the last byte last, with release ordering, because programs poll it to see a WRITE arrive. */
+    boolean write(long offset, DirectBuffer source, int index, int length);
+}

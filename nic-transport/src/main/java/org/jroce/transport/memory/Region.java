@@ -1,0 +1,28 @@
+package org.jroce.transport.memory;
+
+import org.agrona.DirectBuffer;
+import org.agrona.MutableDirectBuffer;
+
+/**
+ * Registered memory. Work requests and packets name its bytes by an address from {@code address} up, and by its key,
+ * which serves as both L_Key and R_Key.
+ */
+public record Region(int key, int protectionDomain, int rights, long address, Memory memory) {
+    public boolean allows(int needed) {
+        return Rights.include(rights, needed);
+    }
+
+    /** Written so that no sum can overflow, whatever a peer sends. */
+    public boolean contains(long start, long length) {
+        long offset = start - address;
+        return offset >= 0 && length >= 0 && offset <= memory.lengthBytes() - length;
+    }
+
+    public boolean read(long start, MutableDirectBuffer destination, int index, int length) {
+        return contains(start, length) && memory.read(start - address, destination, index, length);
+    }
+
+    public boolean write(long start, DirectBuffer source, int index, int length) {
+        return contains(start, length) && memory.write(start - address, source, index, length);
+    }
+}

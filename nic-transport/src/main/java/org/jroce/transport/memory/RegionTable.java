@@ -1,0 +1,42 @@
+package org.jroce.transport.memory;
+
+import java.util.random.RandomGenerator;
+import org.agrona.BitUtil;
+import org.agrona.collections.Int2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** A device's regions by key. Every packet looks its key up afresh, so a deregistered region is never touched again. */
+public final class RegionTable {
+    private static final int PAGE_BYTES = 4096;
+
+    private final Int2ObjectHashMap<Region> byKey = new Int2ObjectHashMap<>();
+    private final RandomGenerator random;
+
+    /** Addresses are made up, so that they tell a peer nothing about this process, and a seed replays them. */
+    private long nextAddress = 1L << 32;
+
+    public RegionTable(RandomGenerator random) {
+        this.random = random;
+    }
+
+    public Region register(int protectionDomain, int rights, Memory memory) {
+        int key;
+        do {
+            key = random.nextInt();
+        } while (key == 0 || byKey.containsKey(key));
+        Region region = new Region(key, protectionDomain, rights, nextAddress, memory);
+        nextAddress += BitUtil.align(memory.lengthBytes(), (long) PAGE_BYTES) + PAGE_BYTES;
+        byKey.put(key, region);
+        return region;
+    }
+
+    public void deregister(Region region) {
+        byKey.remove(region.key());
+    }
+
+    /** Null for a key of another protection domain, as for one that does not exist. */
+    public @Nullable Region find(int key, int protectionDomain) {
+        Region region = byKey.get(key);
+        return region != null && region.protectionDomain() == protectionDomain ? region : null;
+    }
+}

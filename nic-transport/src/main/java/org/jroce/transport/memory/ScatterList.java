@@ -1,0 +1,114 @@
+package org.jroce.transport.memory;
+
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.agrona.MutableDirectBuffer;
+import org.jroce.core.wire.Packet;
+
+/** The local buffers of one work request, which together hold one message. */
+public final class ScatterList {
+    /** Two words an entry, its address and then its key beside its length, since queues hold thousands of lists. */
+    private final long[] entries;
+
+    private int count;
+    private long lengthBytes;
+
+    public ScatterList(int maxEntries) {
+        this.entries = new long[2 * maxEntries];
+    }
+
+    public int maxEntries() {
+        return entries.length / 2;
+    }
+
+    public long lengthBytes() {
+        return lengthBytes;
+    }
+
+    public void clear() {
+        count = 0;
+        lengthBytes = 0;
+    }
+
+    public void add(long address, int length, int lkey) {
+        if (length != 0) {
+            entries[2 * count] = address;
+            entries[2 * count + 1] = (long) lkey << 32 | Integer.toUnsignedLong(length);
+            lengthBytes += length(count++);
+        }
+    }
+
+    public void copyFrom(ScatterList other) {
+        System.arraycopy(other.entries, 0, entries, 0, 2 * other.count);
+        count = other.count;
+        lengthBytes = other.lengthBytes;
+    }
+
+    /** Whether every entry lies in a region that grants these rights. */
+    public boolean isAccessible(Domain domain, int rights) {
+        for (int i = 0; i < count; i++) {
+            Region region = domain.find(lkey(i));
+            if (region == null || !region.allows(rights) || !region.contains(address(i), length(i))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Fills a packet's payload from the message, starting at an offset. False if a key or range is bad. */
+    public boolean gather(Domain domain, long messageOffset, Packet packet) {
+        return copy(domain, messageOffset, packet, Rights.LOCAL_READ);
+    }
+
+    /** Stores a packet's payload in the message, starting at an offset. False if a key, range or right is bad. */
+    public boolean scatter(Domain domain, long messageOffset, Packet packet) {
+        return copy(domain, messageOffset, packet, Rights.LOCAL_WRITE);
+    }
+
+    private boolean copy(Domain domain, long messageOffset, Packet packet, int rights) {
+        MutableDirectBuffer frame = packet.frame().bytes();
+        int index = packet.payloadOffset();
+        int left = packet.payloadLength();
+        long skip = messageOffset;
+        for (int i = 0; i < count && left > 0; i++) {
+            if (skip >= length(i)) {
+                skip -= length(i);
+                continue;
+            }
+            int part = (int) Math.min(left, length(i) - skip);
+            Region region = domain.find(lkey(i));
+            if (region == null || !region.allows(rights)) {
+                return false;
+            }
+            boolean copied = rights == Rights.LOCAL_WRITE
+                    ? region.write(address(i) + skip, frame, index, part)
+                    : region.read(address(i) + skip, frame, index, part);
+            if (!copied) {
+                return false;
+            }
+            index += part;
+            left -= part;
+            skip = 0;
+        }
+        return left == 0;
+    }
+
+    private long address(int entry) {
+        return entries[2 * entry];
+    }
+
+    private long length(int entry) {
+        return entries[2 * entry + 1] & 0xFFFF_FFFFL;
+    }
+
+    private int lkey(int entry) {
+        return (int) (entries[2 * entry + 1] >>> 32);
+    }
+
+    @Override
+    public String toString() {
+        return IntStream.range(0, count)
+                .mapToObj(i -> String.format("%d bytes at 0x%x, L_Key 0x%08x", length(i), address(i), lkey(i)))
+                .collect(Collectors.joining("; ", "[", "]"));
+    }
+}

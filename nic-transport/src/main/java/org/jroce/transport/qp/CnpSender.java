@@ -1,0 +1,88 @@
+package org.jroce.transport.qp;
+
+import java.util.Objects;
+import org.jroce.cc.DcqcnSettings;
+import org.jroce.cc.NotificationPoint;
+import org.jroce.core.observe.Counter;
+import org.jroce.core.observe.Probe;
+import org.jroce.core.units.Time;
+import org.jroce.core.wire.Opcode;
+import org.jroce.core.wire.Packet;
+import org.jroce.core.wire.TrafficClass;
+import org.jroce.transport.schedule.PacketSource;
+import org.jroce.transport.schedule.Timer;
+import org.jroce.transport.schedule.Transmitter;
+
+/** Turns signs of congestion on a QP's arriving data into CNPs, as often as its notification point allows. */
+final class CnpSender extends PacketSource {
+    /** As on ConnectX. A CNP needs no path of its own, since its order does not matter. */
+    private static final int UDP_SOURCE_PORT = 0;
+
+    private final Nic nic;
+    private final Probe probe;
+    private final Outbound outbound;
+    private final NotificationPoint notificationPoint;
+    private final boolean backlogCnp;
+    private final Timer intervalTimer;
+    private boolean enabled;
+
+    CnpSender(Nic nic, Connection connection, Probe probe) {
+        this(nic, connection, probe, Objects.requireNonNullElse(nic.settings().dcqcn(), DcqcnSettings.DEFAULT));
+    }
+
+    private CnpSender(Nic nic, Connection connection, Probe probe, DcqcnSettings settings) {
+        super(nic.scheduler(), Lane.CONTROL, TrafficClass.priority(trafficClass(settings)));
+        this.nic = nic;
+        this.probe = probe;
+        this.outbound = new Outbound(connection, trafficClass(settings), UDP_SOURCE_PORT);
+        this.notificationPoint = new NotificationPoint(settings);
+        this.intervalTimer = new Timer(nic.timers(), this::wake);
+        this.enabled = nic.settings().dcqcn() != null;
+        this.backlogCnp = enabled && settings.backlogCnp();
+    }
+
+    private static int trafficClass(DcqcnSettings settings) {
+        return TrafficClass.of(settings.cnpDscp(), TrafficClass.ECT_0);
+    }
+
+    /** Called before any PSN check: a packet that is dropped as early or duplicate crossed the same queues. */
+    void onData(Packet packet) {
+        if (packet.isCongestionMarked()) {
+            probe.count(Counter.NP_ECN_MARKED_ROCE_PACKETS);
+            onMark();
+        } else if (backlogCnp && nic.isBacklogged()) {
+            // Our receive ring is the last queue on the path, and no switch marks it for us.
+            probe.count(Counter.NP_BACKLOG_MARKED_PACKETS);
+            onMark();
+        }
+    }
+
+    private void onMark() {
+        notificationPoint.onMark();
+        if (!intervalTimer.isArmed()) {
+            wake();
+        }
+    }
+
+    void stop() {
+        enabled = false;
+        intervalTimer.cancel();
+    }
+
+    @Override
+    protected boolean transmit(Transmitter transmitter, long nowNs) {
+        long dueNs = notificationPoint.cnpDueNs();
+        if (!enabled || dueNs == Time.NEVER) {
+            return false;
+        }
+        if (dueNs > nowNs) {
+            intervalTimer.arm(dueNs);
+            return false;
+        }
+        outbound.begin(transmitter, Opcode.CNP, 0, 0);
+        transmitter.send(probe);
+        probe.count(Counter.NP_CNP_SENT);
+        notificationPoint.onCnpSent(nowNs);
+        return true;
+    }
+}

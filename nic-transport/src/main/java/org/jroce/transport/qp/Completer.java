@@ -1,0 +1,186 @@
+package org.jroce.transport.qp;
+
+import org.jroce.core.observe.Counter;
+import org.jroce.core.observe.Probe;
+import org.jroce.core.wire.Opcode;
+import org.jroce.core.wire.Packet;
+import org.jroce.core.wire.Psn;
+import org.jroce.core.wire.Syndrome;
+import org.jroce.transport.queue.Status;
+import org.jroce.transport.queue.WorkQueue;
+import org.jroce.transport.schedule.Timer;
+
+/** The requester's other half: it reads ACKs and NAKs, completes requests, and decides when to go back. */
+final class Completer {
+    private final QueuePair qp;
+    private final Probe probe;
+    private final Connection connection;
+    private final RetryPolicy policy;
+    private final SendProgress progress;
+    private final Runnable wakeRequester;
+    private final Timer ackTimer;
+    private final Timer rnrTimer;
+    private int retriesLeft;
+    private int rnrRetriesLeft;
+
+    Completer(QueuePair qp, Connection connection, RetryPolicy policy, SendProgress progress, Runnable wakeRequester) {
+        this.qp = qp;
+        this.probe = qp.probe();
+        this.connection = connection;
+        this.policy = policy;
+        this.progress = progress;
+        this.wakeRequester = wakeRequester;
+        this.ackTimer = new Timer(qp.nic().timers(), this::onTimeout);
+        this.rnrTimer = new Timer(qp.nic().timers(), wakeRequester);
+        this.retriesLeft = policy.retries();
+        this.rnrRetriesLeft = policy.rnrRetries();
+    }
+
+    boolean isWaitingForReceiver() {
+        return rnrTimer.isArmed();
+    }
+
+    void onRequestSent(long nowNs) {
+        if (!ackTimer.isArmed()) {
+            restartAckTimer(nowNs);
+        }
+    }
+
+    void onResponse(Packet packet, long nowNs) {
+        int psn = packet.psn();
+        if (!progress.isOutstanding(psn)) {
+            probe.dropped(Counter.STALE_RESPONSE);
+            return;
+        }
+        if (packet.opcode() != Opcode.RC_ACKNOWLEDGE) {
+            if (acknowledgeBefore(psn, nowNs)) {
+                fail(Status.BAD_RESPONSE, "the peer answered with " + packet.opcode());
+            }
+            return;
+        }
+        int syndrome = packet.aeth().syndrome();
+        if (Syndrome.isReserved(syndrome)) {
+            probe.dropped(Counter.RX_MALFORMED);
+        } else if (Syndrome.isAck(syndrome)) {
+            probe.count(Counter.RX_ACKS);
+            acknowledgeBefore(Psn.next(psn), nowNs);
+        } else if (acknowledgeBefore(psn, nowNs)) { // A NAK also acknowledges all that came before it.
+            onNak(syndrome, nowNs);
+        }
+    }
+
+    private void onNak(int syndrome, long nowNs) {
+        switch (syndrome) {
+            case Syndrome.NAK_SEQUENCE_ERROR -> onSequenceNak();
+            case Syndrome.NAK_INVALID_REQUEST -> {
+                probe.count(Counter.REQ_REMOTE_INVALID_REQUEST);
+                fail(Status.REMOTE_INVALID_REQUEST, Diagnosis.invalidRequest(connection));
+            }
+            case Syndrome.NAK_REMOTE_ACCESS_ERROR -> {
+                probe.count(Counter.REQ_REMOTE_ACCESS_ERRORS);
+                fail(Status.REMOTE_ACCESS_ERROR, Diagnosis.REMOTE_ACCESS);
+            }
+            case Syndrome.NAK_REMOTE_OPERATIONAL_ERROR -> {
+                probe.count(Counter.REQ_REMOTE_OPERATION_ERRORS);
+                fail(Status.REMOTE_OPERATION_ERROR, Diagnosis.REMOTE_OPERATION);
+            }
+            default -> onRnrNak(syndrome, nowNs);
+        }
+    }
+
+    private void onSequenceNak() {
+        probe.count(Counter.PACKET_SEQ_ERR);
+        // Soft-RoCE follows an RNR NAK with a sequence NAK for the same packet. We are going back already.
+        if (!isWaitingForReceiver()) {
+            retry(Counter.PACKET_SEQ_ERR);
+        }
+    }
+
+    private void onTimeout() {
+        probe.count(Counter.LOCAL_ACK_TIMEOUT_ERR);
+        retry(Counter.LOCAL_ACK_TIMEOUT_ERR);
+    }
+
+    private void retry(Counter cause) {
+        if (retriesLeft == 0) {
+            probe.count(Counter.REQ_TRANSPORT_RETRIES_EXCEEDED);
+            fail(Status.RETRY_EXCEEDED, Diagnosis.retryExceeded(qp, connection, policy, progress.unackedPsn(), cause));
+            return;
+        }
+        retriesLeft--;
+        goBack(cause);
+    }
+
+    private void onRnrNak(int syndrome, long nowNs) {
+        probe.count(Counter.RNR_NAK_RETRY_ERR);
+        if (isWaitingForReceiver()) {
+            return; // A copy of the NAK that we are already obeying.
+        }
+        if (rnrRetriesLeft == 0) {
+            probe.count(Counter.REQ_RNR_RETRIES_EXCEEDED);
+            fail(Status.RNR_RETRY_EXCEEDED, Diagnosis.rnrRetryExceeded(policy));
+            return;
+        }
+        if (policy.rnrRetries() != RetryPolicy.RNR_FOR_EVER) {
+            rnrRetriesLeft--;
+        }
+        // The path evidently works, so losses during a long wait for the receiver must not add up.
+        retriesLeft = policy.retries();
+        rnrTimer.arm(nowNs + Syndrome.rnrDelayNs(syndrome));
+        goBack(Counter.RNR_NAK_RETRY_ERR);
+    }
+
+    private void goBack(Counter cause) {
+        ackTimer.cancel();
+        probe.wentBack(cause, progress.unackedPsn(), progress.goBack());
+        wakeRequester.run();
+    }
+
+    /** Returns false if the QP has failed meanwhile. */
+    private boolean acknowledgeBefore(int psn, long nowNs) {
+        if (psn != progress.unackedPsn()) {
+            progress.acknowledgeBefore(psn);
+            retriesLeft = policy.retries();
+            rnrRetriesLeft = policy.rnrRetries();
+            rnrTimer.cancel();
+            restartAckTimer(nowNs);
+            completeFinishedRequests();
+            wakeRequester.run();
+        }
+        return qp.state() == QpState.RTS;
+    }
+
+    /** Completions come in the order of posting, so even a local error waits for the requests before it. */
+    void completeFinishedRequests() {
+        WorkQueue queue = qp.sendQueue();
+        while (!queue.isEmpty()) {
+            Status localStatus = queue.oldest().localStatus();
+            if (localStatus != Status.SUCCESS) {
+                fail(localStatus, Diagnosis.localError(localStatus, queue.oldest()));
+            } else if (progress.isOldestAcknowledged()) {
+                qp.completeSend(Status.SUCCESS);
+            } else {
+                return;
+            }
+        }
+    }
+
+    private void restartAckTimer(long nowNs) {
+        if (progress.awaitsAck() && policy.timeoutNs() > 0) {
+            ackTimer.arm(nowNs + policy.timeoutNs());
+        } else {
+            ackTimer.cancel();
+        }
+    }
+
+    private void fail(Status status, String explanation) {
+        String reason = qp.sendQueue().oldest() + " failed: " + explanation;
+        qp.completeSend(status);
+        qp.toError(reason);
+    }
+
+    void stop() {
+        ackTimer.cancel();
+        rnrTimer.cancel();
+    }
+}

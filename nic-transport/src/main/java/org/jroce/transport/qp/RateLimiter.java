@@ -1,0 +1,85 @@
+package org.jroce.transport.qp;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jroce.cc.DcqcnSettings;
+import org.jroce.cc.Pacer;
+import org.jroce.cc.ReactionPoint;
+import org.jroce.core.observe.Counter;
+import org.jroce.core.observe.Probe;
+import org.jroce.transport.schedule.PacketSource;
+import org.jroce.transport.schedule.Timer;
+import org.jspecify.annotations.Nullable;
+
+/** Holds a QP's data to the rate that its reaction point chooses. ACKs and CNPs are not held. */
+final class RateLimiter {
+    private final Probe probe;
+    private final @Nullable ReactionPoint reactionPoint;
+    private final Pacer pacer;
+    private final Timer releaseTimer;
+    private final List<PacketSource> sources = new ArrayList<>(2);
+
+    RateLimiter(Nic nic, Probe probe) {
+        NicSettings settings = nic.settings();
+        DcqcnSettings dcqcn = settings.dcqcn();
+        this.probe = probe;
+        this.reactionPoint = dcqcn == null ? null : new ReactionPoint(dcqcn, settings.lineRateBps(), probe);
+        this.pacer = new Pacer(settings.pacerSlackNs());
+        this.releaseTimer = new Timer(nic.timers(), this::wakeSources);
+    }
+
+    void wakeOnRelease(PacketSource source) {
+        sources.add(source);
+    }
+
+    void onCnp(long nowNs) {
+        if (reactionPoint == null) {
+            probe.dropped(Counter.RP_CNP_IGNORED);
+            return;
+        }
+        probe.count(Counter.RP_CNP_HANDLED);
+        reactionPoint.onCnp(nowNs);
+        pacer.setRate(reactionPoint.rateBps(nowNs), nowNs);
+    }
+
+    /** If not, the sources are woken when that may have changed. */
+    boolean allowsSending(long nowNs) {
+        if (reactionPoint == null) {
+            return true;
+        }
+        pacer.setRate(reactionPoint.rateBps(nowNs), nowNs);
+        long releaseNs = pacer.releaseNs();
+        if (releaseNs <= nowNs) {
+            return true;
+        }
+        // At a low rate the wait is long, and an increase during it brings the release forward.
+        releaseTimer.arm(Math.min(releaseNs, reactionPoint.nextIncreaseNs()));
+        return false;
+    }
+
+    void onSent(int lineBytes, long nowNs) {
+        if (reactionPoint != null) {
+            pacer.onSent(lineBytes, nowNs);
+            reactionPoint.onSent(lineBytes, nowNs);
+        }
+    }
+
+    double rateBps(long nowNs) {
+        return reactionPoint == null ? Double.POSITIVE_INFINITY : reactionPoint.rateBps(nowNs);
+    }
+
+    void stop() {
+        releaseTimer.cancel();
+    }
+
+    private void wakeSources() {
+        for (int i = 0; i < sources.size(); i++) {
+            sources.get(i).wake();
+        }
+    }
+
+    @Override
+    public String toString() {
+        return reactionPoint == null ? "no congestion control" : reactionPoint.toString();
+    }
+}

@@ -1,0 +1,16 @@
+package org.jroce.transport.qp;
+
+/**
+ * How long a requester waits and how often it tries again, in the specification's codes.
+ *
+ * @param timeoutCode the ACK timeout is 4.096 us times two to this power; 0 waits for ever
+ * @param retries resends after a timeout or a sequence NAK, without progress in between
+ * @param rnrRetries resends after an RNR NAK; 7 is without limit
+ */
+public record RetryPolicy(int timeoutCode, int retries, int rnrRetries) {
+    public static final int RNR_FOR_EVER = 7;
+
+    public long timeoutNs() {
+        return timeoutCode == 0 ? 0 : 4096L << timeoutCode;
+    }
+}

@@ -1,0 +1,42 @@
+package org.jroce.transport.queue;
+
+import java.util.List;
+import org.jroce.core.wire.Operation;
+import org.jspecify.annotations.Nullable;
+
+/** What a work request asks for, or what a completion reports. The codes are those of the records in the rings. */
+public enum Verb {
+    WRITE(0, Operation.WRITE),
+    SEND(1, Operation.SEND),
+    /** As a request, room for the peer's message; as a completion, a SEND that filled it. */
+    RECEIVE(2, Operation.UNSUPPORTED),
+    /** Only a completion: a WRITE with immediate data used up a receive request. */
+    RECEIVE_WRITE(3, Operation.UNSUPPORTED);
+
+    private static final List<Verb> BY_CODE = List.of(values());
+
+    private final int code;
+    private final Operation operation;
+
+    Verb(int code, Operation operation) {
+        this.code = code;
+        this.operation = operation;
+    }
+
+    public static @Nullable Verb of(int code) {
+        return code >= 0 && code < BY_CODE.size() ? BY_CODE.get(code) : null;
+    }
+
+    public int code() {
+        return code;
+    }
+
+    /** What the requester puts on the wire for it. */
+    public Operation operation() {
+        return operation;
+    }
+
+    public boolean isReceive() {
+        return this == RECEIVE || this == RECEIVE_WRITE;
+    }
+}

@@ -1,0 +1,70 @@
+package org.jroce.transport.queue;
+
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.LongStream;
+import org.agrona.DirectBuffer;
+
+/** A send or receive queue. Requests are numbered from 0 as they are posted, and leave from the head in that order. */
+public final class WorkQueue {
+    private final WorkRequest[] slots;
+    private final AtomicLong retired = new AtomicLong();
+    private long head;
+    private long tail;
+
+    public WorkQueue(int depth, int maxScatterEntries) {
+        this.slots = new WorkRequest[depth];
+        Arrays.setAll(slots, slot -> new WorkRequest(maxScatterEntries));
+    }
+
+    /** Copies a {@link PostRecord} in; false if the queue is full or the record too large for it. */
+    public boolean add(Verb verb, DirectBuffer record, int index, int length) {
+        if (tail - head == slots.length || !get(tail).load(verb, record, index, length)) {
+            return false;
+        }
+        tail++;
+        return true;
+    }
+
+    public boolean isEmpty() {
+        return head == tail;
+    }
+
+    public long head() {
+        return head;
+    }
+
+    public long tail() {
+        return tail;
+    }
+
+    public WorkRequest get(long number) {
+        return slots[(int) (number % slots.length)];
+    }
+
+    public WorkRequest oldest() {
+        return get(head);
+    }
+
+    /** The request stays readable until the next {@link #add}. */
+    public WorkRequest removeOldest() {
+        WorkRequest oldest = oldest();
+        retired.setRelease(++head);
+        return oldest;
+    }
+
+    public void discardAll() {
+        head = tail;
+        retired.setRelease(head);
+    }
+
+    /** How many requests have left the queue. Any thread may ask, to learn whether there is room to post. */
+    public long retired() {
+        return retired.getAcquire();
+    }
+
+    @Override
+    public String toString() {
+        return LongStream.range(head, tail).mapToObj(this::get).toList().toString();
+    }
+}

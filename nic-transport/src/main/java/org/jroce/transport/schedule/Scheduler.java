@@ -1,0 +1,60 @@
+package org.jroce.transport.schedule;
+
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import org.jroce.core.wire.TrafficClass;
+
+/**
+ * Chooses who sends next. Control packets go before data, and a higher priority before a lower one. Equals take turns
+ * of a fixed number of packets. Only sources that are awake are looked at.
+ */
+public final class Scheduler {
+    private final Line[] lines = new Line[2 * TrafficClass.PRIORITIES];
+    private final int turnPackets;
+    private int busyRanks;
+
+    public Scheduler(int turnPackets) {
+        this.turnPackets = turnPackets;
+        Arrays.setAll(lines, rank -> new Line());
+    }
+
+    public boolean isIdle() {
+        return busyRanks == 0;
+    }
+
+    /** Sends while the link has room and somebody has a packet, and returns how many went. */
+    public int serve(Transmitter transmitter, int maxPackets, long nowNs) {
+        int sent = 0;
+        while (sent < maxPackets && !isIdle() && transmitter.claim(nowNs)) {
+            int rank = Integer.SIZE - 1 - Integer.numberOfLeadingZeros(busyRanks);
+            Line line = lines[rank];
+            if (line.sources.getFirst().transmit(transmitter, nowNs)) {
+                sent++;
+                if (++line.sentThisTurn == turnPackets) {
+                    line.sources.addLast(line.endTurn());
+                }
+            } else {
+                line.endTurn().awake = false;
+                if (line.sources.isEmpty()) {
+                    busyRanks &= ~(1 << rank);
+                }
+            }
+        }
+        return sent;
+    }
+
+    void add(PacketSource source) {
+        lines[source.rank].sources.addLast(source);
+        busyRanks |= 1 << source.rank;
+    }
+
+    private static final class Line {
+        final ArrayDeque<PacketSource> sources = new ArrayDeque<>();
+        int sentThisTurn;
+
+        PacketSource endTurn() {
+            sentThisTurn = 0;
+            return sources.removeFirst();
+        }
+    }
+}

@@ -1,0 +1,113 @@
+package org.jroce.transport.schedule;
+
+import java.util.ArrayDeque;
+
+/**
+ * Bounds the packets in flight to one peer. RoCE has no such window, but a software link needs one: Go-Back-N resends
+ * everything in flight, and without a bound that is a whole receive ring for each loss.
+ *
+ * <p>The QPs to that peer share it. When it is full they wait in line and take turns, and none may hold more than its
+ * part, so one that is stuck does not stop the others.
+ */
+public final class SendWindow {
+    /** Even with no window, PSNs in flight must stay well inside half of their circle. */
+    public static final int MAX_PACKETS = 1 << 21;
+
+    private static final int MAX_PACKETS_PER_ACK = 64;
+
+    private final int limitPackets;
+    private final int turnPackets;
+    private final ArrayDeque<Share> line = new ArrayDeque<>();
+    private int heldPackets;
+    private int busyShares;
+
+    public SendWindow(int limitPackets, int turnPackets) {
+        this.limitPackets = limitPackets;
+        this.turnPackets = turnPackets;
+    }
+
+    /** How often to ask for an ACK within a long message, so that the window reopens before it is full. */
+    public int packetsPerAck() {
+        return Math.max(1, Math.min(limitPackets / 4, MAX_PACKETS_PER_ACK));
+    }
+
+    private void wakeNextInLine() {
+        if (!line.isEmpty() && heldPackets < limitPackets) {
+            line.getFirst().wakeUp.run();
+        }
+    }
+
+    /** One QP's use of the window. */
+    public final class Share {
+        private final Runnable wakeUp;
+        private int held;
+        private boolean busy;
+        private boolean inLine;
+        private int turnLeft;
+
+        public Share(Runnable wakeUp) {
+            this.wakeUp = wakeUp;
+        }
+
+        /**
+         * How many more packets the QP may send now. If the answer is 0 it will be woken: by its turn in the line, or
+         * by an ACK when it is its own part that is full.
+         */
+        public int room() {
+            int ownRoom = Math.max(turnPackets, limitPackets / Math.max(1, busyShares)) - held;
+            if (ownRoom <= 0) {
+                leaveLine();
+                return 0;
+            }
+            int sharedRoom = Math.max(0, limitPackets - heldPackets);
+            if (line.isEmpty() && sharedRoom > 0) {
+                return Math.min(ownRoom, sharedRoom);
+            }
+            if (!inLine) {
+                inLine = true;
+                turnLeft = turnPackets;
+                line.addLast(this);
+            }
+            return isFirstInLine() ? Math.min(Math.min(ownRoom, sharedRoom), turnLeft) : 0;
+        }
+
+        /** Says how many packets the QP now holds. */
+        public void hold(int packets) {
+            int more = packets - held;
+            held = packets;
+            heldPackets += more;
+            if (more < 0) {
+                wakeNextInLine();
+            } else if (isFirstInLine()) {
+                turnLeft -= more;
+                if (turnLeft <= 0) {
+                    leaveLine();
+                }
+            }
+        }
+
+        /** A QP is busy while its send queue holds anything. The busy ones divide the window. */
+        public void setBusy(boolean busy) {
+            busyShares += (busy ? 1 : 0) - (this.busy ? 1 : 0);
+            this.busy = busy;
+        }
+
+        /** Gives up the QP's place, when something other than the window keeps it from sending. */
+        public void leaveLine() {
+            if (inLine) {
+                inLine = false;
+                line.remove(this);
+                wakeNextInLine();
+            }
+        }
+
+        private boolean isFirstInLine() {
+            return inLine && line.getFirst().equals(this);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return heldPackets + " of " + limitPackets + " packets, " + line.size() + " QPs waiting";
+    }
+}

@@ -1,0 +1,38 @@
+package org.jroce.transport.schedule;
+
+/** One deadline, and what to do when it passes. */
+public final class Timer {
+    static final int NOT_ARMED = -1;
+
+    private final Timers timers;
+    final Runnable action;
+    long deadlineNs;
+    int heapIndex = NOT_ARMED;
+
+    public Timer(Timers timers, Runnable action) {
+        this.timers = timers;
+        this.action = action;
+    }
+
+    public boolean isArmed() {
+        return heapIndex != NOT_ARMED;
+    }
+
+    /** Replaces the deadline, if there was one. */
+    public void arm(long deadlineNs) {
+        cancel();
+        this.deadlineNs = deadlineNs;
+        timers.add(this);
+    }
+
+    public void cancel() {
+        if (isArmed()) {
+            timers.remove(this);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return isArmed() ? "due at " + deadlineNs + " ns" : "not armed";
+    }
+}

@@ -1,0 +1,57 @@
+package org.jroce.transport.schedule;
+
+import static java.util.Objects.requireNonNull;
+
+import org.jroce.cc.Pacer;
+import org.jroce.core.link.Link;
+import org.jroce.core.observe.Probe;
+import org.jroce.core.wire.Envelope;
+import org.jroce.core.wire.Frame;
+import org.jroce.core.wire.Icrc;
+import org.jroce.core.wire.Opcode;
+import org.jroce.core.wire.Packet;
+import org.jspecify.annotations.Nullable;
+
+/** The link's edge. Packets are built in the link's memory, and here get their IP ID and ICRC and are handed over. */
+public final class Transmitter {
+    private final Link link;
+    private final Pacer linePacer;
+    private final Packet packet = new Packet();
+    private final Icrc icrc = new Icrc();
+    private @Nullable Frame room;
+    private int nextIpId;
+    private long nowNs;
+
+    /** The line pacer holds all QPs together to the line rate. */
+    public Transmitter(Link link, Pacer linePacer) {
+        this.link = link;
+        this.linePacer = linePacer;
+    }
+
+    /** When the line rate next lets a packet go. */
+    public long releaseNs() {
+        return linePacer.releaseNs();
+    }
+
+    /** Makes room for one packet, if one may go now. */
+    boolean claim(long nowNs) {
+        this.nowNs = nowNs;
+        room = releaseNs() <= nowNs ? link.claim() : null;
+        return room != null;
+    }
+
+    /** Starts the packet. Nothing leaves unless {@link #send} follows. */
+    public Packet begin(Envelope envelope, Opcode opcode, int destinationQp, int psn, int payloadLength) {
+        return packet.layOut(requireNonNull(room), envelope, opcode, destinationQp, psn, payloadLength);
+    }
+
+    /** Returns what the packet cost in line time, in bytes. */
+    public int send(Probe probe) {
+        packet.seal(nextIpId++, icrc);
+        probe.sent(packet);
+        int lineBytes = packet.frame().lineBytes();
+        linePacer.onSent(lineBytes, nowNs);
+        link.commit(packet.frame());
+        return lineBytes;
+    }
+}
