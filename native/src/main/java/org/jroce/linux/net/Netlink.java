@@ -1,0 +1,83 @@
+package org.jroce.linux.net;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.agrona.BitUtil;
+import org.jroce.linux.sys.Descriptor;
+import org.jroce.linux.sys.Errno;
+import org.jroce.linux.sys.LibC;
+import org.jroce.linux.sys.LinuxException;
+import org.jroce.linux.sys.Struct;
+
+/** Requests to the kernel's routing netlink, in the network namespace of the calling thread. See rtnetlink(7). */
+final class Netlink {
+    static final int RTM_NEWLINK = 16;
+    static final int RTM_GETLINK = 18;
+    static final int RTM_NEWADDR = 20;
+    static final int RTM_GETADDR = 22;
+    static final int RTM_GETROUTE = 26;
+    static final int RTM_GETNEIGH = 30;
+
+    static final int ONE = 0x004;
+    static final int DUMP = 0x300;
+    static final int CREATE = ONE | 0x600;
+
+    // struct ifinfomsg and its attributes.
+    static final int LINK_LENGTH = 16;
+    static final int LINK_TYPE = 2;
+    static final int LINK_INDEX = 4;
+    static final int LINK_FLAGS = 8;
+    static final int LINK_CHANGE = 12;
+    static final int IFF_UP = 0x1;
+    static final int IFLA_ADDRESS = 1;
+    static final int IFLA_IFNAME = 3;
+    static final int IFLA_MTU = 4;
+
+    // struct ifaddrmsg and its attributes.
+    static final int ADDRESS_LENGTH = 8;
+    static final int ADDRESS_PREFIX = 1;
+    static final int ADDRESS_INDEX = 4;
+    static final int IFA_ADDRESS = 1;
+    static final int IFA_LOCAL = 2;
+
+    private static final int HEADER_LENGTH = 16;
+    private static final int NLM_F_REQUEST = 1;
+    private static final int NLMSG_ERROR = 2;
+    private static final int NLMSG_DONE = 3;
+
+    private Netlink() {}
+
+    /** Returns the replies, which have the same fixed structure as the request. */
+    static List<NetlinkMessage> request(int type, int flags, NetlinkMessage message, String action) {
+        byte[] body = message.toBytes();
+        Struct buffer = new Struct(1 << 16);
+        buffer.putInt(0, HEADER_LENGTH + body.length);
+        buffer.putShort(4, (short) type);
+        buffer.putShort(6, (short) (NLM_F_REQUEST | flags));
+        buffer.putBytes(HEADER_LENGTH, body);
+        Struct kernel = new Struct(12);
+        kernel.putShort(0, (short) LibC.AF_NETLINK);
+
+        try (Descriptor socket = Descriptor.socket(LibC.AF_NETLINK, LibC.SOCK_RAW, 0, action)) {
+            Errno.check(socket.trySend(buffer, HEADER_LENGTH + body.length, kernel) ? 0 : -1, action);
+            List<NetlinkMessage> replies = new ArrayList<>();
+            while (true) {
+                int end = socket.receive(buffer, action);
+                for (int offset = 0; offset < end; offset += BitUtil.align(buffer.getInt(offset), 4)) {
+                    int replyType = buffer.getShort(offset + 4);
+                    if (replyType == NLMSG_ERROR || replyType == NLMSG_DONE) {
+                        int errno = -buffer.getInt(offset + HEADER_LENGTH);
+                        if (errno > 0) {
+                            throw LinuxException.of(errno, action);
+                        }
+                        return replies;
+                    }
+                    byte[] reply = new byte[buffer.getInt(offset) - HEADER_LENGTH];
+                    buffer.getBytes(offset + HEADER_LENGTH, reply);
+                    replies.add(new NetlinkMessage(ByteBuffer.wrap(reply), message.fixedLength()));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,124 @@
+package org.jroce.linux.packet;
+
+import static java.nio.ByteOrder.BIG_ENDIAN;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+import org.agrona.CloseHelper;
+import org.jroce.core.link.Link;
+import org.jroce.core.observe.Counter;
+import org.jroce.core.observe.Counters;
+import org.jroce.core.wire.Frame;
+import org.jroce.linux.net.HostInterface;
+import org.jroce.linux.sys.Descriptor;
+import org.jroce.linux.sys.Errno;
+import org.jroce.linux.sys.LibC;
+import org.jroce.linux.sys.LinuxException;
+import org.jroce.linux.sys.Struct;
+import org.jspecify.annotations.Nullable;
+
+/** A real interface, through an AF_PACKET socket. It shares the interface with the kernel, and changes no setting. */
+public final class PacketLink implements Link {
+    static final int SOL_PACKET = 263;
+
+    private static final int PACKET_IGNORE_OUTGOING = 23;
+    private static final int ETH_P_ALL = 3;
+
+    private final Deque<AutoCloseable> resources = new ArrayDeque<>();
+    private final QpnBlock qpns;
+    private final RocePort rocePort;
+    private final ReceiveRing ring;
+    private final SendBatch batch;
+    private final Sleeper sleeper;
+
+    /**
+     * @param pathMtuBytes the largest that its QPs will use, which sizes the slots of the receive ring
+     * @throws LinuxException with {@link Errno#EPERM} if the process lacks CAP_NET_RAW
+     */
+    public PacketLink(HostInterface hostInterface, int pathMtuBytes, RandomGenerator random) {
+        try {
+            // With protocol 0 it hears nothing until it is bound, by when it has its filter and its ring.
+            Descriptor socket = own(Descriptor.socket(LibC.AF_PACKET, LibC.SOCK_RAW, 0, "open a packet socket"));
+            qpns = own(QpnBlock.claim(random));
+            rocePort = own(new RocePort(hostInterface));
+            SocketFilter.passRoce(socket, qpns);
+            // Only a saving: the filter drops outgoing frames too.
+            socket.trySet(SOL_PACKET, PACKET_IGNORE_OUTGOING, Struct.ofInts(1));
+            ring = own(new ReceiveRing(socket, pathMtuBytes));
+            batch = new SendBatch(socket);
+            sleeper = own(new Sleeper(socket));
+
+            Struct address = new Struct(20); // struct sockaddr_ll
+            address.putShort(0, (short) LibC.AF_PACKET);
+            address.putShort(2, (short) ETH_P_ALL, BIG_ENDIAN);
+            address.putInt(4, hostInterface.index());
+            Errno.check(socket.tryBind(address) ? 0 : -1, "bind to " + hostInterface.name());
+        } catch (RuntimeException e) {
+            CloseHelper.quietCloseAll(resources);
+            throw e;
+        }
+    }
+
+    /** The QP numbers whose packets reach this link. */
+    public QpnBlock qpns() {
+        return qpns;
+    }
+
+    public boolean sharesPortWithStranger() {
+        return rocePort.isTakenByAnother();
+    }
+
+    @Override
+    public int receive(Consumer<Frame> handler, int maxFrames) {
+        return ring.receive(handler, maxFrames);
+    }
+
+    @Override
+    public @Nullable Frame claim() {
+        return batch.claim();
+    }
+
+    @Override
+    public void commit(Frame frame) {
+        batch.commit(frame);
+    }
+
+    @Override
+    public boolean flush(long nowNs) {
+        return batch.flush(nowNs);
+    }
+
+    @Override
+    public boolean isBacklogged() {
+        return ring.isBacklogged();
+    }
+
+    @Override
+    public void await(long timeoutNs) {
+        sleeper.await(timeoutNs);
+    }
+
+    @Override
+    public void wake() {
+        sleeper.wake();
+    }
+
+    @Override
+    public void collectLosses(Counters counters) {
+        counters.add(Counter.RX_RING_OVERFLOW, ring.takeOverflows());
+        batch.collectDiscards(counters);
+    }
+
+    @Override
+    public void close() {
+        CloseHelper.closeAll(resources);
+        resources.clear();
+    }
+
+    private <T extends AutoCloseable> T own(T resource) {
+        resources.push(resource);
+        return resource;
+    }
+}

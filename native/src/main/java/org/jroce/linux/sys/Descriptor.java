@@ -1,0 +1,86 @@
+package org.jroce.linux.sys;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.lang.ref.Reference;
+import java.util.List;
+import org.jroce.core.address.Gid;
+
+/** An open file descriptor, with the socket calls that set-up code needs. */
+public final class Descriptor implements AutoCloseable {
+    private static final int SO_BINDTODEVICE = 25;
+
+    private final LibC libc = LibC.get();
+    private int fd;
+
+    /** Takes a call's result, and throws if the call failed. */
+    public Descriptor(int result, String action) {
+        this.fd = (int) Errno.check(result, action);
+    }
+
+    public static Descriptor socket(int domain, int type, int protocol, String action) {
+        return new Descriptor(LibC.get().socket(domain, type | LibC.CLOEXEC, protocol), action);
+    }
+
+    public static int familyOf(Gid address) {
+        return address.isIpv4() ? LibC.AF_INET : LibC.AF_INET6;
+    }
+
+    public int fd() {
+        return fd;
+    }
+
+    /** Returns false, with {@link Errno#last} set, if the kernel refuses. So do the other {@code try} methods. */
+    public boolean trySet(int level, int name, Struct value) {
+        return succeeded(libc.setsockopt(fd, level, name, value.address(), value.capacity()), value);
+    }
+
+    public void set(int level, int name, Struct value, String action) {
+        Errno.check(trySet(level, name, value) ? 0 : -1, action);
+    }
+
+    public boolean tryGet(int level, int name, Struct value) {
+        Struct length = Struct.ofInts(value.capacity());
+        return succeeded(libc.getsockopt(fd, level, name, value.address(), length.address()), List.of(value, length));
+    }
+
+    public boolean tryBind(Struct address) {
+        return succeeded(libc.bind(fd, address.address(), address.capacity()), address);
+    }
+
+    public boolean tryBindToDevice(String interfaceName) {
+        return trySet(LibC.SOL_SOCKET, SO_BINDTODEVICE, Struct.ofBytes((interfaceName + "\0").getBytes(UTF_8)));
+    }
+
+    public boolean trySend(Struct message, int length, Struct to) {
+        long result = libc.sendto(fd, message.address(), length, 0, to.address(), to.capacity());
+        return succeeded(result, List.of(message, to));
+    }
+
+    public boolean tryIoctl(long request, Struct argument) {
+        return succeeded(libc.ioctl(fd, request, argument.address()), argument);
+    }
+
+    /** Returns the length received. */
+    public int receive(Struct into, String action) {
+        long length;
+        do {
+            length = libc.recv(fd, into.address(), into.capacity(), 0);
+        } while (length < 0 && Errno.last() == Errno.EINTR);
+        Reference.reachabilityFence(into);
+        return (int) Errno.check(length, action);
+    }
+
+    @Override
+    public void close() {
+        if (fd >= 0) {
+            libc.close(fd);
+            fd = -1;
+        }
+    }
+
+    private static boolean succeeded(long result, Object memoryInUse) {
+        Reference.reachabilityFence(memoryInUse);
+        return result >= 0;
+    }
+}

@@ -1,0 +1,29 @@
+package org.jroce.linux.sys;
+
+/** The C library's error numbers. */
+public final class Errno {
+    public static final int EPERM = 1;
+    public static final int EINTR = 4;
+    public static final int ENXIO = 6;
+    public static final int EAGAIN = 11;
+    public static final int EACCES = 13;
+    public static final int ENODEV = 19;
+    public static final int EMSGSIZE = 90;
+    public static final int EADDRINUSE = 98;
+    public static final int ENETDOWN = 100;
+
+    private Errno() {}
+
+    /** The error of this thread's last call. */
+    public static int last() {
+        return jnr.ffi.Runtime.getSystemRuntime().getLastError();
+    }
+
+    /** Passes a call's result on, or throws if it says that the call failed. */
+    public static long check(long result, String action) {
+        if (result == -1) {
+            throw LinuxException.of(last(), action);
+        }
+        return result;
+    }
+}

@@ -1,0 +1,76 @@
+package org.jroce.linux.sys;
+
+import jnr.ffi.LibraryLoader;
+import jnr.ffi.Platform;
+
+/**
+ * The system calls that jroce makes. Pointers are passed as {@code long} addresses of {@link Struct}s, which costs no
+ * allocation. Layouts and constants are those of 64-bit Linux on x86 and Arm.
+ */
+public interface LibC {
+    int AF_UNIX = 1;
+    int AF_INET = 2;
+    int AF_INET6 = 10;
+    int AF_NETLINK = 16;
+    int AF_PACKET = 17;
+    int SOCK_DGRAM = 2;
+    int SOCK_RAW = 3;
+    int CLOEXEC = 0x80000;
+    int SOL_SOCKET = 1;
+    int MSG_TRUNC = 0x20;
+    int MSG_DONTWAIT = 0x40;
+
+    int socket(int domain, int type, int protocol);
+
+    int bind(int fd, long address, int length);
+
+    int setsockopt(int fd, int level, int name, long value, int length);
+
+    int getsockopt(int fd, int level, int name, long value, long length);
+
+    long sendto(int fd, long buffer, long length, int flags, long address, int addressLength);
+
+    int sendmmsg(int fd, long messages, int count, int flags);
+
+    long recv(int fd, long buffer, long length, int flags);
+
+    long read(int fd, long buffer, long length);
+
+    long write(int fd, long buffer, long length);
+
+    int ppoll(long fds, long count, long timeout, long signalMask);
+
+    int eventfd(int initial, int flags);
+
+    int ioctl(int fd, long request, long argument);
+
+    long mmap(long address, long length, int protection, int flags, int fd, long offset);
+
+    int munmap(long address, long length);
+
+    int open(String path, int flags);
+
+    int close(int fd);
+
+    int unshare(int flags);
+
+    String strerror(int errno);
+
+    /** The library, loaded on first use. */
+    static LibC get() {
+        if (Platform.getNativePlatform().getOS() != Platform.OS.LINUX
+                || !Platform.getNativePlatform().is64Bit()) {
+            throw new LinuxException(
+                    "a real interface needs 64-bit Linux, and this is " + System.getProperty("os.name"));
+        }
+        return Loaded.INSTANCE;
+    }
+
+    /** Holds the library. */
+    final class Loaded {
+        private static final LibC INSTANCE = LibraryLoader.create(LibC.class)
+                .load(Platform.getNativePlatform().getStandardCLibraryName());
+
+        private Loaded() {}
+    }
+}

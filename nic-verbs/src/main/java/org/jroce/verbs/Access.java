@@ -1,0 +1,22 @@
+package org.jroce.verbs;
+
+import java.util.stream.Stream;
+import org.jroce.transport.memory.Rights;
+
+/** What may be done to a region or through a QP. This side may always read its own regions. */
+public enum Access {
+    /** Receives may land here. */
+    LOCAL_WRITE(Rights.LOCAL_WRITE),
+    /** The peer may WRITE here. It includes {@link #LOCAL_WRITE}. */
+    REMOTE_WRITE(Rights.REMOTE_WRITE | Rights.LOCAL_WRITE);
+
+    private final int rights;
+
+    Access(int rights) {
+        this.rights = rights;
+    }
+
+    static int rightsOf(Access... granted) {
+        return Stream.of(granted).mapToInt(access -> access.rights).reduce(0, (all, one) -> all | one);
+    }
+}

@@ -1,0 +1,72 @@
+package org.jroce.verbs;
+
+import static java.util.Objects.requireNonNull;
+
+import org.agrona.DirectBuffer;
+import org.jroce.transport.queue.CompletionRing;
+import org.jroce.transport.queue.PostRecord;
+import org.jroce.transport.queue.Verb;
+
+/** A holder that a {@link CompletionQueue} fills in. Use one again and again, and polling makes no garbage. */
+public final class Completion {
+    private long id;
+    private int queuePairNumber;
+    private int length;
+    private int immediate;
+    private int flags;
+    private CompletionStatus status = CompletionStatus.SUCCESS;
+    private CompletionKind kind = CompletionKind.SEND;
+
+    /** An empty holder. */
+    public Completion() {}
+
+    void load(DirectBuffer record, int index) {
+        id = record.getLong(index + CompletionRing.ID);
+        queuePairNumber = record.getInt(index + CompletionRing.QPN);
+        length = record.getInt(index + CompletionRing.BYTES);
+        immediate = record.getInt(index + CompletionRing.IMMEDIATE);
+        flags = record.getShort(index + CompletionRing.FLAGS);
+        status = CompletionStatus.of(record.getByte(index + CompletionRing.STATUS));
+        kind = CompletionKind.of(requireNonNull(Verb.of(record.getByte(index + CompletionRing.VERB))));
+    }
+
+    /** The id that the request was posted with. */
+    public long id() {
+        return id;
+    }
+
+    public CompletionStatus status() {
+        return status;
+    }
+
+    public boolean isSuccess() {
+        return status == CompletionStatus.SUCCESS;
+    }
+
+    public CompletionKind kind() {
+        return kind;
+    }
+
+    public int queuePairNumber() {
+        return queuePairNumber;
+    }
+
+    /** The bytes in the message. Meaningful only after success. */
+    public int length() {
+        return length;
+    }
+
+    public boolean hasImmediate() {
+        return (flags & PostRecord.FLAG_IMMEDIATE) != 0;
+    }
+
+    /** The immediate data, which travels most significant byte first. */
+    public int immediate() {
+        return immediate;
+    }
+
+    @Override
+    public String toString() {
+        return kind + " " + id + " of " + length + " bytes: " + status;
+    }
+}

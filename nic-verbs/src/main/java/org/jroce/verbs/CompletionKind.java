@@ -1,0 +1,22 @@
+package org.jroce.verbs;
+
+import org.jroce.transport.queue.Verb;
+
+/** What a completion reports. */
+public enum CompletionKind {
+    WRITE,
+    SEND,
+    /** The peer's SEND filled a receive request. */
+    RECEIVE,
+    /** The peer's WRITE with immediate data used up a receive request, and left its buffers alone. */
+    RECEIVE_WRITE;
+
+    static CompletionKind of(Verb verb) {
+        return switch (verb) {
+            case WRITE -> WRITE;
+            case SEND -> SEND;
+            case RECEIVE -> RECEIVE;
+            case RECEIVE_WRITE -> RECEIVE_WRITE;
+        };
+    }
+}

@@ -1,0 +1,135 @@
+package org.jroce.verbs;
+
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
+import org.jroce.core.address.Gid;
+import org.jroce.transport.engine.Engine;
+import org.jroce.verbs.internal.device.CallerDriver;
+import org.jroce.verbs.internal.device.Driver;
+import org.jroce.verbs.internal.device.LinuxPort;
+import org.jroce.verbs.internal.device.Port;
+import org.jroce.verbs.internal.device.ThreadDriver;
+import org.jroce.verbs.internal.device.Wiring;
+
+/**
+ * A RoCEv2 network card. It owns protection domains and completion queues, and closing it closes them.
+ *
+ * <p>Thread-safe under {@link Threading#OWN_THREAD}.
+ */
+public final class Device extends Resource {
+    final Port port;
+    final Engine engine;
+    final Driver driver;
+    final RandomGenerator random;
+    private final int pathMtuBytes;
+    private final List<String> warnings;
+    private int protectionDomains;
+
+    private Device(Port port, DeviceOptions options, Wiring wiring) {
+        super(null, "device");
+        this.port = port;
+        this.random = wiring.random();
+        this.pathMtuBytes = EngineFactory.pathMtu(port, options);
+        Port.Attachment attachment = port.attach(pathMtuBytes, random);
+        this.warnings = attachment.warnings();
+        this.engine = EngineFactory.create(port, attachment, options, wiring);
+        this.driver = options.threading == Threading.CALLER
+                ? new CallerDriver(engine, options.busyPollNs)
+                : new ThreadDriver(engine, options.busyPollNs);
+    }
+
+    /** Opens a device on a network interface with the default options. */
+    public static Device open(String interfaceName) {
+        return open(interfaceName, DeviceOptions.defaults());
+    }
+
+    /**
+     * Opens a device on a network interface, whose addresses it shares with the kernel. Needs CAP_NET_RAW.
+     *
+     * @throws IllegalArgumentException if there is no such interface, or it cannot carry the path MTU
+     * @throws DeviceException if the interface is down or has no address, or the privilege is missing
+     * @throws UncheckedIOException if the capture file cannot be written
+     */
+    public static Device open(String interfaceName, DeviceOptions options) {
+        Host.requireJvmFlag();
+        return open(Host.ask(() -> new LinuxPort(interfaceName)), options, Wiring.real());
+    }
+
+    static Device open(Port port, DeviceOptions options, Wiring wiring) {
+        return Host.ask(() -> new Device(port, options, wiring));
+    }
+
+    public String name() {
+        return port.name();
+    }
+
+    /** The addresses that QPs can use (in verbs, the GID table). The first is the default. */
+    public List<InetAddress> addresses() {
+        return port.gids().stream().map(Gid::toInetAddress).toList();
+    }
+
+    /** The largest path MTU that its QPs can use, in bytes of payload. */
+    public int pathMtu() {
+        return pathMtuBytes;
+    }
+
+    /** Things that did not stop it from opening, but that a user should hear. */
+    public List<String> warnings() {
+        return warnings;
+    }
+
+    public ProtectionDomain createProtectionDomain() {
+        return adopt(() -> new ProtectionDomain(this, ++protectionDomains));
+    }
+
+    /** A queue that holds at least {@code depth} completions, up to {@link CompletionQueue#MAX_DEPTH}. */
+    public CompletionQueue createCompletionQueue(int depth) {
+        Check.range("a completion queue's depth", depth, 1, CompletionQueue.MAX_DEPTH);
+        return adopt(() -> new CompletionQueue(this, depth));
+    }
+
+    /**
+     * Under {@link Threading#CALLER}, runs the engine for one pass without blocking. Otherwise it does nothing.
+     *
+     * @return whether there was anything to do
+     */
+    public boolean progress() {
+        requireOpen();
+        return driver.progress() > 0;
+    }
+
+    /** A snapshot of the counters of the whole device, by name. */
+    public Map<String, Long> counters() {
+        return control(this, () -> engine.counters().snapshot());
+    }
+
+    /** Runs a control call on the engine, unless the resource that it is about has been closed. */
+    <T> T control(Resource subject, Supplier<T> call) {
+        synchronized (lock) {
+            subject.requireOpen();
+            return driver.call(call);
+        }
+    }
+
+    /** The same for a call without a result. */
+    void command(Resource subject, Runnable call) {
+        control(subject, () -> {
+            call.run();
+            return subject;
+        });
+    }
+
+    @Override
+    public void close() {
+        closeWithChildren(driver::close);
+    }
+
+    @Override
+    public String toString() {
+        return "Device " + name();
+    }
+}

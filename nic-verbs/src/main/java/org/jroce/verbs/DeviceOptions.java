@@ -1,0 +1,126 @@
+package org.jroce.verbs;
+
+import static java.util.Objects.requireNonNull;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jroce.core.units.Time;
+import org.jroce.core.wire.PathMtu;
+import org.jroce.transport.schedule.SendWindow;
+import org.jspecify.annotations.Nullable;
+
+/** How to open a {@link Device}. Immutable. */
+public final class DeviceOptions {
+    final Threading threading;
+    final long busyPollNs;
+    final @Nullable Dcqcn dcqcn;
+    final double lineRateBps;
+    final int windowPackets;
+    final int pathMtuBytes;
+    final @Nullable Path pcap;
+    final @Nullable Consumer<String> trace;
+
+    private DeviceOptions(Builder builder) {
+        threading = builder.threading;
+        busyPollNs = builder.busyPollNs;
+        dcqcn = builder.dcqcn;
+        lineRateBps = builder.lineRateBps;
+        windowPackets = builder.windowPackets;
+        pathMtuBytes = builder.pathMtuBytes;
+        pcap = builder.pcap;
+        trace = builder.trace;
+    }
+
+    public static DeviceOptions defaults() {
+        return builder().build();
+    }
+
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** Each setter throws {@link IllegalArgumentException} for a value out of range. */
+    public static final class Builder {
+        private Threading threading = Threading.OWN_THREAD;
+        private long busyPollNs = Time.MILLISECOND_NS;
+        private @Nullable Dcqcn dcqcn = Dcqcn.defaults();
+        private double lineRateBps;
+        private int windowPackets = 128;
+        private int pathMtuBytes;
+        private @Nullable Path pcap;
+        private @Nullable Consumer<String> trace;
+
+        private Builder() {}
+
+        /** The default is {@link Threading#OWN_THREAD}. */
+        public Builder threading(Threading threading) {
+            this.threading = requireNonNull(threading);
+            return this;
+        }
+
+        /** How long the engine keeps polling after its last work before it sleeps. The default is 1 ms. */
+        public Builder busyPoll(Duration time) {
+            if (time.isNegative()) {
+                throw new IllegalArgumentException("the busy-poll time cannot be negative");
+            }
+            this.busyPollNs = TimeUnit.NANOSECONDS.convert(time);
+            return this;
+        }
+
+        /** The default is {@link Dcqcn#defaults}. */
+        public Builder congestionControl(Dcqcn dcqcn) {
+            this.dcqcn = requireNonNull(dcqcn);
+            return this;
+        }
+
+        /**
+         * The device then sends no CNPs, ignores those it gets, and leaves the ECN bits as the traffic class has them.
+         */
+        public Builder noCongestionControl() {
+            this.dcqcn = null;
+            return this;
+        }
+
+        /**
+         * Holds all QPs together to this rate, headers and Ethernet framing included, and has DCQCN recover to it. By
+         * default nothing holds the port back, and DCQCN recovers to the interface's speed.
+         */
+        public Builder lineRate(double bitsPerSecond) {
+            if (!(bitsPerSecond >= 1e5 && bitsPerSecond <= 1e13)) {
+                throw new IllegalArgumentException("the line rate must be from 100 kb/s to 10 Tb/s");
+            }
+            this.lineRateBps = bitsPerSecond;
+            return this;
+        }
+
+        /** The most packets in flight to one peer, over all QPs. The default is 128; 0 sets no bound, as on an RNIC. */
+        public Builder sendWindow(int packets) {
+            this.windowPackets = Check.range("the send window", packets, 0, SendWindow.MAX_PACKETS);
+            return this;
+        }
+
+        /** The largest path MTU that QPs will use. The default is the largest that the interface carries. */
+        public Builder pathMtu(int bytes) {
+            this.pathMtuBytes = PathMtu.require(bytes);
+            return this;
+        }
+
+        /** Writes every frame that the device sends or receives to this file, replacing it. */
+        public Builder pcap(Path file) {
+            this.pcap = requireNonNull(file);
+            return this;
+        }
+
+        /** Gets a line for each packet and decision, on the engine's thread. The lines are for people, not parsers. */
+        public Builder trace(Consumer<String> lines) {
+            this.trace = requireNonNull(lines);
+            return this;
+        }
+
+        public DeviceOptions build() {
+            return new DeviceOptions(this);
+        }
+    }
+}

@@ -1,0 +1,85 @@
+package org.jroce.verbs;
+
+import java.util.Locale;
+import java.util.function.Consumer;
+import org.agrona.CloseHelper;
+import org.agrona.concurrent.OffsetEpochNanoClock;
+import org.jroce.core.link.CaptureLink;
+import org.jroce.core.link.Link;
+import org.jroce.core.link.PcapWriter;
+import org.jroce.core.observe.TraceListener;
+import org.jroce.core.units.Time;
+import org.jroce.core.wire.PathMtu;
+import org.jroce.transport.engine.Engine;
+import org.jroce.transport.qp.NicSettings;
+import org.jroce.verbs.internal.device.Port;
+import org.jroce.verbs.internal.device.Wiring;
+import org.jspecify.annotations.Nullable;
+
+/** Builds an engine on a port, as the options say. */
+final class EngineFactory {
+    private static final double ASSUMED_SPEED_BPS = 10e9;
+
+    /** A sleeping thread wakes some 60 us late, and a batch takes about as long to send. */
+    private static final long PACER_SLACK_NS = 250 * Time.MICROSECOND_NS;
+
+    /** A turn that ends in one ACK is cheaper than 16 turns that end in one each. */
+    private static final int TURN_PACKETS = 16;
+
+    private EngineFactory() {}
+
+    static int pathMtu(Port port, DeviceOptions options) {
+        int carried = PathMtu.forLinkMtu(port.linkMtuBytes());
+        int wanted = options.pathMtuBytes == 0 ? Math.max(carried, PathMtu.MIN_BYTES) : options.pathMtuBytes;
+        if (wanted > carried) {
+            throw new IllegalArgumentException("a path MTU of " + wanted + " needs a link MTU of at least "
+                    + PathMtu.linkMtuNeeded(wanted) + ", and " + port.name() + " has " + port.linkMtuBytes()
+                    + (carried == 0 ? "" : ", which carries " + carried));
+        }
+        return wanted;
+    }
+
+    static Engine create(Port port, Port.Attachment attachment, DeviceOptions options, Wiring wiring) {
+        Link link = attachment.link();
+        try {
+            link = wiring.linkWrapper().apply(link);
+            if (options.pcap != null) {
+                link = new CaptureLink(link, new PcapWriter(options.pcap, new OffsetEpochNanoClock()::nanoTime));
+            }
+            return new Engine(
+                    settings(port, options),
+                    link,
+                    attachment.qpns(),
+                    wiring.clock(),
+                    wiring.random(),
+                    listener(options.trace));
+        } catch (RuntimeException e) {
+            CloseHelper.quietClose(link);
+            throw e;
+        }
+    }
+
+    private static NicSettings settings(Port port, DeviceOptions options) {
+        boolean paced = options.lineRateBps > 0;
+        double speedBps = paced ? options.lineRateBps : port.speedBps();
+        return new NicSettings(
+                options.dcqcn == null ? null : options.dcqcn.settings,
+                speedBps > 0 ? speedBps : ASSUMED_SPEED_BPS,
+                paced,
+                PACER_SLACK_NS,
+                options.windowPackets,
+                TURN_PACKETS);
+    }
+
+    private static @Nullable TraceListener listener(@Nullable Consumer<String> lines) {
+        if (lines == null) {
+            return null;
+        }
+        return (timeNs, qpn, event) -> lines.accept(String.format(
+                Locale.ROOT,
+                "%11.6f %s %s",
+                timeNs / 1e9,
+                qpn == TraceListener.NO_QP ? "device     " : String.format("QP 0x%06x", qpn),
+                event));
+    }
+}

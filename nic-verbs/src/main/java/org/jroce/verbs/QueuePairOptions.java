@@ -1,0 +1,93 @@
+package org.jroce.verbs;
+
+import static java.util.Objects.requireNonNull;
+
+import java.net.InetAddress;
+import org.jroce.core.wire.Psn;
+import org.jroce.transport.queue.PostRecord;
+import org.jspecify.annotations.Nullable;
+
+/** How to create a {@link QueuePair}. Immutable. */
+public final class QueuePairOptions {
+    public static final int MAX_DEPTH = 1 << 16;
+    public static final int MAX_BUFFERS = PostRecord.MAX_ENTRIES;
+
+    final CompletionQueue sendCq;
+    final CompletionQueue receiveCq;
+    final int sendDepth;
+    final int receiveDepth;
+    final int maxBuffers;
+    final @Nullable InetAddress address;
+    final @Nullable Integer firstPsn;
+
+    private QueuePairOptions(Builder builder) {
+        sendCq = builder.sendCq;
+        receiveCq = builder.receiveCq;
+        sendDepth = builder.sendDepth;
+        receiveDepth = builder.receiveDepth;
+        maxBuffers = builder.maxBuffers;
+        address = builder.address;
+        firstPsn = builder.firstPsn;
+    }
+
+    /** Starts with a QP that reports both its sends and its receives to this queue. */
+    public static Builder builder(CompletionQueue completions) {
+        return new Builder(completions);
+    }
+
+    /** Each setter throws {@link IllegalArgumentException} for a value out of range. */
+    public static final class Builder {
+        private final CompletionQueue sendCq;
+        private CompletionQueue receiveCq;
+        private int sendDepth = 128;
+        private int receiveDepth = 128;
+        private int maxBuffers = 1;
+        private @Nullable InetAddress address;
+        private @Nullable Integer firstPsn;
+
+        private Builder(CompletionQueue completions) {
+            this.sendCq = requireNonNull(completions);
+            this.receiveCq = completions;
+        }
+
+        /** Reports receives to a queue of their own. */
+        public Builder receiveCompletions(CompletionQueue completions) {
+            this.receiveCq = requireNonNull(completions);
+            return this;
+        }
+
+        /** How many sends may be posted and not yet finished. The default is 128. */
+        public Builder sendDepth(int requests) {
+            this.sendDepth = Check.range("the send depth", requests, 0, MAX_DEPTH);
+            return this;
+        }
+
+        /** How many receives may wait for a message. The default is 128. */
+        public Builder receiveDepth(int requests) {
+            this.receiveDepth = Check.range("the receive depth", requests, 0, MAX_DEPTH);
+            return this;
+        }
+
+        /** How many buffers one request may gather from or scatter to. The default is 1. */
+        public Builder maxBuffers(int buffers) {
+            this.maxBuffers = Check.range("the buffers per request", buffers, 1, MAX_BUFFERS);
+            return this;
+        }
+
+        /** Which of {@link Device#addresses} to use. The default is the first. */
+        public Builder address(InetAddress address) {
+            this.address = requireNonNull(address);
+            return this;
+        }
+
+        /** The PSN of the first packet sent. The default is a random one. */
+        public Builder firstPsn(int psn) {
+            this.firstPsn = Check.range("a PSN", psn, 0, Psn.MAX);
+            return this;
+        }
+
+        public QueuePairOptions build() {
+            return new QueuePairOptions(this);
+        }
+    }
+}

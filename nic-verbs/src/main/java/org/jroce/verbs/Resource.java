@@ -1,0 +1,73 @@
+package org.jroce.verbs;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
+
+/** What all verbs objects share: each belongs to a parent, and closing the parent closes it, newest first. */
+abstract class Resource implements AutoCloseable {
+    /** Guards the tree of resources and the control calls of one device. The packet path never takes it. */
+    final Object lock;
+
+    private final @Nullable Resource parent;
+    private final String kind;
+    private final Set<Resource> children = new LinkedHashSet<>();
+    private volatile boolean closed;
+
+    Resource(@Nullable Resource parent, String kind) {
+        this.parent = parent;
+        this.kind = kind;
+        this.lock = parent == null ? new Object() : parent.lock;
+    }
+
+    /** Creates a child, unless this is closed. */
+    final <T extends Resource> T adopt(Supplier<T> factory) {
+        synchronized (lock) {
+            requireOpen();
+            T child = factory.get();
+            children.add(child);
+            return child;
+        }
+    }
+
+    final boolean isClosed() {
+        return closed;
+    }
+
+    final void requireOpen() {
+        if (closed) {
+            throw new IllegalStateException("the " + kind + " is closed");
+        }
+    }
+
+    final void closeWithChildren(Runnable release) {
+        synchronized (lock) {
+            if (closed) {
+                return;
+            }
+            List<Resource> newestFirst = new ArrayList<>(children);
+            Collections.reverse(newestFirst);
+            // QPs go before the queues and regions that they use.
+            newestFirst.sort(
+                    Comparator.comparing(child -> !(child instanceof ProtectionDomain || child instanceof QueuePair)));
+            try {
+                CloseHelper.closeAll(newestFirst);
+            } finally {
+                closed = true;
+                if (parent != null) {
+                    parent.children.remove(this);
+                }
+                release.run();
+            }
+        }
+    }
+
+    @Override
+    public abstract void close();
+}

@@ -1,0 +1,14 @@
+package org.jroce.verbs;
+
+/** Which thread runs a device's protocol engine. */
+public enum Threading {
+    /** A thread of the device's own. The device answers its peers whatever the application is doing. */
+    OWN_THREAD,
+
+    /**
+     * The application's, inside {@link CompletionQueue#poll}, {@link CompletionQueue#await} and
+     * {@link Device#progress}. Between those calls nothing is sent or acknowledged. The device and all that belongs to
+     * it must then be used by one thread at a time.
+     */
+    CALLER
+}

@@ -1,0 +1,70 @@
+package org.jroce.verbs.internal.device;
+
+import java.util.List;
+import java.util.random.RandomGenerator;
+import org.jroce.core.address.Gid;
+import org.jroce.core.units.Time;
+import org.jroce.core.wire.Route;
+import org.jroce.linux.net.HostInterface;
+import org.jroce.linux.net.NextHop;
+import org.jroce.linux.packet.PacketLink;
+import org.jroce.linux.packet.QpnBlock;
+import org.jroce.transport.engine.QpnRange;
+import org.jspecify.annotations.Nullable;
+
+/** A network interface of this host. */
+public final class LinuxPort implements Port {
+    /** Long enough that thousands of QPs to one peer need one look-up between them. */
+    private static final long ROUTE_LIFETIME_NS = Time.SECOND_NS;
+
+    private final HostInterface hostInterface;
+    private @Nullable Route lastRoute;
+    private long lastRouteNs;
+
+    public LinuxPort(String interfaceName) {
+        this.hostInterface = HostInterface.usable(interfaceName);
+    }
+
+    @Override
+    public String name() {
+        return hostInterface.name();
+    }
+
+    @Override
+    public List<Gid> gids() {
+        return hostInterface.addresses();
+    }
+
+    @Override
+    public int linkMtuBytes() {
+        return hostInterface.mtuBytes();
+    }
+
+    @Override
+    public double speedBps() {
+        return hostInterface.speedBps();
+    }
+
+    @Override
+    public Attachment attach(int pathMtuBytes, RandomGenerator random) {
+        PacketLink link = new PacketLink(hostInterface, pathMtuBytes, random);
+        List<String> warnings = link.sharesPortWithStranger()
+                ? List.of("another program holds UDP port 4791; if it is Soft-RoCE, it sees our packets too")
+                : List.of();
+        return new Attachment(link, new QpnRange(link.qpns().firstQpn(), QpnBlock.SIZE), warnings);
+    }
+
+    @Override
+    public synchronized Route route(Gid local, Gid remote) {
+        Route route = lastRoute;
+        if (route == null
+                || !route.localGid().equals(local)
+                || !route.remoteGid().equals(remote)
+                || System.nanoTime() - lastRouteNs > ROUTE_LIFETIME_NS) {
+            route = Route.roceV2(hostInterface.mac(), NextHop.resolve(hostInterface, local, remote), local, remote);
+            lastRoute = route;
+            lastRouteNs = System.nanoTime();
+        }
+        return route;
+    }
+}
