@@ -1,0 +1,101 @@
+package org.jroce.cli;
+
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.jroce.perf.RunFailure;
+import org.jroce.verbs.DeviceException;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+
+/** The entry point. It turns every way of ending into one message and an exit status. */
+@Command(
+        name = "jroce",
+        description = "A RoCEv2 network card in software.",
+        synopsisSubcommandLabel = "COMMAND",
+        subcommands = {DemoCommand.class, WriteBwCommand.class, CommandLine.HelpCommand.class})
+public final class Main {
+    static final int FAILED = 1;
+    static final int BAD_USAGE = 2;
+    static final int INTERRUPTED = 130;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = CommandLine.ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    private Main() {}
+
+    public static void main(String[] args) {
+        CountDownLatch finished = new CountDownLatch(1);
+        Thread main = Thread.currentThread();
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> letFinish(main, finished)));
+        int status;
+        try {
+            status = commandLine().execute(args);
+        } finally {
+            finished.countDown();
+        }
+        System.exit(status);
+    }
+
+    static CommandLine commandLine() {
+        return new CommandLine(new Main())
+                .setExpandAtFiles(false)
+                .setOverwrittenOptionsAllowed(true)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setParameterExceptionHandler(Main::onBadUsage)
+                .setExecutionExceptionHandler(Main::onFailure);
+    }
+
+    /** On Ctrl-C the run ends as on any failure, so that its capture is closed and its counters are printed. */
+    private static void letFinish(Thread main, CountDownLatch finished) {
+        if (finished.getCount() > 0) {
+            main.interrupt();
+        }
+        try {
+            finished.await(4, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private static int onBadUsage(ParameterException e, String[] args) {
+        CommandLine command = e.getCommandLine();
+        PrintWriter err = command.getErr();
+        if (args.length == 0) {
+            command.usage(err);
+        } else {
+            err.println("jroce: " + e.getMessage());
+            err.println("Try '" + command.getCommandSpec().qualifiedName() + " --help'.");
+        }
+        return BAD_USAGE;
+    }
+
+    private static int onFailure(Exception e, CommandLine command, CommandLine.ParseResult parsed) throws Exception {
+        command.getOut().flush();
+        PrintWriter err = command.getErr();
+        if (e instanceof InterruptedException) {
+            err.println("jroce: interrupted");
+            return INTERRUPTED;
+        }
+        boolean badInput = e instanceof IllegalArgumentException;
+        if (!(badInput
+                || e instanceof RunFailure
+                || e instanceof DeviceException
+                || e instanceof UncheckedIOException)) {
+            throw e; // Our own mistake, which deserves its stack trace.
+        }
+        err.println("jroce: " + e.getMessage());
+        if (e instanceof DeviceException refusal && refusal.isMissingPrivilege()) {
+            err.println("Run it as root, or grant the capability to this one run:");
+            err.println("  " + Shell.withNetRaw(parsed.originalArgs()));
+        }
+        return badInput ? BAD_USAGE : FAILED;
+    }
+}

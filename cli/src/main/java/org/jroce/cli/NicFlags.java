@@ -1,0 +1,133 @@
+package org.jroce.cli;
+
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jroce.core.units.Units;
+import org.jroce.perf.bandwidth.WriteBandwidth;
+import org.jroce.verbs.Dcqcn;
+import org.jroce.verbs.Device;
+import org.jroce.verbs.DeviceOptions;
+import org.jroce.verbs.Threading;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The flags that set up the NIC, which all traffic commands share. */
+final class NicFlags {
+    /** The values of {@code --cc}. */
+    enum CongestionControl {
+        DCQCN,
+        NONE
+    }
+
+    @Option(
+            names = {"-d", "--ib-dev"},
+            required = true,
+            paramLabel = "IFACE",
+            description = "The network interface to use.")
+    String interfaceName = "";
+
+    @Option(
+            names = {"-m", "--mtu"},
+            paramLabel = "BYTES",
+            description = "Path MTU: 256, 512, 1024, 2048 or 4096 (default: the largest that the interface carries).")
+    @Nullable
+    Integer pathMtuBytes;
+
+    @Option(
+            names = {"-e", "--events"},
+            description = "Sleep as soon as there is nothing to do, instead of polling.")
+    boolean sleepOnEvents;
+
+    @Option(names = "--cc", paramLabel = "dcqcn|none", description = "Congestion control (default: dcqcn).")
+    CongestionControl congestionControl = CongestionControl.DCQCN;
+
+    @Option(
+            names = "--dcqcn",
+            paramLabel = "NAME=VALUE",
+            split = ",",
+            description = "Set a DCQCN parameter, or preset=software|paper|connectx. May be repeated.")
+    List<String> dcqcn = new ArrayList<>();
+
+    @Option(
+            names = "--line-rate",
+            paramLabel = "RATE",
+            description = "Send no faster than this, such as 2.5G or 800Mbps, and let DCQCN recover to it.")
+    @Nullable
+    String lineRate;
+
+    @Option(
+            names = "--window",
+            paramLabel = "PACKETS",
+            description = "The most packets in flight to the peer; 0 for no bound (default: 128).")
+    @Nullable
+    Integer windowPackets;
+
+    @Option(names = "--pcap", paramLabel = "FILE", description = "Capture every RoCE frame sent and received.")
+    @Nullable
+    Path pcap;
+
+    @Option(names = "--trace", description = "Print every packet and decision to standard error.")
+    boolean trace;
+
+    /** Checks the flags now, and opens the device when asked. */
+    WriteBandwidth.DeviceOpener opener(PrintWriter err) {
+        DeviceOptions.Builder options = DeviceOptions.builder().threading(Threading.CALLER);
+        if (pathMtuBytes != null) {
+            int bytes = pathMtuBytes;
+            Flags.read("-m", () -> options.pathMtu(bytes));
+        }
+        if (sleepOnEvents) {
+            options.busyPoll(Duration.ZERO);
+        }
+        if (congestionControl == CongestionControl.DCQCN) {
+            options.congestionControl(Flags.read("--dcqcn", this::dcqcnParameters));
+        } else if (dcqcn.isEmpty()) {
+            options.noCongestionControl();
+        } else {
+            throw new IllegalArgumentException("--dcqcn has no effect with --cc none");
+        }
+        if (lineRate != null) {
+            String rate = lineRate;
+            Flags.read("--line-rate", () -> options.lineRate(Units.parseRateBps(rate)));
+        }
+        if (windowPackets != null) {
+            int packets = windowPackets;
+            Flags.read("--window", () -> options.sendWindow(packets));
+        }
+        if (pcap != null) {
+            options.pcap(pcap);
+        }
+        if (trace) {
+            options.trace(err::println);
+        }
+        return pathMtu -> {
+            pathMtu.ifPresent(options::pathMtu);
+            return Device.open(interfaceName, options.build());
+        };
+    }
+
+    /** The preset comes first wherever it stands, so that it never undoes another setting. */
+    Dcqcn dcqcnParameters() {
+        Dcqcn parameters = Dcqcn.defaults();
+        List<String[]> settings = new ArrayList<>();
+        for (String setting : dcqcn) {
+            String[] nameAndValue = setting.split("=", 2);
+            if (nameAndValue.length != 2) {
+                throw new IllegalArgumentException(
+                        "'" + setting + "' is not NAME=VALUE, such as preset=paper or g=1/256");
+            }
+            if (nameAndValue[0].strip().equalsIgnoreCase("preset")) {
+                parameters = Dcqcn.preset(nameAndValue[1]);
+            } else {
+                settings.add(nameAndValue);
+            }
+        }
+        for (String[] nameAndValue : settings) {
+            parameters = parameters.with(nameAndValue[0], nameAndValue[1]);
+        }
+        return parameters;
+    }
+}

@@ -1,0 +1,26 @@
+package org.jroce.cli;
+
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Writes commands for the user to paste into a shell. */
+final class Shell {
+    private static final Pattern PLAIN = Pattern.compile("[\\w@%+=:,./-]+");
+
+    private Shell() {}
+
+    /** Ambient capabilities pass through the launcher to the JVM, and no file gains a lasting privilege. */
+    static String withNetRaw(List<String> arguments) {
+        return "sudo -E setpriv --reuid=$(id -u) --regid=$(id -g) --init-groups --inh-caps=+net_raw"
+                + " --ambient-caps=+net_raw env PATH=\"$PATH\" "
+                + Stream.concat(Stream.of(System.getProperty("jroce.launcher", "jroce")), arguments.stream())
+                        .map(Shell::quote)
+                        .collect(Collectors.joining(" "));
+    }
+
+    static String quote(String word) {
+        return PLAIN.matcher(word).matches() ? word : "'" + word.replace("'", "'\\''") + "'";
+    }
+}

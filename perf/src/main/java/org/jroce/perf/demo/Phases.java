@@ -1,0 +1,133 @@
+package org.jroce.perf.demo;
+
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Map;
+import org.jroce.perf.traffic.Lanes;
+import org.jroce.perf.traffic.WriteStream;
+import org.jroce.verbs.QueuePair;
+
+/** The sender's side of the demo: it sets the weather, keeps the WRITEs going, and prints what it measures. */
+final class Phases {
+    private static final double LOSS = 0.01;
+    private static final double MARKS = 0.005;
+    private static final Duration WARM_UP = Duration.ofMillis(1500);
+    private static final Duration PHASE = Duration.ofSeconds(1);
+    private static final Duration ROW = Duration.ofMillis(50);
+    private static final Duration TICK = Duration.ofMillis(1);
+    private static final int ROWS_BEFORE = 2;
+    private static final int ROWS_MARKED = 7;
+    private static final int MAX_ROWS_RECOVERING = 30;
+    private static final int BAR_WIDTH = 28;
+
+    private final WriteStream stream;
+    private final Lanes lanes;
+    private final QueuePair qp;
+    private final Weather weather;
+    private final Runnable takeSample;
+    private final PrintWriter out;
+    private int rows;
+
+    /** What happened over one stretch of time. */
+    private record Stretch(double gigabitsPerSecond, Map<String, Long> before, Map<String, Long> after) {
+        long count(String counter) {
+            return after.getOrDefault(counter, 0L) - before.getOrDefault(counter, 0L);
+        }
+    }
+
+    Phases(WriteStream stream, Lanes lanes, Weather weather, Runnable takeSample, PrintWriter out) {
+        this.stream = stream;
+        this.lanes = lanes;
+        this.qp = lanes.get(0).qp();
+        this.weather = weather;
+        this.takeSample = takeSample;
+        this.out = out;
+    }
+
+    void run() throws InterruptedException {
+        stream.start(Long.MAX_VALUE);
+        heading("1. A clean link");
+        runFor(WARM_UP);
+        Stretch clean = steadyPhase(0);
+        heading("2. Each way, 1% of frames are lost: a NAK or a timeout makes the sender go back");
+        steadyPhase(LOSS);
+        heading("3. A queue marks 0.5% of packets CE for a while: CNPs come back, and DCQCN cuts the rate");
+        congestionPhase(clean.gigabitsPerSecond);
+        stream.stop();
+        while (!stream.isFinished()) {
+            stream.advance(TICK);
+        }
+    }
+
+    private Stretch steadyPhase(double loss) throws InterruptedException {
+        weather.set(loss, 0);
+        takeSample.run();
+        Stretch stretch = runFor(PHASE);
+        out.printf(
+                Locale.ROOT,
+                "   %.2f Gb/s   %d packets, %d resent   %d NAKs   %d timeouts   %d CNPs%n",
+                stretch.gigabitsPerSecond,
+                stretch.count("tx_request_packets"),
+                stretch.count("retransmitted_packets"),
+                stretch.count("packet_seq_err"),
+                stretch.count("local_ack_timeout_err"),
+                stretch.count("rp_cnp_handled"));
+        return stretch;
+    }
+
+    private void congestionPhase(double cleanGbps) throws InterruptedException {
+        weather.set(0, 0);
+        runFor(ROW.multipliedBy(3)); // Outlasts an ACK timeout left over from the losses.
+        out.println("      time  marks  CNPs  rate limit  measured");
+        for (int i = 0; i < ROWS_BEFORE; i++) {
+            row("", cleanGbps);
+        }
+        weather.set(0, MARKS);
+        takeSample.run();
+        for (int i = 0; i < ROWS_MARKED; i++) {
+            row("on", cleanGbps);
+        }
+        weather.set(0, 0);
+        for (int i = 0; i < MAX_ROWS_RECOVERING && Double.isFinite(qp.rateLimit()); i++) {
+            row("", cleanGbps);
+        }
+        row("", cleanGbps);
+    }
+
+    private void row(String marks, double fullGbps) throws InterruptedException {
+        Stretch stretch = runFor(ROW);
+        double limitBps = qp.rateLimit();
+        int bar = (int) Math.ceil(BAR_WIDTH * Math.min(1.2, stretch.gigabitsPerSecond / fullGbps));
+        out.printf(
+                Locale.ROOT,
+                "   %4d ms  %-5s %5d  %10s  %5.2f Gb/s %s%n",
+                ++rows * ROW.toMillis(),
+                marks,
+                stretch.count("rp_cnp_handled"),
+                Double.isFinite(limitBps) ? String.format(Locale.ROOT, "%.2f Gb/s", limitBps / 1e9) : "none",
+                stretch.gigabitsPerSecond,
+                "#".repeat(bar));
+        out.flush();
+    }
+
+    private void heading(String text) {
+        out.println();
+        out.println(text);
+        out.flush();
+    }
+
+    private Stretch runFor(Duration time) throws InterruptedException {
+        Map<String, Long> before = qp.counters();
+        long messagesBefore = stream.completed();
+        long startNs = System.nanoTime();
+        long elapsedNs;
+        do {
+            stream.advance(TICK);
+            elapsedNs = System.nanoTime() - startNs;
+        } while (elapsedNs < time.toNanos());
+        double bits =
+                8.0 * (stream.completed() - messagesBefore) * lanes.layout().messageBytes();
+        return new Stretch(bits / elapsedNs, before, qp.counters());
+    }
+}
