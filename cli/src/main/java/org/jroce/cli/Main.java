@@ -16,7 +16,7 @@ import picocli.CommandLine.ParameterException;
         name = "jroce",
         description = "A RoCEv2 network card in software.",
         synopsisSubcommandLabel = "COMMAND",
-        subcommands = {DemoCommand.class, WriteBwCommand.class, CommandLine.HelpCommand.class})
+        subcommands = {DemoCommand.class, WriteBwCommand.class})
 public final class Main {
     static final int FAILED = 1;
     static final int BAD_USAGE = 2;

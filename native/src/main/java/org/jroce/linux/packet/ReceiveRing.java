@@ -71,7 +71,7 @@ final class ReceiveRing implements AutoCloseable {
                 Struct.ofInts(BLOCK_BYTES, blocks, slotBytes, slotOffsets.length),
                 action);
         int ringBytes = blocks * BLOCK_BYTES;
-        this.address = Errno.check(libc.mmap(0, ringBytes, PROT_READ_WRITE, MAP_SHARED, socket.fd(), 0), action);
+        this.address = Errno.check(libc.mmap(0, ringBytes, PROT_READ_WRITE, MAP_SHARED, socket.fd(), 0, 0), action);
         ByteBuffer mapped = MemoryIO.getInstance().newDirectByteBuffer(address, ringBytes);
         this.ring = new UnsafeBuffer(mapped);
         this.frame = new Frame(mapped);

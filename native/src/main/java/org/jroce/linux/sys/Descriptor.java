@@ -53,7 +53,7 @@ public final class Descriptor implements AutoCloseable {
     }
 
     public boolean trySend(Struct message, int length, Struct to) {
-        long result = libc.sendto(fd, message.address(), length, 0, to.address(), to.capacity());
+        long result = libc.sendto(fd, message.address(), length, 0, to.address(), to.capacity(), 0);
         return succeeded(result, List.of(message, to));
     }
 

@@ -6,6 +6,9 @@ import jnr.ffi.Platform;
 /**
  * The system calls that jroce makes. Pointers are passed as {@code long} addresses of {@link Struct}s, which costs no
  * allocation. Layouts and constants are those of 64-bit Linux on x86 and Arm.
+ *
+ * <p>No method has exactly six parameters: jnr-ffi's fast stubs for x86-64 pass garbage as the sixth. An unused seventh
+ * makes it take its general path.
  */
 public interface LibC {
     int AF_UNIX = 1;
@@ -28,7 +31,7 @@ public interface LibC {
 
     int getsockopt(int fd, int level, int name, long value, long length);
 
-    long sendto(int fd, long buffer, long length, int flags, long address, int addressLength);
+    long sendto(int fd, long buffer, long length, int flags, long address, int addressLength, int unused);
 
     int sendmmsg(int fd, long messages, int count, int flags);
 
@@ -44,7 +47,7 @@ public interface LibC {
 
     int ioctl(int fd, long request, long argument);
 
-    long mmap(long address, long length, int protection, int flags, int fd, long offset);
+    long mmap(long address, long length, int protection, int flags, int fd, long offset, int unused);
 
     int munmap(long address, long length);
 
