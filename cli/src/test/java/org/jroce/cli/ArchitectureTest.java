@@ -1,0 +1,119 @@
+package org.jroce.cli;
+
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.stream.Stream;
+import org.agrona.concurrent.SystemNanoClock;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ArchitectureTest {
+    private static final JavaClasses CLASSES = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("org.jroce");
+
+    @ParameterizedTest
+    @CsvSource({
+        "core,core",
+        "cc,cc core",
+        "transport,transport cc core",
+        "linux,linux core",
+        "verbs,verbs transport cc linux core",
+        "perf,perf verbs linux core"
+    })
+    void eachModuleUsesOnlyThoseBelowIt(String module, String allowed) {
+        String[] packages = Stream.of(allowed.split(" "))
+                .map(name -> "org.jroce." + name + "..")
+                .toArray(String[]::new);
+        noClasses()
+                .that()
+                .resideInAPackage("org.jroce." + module + "..")
+                .should()
+                .dependOnClassesThat(
+                        resideInAnyPackage("org.jroce..").and(JavaClass.Predicates.resideOutsideOfPackages(packages)))
+                .check(CLASSES);
+    }
+
+    @Test
+    void packagesHaveNoCycles() {
+        slices().matching("org.jroce.(**)").should().beFreeOfCycles().check(CLASSES);
+    }
+
+    @Test
+    void theProtocolHasNoInputOutputThreadsClocksOrRandomnessOfItsOwn() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("org.jroce.cc..", "org.jroce.transport..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(
+                        "java.io..",
+                        "java.net..",
+                        "java.nio.file..",
+                        "java.nio.channels..",
+                        "java.time..",
+                        "java.security..",
+                        "java.util.concurrent",
+                        "java.util.concurrent.locks")
+                .orShould()
+                .dependOnClassesThat()
+                .belongToAnyOf(Thread.class, Random.class, SplittableRandom.class, SystemNanoClock.class)
+                .orShould()
+                .callMethod(System.class, "nanoTime")
+                .orShould()
+                .callMethod(System.class, "currentTimeMillis")
+                .check(CLASSES);
+    }
+
+    @Test
+    void onlyTheNativeModuleMakesSystemCalls() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("org.jroce.linux..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("jnr..", "com.kenai..")
+                .check(CLASSES);
+    }
+
+    @Test
+    void theGeneratorUsesOnlyThePublicApi() {
+        classes()
+                .that()
+                .resideInAPackage("org.jroce.perf..")
+                .and()
+                .resideOutsideOfPackage("org.jroce.perf.demo")
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage(
+                        "org.jroce.perf..", "org.jroce.verbs", "java..", "jdk..", "org.jspecify..", "org.agrona", "")
+                .check(CLASSES);
+    }
+
+    @Test
+    void thePublicApiNamesOnlyItsOwnTypesAndTheJdks() {
+        assertThat(CLASSES.stream()
+                        .filter(type -> type.getPackageName().equals("org.jroce.verbs"))
+                        .filter(type -> type.getModifiers().contains(JavaModifier.PUBLIC))
+                        .flatMap(type -> type.getAllMembers().stream())
+                        .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC))
+                        .flatMap(member -> member.getAllInvolvedRawTypes().stream())
+                        .filter(type -> !type.isPrimitive())
+                        .map(JavaClass::getPackageName)
+                        .distinct())
+                .contains("org.jroce.verbs")
+                .allMatch(name -> name.equals("org.jroce.verbs") || name.startsWith("java."));
+    }
+}

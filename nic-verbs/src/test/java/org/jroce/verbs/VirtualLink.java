@@ -1,0 +1,115 @@
+package org.jroce.verbs;
+
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import org.jroce.core.link.Link;
+import org.jroce.core.observe.Counter;
+import org.jroce.core.observe.Counters;
+import org.jroce.core.units.Time;
+import org.jroce.core.wire.Frame;
+
+/** One end of a link in virtual time, with a cost per frame at each end, a delay, and a receive ring that overflows. */
+final class VirtualLink implements Link {
+    /** Gives each copy of a frame that is to arrive to the consumer, with its extra delay. */
+    interface Weather {
+        void apply(byte[] frame, BiConsumer<byte[], Long> deliver);
+    }
+
+    private record InFlight(long arrivalNs, long order, byte[] bytes) {}
+
+    long sendCostNs = 1_000;
+    long receiveCostNs;
+    long delayNs = 5_000;
+    int ringSlots = 8192;
+    Weather weather = (frame, deliver) -> deliver.accept(frame, 0L);
+    VirtualLink peer;
+
+    private final LongSupplier clock;
+    private final Frame room = Frame.of(new byte[Frame.MAX_BYTES]);
+    private final Queue<InFlight> inFlight =
+            new PriorityQueue<>(Comparator.comparingLong(InFlight::arrivalNs).thenComparingLong(InFlight::order));
+    private final Queue<byte[]> ring = new ArrayDeque<>();
+    private long sendFreeNs;
+    private long receiveFreeNs;
+    private long framesSent;
+    private long overflows;
+
+    VirtualLink(LongSupplier clock) {
+        this.clock = clock;
+    }
+
+    long nextEventNs() {
+        return Math.min(
+                inFlight.isEmpty() ? Time.NEVER : inFlight.peek().arrivalNs,
+                ring.isEmpty() ? Time.NEVER : receiveFreeNs);
+    }
+
+    long sendFreeNs() {
+        return sendFreeNs;
+    }
+
+    @Override
+    public int receive(Consumer<Frame> handler, int maxFrames) {
+        long nowNs = clock.getAsLong();
+        while (!inFlight.isEmpty() && inFlight.peek().arrivalNs <= nowNs) {
+            byte[] frame = inFlight.remove().bytes;
+            if (ring.size() < ringSlots) {
+                ring.add(frame);
+            } else {
+                overflows++;
+            }
+        }
+        int received = 0;
+        for (; received < maxFrames && !ring.isEmpty() && receiveFreeNs <= nowNs; received++) {
+            receiveFreeNs = nowNs + receiveCostNs;
+            handler.accept(Frame.of(ring.remove()));
+        }
+        return received;
+    }
+
+    @Override
+    public Frame claim() {
+        return sendFreeNs <= clock.getAsLong() ? room.moveToRoom(0, Frame.MAX_BYTES) : null;
+    }
+
+    @Override
+    public void commit(Frame frame) {
+        sendFreeNs = clock.getAsLong() + sendCostNs;
+        weather.apply(
+                frame.toBytes(),
+                (bytes, extraNs) ->
+                        peer.inFlight.add(new InFlight(sendFreeNs + delayNs + extraNs, framesSent++, bytes)));
+    }
+
+    @Override
+    public boolean flush(long nowNs) {
+        return true;
+    }
+
+    @Override
+    public boolean isBacklogged() {
+        return ring.size() > ringSlots / 4;
+    }
+
+    @Override
+    public void await(long timeoutNs) {
+        throw new UnsupportedOperationException("nothing sleeps in virtual time");
+    }
+
+    @Override
+    public void wake() {}
+
+    @Override
+    public void collectLosses(Counters counters) {
+        counters.add(Counter.RX_RING_OVERFLOW, overflows);
+        overflows = 0;
+    }
+
+    @Override
+    public void close() {}
+}
