@@ -48,8 +48,8 @@ class PacketTest {
     void readsBackWhatWasBuilt() {
         assertThat(packet.parse(write("hello"))).isEqualTo(Packet.Shape.ROCE);
         assertThat(packet)
-                .hasToString(
-                        "BTH RC_WRITE_ONLY to QP 0x000012 PSN 256 AckReq, RETH address 0x1000 R_Key 0x00001234 length 5, 5 bytes");
+                .hasToString("BTH RC_WRITE_ONLY to QP 0x000012 PSN 256 AckReq,"
+                        + " RETH address 0x1000 R_Key 0x00001234 length 5, 5 bytes");
         assertThat(packet.arrivedBy(ROUTE.reversed())).isTrue();
         assertThat(packet.arrivedBy(ROUTE)).isFalse();
     }
