@@ -152,12 +152,17 @@ class VerbsTest {
                         thread == Thread.currentThread() || thread.getName().equals("jroce-engine"))
                 .mapToLong(Thread::getId)
                 .toArray();
-        writeMany(200);
-        long before = LongStream.of(threads.getThreadAllocatedBytes(ids)).sum();
-        writeMany(2000);
-        long bytes = LongStream.of(threads.getThreadAllocatedBytes(ids)).sum() - before;
-        // The smallest object takes 16 bytes, so this is less than one for every two messages.
-        assertThat(bytes).isLessThan(2000 * 8);
+        // The JVM allocates a little on its own while it compiles, so the quietest round counts.
+        long leastBytes = Long.MAX_VALUE;
+        for (int round = 0; round < 10; round++) {
+            long before = LongStream.of(threads.getThreadAllocatedBytes(ids)).sum();
+            writeMany(1000);
+            leastBytes = Math.min(
+                    leastBytes,
+                    LongStream.of(threads.getThreadAllocatedBytes(ids)).sum() - before);
+        }
+        // The smallest object takes 16 bytes, so this is less than one for every four messages.
+        assertThat(leastBytes).isLessThan(1000 * 4);
     }
 
     private void writeMany(int messages) throws InterruptedException {
