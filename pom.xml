@@ -157,6 +157,9 @@
           <version>3.5.4</version>
           <configuration>
             <argLine>${test.jvm.flags}</argLine>
+            <properties>
+              <configurationParameters>jqwik.database = target/jqwik-database</configurationParameters>
+            </properties>
           </configuration>
         </plugin>
       </plugins>
