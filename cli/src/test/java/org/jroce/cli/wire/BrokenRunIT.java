@@ -1,0 +1,123 @@
+package org.jroce.cli.wire;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Faults that strike once the handshake is over. */
+class BrokenRunIT {
+    private static final String LONG_RUN = "-D 600 --line-rate 20M" + Jroce.PATIENT;
+    private static final int INTERRUPTED = 130;
+
+    @RegisterExtension
+    final Lan lan = new Lan();
+
+    private Program server;
+    private Program client;
+
+    @Test
+    void aFirewallThatDropsRoce() {
+        lan.bridge.dropAllRoce(Lan.CLIENT_PORT);
+        server = lan.startServer("-s 100 -n 5");
+
+        String message = Failure.of(lan.startClient("-s 100 -n 5"), 1);
+
+        assertThat(message)
+                .containsSubsequence(
+                        "retry exceeded",
+                        "Sent: " + lan.bridge.dropped(Lan.CLIENT_PORT) + " request packets",
+                        "Received: 0 ACKs",
+                        "Dropped on this device: nothing",
+                        "Likely cause:",
+                        "firewall drops UDP 4791");
+        assertThat(Failure.of(server, 1)).contains("the client " + Lan.CLIENT);
+    }
+
+    @Test
+    void aSwitchThatCannotCarryThePathMtu() {
+        lan.middle.ip("link set " + Lan.SERVER_PORT.device() + " mtu 1500");
+        server = lan.startServer("");
+
+        assertThat(Failure.of(lan.startClient(""), 1)).contains("retry exceeded", "cannot carry a path MTU of 4096");
+        assertThat(Failure.of(server, 1)).contains("the client " + Lan.CLIENT);
+    }
+
+    @Test
+    void theServerDies() {
+        startLongRun("");
+
+        server.signal("KILL");
+
+        assertThat(Failure.of(client, 1)).contains("the server " + Lan.SERVER, "in mid-run");
+    }
+
+    @Test
+    void theClientDies() {
+        startLongRun("");
+
+        client.signal("KILL");
+
+        assertThat(Failure.of(server, 1)).contains("the client " + Lan.CLIENT + " closed the connection");
+    }
+
+    @Test
+    void theClientFreezes() {
+        startLongRun("--peer-timeout 4");
+
+        client.signal("STOP");
+
+        assertThat(Failure.of(server, 1)).contains("no RoCE packet has come", "for 4 s");
+    }
+
+    @Test
+    void thePathIsCutWithoutAWord() {
+        startLongRun("--peer-timeout 4");
+
+        lan.bridge.cut();
+
+        assertThat(Failure.of(client, 1)).contains("retry exceeded", "answered and then fell silent");
+        assertThat(Failure.of(server, 1)).contains("the client " + Lan.CLIENT);
+    }
+
+    @Test
+    void theInterfaceGoesDown() {
+        startLongRun("");
+
+        lan.client.ip("link set wire0 down");
+
+        assertThat(Failure.of(client, 1)).contains("tx_link_down_discards", "the interface went down");
+    }
+
+    @Test
+    void ctrlCLeavesAWholeCapture(@TempDir Path directory) {
+        Path file = directory.resolve("run.pcap");
+        startLongRun("--counters", "--pcap", file);
+
+        client.signal("INT");
+
+        assertThat(Failure.of(client, INTERRUPTED)).isEqualTo("jroce: interrupted\n");
+        long sent = new Report(client.await()).counter("tx_packets");
+        assertThat(new Pcap(file).count("infiniband && ip.src == " + Lan.CLIENT))
+                .isPositive()
+                .isEqualTo(sent);
+    }
+
+    @Test
+    void ctrlCEndsAWaitingServer(@TempDir Path directory) {
+        Path file = directory.resolve("empty.pcap");
+
+        server = lan.startServer("", "--pcap", file).signal("INT");
+
+        assertThat(Failure.of(server, INTERRUPTED)).isEqualTo("jroce: interrupted\n");
+        assertThat(new Pcap(file).count("frame")).isZero();
+    }
+
+    private void startLongRun(String flags, Object... clientOnly) {
+        server = lan.startServer(LONG_RUN + flags);
+        client = lan.startClient(LONG_RUN + flags, clientOnly);
+        lan.bridge.awaitPassed(Lan.SERVER_PORT, 20);
+    }
+}

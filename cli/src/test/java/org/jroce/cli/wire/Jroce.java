@@ -1,0 +1,25 @@
+package org.jroce.cli.wire;
+
+import java.nio.file.Path;
+import java.util.List;
+
+/** Starts the product as its users do, through the launcher. */
+final class Jroce {
+    static final Path ROOT = Path.of(System.getProperty("jroce.root")).toAbsolutePath();
+    static final Path LAUNCHER = ROOT.resolve("jroce");
+
+    /** Two seconds of retries, which outlast any stall of a busy machine. The default gives half a second. */
+    static final String PATIENT = " -u 16 ";
+
+    private Jroce() {}
+
+    static Program writeBw(Namespace host, String flags, Object... more) {
+        // A background job inherits an ignored SIGINT, and so would everything that it starts.
+        return host.start("env", "--default-signal=INT", LAUNCHER, "write_bw", Program.words(flags), List.of(more));
+    }
+
+    /** Returns once it listens. */
+    static Program server(Namespace host, String flags, Object... more) {
+        return writeBw(host, flags, more).awaitOutput("listening");
+    }
+}

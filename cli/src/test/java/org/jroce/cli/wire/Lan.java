@@ -1,0 +1,58 @@
+package org.jroce.cli.wire;
+
+import org.agrona.CloseHelper;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/** Two hosts on a bridge, each with an interface wire0. The client is on port 1 and the server on port 2. */
+final class Lan implements BeforeEachCallback, AfterEachCallback {
+    static final String CLIENT = "198.18.0.1";
+    static final String SERVER = "198.18.0.2";
+    static final Bridge.Port CLIENT_PORT = Bridge.Port.PORT1;
+    static final Bridge.Port SERVER_PORT = Bridge.Port.PORT2;
+
+    private static final int MTU_BYTES = 9000;
+
+    Namespace client;
+    Namespace server;
+    Namespace middle;
+    Bridge bridge;
+
+    @Override
+    public void beforeEach(ExtensionContext context) {
+        client = Namespace.create("client");
+        server = Namespace.create("server");
+        middle = Namespace.create("switch");
+        middle.ip("link add bridge0 up type bridge");
+        plugIn(client, CLIENT, CLIENT_PORT);
+        plugIn(server, SERVER, SERVER_PORT);
+        bridge = new Bridge(middle);
+        bridge.reset();
+    }
+
+    private void plugIn(Namespace host, String address, Bridge.Port port) {
+        host.cable("wire0", middle, port.device(), MTU_BYTES);
+        host.ip("address add " + address + "/24 dev wire0");
+        middle.ip("link set " + port.device() + " master bridge0");
+    }
+
+    void setMtu(int bytes) {
+        client.ip("link set wire0 mtu " + bytes);
+        server.ip("link set wire0 mtu " + bytes);
+    }
+
+    /** Returns once it listens. */
+    Program startServer(String flags, Object... more) {
+        return Jroce.server(server, "-d wire0 " + flags, more);
+    }
+
+    Program startClient(String flags, Object... more) {
+        return Jroce.writeBw(client, "-d wire0 " + flags + " " + SERVER, more);
+    }
+
+    @Override
+    public void afterEach(ExtensionContext context) {
+        CloseHelper.closeAll(client, server, middle);
+    }
+}

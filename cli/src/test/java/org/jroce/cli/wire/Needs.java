@@ -1,0 +1,39 @@
+package org.jroce.cli.wire;
+
+import static org.assertj.core.api.Assertions.fail;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+
+/** Skips a test that this machine cannot run, with the reason. Under {@code -Djroce.noSkips=true} it fails instead. */
+final class Needs {
+    private Needs() {}
+
+    static void that(boolean available, String reason) {
+        if (!available && Boolean.getBoolean("jroce.noSkips")) {
+            fail("jroce.noSkips allows no skip: " + reason);
+        }
+        assumeTrue(available, reason);
+    }
+
+    static void programs(String... names) {
+        for (String name : names) {
+            that(
+                    Stream.of(System.getenv("PATH").split(":")).anyMatch(dir -> Files.isExecutable(Path.of(dir, name))),
+                    "needs the program " + name);
+        }
+    }
+
+    /** Tries it, because being root or having a program does not prove that the kernel goes along. */
+    static void toSucceed(String what, Object... command) {
+        Result result = Program.run(command);
+        that(result.status() == 0, "needs " + what + ": " + result.err().strip());
+    }
+
+    static void namespaces() {
+        programs("ip", "unshare");
+        toSucceed("root, to make network namespaces", "unshare", "--net", "--mount", "true");
+    }
+}

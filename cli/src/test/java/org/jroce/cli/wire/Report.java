@@ -1,0 +1,50 @@
+package org.jroce.cli.wire;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads the standard output of {@code write_bw}, whether ours or perftest's. */
+record Report(Result result) {
+    private static final String ROW = "#bytes.*\\n (\\d+) +(\\d+) ";
+
+    /** Waits for a run that must succeed. */
+    static Report of(Program program) {
+        return new Report(program.await().succeeded());
+    }
+
+    long messageBytes() {
+        return number(ROW, 1);
+    }
+
+    long messages() {
+        return number(ROW, 2);
+    }
+
+    long pathMtuBytes() {
+        return number("Mtu +: (\\d+)", 1);
+    }
+
+    long verifiedBytes() {
+        return number("Verified \\d+ messages, (\\d+) bytes: all intact", 1);
+    }
+
+    long firstQpn() {
+        return Long.parseLong(find("local address.* QPN 0x(\\p{XDigit}+)").group(1), 16);
+    }
+
+    long counter(String name) {
+        return number("(?m)^" + name + ": (\\d+)$", 1);
+    }
+
+    private long number(String pattern, int group) {
+        return Long.parseLong(find(pattern).group(group));
+    }
+
+    private Matcher find(String pattern) {
+        Matcher matcher = Pattern.compile(pattern).matcher(result.out());
+        assertThat(matcher.find()).as("'%s' in %s", pattern, result).isTrue();
+        return matcher;
+    }
+}

@@ -1,0 +1,33 @@
+package org.jroce.cli.wire;
+
+import static org.assertj.core.api.Assertions.fail;
+
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+
+/** Tests wait for events, never for a time that should be enough. The bound only turns a hang into a failure. */
+final class Wait {
+    static final Duration PATIENCE = Duration.ofSeconds(90);
+
+    private Wait() {}
+
+    static void until(Supplier<String> what, BooleanSupplier condition) {
+        long deadlineNs = System.nanoTime() + PATIENCE.toNanos();
+        for (long pauseMs = 1; !condition.getAsBoolean(); pauseMs = Math.min(2 * pauseMs, 20)) {
+            if (System.nanoTime() > deadlineNs) {
+                fail("waited " + PATIENCE.toSeconds() + " s for " + what.get());
+            }
+            pause(Duration.ofMillis(pauseMs));
+        }
+    }
+
+    static void pause(Duration time) {
+        try {
+            Thread.sleep(time.toMillis());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new AssertionError("interrupted", e);
+        }
+    }
+}
