@@ -1,11 +1,15 @@
 package org.jroce.linux.packet;
 
+import static java.nio.ByteOrder.BIG_ENDIAN;
+
 import com.kenai.jffi.MemoryIO;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import org.agrona.BitUtil;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.jroce.core.address.MacAddress;
+import org.jroce.core.wire.Ethernet;
 import org.jroce.core.wire.Frame;
 import org.jroce.linux.sys.Descriptor;
 import org.jroce.linux.sys.Errno;
@@ -36,10 +40,13 @@ final class ReceiveRing implements AutoCloseable {
     private static final int WIRE_LENGTH = 4;
     private static final int STORED_LENGTH = 8;
     private static final int FRAME_OFFSET = 12;
+    private static final int VLAN_TAG_CONTROL = 24;
+    private static final int VLAN_TYPE = 26;
     private static final int SLOT_HEADER_BYTES = 80;
     private static final int STATUS_KERNEL = 0;
     private static final int STATUS_USER = 1;
     private static final int STATUS_COPY = 2;
+    private static final int STATUS_VLAN_STRIPPED = 0x10;
 
     private final LibC libc = LibC.get();
     private final Descriptor socket;
@@ -104,16 +111,35 @@ final class ReceiveRing implements AutoCloseable {
     }
 
     private Frame frameIn(int slot) {
+        int wireLength = ring.getInt(slot + WIRE_LENGTH);
         if ((ring.getInt(slot + STATUS) & STATUS_COPY) != 0) {
             // Too large for a slot, so the kernel has queued the whole of it on the socket.
+            int start = Ethernet.VLAN_TAG_LENGTH;
             int length =
-                    (int) libc.recv(socket.fd(), spill.address(), spill.capacity(), LibC.MSG_DONTWAIT | LibC.MSG_TRUNC);
+                    (int) libc.recv(socket.fd(), spill.address() + start, spill.capacity() - start, LibC.MSG_DONTWAIT);
             if (length > 0) {
-                return spilledFrame.moveTo(0, Math.min(length, spill.capacity()), length);
+                int tag = restoreVlanTag(slot, spill, start);
+                return spilledFrame.moveTo(start - tag, length + tag, wireLength + tag);
             }
         }
-        int offset = slot + Short.toUnsignedInt(ring.getShort(slot + FRAME_OFFSET));
-        return frame.moveTo(offset, ring.getInt(slot + STORED_LENGTH), ring.getInt(slot + WIRE_LENGTH));
+        int start = slot + Short.toUnsignedInt(ring.getShort(slot + FRAME_OFFSET));
+        int tag = restoreVlanTag(slot, ring, start);
+        return frame.moveTo(start - tag, ring.getInt(slot + STORED_LENGTH) + tag, wireLength + tag);
+    }
+
+    /**
+     * The kernel moves a VLAN tag out of the frame and into the slot's header. This puts it back, moving the two MAC
+     * addresses into the spare room before the frame, and returns by how much the frame has grown.
+     */
+    private int restoreVlanTag(int slot, UnsafeBuffer memory, int frameStart) {
+        if ((ring.getInt(slot + STATUS) & STATUS_VLAN_STRIPPED) == 0) {
+            return 0;
+        }
+        int tagStart = frameStart + 2 * MacAddress.LENGTH - Ethernet.VLAN_TAG_LENGTH;
+        memory.putBytes(frameStart - Ethernet.VLAN_TAG_LENGTH, memory, frameStart, 2 * MacAddress.LENGTH);
+        memory.putShort(tagStart, ring.getShort(slot + VLAN_TYPE), BIG_ENDIAN);
+        memory.putShort(tagStart + Short.BYTES, ring.getShort(slot + VLAN_TAG_CONTROL), BIG_ENDIAN);
+        return Ethernet.VLAN_TAG_LENGTH;
     }
 
     private boolean isFilled(int slotNumber) {

@@ -20,7 +20,7 @@ public interface LibC {
     int SOCK_RAW = 3;
     int CLOEXEC = 0x80000;
     int SOL_SOCKET = 1;
-    int MSG_TRUNC = 0x20;
+
     int MSG_DONTWAIT = 0x40;
 
     int socket(int domain, int type, int protocol);

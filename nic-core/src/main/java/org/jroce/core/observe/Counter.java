@@ -13,7 +13,9 @@ public enum Counter {
     TX_REQUEST_PACKETS("request packets sent, resends included"),
     RETRANSMITTED_PACKETS("request packets sent again"),
     RX_ACKS("ACKs received"),
+    RX_FETCH_RESPONSES("READ response packets and atomic results stored"),
     PACKET_SEQ_ERR("sequence-error NAKs received"),
+    IMPLIED_NAK_SEQ_ERR("gaps in READ or atomic responses, which count as NAKs"),
     RNR_NAK_RETRY_ERR("RNR NAKs received"),
     LOCAL_ACK_TIMEOUT_ERR("expiries of the ACK timer"),
     REQ_REMOTE_INVALID_REQUEST("invalid-request NAKs received"),
@@ -23,14 +25,17 @@ public enum Counter {
     REQ_RNR_RETRIES_EXCEEDED("QPs that used up their RNR retries"),
     REQ_CQE_ERROR("send completions with an error, flushes included"),
     REQ_CQE_FLUSH_ERROR("send requests flushed"),
+    EARLY_RESPONSE("responses that came after such a gap"),
     STALE_RESPONSE("responses for a PSN that is not outstanding"),
 
     // The responder.
     RX_WRITE_REQUESTS("WRITE messages received"),
     RX_SEND_REQUESTS("SEND messages received"),
+    RX_READ_REQUESTS("READ requests accepted"),
+    RX_ATOMIC_REQUESTS("atomic requests executed"),
     TX_ACKS("ACKs sent"),
     TX_NAKS("NAKs sent, RNR NAKs included"),
-    OUT_OF_SEQUENCE("request packets that came before their turn"),
+    OUT_OF_SEQUENCE("request packets that came before their turn, or on UC after a gap in their message"),
     DUPLICATE_REQUEST("request packets that came again"),
     OUT_OF_BUFFER("packets that found no receive request"),
     RESP_INVALID_REQUEST("requests refused as invalid"),
@@ -39,6 +44,8 @@ public enum Counter {
     RESP_CQE_ERROR("receive completions with an error, flushes included"),
     RESP_CQE_FLUSH_ERROR("receive requests flushed"),
     CQ_OVERRUNS("completions lost to a full completion queue"),
+
+    ASYNC_EVENTS_LOST("asynchronous events lost because nobody took the earlier ones"),
 
     // Congestion control.
     NP_ECN_MARKED_ROCE_PACKETS("data packets that arrived marked CE"),
@@ -57,10 +64,11 @@ public enum Counter {
     RX_ICRC_ENCAPSULATED("packets with a bad ICRC"),
     RX_BAD_VERSION("packets of another transport version"),
     RX_BAD_PKEY("packets of another partition"),
+    RX_BAD_QKEY("datagrams with another Q_Key than their QP's"),
     RX_UNKNOWN_QP("packets for a QP that does not exist"),
     RX_WRONG_SERVICE("packets of another service type than their QP"),
     RX_QP_NOT_READY("packets for a QP in a state that takes none"),
-    RX_WRONG_ADDRESS("packets whose addresses or framing are not their connection's"),
+    RX_WRONG_ADDRESS("packets whose addresses, framing or VLAN are not their connection's"),
 
     // Losses in the kernel.
     RX_RING_OVERFLOW("frames that the kernel dropped because the receive ring was full"),

@@ -16,6 +16,7 @@ package org.jroce.core.wire;
 public final class Bth extends Header {
     public static final int LENGTH = 12;
     public static final int DEFAULT_PKEY = 0xFFFF;
+    public static final int MAX_QPN = 0xFF_FFFF;
 
     static final int CONGESTION = 4;
     private static final int OPCODE = 0;

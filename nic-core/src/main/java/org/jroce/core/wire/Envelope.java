@@ -6,18 +6,19 @@ import org.agrona.concurrent.UnsafeBuffer;
 /** Everything before the BTH, written once for a connection and then copied into each of its packets. */
 public final class Envelope {
     private final Framing framing;
-    private final int trafficClass;
+    private final int priority;
     private final byte[] template;
 
     public Envelope(Route route, int trafficClass, int udpSourcePort) {
         this.framing = route.framing();
-        this.trafficClass = trafficClass;
-        this.template = new byte[Ethernet.LENGTH + framing.length()];
+        Vlan vlan = route.vlan();
+        this.priority = vlan == null ? TrafficClass.priority(trafficClass) : vlan.priority();
+        this.template = new byte[Ethernet.LENGTH + (vlan == null ? 0 : Ethernet.VLAN_TAG_LENGTH) + framing.length()];
         UnsafeBuffer bytes = new UnsafeBuffer(template);
 
         Ethernet ethernet = new Ethernet();
         ethernet.wrap(bytes, 0);
-        ethernet.write(route.localMac(), route.nextHopMac(), framing.etherType());
+        ethernet.write(route.localMac(), route.nextHopMac(), vlan, framing.etherType());
         if (framing == Framing.ROCE_V2_IPV4) {
             Ipv4 ip = new Ipv4();
             ip.wrap(bytes, networkOffset());
@@ -36,8 +37,9 @@ public final class Envelope {
         }
     }
 
+    /** That of the VLAN tag if there is one, and otherwise that of the DSCP. */
     public int priority() {
-        return TrafficClass.priority(trafficClass);
+        return priority;
     }
 
     Framing framing() {

@@ -1,6 +1,7 @@
 package org.jroce.core.wire;
 
 import org.jroce.core.address.MacAddress;
+import org.jspecify.annotations.Nullable;
 
 /** The Ethernet header: two addresses, an optional VLAN tag, and the type of what follows. */
 public final class Ethernet extends Header {
@@ -14,6 +15,7 @@ public final class Ethernet extends Header {
     private static final int DESTINATION = 0;
     private static final int SOURCE = 6;
     private static final int TYPE = 12;
+    private static final int TAG_CONTROL = 14;
 
     public MacAddress destination() {
         return new MacAddress(get64(DESTINATION) >>> 16);
@@ -35,10 +37,23 @@ public final class Ethernet extends Header {
         return get16(length() - Short.BYTES);
     }
 
-    void write(MacAddress source, MacAddress destination, int type) {
+    /** 0 for a frame that belongs to no VLAN. */
+    public int vlanId() {
+        return isTagged() ? get16(TAG_CONTROL) & Vlan.ID_MASK : 0;
+    }
+
+    public int vlanPriority() {
+        return isTagged() ? get16(TAG_CONTROL) >>> Vlan.PRIORITY_SHIFT : 0;
+    }
+
+    void write(MacAddress source, MacAddress destination, @Nullable Vlan vlan, int type) {
         putMac(DESTINATION, destination);
         putMac(SOURCE, source);
-        put16(TYPE, type);
+        if (vlan != null) {
+            put16(TYPE, TYPE_VLAN);
+            put16(TAG_CONTROL, vlan.tagControl());
+        }
+        put16(length() - Short.BYTES, type);
     }
 
     private void putMac(int field, MacAddress mac) {
@@ -48,6 +63,7 @@ public final class Ethernet extends Header {
 
     @Override
     public String toString() {
-        return String.format("Ethernet %s > %s type 0x%04x", source(), destination(), type());
+        String tag = isTagged() ? " VLAN " + vlanId() + " priority " + vlanPriority() : "";
+        return String.format("Ethernet %s > %s%s type 0x%04x", source(), destination(), tag, type());
     }
 }

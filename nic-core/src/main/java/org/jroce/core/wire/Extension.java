@@ -2,9 +2,9 @@ package org.jroce.core.wire;
 
 /** The headers that may follow the BTH, in the order in which they do. */
 public enum Extension {
-    DETH(8),
+    DETH(Deth.LENGTH),
     RETH(Reth.LENGTH),
-    ATOMIC_ETH(28),
+    ATOMIC_ETH(AtomicEth.LENGTH),
     AETH(Aeth.LENGTH),
     ATOMIC_ACK_ETH(8),
     IMMEDIATE(4),

@@ -45,6 +45,10 @@ public final class Ipv6 extends Header {
         return holds(SOURCE, source) && holds(DESTINATION, destination);
     }
 
+    boolean isFor(Gid destination) {
+        return holds(DESTINATION, destination);
+    }
+
     boolean carries(int nextHeader) {
         return get8(VERSION_CLASS_FLOW) >>> 4 == VERSION && get8(NEXT_HEADER) == nextHeader;
     }

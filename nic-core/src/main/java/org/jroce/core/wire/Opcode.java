@@ -128,6 +128,11 @@ public enum Opcode {
         return offsetOf(extension) != ABSENT;
     }
 
+    /** A SEND needs one from its first packet on. A WRITE needs one only to deliver immediate data, with its last. */
+    public boolean usesReceiveRequest() {
+        return operation == SEND || has(IMMEDIATE);
+    }
+
     /** The BTH and its extensions together. */
     public int headersLength() {
         return headersLength;

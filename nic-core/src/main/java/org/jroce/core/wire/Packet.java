@@ -35,6 +35,8 @@ public final class Packet {
     private final Bth bth = new Bth();
     private final Reth reth = new Reth();
     private final Aeth aeth = new Aeth();
+    private final AtomicEth atomicEth = new AtomicEth();
+    private final Deth deth = new Deth();
 
     private Frame frame = Frame.of(new byte[0]);
     private Framing framing = Framing.ROCE_V2_IPV4;
@@ -200,6 +202,32 @@ public final class Packet {
         return aeth;
     }
 
+    public AtomicEth atomicEth() {
+        atomicEth.wrap(frame.bytes(), offsetOf(Extension.ATOMIC_ETH));
+        return atomicEth;
+    }
+
+    public Deth deth() {
+        deth.wrap(frame.bytes(), offsetOf(Extension.DETH));
+        return deth;
+    }
+
+    /** What the word held before an atomic: all that its AtomicAckETH carries. */
+    public long originalValue() {
+        return frame.bytes().getLong(offsetOf(Extension.ATOMIC_ACK_ETH), BIG_ENDIAN);
+    }
+
+    public void originalValue(long value) {
+        frame.bytes().putLong(offsetOf(Extension.ATOMIC_ACK_ETH), value, BIG_ENDIAN);
+    }
+
+    /** RoCEv1 has none to set. */
+    public void udpSourcePort(int port) {
+        if (framing.hasUdp()) {
+            udp.write(port);
+        }
+    }
+
     public int immediate() {
         return frame.bytes().getInt(offsetOf(Extension.IMMEDIATE), BIG_ENDIAN);
     }
@@ -231,7 +259,7 @@ public final class Packet {
 
     /** Whether this came from the far end of a route to its near end. */
     public boolean arrivedBy(Route route) {
-        if (framing != route.framing()) {
+        if (framing != route.framing() || ethernet.vlanId() != route.vlanId()) {
             return false;
         }
         return isIpv4()
@@ -240,17 +268,29 @@ public final class Packet {
                 : ipv6.isBetween(route.remoteGid(), route.localGid());
     }
 
+    public boolean isAddressedTo(Gid gid) {
+        return isIpv4() ? gid.isIpv4() && ipv4.destination() == gid.ipv4() : ipv6.isFor(gid);
+    }
+
+    /** Copies the IP header or GRH, with zeros before it if it is the shorter. */
+    public void copyNetworkHeaderToEndOf(MutableDirectBuffer area) {
+        int length = framing.networkHeaderLength();
+        area.setMemory(0, area.capacity() - length, (byte) 0);
+        area.putBytes(area.capacity() - length, frame.bytes(), networkOffset, length);
+    }
+
     public int trafficClass() {
         return isIpv4() ? ipv4.trafficClass() : ipv6.trafficClass();
     }
 
+    /** RoCEv1 is not IP, so no switch marks it. */
     public boolean isCongestionMarked() {
-        return TrafficClass.ecn(trafficClass()) == TrafficClass.CE;
+        return framing.hasUdp() && TrafficClass.ecn(trafficClass()) == TrafficClass.CE;
     }
 
     /** Sets CE as a switch does: only on an ECN-capable packet. The ICRC stays valid, since it masks these bits. */
     public void markCongestion() {
-        if (TrafficClass.ecn(trafficClass()) == TrafficClass.NOT_ECT) {
+        if (!framing.hasUdp() || TrafficClass.ecn(trafficClass()) == TrafficClass.NOT_ECT) {
             return;
         }
         int marked = trafficClass() | TrafficClass.CE;
@@ -280,11 +320,20 @@ public final class Packet {
     @Override
     public String toString() {
         StringJoiner text = new StringJoiner(", ").add(bth.toString());
+        if (opcode.has(Extension.DETH)) {
+            text.add(deth().toString());
+        }
+        if (opcode.has(Extension.ATOMIC_ETH)) {
+            text.add(atomicEth().toString());
+        }
         if (opcode.has(Extension.RETH)) {
             text.add(reth().toString());
         }
         if (opcode.has(Extension.AETH)) {
             text.add(aeth().toString());
+        }
+        if (opcode.has(Extension.ATOMIC_ACK_ETH)) {
+            text.add("original value " + originalValue());
         }
         if (opcode.has(Extension.IMMEDIATE)) {
             text.add(String.format("immediate 0x%08x", immediate()));

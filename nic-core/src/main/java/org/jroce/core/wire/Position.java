@@ -8,8 +8,11 @@ public enum Position {
     ONLY;
 
     public static Position of(int packetIndex, int packets) {
-        boolean last = packetIndex == packets - 1;
-        if (packetIndex == 0) {
+        return of(packetIndex == 0, packetIndex == packets - 1);
+    }
+
+    public static Position of(boolean first, boolean last) {
+        if (first) {
             return last ? ONLY : FIRST;
         }
         return last ? LAST : MIDDLE;

@@ -6,6 +6,11 @@ public final class Psn {
 
     private Psn() {}
 
+    /** The PSN of a count of packets that does not wrap. */
+    public static int of(long sequence) {
+        return (int) sequence & MAX;
+    }
+
     public static int add(int psn, int packets) {
         return (psn + packets) & MAX;
     }

@@ -50,7 +50,7 @@ class ForeignFramesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"cx4lx-cnp.pcap", "cx4-vs-rxe-write-ack.pcap"})
+    @ValueSource(strings = {"cx4lx-cnp.pcap", "cx4-vs-rxe-write-ack.pcap", "mellanox-rocev1-write-ack.pcap"})
     void hardwareFramesAreRebuiltByteForByteFromTheirFields(String name) throws IOException {
         for (byte[] frame : PcapFile.frames(folder.resolve("hardware").resolve(name))) {
             assertThat(packet.parse(Frame.of(frame))).isEqualTo(Packet.Shape.ROCE);
@@ -67,9 +67,12 @@ class ForeignFramesTest {
                 original.source(),
                 original.destination(),
                 v4 ? original.ipv4().ttl() : original.ipv6().hopLimit(),
-                v4 ? 0 : original.ipv6().flowLabel());
-        Envelope envelope =
-                new Envelope(route, original.trafficClass(), original.udp().sourcePort());
+                v4 ? 0 : original.ipv6().flowLabel(),
+                null);
+        Envelope envelope = new Envelope(
+                route,
+                original.trafficClass(),
+                original.framing().hasUdp() ? original.udp().sourcePort() : 0);
         Frame frame = Frame.of(new byte[Frame.MAX_BYTES]);
         Packet copy = new Packet()
                 .layOut(

@@ -20,11 +20,15 @@ import org.jroce.core.observe.TraceListener;
 import org.jroce.core.units.Time;
 import org.jroce.core.wire.Frame;
 import org.jroce.transport.memory.RegionTable;
+import org.jroce.transport.qp.AddressVector;
 import org.jroce.transport.qp.Nic;
 import org.jroce.transport.qp.NicSettings;
 import org.jroce.transport.qp.QpConfig;
 import org.jroce.transport.qp.QueuePair;
+import org.jroce.transport.queue.Handles;
 import org.jroce.transport.queue.PostRecord;
+import org.jroce.transport.queue.ReceiveQueue;
+import org.jroce.transport.queue.Verb;
 import org.jroce.transport.schedule.Transmitter;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +52,7 @@ public final class Engine implements Agent {
     private final NanoClock clock;
     private final Nic nic;
     private final QpTable qps;
+    private final Handles<ReceiveQueue> sharedReceiveQueues = new Handles<>();
     private final Transmitter transmitter;
     private final RingBuffer posts = new ManyToOneRingBuffer(
             new UnsafeBuffer(ByteBuffer.allocateDirect(POST_RING_BYTES + RingBufferDescriptor.TRAILER_LENGTH)));
@@ -128,6 +133,18 @@ public final class Engine implements Agent {
         return nic.regions();
     }
 
+    public Handles<ReceiveQueue> sharedReceiveQueues() {
+        return sharedReceiveQueues;
+    }
+
+    public Handles<AddressVector> addressVectors() {
+        return nic.addressVectors();
+    }
+
+    public Probe probe() {
+        return nic.probe();
+    }
+
     public Counters counters() {
         return nic.counters();
     }
@@ -151,9 +168,20 @@ public final class Engine implements Agent {
     }
 
     private void onPost(int type, DirectBuffer record, int index, int length) {
-        QueuePair qp = length < PostRecord.HEADER_LENGTH ? null : qps.find(record.getInt(index + PostRecord.QPN));
-        if (qp != null) {
-            qp.post(record, index, length);
+        if (length < PostRecord.HEADER_LENGTH) {
+            return;
+        }
+        int number = record.getInt(index + PostRecord.QPN);
+        if (type == PostRecord.TYPE_SRQ) {
+            ReceiveQueue shared = sharedReceiveQueues.find(number);
+            if (shared != null) {
+                shared.requests().add(Verb.RECEIVE, record, index, length);
+            }
+        } else {
+            QueuePair qp = qps.find(number);
+            if (qp != null) {
+                qp.post(record, index, length);
+            }
         }
     }
 

@@ -6,6 +6,9 @@ import org.agrona.collections.Int2ObjectHashMap;
 import org.jroce.transport.qp.Nic;
 import org.jroce.transport.qp.QpConfig;
 import org.jroce.transport.qp.QueuePair;
+import org.jroce.transport.rc.RcQueuePair;
+import org.jroce.transport.unreliable.UcQueuePair;
+import org.jroce.transport.unreliable.UdQueuePair;
 import org.jspecify.annotations.Nullable;
 
 /** A device's queue pairs by number. */
@@ -27,7 +30,13 @@ final class QpTable {
         do {
             cursor = (cursor + 1) % range.count();
         } while (byQpn.containsKey(range.first() + cursor));
-        QueuePair qp = new QueuePair(nic, range.first() + cursor, config);
+        int qpn = range.first() + cursor;
+        QueuePair qp = switch (config.service()) {
+            case RC -> new RcQueuePair(nic, qpn, config);
+            case UC -> new UcQueuePair(nic, qpn, config);
+            case UD -> new UdQueuePair(nic, qpn, config);
+            case OTHER -> throw new IllegalArgumentException("a QP is RC, UC or UD");
+        };
         byQpn.put(qp.qpn(), qp);
         return qp;
     }

@@ -2,6 +2,7 @@ package org.jroce.transport.memory;
 
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.util.function.LongUnaryOperator;
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -65,6 +66,17 @@ public final class DirectMemory implements Memory {
             VarHandle.releaseFence();
             chunkAt(offset + last).putByte(indexInChunk(offset + last), source.getByte(index + last));
         }
+        return true;
+    }
+
+    @Override
+    public boolean update(long offset, LongUnaryOperator function) {
+        UnsafeBuffer chunk = chunkAt(offset);
+        int index = indexInChunk(offset);
+        long before;
+        do {
+            before = chunk.getLongVolatile(index);
+        } while (!chunk.compareAndSetLong(index, before, function.applyAsLong(before)));
         return true;
     }
 

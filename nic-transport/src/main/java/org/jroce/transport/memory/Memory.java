@@ -1,9 +1,10 @@
 package org.jroce.transport.memory;
 
+import java.util.function.LongUnaryOperator;
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
 
-/** The bytes behind a region. Offsets have been checked against its length. A copy returns false if it failed. */
+/** The bytes behind a region. Offsets have been checked against its length. Each access returns false if it failed. */
 public interface Memory {
     long lengthBytes();
 
@@ -11,4 +12,7 @@ public interface Memory {
 
     /** Stores the last byte last, with release ordering, because programs poll it to see a WRITE arrive. */
     boolean write(long offset, DirectBuffer source, int index, int length);
+
+    /** Replaces an aligned word, in the machine's byte order, atomically. The function may be tried more than once. */
+    boolean update(long offset, LongUnaryOperator function);
 }

@@ -1,5 +1,6 @@
 package org.jroce.transport.memory;
 
+import java.util.function.LongUnaryOperator;
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
 
@@ -20,6 +21,10 @@ public record Region(int key, int protectionDomain, int rights, long address, Me
 
     public boolean read(long start, MutableDirectBuffer destination, int index, int length) {
         return contains(start, length) && memory.read(start - address, destination, index, length);
+    }
+
+    public boolean update(long start, LongUnaryOperator function) {
+        return contains(start, Long.BYTES) && memory.update(start - address, function);
     }
 
     public boolean write(long start, DirectBuffer source, int index, int length) {

@@ -5,6 +5,8 @@ public final class Rights {
     public static final int LOCAL_READ = 0;
     public static final int LOCAL_WRITE = 1;
     public static final int REMOTE_WRITE = 2;
+    public static final int REMOTE_READ = 4;
+    public static final int REMOTE_ATOMIC = 8;
 
     private Rights() {}
 

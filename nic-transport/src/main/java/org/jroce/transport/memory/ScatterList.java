@@ -3,7 +3,6 @@ package org.jroce.transport.memory;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.agrona.MutableDirectBuffer;
-import org.jroce.core.wire.Packet;
 
 /** The local buffers of one work request, which together hold one message. */
 public final class ScatterList {
@@ -55,20 +54,20 @@ public final class ScatterList {
         return true;
     }
 
-    /** Fills a packet's payload from the message, starting at an offset. False if a key or range is bad. */
-    public boolean gather(Domain domain, long messageOffset, Packet packet) {
-        return copy(domain, messageOffset, packet, Rights.LOCAL_READ);
+    /** Copies part of the message out. False if a key or range is bad. */
+    public boolean gather(Domain domain, long messageOffset, MutableDirectBuffer to, int index, int length) {
+        return copy(domain, messageOffset, to, index, length, Rights.LOCAL_READ);
     }
 
-    /** Stores a packet's payload in the message, starting at an offset. False if a key, range or right is bad. */
-    public boolean scatter(Domain domain, long messageOffset, Packet packet) {
-        return copy(domain, messageOffset, packet, Rights.LOCAL_WRITE);
+    /** Copies part of the message in. False if a key, range or right is bad. */
+    public boolean scatter(Domain domain, long messageOffset, MutableDirectBuffer from, int index, int length) {
+        return copy(domain, messageOffset, from, index, length, Rights.LOCAL_WRITE);
     }
 
-    private boolean copy(Domain domain, long messageOffset, Packet packet, int rights) {
-        MutableDirectBuffer frame = packet.frame().bytes();
-        int index = packet.payloadOffset();
-        int left = packet.payloadLength();
+    private boolean copy(
+            Domain domain, long messageOffset, MutableDirectBuffer frame, int start, int length, int rights) {
+        int index = start;
+        int left = length;
         long skip = messageOffset;
         for (int i = 0; i < count && left > 0; i++) {
             if (skip >= length(i)) {

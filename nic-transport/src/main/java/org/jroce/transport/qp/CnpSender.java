@@ -6,9 +6,13 @@ import org.jroce.cc.NotificationPoint;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.observe.Probe;
 import org.jroce.core.units.Time;
+import org.jroce.core.wire.Envelope;
+import org.jroce.core.wire.Framing;
 import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Packet;
+import org.jroce.core.wire.Route;
 import org.jroce.core.wire.TrafficClass;
+import org.jroce.core.wire.Vlan;
 import org.jroce.transport.schedule.PacketSource;
 import org.jroce.transport.schedule.Timer;
 import org.jroce.transport.schedule.Transmitter;
@@ -20,7 +24,8 @@ final class CnpSender extends PacketSource {
 
     private final Nic nic;
     private final Probe probe;
-    private final Outbound outbound;
+    private final Envelope envelope;
+    private final int remoteQpn;
     private final NotificationPoint notificationPoint;
     private final boolean backlogCnp;
     private final Timer intervalTimer;
@@ -34,11 +39,23 @@ final class CnpSender extends PacketSource {
         super(nic.scheduler(), Lane.CONTROL, TrafficClass.priority(trafficClass(settings)));
         this.nic = nic;
         this.probe = probe;
-        this.outbound = new Outbound(connection, trafficClass(settings), UDP_SOURCE_PORT);
+        this.envelope =
+                new Envelope(inCnpPriority(connection.route(), settings), trafficClass(settings), UDP_SOURCE_PORT);
+        this.remoteQpn = connection.remoteQpn();
         this.notificationPoint = new NotificationPoint(settings);
         this.intervalTimer = new Timer(nic.timers(), this::wake);
-        this.enabled = nic.settings().dcqcn() != null;
+        this.enabled = nic.settings().dcqcn() != null && connection.route().framing() != Framing.ROCE_V1;
         this.backlogCnp = enabled && settings.backlogCnp();
+    }
+
+    private static Route inCnpPriority(Route route, DcqcnSettings settings) {
+        Vlan vlan = route.vlan();
+        return vlan == null
+                ? route
+                : route.framedAs(
+                        route.framing(),
+                        route.hopLimit(),
+                        new Vlan(vlan.id(), TrafficClass.priority(trafficClass(settings))));
     }
 
     private static int trafficClass(DcqcnSettings settings) {
@@ -79,7 +96,7 @@ final class CnpSender extends PacketSource {
             intervalTimer.arm(dueNs);
             return false;
         }
-        outbound.begin(transmitter, Opcode.CNP, 0, 0);
+        transmitter.begin(envelope, Opcode.CNP, remoteQpn, 0, 0);
         transmitter.send(probe);
         probe.count(Counter.NP_CNP_SENT);
         notificationPoint.onCnpSent(nowNs);

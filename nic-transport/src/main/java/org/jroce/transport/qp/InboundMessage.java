@@ -6,15 +6,13 @@ import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Operation;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Reth;
-import org.jroce.transport.memory.Region;
 import org.jroce.transport.memory.Rights;
 import org.jroce.transport.queue.Status;
-import org.jroce.transport.queue.Verb;
 import org.jroce.transport.queue.WorkRequest;
 import org.jspecify.annotations.Nullable;
 
 /** The SEND or WRITE that is arriving. Each packet passes the specification's chain of checks before a byte moves. */
-final class InboundMessage {
+public final class InboundMessage {
     private final QueuePair qp;
     private final int pathMtuBytes;
     private final WorkRequest receive;
@@ -30,17 +28,15 @@ final class InboundMessage {
     private int writeRkey;
     private long writeLength;
 
-    InboundMessage(QueuePair qp, int pathMtuBytes) {
+    public InboundMessage(QueuePair qp, int pathMtuBytes) {
         this.qp = qp;
         this.pathMtuBytes = pathMtuBytes;
-        this.receive = new WorkRequest(qp.config().maxScatterEntries());
+        this.receive = qp.receiveQueue().newHolder();
     }
 
-    Verdict accept(Packet packet) {
-        Verdict verdict = checkOpcodeOrder(packet.opcode());
-        if (verdict == Verdict.ACCEPTED) {
-            verdict = checkOperation(packet.opcode());
-        }
+    /** The rest of the chain, for a packet that has passed {@link #checkOpcodeOrder}. */
+    public Verdict accept(Packet packet) {
+        Verdict verdict = checkOperation(packet.opcode());
         if (verdict == Verdict.ACCEPTED) {
             verdict = takeReceiveRequest(packet.opcode());
         }
@@ -56,7 +52,26 @@ final class InboundMessage {
         return verdict;
     }
 
-    private Verdict checkOpcodeOrder(Opcode opcode) {
+    /** Forgets a UC message that has lost a packet. Its receive request is kept for the next one. */
+    public void discard() {
+        inProgress = null;
+        bytesPlaced = 0;
+    }
+
+    /** UC has no NAK, so a bad message is dropped. Only a fault in our own receive request is reported. */
+    public void dropInSilence(Verdict verdict) {
+        qp.probe().dropped(verdict.counter());
+        if (verdict == Verdict.RECEIVE_BUFFER_TOO_SMALL) {
+            finish(verdict.receiveStatus());
+        } else if (verdict == Verdict.BAD_RECEIVE_BUFFER) {
+            finish(verdict.receiveStatus());
+            qp.fail(verdict.reason());
+        } else {
+            discard();
+        }
+    }
+
+    public Verdict checkOpcodeOrder(Opcode opcode) {
         if (inProgress == null) {
             return opcode.position().startsMessage() ? Verdict.ACCEPTED : Verdict.MISSING_FIRST;
         }
@@ -73,15 +88,10 @@ final class InboundMessage {
         };
     }
 
-    /** A SEND needs one from its first packet on. A WRITE needs one only to deliver immediate data, with its last. */
     private Verdict takeReceiveRequest(Opcode opcode) {
-        boolean needed = opcode.operation() == Operation.SEND || opcode.has(Extension.IMMEDIATE);
-        if (needed && !holdsReceive) {
-            if (qp.receiveQueue().isEmpty()) {
-                return Verdict.NO_RECEIVE_REQUEST;
-            }
-            receive.takeOver(qp.receiveQueue().removeOldest());
-            holdsReceive = true;
+        if (opcode.usesReceiveRequest() && !holdsReceive) {
+            holdsReceive = qp.receiveQueue().take(receive);
+            return holdsReceive ? Verdict.ACCEPTED : Verdict.NO_RECEIVE_REQUEST;
         }
         return Verdict.ACCEPTED;
     }
@@ -100,7 +110,7 @@ final class InboundMessage {
         if (bytesPlaced + packet.payloadLength() > receive.buffers().lengthBytes()) {
             return Verdict.RECEIVE_BUFFER_TOO_SMALL;
         }
-        return receive.buffers().scatter(qp.domain(), bytesPlaced, packet)
+        return receive.scatter(qp.receiveQueue().domain(), bytesPlaced, packet)
                 ? Verdict.ACCEPTED
                 : Verdict.BAD_RECEIVE_BUFFER;
     }
@@ -116,21 +126,17 @@ final class InboundMessage {
         if (packet.opcode().position().endsMessage() ? leftAfterThis != 0 : leftAfterThis <= 0) {
             return Verdict.WRONG_WRITE_LENGTH;
         }
-        if (writeLength == 0) {
-            return Verdict.ACCEPTED; // It touches no memory, so it needs no valid key.
+        Verdict access = Verdict.ofAccess(qp.domain(), writeRkey, Rights.REMOTE_WRITE, writeAddress, writeLength);
+        if (access != Verdict.ACCEPTED || writeLength == 0) {
+            return access;
         }
-        Region region = qp.domain().find(writeRkey);
-        if (region == null) {
-            return Verdict.UNKNOWN_RKEY;
-        }
-        if (!region.allows(Rights.REMOTE_WRITE)) {
-            return Verdict.REGION_FORBIDS;
-        }
-        if (!region.contains(writeAddress, writeLength)) {
-            return Verdict.OUTSIDE_REGION;
-        }
-        boolean stored = region.write(
-                writeAddress + bytesPlaced, packet.frame().bytes(), packet.payloadOffset(), packet.payloadLength());
+        boolean stored = qp.domain()
+                .get(writeRkey)
+                .write(
+                        writeAddress + bytesPlaced,
+                        packet.frame().bytes(),
+                        packet.payloadOffset(),
+                        packet.payloadLength());
         return stored ? Verdict.ACCEPTED : Verdict.MEMORY_FAULT;
     }
 
@@ -139,24 +145,22 @@ final class InboundMessage {
         inProgress = opcode.operation();
         bytesPlaced += packet.payloadLength();
         if (opcode.position().endsMessage()) {
-            boolean isWrite = inProgress == Operation.WRITE;
-            qp.probe().count(isWrite ? Counter.RX_WRITE_REQUESTS : Counter.RX_SEND_REQUESTS);
-            receive.describeArrival(isWrite ? Verb.RECEIVE_WRITE : Verb.RECEIVE, bytesPlaced);
-            if (opcode.has(Extension.IMMEDIATE)) {
-                receive.attachImmediate(packet.immediate());
+            qp.probe().count(inProgress == Operation.WRITE ? Counter.RX_WRITE_REQUESTS : Counter.RX_SEND_REQUESTS);
+            if (opcode.usesReceiveRequest()) {
+                receive.describeArrival(packet, bytesPlaced);
+                finish(Status.SUCCESS);
             }
-            finish(Status.SUCCESS);
+            discard();
         }
     }
 
     /** Ends the message in progress, and completes its receive request if it had one. */
-    void finish(Status status) {
+    public void finish(Status status) {
         if (holdsReceive) {
             holdsReceive = false;
             qp.completeReceive(receive, status);
         }
-        inProgress = null;
-        bytesPlaced = 0;
+        discard();
     }
 
     @Override

@@ -1,15 +1,13 @@
 package org.jroce.transport.qp;
 
-import java.util.HashMap;
-import java.util.Map;
 import java.util.random.RandomGenerator;
-import org.jroce.core.address.Gid;
 import org.jroce.core.link.Link;
 import org.jroce.core.observe.Counters;
 import org.jroce.core.observe.Probe;
 import org.jroce.transport.memory.RegionTable;
+import org.jroce.transport.queue.Handles;
 import org.jroce.transport.schedule.Scheduler;
-import org.jroce.transport.schedule.SendWindow;
+import org.jroce.transport.schedule.SendWindows;
 import org.jroce.transport.schedule.Timers;
 
 /** What the QPs of one device share. */
@@ -20,12 +18,14 @@ public final class Nic {
     private final RegionTable regions;
     private final Scheduler scheduler;
     private final Timers timers = new Timers();
-    private final Map<Gid, SendWindow> windows = new HashMap<>();
+    private final Handles<AddressVector> addressVectors = new Handles<>();
+    private final SendWindows windows;
 
     public Nic(NicSettings settings, Link link, Probe probe, RandomGenerator random) {
         this.settings = settings;
         this.link = link;
         this.probe = probe;
+        this.windows = new SendWindows(settings.windowPackets(), settings.turnPackets());
         this.regions = new RegionTable(random);
         this.scheduler = new Scheduler(settings.turnPackets());
     }
@@ -60,10 +60,11 @@ public final class Nic {
         return link.isBacklogged();
     }
 
-    SendWindow windowTo(Gid peer) {
-        return settings.windowPackets() == 0
-                ? new SendWindow(SendWindow.MAX_PACKETS, settings.turnPackets())
-                : windows.computeIfAbsent(
-                        peer, gid -> new SendWindow(settings.windowPackets(), settings.turnPackets()));
+    public SendWindows windows() {
+        return windows;
+    }
+
+    public Handles<AddressVector> addressVectors() {
+        return addressVectors;
     }
 }

@@ -1,12 +1,24 @@
 package org.jroce.transport.qp;
 
+import java.util.function.Consumer;
+import org.jroce.core.wire.Service;
 import org.jroce.transport.queue.CompletionRing;
+import org.jroce.transport.queue.QueueShape;
+import org.jroce.transport.queue.ReceiveQueue;
+import org.jspecify.annotations.Nullable;
 
-/** What is fixed when a queue pair is created. */
+/**
+ * What is fixed when a queue pair is created.
+ *
+ * @param sharedReceives null for a QP with a receive queue of its own
+ * @param onFailure hears why, when the QP fails by itself
+ */
 public record QpConfig(
+        Service service,
         int protectionDomain,
         CompletionRing sendCq,
         CompletionRing receiveCq,
-        int sendDepth,
-        int receiveDepth,
-        int maxScatterEntries) {}
+        QueueShape sendShape,
+        QueueShape receiveShape,
+        @Nullable ReceiveQueue sharedReceives,
+        Consumer<String> onFailure) {}

@@ -1,234 +1,214 @@
 package org.jroce.transport.qp;
 
-import static java.util.Objects.requireNonNull;
-
+import java.util.Objects;
 import org.agrona.DirectBuffer;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.observe.Probe;
 import org.jroce.core.wire.Opcode;
-import org.jroce.core.wire.Operation;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Service;
-import org.jroce.core.wire.TrafficClass;
-import org.jroce.core.wire.Udp;
 import org.jroce.transport.memory.Domain;
 import org.jroce.transport.memory.Rights;
 import org.jroce.transport.queue.CompletionRing;
 import org.jroce.transport.queue.PostRecord;
+import org.jroce.transport.queue.ReceiveQueue;
 import org.jroce.transport.queue.Status;
 import org.jroce.transport.queue.Verb;
 import org.jroce.transport.queue.WorkQueue;
 import org.jroce.transport.queue.WorkRequest;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A reliable-connection queue pair: its state, its two work queues, and the parts that each state adds.
- *
- * <pre>
- * send queue    -&gt; Requester -&gt; requests  ==&gt; the peer's Responder
- * completions   &lt;- Completer &lt;- ACKs      &lt;== the peer's Acknowledger
- * </pre>
- */
-public final class QueuePair {
+/** What a queue pair of any service has: a state, two work queues, and two completion queues to report to. */
+public abstract class QueuePair {
     private final Nic nic;
     private final int qpn;
     private final QpConfig config;
     private final Domain domain;
     private final Probe probe;
     private final WorkQueue sendQueue;
-    private final WorkQueue receiveQueue;
+    private final ReceiveQueue receiveQueue;
 
     private QpState state = QpState.RESET;
     private int remoteRights;
     private @Nullable String failure;
-    private @Nullable Receiving receiving;
-    private @Nullable Requester requester;
 
-    /** The parts that exist from RTR on. */
-    private record Receiving(
-            Connection connection,
-            Outbound outbound,
-            Responder responder,
-            CnpSender cnpSender,
-            RateLimiter rateLimiter) {}
-
-    public QueuePair(Nic nic, int qpn, QpConfig config) {
+    protected QueuePair(Nic nic, int qpn, QpConfig config) {
         this.nic = nic;
         this.qpn = qpn;
         this.config = config;
         this.domain = new Domain(nic.regions(), config.protectionDomain());
         this.probe = new Probe(nic.probe(), qpn);
-        this.sendQueue = new WorkQueue(config.sendDepth(), config.maxScatterEntries());
-        this.receiveQueue = new WorkQueue(config.receiveDepth(), config.maxScatterEntries());
+        this.sendQueue = new WorkQueue(config.sendShape());
+        this.receiveQueue = Objects.requireNonNullElseGet(
+                config.sharedReceives(), () -> new ReceiveQueue(config.receiveShape(), domain));
     }
 
-    public void toInit(int remoteRights) {
+    /** Takes a packet of this QP's service, or a CNP, in state RTR or RTS. */
+    protected abstract void receive(Packet packet, long nowNs);
+
+    /** The send queue has a new request, in state RTS. */
+    protected abstract void onSendPosted();
+
+    /** Stops sending and receiving, on the way to ERROR or RESET. A message in progress is flushed or forgotten. */
+    protected abstract void stop(QpState next);
+
+    /** The rate that DCQCN allows; infinite while it sets no limit. */
+    public abstract double rateLimitBps(long nowNs);
+
+    public final void toInit(int remoteRights) {
         if (state != QpState.INIT) {
             advance(QpState.RESET, QpState.INIT);
         }
         this.remoteRights = remoteRights;
     }
 
-    public void toReadyToReceive(Connection connection) {
-        advance(QpState.INIT, QpState.RTR);
-        // Switches mark only ECN-capable packets, so DCQCN needs ECT whatever the application asked for.
-        int trafficClass = nic.settings().dcqcn() == null
-                ? connection.trafficClass()
-                : TrafficClass.of(TrafficClass.dscp(connection.trafficClass()), TrafficClass.ECT_0);
-        Outbound outbound = new Outbound(connection, trafficClass, Udp.sourcePortFor(qpn, connection.remoteQpn()));
-        receiving = new Receiving(
-                connection,
-                outbound,
-                new Responder(this, connection, outbound),
-                new CnpSender(nic, connection, probe),
-                new RateLimiter(nic, probe));
-    }
-
-    public void toReadyToSend(int firstPsn, RetryPolicy policy) {
-        advance(QpState.RTR, QpState.RTS);
-        Receiving parts = requireNonNull(receiving);
-        requester = new Requester(this, parts.connection, parts.outbound, parts.rateLimiter, firstPsn, policy);
-    }
-
     /** Stops the QP and flushes its queues. The first reason is kept. */
-    public void toError(String reason) {
+    public final void toError(String reason) {
         if (state == QpState.RESET) {
             throw new IllegalStateException("a QP cannot go from RESET to ERROR");
         }
         if (state != QpState.ERROR) {
             failure = reason;
             enter(QpState.ERROR, reason);
-            stopParts();
-            if (receiving != null) {
-                receiving.responder.flush();
-            }
+            stop(state);
         }
         flushQueues();
     }
 
+    /** The same when nobody asked for it, so the application is told. */
+    public final void fail(String reason) {
+        if (state != QpState.ERROR) {
+            toError(reason);
+            config.onFailure().accept(reason);
+        }
+    }
+
+    /** Ends the oldest send with an error, and the QP with it. */
+    public final void failSend(Status status, String explanation) {
+        String reason = sendQueue.oldest() + " failed: " + explanation;
+        completeSend(status);
+        fail(reason);
+    }
+
     /** Forgets the connection, and all queued work without completing it. */
-    public void toReset() {
+    public final void toReset() {
         enter(QpState.RESET, "asked for");
-        stopParts();
-        receiving = null;
-        requester = null;
+        stop(state);
         failure = null;
         sendQueue.discardAll();
-        receiveQueue.discardAll();
+        if (ownsReceiveQueue()) {
+            receiveQueue.requests().discardAll();
+        }
     }
 
     /** Takes a {@link PostRecord}. The API has checked it, but the ring may be another process's to write. */
-    public void post(DirectBuffer record, int index, int length) {
+    public final void post(DirectBuffer record, int index, int length) {
         if (state == QpState.RESET) {
             return;
         }
         Verb verb = Verb.of(record.getShort(index + PostRecord.VERB));
-        if (verb == null || !(verb.isReceive() ? receiveQueue : sendQueue).add(verb, record, index, length)) {
-            toError("a work request was malformed, or its queue was full");
+        WorkQueue queue = verb == null ? null : queueFor(verb);
+        if (verb == null || queue == null || !queue.add(verb, record, index, length)) {
+            fail("a work request was malformed, did not suit the QP, or found its queue full");
         } else if (state == QpState.ERROR) {
             flushQueues();
-        } else if (verb.isReceive()) {
-            return;
-        } else if (requester == null) {
-            toError("a send was posted in state " + state);
-        } else {
-            requester.onQueueChanged();
+        } else if (verb != Verb.RECEIVE && state != QpState.RTS) {
+            fail("a send was posted in state " + state);
+        } else if (verb != Verb.RECEIVE) {
+            onSendPosted();
         }
+    }
+
+    private @Nullable WorkQueue queueFor(Verb verb) {
+        if (verb == Verb.RECEIVE) {
+            return ownsReceiveQueue() ? receiveQueue.requests() : null;
+        }
+        return verb.canBeSentOn(config.service()) ? sendQueue : null;
     }
 
     /** Takes a packet that has passed the device's checks. */
-    public void onPacket(Packet packet, long nowNs) {
-        Opcode opcode = packet.opcode();
-        if (receiving == null || state == QpState.ERROR) {
+    public final void onPacket(Packet packet, long nowNs) {
+        if (state != QpState.RTR && state != QpState.RTS) {
             probe.dropped(Counter.RX_QP_NOT_READY);
-        } else if (opcode != Opcode.CNP && opcode.service() != Service.RC) {
+        } else if (packet.opcode() != Opcode.CNP && packet.opcode().service() != config.service()) {
             probe.dropped(Counter.RX_WRONG_SERVICE);
-        } else if (!packet.arrivedBy(receiving.connection.route())) {
-            probe.dropped(Counter.RX_WRONG_ADDRESS);
         } else {
-            probe.received(packet);
-            dispatch(receiving, packet, nowNs);
+            receive(packet, nowNs);
         }
-    }
-
-    private void dispatch(Receiving parts, Packet packet, long nowNs) {
-        Operation operation = packet.opcode().operation();
-        if (operation == Operation.CNP) {
-            parts.rateLimiter.onCnp(nowNs);
-        } else if (!operation.isResponse()) {
-            parts.cnpSender.onData(packet);
-            parts.responder.onRequest(packet);
-        } else if (requester != null) {
-            requester.completer().onResponse(packet, nowNs);
-        } else {
-            probe.dropped(Counter.RX_QP_NOT_READY);
-        }
-    }
-
-    public int qpn() {
-        return qpn;
-    }
-
-    public QpState state() {
-        return state;
-    }
-
-    /** Why the QP is in the error state. */
-    public @Nullable String failure() {
-        return failure;
-    }
-
-    public Probe probe() {
-        return probe;
-    }
-
-    public WorkQueue sendQueue() {
-        return sendQueue;
-    }
-
-    public WorkQueue receiveQueue() {
-        return receiveQueue;
-    }
-
-    /** The rate that DCQCN allows; infinite while it sets no limit. */
-    public double rateLimitBps(long nowNs) {
-        return receiving == null ? Double.POSITIVE_INFINITY : receiving.rateLimiter.rateBps(nowNs);
     }
 
     /** Fails the QP if one of its completion queues has lost a completion. */
-    public void checkCompletionQueues() {
+    public final void checkCompletionQueues() {
         if (state != QpState.RESET
                 && (config.sendCq().isOverrun() || config.receiveCq().isOverrun())) {
-            toError("its completion queue overran: make it deeper, or poll it sooner");
+            fail("its completion queue overran: make it deeper, or poll it sooner");
         }
     }
 
-    Nic nic() {
-        return nic;
-    }
-
-    QpConfig config() {
-        return config;
-    }
-
-    Domain domain() {
-        return domain;
-    }
-
-    boolean grants(int rights) {
-        return Rights.include(remoteRights, rights);
-    }
-
     /** Ends the oldest send. An error is reported even if the request was not signalled. */
-    void completeSend(Status status) {
+    public final void completeSend(Status status) {
         WorkRequest request = sendQueue.removeOldest();
         if (status != Status.SUCCESS || request.isSignalled()) {
             report(config.sendCq(), request, status, Counter.REQ_CQE_ERROR, Counter.REQ_CQE_FLUSH_ERROR);
         }
     }
 
-    void completeReceive(WorkRequest request, Status status) {
+    public final void completeReceive(WorkRequest request, Status status) {
         report(config.receiveCq(), request, status, Counter.RESP_CQE_ERROR, Counter.RESP_CQE_FLUSH_ERROR);
+    }
+
+    public final int qpn() {
+        return qpn;
+    }
+
+    public final Service service() {
+        return config.service();
+    }
+
+    public final QpState state() {
+        return state;
+    }
+
+    /** Why the QP is in the error state. */
+    public final @Nullable String failure() {
+        return failure;
+    }
+
+    public final Probe probe() {
+        return probe;
+    }
+
+    public final WorkQueue sendQueue() {
+        return sendQueue;
+    }
+
+    public final ReceiveQueue receiveQueue() {
+        return receiveQueue;
+    }
+
+    public final Nic nic() {
+        return nic;
+    }
+
+    public final Domain domain() {
+        return domain;
+    }
+
+    /** Whether the peer may use these rights through this QP. The region must allow them too. */
+    public final boolean grants(int rights) {
+        return Rights.include(remoteRights, rights);
+    }
+
+    protected final void advance(QpState from, QpState to) {
+        if (state != from) {
+            throw new IllegalStateException("a QP goes to " + to + " from " + from + ", but this one is in " + state);
+        }
+        enter(to, "asked for");
+    }
+
+    private void enter(QpState next, String reason) {
+        state = next;
+        probe.stateChanged(next, reason);
     }
 
     private void report(CompletionRing cq, WorkRequest request, Status status, Counter errors, Counter flushes) {
@@ -244,42 +224,22 @@ public final class QueuePair {
         }
     }
 
+    /** A shared receive queue is left alone: its requests serve the other QPs. */
     private void flushQueues() {
         while (!sendQueue.isEmpty()) {
             completeSend(Status.FLUSHED);
         }
-        while (!receiveQueue.isEmpty()) {
-            completeReceive(receiveQueue.removeOldest(), Status.FLUSHED);
+        while (ownsReceiveQueue() && !receiveQueue.requests().isEmpty()) {
+            completeReceive(receiveQueue.requests().removeOldest(), Status.FLUSHED);
         }
     }
 
-    /** An ACK or NAK that is already due still leaves: it may be the one that tells the peer what went wrong. */
-    private void stopParts() {
-        if (requester != null) {
-            requester.stop();
-        }
-        if (receiving != null) {
-            receiving.cnpSender.stop();
-            receiving.rateLimiter.stop();
-        }
-    }
-
-    private void advance(QpState from, QpState to) {
-        if (state != from) {
-            throw new IllegalStateException("a QP goes to " + to + " from " + from + ", but this one is in " + state);
-        }
-        enter(to, "asked for");
-    }
-
-    private void enter(QpState next, String reason) {
-        state = next;
-        probe.stateChanged(next, reason);
+    private boolean ownsReceiveQueue() {
+        return config.sharedReceives() == null;
     }
 
     @Override
     public String toString() {
-        return String.format("QP 0x%06x %s", qpn, state)
-                + (requester == null ? "" : "; " + requester)
-                + (receiving == null ? "" : "; " + receiving.responder);
+        return String.format("%s QP 0x%06x %s", config.service(), qpn, state);
     }
 }

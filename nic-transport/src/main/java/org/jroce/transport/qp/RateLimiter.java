@@ -1,6 +1,7 @@
 package org.jroce.transport.qp;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import org.jroce.cc.DcqcnSettings;
 import org.jroce.cc.Pacer;
@@ -12,7 +13,7 @@ import org.jroce.transport.schedule.Timer;
 import org.jspecify.annotations.Nullable;
 
 /** Holds a QP's data to the rate that its reaction point chooses. ACKs and CNPs are not held. */
-final class RateLimiter {
+public final class RateLimiter {
     private final Probe probe;
     private final @Nullable ReactionPoint reactionPoint;
     private final Pacer pacer;
@@ -28,7 +29,7 @@ final class RateLimiter {
         this.releaseTimer = new Timer(nic.timers(), this::wakeSources);
     }
 
-    void wakeOnRelease(PacketSource source) {
+    public void wakeOnRelease(PacketSource source) {
         sources.add(source);
     }
 
@@ -43,7 +44,7 @@ final class RateLimiter {
     }
 
     /** If not, the sources are woken when that may have changed. */
-    boolean allowsSending(long nowNs) {
+    public boolean allowsSending(long nowNs) {
         if (reactionPoint == null) {
             return true;
         }
@@ -57,14 +58,14 @@ final class RateLimiter {
         return false;
     }
 
-    void onSent(int lineBytes, long nowNs) {
+    public void onSent(int lineBytes, long nowNs) {
         if (reactionPoint != null) {
             pacer.onSent(lineBytes, nowNs);
             reactionPoint.onSent(lineBytes, nowNs);
         }
     }
 
-    double rateBps(long nowNs) {
+    public double rateBps(long nowNs) {
         return reactionPoint == null ? Double.POSITIVE_INFINITY : reactionPoint.rateBps(nowNs);
     }
 
@@ -72,7 +73,9 @@ final class RateLimiter {
         releaseTimer.cancel();
     }
 
+    /** A release lets one packet go, so requests and READ responses take turns at being woken first. */
     private void wakeSources() {
+        Collections.rotate(sources, 1);
         for (int i = 0; i < sources.size(); i++) {
             sources.get(i).wake();
         }

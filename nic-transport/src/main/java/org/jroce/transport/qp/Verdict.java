@@ -2,10 +2,12 @@ package org.jroce.transport.qp;
 
 import org.jroce.core.observe.Counter;
 import org.jroce.core.wire.Syndrome;
+import org.jroce.transport.memory.Domain;
+import org.jroce.transport.memory.Region;
 import org.jroce.transport.queue.Status;
 
 /** What the responder makes of a request that came in its turn. Each way of failing has its own name. */
-enum Verdict {
+public enum Verdict {
     ACCEPTED("", Syndrome.ACK, Status.SUCCESS),
     /** The one refusal that the QP survives. Its syndrome is an RNR NAK, with the connection's timer. */
     NO_RECEIVE_REQUEST("no receive request is posted", Syndrome.rnrNak(0), Status.SUCCESS),
@@ -14,6 +16,9 @@ enum Verdict {
     MISSING_FIRST("it continues a message that never began"),
     MISSING_LAST("it does not continue the message in progress"),
     OPERATION_NOT_ENABLED("this QP does not allow the operation"),
+    TOO_MANY_FETCHES("more READs and atomics are outstanding than this QP takes"),
+    MISALIGNED_ATOMIC("an atomic's address is not a multiple of 8"),
+    MESSAGE_TOO_LONG("it asks for more than 1 GiB"),
     WRONG_PAYLOAD_SIZE("its payload does not fit the path MTU; both ends must use the same one"),
     WRONG_WRITE_LENGTH("its payloads do not add up to the length in its RETH"),
     RECEIVE_BUFFER_TOO_SMALL(
@@ -36,11 +41,9 @@ enum Verdict {
             Syndrome.NAK_REMOTE_OPERATIONAL_ERROR,
             Status.LOCAL_PROTECTION_ERROR);
 
-    final String reason;
-    final int syndrome;
-
-    /** For the receive request, if the message had taken one. */
-    final Status receiveStatus;
+    private final String reason;
+    private final int syndrome;
+    private final Status receiveStatus;
 
     Verdict(String reason) {
         this(reason, Syndrome.NAK_INVALID_REQUEST, Status.REMOTE_INVALID_REQUEST);
@@ -52,7 +55,35 @@ enum Verdict {
         this.receiveStatus = receiveStatus;
     }
 
-    Counter counter() {
+    /** The check on a peer's key, range and permission. */
+    public static Verdict ofAccess(Domain domain, int rkey, int rights, long address, long length) {
+        if (length == 0) {
+            return ACCEPTED; // It touches no memory, so it needs no valid key.
+        }
+        Region region = domain.find(rkey);
+        if (region == null) {
+            return UNKNOWN_RKEY;
+        }
+        if (!region.allows(rights)) {
+            return REGION_FORBIDS;
+        }
+        return region.contains(address, length) ? ACCEPTED : OUTSIDE_REGION;
+    }
+
+    public String reason() {
+        return reason;
+    }
+
+    public int syndrome() {
+        return syndrome;
+    }
+
+    /** For the receive request, if the message had taken one. */
+    public Status receiveStatus() {
+        return receiveStatus;
+    }
+
+    public Counter counter() {
         return switch (syndrome) {
             case Syndrome.NAK_INVALID_REQUEST -> Counter.RESP_INVALID_REQUEST;
             case Syndrome.NAK_REMOTE_ACCESS_ERROR -> Counter.RESP_REMOTE_ACCESS_ERRORS;

@@ -1,4 +1,8 @@
-/** The queue pair: its states, its requester half and its responder half. Internal: it may change in any release. */
+/**
+ * What every queue pair has, whatever its service: states, work queues, and the parts that build and place messages.
+ *
+ * <p>Internal: it may change in any release.
+ */
 @NullMarked
 package org.jroce.transport.qp;
 

@@ -4,26 +4,35 @@ package org.jroce.transport.queue;
  * A work request in the ring that carries posts to the engine. Fields are in the machine's byte order.
  *
  * <pre>
- *  0  u32  QP number          16  u64  remote address
- *  4  u16  verb               24  u32  R_Key
- *  6  u16  flags              28  u32  immediate data
- *  8  u64  the poster's id    32  scatter entries to the record's end, each u64 address, u32 length, u32 L_Key
+ *  0  u32  number of the QP or SRQ    28  u32  immediate data
+ *  4  u16  verb                       32  u64  value to swap in or add
+ *  6  u16  flags                      40  u64  value to compare with
+ *  8  u64  the poster's id            48  u32  address handle (UD)
+ * 16  u64  remote address             52  u32  remote QP number (UD)
+ * 24  u32  R_Key, or Q_Key (UD)       56  the rest
  * </pre>
+ *
+ * <p>The rest is scatter entries (u64 address, u32 length, u32 L_Key), or with {@link #FLAG_INLINE} the message itself.
  */
 public final class PostRecord {
-    public static final int TYPE = 1;
-    public static final int HEADER_LENGTH = 32;
+    public static final int TYPE_QP = 1;
+    public static final int TYPE_SRQ = 2;
+    public static final int HEADER_LENGTH = 56;
     public static final int ENTRY_LENGTH = 16;
     public static final int MAX_ENTRIES = 16;
-    public static final int MAX_LENGTH = HEADER_LENGTH + MAX_ENTRIES * ENTRY_LENGTH;
+    public static final int MAX_INLINE_BYTES = 1024;
 
     public static final int QPN = 0;
     public static final int VERB = 4;
     public static final int FLAGS = 6;
     public static final int ID = 8;
     public static final int REMOTE_ADDRESS = 16;
-    public static final int RKEY = 24;
+    public static final int REMOTE_KEY = 24;
     public static final int IMMEDIATE = 28;
+    public static final int SWAP_OR_ADD = 32;
+    public static final int COMPARE = 40;
+    public static final int ADDRESS_HANDLE = 48;
+    public static final int REMOTE_QPN = 52;
 
     public static final int ENTRY_ADDRESS = 0;
     public static final int ENTRY_BYTES = 8;
@@ -31,6 +40,9 @@ public final class PostRecord {
 
     public static final int FLAG_SIGNALLED = 1;
     public static final int FLAG_IMMEDIATE = 2;
+    public static final int FLAG_SOLICITED = 4;
+    public static final int FLAG_FENCE = 8;
+    public static final int FLAG_INLINE = 16;
 
     private PostRecord() {}
 }

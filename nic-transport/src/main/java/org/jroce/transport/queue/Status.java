@@ -4,6 +4,7 @@ package org.jroce.transport.queue;
 public enum Status {
     SUCCESS(0),
     LOCAL_LENGTH_ERROR(1),
+    LOCAL_OPERATION_ERROR(2),
     LOCAL_PROTECTION_ERROR(4),
     FLUSHED(5),
     BAD_RESPONSE(7),

@@ -2,6 +2,7 @@ package org.jroce.transport.queue;
 
 import java.util.List;
 import org.jroce.core.wire.Operation;
+import org.jroce.core.wire.Service;
 import org.jspecify.annotations.Nullable;
 
 /** What a work request asks for, or what a completion reports. The codes are those of the records in the rings. */
@@ -11,7 +12,10 @@ public enum Verb {
     /** As a request, room for the peer's message; as a completion, a SEND that filled it. */
     RECEIVE(2, Operation.UNSUPPORTED),
     /** Only a completion: a WRITE with immediate data used up a receive request. */
-    RECEIVE_WRITE(3, Operation.UNSUPPORTED);
+    RECEIVE_WRITE(3, Operation.UNSUPPORTED),
+    READ(4, Operation.READ),
+    COMPARE_SWAP(5, Operation.COMPARE_SWAP),
+    FETCH_ADD(6, Operation.FETCH_ADD);
 
     private static final List<Verb> BY_CODE = List.of(values());
 
@@ -38,5 +42,14 @@ public enum Verb {
 
     public boolean isReceive() {
         return this == RECEIVE || this == RECEIVE_WRITE;
+    }
+
+    public boolean canBeSentOn(Service service) {
+        return switch (this) {
+            case SEND -> true;
+            case WRITE -> service.isConnected();
+            case READ, COMPARE_SWAP, FETCH_ADD -> service == Service.RC;
+            case RECEIVE, RECEIVE_WRITE -> false;
+        };
     }
 }

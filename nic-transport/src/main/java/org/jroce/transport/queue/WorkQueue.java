@@ -12,9 +12,9 @@ public final class WorkQueue {
     private long head;
     private long tail;
 
-    public WorkQueue(int depth, int maxScatterEntries) {
-        this.slots = new WorkRequest[depth];
-        Arrays.setAll(slots, slot -> new WorkRequest(maxScatterEntries));
+    public WorkQueue(QueueShape shape) {
+        this.slots = new WorkRequest[shape.depth()];
+        Arrays.setAll(slots, slot -> new WorkRequest(shape));
     }
 
     /** Copies a {@link PostRecord} in; false if the queue is full or the record too large for it. */

@@ -1,79 +1,131 @@
 package org.jroce.transport.queue;
 
 import org.agrona.DirectBuffer;
+import org.agrona.MutableDirectBuffer;
+import org.jroce.core.wire.Bth;
+import org.jroce.core.wire.Extension;
+import org.jroce.core.wire.Opcode;
+import org.jroce.core.wire.Operation;
+import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.PathMtu;
 import org.jroce.core.wire.Psn;
+import org.jroce.transport.memory.Domain;
 import org.jroce.transport.memory.ScatterList;
 
 /** The engine's own copy of a work request (a WQE). It is kept until the request completes, so a resend can use it. */
 public final class WorkRequest {
-    public static final long MAX_MESSAGE_BYTES = 1L << 30;
+    public static final int MAX_MESSAGE_BYTES = 1 << 30;
+
+    private static final byte[] NO_BYTES = {};
 
     private final ScatterList buffers;
+    private final byte[] inlineBytes;
     private Verb verb = Verb.RECEIVE;
     private int flags;
     private long id;
     private long lengthBytes;
     private long remoteAddress;
-    private int rkey;
+    private int remoteKey;
     private int immediate;
+    private long swapOrAdd;
+    private long compare;
+    private int addressHandle;
+    private int remoteQpn;
 
     private int firstPsn;
-    private int packets;
+    private int psns;
     private Status localStatus = Status.SUCCESS;
 
-    public WorkRequest(int maxScatterEntries) {
-        this.buffers = new ScatterList(maxScatterEntries);
+    public WorkRequest(QueueShape shape) {
+        this.buffers = new ScatterList(shape.maxScatterEntries());
+        this.inlineBytes = shape.maxInlineBytes() == 0 ? NO_BYTES : new byte[shape.maxInlineBytes()];
     }
 
-    /** Copies a {@link PostRecord}; false if it has more scatter entries than fit. */
+    /** Copies a {@link PostRecord}; false if its data or its scatter entries do not fit. */
     boolean load(Verb verb, DirectBuffer record, int index, int length) {
-        if ((length - PostRecord.HEADER_LENGTH) / PostRecord.ENTRY_LENGTH > buffers.maxEntries()) {
-            return false;
-        }
         this.verb = verb;
         flags = record.getShort(index + PostRecord.FLAGS);
         id = record.getLong(index + PostRecord.ID);
         remoteAddress = record.getLong(index + PostRecord.REMOTE_ADDRESS);
-        rkey = record.getInt(index + PostRecord.RKEY);
+        remoteKey = record.getInt(index + PostRecord.REMOTE_KEY);
         immediate = record.getInt(index + PostRecord.IMMEDIATE);
+        swapOrAdd = record.getLong(index + PostRecord.SWAP_OR_ADD);
+        compare = record.getLong(index + PostRecord.COMPARE);
+        addressHandle = record.getInt(index + PostRecord.ADDRESS_HANDLE);
+        remoteQpn = record.getInt(index + PostRecord.REMOTE_QPN) & Bth.MAX_QPN;
+        localStatus = Status.SUCCESS;
         buffers.clear();
-        for (int entry = index + PostRecord.HEADER_LENGTH;
-                entry + PostRecord.ENTRY_LENGTH <= index + length;
-                entry += PostRecord.ENTRY_LENGTH) {
+        int rest = index + PostRecord.HEADER_LENGTH;
+        int restLength = length - PostRecord.HEADER_LENGTH;
+        return has(PostRecord.FLAG_INLINE)
+                ? loadInline(record, rest, restLength)
+                : loadEntries(record, rest, restLength);
+    }
+
+    private boolean loadInline(DirectBuffer record, int index, int length) {
+        if (length > inlineBytes.length || (verb != Verb.SEND && verb != Verb.WRITE)) {
+            return false;
+        }
+        record.getBytes(index, inlineBytes, 0, length);
+        lengthBytes = length;
+        return true;
+    }
+
+    private boolean loadEntries(DirectBuffer record, int index, int length) {
+        int entries = length / PostRecord.ENTRY_LENGTH;
+        if (entries > buffers.maxEntries()) {
+            return false;
+        }
+        for (int i = 0; i < entries; i++) {
+            int entry = index + i * PostRecord.ENTRY_LENGTH;
             buffers.add(
                     record.getLong(entry + PostRecord.ENTRY_ADDRESS),
                     record.getInt(entry + PostRecord.ENTRY_BYTES),
                     record.getInt(entry + PostRecord.ENTRY_LKEY));
         }
         lengthBytes = buffers.lengthBytes();
-        localStatus = Status.SUCCESS;
         return true;
+    }
+
+    /** Fills a packet's payload from the message, starting at an offset. False if a key or range is bad. */
+    public boolean gather(Domain domain, long offset, Packet packet) {
+        MutableDirectBuffer frame = packet.frame().bytes();
+        if (!has(PostRecord.FLAG_INLINE)) {
+            return buffers.gather(domain, offset, frame, packet.payloadOffset(), packet.payloadLength());
+        }
+        frame.putBytes(packet.payloadOffset(), inlineBytes, (int) offset, packet.payloadLength());
+        return true;
+    }
+
+    /** Stores a packet's payload in the buffers, starting at an offset. False if a key, range or right is bad. */
+    public boolean scatter(Domain domain, long offset, Packet packet) {
+        return buffers.scatter(domain, offset, packet.frame().bytes(), packet.payloadOffset(), packet.payloadLength());
     }
 
     /** Takes over a receive request, so that its place in the queue is free while the message arrives. */
     public void takeOver(WorkRequest receive) {
         id = receive.id;
         buffers.copyFrom(receive.buffers);
-        describeArrival(Verb.RECEIVE, 0);
+        verb = Verb.RECEIVE;
+        flags = 0;
+        lengthBytes = 0;
     }
 
-    /** Says what a receive request came to hold. */
-    public void describeArrival(Verb verb, long messageBytes) {
-        this.verb = verb;
-        this.lengthBytes = messageBytes;
-        this.flags = 0;
-        this.immediate = 0;
+    /** Says what a receive request came to hold, given the packet that ended the message. */
+    public void describeArrival(Packet last, long messageBytes) {
+        Opcode opcode = last.opcode();
+        verb = opcode.operation() == Operation.WRITE ? Verb.RECEIVE_WRITE : Verb.RECEIVE;
+        lengthBytes = messageBytes;
+        flags = (opcode.has(Extension.IMMEDIATE) ? PostRecord.FLAG_IMMEDIATE : 0)
+                | (last.bth().solicited() ? PostRecord.FLAG_SOLICITED : 0);
+        immediate = hasImmediate() ? last.immediate() : 0;
+        remoteQpn = opcode.has(Extension.DETH) ? last.deth().sourceQp() : 0;
     }
 
-    public void attachImmediate(int value) {
-        flags |= PostRecord.FLAG_IMMEDIATE;
-        immediate = value;
-    }
-
+    /** A message takes a PSN for each packet. So does a READ, for each packet of its response. */
     public void assignPsns(int firstPsn, int pathMtuBytes) {
         this.firstPsn = firstPsn;
-        this.packets = PathMtu.packetsFor(Math.min(lengthBytes, MAX_MESSAGE_BYTES), pathMtuBytes);
+        this.psns = PathMtu.packetsFor(Math.min(lengthBytes, MAX_MESSAGE_BYTES), pathMtuBytes);
     }
 
     /** Notes an error on this side. It is reported once the requests before this one have completed. */
@@ -87,6 +139,11 @@ public final class WorkRequest {
 
     public Verb verb() {
         return verb;
+    }
+
+    /** True for READ and the atomics, which only their own response can complete. */
+    public boolean fetchesData() {
+        return verb.operation().fetchesData();
     }
 
     public long id() {
@@ -105,40 +162,74 @@ public final class WorkRequest {
         return remoteAddress;
     }
 
-    public int rkey() {
-        return rkey;
+    /** The R_Key, or for a datagram the Q_Key. */
+    public int remoteKey() {
+        return remoteKey;
     }
 
     public boolean isSignalled() {
-        return (flags & PostRecord.FLAG_SIGNALLED) != 0;
+        return has(PostRecord.FLAG_SIGNALLED);
+    }
+
+    public boolean isSolicited() {
+        return has(PostRecord.FLAG_SOLICITED);
+    }
+
+    public boolean isFenced() {
+        return has(PostRecord.FLAG_FENCE);
     }
 
     public boolean hasImmediate() {
-        return (flags & PostRecord.FLAG_IMMEDIATE) != 0;
+        return has(PostRecord.FLAG_IMMEDIATE) && !fetchesData();
     }
 
     public int immediate() {
         return immediate;
     }
 
+    public long swapOrAdd() {
+        return swapOrAdd;
+    }
+
+    public long compare() {
+        return compare;
+    }
+
+    public int addressHandle() {
+        return addressHandle;
+    }
+
+    /** Where a datagram goes, or where it came from. */
+    public int remoteQpn() {
+        return remoteQpn;
+    }
+
     public int firstPsn() {
         return firstPsn;
     }
 
-    public int packets() {
-        return packets;
+    public int psns() {
+        return psns;
     }
 
     /** The PSN after this request's last. */
     public int endPsn() {
-        return Psn.add(firstPsn, packets);
+        return Psn.add(firstPsn, psns);
+    }
+
+    int flags() {
+        return flags;
+    }
+
+    private boolean has(int flag) {
+        return (flags & flag) != 0;
     }
 
     @Override
     public String toString() {
         String remote = verb == Verb.SEND || verb.isReceive()
                 ? ""
-                : String.format(" at remote address 0x%x with R_Key 0x%08x", remoteAddress, rkey);
+                : String.format(" at remote address 0x%x with R_Key 0x%08x", remoteAddress, remoteKey);
         return verb + " " + id + " of " + lengthBytes + " bytes" + remote;
     }
 }

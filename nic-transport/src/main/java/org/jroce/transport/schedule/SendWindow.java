@@ -31,6 +31,13 @@ public final class SendWindow {
         return Math.max(1, Math.min(limitPackets / 4, MAX_PACKETS_PER_ACK));
     }
 
+    private static int roomUnder(int limit, int held, int needed) {
+        if (held + needed <= limit) {
+            return limit - held;
+        }
+        return held == 0 ? needed : 0;
+    }
+
     private void wakeNextInLine() {
         if (!line.isEmpty() && heldPackets < limitPackets) {
             line.getFirst().wakeUp.run();
@@ -50,25 +57,26 @@ public final class SendWindow {
         }
 
         /**
-         * How many more packets the QP may send now. If the answer is 0 it will be woken: by its turn in the line, or
-         * by an ACK when it is its own part that is full.
+         * How many more packets the QP may send now: 0, or at least as many as it needs at once. A READ needs room for
+         * its whole response, and one larger than the window goes alone. After a 0 the QP will be woken: by its turn in
+         * the line, or by an ACK when it is its own part that is full.
          */
-        public int room() {
-            int ownRoom = Math.max(turnPackets, limitPackets / Math.max(1, busyShares)) - held;
-            if (ownRoom <= 0) {
+        public int room(int needed) {
+            int ownRoom = roomUnder(Math.max(turnPackets, limitPackets / Math.max(1, busyShares)), held, needed);
+            if (ownRoom == 0) {
                 leaveLine();
                 return 0;
             }
-            int sharedRoom = Math.max(0, limitPackets - heldPackets);
-            if (line.isEmpty() && sharedRoom > 0) {
-                return Math.min(ownRoom, sharedRoom);
+            int room = Math.min(ownRoom, roomUnder(limitPackets, heldPackets, needed));
+            if (line.isEmpty() && room > 0) {
+                return room;
             }
             if (!inLine) {
                 inLine = true;
                 turnLeft = turnPackets;
                 line.addLast(this);
             }
-            return isFirstInLine() ? Math.min(Math.min(ownRoom, sharedRoom), turnLeft) : 0;
+            return isFirstInLine() ? Math.min(room, Math.max(turnLeft, needed)) : 0;
         }
 
         /** Says how many packets the QP now holds. */

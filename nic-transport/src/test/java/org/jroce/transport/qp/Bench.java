@@ -24,6 +24,7 @@ import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Psn;
 import org.jroce.core.wire.Route;
+import org.jroce.core.wire.Service;
 import org.jroce.core.wire.TrafficClass;
 import org.jroce.transport.engine.Engine;
 import org.jroce.transport.engine.QpnRange;
@@ -31,8 +32,14 @@ import org.jroce.transport.memory.DirectMemory;
 import org.jroce.transport.memory.Region;
 import org.jroce.transport.queue.CompletionRing;
 import org.jroce.transport.queue.PostRecord;
+import org.jroce.transport.queue.QueueShape;
 import org.jroce.transport.queue.Status;
 import org.jroce.transport.queue.Verb;
+import org.jroce.transport.rc.RcQueuePair;
+import org.jroce.transport.rc.RequesterPolicy;
+import org.jroce.transport.rc.ResponderPolicy;
+import org.jroce.transport.unreliable.UcQueuePair;
+import org.jroce.transport.unreliable.UdQueuePair;
 
 /**
  * One engine with one QP, facing a peer that the test plays, in virtual time. Packets are written as {@link Line}s.
@@ -46,11 +53,14 @@ final class Bench {
     static final long TIMEOUT_NS = 4096L << 14;
     static final long RNR_WAIT_NS = 640_000;
     static final int DOMAIN = 1;
+    static final int QKEY = 0x1111;
+    static final QueueShape SHAPE = new QueueShape(32, 2, 16);
     static final Route ROUTE =
             Route.roceV2(new MacAddress(1), new MacAddress(2), Gid.ofIpv4(0xC612_0001), Gid.ofIpv4(0xC612_0002));
 
     final ScriptedLink link = new ScriptedLink();
     final List<TraceEvent> trace = new ArrayList<>();
+    final List<String> events = new ArrayList<>();
     final DirectMemory memory = DirectMemory.allocate(REGION_BYTES);
     final CompletionRing cq;
     final Engine engine;
@@ -63,7 +73,9 @@ final class Bench {
     /** What a test may change before the QP is connected. */
     static final class Setup {
         DcqcnSettings dcqcn = DcqcnSettings.preset("paper");
-        RetryPolicy retries = new RetryPolicy(14, 7, 7);
+        RequesterPolicy retries = retries(14, 7, 7);
+        ResponderPolicy responder = new ResponderPolicy(12, 4, true);
+        Service service = Service.RC;
         Route route = ROUTE;
         int mtu = 1024;
         int window;
@@ -81,7 +93,7 @@ final class Bench {
     Bench(Consumer<Setup> changes) {
         setup = new Setup();
         changes.accept(setup);
-        cq = new CompletionRing(setup.cqDepth);
+        cq = new CompletionRing(setup.cqDepth, () -> events.add("overrun"));
         engine = new Engine(
                 new NicSettings(setup.dcqcn, 40e9, setup.paced, 0, setup.window, 1),
                 link,
@@ -90,7 +102,7 @@ final class Bench {
                 new SplittableRandom(1),
                 (timeNs, qpn, event) -> trace.add(event));
         region = engine.regions().register(DOMAIN, -1, memory);
-        qp = engine.createQueuePair(new QpConfig(DOMAIN, cq, cq, 32, 32, 2));
+        qp = engine.createQueuePair(new QpConfig(setup.service, DOMAIN, cq, cq, SHAPE, SHAPE, null, events::add));
         if (setup.connected) {
             connect();
         }
@@ -98,12 +110,32 @@ final class Bench {
 
     void connect() {
         qp.toInit(setup.rights);
-        qp.toReadyToReceive(connection());
-        qp.toReadyToSend(OUR_PSN, setup.retries);
+        if (qp instanceof UdQueuePair ud) {
+            ud.toReadyToReceive(QKEY, setup.mtu, List.of(setup.route.localGid()));
+            ud.toReadyToSend(OUR_PSN);
+        } else if (qp instanceof UcQueuePair uc) {
+            uc.toReadyToReceive(connection());
+            uc.toReadyToSend(OUR_PSN);
+        } else {
+            toReadyToReceive();
+            rc().toReadyToSend(OUR_PSN, setup.retries);
+        }
+    }
+
+    void toReadyToReceive() {
+        rc().toReadyToReceive(connection(), setup.responder);
+    }
+
+    RcQueuePair rc() {
+        return (RcQueuePair) qp;
+    }
+
+    static RequesterPolicy retries(int timeoutCode, int retries, int rnrRetries) {
+        return new RequesterPolicy(timeoutCode, retries, rnrRetries, 2);
     }
 
     Connection connection() {
-        return new Connection(setup.route, PEER_QPN, PEER_PSN, setup.mtu, setup.trafficClass, 12);
+        return new Connection(setup.route, PEER_QPN, PEER_PSN, setup.mtu, setup.trafficClass);
     }
 
     /** Posts a signalled request on the start of the region. Ids count up from 0. */
@@ -121,7 +153,7 @@ final class Bench {
         record.putInt(PostRecord.HEADER_LENGTH + PostRecord.ENTRY_BYTES, bytes);
         record.putInt(PostRecord.HEADER_LENGTH + PostRecord.ENTRY_LKEY, region.key());
         changes.accept(record);
-        assertThat(engine.posts().write(PostRecord.TYPE, record, 0, record.capacity()))
+        assertThat(engine.posts().write(PostRecord.TYPE_QP, record, 0, record.capacity()))
                 .isTrue();
         run();
     }
@@ -173,6 +205,20 @@ final class Bench {
         }
         if (opcode.has(Extension.IMMEDIATE)) {
             packet.immediate((int) line.field("imm", 0));
+        }
+        if (opcode.has(Extension.ATOMIC_ETH)) {
+            packet.atomicEth()
+                    .write(
+                            region.address() + line.field("offset", 0),
+                            (int) line.field("rkey", region.key()),
+                            line.field("value", 0),
+                            line.field("compare", 0));
+        }
+        if (opcode.has(Extension.ATOMIC_ACK_ETH)) {
+            packet.originalValue(line.field("was", 0));
+        }
+        if (opcode.has(Extension.DETH)) {
+            packet.deth().write((int) line.field("qkey", QKEY), PEER_QPN);
         }
         changes.accept(packet);
         packet.seal(7, new Icrc());

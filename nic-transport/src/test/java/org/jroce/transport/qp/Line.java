@@ -56,6 +56,16 @@ record Line(String name, int psn, int payloadBytes, Set<String> flags, Map<Strin
         return name + " " + Psn.distance(firstPsn, packet.psn())
                 + (packet.payloadLength() > 0 ? " " + packet.payloadLength() + "B" : "")
                 + (opcode.has(Extension.RETH) ? " length=" + packet.reth().dmaLength() : "")
+                + (opcode.has(Extension.RETH) && packet.reth().virtualAddress() != 0
+                        ? " offset=" + packet.reth().virtualAddress()
+                        : "")
+                + (opcode.has(Extension.ATOMIC_ETH)
+                        ? " value=" + packet.atomicEth().swapOrAdd() + " compare="
+                                + packet.atomicEth().compare()
+                        : "")
+                + (opcode.has(Extension.ATOMIC_ACK_ETH) ? " was=" + packet.originalValue() : "")
+                + (opcode.has(Extension.DETH) ? " qkey=" + packet.deth().qkey() : "")
+                + (packet.bth().solicited() ? " SE" : "")
                 + (opcode.has(Extension.IMMEDIATE) ? " imm=" + packet.immediate() : "")
                 + (opcode.has(Extension.AETH) && Syndrome.isAck(packet.aeth().syndrome())
                         ? " msn=" + packet.aeth().msn()

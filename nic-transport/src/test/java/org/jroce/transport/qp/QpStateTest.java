@@ -19,18 +19,17 @@ class QpStateTest {
         nic.expectSilence();
         assertThat(nic.count(Counter.RX_QP_NOT_READY)).isOne();
 
-        nic.qp.toReadyToReceive(nic.connection());
+        nic.toReadyToReceive();
         nic.inject("SEND_ONLY 0 8B AckReq");
         nic.expect("ACK 0 msn=1");
     }
 
     @Test
     void noStateCanBeSkipped() {
-        assertThatThrownBy(() -> nic.qp.toReadyToReceive(nic.connection()))
-                .hasMessageContaining("this one is in RESET");
+        assertThatThrownBy(() -> nic.toReadyToReceive()).hasMessageContaining("this one is in RESET");
         assertThatThrownBy(() -> nic.qp.toError("test")).hasMessageContaining("from RESET to ERROR");
         nic.qp.toInit(0);
-        assertThatThrownBy(() -> nic.qp.toReadyToSend(0, new RetryPolicy(14, 7, 7)))
+        assertThatThrownBy(() -> nic.rc().toReadyToSend(0, Bench.retries(14, 7, 7)))
                 .hasMessageContaining("this one is in INIT");
     }
 

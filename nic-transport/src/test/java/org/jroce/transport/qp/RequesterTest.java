@@ -128,7 +128,7 @@ class RequesterTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 3, 7})
     void aRetryCountOfNAllowsNResendsAndThenEverythingIsFlushed(int retries) {
-        nic = new Bench(setup -> setup.retries = new RetryPolicy(14, retries, 7));
+        nic = new Bench(setup -> setup.retries = Bench.retries(14, retries, 7));
         nic.post(Verb.WRITE, 8);
         nic.post(Verb.SEND, 8, Bench.flags(0));
         nic.post(Verb.RECEIVE, 8);
@@ -140,7 +140,7 @@ class RequesterTest {
 
     @Test
     void progressRestoresTheRetries() {
-        nic = new Bench(setup -> setup.retries = new RetryPolicy(14, 1, 7));
+        nic = new Bench(setup -> setup.retries = Bench.retries(14, 1, 7));
         nic.post(Verb.SEND, 4096);
         nic.inject("NAK_SEQUENCE 0");
         nic.inject("NAK_SEQUENCE 1");
@@ -152,7 +152,7 @@ class RequesterTest {
 
     @Test
     void timeoutCodeZeroWaitsForEver() {
-        nic = new Bench(setup -> setup.retries = new RetryPolicy(0, 7, 7));
+        nic = new Bench(setup -> setup.retries = Bench.retries(0, 7, 7));
         nic.post(Verb.SEND, 8);
         nic.after(3600 * Time.SECOND_NS);
         nic.expect("SEND_ONLY 0 8B AckReq");
@@ -160,7 +160,7 @@ class RequesterTest {
 
     @Test
     void anRnrNakHoldsTheRequesterForItsTimerAndTheSequenceNakBehindItCostsNoRetry() {
-        nic = new Bench(setup -> setup.retries = new RetryPolicy(14, 0, 7));
+        nic = new Bench(setup -> setup.retries = Bench.retries(14, 0, 7));
         nic.post(Verb.SEND, 1025);
         nic.takeSent();
         nic.inject("RNR 0", "NAK_SEQUENCE 0");
@@ -174,7 +174,7 @@ class RequesterTest {
     @ParameterizedTest
     @CsvSource({"0,1,ERROR", "2,3,ERROR", "7,21,RTS"})
     void rnrRetriesRunOutUnlessTheyAreSeven(int rnrRetries, int attempts, QpState end) {
-        nic = new Bench(setup -> setup.retries = new RetryPolicy(14, 7, rnrRetries));
+        nic = new Bench(setup -> setup.retries = Bench.retries(14, 7, rnrRetries));
         nic.post(Verb.SEND, 8);
         for (int i = 0; i < 20; i++) {
             nic.inject("RNR 0");

@@ -125,7 +125,7 @@ class ResponderTest {
     void aBadRequestDrawsItsNakTouchesNothingAndEndsTheConnection(String request, String nak, Verdict verdict) {
         nic.inject(request);
         nic.expect(nak + " 0");
-        assertThat(nic.qp.failure()).contains(verdict.reason);
+        assertThat(nic.qp.failure()).contains(verdict.reason());
 
         nic.inject("WRITE_ONLY 0 8B AckReq");
         nic.expectSilence();

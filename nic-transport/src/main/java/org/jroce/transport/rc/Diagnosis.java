@@ -1,4 +1,4 @@
-package org.jroce.transport.qp;
+package org.jroce.transport.rc;
 
 import java.util.EnumSet;
 import java.util.Locale;
@@ -7,8 +7,10 @@ import java.util.stream.Collectors;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.observe.Counters;
 import org.jroce.core.units.Units;
+import org.jroce.core.wire.Packet;
+import org.jroce.transport.qp.Connection;
+import org.jroce.transport.qp.QueuePair;
 import org.jroce.transport.queue.Status;
-import org.jroce.transport.queue.WorkRequest;
 
 /** Puts a requester's failure into words. "Status 12" alone has cost many people a day. */
 final class Diagnosis {
@@ -24,22 +26,26 @@ final class Diagnosis {
 
     static String invalidRequest(Connection connection) {
         return "the peer called it an invalid request. Its path MTU may not be our " + connection.pathMtuBytes()
-                + ", its receive buffer may be too small, or its QP may not allow the operation.";
+                + ", its receive buffer may be too small, an atomic may be misaligned,"
+                + " or its QP may not allow the operation or so many READs at once.";
     }
 
-    static String rnrRetryExceeded(RetryPolicy policy) {
+    static String rnrRetryExceeded(RequesterPolicy policy) {
         return "RNR retry exceeded. The peer had no receive request posted in " + (policy.rnrRetries() + 1)
                 + " attempts.";
     }
 
-    static String localError(Status status, WorkRequest request) {
-        return status == Status.LOCAL_LENGTH_ERROR
-                ? "local length error. A message holds at most " + WorkRequest.MAX_MESSAGE_BYTES + " bytes."
-                : "local protection error. Its buffers " + request.buffers()
-                        + " are not all inside open regions of the QP's protection domain that allow the access.";
+    static String unusableResponse(Status status, Packet response) {
+        String problem = switch (status) {
+            case LOCAL_LENGTH_ERROR -> "the response has the wrong length; both ends must use the same path MTU";
+            case LOCAL_PROTECTION_ERROR -> "its buffers' region was closed before the response came";
+            default -> "the response is of the wrong kind";
+        };
+        return problem + " (" + response + ").";
     }
 
-    static String retryExceeded(QueuePair qp, Connection connection, RetryPolicy policy, int psn, Counter lastCause) {
+    static String retryExceeded(
+            QueuePair qp, Connection connection, RequesterPolicy policy, int psn, Counter lastCause) {
         Counters own = qp.probe().counters();
         Counters device = qp.nic().counters();
         String losses = LOSSES.stream()
@@ -51,7 +57,7 @@ final class Diagnosis {
                 """
                 retry exceeded. QP 0x%06x at %s did not acknowledge PSN %d in %d attempts.
                   Sent: %d request packets, %d of them resends; %d timeouts of %s.
-                  Received: %d ACKs, %d sequence NAKs, %d responses for other PSNs.
+                  Received: %d ACKs, %d READ or atomic responses, %d sequence NAKs, %d responses for other PSNs.
                   Dropped on this device: %s.
                   Likely cause: %s.""",
                 connection.remoteQpn(),
@@ -63,6 +69,7 @@ final class Diagnosis {
                 own.get(Counter.LOCAL_ACK_TIMEOUT_ERR),
                 Units.formatTime(policy.timeoutNs()),
                 own.get(Counter.RX_ACKS),
+                own.get(Counter.RX_FETCH_RESPONSES),
                 own.get(Counter.PACKET_SEQ_ERR),
                 own.get(Counter.STALE_RESPONSE),
                 losses.isEmpty() ? "nothing" : losses,
@@ -84,10 +91,10 @@ final class Diagnosis {
         if (device.get(Counter.TX_REFUSED_DISCARDS) > 0) {
             return "the interface refuses our frames: it has no carrier, or a filter drops them" + mtuAdvice;
         }
-        if (lastCause == Counter.PACKET_SEQ_ERR) {
+        if (lastCause != Counter.LOCAL_ACK_TIMEOUT_ERR) {
             return "later packets arrive, but this one never does: the loss is very heavy" + mtuAdvice;
         }
-        if (own.get(Counter.RX_ACKS) > 0) {
+        if (own.get(Counter.RX_ACKS) + own.get(Counter.RX_FETCH_RESPONSES) > 0) {
             return "the peer answered and then fell silent. It has stopped, its QP has failed, the path is cut, or it"
                     + " is too slow for this ACK timeout";
         }
@@ -95,7 +102,7 @@ final class Diagnosis {
             return "the peer expects another starting PSN than the one we send";
         }
         if (own.get(Counter.RX_WRONG_ADDRESS) > 0) {
-            return "the peer answers from another address, or in RoCEv1. Check its GID index";
+            return "the peer answers from another address, VLAN or RoCE version. Check its GID index";
         }
         if (device.get(Counter.RX_ICRC_ENCAPSULATED) > 0) {
             return "answers arrive with a bad ICRC, so something on the way rewrites them, as NAT does";

@@ -1,35 +1,51 @@
-package org.jroce.transport.qp;
+package org.jroce.transport.rc;
 
 import org.jroce.core.observe.Counter;
 import org.jroce.core.observe.Probe;
+import org.jroce.core.wire.Extension;
 import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Psn;
 import org.jroce.core.wire.Syndrome;
+import org.jroce.transport.qp.Connection;
+import org.jroce.transport.qp.QpState;
+import org.jroce.transport.qp.QueuePair;
+import org.jroce.transport.qp.RequestBuilder;
 import org.jroce.transport.queue.Status;
 import org.jroce.transport.queue.WorkQueue;
 import org.jroce.transport.schedule.Timer;
 
-/** The requester's other half: it reads ACKs and NAKs, completes requests, and decides when to go back. */
+/** The requester's other half: it reads responses, completes requests, and decides when to go back. */
 final class Completer {
     private final QueuePair qp;
     private final Probe probe;
     private final Connection connection;
-    private final RetryPolicy policy;
+    private final RequesterPolicy policy;
     private final SendProgress progress;
     private final Runnable wakeRequester;
     private final Timer ackTimer;
     private final Timer rnrTimer;
+    private final FetchedData fetchedData;
+
+    /** Like the responder's one NAK per gap: all responses behind a lost one come early, and we go back only once. */
+    private boolean wentBackForGap;
+
     private int retriesLeft;
     private int rnrRetriesLeft;
 
-    Completer(QueuePair qp, Connection connection, RetryPolicy policy, SendProgress progress, Runnable wakeRequester) {
+    Completer(
+            QueuePair qp,
+            Connection connection,
+            RequesterPolicy policy,
+            SendProgress progress,
+            Runnable wakeRequester) {
         this.qp = qp;
         this.probe = qp.probe();
         this.connection = connection;
         this.policy = policy;
         this.progress = progress;
         this.wakeRequester = wakeRequester;
+        this.fetchedData = new FetchedData(qp.domain(), connection.pathMtuBytes());
         this.ackTimer = new Timer(qp.nic().timers(), this::onTimeout);
         this.rnrTimer = new Timer(qp.nic().timers(), wakeRequester);
         this.retriesLeft = policy.retries();
@@ -48,24 +64,46 @@ final class Completer {
 
     void onResponse(Packet packet, long nowNs) {
         int psn = packet.psn();
+        boolean carriesData = packet.opcode() != Opcode.RC_ACKNOWLEDGE;
+        int syndrome = packet.opcode().has(Extension.AETH) ? packet.aeth().syndrome() : Syndrome.ACK;
+        // An ACK covers its own PSN. Any other response covers all before its own.
+        boolean isAck = !carriesData && Syndrome.isAck(syndrome);
+        int coveredEnd = isAck ? Psn.next(psn) : psn;
+
         if (!progress.isOutstanding(psn)) {
             probe.dropped(Counter.STALE_RESPONSE);
-            return;
-        }
-        if (packet.opcode() != Opcode.RC_ACKNOWLEDGE) {
-            if (acknowledgeBefore(psn, nowNs)) {
-                fail(Status.BAD_RESPONSE, "the peer answered with " + packet.opcode());
-            }
-            return;
-        }
-        int syndrome = packet.aeth().syndrome();
-        if (Syndrome.isReserved(syndrome)) {
+        } else if (Syndrome.isReserved(syndrome) || (carriesData && !Syndrome.isAck(syndrome))) {
             probe.dropped(Counter.RX_MALFORMED);
-        } else if (Syndrome.isAck(syndrome)) {
-            probe.count(Counter.RX_ACKS);
-            acknowledgeBefore(Psn.next(psn), nowNs);
-        } else if (acknowledgeBefore(psn, nowNs)) { // A NAK also acknowledges all that came before it.
-            onNak(syndrome, nowNs);
+        } else if (progress.skipsResponseBefore(coveredEnd)) {
+            onImpliedNak(nowNs);
+        } else if (acknowledgeBefore(coveredEnd, nowNs)) {
+            if (isAck) {
+                probe.count(Counter.RX_ACKS);
+            } else if (carriesData) {
+                onFetchedData(packet, nowNs);
+            } else {
+                onNak(syndrome, nowNs);
+            }
+        }
+    }
+
+    private void onFetchedData(Packet packet, long nowNs) {
+        Status status = fetchedData.store(qp.sendQueue().oldest(), packet);
+        if (status == Status.SUCCESS) {
+            probe.count(Counter.RX_FETCH_RESPONSES);
+            acknowledgeBefore(Psn.next(packet.psn()), nowNs);
+        } else {
+            qp.failSend(status, Diagnosis.unusableResponse(status, packet));
+        }
+    }
+
+    /** No NAK says that a READ or atomic response was lost: a response from beyond it does. */
+    private void onImpliedNak(long nowNs) {
+        probe.dropped(Counter.EARLY_RESPONSE);
+        if (acknowledgeBefore(progress.awaitedResponsePsn(), nowNs) && !wentBackForGap) {
+            wentBackForGap = true;
+            probe.count(Counter.IMPLIED_NAK_SEQ_ERR);
+            retry(Counter.IMPLIED_NAK_SEQ_ERR);
         }
     }
 
@@ -74,15 +112,15 @@ final class Completer {
             case Syndrome.NAK_SEQUENCE_ERROR -> onSequenceNak();
             case Syndrome.NAK_INVALID_REQUEST -> {
                 probe.count(Counter.REQ_REMOTE_INVALID_REQUEST);
-                fail(Status.REMOTE_INVALID_REQUEST, Diagnosis.invalidRequest(connection));
+                qp.failSend(Status.REMOTE_INVALID_REQUEST, Diagnosis.invalidRequest(connection));
             }
             case Syndrome.NAK_REMOTE_ACCESS_ERROR -> {
                 probe.count(Counter.REQ_REMOTE_ACCESS_ERRORS);
-                fail(Status.REMOTE_ACCESS_ERROR, Diagnosis.REMOTE_ACCESS);
+                qp.failSend(Status.REMOTE_ACCESS_ERROR, Diagnosis.REMOTE_ACCESS);
             }
             case Syndrome.NAK_REMOTE_OPERATIONAL_ERROR -> {
                 probe.count(Counter.REQ_REMOTE_OPERATION_ERRORS);
-                fail(Status.REMOTE_OPERATION_ERROR, Diagnosis.REMOTE_OPERATION);
+                qp.failSend(Status.REMOTE_OPERATION_ERROR, Diagnosis.REMOTE_OPERATION);
             }
             default -> onRnrNak(syndrome, nowNs);
         }
@@ -104,7 +142,9 @@ final class Completer {
     private void retry(Counter cause) {
         if (retriesLeft == 0) {
             probe.count(Counter.REQ_TRANSPORT_RETRIES_EXCEEDED);
-            fail(Status.RETRY_EXCEEDED, Diagnosis.retryExceeded(qp, connection, policy, progress.unackedPsn(), cause));
+            qp.failSend(
+                    Status.RETRY_EXCEEDED,
+                    Diagnosis.retryExceeded(qp, connection, policy, progress.unackedPsn(), cause));
             return;
         }
         retriesLeft--;
@@ -118,10 +158,10 @@ final class Completer {
         }
         if (rnrRetriesLeft == 0) {
             probe.count(Counter.REQ_RNR_RETRIES_EXCEEDED);
-            fail(Status.RNR_RETRY_EXCEEDED, Diagnosis.rnrRetryExceeded(policy));
+            qp.failSend(Status.RNR_RETRY_EXCEEDED, Diagnosis.rnrRetryExceeded(policy));
             return;
         }
-        if (policy.rnrRetries() != RetryPolicy.RNR_FOR_EVER) {
+        if (policy.rnrRetries() != RequesterPolicy.RNR_FOR_EVER) {
             rnrRetriesLeft--;
         }
         // The path evidently works, so losses during a long wait for the receiver must not add up.
@@ -142,6 +182,7 @@ final class Completer {
             progress.acknowledgeBefore(psn);
             retriesLeft = policy.retries();
             rnrRetriesLeft = policy.rnrRetries();
+            wentBackForGap = false;
             rnrTimer.cancel();
             restartAckTimer(nowNs);
             completeFinishedRequests();
@@ -154,9 +195,8 @@ final class Completer {
     void completeFinishedRequests() {
         WorkQueue queue = qp.sendQueue();
         while (!queue.isEmpty()) {
-            Status localStatus = queue.oldest().localStatus();
-            if (localStatus != Status.SUCCESS) {
-                fail(localStatus, Diagnosis.localError(localStatus, queue.oldest()));
+            if (queue.oldest().localStatus() != Status.SUCCESS) {
+                RequestBuilder.reportLocalError(qp);
             } else if (progress.isOldestAcknowledged()) {
                 qp.completeSend(Status.SUCCESS);
             } else {
@@ -171,12 +211,6 @@ final class Completer {
         } else {
             ackTimer.cancel();
         }
-    }
-
-    private void fail(Status status, String explanation) {
-        String reason = qp.sendQueue().oldest() + " failed: " + explanation;
-        qp.completeSend(status);
-        qp.toError(reason);
     }
 
     void stop() {

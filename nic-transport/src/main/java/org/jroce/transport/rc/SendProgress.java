@@ -1,5 +1,6 @@
-package org.jroce.transport.qp;
+package org.jroce.transport.rc;
 
+import java.util.ArrayDeque;
 import org.jroce.core.wire.Psn;
 import org.jroce.transport.queue.WorkQueue;
 import org.jroce.transport.queue.WorkRequest;
@@ -20,6 +21,9 @@ final class SendProgress {
     private final WorkQueue queue;
     private final SendWindow.Share window;
     private final int pathMtuBytes;
+
+    /** The READs and atomics that have been sent and await their response, oldest first. */
+    private final ArrayDeque<WorkRequest> fetches = new ArrayDeque<>();
 
     private int unackedPsn;
     private int nextPsn;
@@ -88,14 +92,34 @@ final class SendProgress {
 
     /** How many packets the window allows now. The last of them must ask for an ACK, or it would never reopen. */
     int windowRoom() {
-        return window.room() + reservedPackets();
+        return window.room(psnsOfNextPacket()) + reservedPackets();
+    }
+
+    int fetchesOutstanding() {
+        return fetches.size();
+    }
+
+    /**
+     * Whether an acknowledgement of all before this PSN would pass over a READ or atomic response that has not come.
+     */
+    boolean skipsResponseBefore(int psn) {
+        return !fetches.isEmpty() && Psn.isBefore(awaitedResponsePsn(), psn);
+    }
+
+    /** The first PSN that only a READ or atomic response can acknowledge. There must be one. */
+    int awaitedResponsePsn() {
+        int firstPsn = fetches.getFirst().firstPsn();
+        return Psn.isBefore(firstPsn, unackedPsn) ? unackedPsn : firstPsn;
     }
 
     void onSent(boolean ackRequested) {
         boolean fresh = !isResending();
-        nextPsn = Psn.next(nextPsn);
+        nextPsn = Psn.add(nextPsn, psnsOfNextPacket());
         if (fresh) {
             freshPsn = nextPsn;
+            if (queue.get(current).fetchesData()) {
+                fetches.addLast(queue.get(current));
+            }
         }
         if (ackRequested) {
             askedEndPsn = nextPsn;
@@ -109,6 +133,9 @@ final class SendProgress {
     /** Takes all packets before this PSN as received. They may include some that we were about to send again. */
     void acknowledgeBefore(int psn) {
         unackedPsn = psn;
+        if (!fetches.isEmpty() && isAcknowledged(fetches.getFirst())) {
+            fetches.removeFirst();
+        }
         if (Psn.isBefore(askedEndPsn, psn)) {
             askedEndPsn = psn;
         }
@@ -132,6 +159,12 @@ final class SendProgress {
         current = queue.head();
         updateWindow();
         return Psn.distance(unackedPsn, freshPsn);
+    }
+
+    /** One, but a READ request takes those of all its responses. */
+    private int psnsOfNextPacket() {
+        WorkRequest request = queue.get(current);
+        return request.fetchesData() ? Psn.distance(nextPsn, request.endPsn()) : 1;
     }
 
     private boolean isAcknowledged(WorkRequest request) {

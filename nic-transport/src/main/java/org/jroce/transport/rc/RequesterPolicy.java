@@ -1,13 +1,14 @@
-package org.jroce.transport.qp;
+package org.jroce.transport.rc;
 
 /**
- * How long a requester waits and how often it tries again, in the specification's codes.
+ * How long an RC requester waits, how often it tries again, and how far it runs ahead, in the specification's codes.
  *
  * @param timeoutCode the ACK timeout is 4.096 us times two to this power; 0 waits for ever
  * @param retries resends after a timeout or a sequence NAK, without progress in between
  * @param rnrRetries resends after an RNR NAK; 7 is without limit
+ * @param maxFetches how many READs and atomics may await their response at once
  */
-public record RetryPolicy(int timeoutCode, int retries, int rnrRetries) {
+public record RequesterPolicy(int timeoutCode, int retries, int rnrRetries, int maxFetches) {
     public static final int RNR_FOR_EVER = 7;
 
     public long timeoutNs() {

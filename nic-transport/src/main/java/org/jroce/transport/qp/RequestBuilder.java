@@ -1,0 +1,91 @@
+package org.jroce.transport.qp;
+
+import org.jroce.core.wire.AtomicEth;
+import org.jroce.core.wire.Envelope;
+import org.jroce.core.wire.Extension;
+import org.jroce.core.wire.Opcode;
+import org.jroce.core.wire.Packet;
+import org.jroce.core.wire.Position;
+import org.jroce.core.wire.Psn;
+import org.jroce.core.wire.Service;
+import org.jroce.transport.memory.Rights;
+import org.jroce.transport.queue.Status;
+import org.jroce.transport.queue.WorkRequest;
+import org.jroce.transport.schedule.Transmitter;
+import org.jspecify.annotations.Nullable;
+
+/** Makes request packets out of work requests, for every service. */
+public final class RequestBuilder {
+
+    private final QueuePair qp;
+    private final int pathMtuBytes;
+
+    public RequestBuilder(QueuePair qp, int pathMtuBytes) {
+        this.qp = qp;
+        this.pathMtuBytes = pathMtuBytes;
+    }
+
+    /** Builds the request's packet with this PSN, or notes in the request why it cannot and returns null. */
+    public @Nullable Packet build(
+            Transmitter transmitter, Envelope envelope, int remoteQpn, WorkRequest request, int psn) {
+        int index = Psn.distance(request.firstPsn(), psn);
+        Status status = index == 0 ? check(request) : Status.SUCCESS;
+        if (status != Status.SUCCESS) {
+            request.failLocally(status);
+            return null;
+        }
+        // A READ is one packet however long its response, and from the middle it asks for all that is left.
+        boolean fetches = request.fetchesData();
+        Position position = fetches ? Position.ONLY : Position.of(index, request.psns());
+        Opcode opcode = Opcode.of(qp.service(), request.verb().operation(), position, request.hasImmediate());
+        long offset = (long) index * pathMtuBytes;
+        long bytesLeft = request.lengthBytes() - offset;
+
+        Packet packet = transmitter.begin(
+                envelope, opcode, remoteQpn, psn, fetches ? 0 : (int) Math.min(pathMtuBytes, bytesLeft));
+        if (opcode.has(Extension.RETH)) {
+            packet.reth().write(request.remoteAddress() + offset, request.remoteKey(), bytesLeft);
+        }
+        if (opcode.has(Extension.ATOMIC_ETH)) {
+            packet.atomicEth()
+                    .write(request.remoteAddress(), request.remoteKey(), request.swapOrAdd(), request.compare());
+        }
+        if (opcode.has(Extension.IMMEDIATE)) {
+            packet.immediate(request.immediate());
+        }
+        if (request.isSolicited() && position.endsMessage() && opcode.usesReceiveRequest()) {
+            packet.bth().solicited(true);
+        }
+        if (!request.gather(qp.domain(), offset, packet)) {
+            request.failLocally(Status.LOCAL_PROTECTION_ERROR); // Deregistered in mid-message.
+            return null;
+        }
+        return packet;
+    }
+
+    /** Fails the oldest send, and the QP, for the error that was noted in it. */
+    public static void reportLocalError(QueuePair qp) {
+        WorkRequest request = qp.sendQueue().oldest();
+        String explanation = switch (request.localStatus()) {
+            case LOCAL_LENGTH_ERROR ->
+                "local length error. A message holds at most 1 GiB, a datagram one path MTU,"
+                        + " and an atomic exactly 8 bytes.";
+            case LOCAL_OPERATION_ERROR -> "local operation error. Its address handle is closed or of another domain.";
+            default ->
+                "local protection error. Its buffers " + request.buffers()
+                        + " are not all inside open regions of the QP's protection domain that allow the access.";
+        };
+        qp.failSend(request.localStatus(), explanation);
+    }
+
+    private Status check(WorkRequest request) {
+        boolean lengthIsRight = request.verb().operation().isAtomic()
+                ? request.lengthBytes() == AtomicEth.WORD_BYTES
+                : request.lengthBytes() <= (qp.service() == Service.UD ? pathMtuBytes : WorkRequest.MAX_MESSAGE_BYTES);
+        if (!lengthIsRight) {
+            return Status.LOCAL_LENGTH_ERROR;
+        }
+        int rights = request.fetchesData() ? Rights.LOCAL_WRITE : Rights.LOCAL_READ;
+        return request.buffers().isAccessible(qp.domain(), rights) ? Status.SUCCESS : Status.LOCAL_PROTECTION_ERROR;
+    }
+}

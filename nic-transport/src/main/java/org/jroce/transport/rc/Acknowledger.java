@@ -1,0 +1,79 @@
+package org.jroce.transport.rc;
+
+import org.jroce.core.observe.Counter;
+import org.jroce.core.observe.Probe;
+import org.jroce.core.wire.Opcode;
+import org.jroce.core.wire.Psn;
+import org.jroce.core.wire.Syndrome;
+import org.jroce.transport.qp.Peer;
+import org.jroce.transport.qp.QueuePair;
+import org.jroce.transport.schedule.PacketSource;
+import org.jroce.transport.schedule.Transmitter;
+
+/**
+ * Sends the responder's ACKs and NAKs. ACKs are cumulative, so of those decided on while one batch of frames was
+ * received, only the furthest leaves: an ACK costs the kernel as much as any other frame.
+ */
+final class Acknowledger extends PacketSource {
+    private final Peer peer;
+    private final Probe probe;
+    private final FetchQueue fetches;
+    private final Answer nak = new Answer();
+    private final Answer ack = new Answer();
+
+    Acknowledger(QueuePair qp, Peer peer, FetchQueue fetches) {
+        super(qp.nic().scheduler(), Lane.CONTROL, peer.envelope().priority());
+        this.peer = peer;
+        this.probe = qp.probe();
+        this.fetches = fetches;
+    }
+
+    /** A NAK that is already due still goes: the packets that caused it were dropped, and must come again. */
+    void ack(long sequence, int msn) {
+        if (!ack.due || sequence > ack.sequence) {
+            ack.set(Syndrome.ACK, sequence, msn);
+            wake();
+        }
+    }
+
+    /** A NAK acknowledges all that came before it, so it replaces an ACK that is due. */
+    void nak(int syndrome, long sequence, int msn) {
+        dropAck();
+        nak.set(syndrome, sequence, msn);
+        wake();
+    }
+
+    void dropAck() {
+        ack.due = false;
+    }
+
+    @Override
+    protected boolean transmit(Transmitter transmitter, long nowNs) {
+        Answer answer = nak.due ? nak : ack;
+        // If it overtook an earlier READ's response, the requester would take that response for lost.
+        if (!answer.due || fetches.isResponseDueBefore(answer.sequence)) {
+            return false;
+        }
+        answer.due = false;
+        peer.begin(transmitter, Opcode.RC_ACKNOWLEDGE, Psn.of(answer.sequence), 0)
+                .aeth()
+                .write(answer.syndrome, answer.msn);
+        transmitter.send(probe);
+        probe.count(Syndrome.isAck(answer.syndrome) ? Counter.TX_ACKS : Counter.TX_NAKS);
+        return true;
+    }
+
+    private static final class Answer {
+        boolean due;
+        int syndrome;
+        long sequence;
+        int msn;
+
+        void set(int syndrome, long sequence, int msn) {
+            this.due = true;
+            this.syndrome = syndrome;
+            this.sequence = sequence;
+            this.msn = msn;
+        }
+    }
+}

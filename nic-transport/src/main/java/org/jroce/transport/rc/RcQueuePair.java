@@ -1,0 +1,89 @@
+package org.jroce.transport.rc;
+
+import static java.util.Objects.requireNonNull;
+
+import org.jroce.core.observe.Counter;
+import org.jroce.core.wire.Packet;
+import org.jroce.transport.qp.Connection;
+import org.jroce.transport.qp.Nic;
+import org.jroce.transport.qp.Peer;
+import org.jroce.transport.qp.QpConfig;
+import org.jroce.transport.qp.QpState;
+import org.jroce.transport.qp.QueuePair;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A reliable connection. Its responder half exists from RTR on, and its requester half from RTS on.
+ *
+ * <pre>
+ * send queue  -&gt; Requester -&gt;  requests             ==&gt; the peer's Responder
+ * completions &lt;- Completer &lt;-  ACKs and NAKs        &lt;== its Acknowledger
+ *                              READ and atomic data &lt;== its FetchQueue
+ * </pre>
+ */
+public final class RcQueuePair extends QueuePair {
+    private @Nullable Peer peer;
+    private @Nullable Responder responder;
+    private @Nullable Requester requester;
+
+    public RcQueuePair(Nic nic, int qpn, QpConfig config) {
+        super(nic, qpn, config);
+    }
+
+    public void toReadyToReceive(Connection connection, ResponderPolicy policy) {
+        advance(QpState.INIT, QpState.RTR);
+        peer = new Peer(this, connection);
+        responder = new Responder(this, peer, policy);
+    }
+
+    public void toReadyToSend(int firstPsn, RequesterPolicy policy) {
+        advance(QpState.RTR, QpState.RTS);
+        requester = new Requester(this, requireNonNull(peer), firstPsn, policy);
+    }
+
+    @Override
+    protected void receive(Packet packet, long nowNs) {
+        if (!requireNonNull(peer).admit(packet, nowNs)) {
+            return;
+        }
+        if (!packet.opcode().operation().isResponse()) {
+            requireNonNull(responder).onRequest(packet);
+        } else if (requester != null) {
+            requester.completer().onResponse(packet, nowNs);
+        } else {
+            probe().dropped(Counter.RX_QP_NOT_READY);
+        }
+    }
+
+    @Override
+    protected void onSendPosted() {
+        requireNonNull(requester).onQueueChanged();
+    }
+
+    @Override
+    protected void stop(QpState next) {
+        if (requester != null) {
+            requester.stop();
+            requester = null;
+        }
+        if (responder != null) {
+            responder.stop(next);
+        }
+        if (next == QpState.RESET) {
+            responder = null;
+            peer = null;
+        }
+    }
+
+    @Override
+    public double rateLimitBps(long nowNs) {
+        return peer == null ? Double.POSITIVE_INFINITY : peer.rateLimiter().rateBps(nowNs);
+    }
+
+    @Override
+    public String toString() {
+        return super.toString()
+                + (requester == null ? "" : "; " + requester)
+                + (responder == null ? "" : "; " + responder);
+    }
+}

@@ -1,0 +1,108 @@
+package org.jroce.transport.rc;
+
+import org.jroce.core.observe.Counter;
+import org.jroce.core.wire.Packet;
+import org.jroce.transport.qp.Connection;
+import org.jroce.transport.qp.Peer;
+import org.jroce.transport.qp.QueuePair;
+import org.jroce.transport.qp.RequestBuilder;
+import org.jroce.transport.queue.Status;
+import org.jroce.transport.queue.WorkRequest;
+import org.jroce.transport.schedule.PacketSource;
+import org.jroce.transport.schedule.SendWindow;
+import org.jroce.transport.schedule.Transmitter;
+
+/** Sends the send queue's requests, packet by packet. A resend is no different: it is built again from the queue. */
+final class Requester extends PacketSource {
+    private final QueuePair qp;
+    private final Peer peer;
+    private final RequestBuilder builder;
+    private final int maxFetches;
+    private final SendWindow peerWindow;
+    private final SendWindow.Share window;
+    private final SendProgress progress;
+    private final Completer completer;
+    private boolean stopped;
+
+    Requester(QueuePair qp, Peer peer, int firstPsn, RequesterPolicy policy) {
+        super(qp.nic().scheduler(), Lane.DATA, peer.envelope().priority());
+        Connection connection = peer.connection();
+        this.qp = qp;
+        this.peer = peer;
+        this.builder = new RequestBuilder(qp, connection.pathMtuBytes());
+        this.maxFetches = policy.maxFetches();
+        this.peerWindow = qp.nic().windows().join(connection.route().remoteGid());
+        this.window = peerWindow.new Share(this::wake);
+        this.progress = new SendProgress(qp.sendQueue(), window, connection.pathMtuBytes(), firstPsn);
+        this.completer = new Completer(qp, connection, policy, progress, this::onQueueChanged);
+        peer.rateLimiter().wakeOnRelease(this);
+    }
+
+    Completer completer() {
+        return completer;
+    }
+
+    /** Called when a request is posted, and when the completer has moved the place to send from. */
+    void onQueueChanged() {
+        if (!stopped) {
+            window.setBusy(!qp.sendQueue().isEmpty());
+            wake();
+        }
+    }
+
+    void stop() {
+        stopped = true;
+        completer.stop();
+        window.leaveLine();
+        window.hold(0);
+        window.setBusy(false);
+        qp.nic().windows().leave(peer.connection().route().remoteGid());
+    }
+
+    @Override
+    protected boolean transmit(Transmitter transmitter, long nowNs) {
+        WorkRequest request = stopped || completer.isWaitingForReceiver() ? null : progress.currentRequest();
+        if (request == null || mustWait(request) || !peer.rateLimiter().allowsSending(nowNs)) {
+            window.leaveLine();
+            return false;
+        }
+        int windowRoom = progress.windowRoom();
+        if (windowRoom == 0) {
+            return false;
+        }
+        Packet packet =
+                builder.build(transmitter, peer.envelope(), peer.connection().remoteQpn(), request, progress.nextPsn());
+        if (packet == null) {
+            window.leaveLine();
+            completer.completeFinishedRequests();
+            return false;
+        }
+        boolean ackRequested = packet.opcode().position().endsMessage()
+                || windowRoom == 1
+                || progress.packetsSinceAckRequest() + 1 >= peerWindow.packetsPerAck();
+        packet.bth().ackRequest(ackRequested);
+        peer.rateLimiter().onSent(transmitter.send(qp.probe()), nowNs);
+
+        qp.probe().count(Counter.TX_REQUEST_PACKETS);
+        if (progress.isResending()) {
+            qp.probe().count(Counter.RETRANSMITTED_PACKETS);
+        }
+        progress.onSent(ackRequested);
+        completer.onRequestSent(nowNs);
+        return true;
+    }
+
+    /** Whether the request waits for earlier ones to complete. A resend has been through this before. */
+    private boolean mustWait(WorkRequest request) {
+        if (request.localStatus() != Status.SUCCESS) {
+            return true;
+        }
+        int fetches = progress.isResending() ? 0 : progress.fetchesOutstanding();
+        return (request.isFenced() && fetches > 0) || (request.fetchesData() && fetches >= maxFetches);
+    }
+
+    @Override
+    public String toString() {
+        return "requester: " + progress;
+    }
+}

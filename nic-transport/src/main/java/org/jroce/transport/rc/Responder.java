@@ -1,0 +1,140 @@
+package org.jroce.transport.rc;
+
+import org.jroce.core.observe.Counter;
+import org.jroce.core.observe.Probe;
+import org.jroce.core.wire.Opcode;
+import org.jroce.core.wire.Packet;
+import org.jroce.core.wire.Psn;
+import org.jroce.core.wire.Syndrome;
+import org.jroce.transport.qp.InboundMessage;
+import org.jroce.transport.qp.Peer;
+import org.jroce.transport.qp.QpState;
+import org.jroce.transport.qp.QueuePair;
+import org.jroce.transport.qp.Verdict;
+import org.jroce.transport.queue.Status;
+
+/** Takes the peer's requests strictly in PSN order, and decides what to answer. */
+final class Responder {
+    private final QueuePair qp;
+    private final Peer peer;
+    private final Probe probe;
+    private final int rnrNak;
+    private final InboundMessage message;
+    private final FetchQueue fetches;
+    private final Acknowledger acknowledger;
+
+    /** The expected PSN, as a count that never wraps. Its low 24 bits are what the wire carries. */
+    private long expected;
+
+    /** Messages completed, modulo 2^24. */
+    private int msn;
+
+    /** One NAK per gap: all that is in flight behind a lost packet arrives early, and one NAK brings it all again. */
+    private boolean nakSent;
+
+    private boolean refusedRequest;
+
+    Responder(QueuePair qp, Peer peer, ResponderPolicy policy) {
+        this.qp = qp;
+        this.peer = peer;
+        this.probe = qp.probe();
+        this.rnrNak = Syndrome.rnrNak(policy.rnrTimerCode());
+        this.message = new InboundMessage(qp, peer.connection().pathMtuBytes());
+        this.fetches = new FetchQueue(qp, peer, this, policy);
+        this.acknowledger = new Acknowledger(qp, peer, fetches);
+        this.expected = peer.connection().expectedPsn();
+    }
+
+    void onRequest(Packet packet) {
+        int ahead = Psn.distance(Psn.of(expected), packet.psn());
+        if (ahead == 0) {
+            onExpected(packet);
+        } else if (ahead > 0) {
+            onEarly();
+        } else {
+            onDuplicate(packet, expected + ahead);
+        }
+    }
+
+    private void onExpected(Packet packet) {
+        Opcode opcode = packet.opcode();
+        boolean isFetch = opcode.operation().fetchesData();
+        Verdict verdict = message.checkOpcodeOrder(opcode);
+        if (verdict == Verdict.ACCEPTED) {
+            verdict = isFetch ? fetches.accept(packet, expected, Psn.next(msn)) : message.accept(packet);
+        }
+        if (verdict == Verdict.NO_RECEIVE_REQUEST) {
+            probe.dropped(verdict.counter());
+            nak(rnrNak, expected, verdict.reason());
+            return;
+        }
+        if (verdict != Verdict.ACCEPTED) {
+            message.finish(verdict.receiveStatus());
+            refuse(verdict, expected, packet.toString());
+            return;
+        }
+        nakSent = false;
+        if (opcode.position().endsMessage()) {
+            msn = Psn.next(msn);
+        }
+        if (isFetch) {
+            acknowledger.dropAck(); // The response will acknowledge all that came before it.
+        } else if (packet.bth().ackRequest()) {
+            acknowledger.ack(expected, msn);
+        }
+        expected += isFetch ? fetches.psnsOf(packet) : 1;
+    }
+
+    private void onEarly() {
+        probe.dropped(Counter.OUT_OF_SEQUENCE);
+        if (!nakSent) {
+            nak(Syndrome.NAK_SEQUENCE_ERROR, expected, "a later packet came first");
+        }
+    }
+
+    /** It came again because our answer was lost. A SEND or WRITE is not executed again, only acknowledged. */
+    private void onDuplicate(Packet packet, long sequence) {
+        probe.dropped(Counter.DUPLICATE_REQUEST);
+        if (packet.opcode().operation().fetchesData()) {
+            fetches.replay(packet, sequence);
+        } else {
+            // Say how far we have got, unless that would seem to acknowledge a READ whose data was lost too.
+            acknowledger.ack(fetches.hasAcceptedAfter(sequence) ? sequence : expected - 1, msn);
+        }
+    }
+
+    /** Ends the connection with a NAK, which leaves after the responses that are due before it. */
+    void refuse(Verdict verdict, long sequence, String request) {
+        refusedRequest = true;
+        probe.dropped(verdict.counter());
+        fetches.cancelFrom(sequence);
+        nak(verdict.syndrome(), sequence, verdict.reason());
+        qp.fail("refused the peer's request, because " + verdict.reason() + " (" + request + ")");
+    }
+
+    void onFetchAnswered() {
+        acknowledger.wake();
+    }
+
+    void stop(QpState next) {
+        if (next == QpState.ERROR) {
+            message.finish(Status.FLUSHED);
+        }
+        if (next == QpState.RESET || !refusedRequest) {
+            fetches.cancelFrom(Long.MIN_VALUE);
+            acknowledger.wake();
+            peer.stop();
+        }
+    }
+
+    private void nak(int syndrome, long sequence, String reason) {
+        nakSent = true;
+        probe.refused(syndrome, Psn.of(sequence), reason);
+        acknowledger.nak(syndrome, sequence, msn);
+    }
+
+    @Override
+    public String toString() {
+        return "responder: expected PSN " + Psn.of(expected) + ", MSN " + msn + (nakSent ? ", NAK sent" : "");
+    }
+}

@@ -1,0 +1,121 @@
+package org.jroce.transport.unreliable;
+
+import static java.util.Objects.requireNonNull;
+
+import org.jroce.core.observe.Counter;
+import org.jroce.core.wire.Packet;
+import org.jroce.core.wire.Psn;
+import org.jroce.transport.qp.Connection;
+import org.jroce.transport.qp.InboundMessage;
+import org.jroce.transport.qp.Nic;
+import org.jroce.transport.qp.Peer;
+import org.jroce.transport.qp.QpConfig;
+import org.jroce.transport.qp.QpState;
+import org.jroce.transport.qp.QueuePair;
+import org.jroce.transport.qp.RequestBuilder;
+import org.jroce.transport.qp.Verdict;
+import org.jroce.transport.queue.Status;
+import org.jroce.transport.queue.WorkRequest;
+import org.jroce.transport.schedule.Transmitter;
+import org.jspecify.annotations.Nullable;
+
+/** An unreliable connection: SENDs and WRITEs of any length, of which a message that loses a packet is lost whole. */
+public final class UcQueuePair extends QueuePair {
+    private @Nullable Peer peer;
+    private @Nullable InboundMessage message;
+    private @Nullable Sender sender;
+    private int expectedPsn;
+
+    public UcQueuePair(Nic nic, int qpn, QpConfig config) {
+        super(nic, qpn, config);
+    }
+
+    public void toReadyToReceive(Connection connection) {
+        advance(QpState.INIT, QpState.RTR);
+        peer = new Peer(this, connection);
+        message = new InboundMessage(this, connection.pathMtuBytes());
+        expectedPsn = connection.expectedPsn();
+    }
+
+    public void toReadyToSend(int firstPsn) {
+        advance(QpState.RTR, QpState.RTS);
+        sender = new Sender(requireNonNull(peer), firstPsn);
+    }
+
+    @Override
+    protected void receive(Packet packet, long nowNs) {
+        if (requireNonNull(peer).admit(packet, nowNs)) {
+            place(requireNonNull(message), packet);
+        }
+    }
+
+    private void place(InboundMessage message, Packet packet) {
+        boolean inSequence = packet.psn() == expectedPsn;
+        expectedPsn = Psn.next(packet.psn());
+        if (packet.opcode().position().startsMessage()) {
+            message.discard(); // The start of a message is always taken, whatever was lost before it.
+        } else if (!inSequence || message.checkOpcodeOrder(packet.opcode()) != Verdict.ACCEPTED) {
+            message.discard();
+            probe().dropped(Counter.OUT_OF_SEQUENCE);
+            return;
+        }
+        Verdict verdict = message.accept(packet);
+        if (verdict != Verdict.ACCEPTED) {
+            message.dropInSilence(verdict);
+        }
+    }
+
+    @Override
+    protected void onSendPosted() {
+        requireNonNull(sender).wake();
+    }
+
+    @Override
+    protected void stop(QpState next) {
+        if (sender != null) {
+            sender.stop();
+        }
+        if (peer != null) {
+            peer.stop();
+        }
+        if (message != null && next == QpState.ERROR) {
+            message.finish(Status.FLUSHED);
+        }
+        sender = null;
+        peer = null;
+        message = null;
+    }
+
+    @Override
+    public double rateLimitBps(long nowNs) {
+        return peer == null ? Double.POSITIVE_INFINITY : peer.rateLimiter().rateBps(nowNs);
+    }
+
+    private final class Sender extends UnreliableSender {
+        private final Peer to;
+        private final RequestBuilder builder;
+
+        Sender(Peer to, int firstPsn) {
+            super(UcQueuePair.this, to.envelope().priority(), to.connection().pathMtuBytes(), firstPsn);
+            this.to = to;
+            this.builder = new RequestBuilder(UcQueuePair.this, to.connection().pathMtuBytes());
+            to.rateLimiter().wakeOnRelease(this);
+        }
+
+        @Override
+        @Nullable
+        Packet build(Transmitter transmitter, WorkRequest request, int psn) {
+            return builder.build(transmitter, to.envelope(), to.connection().remoteQpn(), request, psn);
+        }
+
+        @Override
+        boolean allowsSending(long nowNs) {
+            return to.rateLimiter().allowsSending(nowNs);
+        }
+
+        @Override
+        void onSent(int lineBytes, long nowNs) {
+            to.rateLimiter().onSent(lineBytes, nowNs);
+        }
+    }
+}

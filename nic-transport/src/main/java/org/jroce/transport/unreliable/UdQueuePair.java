@@ -1,0 +1,163 @@
+package org.jroce.transport.unreliable;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.jroce.core.address.Gid;
+import org.jroce.core.observe.Counter;
+import org.jroce.core.wire.Ipv6;
+import org.jroce.core.wire.Opcode;
+import org.jroce.core.wire.Packet;
+import org.jroce.core.wire.Udp;
+import org.jroce.transport.memory.Domain;
+import org.jroce.transport.qp.AddressVector;
+import org.jroce.transport.qp.Nic;
+import org.jroce.transport.qp.QpConfig;
+import org.jroce.transport.qp.QpState;
+import org.jroce.transport.qp.QueuePair;
+import org.jroce.transport.qp.RequestBuilder;
+import org.jroce.transport.qp.Verdict;
+import org.jroce.transport.queue.Status;
+import org.jroce.transport.queue.WorkRequest;
+import org.jroce.transport.schedule.Transmitter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An unreliable datagram QP: one packet a message, to and from any QP that knows the Q_Key. Having no connection to
+ * keep a rate for, it has no congestion control.
+ */
+public final class UdQueuePair extends QueuePair {
+    /** Each receive buffer starts with room for the packet's network header, as long as InfiniBand's GRH. */
+    public static final int GRH_BYTES = Ipv6.LENGTH;
+
+    private final UnsafeBuffer grh = new UnsafeBuffer(new byte[GRH_BYTES]);
+    private final WorkRequest receive;
+    private List<Gid> localGids = List.of();
+    private int qkey;
+    private int pathMtuBytes;
+    private @Nullable Sender sender;
+
+    public UdQueuePair(Nic nic, int qpn, QpConfig config) {
+        super(nic, qpn, config);
+        this.receive = receiveQueue().newHolder();
+    }
+
+    public void toReadyToReceive(int qkey, int pathMtuBytes, List<Gid> localGids) {
+        advance(QpState.INIT, QpState.RTR);
+        this.qkey = qkey;
+        this.pathMtuBytes = pathMtuBytes;
+        this.localGids = localGids;
+    }
+
+    public void toReadyToSend(int firstPsn) {
+        advance(QpState.RTR, QpState.RTS);
+        sender = new Sender(firstPsn);
+    }
+
+    @Override
+    protected void receive(Packet packet, long nowNs) {
+        Counter fault = findFault(packet);
+        if (fault != null) {
+            probe().dropped(fault);
+            return;
+        }
+        probe().received(packet);
+        if (packet.isCongestionMarked()) {
+            probe().count(Counter.NP_ECN_MARKED_ROCE_PACKETS);
+        }
+        if (receiveQueue().take(receive)) {
+            deliver(packet);
+        } else {
+            probe().dropped(Counter.OUT_OF_BUFFER);
+        }
+    }
+
+    private @Nullable Counter findFault(Packet packet) {
+        if (packet.opcode() == Opcode.CNP) {
+            return Counter.RP_CNP_IGNORED;
+        }
+        if (!isForThisHost(packet)) {
+            return Counter.RX_WRONG_ADDRESS;
+        }
+        if (packet.deth().qkey() != qkey) {
+            return Counter.RX_BAD_QKEY;
+        }
+        return packet.payloadLength() > pathMtuBytes ? Counter.RESP_INVALID_REQUEST : null;
+    }
+
+    private boolean isForThisHost(Packet packet) {
+        for (int i = 0; i < localGids.size(); i++) {
+            if (packet.isAddressedTo(localGids.get(i))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void deliver(Packet packet) {
+        int length = GRH_BYTES + packet.payloadLength();
+        if (length > receive.buffers().lengthBytes()) {
+            // The QP goes on: any sender could otherwise end it.
+            probe().dropped(Counter.RESP_INVALID_REQUEST);
+            completeReceive(receive, Status.LOCAL_LENGTH_ERROR);
+            return;
+        }
+        packet.copyNetworkHeaderToEndOf(grh);
+        Domain domain = receiveQueue().domain();
+        if (receive.buffers().scatter(domain, 0, grh, 0, GRH_BYTES) && receive.scatter(domain, GRH_BYTES, packet)) {
+            probe().count(Counter.RX_SEND_REQUESTS);
+            receive.describeArrival(packet, length);
+            completeReceive(receive, Status.SUCCESS);
+        } else {
+            probe().dropped(Verdict.BAD_RECEIVE_BUFFER.counter());
+            completeReceive(receive, Status.LOCAL_PROTECTION_ERROR);
+            fail(Verdict.BAD_RECEIVE_BUFFER.reason());
+        }
+    }
+
+    @Override
+    protected void onSendPosted() {
+        requireNonNull(sender).wake();
+    }
+
+    @Override
+    protected void stop(QpState next) {
+        if (sender != null) {
+            sender.stop();
+            sender = null;
+        }
+    }
+
+    @Override
+    public double rateLimitBps(long nowNs) {
+        return Double.POSITIVE_INFINITY;
+    }
+
+    private final class Sender extends UnreliableSender {
+        /** A request with this bit set in its Q_Key asks for the QP's own. */
+        private static final int USE_OWN_QKEY = 1 << 31;
+
+        private final RequestBuilder builder = new RequestBuilder(UdQueuePair.this, pathMtuBytes);
+
+        Sender(int firstPsn) {
+            super(UdQueuePair.this, 0, pathMtuBytes, firstPsn);
+        }
+
+        @Override
+        @Nullable
+        Packet build(Transmitter transmitter, WorkRequest request, int psn) {
+            AddressVector to = nic().addressVectors().find(request.addressHandle());
+            if (to == null || to.protectionDomain() != domain().id()) {
+                request.failLocally(Status.LOCAL_OPERATION_ERROR);
+                return null;
+            }
+            Packet packet = builder.build(transmitter, to.envelope(), request.remoteQpn(), request, psn);
+            if (packet != null) {
+                packet.deth().write((request.remoteKey() & USE_OWN_QKEY) != 0 ? qkey : request.remoteKey(), qpn());
+                packet.udpSourcePort(Udp.sourcePortFor(qpn(), request.remoteQpn()));
+            }
+            return packet;
+        }
+    }
+}

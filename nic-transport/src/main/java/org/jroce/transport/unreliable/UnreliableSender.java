@@ -1,0 +1,64 @@
+package org.jroce.transport.unreliable;
+
+import org.jroce.core.observe.Counter;
+import org.jroce.core.wire.Packet;
+import org.jroce.core.wire.Psn;
+import org.jroce.transport.qp.QueuePair;
+import org.jroce.transport.qp.RequestBuilder;
+import org.jroce.transport.queue.Status;
+import org.jroce.transport.queue.WorkRequest;
+import org.jroce.transport.schedule.PacketSource;
+import org.jroce.transport.schedule.Transmitter;
+import org.jspecify.annotations.Nullable;
+
+/** Sends a UC or UD send queue. Nothing is acknowledged, so a request is complete once its last packet has left. */
+abstract class UnreliableSender extends PacketSource {
+    private final QueuePair qp;
+    private final int pathMtuBytes;
+    private int nextPsn;
+    private boolean inMessage;
+    private boolean stopped;
+
+    UnreliableSender(QueuePair qp, int priority, int pathMtuBytes, int firstPsn) {
+        super(qp.nic().scheduler(), Lane.DATA, priority);
+        this.qp = qp;
+        this.pathMtuBytes = pathMtuBytes;
+        this.nextPsn = firstPsn;
+    }
+
+    /** Builds the request's packet with this PSN, or notes in the request why it cannot and returns null. */
+    abstract @Nullable Packet build(Transmitter transmitter, WorkRequest request, int psn);
+
+    boolean allowsSending(long nowNs) {
+        return true;
+    }
+
+    void onSent(int lineBytes, long nowNs) {}
+
+    final void stop() {
+        stopped = true;
+    }
+
+    @Override
+    protected final boolean transmit(Transmitter transmitter, long nowNs) {
+        if (stopped || qp.sendQueue().isEmpty() || !allowsSending(nowNs)) {
+            return false;
+        }
+        WorkRequest request = qp.sendQueue().oldest();
+        if (!inMessage) {
+            request.assignPsns(nextPsn, pathMtuBytes);
+        }
+        if (build(transmitter, request, nextPsn) == null) {
+            RequestBuilder.reportLocalError(qp);
+            return false;
+        }
+        onSent(transmitter.send(qp.probe()), nowNs);
+        qp.probe().count(Counter.TX_REQUEST_PACKETS);
+        nextPsn = Psn.next(nextPsn);
+        inMessage = nextPsn != request.endPsn();
+        if (!inMessage) {
+            qp.completeSend(Status.SUCCESS);
+        }
+        return true;
+    }
+}
