@@ -5,10 +5,14 @@ import org.jroce.transport.memory.Rights;
 
 /** What may be done to a region or through a QP. This side may always read its own regions. */
 public enum Access {
-    /** Receives may land here. */
+    /** Receives, and the results of READs and atomics, may land here. */
     LOCAL_WRITE(Rights.LOCAL_WRITE),
     /** The peer may WRITE here. It includes {@link #LOCAL_WRITE}. */
-    REMOTE_WRITE(Rights.REMOTE_WRITE | Rights.LOCAL_WRITE);
+    REMOTE_WRITE(Rights.REMOTE_WRITE | Rights.LOCAL_WRITE),
+    /** The peer may READ from here. */
+    REMOTE_READ(Rights.REMOTE_READ),
+    /** The peer may run atomics here. It includes {@link #LOCAL_WRITE}. */
+    REMOTE_ATOMIC(Rights.REMOTE_ATOMIC | Rights.LOCAL_WRITE);
 
     private final int rights;
 

@@ -11,6 +11,7 @@ import org.jroce.transport.queue.Verb;
 public final class Completion {
     private long id;
     private int queuePairNumber;
+    private int sourceQueuePairNumber;
     private int length;
     private int immediate;
     private int flags;
@@ -23,6 +24,7 @@ public final class Completion {
     void load(DirectBuffer record, int index) {
         id = record.getLong(index + CompletionRing.ID);
         queuePairNumber = record.getInt(index + CompletionRing.QPN);
+        sourceQueuePairNumber = record.getInt(index + CompletionRing.SOURCE_QPN);
         length = record.getInt(index + CompletionRing.BYTES);
         immediate = record.getInt(index + CompletionRing.IMMEDIATE);
         flags = record.getShort(index + CompletionRing.FLAGS);
@@ -51,7 +53,17 @@ public final class Completion {
         return queuePairNumber;
     }
 
-    /** The bytes in the message. Meaningful only after success. */
+    /** For a datagram received, the QP that sent it. {@link GlobalRouteHeader#source} gives its host. */
+    public int sourceQueuePairNumber() {
+        return sourceQueuePairNumber;
+    }
+
+    /** Whether the sender asked for {@link SendRequest#solicited}. */
+    public boolean isSolicited() {
+        return (flags & PostRecord.FLAG_SOLICITED) != 0;
+    }
+
+    /** The bytes in the message, and for a datagram received its 40-byte header too. Meaningful only after success. */
     public int length() {
         return length;
     }

@@ -6,6 +6,9 @@ import org.jroce.transport.queue.Verb;
 public enum CompletionKind {
     WRITE,
     SEND,
+    READ,
+    COMPARE_AND_SWAP,
+    FETCH_AND_ADD,
     /** The peer's SEND filled a receive request. */
     RECEIVE,
     /** The peer's WRITE with immediate data used up a receive request, and left its buffers alone. */
@@ -15,6 +18,9 @@ public enum CompletionKind {
         return switch (verb) {
             case WRITE -> WRITE;
             case SEND -> SEND;
+            case READ -> READ;
+            case COMPARE_SWAP -> COMPARE_AND_SWAP;
+            case FETCH_ADD -> FETCH_AND_ADD;
             case RECEIVE -> RECEIVE;
             case RECEIVE_WRITE -> RECEIVE_WRITE;
         };

@@ -12,21 +12,23 @@ import org.jroce.transport.queue.CompletionRing;
  * wait. If it fills up, it and the QPs that use it fail.
  */
 public final class CompletionQueue extends Resource {
-    public static final int MAX_DEPTH = 1 << 22;
+
+    private static final String OVERRUN = "the completion queue overran: make it deeper, or poll it sooner";
 
     final Device device;
     final CompletionRing ring;
     private final MessageHandler reader = this::onRecord;
     private final BooleanSupplier hasNews = this::hasNews;
+    private final BooleanSupplier hasSolicited = this::hasSolicited;
     private Completion target = new Completion();
 
-    /** The QPs that report here. */
-    int users;
+    private long solicitedTaken;
 
     CompletionQueue(Device device, int depth) {
         super(device, "completion queue");
         this.device = device;
-        this.ring = new CompletionRing(depth);
+        this.ring =
+                new CompletionRing(depth, () -> device.raise(AsyncEvent.Kind.COMPLETION_QUEUE_OVERRUN, this, OVERRUN));
     }
 
     /**
@@ -60,6 +62,22 @@ public final class CompletionQueue extends Resource {
         return take(into);
     }
 
+    /**
+     * Waits until the queue holds a solicited receive or a failure, sleeping through other completions. It takes none.
+     *
+     * @return false if none came in time
+     */
+    public boolean awaitSolicited(Duration timeout) throws InterruptedException {
+        requireOpen();
+        boolean found = device.driver.await(hasSolicited, TimeUnit.NANOSECONDS.convert(timeout));
+        requireOpen();
+        return found;
+    }
+
+    private boolean hasSolicited() {
+        return ring.solicitedCount() > solicitedTaken || ring.isOverrun() || isClosed();
+    }
+
     private boolean hasNews() {
         return ring.ring().size() > 0 || ring.isOverrun() || isClosed();
     }
@@ -74,26 +92,22 @@ public final class CompletionQueue extends Resource {
             }
         }
         if (overrun) {
-            throw new IllegalStateException("the completion queue overran: make it deeper, or poll it sooner");
+            throw new IllegalStateException(OVERRUN);
         }
         return false;
     }
 
     private void onRecord(int type, DirectBuffer record, int index, int length) {
         target.load(record, index);
+        if (target.isSolicited() || !target.isSuccess()) {
+            solicitedTaken++;
+        }
     }
 
     /** @throws IllegalStateException while a QP still uses it */
     @Override
     public void close() {
-        synchronized (lock) {
-            if (users > 0) {
-                throw new IllegalStateException("the completion queue is still in use: close its QPs first");
-            }
-            closeWithChildren(() -> {});
-            if (!device.isClosed()) {
-                device.command(device, () -> {}); // A pass of the engine releases a thread that still waits here.
-            }
-        }
+        // The call does nothing, but the pass of the engine that it causes releases a thread that still waits here.
+        closeWithChildren(() -> device.command(device, () -> {}));
     }
 }

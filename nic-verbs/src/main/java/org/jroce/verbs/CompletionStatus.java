@@ -8,12 +8,14 @@ import org.jroce.transport.queue.Status;
 
 /**
  * How a work request ended. After any status but {@link #SUCCESS} its QP is in error; {@link QueuePair#failure} says
- * why.
+ * why. The one exception is a UC or UD message that was too long for its receive buffer.
  */
 public enum CompletionStatus {
     SUCCESS(Status.SUCCESS),
-    /** The message is too long to send, or too long for the receive buffer. */
+    /** The length is wrong: too long to send or for the receive buffer, not 8 for an atomic, or not what a READ got. */
     LOCAL_LENGTH_ERROR(Status.LOCAL_LENGTH_ERROR),
+    /** A datagram's address handle was closed before it left. */
+    LOCAL_OPERATION_ERROR(Status.LOCAL_OPERATION_ERROR),
     /** A local buffer's region is closed, of another protection domain, or lacks the access needed. */
     LOCAL_PROTECTION_ERROR(Status.LOCAL_PROTECTION_ERROR),
     /** The QP went into error before this request's turn. */

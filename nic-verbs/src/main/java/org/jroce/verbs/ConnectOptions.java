@@ -1,22 +1,27 @@
 package org.jroce.verbs;
 
-import org.jroce.core.wire.PathMtu;
-import org.jroce.transport.qp.RetryPolicy;
+import static java.util.Objects.requireNonNull;
 
-/** How a {@link QueuePair} talks to its peer. The defaults are perftest's. Immutable. */
+import org.jroce.core.wire.PathMtu;
+import org.jroce.transport.rc.RequesterPolicy;
+import org.jroce.transport.rc.ResponderPolicy;
+
+/** How a {@link QueuePair} talks to its peer. A UC QP heeds only the access, the path MTU and the path. Immutable. */
 public final class ConnectOptions {
     final int remoteRights;
     final int pathMtuBytes;
-    final int trafficClass;
-    final int rnrTimerCode;
-    final RetryPolicy retryPolicy;
+    final PathOptions path;
+    final ResponderPolicy responderPolicy;
+    final RequesterPolicy requesterPolicy;
 
     private ConnectOptions(Builder builder) {
         remoteRights = builder.remoteRights;
         pathMtuBytes = builder.pathMtuBytes;
-        trafficClass = builder.trafficClass;
-        rnrTimerCode = builder.rnrTimerCode;
-        retryPolicy = new RetryPolicy(builder.ackTimeoutCode, builder.retries, builder.rnrRetries);
+        path = builder.path;
+        responderPolicy = new ResponderPolicy(
+                builder.rnrTimerCode, builder.responderResources, builder.resumedRead == ResumedRead.RESTARTS);
+        requesterPolicy = new RequesterPolicy(
+                builder.ackTimeoutCode, builder.retries, builder.rnrRetries, builder.initiatorDepth);
     }
 
     public static ConnectOptions defaults() {
@@ -31,10 +36,13 @@ public final class ConnectOptions {
     public static final class Builder {
         private int remoteRights = Access.rightsOf(Access.values());
         private int pathMtuBytes;
-        private int trafficClass;
+        private PathOptions path = PathOptions.defaults();
+        private int initiatorDepth = 16;
+        private int responderResources = 16;
+        private ResumedRead resumedRead = ResumedRead.RESTARTS;
         private int ackTimeoutCode = 14;
         private int retries = 7;
-        private int rnrRetries = RetryPolicy.RNR_FOR_EVER;
+        private int rnrRetries = RequesterPolicy.RNR_FOR_EVER;
         private int rnrTimerCode = 12;
 
         private Builder() {}
@@ -51,9 +59,30 @@ public final class ConnectOptions {
             return this;
         }
 
-        /** DSCP times four, plus the ECN bits. Under DCQCN those are ECT(0) whatever is given. The default is 0. */
-        public Builder trafficClass(int trafficClass) {
-            this.trafficClass = Check.range("the traffic class", trafficClass, 0, 255);
+        /** The traffic class, VLAN and RoCE version. */
+        public Builder path(PathOptions path) {
+            this.path = requireNonNull(path);
+            return this;
+        }
+
+        /** How many READs and atomics we keep in flight: at most the peer's responder resources. The default is 16. */
+        public Builder initiatorDepth(int requests) {
+            this.initiatorDepth = Check.range("the initiator depth", requests, 1, Limits.READS_AND_ATOMICS);
+            return this;
+        }
+
+        /**
+         * How many READs and atomics the peer may keep in flight. The default is 16. Keep to a power of two, since
+         * Soft-RoCE and ConnectX round their own depth up to one.
+         */
+        public Builder responderResources(int requests) {
+            this.responderResources = Check.range("the responder resources", requests, 0, Limits.READS_AND_ATOMICS);
+            return this;
+        }
+
+        /** The default is {@link ResumedRead#RESTARTS}. */
+        public Builder resumedRead(ResumedRead form) {
+            this.resumedRead = requireNonNull(form);
             return this;
         }
 

@@ -2,11 +2,18 @@ package org.jroce.verbs;
 
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
+import org.agrona.concurrent.ManyToManyConcurrentArrayQueue;
 import org.jroce.core.address.Gid;
+import org.jroce.core.observe.Counter;
+import org.jroce.core.wire.Route;
 import org.jroce.transport.engine.Engine;
 import org.jroce.verbs.internal.device.CallerDriver;
 import org.jroce.verbs.internal.device.Driver;
@@ -27,6 +34,9 @@ public final class Device extends Resource {
     final RandomGenerator random;
     private final int pathMtuBytes;
     private final List<String> warnings;
+    private final Limits limits;
+    private final Queue<AsyncEvent> events = new ManyToManyConcurrentArrayQueue<>(Limits.EVENTS);
+
     private int protectionDomains;
 
     private Device(Port port, DeviceOptions options, Wiring wiring) {
@@ -36,6 +46,7 @@ public final class Device extends Resource {
         this.pathMtuBytes = EngineFactory.pathMtu(port, options);
         Port.Attachment attachment = port.attach(pathMtuBytes, random);
         this.warnings = attachment.warnings();
+        this.limits = new Limits(attachment.qpns().count());
         this.engine = EngineFactory.create(port, attachment, options, wiring);
         this.driver = options.threading == Threading.CALLER
                 ? new CallerDriver(engine, options.busyPollNs)
@@ -82,13 +93,17 @@ public final class Device extends Resource {
         return warnings;
     }
 
+    public Limits limits() {
+        return limits;
+    }
+
     public ProtectionDomain createProtectionDomain() {
         return adopt(() -> new ProtectionDomain(this, ++protectionDomains));
     }
 
-    /** A queue that holds at least {@code depth} completions, up to {@link CompletionQueue#MAX_DEPTH}. */
+    /** A queue that holds at least {@code depth} completions. */
     public CompletionQueue createCompletionQueue(int depth) {
-        Check.range("a completion queue's depth", depth, 1, CompletionQueue.MAX_DEPTH);
+        Check.range("a completion queue's depth", depth, 1, Limits.COMPLETION_QUEUE_DEPTH);
         return adopt(() -> new CompletionQueue(this, depth));
     }
 
@@ -105,6 +120,37 @@ public final class Device extends Resource {
     /** A snapshot of the counters of the whole device, by name. */
     public Map<String, Long> counters() {
         return control(this, () -> engine.counters().snapshot());
+    }
+
+    /** Takes the oldest asynchronous event, waiting for one if need be. With a timeout of zero it only looks. */
+    public Optional<AsyncEvent> awaitEvent(Duration timeout) throws InterruptedException {
+        requireOpen();
+        driver.await(() -> !events.isEmpty(), TimeUnit.NANOSECONDS.convert(timeout));
+        return Optional.ofNullable(events.poll());
+    }
+
+    /** Called on the engine's thread. */
+    void raise(AsyncEvent.Kind kind, Resource source, String message) {
+        if (!events.offer(new AsyncEvent(kind, source, message))) {
+            engine.probe().count(Counter.ASYNC_EVENTS_LOST);
+        }
+    }
+
+    void requireOwn(InetAddress address) {
+        if (!port.gids().contains(Gid.of(address))) {
+            throw new IllegalArgumentException(address.getHostAddress() + " is not an address of " + name());
+        }
+    }
+
+    Route route(InetAddress source, InetAddress destination, PathOptions path) {
+        requireOwn(source);
+        Gid local = Gid.of(source);
+        Gid remote = Gid.of(destination);
+        if (local.isIpv4() != remote.isIpv4()) {
+            throw new IllegalArgumentException(
+                    "our address " + local + " and the peer's " + remote + " are of different families");
+        }
+        return path.applyTo(Host.ask(() -> port.route(local, remote)));
     }
 
     /** Runs a control call on the engine, unless the resource that it is about has been closed. */

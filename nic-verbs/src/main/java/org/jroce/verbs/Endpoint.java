@@ -3,6 +3,7 @@ package org.jroce.verbs;
 import static java.util.Objects.requireNonNull;
 
 import java.net.InetAddress;
+import org.jroce.core.wire.Bth;
 import org.jroce.core.wire.Psn;
 
 /**
@@ -16,7 +17,7 @@ public record Endpoint(InetAddress address, int queuePairNumber, int firstPsn) {
     /** Checks that both numbers fit in 24 bits. */
     public Endpoint {
         requireNonNull(address);
-        Check.range("a QP number", queuePairNumber, 0, 0xFF_FFFF);
+        Check.range("a QP number", queuePairNumber, 0, Bth.MAX_QPN);
         Check.range("a PSN", firstPsn, 0, Psn.MAX);
     }
 }

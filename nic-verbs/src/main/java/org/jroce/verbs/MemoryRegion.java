@@ -11,7 +11,6 @@ import org.jroce.transport.memory.Region;
  * stay valid even then. As thread-safe as its device.
  */
 public final class MemoryRegion extends Resource {
-    public static final long MAX_BYTES = 1L << 40;
 
     private final Device device;
     private final DirectMemory memory;

@@ -2,6 +2,7 @@ package org.jroce.verbs;
 
 import org.agrona.concurrent.ringbuffer.RingBuffer;
 import org.jroce.transport.queue.PostRecord;
+import org.jroce.transport.queue.QueueShape;
 import org.jroce.transport.queue.WorkQueue;
 
 /** The application's end of one work queue. It knows how full the queue is without asking the engine's thread. */
@@ -10,48 +11,53 @@ final class Poster {
     private final RingBuffer ring;
     private final WorkQueue queue;
     private final String name;
+    private final int recordType;
     private final int number;
-    private final int depth;
-    private final int maxBuffers;
+    private final QueueShape shape;
     private long posted;
 
-    Poster(Device device, WorkQueue queue, String name, int number, int depth, int maxBuffers) {
+    Poster(Device device, WorkQueue queue, String name, int recordType, int number, QueueShape shape) {
         this.device = device;
         this.ring = device.engine.posts();
         this.queue = queue;
         this.name = name;
+        this.recordType = recordType;
         this.number = number;
-        this.depth = depth;
-        this.maxBuffers = maxBuffers;
+        this.shape = shape;
     }
 
     int room() {
-        return depth - (int) (posted - queue.retired());
+        return shape.depth() - (int) (posted - queue.retired());
     }
 
     void post(SendRequest request) {
-        int index = claim(request.buffers);
+        if (request.inlineLength() > shape.maxInlineBytes()) {
+            throw new IllegalArgumentException("the request has " + request.inlineLength() + " bytes inline, and the "
+                    + name + " takes " + shape.maxInlineBytes());
+        }
+        int index = claim(request.buffers, request.inlineLength());
         request.writeTo(ring.buffer(), index);
         commit(index);
     }
 
     void post(ReceiveRequest request) {
-        int index = claim(request.buffers);
+        int index = claim(request.buffers, 0);
         request.writeTo(ring.buffer(), index);
         commit(index);
     }
 
-    private int claim(BufferList buffers) {
-        if (buffers.count() > maxBuffers) {
-            throw new IllegalArgumentException(
-                    "the request has " + buffers.count() + " buffers, and the " + name + " takes " + maxBuffers);
+    /** Every check comes before the claim, since a record that is never committed would block the ring. */
+    private int claim(BufferList buffers, int inlineLength) {
+        if (buffers.count() > shape.maxScatterEntries()) {
+            throw new IllegalArgumentException("the request has " + buffers.count() + " buffers, and the " + name
+                    + " takes " + shape.maxScatterEntries());
         }
         buffers.requireOpenRegions();
         if (room() == 0) {
-            throw new IllegalStateException("the " + name + " is full: it holds " + depth + " requests");
+            throw new IllegalStateException("the " + name + " is full: it holds " + shape.depth() + " requests");
         }
         int index;
-        while ((index = ring.tryClaim(PostRecord.TYPE, buffers.recordLength())) < 0) {
+        while ((index = ring.tryClaim(recordType, buffers.recordLength() + inlineLength)) < 0) {
             device.command(device, () -> {}); // A control call empties the ring first.
         }
         ring.buffer().putInt(index + PostRecord.QPN, number);

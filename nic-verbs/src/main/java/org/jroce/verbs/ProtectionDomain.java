@@ -1,7 +1,13 @@
 package org.jroce.verbs;
 
+import java.net.InetAddress;
 import java.nio.ByteBuffer;
+import java.util.List;
+import org.jroce.core.wire.Envelope;
 import org.jroce.transport.memory.DirectMemory;
+import org.jroce.transport.qp.AddressVector;
+import org.jroce.transport.queue.PostRecord;
+import org.jroce.transport.queue.QueueShape;
 
 /**
  * A group of regions and QPs. A QP, and so its peer, reaches only the regions of its own domain. Closing the domain
@@ -23,7 +29,7 @@ public final class ProtectionDomain extends Resource {
      * @throws DeviceException if the JVM's limit on direct memory does not allow it
      */
     public MemoryRegion allocate(long bytes, Access... access) {
-        Check.range("a region's length", bytes, 1, MemoryRegion.MAX_BYTES);
+        Check.range("a region's length", bytes, 1, Limits.REGION_BYTES);
         try {
             return register(DirectMemory.allocate(bytes), access);
         } catch (OutOfMemoryError e) {
@@ -40,6 +46,10 @@ public final class ProtectionDomain extends Resource {
         if (!buffer.isDirect() || buffer.isReadOnly() || !buffer.hasRemaining()) {
             throw new IllegalArgumentException("a region needs a direct, writable buffer with bytes remaining");
         }
+        if (List.of(access).contains(Access.REMOTE_ATOMIC)
+                && buffer.alignmentOffset(buffer.position(), Long.BYTES) != 0) {
+            throw new IllegalArgumentException("a region for atomics must start at a multiple of 8 bytes in memory");
+        }
         return register(DirectMemory.of(buffer), access);
     }
 
@@ -49,7 +59,37 @@ public final class ProtectionDomain extends Resource {
                 this, memory, device.control(this, () -> device.engine.regions().register(id, rights, memory))));
     }
 
-    /** A reliable-connection QP, in state {@link QueuePairState#RESET}. */
+    /** A queue of up to {@code depth} receive requests, each with up to {@code maxBuffers} buffers. */
+    public SharedReceiveQueue createSharedReceiveQueue(int depth, int maxBuffers) {
+        QueueShape shape = new QueueShape(
+                Check.range("the receive depth", depth, 1, Limits.QUEUE_DEPTH),
+                Check.range("the buffers per request", maxBuffers, 1, PostRecord.MAX_ENTRIES),
+                0);
+        return adopt(() -> new SharedReceiveQueue(this, shape));
+    }
+
+    /** The way to a host from the device's first address of the same family, with the default options. */
+    public AddressHandle createAddressHandle(InetAddress host) {
+        InetAddress source = device.addresses().stream()
+                .filter(address -> address.getClass() == host.getClass())
+                .findFirst()
+                .orElse(device.addresses().get(0));
+        return createAddressHandle(source, host, PathOptions.defaults());
+    }
+
+    /**
+     * The way to a host from one of the device's addresses.
+     *
+     * @throws DeviceException if the host has no route, or its next hop does not answer
+     */
+    public AddressHandle createAddressHandle(InetAddress source, InetAddress host, PathOptions path) {
+        requireOpen();
+        // The source port is set for each datagram, from its two QP numbers.
+        Envelope envelope = new Envelope(device.route(source, host, path), path.trafficClass, 0);
+        return adopt(() -> new AddressHandle(this, new AddressVector(id, envelope)));
+    }
+
+    /** A QP in state {@link QueuePairState#RESET}. */
     public QueuePair createQueuePair(QueuePairOptions options) {
         return adopt(() -> new QueuePair(this, options));
     }

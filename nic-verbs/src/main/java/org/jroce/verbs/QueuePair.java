@@ -1,29 +1,40 @@
 package org.jroce.verbs;
 
 import java.net.InetAddress;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jroce.core.address.Gid;
 import org.jroce.core.wire.Psn;
 import org.jroce.core.wire.Route;
+import org.jroce.core.wire.Service;
 import org.jroce.transport.memory.Rights;
 import org.jroce.transport.qp.Connection;
 import org.jroce.transport.qp.QpConfig;
 import org.jroce.transport.queue.CompletionRing;
+import org.jroce.transport.queue.PostRecord;
+import org.jroce.transport.queue.QueueShape;
+import org.jroce.transport.queue.ReceiveQueue;
+import org.jroce.transport.queue.WorkQueue;
+import org.jroce.transport.rc.RcQueuePair;
+import org.jroce.transport.unreliable.UcQueuePair;
+import org.jroce.transport.unreliable.UdQueuePair;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One end of a reliable connection: a send queue and a receive queue.
+ * A send queue and a receive queue: one end of a connection, or for {@link Transport#UD} a place for datagrams.
  *
  * <p>One thread at a time may post to each of the two queues, and posting makes no garbage. The other methods are as
  * thread-safe as the device. A call that the QP's state does not allow throws {@link IllegalStateException}.
  */
 public final class QueuePair extends Resource {
     private final Device device;
-    private final QueuePairOptions options;
+    private final ProtectionDomain domain;
+    private final List<Resource> used = new ArrayList<>();
     private final org.jroce.transport.qp.QueuePair qp;
     private final Endpoint endpoint;
     private final Poster sends;
-    private final Poster receives;
+    private final @Nullable Poster receives;
 
     /** The state last asked for. Only the engine knows of an error, and it flushes what is posted after one. */
     private volatile QueuePairState requested = QueuePairState.RESET;
@@ -31,34 +42,48 @@ public final class QueuePair extends Resource {
     QueuePair(ProtectionDomain domain, QueuePairOptions options) {
         super(domain, "queue pair");
         this.device = domain.device;
-        this.options = options;
+        this.domain = domain;
         InetAddress address = options.address == null ? device.addresses().get(0) : options.address;
-        if (!device.addresses().contains(address)) {
-            throw new IllegalArgumentException(address.getHostAddress() + " is not an address of " + device.name());
-        }
+        device.requireOwn(address);
+        SharedReceiveQueue shared = options.sharedReceives;
         QpConfig config = new QpConfig(
+                Service.valueOf(options.transport.name()),
                 domain.id,
-                ringOf(options.sendCq),
-                ringOf(options.receiveCq),
-                options.sendDepth,
-                options.receiveDepth,
-                options.maxBuffers);
+                use(options.sendCq),
+                use(options.receiveCq),
+                options.sendShape,
+                options.receiveShape,
+                shared == null ? null : use(shared),
+                reason -> device.raise(AsyncEvent.Kind.QUEUE_PAIR_ERROR, this, reason));
         this.qp = device.control(domain, () -> device.engine.createQueuePair(config));
         int firstPsn = options.firstPsn == null ? device.random.nextInt(Psn.MAX + 1) : options.firstPsn;
         this.endpoint = new Endpoint(address, qp.qpn(), firstPsn);
-        this.sends = new Poster(device, qp.sendQueue(), "send queue", qp.qpn(), options.sendDepth, options.maxBuffers);
-        this.receives = new Poster(
-                device, qp.receiveQueue(), "receive queue", qp.qpn(), options.receiveDepth, options.maxBuffers);
-        options.sendCq.users++;
-        options.receiveCq.users++;
+        this.sends = poster(qp.sendQueue(), "send queue", options.sendShape);
+        this.receives =
+                shared == null ? poster(qp.receiveQueue().requests(), "receive queue", options.receiveShape) : null;
+        used.forEach(resource -> resource.users++);
     }
 
-    private CompletionRing ringOf(CompletionQueue cq) {
+    private Poster poster(WorkQueue queue, String name, QueueShape shape) {
+        return new Poster(device, queue, name, PostRecord.TYPE_QP, qp.qpn(), shape);
+    }
+
+    private CompletionRing use(CompletionQueue cq) {
         cq.requireOpen();
         if (!cq.device.equals(device)) {
             throw new IllegalArgumentException("the completion queue belongs to another device");
         }
+        used.add(cq);
         return cq.ring;
+    }
+
+    private ReceiveQueue use(SharedReceiveQueue shared) {
+        shared.requireOpen();
+        if (!shared.domain.equals(domain)) {
+            throw new IllegalArgumentException("the shared receive queue belongs to another protection domain");
+        }
+        used.add(shared);
+        return shared.queue;
     }
 
     /** What the peer needs for its own {@link #connect}. */
@@ -72,16 +97,28 @@ public final class QueuePair extends Resource {
     }
 
     /**
-     * Takes the QP from RESET or INIT to ready to send. Nothing is exchanged with the peer, which must connect too.
+     * Takes an RC or UC QP from RESET or INIT to ready to send. Nothing is exchanged with the peer, which must connect
+     * too.
      *
      * @throws DeviceException if the peer has no route, or its next hop does not answer
      */
     public void connect(Endpoint peer, ConnectOptions options) {
         Connection connection = connectionTo(peer, options);
         change(QueuePairState.RTS, () -> {
-            qp.toInit(options.remoteRights);
-            qp.toReadyToReceive(connection);
-            qp.toReadyToSend(endpoint.firstPsn(), options.retryPolicy);
+            toReadyToReceive(connection, options);
+            toReadyToSend(options);
+        });
+    }
+
+    /** Takes a UD QP from RESET or INIT to ready to send. It receives the datagrams that carry this Q_Key. */
+    public void bind(int qkey) {
+        if (!(qp instanceof UdQueuePair ud)) {
+            throw new IllegalStateException("bind is for UD QPs; an " + qp.service() + " QP connects to its peer");
+        }
+        change(QueuePairState.RTS, () -> {
+            ud.toInit(Rights.LOCAL_READ);
+            ud.toReadyToReceive(qkey, device.pathMtu(), device.port.gids());
+            ud.toReadyToSend(endpoint.firstPsn());
         });
     }
 
@@ -94,15 +131,13 @@ public final class QueuePair extends Resource {
     public void readyToReceive(Endpoint peer, ConnectOptions options) {
         requireState(QueuePairState.INIT, "go to RTR");
         Connection connection = connectionTo(peer, options);
-        change(QueuePairState.RTR, () -> {
-            qp.toInit(options.remoteRights);
-            qp.toReadyToReceive(connection);
-        });
+        change(QueuePairState.RTR, () -> toReadyToReceive(connection, options));
     }
 
-    /** From RTR to RTS, with the options' timeout and retry counts. */
+    /** From RTR to RTS, with the options' timeout, retry counts and initiator depth. */
     public void readyToSend(ConnectOptions options) {
-        change(QueuePairState.RTS, () -> qp.toReadyToSend(endpoint.firstPsn(), options.retryPolicy));
+        requireConnected();
+        change(QueuePairState.RTS, () -> toReadyToSend(options));
     }
 
     /** To ERROR, which completes all its work as {@link CompletionStatus#FLUSHED}. */
@@ -118,6 +153,7 @@ public final class QueuePair extends Resource {
     /**
      * Queues a request, in state RTS.
      *
+     * @throws IllegalArgumentException if the QP's transport or sizes do not allow the request
      * @throws IllegalStateException if the send queue is full, or a region of the request is closed
      */
     public void post(SendRequest request) {
@@ -125,6 +161,7 @@ public final class QueuePair extends Resource {
         if (requested != QueuePairState.RTS && requested != QueuePairState.ERROR) {
             throw new IllegalStateException("a QP takes sends in state RTS, and this one is in " + requested);
         }
+        request.requireFit(qp.service(), domain);
         sends.post(request);
     }
 
@@ -137,6 +174,9 @@ public final class QueuePair extends Resource {
         requireOpen();
         if (requested == QueuePairState.RESET) {
             throw new IllegalStateException("a QP in state RESET takes no receives: call init or connect first");
+        }
+        if (receives == null) {
+            throw new IllegalStateException("this QP takes its receives from a shared queue: post them there");
         }
         receives.post(request);
     }
@@ -167,20 +207,37 @@ public final class QueuePair extends Resource {
 
     private Connection connectionTo(Endpoint peer, ConnectOptions options) {
         requireOpen();
+        requireConnected();
         int pathMtu = options.pathMtuBytes == 0 ? device.pathMtu() : options.pathMtuBytes;
         if (pathMtu > device.pathMtu()) {
             throw new IllegalArgumentException(
                     "a path MTU of " + pathMtu + " is more than the " + device.pathMtu() + " of " + device.name());
         }
-        Gid local = Gid.of(endpoint.address());
-        Gid remote = Gid.of(peer.address());
-        if (local.isIpv4() != remote.isIpv4()) {
-            throw new IllegalArgumentException(
-                    "the QP's address " + local + " and its peer's " + remote + " are of different families");
+        Route route = device.route(endpoint.address(), peer.address(), options.path);
+        return new Connection(route, peer.queuePairNumber(), peer.firstPsn(), pathMtu, options.path.trafficClass);
+    }
+
+    private void toReadyToReceive(Connection connection, ConnectOptions options) {
+        qp.toInit(options.remoteRights);
+        if (qp instanceof RcQueuePair rc) {
+            rc.toReadyToReceive(connection, options.responderPolicy);
+        } else if (qp instanceof UcQueuePair uc) {
+            uc.toReadyToReceive(connection);
         }
-        Route route = Host.ask(() -> device.port.route(local, remote));
-        return new Connection(
-                route, peer.queuePairNumber(), peer.firstPsn(), pathMtu, options.trafficClass, options.rnrTimerCode);
+    }
+
+    private void toReadyToSend(ConnectOptions options) {
+        if (qp instanceof RcQueuePair rc) {
+            rc.toReadyToSend(endpoint.firstPsn(), options.requesterPolicy);
+        } else if (qp instanceof UcQueuePair uc) {
+            uc.toReadyToSend(endpoint.firstPsn());
+        }
+    }
+
+    private void requireConnected() {
+        if (!qp.service().isConnected()) {
+            throw new IllegalStateException("a UD QP has no peer to connect to: call bind");
+        }
     }
 
     private void requireState(QueuePairState needed, String action) {
@@ -201,8 +258,7 @@ public final class QueuePair extends Resource {
     @Override
     public void close() {
         closeWithChildren(() -> {
-            options.sendCq.users--;
-            options.receiveCq.users--;
+            used.forEach(resource -> resource.users--);
             device.command(device, () -> device.engine.destroy(qp));
         });
     }

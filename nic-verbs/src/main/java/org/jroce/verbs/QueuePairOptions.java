@@ -5,27 +5,28 @@ import static java.util.Objects.requireNonNull;
 import java.net.InetAddress;
 import org.jroce.core.wire.Psn;
 import org.jroce.transport.queue.PostRecord;
+import org.jroce.transport.queue.QueueShape;
 import org.jspecify.annotations.Nullable;
 
 /** How to create a {@link QueuePair}. Immutable. */
 public final class QueuePairOptions {
-    public static final int MAX_DEPTH = 1 << 16;
-    public static final int MAX_BUFFERS = PostRecord.MAX_ENTRIES;
+    final Transport transport;
 
     final CompletionQueue sendCq;
     final CompletionQueue receiveCq;
-    final int sendDepth;
-    final int receiveDepth;
-    final int maxBuffers;
+    final QueueShape sendShape;
+    final QueueShape receiveShape;
+    final @Nullable SharedReceiveQueue sharedReceives;
     final @Nullable InetAddress address;
     final @Nullable Integer firstPsn;
 
     private QueuePairOptions(Builder builder) {
         sendCq = builder.sendCq;
         receiveCq = builder.receiveCq;
-        sendDepth = builder.sendDepth;
-        receiveDepth = builder.receiveDepth;
-        maxBuffers = builder.maxBuffers;
+        transport = builder.transport;
+        sendShape = new QueueShape(builder.sendDepth, builder.maxBuffers, builder.maxInlineBytes);
+        receiveShape = new QueueShape(builder.receiveDepth, builder.maxBuffers, 0);
+        sharedReceives = builder.sharedReceives;
         address = builder.address;
         firstPsn = builder.firstPsn;
     }
@@ -42,12 +43,33 @@ public final class QueuePairOptions {
         private int sendDepth = 128;
         private int receiveDepth = 128;
         private int maxBuffers = 1;
+        private int maxInlineBytes = 64;
+        private Transport transport = Transport.RC;
+        private @Nullable SharedReceiveQueue sharedReceives;
         private @Nullable InetAddress address;
         private @Nullable Integer firstPsn;
 
         private Builder(CompletionQueue completions) {
             this.sendCq = requireNonNull(completions);
             this.receiveCq = completions;
+        }
+
+        /** The default is {@link Transport#RC}. */
+        public Builder transport(Transport transport) {
+            this.transport = requireNonNull(transport);
+            return this;
+        }
+
+        /** Takes receive requests from this queue, of the same protection domain, and has none of its own. */
+        public Builder sharedReceiveQueue(SharedReceiveQueue queue) {
+            this.sharedReceives = requireNonNull(queue);
+            return this;
+        }
+
+        /** How long an inline message may be. The default is 64 bytes. */
+        public Builder maxInline(int bytes) {
+            this.maxInlineBytes = Check.range("the inline size", bytes, 0, PostRecord.MAX_INLINE_BYTES);
+            return this;
         }
 
         /** Reports receives to a queue of their own. */
@@ -58,19 +80,19 @@ public final class QueuePairOptions {
 
         /** How many sends may be posted and not yet finished. The default is 128. */
         public Builder sendDepth(int requests) {
-            this.sendDepth = Check.range("the send depth", requests, 0, MAX_DEPTH);
+            this.sendDepth = Check.range("the send depth", requests, 0, Limits.QUEUE_DEPTH);
             return this;
         }
 
         /** How many receives may wait for a message. The default is 128. */
         public Builder receiveDepth(int requests) {
-            this.receiveDepth = Check.range("the receive depth", requests, 0, MAX_DEPTH);
+            this.receiveDepth = Check.range("the receive depth", requests, 0, Limits.QUEUE_DEPTH);
             return this;
         }
 
         /** How many buffers one request may gather from or scatter to. The default is 1. */
         public Builder maxBuffers(int buffers) {
-            this.maxBuffers = Check.range("the buffers per request", buffers, 1, MAX_BUFFERS);
+            this.maxBuffers = Check.range("the buffers per request", buffers, 1, PostRecord.MAX_ENTRIES);
             return this;
         }
 

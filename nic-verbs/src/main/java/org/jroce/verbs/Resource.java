@@ -1,7 +1,6 @@
 package org.jroce.verbs;
 
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -10,7 +9,7 @@ import java.util.function.Supplier;
 import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
-/** What all verbs objects share: each belongs to a parent, and closing the parent closes it, newest first. */
+/** What all verbs objects share: each belongs to a parent, and closing the parent closes it. */
 abstract class Resource implements AutoCloseable {
     /** Guards the tree of resources and the control calls of one device. The packet path never takes it. */
     final Object lock;
@@ -19,6 +18,9 @@ abstract class Resource implements AutoCloseable {
     private final String kind;
     private final Set<Resource> children = new LinkedHashSet<>();
     private volatile boolean closed;
+
+    /** How many QPs need this open. */
+    int users;
 
     Resource(@Nullable Resource parent, String kind) {
         this.parent = parent;
@@ -51,13 +53,14 @@ abstract class Resource implements AutoCloseable {
             if (closed) {
                 return;
             }
-            List<Resource> newestFirst = new ArrayList<>(children);
-            Collections.reverse(newestFirst);
-            // QPs go before the queues and regions that they use.
-            newestFirst.sort(
+            if (users > 0) {
+                throw new IllegalStateException("the " + kind + " is still in use: close its QPs first");
+            }
+            List<Resource> usersFirst = new ArrayList<>(children);
+            usersFirst.sort(
                     Comparator.comparing(child -> !(child instanceof ProtectionDomain || child instanceof QueuePair)));
             try {
-                CloseHelper.closeAll(newestFirst);
+                CloseHelper.closeAll(usersFirst);
             } finally {
                 closed = true;
                 if (parent != null) {

@@ -1,8 +1,14 @@
 package org.jroce.verbs;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.Objects;
 import org.agrona.MutableDirectBuffer;
+import org.jroce.core.wire.Bth;
+import org.jroce.core.wire.Service;
 import org.jroce.transport.queue.PostRecord;
 import org.jroce.transport.queue.Verb;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A work request for the send queue. Name the operation first, which clears all else, then its data and options:
@@ -10,9 +16,11 @@ import org.jroce.transport.queue.Verb;
  * <pre>{@code qp.post(request.write(address, key).buffer(region, 0, 64).id(7));}</pre>
  *
  * <p>Posting copies the request, so one instance can be used again at once. The bytes of its buffers are not copied:
- * leave them alone until it completes. Not thread-safe.
+ * they are the device's until it completes. Not thread-safe.
  */
 public final class SendRequest {
+    private static final byte[] NO_BYTES = {};
+
     final BufferList buffers = new BufferList();
     private Verb verb = Verb.SEND;
     private int flags = PostRecord.FLAG_SIGNALLED;
@@ -20,18 +28,60 @@ public final class SendRequest {
     private long remoteAddress;
     private int remoteKey;
     private int immediate;
+    private long swapOrAdd;
+    private long compare;
+    private @Nullable AddressHandle destination;
+    private int remoteQpn;
+    private byte[] inlineBytes = NO_BYTES;
+    private int inlineOffset;
+    private int inlineLength;
 
     /** A SEND of no bytes. */
     public SendRequest() {}
 
-    /** A SEND, which lands in the peer's oldest receive request. */
+    /** A SEND on a connection, which lands in the peer's oldest receive request. */
     public SendRequest send() {
         return start(Verb.SEND, 0, 0);
+    }
+
+    /**
+     * A SEND from a UD QP.
+     *
+     * @param qkey the Q_Key of the QP that is to receive it; with the top bit set, that of the QP that sends it
+     */
+    public SendRequest sendTo(AddressHandle host, int queuePairNumber, int qkey) {
+        start(Verb.SEND, 0, qkey);
+        destination = requireNonNull(host);
+        remoteQpn = Check.range("a QP number", queuePairNumber, 0, Bth.MAX_QPN);
+        return this;
     }
 
     /** A WRITE into the peer's memory. */
     public SendRequest write(long remoteAddress, int remoteKey) {
         return start(Verb.WRITE, remoteAddress, remoteKey);
+    }
+
+    /** A READ from the peer's memory that fills the buffers, which need {@link Access#LOCAL_WRITE}. */
+    public SendRequest read(long remoteAddress, int remoteKey) {
+        return start(Verb.READ, remoteAddress, remoteKey);
+    }
+
+    /**
+     * Stores {@code swap} in the peer's 64-bit word if that equals {@code expected}. The address must be a multiple of
+     * 8. A buffer of 8 bytes gets what the word held before. Both are in their machine's own byte order.
+     */
+    public SendRequest compareAndSwap(long remoteAddress, int remoteKey, long expected, long swap) {
+        start(Verb.COMPARE_SWAP, remoteAddress, remoteKey);
+        compare = expected;
+        swapOrAdd = swap;
+        return this;
+    }
+
+    /** Adds to the peer's 64-bit word, and is otherwise like {@link #compareAndSwap}. */
+    public SendRequest fetchAndAdd(long remoteAddress, int remoteKey, long addend) {
+        start(Verb.FETCH_ADD, remoteAddress, remoteKey);
+        swapOrAdd = addend;
+        return this;
     }
 
     /** Adds a whole region to the message. */
@@ -50,11 +100,34 @@ public final class SendRequest {
         return this;
     }
 
+    /** Takes the whole array as the message; see {@link #inline(byte[], int, int)}. */
+    public SendRequest inline(byte[] bytes) {
+        return inline(bytes, 0, bytes.length);
+    }
+
+    /** Takes the message of a SEND or WRITE from an array, in place of buffers. Posting copies it. */
+    public SendRequest inline(byte[] bytes, int offset, int length) {
+        Objects.checkFromIndexSize(offset, length, bytes.length);
+        inlineBytes = bytes;
+        inlineOffset = offset;
+        inlineLength = length;
+        return with(PostRecord.FLAG_INLINE);
+    }
+
     /** Four bytes for the peer's completion. With them, even a WRITE uses up one of its receive requests. */
     public SendRequest immediate(int value) {
-        flags |= PostRecord.FLAG_IMMEDIATE;
         immediate = value;
-        return this;
+        return with(PostRecord.FLAG_IMMEDIATE);
+    }
+
+    /** Has the peer's completion end its {@link CompletionQueue#awaitSolicited}. */
+    public SendRequest solicited() {
+        return with(PostRecord.FLAG_SOLICITED);
+    }
+
+    /** Holds the request until all earlier READs and atomics have completed. Without it, they may see its effect. */
+    public SendRequest fence() {
+        return with(PostRecord.FLAG_FENCE);
     }
 
     /** Asks for no completion on success. A later request's completion shows that this one is done too. */
@@ -69,15 +142,51 @@ public final class SendRequest {
         return this;
     }
 
+    private SendRequest with(int flag) {
+        flags |= flag;
+        return this;
+    }
+
     private SendRequest start(Verb verb, long remoteAddress, int remoteKey) {
         this.verb = verb;
         this.remoteAddress = remoteAddress;
         this.remoteKey = remoteKey;
-        this.flags = PostRecord.FLAG_SIGNALLED;
-        this.id = 0;
-        this.immediate = 0;
+        flags = PostRecord.FLAG_SIGNALLED;
+        id = 0;
+        immediate = 0;
+        swapOrAdd = 0;
+        compare = 0;
+        destination = null;
+        inlineBytes = NO_BYTES;
+        inlineOffset = 0;
+        inlineLength = 0;
         buffers.clear();
         return this;
+    }
+
+    int inlineLength() {
+        return inlineLength;
+    }
+
+    void requireFit(Service service, ProtectionDomain domain) {
+        if (!verb.canBeSentOn(service)) {
+            throw new IllegalArgumentException("a " + service + " QP cannot " + verb);
+        }
+        if ((service == Service.UD) != (destination != null)) {
+            throw new IllegalArgumentException("sendTo is for UD QPs, which take nothing else; this one is " + service);
+        }
+        if (destination != null) {
+            destination.requireOpen();
+            if (!destination.domain.equals(domain)) {
+                throw new IllegalArgumentException("the address handle belongs to another protection domain");
+            }
+        }
+        if (verb.operation().fetchesData() && (flags & (PostRecord.FLAG_INLINE | PostRecord.FLAG_IMMEDIATE)) != 0) {
+            throw new IllegalArgumentException("a " + verb + " carries neither inline nor immediate data");
+        }
+        if ((flags & PostRecord.FLAG_INLINE) != 0 && buffers.count() > 0) {
+            throw new IllegalArgumentException("a request has inline data or buffers, not both");
+        }
     }
 
     void writeTo(MutableDirectBuffer record, int index) {
@@ -85,8 +194,17 @@ public final class SendRequest {
         record.putShort(index + PostRecord.FLAGS, (short) flags);
         record.putLong(index + PostRecord.ID, id);
         record.putLong(index + PostRecord.REMOTE_ADDRESS, remoteAddress);
-        record.putInt(index + PostRecord.RKEY, remoteKey);
+        record.putInt(index + PostRecord.REMOTE_KEY, remoteKey);
         record.putInt(index + PostRecord.IMMEDIATE, immediate);
+        record.putLong(index + PostRecord.SWAP_OR_ADD, swapOrAdd);
+        record.putLong(index + PostRecord.COMPARE, compare);
+        if (destination != null) {
+            record.putInt(index + PostRecord.ADDRESS_HANDLE, destination.number);
+            record.putInt(index + PostRecord.REMOTE_QPN, remoteQpn);
+        }
+        if (inlineLength > 0) {
+            record.putBytes(index + PostRecord.HEADER_LENGTH, inlineBytes, inlineOffset, inlineLength);
+        }
     }
 
     @Override

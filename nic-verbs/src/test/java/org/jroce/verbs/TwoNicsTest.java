@@ -89,7 +89,7 @@ class TwoNicsTest {
     }
 
     private void connect(int queuePairs, UnaryOperator<DeviceOptions.Builder> sender) {
-        pair = new VirtualPair(1, sender, options -> options);
+        pair = new VirtualPair(1, false, sender, options -> options);
         ProtectionDomain near = pair.devices.get(0).createProtectionDomain();
         ProtectionDomain far = pair.devices.get(1).createProtectionDomain();
         cq = pair.devices.get(0).createCompletionQueue(1024);

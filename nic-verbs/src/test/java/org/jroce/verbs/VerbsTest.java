@@ -1,11 +1,15 @@
 package org.jroce.verbs;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -74,6 +78,133 @@ class VerbsTest {
     }
 
     @Test
+    void aReadScattersAndAtomicsReturnTheOldValue() throws InterruptedException {
+        far.put(8, "remote");
+        long word = far.region.address();
+        int key = far.region.remoteKey();
+        SendRequest request = new SendRequest();
+        near.qp.post(request.read(word + 8, key)
+                .buffer(near.region, 103, 3)
+                .buffer(near.region, 100, 3)
+                .unsignalled());
+        near.qp.post(request.fetchAndAdd(word, key, 5).buffer(near.region, 0, 8).unsignalled());
+        near.qp.post(request.compareAndSwap(word, key, 5, -1).buffer(near.region, 8, 8));
+
+        assertThat(near.next().kind()).isEqualTo(CompletionKind.COMPARE_AND_SWAP);
+        assertThat(near.text(100, 6)).isEqualTo("oterem");
+        assertThat(near.region.buffer().order(ByteOrder.nativeOrder()).getLong(8))
+                .isEqualTo(5);
+        assertThat(far.region.buffer().getLong(0)).isEqualTo(-1);
+    }
+
+    @Test
+    void inlineDataIsCopiedByThePost() throws InterruptedException {
+        byte[] bytes = "-inline".getBytes(US_ASCII);
+        near.qp.post(near.writeTo(far).inline(bytes, 1, 6));
+        Arrays.fill(bytes, (byte) 0);
+        assertThat(near.next().length()).isEqualTo(6);
+        assertThat(far.text(0, 6)).isEqualTo("inline");
+    }
+
+    @Test
+    void onlyASolicitedMessageEndsASolicitedWait() throws InterruptedException {
+        far.qp.post(new ReceiveRequest());
+        far.qp.post(new ReceiveRequest());
+        near.qp.post(new SendRequest());
+        near.next();
+        assertThat(far.cq.awaitSolicited(Duration.ofMillis(5))).isFalse();
+        near.qp.post(new SendRequest().solicited());
+        assertThat(far.cq.awaitSolicited(Duration.ofSeconds(30))).isTrue();
+        assertThat(List.of(far.next().isSolicited(), far.next().isSolicited())).containsExactly(false, true);
+        assertThat(far.cq.awaitSolicited(Duration.ZERO)).isFalse();
+    }
+
+    @Test
+    void aDatagramSaysWhoSentIt() throws InterruptedException {
+        Side from = new Side(pair.first(), qp -> qp.transport(Transport.UD));
+        Side to = new Side(pair.second(), qp -> qp.transport(Transport.UD));
+        from.qp.bind(1);
+        to.qp.bind(2);
+        to.qp.post(new ReceiveRequest().buffer(to.region));
+        AddressHandle host = from.domain.createAddressHandle(to.qp.endpoint().address());
+        from.qp.post(new SendRequest()
+                .sendTo(host, to.qp.endpoint().queuePairNumber(), 2)
+                .inline(new byte[] {'h', 'i'}));
+
+        Completion arrival = to.next();
+        assertThat(arrival.length()).isEqualTo(GlobalRouteHeader.LENGTH + 2);
+        assertThat(arrival.sourceQueuePairNumber()).isEqualTo(from.qp.endpoint().queuePairNumber());
+        assertThat(GlobalRouteHeader.source(to.region, 0))
+                .isEqualTo(from.qp.endpoint().address());
+        assertThat(to.text(GlobalRouteHeader.LENGTH, 2)).isEqualTo("hi");
+
+        assertThatThrownBy(() -> from.qp.post(new SendRequest())).hasMessageContaining("sendTo is for UD");
+        assertThatThrownBy(() -> from.qp.post(from.writeTo(to))).hasMessage("a UD QP cannot WRITE");
+        assertThatThrownBy(() -> from.qp.connect(to.qp.endpoint())).hasMessageContaining("call bind");
+        assertThatThrownBy(() -> to.qp.post(new SendRequest().sendTo(host, 1, 1)))
+                .hasMessageContaining("another protection domain");
+        host.close();
+        assertThatThrownBy(() -> from.qp.post(new SendRequest().sendTo(host, 1, 1)))
+                .hasMessage("the address handle is closed");
+    }
+
+    @Test
+    void aSharedReceiveQueueOutlivesAFailedQpAndSaysWhenItRunsLow() throws InterruptedException {
+        SharedReceiveQueue shared = far.domain.createSharedReceiveQueue(4, 1);
+        QueuePairOptions options =
+                QueuePairOptions.builder(far.cq).sharedReceiveQueue(shared).build();
+        QueuePair doomed = far.domain.createQueuePair(options);
+        QueuePair healthy = far.domain.createQueuePair(options);
+        Side sender = new Side(pair.first(), qp -> qp);
+        sender.qp.connect(healthy.endpoint());
+        healthy.connect(sender.qp.endpoint());
+        shared.post(new ReceiveRequest().id(1));
+        shared.post(new ReceiveRequest().id(2));
+        shared.armLimit(2);
+        doomed.init();
+        doomed.fail();
+        sender.qp.post(new SendRequest());
+
+        assertThat(far.next()).hasToString("RECEIVE 1 of 0 bytes: SUCCESS");
+        AsyncEvent event = far.device.awaitEvent(Duration.ofSeconds(30)).orElseThrow();
+        assertThat(event.kind()).isEqualTo(AsyncEvent.Kind.SHARED_RECEIVE_QUEUE_LOW);
+        assertThat(event.source()).isSameAs(shared);
+        assertThatThrownBy(() -> healthy.post(new ReceiveRequest())).hasMessageContaining("shared queue");
+        assertThatThrownBy(shared::close).hasMessageContaining("still in use");
+    }
+
+    @Test
+    void anOverrunIsAnEventForTheQueueAndForItsQpAndKeepsTheEarlierCompletions() throws InterruptedException {
+        CompletionQueue small = near.device.createCompletionQueue(1);
+        QueuePair qp = near.domain.createQueuePair(
+                QueuePairOptions.builder(small).transport(Transport.UC).build());
+        qp.connect(far.qp.endpoint());
+        for (int i = 0; i < 100; i++) {
+            qp.post(new SendRequest().id(i));
+        }
+        assertThat(near.device.awaitEvent(Duration.ofSeconds(30)).orElseThrow().source())
+                .isSameAs(small);
+        assertThat(near.device.awaitEvent(Duration.ofSeconds(30)).orElseThrow().source())
+                .isSameAs(qp);
+        Completion completion = new Completion();
+        assertThatThrownBy(() -> {
+                    for (long id = 0; small.poll(completion); id++) {
+                        assertThat(completion.id()).isEqualTo(id);
+                    }
+                })
+                .isInstanceOf(IllegalStateException.class)
+                .hasMessageContaining("overran");
+        assertThat(completion.id()).isPositive();
+    }
+
+    @Test
+    void aRegionClosedUnderAWaitingSendFailsIt() throws InterruptedException {
+        near.qp.post(new SendRequest().buffer(near.region, 0, 8));
+        near.region.close();
+        assertThat(near.next().status()).isEqualTo(CompletionStatus.LOCAL_PROTECTION_ERROR);
+    }
+
+    @Test
     void morePostsThanTheRingHoldsCompleteInOrder() throws InterruptedException {
         for (int i = 0; i < 4096; i++) {
             near.qp.post(near.writeTo(far).buffer(near.region, 0, 8).id(i));
@@ -92,6 +223,8 @@ class VerbsTest {
         assertThat(near.next().status()).isEqualTo(CompletionStatus.REMOTE_ACCESS_ERROR);
         assertThat(near.qp.failure().orElseThrow()).contains("WRITE 0 of 65536 bytes", "remote access error");
         assertThat(far.qp.failure().orElseThrow()).contains("not inside the region");
+        assertThat(far.device.awaitEvent(Duration.ofSeconds(30)).orElseThrow().message())
+                .contains("not inside the region");
     }
 
     @Test
@@ -122,6 +255,18 @@ class VerbsTest {
                         QueuePairOptions.builder(far.cq).build()))
                 .hasMessageContaining("another device");
         assertThatThrownBy(near.cq::close).hasMessageContaining("still in use");
+        assertThatThrownBy(() -> near.qp.post(new SendRequest().inline(new byte[65])))
+                .hasMessageContaining("takes 64");
+        assertThatThrownBy(
+                        () -> near.qp.post(new SendRequest().inline(new byte[1]).buffer(near.region)))
+                .hasMessageContaining("not both");
+        assertThatThrownBy(() -> near.qp.post(new SendRequest().read(0, 0).immediate(1)))
+                .hasMessageContaining("neither");
+        assertThatThrownBy(() -> near.domain.register(near.region.buffer(1, 8), Access.REMOTE_ATOMIC))
+                .hasMessageContaining("multiple of 8");
+        assertThatThrownBy(() ->
+                        near.device.createCompletionQueue(near.device.limits().completionQueueDepth() + 1))
+                .hasMessageContaining("must be from 1");
         near.region.close();
         assertThatThrownBy(() -> near.qp.post(new SendRequest().buffer(near.region)))
                 .hasMessage("the memory region is closed");
@@ -152,20 +297,32 @@ class VerbsTest {
                         thread == Thread.currentThread() || thread.getName().equals("jroce-engine"))
                 .mapToLong(Thread::getId)
                 .toArray();
-        writeMany(200);
-        long before = LongStream.of(threads.getThreadAllocatedBytes(ids)).sum();
-        writeMany(2000);
-        long bytes = LongStream.of(threads.getThreadAllocatedBytes(ids)).sum() - before;
-        // The smallest object takes 16 bytes, so this is less than one for every two messages.
-        assertThat(bytes).isLessThan(2000 * 8);
+        // The JVM allocates a little on its own while it compiles, so the quietest round counts.
+        long leastBytes = Long.MAX_VALUE;
+        for (int round = 0; round < 10; round++) {
+            long before = LongStream.of(threads.getThreadAllocatedBytes(ids)).sum();
+            writeMany(1000);
+            leastBytes = Math.min(
+                    leastBytes,
+                    LongStream.of(threads.getThreadAllocatedBytes(ids)).sum() - before);
+        }
+        // The smallest object takes 16 bytes, so this is less than one for every four messages.
+        assertThat(leastBytes).isLessThan(1000 * 4);
     }
 
     private void writeMany(int messages) throws InterruptedException {
-        SendRequest request = near.writeTo(far).buffer(near.region);
+        long address = far.region.address();
+        int key = far.region.remoteKey();
+        SendRequest[] requests = {
+            near.writeTo(far).buffer(near.region),
+            new SendRequest().read(address, key).buffer(near.region),
+            new SendRequest().fetchAndAdd(address, key, 1).buffer(near.region, 0, 8),
+            near.writeTo(far).inline(new byte[8])
+        };
         Completion completion = new Completion();
         Duration patience = Duration.ofSeconds(30);
         for (int i = 0; i < messages; i++) {
-            near.qp.post(request);
+            near.qp.post(requests[i % requests.length]);
             if (!near.cq.await(completion, patience) || !completion.isSuccess()) {
                 throw new AssertionError(completion);
             }

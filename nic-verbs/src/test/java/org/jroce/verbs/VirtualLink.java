@@ -14,19 +14,19 @@ import org.jroce.core.units.Time;
 import org.jroce.core.wire.Frame;
 
 /** One end of a link in virtual time, with a cost per frame at each end, a delay, and a receive ring that overflows. */
-final class VirtualLink implements Link {
+public final class VirtualLink implements Link {
     /** Gives each copy of a frame that is to arrive to the consumer, with its extra delay. */
-    interface Weather {
+    public interface Weather {
         void apply(byte[] frame, BiConsumer<byte[], Long> deliver);
     }
 
     private record InFlight(long arrivalNs, long order, byte[] bytes) {}
 
-    long sendCostNs = 1_000;
-    long receiveCostNs;
-    long delayNs = 5_000;
+    public long sendCostNs = 1_000;
+    public long receiveCostNs;
+    public long delayNs = 5_000;
     int ringSlots = 8192;
-    Weather weather = (frame, deliver) -> deliver.accept(frame, 0L);
+    public Weather weather = (frame, deliver) -> deliver.accept(frame, 0L);
     VirtualLink peer;
 
     private final LongSupplier clock;

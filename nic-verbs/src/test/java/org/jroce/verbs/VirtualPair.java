@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
+import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import org.jroce.core.address.Gid;
 import org.jroce.core.address.MacAddress;
@@ -13,14 +14,19 @@ import org.jroce.verbs.internal.device.MemoryPort;
 import org.jroce.verbs.internal.device.Wiring;
 
 /** Two whole devices on one virtual clock, which jumps from event to event. */
-final class VirtualPair {
-    final List<VirtualLink> links = List.of(new VirtualLink(() -> this.nowNs), new VirtualLink(() -> this.nowNs));
-    final List<Device> devices = new ArrayList<>();
-    long nowNs;
+public final class VirtualPair {
+    public final List<VirtualLink> links =
+            List.of(new VirtualLink(() -> this.nowNs), new VirtualLink(() -> this.nowNs));
+    public final List<Device> devices = new ArrayList<>();
+    public long nowNs;
 
-    VirtualPair(long seed, UnaryOperator<DeviceOptions.Builder> first, UnaryOperator<DeviceOptions.Builder> second) {
-        Route route =
-                Route.roceV2(new MacAddress(1), new MacAddress(2), Gid.ofIpv4(0xC612_0001), Gid.ofIpv4(0xC612_0002));
+    public VirtualPair(
+            long seed,
+            boolean ipv6,
+            UnaryOperator<DeviceOptions.Builder> first,
+            UnaryOperator<DeviceOptions.Builder> second) {
+        IntFunction<Gid> host = number -> ipv6 ? new Gid(0x2001_0DB8L << 32, number) : Gid.ofIpv4(0xC612_0000 + number);
+        Route route = Route.roceV2(new MacAddress(1), new MacAddress(2), host.apply(1), host.apply(2));
         for (int side = 0; side < 2; side++) {
             links.get(side).peer = links.get(1 - side);
             devices.add(Devices.open(
@@ -33,7 +39,7 @@ final class VirtualPair {
     }
 
     /** Runs until the condition holds, and returns false if the time is over or nothing more can happen first. */
-    boolean runUntil(BooleanSupplier condition, long limitNs) {
+    public boolean runUntil(BooleanSupplier condition, long limitNs) {
         long endNs = nowNs + limitNs;
         while (true) {
             boolean busy = devices.get(0).progress() | devices.get(1).progress();
@@ -51,7 +57,7 @@ final class VirtualPair {
         }
     }
 
-    long count(int side, String counter) {
+    public long count(int side, String counter) {
         return devices.get(side).counters().get(counter);
     }
 

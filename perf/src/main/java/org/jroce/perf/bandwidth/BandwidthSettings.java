@@ -3,7 +3,6 @@ package org.jroce.perf.bandwidth;
 import java.time.Duration;
 import org.jroce.perf.control.Plan;
 import org.jroce.perf.traffic.Layout;
-import org.jroce.verbs.CompletionQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,12 +26,14 @@ public record BandwidthSettings(
         boolean reportGigabits,
         boolean printCounters,
         Duration peerTimeout) {
+    private static final int MAX_MESSAGES_IN_FLIGHT = 1 << 22;
+
     public BandwidthSettings {
         if (duration == null) {
             depth = (int) Math.min(depth, iterations);
         }
-        if ((long) queuePairs * depth > CompletionQueue.MAX_DEPTH) {
-            throw new IllegalArgumentException("-q times -t must be at most " + CompletionQueue.MAX_DEPTH);
+        if ((long) queuePairs * depth > MAX_MESSAGES_IN_FLIGHT) {
+            throw new IllegalArgumentException("-q times -t must be at most " + MAX_MESSAGES_IN_FLIGHT);
         }
     }
 

@@ -15,6 +15,7 @@ import org.jroce.perf.traffic.WriteStream;
 import org.jroce.perf.traffic.WriteTarget;
 import org.jroce.verbs.ConnectOptions;
 import org.jroce.verbs.Device;
+import org.jroce.verbs.PathOptions;
 
 /** The steps of {@code write_bw} once both ends agree: keys, data, barrier, results, barrier. */
 final class WriteRun {
@@ -127,7 +128,9 @@ final class WriteRun {
                 theirs,
                 ConnectOptions.builder()
                         .ackTimeout(settings.ackTimeoutCode())
-                        .trafficClass(settings.trafficClass())
+                        .path(PathOptions.builder()
+                                .trafficClass(settings.trafficClass())
+                                .build())
                         .build());
         keys.confirm();
         table.printHeading();

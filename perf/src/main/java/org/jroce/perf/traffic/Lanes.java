@@ -43,6 +43,7 @@ public final class Lanes {
         ProtectionDomain domain = device.createProtectionDomain();
         QueuePairOptions options = QueuePairOptions.builder(completions)
                 .address(address)
+                .maxInline(0)
                 .sendDepth(sendDepth)
                 .receiveDepth(receiveDepth)
                 .build();

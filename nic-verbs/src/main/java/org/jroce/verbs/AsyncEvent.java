@@ -1,0 +1,43 @@
+package org.jroce.verbs;
+
+/** Something that happened by itself, outside any completion. Immutable. */
+public final class AsyncEvent {
+    /** What happened. Later releases may add kinds. */
+    public enum Kind {
+        /** A {@link QueuePair} went into error without being asked to. */
+        QUEUE_PAIR_ERROR,
+        /** A {@link CompletionQueue} was full and lost a completion. */
+        COMPLETION_QUEUE_OVERRUN,
+        /** A {@link SharedReceiveQueue} fell below its limit. */
+        SHARED_RECEIVE_QUEUE_LOW
+    }
+
+    private final Kind kind;
+    private final AutoCloseable source;
+    private final String message;
+
+    AsyncEvent(Kind kind, AutoCloseable source, String message) {
+        this.kind = kind;
+        this.source = source;
+        this.message = message;
+    }
+
+    public Kind kind() {
+        return kind;
+    }
+
+    /** The QP or queue that it happened to, which may have been closed since. */
+    public AutoCloseable source() {
+        return source;
+    }
+
+    /** What happened, in words for a user. */
+    public String message() {
+        return message;
+    }
+
+    @Override
+    public String toString() {
+        return kind + ": " + message;
+    }
+}

@@ -1,0 +1,73 @@
+package org.jroce.verbs;
+
+import static java.util.Objects.requireNonNull;
+
+import org.jroce.core.wire.Framing;
+import org.jroce.core.wire.Route;
+import org.jroce.core.wire.Vlan;
+import org.jspecify.annotations.Nullable;
+
+/** What goes into the headers below the transport, for a connection or an {@link AddressHandle}. Immutable. */
+public final class PathOptions {
+    final int trafficClass;
+    private final int hopLimit;
+    private final RoceVersion version;
+    private final @Nullable Vlan vlan;
+
+    private PathOptions(Builder builder) {
+        trafficClass = builder.trafficClass;
+        hopLimit = builder.hopLimit;
+        version = builder.version;
+        vlan = builder.vlan;
+    }
+
+    public static PathOptions defaults() {
+        return builder().build();
+    }
+
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    Route applyTo(Route route) {
+        return route.framedAs(version == RoceVersion.V1 ? Framing.ROCE_V1 : route.framing(), hopLimit, vlan);
+    }
+
+    /** Each setter throws {@link IllegalArgumentException} for a value out of range. */
+    public static final class Builder {
+        private int trafficClass;
+        private int hopLimit = Route.DEFAULT_HOP_LIMIT;
+        private RoceVersion version = RoceVersion.V2;
+        private @Nullable Vlan vlan;
+
+        private Builder() {}
+
+        /** DSCP times four, plus the ECN bits, which DCQCN replaces with ECT(0). The default is 0. */
+        public Builder trafficClass(int trafficClass) {
+            this.trafficClass = Check.range("the traffic class", trafficClass, 0, 255);
+            return this;
+        }
+
+        /** The TTL. The default is 64. */
+        public Builder hopLimit(int hops) {
+            this.hopLimit = Check.range("the hop limit", hops, 1, 255);
+            return this;
+        }
+
+        /** The default is {@link RoceVersion#V2}. */
+        public Builder roceVersion(RoceVersion version) {
+            this.version = requireNonNull(version);
+            return this;
+        }
+
+        /** Tags each frame. Id 0 carries only the priority. A connection takes packets from its own VLAN alone. */
+        public Builder vlan(int id, int priority) {
+            this.vlan = new Vlan(Check.range("a VLAN id", id, 0, 4094), Check.range("a VLAN priority", priority, 0, 7));
+            return this;
+        }
+
+        public PathOptions build() {
+            return new PathOptions(this);
+        }
+    }
+}
