@@ -92,6 +92,15 @@ class BrokenRunIT {
     }
 
     @Test
+    void theServersOwnInterfaceGoesDown() {
+        startLongRun("--peer-timeout 2");
+
+        lan.server.ip("link set wire0 down");
+
+        assertThat(Failure.of(server, 1)).contains("The interface wire0 went down");
+    }
+
+    @Test
     void ctrlCLeavesAWholeCapture(@TempDir Path directory) {
         Path file = directory.resolve("run.pcap");
         startLongRun("--counters", "--pcap", file);

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.OptionalInt;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jroce.core.wire.Operation;
 import org.jroce.verbs.CompletionKind;
 import org.jroce.verbs.CompletionStatus;
 import org.jroce.verbs.Endpoint;

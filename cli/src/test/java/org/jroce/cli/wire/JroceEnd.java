@@ -3,6 +3,7 @@ package org.jroce.cli.wire;
 import java.util.OptionalInt;
 import java.util.concurrent.Executors;
 import org.agrona.CloseHelper;
+import org.jroce.core.wire.Operation;
 import org.jroce.verbs.Access;
 import org.jroce.verbs.Completion;
 import org.jroce.verbs.CompletionQueue;

@@ -32,6 +32,7 @@ public final class PacketLink implements Link {
     private final ReceiveRing ring;
     private final SendBatch batch;
     private final Sleeper sleeper;
+    private int timesDowned;
 
     /**
      * @param pathMtuBytes the largest that its QPs will use, which sizes the slots of the receive ring
@@ -97,7 +98,9 @@ public final class PacketLink implements Link {
 
     @Override
     public void await(long timeoutNs) {
-        sleeper.await(timeoutNs);
+        if (sleeper.await(timeoutNs)) {
+            timesDowned++;
+        }
     }
 
     @Override
@@ -108,6 +111,8 @@ public final class PacketLink implements Link {
     @Override
     public void collectLosses(Counters counters) {
         counters.add(Counter.RX_RING_OVERFLOW, ring.takeOverflows());
+        counters.add(Counter.LINK_DOWNED, timesDowned);
+        timesDowned = 0;
         batch.collectDiscards(counters);
     }
 

@@ -2,6 +2,7 @@ package org.jroce.linux.packet;
 
 import org.jroce.core.units.Time;
 import org.jroce.linux.sys.Descriptor;
+import org.jroce.linux.sys.Errno;
 import org.jroce.linux.sys.LibC;
 import org.jroce.linux.sys.Struct;
 
@@ -34,19 +35,20 @@ final class Sleeper implements AutoCloseable {
         one.putLong(0, 1);
     }
 
-    void await(long timeoutNs) {
+    /** Returns whether the interface has gone down since the last call. */
+    boolean await(long timeoutNs) {
         timeout.putLong(0, timeoutNs / Time.SECOND_NS);
         timeout.putLong(Long.BYTES, timeoutNs % Time.SECOND_NS);
         if (libc.ppoll(polls.address(), 2, timeout.address(), 0) <= 0) {
-            return;
+            return false;
         }
         if (polls.getShort(POLL_BYTES + SEEN) != 0) {
             libc.read(bell.fd(), scratch.address(), Long.BYTES);
         }
-        if ((polls.getShort(SEEN) & POLLERR) != 0) {
-            // The interface went down. Until the error is read, every sleep would end at once.
-            socket.tryGet(LibC.SOL_SOCKET, SO_ERROR, scratch);
-        }
+        // Until the error is read, every sleep would end at once.
+        return (polls.getShort(SEEN) & POLLERR) != 0
+                && socket.tryGet(LibC.SOL_SOCKET, SO_ERROR, scratch)
+                && scratch.getInt(0) == Errno.ENETDOWN;
     }
 
     /** Synchronized with closing, so that it never writes to a descriptor whose number has been given out again. */

@@ -71,6 +71,7 @@ public enum Counter {
     RX_WRONG_ADDRESS("packets whose addresses, framing or VLAN are not their connection's"),
 
     // Losses in the kernel.
+    LINK_DOWNED("times that the interface was found to have been taken down"),
     RX_RING_OVERFLOW("frames that the kernel dropped because the receive ring was full"),
     TX_LINK_DOWN_DISCARDS("frames not sent because the interface was down"),
     TX_OVERSIZE_DISCARDS("frames not sent because they exceeded the interface's MTU"),

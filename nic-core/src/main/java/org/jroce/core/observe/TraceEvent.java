@@ -61,11 +61,11 @@ public sealed interface TraceEvent {
         }
     }
 
-    /** A QP entered a state. */
+    /** A QP entered a state. Only an error has a reason. */
     record StateChanged(String state, String reason) implements TraceEvent {
         @Override
         public String toString() {
-            return "state " + state + ": " + reason;
+            return "state " + state + (reason.isEmpty() ? "" : ": " + reason);
         }
     }
 

@@ -92,7 +92,7 @@ public abstract class QueuePair {
 
     /** Forgets the connection, and all queued work without completing it. */
     public final void toReset() {
-        enter(QpState.RESET, "asked for");
+        enter(QpState.RESET, "");
         stop(state);
         failure = null;
         sendQueue.discardAll();
@@ -203,7 +203,7 @@ public abstract class QueuePair {
         if (state != from) {
             throw new IllegalStateException("a QP goes to " + to + " from " + from + ", but this one is in " + state);
         }
-        enter(to, "asked for");
+        enter(to, "");
     }
 
     private void enter(QpState next, String reason) {

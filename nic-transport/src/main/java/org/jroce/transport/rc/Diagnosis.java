@@ -82,7 +82,7 @@ final class Diagnosis {
         String mtuAdvice = packetBytes <= PLAIN_ETHERNET_PATH_MTU
                 ? ""
                 : "; or a link on the way cannot carry a path MTU of " + connection.pathMtuBytes() + " (try 1024)";
-        if (device.get(Counter.TX_LINK_DOWN_DISCARDS) > 0) {
+        if (device.get(Counter.TX_LINK_DOWN_DISCARDS) + device.get(Counter.LINK_DOWNED) > 0) {
             return "the interface went down";
         }
         if (device.get(Counter.TX_OVERSIZE_DISCARDS) > 0) {

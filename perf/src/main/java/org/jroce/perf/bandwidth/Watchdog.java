@@ -50,18 +50,24 @@ final class Watchdog implements Runnable {
             lastHeardNs = nowNs;
         } else if (nowNs - lastHeardNs > longestSilence.toNanos()) {
             throw new RunFailure("no RoCE packet has come from " + channel.peer() + " for " + longestSilence.toSeconds()
-                    + " s. "
-                    + (packets == 0
-                            ? "None ever did: check for a firewall on UDP 4791, the path MTU, and the peer's GID index."
-                            : "It has stalled, or the path is cut.")
-                    + dropsIn(counters));
+                    + " s. " + likelyCause(counters) + dropsIn(counters));
         }
+    }
+
+    private String likelyCause(Map<String, Long> counters) {
+        if (counters.getOrDefault("link_downed", 0L) > 0) {
+            return "The interface " + device.name() + " went down.";
+        }
+        return counters.getOrDefault("rx_packets", 0L) == 0
+                ? "None ever did: check for a firewall on UDP 4791, the path MTU, and the peer's GID index."
+                : "It has stalled, or the path is cut.";
     }
 
     private static String dropsIn(Map<String, Long> counters) {
         String drops = counters.entrySet().stream()
                 .filter(counter -> counter.getValue() > 0)
-                .filter(counter -> counter.getKey().matches("rx_(?!packets|bytes|acks|.*requests).*|tx_.*_discards"))
+                .filter(counter ->
+                        counter.getKey().matches("rx_(?!packets|bytes|acks|fetch|.*requests).*|tx_.*_discards"))
                 .map(counter -> counter.getValue() + " " + counter.getKey())
                 .collect(Collectors.joining(", "));
         return drops.isEmpty() ? "" : " Dropped on this device: " + drops + ".";

@@ -7,7 +7,10 @@ import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jroce.core.link.CaptureLink;
+import org.jroce.core.wire.Packet;
 import org.jroce.perf.RunFailure;
 import org.jroce.perf.traffic.Lanes;
 import org.jroce.perf.traffic.Layout;
@@ -54,7 +57,7 @@ public final class Demo {
                     receiver.addresses().get(0).getHostAddress(),
                     sender.pathMtu());
 
-            Runnable takeSample = sampler == null ? () -> {} : sampler::takeSample;
+            Consumer<Predicate<Packet>> takeSample = sampler == null ? sign -> {} : sampler::takeSample;
             whileServing(target, new Phases(stream, sending, weather, takeSample, out));
             if (target.wrong() > 0 || target.arrived() != stream.completed()) {
                 throw new RunFailure(

@@ -4,6 +4,11 @@ import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jroce.core.wire.Opcode;
+import org.jroce.core.wire.Packet;
+import org.jroce.core.wire.Syndrome;
 import org.jroce.perf.traffic.Lanes;
 import org.jroce.perf.traffic.WriteStream;
 import org.jroce.verbs.QueuePair;
@@ -25,7 +30,7 @@ final class Phases {
     private final Lanes lanes;
     private final QueuePair qp;
     private final Weather weather;
-    private final Runnable takeSample;
+    private final Consumer<Predicate<Packet>> takeSample;
     private final PrintWriter out;
     private int rows;
 
@@ -36,7 +41,7 @@ final class Phases {
         }
     }
 
-    Phases(WriteStream stream, Lanes lanes, Weather weather, Runnable takeSample, PrintWriter out) {
+    Phases(WriteStream stream, Lanes lanes, Weather weather, Consumer<Predicate<Packet>> takeSample, PrintWriter out) {
         this.stream = stream;
         this.lanes = lanes;
         this.qp = lanes.get(0).qp();
@@ -49,9 +54,12 @@ final class Phases {
         stream.start(Long.MAX_VALUE);
         heading("1. A clean link");
         runFor(WARM_UP);
-        Stretch clean = steadyPhase(0);
+        Stretch clean = steadyPhase(0, packet -> true);
         heading("2. Each way, 1% of frames are lost: a NAK or a timeout makes the sender go back");
-        steadyPhase(LOSS);
+        steadyPhase(
+                LOSS,
+                packet -> packet.opcode() == Opcode.RC_ACKNOWLEDGE
+                        && !Syndrome.isAck(packet.aeth().syndrome()));
         heading("3. A queue marks 0.5% of packets CE for a while: CNPs come back, and DCQCN cuts the rate");
         congestionPhase(clean.gigabitsPerSecond);
         stream.stop();
@@ -60,9 +68,9 @@ final class Phases {
         }
     }
 
-    private Stretch steadyPhase(double loss) throws InterruptedException {
+    private Stretch steadyPhase(double loss, Predicate<Packet> sign) throws InterruptedException {
+        takeSample.accept(sign);
         weather.set(loss, 0);
-        takeSample.run();
         Stretch stretch = runFor(PHASE);
         out.printf(
                 Locale.ROOT,
@@ -83,8 +91,8 @@ final class Phases {
         for (int i = 0; i < ROWS_BEFORE; i++) {
             row("", cleanGbps);
         }
+        takeSample.accept(packet -> packet.opcode() == Opcode.CNP);
         weather.set(0, MARKS);
-        takeSample.run();
         for (int i = 0; i < ROWS_MARKED; i++) {
             row("on", cleanGbps);
         }

@@ -1,30 +1,44 @@
 package org.jroce.perf.demo;
 
 import java.nio.file.Path;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
 import org.agrona.concurrent.OffsetEpochNanoClock;
 import org.jroce.core.link.CaptureLink;
 import org.jroce.core.link.PcapWriter;
 import org.jroce.core.wire.Frame;
+import org.jroce.core.wire.Packet;
+import org.jspecify.annotations.Nullable;
 
 /** Captures a few hundred frames each time it is asked, since the whole demo would fill gigabytes. */
 final class Sampler implements CaptureLink.Tap {
-    private static final int SAMPLE_FRAMES = 800;
+    private static final int FRAMES_AFTER_SIGN = 600;
 
     private final PcapWriter writer;
-    private final AtomicInteger framesWanted = new AtomicInteger();
+    private final Packet packet = new Packet();
+    private final AtomicReference<@Nullable Predicate<Packet>> awaitedSign = new AtomicReference<>();
+    private int framesLeft;
 
     Sampler(Path file) {
         this.writer = new PcapWriter(file, new OffsetEpochNanoClock()::nanoTime);
     }
 
-    void takeSample() {
-        framesWanted.set(SAMPLE_FRAMES);
+    /** Records from now until well after the first packet that shows what the phase is about. */
+    void takeSample(Predicate<Packet> sign) {
+        awaitedSign.set(sign);
     }
 
     @Override
     public void record(Frame frame) {
-        if (framesWanted.get() > 0 && framesWanted.getAndDecrement() > 0) {
+        Predicate<Packet> sign = awaitedSign.get();
+        if (sign != null) {
+            framesLeft = FRAMES_AFTER_SIGN;
+            if (packet.parse(frame) == Packet.Shape.ROCE && sign.test(packet)) {
+                awaitedSign.compareAndSet(sign, null);
+            }
+        }
+        if (framesLeft > 0) {
+            framesLeft--;
             writer.record(frame);
         }
     }

@@ -84,7 +84,7 @@ public final class Lanes {
         }
     }
 
-    /** Waits for a successful completion, whose id is its lane's number. Returns false if none came. */
+    /** Waits for a successful completion. Returns false if none came. */
     boolean await(Completion completion, Duration timeout) throws InterruptedException {
         if (!completions.await(completion, timeout)) {
             return false;

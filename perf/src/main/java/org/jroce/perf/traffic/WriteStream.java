@@ -6,7 +6,10 @@ import org.jroce.perf.control.KeyRecord;
 import org.jroce.verbs.Completion;
 import org.jroce.verbs.SendRequest;
 
-/** Keeps every lane's send queue full of WRITEs. A verified message carries its number as immediate data. */
+/**
+ * Keeps every lane's send queue full of WRITEs, whose ids count across the lanes. A verified message carries its number
+ * as immediate data.
+ */
 public final class WriteStream {
     private final Lanes lanes;
     private final Layout layout;
@@ -57,7 +60,7 @@ public final class WriteStream {
         if (lanes.await(completion, timeout)) {
             completed++;
             observer.onCompleted();
-            post((int) completion.id());
+            post((int) (completion.id() % postedByLane.length));
         }
     }
 
@@ -79,7 +82,7 @@ public final class WriteStream {
         int offset = layout.offsetOf(message);
         request.write(target.address() + offset, target.remoteKey())
                 .buffer(lane.row(), offset, layout.messageBytes())
-                .id(index);
+                .id(message * postedByLane.length + index);
         if (layout.verify()) {
             MessagePattern.fill(lane.bytes(), offset, layout.messageBytes(), index, message);
             request.immediate((int) message);
