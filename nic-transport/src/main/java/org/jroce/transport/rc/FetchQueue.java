@@ -1,6 +1,7 @@
 package org.jroce.transport.rc;
 
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.List;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.wire.AtomicEth;
 import org.jroce.core.wire.Extension;
@@ -33,7 +34,8 @@ final class FetchQueue extends PacketSource {
     private final Responder responder;
     private final ResponderPolicy policy;
     private final int pathMtuBytes;
-    private final Fetch[] saved;
+    /** Grows to the policy's size as it is first used, since most QPs never see a READ. */
+    private final List<Fetch> saved = new ArrayList<>();
 
     /** Fetches are numbered from 0 as they are accepted. */
     private long accepted;
@@ -48,8 +50,7 @@ final class FetchQueue extends PacketSource {
         this.responder = responder;
         this.policy = policy;
         this.pathMtuBytes = peer.connection().pathMtuBytes();
-        this.saved = new Fetch[policy.maxFetches()];
-        Arrays.setAll(saved, slot -> new Fetch());
+
         peer.rateLimiter().wakeOnRelease(this);
     }
 
@@ -57,8 +58,11 @@ final class FetchQueue extends PacketSource {
     Verdict accept(Packet packet, long sequence, int msn) {
         Operation operation = packet.opcode().operation();
         int rights = operation.isAtomic() ? Rights.REMOTE_ATOMIC : Rights.REMOTE_READ;
-        if (!qp.grants(rights) || saved.length == 0) {
+        if (!qp.grants(rights) || policy.maxFetches() == 0) {
             return Verdict.OPERATION_NOT_ENABLED;
+        }
+        if (saved.size() < policy.maxFetches()) {
+            saved.add(new Fetch());
         }
         // The oldest makes way. If it was answered once, the requester must have that answer to have sent this.
         Fetch fetch = fetch(accepted);
@@ -218,10 +222,10 @@ final class FetchQueue extends PacketSource {
     }
 
     private long oldestSaved() {
-        return Math.max(0, accepted - saved.length);
+        return Math.max(0, accepted - policy.maxFetches());
     }
 
     private Fetch fetch(long number) {
-        return saved[(int) (number % saved.length)];
+        return saved.get((int) (number % policy.maxFetches()));
     }
 }
