@@ -106,7 +106,7 @@ public final class ReactionPoint {
     private void cut(long nowNs) {
         if (settings.cutFromMeasured) {
             // A sender that is slower than its limit would not feel a cut of the limit.
-            currentBps = Math.min(currentBps, atLeastMinimum(meter.rateBps(nowNs)));
+            currentBps = Math.min(currentBps, atLeastMinimum(meter.rateBps()));
         }
         if (settings.clampTarget || increasedSinceCut) {
             targetBps = currentBps;

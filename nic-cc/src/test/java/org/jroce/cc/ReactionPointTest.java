@@ -128,6 +128,18 @@ class ReactionPointTest {
     }
 
     @Test
+    void anIdleSpellIsNoPartOfTheMeasuredRate() {
+        ReactionPoint flow = flow(DcqcnSettings.DEFAULT, 100e9);
+        flow.onSent(100, 0);
+        long nowNs = Time.SECOND_NS;
+        for (; nowNs < Time.SECOND_NS + 1000 * US; nowNs += 8 * US) {
+            flow.onSent(4000, nowNs);
+        }
+        flow.onCnp(nowNs);
+        assertThat(flow.rateBps(nowNs)).isCloseTo(2e9, withinPercentage(1));
+    }
+
+    @Test
     void theFirstCnpRateAndTheCeilingCanBeSet() {
         ReactionPoint flow = at40G(PAPER.with("first_cnp_rate", "10G").with("max_rate", "12G"));
         flow.onCnp(0);

@@ -34,9 +34,13 @@ final class BufferList {
         add(region, 0, Check.range("a buffer's length", region.length(), 0, Integer.MAX_VALUE));
     }
 
-    void requireOpenRegions() {
+    void requireOpenRegionsOf(Device device) {
         for (int i = 0; i < count; i++) {
-            requireNonNull(regions[i]).requireOpen();
+            MemoryRegion region = requireNonNull(regions[i]);
+            region.requireOpen();
+            if (!region.device.equals(device)) {
+                throw new IllegalArgumentException("the request names a region of another device");
+            }
         }
     }
 

@@ -13,7 +13,7 @@ import org.jroce.transport.queue.CompletionRing;
  */
 public final class CompletionQueue extends Resource {
 
-    private static final String OVERRUN = "the completion queue overran: make it deeper, or poll it sooner";
+    static final String OVERRUN = "the completion queue overran: make it deeper, or poll it sooner";
 
     final Device device;
     final CompletionRing ring;

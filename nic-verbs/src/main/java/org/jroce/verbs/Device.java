@@ -104,7 +104,7 @@ public final class Device extends Resource {
     /** A queue that holds at least {@code depth} completions. */
     public CompletionQueue createCompletionQueue(int depth) {
         Check.range("a completion queue's depth", depth, 1, Limits.COMPLETION_QUEUE_DEPTH);
-        return adopt(() -> new CompletionQueue(this, depth));
+        return adopt(() -> Host.allocate(depth + " completions", () -> new CompletionQueue(this, depth)));
     }
 
     /**
@@ -153,9 +153,16 @@ public final class Device extends Resource {
         return path.applyTo(Host.ask(() -> port.route(local, remote)));
     }
 
+    @Override
+    Object lock() {
+        // Whoever holds the lock may be waiting for the engine.
+        driver.requireOutsideEngine();
+        return super.lock();
+    }
+
     /** Runs a control call on the engine, unless the resource that it is about has been closed. */
     <T> T control(Resource subject, Supplier<T> call) {
-        synchronized (lock) {
+        synchronized (lock()) {
             subject.requireOpen();
             return driver.call(call);
         }

@@ -113,7 +113,10 @@ public final class DeviceOptions {
             return this;
         }
 
-        /** Gets a line for each packet and decision, on the engine's thread. The lines are for people, not parsers. */
+        /**
+         * Gets a line for each packet and decision, on the engine's thread. It must not call the device. The lines are
+         * for people, not parsers.
+         */
         public Builder trace(Consumer<String> lines) {
             this.trace = requireNonNull(lines);
             return this;

@@ -68,7 +68,12 @@ final class EngineFactory {
                 paced,
                 PACER_SLACK_NS,
                 options.windowPackets,
-                TURN_PACKETS);
+                paced ? turnPacketsAt(speedBps) : TURN_PACKETS);
+    }
+
+    /** On a slow line a turn is cut to a millisecond, or those that wait for theirs would run into timeouts. */
+    private static int turnPacketsAt(double lineRateBps) {
+        return (int) Math.max(1, Math.min(TURN_PACKETS, lineRateBps / 1000 / (8 * PathMtu.MAX_BYTES)));
     }
 
     private static @Nullable TraceListener listener(@Nullable Consumer<String> lines) {

@@ -18,6 +18,15 @@ final class Host {
         }
     }
 
+    static <T> T allocate(String what, Supplier<T> allocation) {
+        try {
+            return allocation.get();
+        } catch (OutOfMemoryError e) {
+            throw new DeviceException(
+                    "cannot allocate " + what + "; see the JVM options -XX:MaxDirectMemorySize and -Xmx", e, false);
+        }
+    }
+
     static <T> T ask(Supplier<T> action) {
         try {
             return action.get();

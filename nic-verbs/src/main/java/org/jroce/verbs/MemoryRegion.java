@@ -12,7 +12,7 @@ import org.jroce.transport.memory.Region;
  */
 public final class MemoryRegion extends Resource {
 
-    private final Device device;
+    final Device device;
     private final DirectMemory memory;
     private final Region region;
 

@@ -52,7 +52,8 @@ final class Poster {
             throw new IllegalArgumentException("the request has " + buffers.count() + " buffers, and the " + name
                     + " takes " + shape.maxScatterEntries());
         }
-        buffers.requireOpenRegions();
+        buffers.requireOpenRegionsOf(device);
+        device.driver.requireRunning();
         if (room() == 0) {
             throw new IllegalStateException("the " + name + " is full: it holds " + shape.depth() + " requests");
         }

@@ -30,12 +30,7 @@ public final class ProtectionDomain extends Resource {
      */
     public MemoryRegion allocate(long bytes, Access... access) {
         Check.range("a region's length", bytes, 1, Limits.REGION_BYTES);
-        try {
-            return register(DirectMemory.allocate(bytes), access);
-        } catch (OutOfMemoryError e) {
-            throw new DeviceException(
-                    "cannot allocate " + bytes + " bytes; see the JVM option -XX:MaxDirectMemorySize", e, false);
-        }
+        return register(Host.allocate(bytes + " bytes", () -> DirectMemory.allocate(bytes)), access);
     }
 
     /**
@@ -91,7 +86,7 @@ public final class ProtectionDomain extends Resource {
 
     /** A QP in state {@link QueuePairState#RESET}. */
     public QueuePair createQueuePair(QueuePairOptions options) {
-        return adopt(() -> new QueuePair(this, options));
+        return adopt(() -> Host.allocate("a QP's queues", () -> new QueuePair(this, options)));
     }
 
     @Override

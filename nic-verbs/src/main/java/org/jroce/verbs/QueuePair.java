@@ -32,12 +32,14 @@ public final class QueuePair extends Resource {
     private final ProtectionDomain domain;
     private final List<Resource> used = new ArrayList<>();
     private final org.jroce.transport.qp.QueuePair qp;
-    private final Endpoint endpoint;
+    private final @Nullable Integer chosenFirstPsn;
     private final Poster sends;
     private final @Nullable Poster receives;
 
     /** The state last asked for. Only the engine knows of an error, and it flushes what is posted after one. */
     private volatile QueuePairState requested = QueuePairState.RESET;
+
+    private volatile Endpoint endpoint;
 
     QueuePair(ProtectionDomain domain, QueuePairOptions options) {
         super(domain, "queue pair");
@@ -56,12 +58,17 @@ public final class QueuePair extends Resource {
                 shared == null ? null : use(shared),
                 reason -> device.raise(AsyncEvent.Kind.QUEUE_PAIR_ERROR, this, reason));
         this.qp = device.control(domain, () -> device.engine.createQueuePair(config));
-        int firstPsn = options.firstPsn == null ? device.random.nextInt(Psn.MAX + 1) : options.firstPsn;
-        this.endpoint = new Endpoint(address, qp.qpn(), firstPsn);
+        this.chosenFirstPsn = options.firstPsn;
+        this.endpoint = new Endpoint(address, qp.qpn(), newFirstPsn());
         this.sends = poster(qp.sendQueue(), "send queue", options.sendShape);
         this.receives =
                 shared == null ? poster(qp.receiveQueue().requests(), "receive queue", options.receiveShape) : null;
         used.forEach(resource -> resource.users++);
+    }
+
+    /** A PSN that is used again would let a late packet or ACK of the last connection pass for one of the next. */
+    private int newFirstPsn() {
+        return chosenFirstPsn == null ? device.random.nextInt(Psn.MAX + 1) : chosenFirstPsn;
     }
 
     private Poster poster(WorkQueue queue, String name, QueueShape shape) {
@@ -72,6 +79,9 @@ public final class QueuePair extends Resource {
         cq.requireOpen();
         if (!cq.device.equals(device)) {
             throw new IllegalArgumentException("the completion queue belongs to another device");
+        }
+        if (cq.ring.isOverrun()) {
+            throw new IllegalStateException(CompletionQueue.OVERRUN);
         }
         used.add(cq);
         return cq.ring;
@@ -86,7 +96,7 @@ public final class QueuePair extends Resource {
         return shared.queue;
     }
 
-    /** What the peer needs for its own {@link #connect}. */
+    /** What the peer needs for its own {@link #connect}. It changes with each {@link #reset}. */
     public Endpoint endpoint() {
         return endpoint;
     }
@@ -145,9 +155,15 @@ public final class QueuePair extends Resource {
         change(QueuePairState.ERROR, () -> qp.toError("the application asked for it"));
     }
 
-    /** From any state to RESET. Work in its queues is dropped without completions. */
+    /**
+     * From any state to RESET. Work in its queues is dropped without completions. The QP gets a new first PSN, unless
+     * its options chose one, so to connect again both ends must reset and trade their endpoints anew.
+     */
     public void reset() {
-        change(QueuePairState.RESET, qp::toReset);
+        change(QueuePairState.RESET, () -> {
+            qp.toReset();
+            endpoint = new Endpoint(endpoint.address(), qp.qpn(), newFirstPsn());
+        });
     }
 
     /**
@@ -248,7 +264,7 @@ public final class QueuePair extends Resource {
     }
 
     private void change(QueuePairState next, Runnable transition) {
-        synchronized (lock) {
+        synchronized (lock()) {
             device.command(this, transition);
             requested = next;
         }

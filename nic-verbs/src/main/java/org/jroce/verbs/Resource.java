@@ -11,8 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What all verbs objects share: each belongs to a parent, and closing the parent closes it. */
 abstract class Resource implements AutoCloseable {
-    /** Guards the tree of resources and the control calls of one device. The packet path never takes it. */
-    final Object lock;
+    private final Object lock = new Object();
 
     private final @Nullable Resource parent;
     private final String kind;
@@ -25,12 +24,16 @@ abstract class Resource implements AutoCloseable {
     Resource(@Nullable Resource parent, String kind) {
         this.parent = parent;
         this.kind = kind;
-        this.lock = parent == null ? new Object() : parent.lock;
+    }
+
+    /** Guards the tree of resources and the control calls of one device. The packet path never takes it. */
+    Object lock() {
+        return parent == null ? lock : parent.lock();
     }
 
     /** Creates a child, unless this is closed. */
     final <T extends Resource> T adopt(Supplier<T> factory) {
-        synchronized (lock) {
+        synchronized (lock()) {
             requireOpen();
             T child = factory.get();
             children.add(child);
@@ -49,7 +52,7 @@ abstract class Resource implements AutoCloseable {
     }
 
     final void closeWithChildren(Runnable release) {
-        synchronized (lock) {
+        synchronized (lock()) {
             if (closed) {
                 return;
             }

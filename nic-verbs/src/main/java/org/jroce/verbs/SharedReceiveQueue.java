@@ -6,8 +6,9 @@ import org.jroce.transport.queue.QueueShape;
 import org.jroce.transport.queue.ReceiveQueue;
 
 /**
- * Receive requests for many QPs to draw on. Each completes on the receive CQ of the QP that took it, and none is
- * flushed when a QP fails. One thread at a time may post; the other methods are as thread-safe as the device.
+ * Receive requests for many QPs to draw on. Each completes on the receive CQ of the QP that took it. When a QP fails,
+ * is reset or is closed, only the one that it was filling is flushed. One thread at a time may post; the other methods
+ * are as thread-safe as the device.
  */
 public final class SharedReceiveQueue extends Resource {
     final ProtectionDomain domain;

@@ -7,8 +7,8 @@ public enum Threading {
 
     /**
      * The application's, inside {@link CompletionQueue#poll}, {@link CompletionQueue#await} and
-     * {@link Device#progress}. Between those calls nothing is sent or acknowledged. The device and all that belongs to
-     * it must then be used by one thread at a time.
+     * {@link Device#progress}. Between those calls nothing is sent or acknowledged. It is meant for one thread; calls
+     * from a second take turns with the first.
      */
     CALLER
 }

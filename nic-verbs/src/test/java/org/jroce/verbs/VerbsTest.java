@@ -247,7 +247,7 @@ class VerbsTest {
         far.qp.post(new ReceiveRequest());
         far.qp.post(new ReceiveRequest());
         assertThatThrownBy(() -> far.qp.post(new ReceiveRequest())).hasMessageContaining("receive queue is full");
-        assertThatThrownBy(() -> near.qp.connect(far.qp.endpoint())).hasMessageContaining("this one is in RTS");
+        assertThatThrownBy(() -> near.qp.connect(far.qp.endpoint())).hasMessageContaining("is in state RTS");
         assertThatThrownBy(() -> new SendRequest().buffer(near.region, Long.MAX_VALUE, 8))
                 .isInstanceOf(IndexOutOfBoundsException.class);
         assertThatThrownBy(() -> near.domain.register(ByteBuffer.allocate(8))).hasMessageContaining("direct");

@@ -65,6 +65,7 @@ public final class MemoryLink implements Link {
     }
 
     private boolean unstick() {
+        leavingIsStuck &= !out.readerHasClosed;
         if (leavingIsStuck && out.ring.write(FRAME_RECORD, leaving.bytes(), 0, leaving.storedLength())) {
             leavingIsStuck = false;
             committedSinceFlush = true;
@@ -111,7 +112,7 @@ public final class MemoryLink implements Link {
 
     @Override
     public void close() {
-        // The rings go when neither end is reachable.
+        in.readerHasClosed = true; // Frames for it are now lost, as they are for a host that has died.
     }
 
     private static final class Direction {
@@ -119,5 +120,6 @@ public final class MemoryLink implements Link {
         final RingBuffer ring = new OneToOneRingBuffer(new UnsafeBuffer(storage));
         final AtomicBoolean woken = new AtomicBoolean();
         volatile @Nullable Thread sleeper;
+        volatile boolean readerHasClosed;
     }
 }

@@ -6,8 +6,10 @@ import java.io.FileNotFoundException;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.agrona.concurrent.NanoClock;
 import org.jroce.core.units.Time;
@@ -25,6 +27,8 @@ public final class PcapWriter implements CaptureLink.Tap {
     // A stream, because a channel closes itself when its thread is interrupted.
     private final OutputStream out;
     private final ByteBuffer pending = ByteBuffer.allocate(2 * SNAP_LENGTH).order(LITTLE_ENDIAN);
+    private long writtenBytes;
+    private boolean failed;
 
     /** @throws UncheckedIOException here and in every method, with a message for the user */
     public PcapWriter(Path file, NanoClock epochClock) {
@@ -55,8 +59,13 @@ public final class PcapWriter implements CaptureLink.Tap {
     @Override
     public void flush() {
         try {
-            out.write(pending.array(), 0, pending.position());
+            if (!failed) {
+                out.write(pending.array(), 0, pending.position());
+                writtenBytes += pending.position();
+            }
         } catch (IOException e) {
+            failed = true;
+            cutOffPartialRecord(e);
             throw failure(e);
         } finally {
             pending.clear();
@@ -69,6 +78,17 @@ public final class PcapWriter implements CaptureLink.Tap {
             flush();
         } catch (IOException e) {
             throw failure(e);
+        }
+    }
+
+    /** A disk that fills up takes part of a write. */
+    private void cutOffPartialRecord(IOException cause) {
+        if (Files.isRegularFile(file)) {
+            try (RandomAccessFile partial = new RandomAccessFile(file.toFile(), "rw")) {
+                partial.setLength(writtenBytes);
+            } catch (IOException e) {
+                cause.addSuppressed(e);
+            }
         }
     }
 

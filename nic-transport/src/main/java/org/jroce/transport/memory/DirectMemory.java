@@ -2,6 +2,7 @@ package org.jroce.transport.memory;
 
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.util.Objects;
 import java.util.function.LongUnaryOperator;
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
@@ -44,6 +45,7 @@ public final class DirectMemory implements Memory {
 
     @Override
     public boolean read(long offset, MutableDirectBuffer destination, int index, int length) {
+        Objects.checkFromIndexSize(offset, length, lengthBytes);
         int done = 0;
         while (done < length) {
             int part = Math.min(length - done, chunkBytes - indexInChunk(offset + done));
@@ -55,6 +57,7 @@ public final class DirectMemory implements Memory {
 
     @Override
     public boolean write(long offset, DirectBuffer source, int index, int length) {
+        Objects.checkFromIndexSize(offset, length, lengthBytes);
         int last = length - 1;
         int done = 0;
         while (done < last) {

@@ -25,7 +25,7 @@ public final class Nic {
         this.settings = settings;
         this.link = link;
         this.probe = probe;
-        this.windows = new SendWindows(settings.windowPackets(), settings.turnPackets());
+        this.windows = new SendWindows(settings.windowPackets(), settings.turnPackets(), timers);
         this.regions = new RegionTable(random);
         this.scheduler = new Scheduler(settings.turnPackets());
     }

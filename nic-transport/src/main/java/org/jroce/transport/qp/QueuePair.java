@@ -56,8 +56,11 @@ public abstract class QueuePair {
     public abstract double rateLimitBps(long nowNs);
 
     public final void toInit(int remoteRights) {
-        if (state != QpState.INIT) {
-            advance(QpState.RESET, QpState.INIT);
+        if (state != QpState.RESET && state != QpState.INIT) {
+            throw new IllegalStateException("this QP is in state " + state + ": reset it before it is set up again");
+        }
+        if (state == QpState.RESET) {
+            enter(QpState.INIT, "");
         }
         this.remoteRights = remoteRights;
     }
@@ -92,6 +95,9 @@ public abstract class QueuePair {
 
     /** Forgets the connection, and all queued work without completing it. */
     public final void toReset() {
+        if (!ownsReceiveQueue()) {
+            stop(QpState.ERROR); // A shared queue's request that it has taken would otherwise be lost to everybody.
+        }
         enter(QpState.RESET, "");
         stop(state);
         failure = null;

@@ -68,6 +68,7 @@ final class Requester extends PacketSource {
         }
         int windowRoom = progress.windowRoom();
         if (windowRoom == 0) {
+            peerWindow.onBlocked(nowNs);
             return false;
         }
         Packet packet =

@@ -22,12 +22,17 @@ public final class Scheduler {
         return busyRanks == 0;
     }
 
-    /** Sends while the link has room and somebody has a packet, and returns how many went. */
+    /**
+     * Sends while the link has room and somebody has a packet. Returns how many sources it asked for one, since a
+     * source that sends nothing may have completed a request with an error instead.
+     */
     public int serve(Transmitter transmitter, int maxPackets, long nowNs) {
         int sent = 0;
+        int asked = 0;
         while (sent < maxPackets && !isIdle() && transmitter.claim(nowNs)) {
             int rank = Integer.SIZE - 1 - Integer.numberOfLeadingZeros(busyRanks);
             Line line = lines[rank];
+            asked++;
             if (line.sources.getFirst().transmit(transmitter, nowNs)) {
                 sent++;
                 if (++line.sentThisTurn == turnPackets) {
@@ -40,7 +45,7 @@ public final class Scheduler {
                 }
             }
         }
-        return sent;
+        return asked;
     }
 
     void add(PacketSource source) {

@@ -1,13 +1,14 @@
 package org.jroce.transport.schedule;
 
 import java.util.ArrayDeque;
+import org.jroce.core.units.Time;
 
 /**
  * Bounds the packets in flight to one peer. RoCE has no such window, but a software link needs one: Go-Back-N resends
  * everything in flight, and without a bound that is a whole receive ring for each loss.
  *
- * <p>The QPs to that peer share it. When it is full they wait in line and take turns, and none may hold more than its
- * part, so one that is stuck does not stop the others.
+ * <p>The QPs to that peer share it. When it is full they wait in line and take turns, and none may take more than its
+ * part. Packets that stay unanswered for long stop counting, so QPs that are stuck do not stop the others.
  */
 public final class SendWindow {
     /** Even with no window, PSNs in flight must stay well inside half of their circle. */
@@ -15,13 +16,21 @@ public final class SendWindow {
 
     private static final int MAX_PACKETS_PER_ACK = 64;
 
+    /** No queue on a path holds packets for this long. They are lost, and only their own QP need wait for them. */
+    private static final long STANDSTILL_NS = 50 * Time.MILLISECOND_NS;
+
+    private final Timer standstillTimer;
     private final int limitPackets;
     private final int turnPackets;
     private final ArrayDeque<Share> line = new ArrayDeque<>();
     private int heldPackets;
     private int busyShares;
 
-    public SendWindow(int limitPackets, int turnPackets) {
+    /** Counts the standstills. What a share held before the last one is not in {@link #heldPackets}. */
+    private int epoch;
+
+    public SendWindow(int limitPackets, int turnPackets, Timers timers) {
+        this.standstillTimer = new Timer(timers, this::onStandstill);
         this.limitPackets = limitPackets;
         this.turnPackets = turnPackets;
     }
@@ -29,6 +38,19 @@ public final class SendWindow {
     /** How often to ask for an ACK within a long message, so that the window reopens before it is full. */
     public int packetsPerAck() {
         return Math.max(1, Math.min(limitPackets / 4, MAX_PACKETS_PER_ACK));
+    }
+
+    /** A QP has found no room. */
+    public void onBlocked(long nowNs) {
+        if (!line.isEmpty() && !standstillTimer.isArmed()) {
+            standstillTimer.arm(nowNs + STANDSTILL_NS);
+        }
+    }
+
+    private void onStandstill() {
+        epoch++;
+        heldPackets = 0;
+        wakeNextInLine();
     }
 
     private static int roomUnder(int limit, int held, int needed) {
@@ -39,7 +61,7 @@ public final class SendWindow {
     }
 
     private void wakeNextInLine() {
-        if (!line.isEmpty() && heldPackets < limitPackets) {
+        if (!line.isEmpty()) {
             line.getFirst().wakeUp.run();
         }
     }
@@ -48,6 +70,7 @@ public final class SendWindow {
     public final class Share {
         private final Runnable wakeUp;
         private int held;
+        private int heldInEpoch;
         private boolean busy;
         private boolean inLine;
         private int turnLeft;
@@ -82,9 +105,11 @@ public final class SendWindow {
         /** Says how many packets the QP now holds. */
         public void hold(int packets) {
             int more = packets - held;
+            heldPackets += heldInEpoch == epoch ? more : packets;
             held = packets;
-            heldPackets += more;
+            heldInEpoch = epoch;
             if (more < 0) {
+                standstillTimer.cancel();
                 wakeNextInLine();
             } else if (isFirstInLine()) {
                 turnLeft -= more;
@@ -105,6 +130,7 @@ public final class SendWindow {
             if (inLine) {
                 inLine = false;
                 line.remove(this);
+                standstillTimer.cancel();
                 wakeNextInLine();
             }
         }

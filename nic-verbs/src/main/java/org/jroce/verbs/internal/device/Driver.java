@@ -8,6 +8,12 @@ public interface Driver {
     /** Runs a control call on the engine's thread, after all that was posted before it, and waits for it. */
     <T> T call(Supplier<T> task);
 
+    /** Throws on a thread that is in the middle of running the engine, as a trace consumer's is. */
+    void requireOutsideEngine();
+
+    /** Throws if the engine has stopped. */
+    void requireRunning();
+
     /** Says that the ring of posts has something new. */
     void onPosted();
 

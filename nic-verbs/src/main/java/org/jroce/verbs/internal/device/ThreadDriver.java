@@ -1,5 +1,6 @@
 package org.jroce.verbs.internal.device;
 
+import java.io.UncheckedIOException;
 import java.lang.invoke.VarHandle;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -46,7 +47,7 @@ public final class ThreadDriver implements Driver {
                 if (engine.doWork() + runCalls() > 0) {
                     idler.onWork();
                     wakeWaiters();
-                } else if (idler.spinOrSleep(engine.clockNs())) {
+                } else if (idler.spinOrSleep(engine.clockNs(), engine.nextDeadlineNs())) {
                     sleep();
                 }
             }
@@ -88,9 +89,7 @@ public final class ThreadDriver implements Driver {
 
     @Override
     public <T> T call(Supplier<T> task) {
-        if (Thread.currentThread().equals(thread)) {
-            throw new IllegalStateException("a trace consumer must not call into its own device");
-        }
+        requireOutsideEngine();
         CompletableFuture<T> result = CompletableFuture.supplyAsync(task, calls::add);
         onPosted();
         CompletableFuture.anyOf(result, stopped)
@@ -100,6 +99,13 @@ public final class ThreadDriver implements Driver {
             requireRunning();
         }
         return join(result);
+    }
+
+    @Override
+    public void requireOutsideEngine() {
+        if (Thread.currentThread().equals(thread)) {
+            throw new IllegalStateException("a trace consumer must not call into its own device");
+        }
     }
 
     @Override
@@ -143,7 +149,7 @@ public final class ThreadDriver implements Driver {
     public void close() {
         running = false;
         onPosted();
-        join(stopped);
+        awaitStop();
     }
 
     /** A thread registers once, so that waiting makes no garbage. */
@@ -154,10 +160,23 @@ public final class ThreadDriver implements Driver {
         return waiter;
     }
 
-    private void requireRunning() {
+    @Override
+    public void requireRunning() {
         if (stopped.isDone()) {
-            join(stopped);
+            awaitStop();
             throw new IllegalStateException("the device is closed");
+        }
+    }
+
+    /** A new exception each time, since one cannot be suppressed by itself when a close follows a failure. */
+    private void awaitStop() {
+        try {
+            stopped.join();
+        } catch (CompletionException e) {
+            if (e.getCause() instanceof UncheckedIOException cause) {
+                throw new UncheckedIOException(cause.getMessage(), cause.getCause());
+            }
+            throw new IllegalStateException("the device's engine has stopped: " + e.getCause(), e.getCause());
         }
     }
 
