@@ -1,7 +1,7 @@
 // A libibverbs program that does as it is told, so that a test can work both ends of a connection.
 //
 //   cc -O2 -o verbs-peer verbs-peer.c -libverbs
-//   verbs-peer DEVICE ADDRESS        ADDRESS is the IP address whose RoCEv2 GID it uses
+//   verbs-peer DEVICE
 //
 // It has one region, one CQ and one QP at a time. It reads a command a line from standard input, and answers each
 // with a line: "ok" and any results. Any fault ends it with a message. Numbers are decimal, or hex after 0x.
@@ -9,15 +9,21 @@
 //   memory                                    -> ADDRESS RKEY
 //   fill OFFSET BYTES SEED                       write the pattern of that seed
 //   dump OFFSET BYTES                         -> the bytes, in hex
-//   create                                    -> QPN, of a new RC QP that replaces the last
-//   connect ADDRESS QPN PSN OWN_PSN PATH_MTU ACK_TIMEOUT RNR_RETRIES
+//   create TRANSPORT OWN_ADDRESS              -> QPN, of a new QP that replaces the last; see `transports`
+//   connect ADDRESS QPN PSN OWN_PSN PATH_MTU ACK_TIMEOUT RNR_RETRIES READS_AND_ATOMICS        for RC and UC
+//   bind ADDRESS QPN OWN_PSN OWN_QKEY            for UD, whose datagrams then go to that QP
 //   receive ID OFFSET BYTES
-//   post OPERATION ID OFFSET BYTES REMOTE_ADDRESS RKEY IMMEDIATE      see `operations`
-//   poll SECONDS                              -> ID STATUS OPCODE BYTES HAS_IMMEDIATE IMMEDIATE, as in ibv_wc
+//   stage OPERATION ID OFFSET BYTES REMOTE_ADDRESS KEY OPERAND SWAP FENCE SOLICITED           see `operations`
+//   post                                         post all that is staged, in one call
+//   poll SECONDS                              -> ID STATUS OPCODE BYTES HAS_IMMEDIATE IMMEDIATE SOURCE_QPN (ibv_wc)
+//   solicited MILLISECONDS                    -> 1 once any completion has been solicited or has failed, or else 0
+//
+// KEY is an R_Key, or on UD a Q_Key. OPERAND is the immediate data, the addend or the value to compare with.
 #include <arpa/inet.h>
 #include <errno.h>
 #include <infiniband/verbs.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,25 +32,42 @@
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
-enum { PORT = 1, DEPTH = 256, MEMORY_BYTES = 4 << 20, MAX_GIDS = 32 };
-enum { ACCESS = IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE };
+enum { PORT = 1, DEPTH = 256, MEMORY_BYTES = 4 << 20, MAX_GIDS = 32, GID_WAIT_SECONDS = 30 };
+enum { ACCESS = IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_ATOMIC };
 
-static const struct {
+struct choice {
   const char *name;
-  enum ibv_wr_opcode opcode;
-} operations[] = {
+  int value;
+};
+
+static const struct choice transports[] = {{"rc", IBV_QPT_RC}, {"uc", IBV_QPT_UC}, {"ud", IBV_QPT_UD}, {0}};
+
+static const struct choice operations[] = {
     {"write", IBV_WR_RDMA_WRITE},
     {"write_immediate", IBV_WR_RDMA_WRITE_WITH_IMM},
     {"send", IBV_WR_SEND},
     {"send_immediate", IBV_WR_SEND_WITH_IMM},
+    {"send_invalidate", IBV_WR_SEND_WITH_INV},
+    {"read", IBV_WR_RDMA_READ},
+    {"compare_and_swap", IBV_WR_ATOMIC_CMP_AND_SWP},
+    {"fetch_and_add", IBV_WR_ATOMIC_FETCH_AND_ADD},
+    {0},
 };
 
-static uint8_t memory[MEMORY_BYTES];
+static _Alignas(uint64_t) uint8_t memory[MEMORY_BYTES];
 static struct ibv_pd *pd;
 static struct ibv_mr *mr;
 static struct ibv_cq *cq;
 static struct ibv_qp *qp;
 static int gid_index;
+
+// Where datagrams go.
+static struct ibv_ah *peer_host;
+static uint32_t peer_qpn;
+
+static struct ibv_send_wr staged[DEPTH];
+static struct ibv_sge staged_ranges[DEPTH];
+static int staged_count;
 
 static void require(int ok, const char *what) {
   if (ok) return;
@@ -71,6 +94,13 @@ static uint64_t next_number(void) {
   return number;
 }
 
+static int next_choice(const struct choice *choices) {
+  const char *word = next_word();
+  while (choices->name && strcmp(word, choices->name)) choices++;
+  require(choices->name != NULL, "find that name");
+  return choices->value;
+}
+
 static struct ibv_sge next_range(void) {
   uint64_t offset = next_number(), bytes = next_number();
   require(offset <= MEMORY_BYTES && bytes <= MEMORY_BYTES - offset, "reach outside the region");
@@ -82,10 +112,34 @@ static struct ibv_qp *current_qp(void) {
   return qp;
 }
 
-static union ibv_gid gid_of(const char *address) {
+static union ibv_gid next_gid(void) {
+  const char *address = next_word();
   union ibv_gid gid = {.raw = {[10] = 0xff, 0xff}};
-  require(inet_pton(AF_INET, address, gid.raw + 12) == 1, "read an IPv4 address");
+  require(inet_pton(AF_INET, address, gid.raw + 12) == 1 || inet_pton(AF_INET6, address, gid.raw) == 1,
+          "read an IP address");
   return gid;
+}
+
+static struct ibv_ah_attr next_path(void) {
+  return (struct ibv_ah_attr){
+      .is_global = 1, .port_num = PORT, .grh = {.dgid = next_gid(), .sgid_index = gid_index, .hop_limit = 64}};
+}
+
+static int find_gid(union ibv_gid wanted) {
+  struct ibv_gid_entry table[MAX_GIDS];
+  for (ssize_t i = ibv_query_gid_table(pd->context, table, MAX_GIDS, 0) - 1; i >= 0; i--)
+    if (table[i].gid_type == IBV_GID_TYPE_ROCE_V2 && !memcmp(&table[i].gid, &wanted, sizeof wanted))
+      return table[i].gid_index;
+  return -1;
+}
+
+// The kernel enters a new address in the table a little after `ip` returns.
+static int await_gid(union ibv_gid wanted) {
+  time_t deadline = time(NULL) + GID_WAIT_SECONDS;
+  int index;
+  while ((index = find_gid(wanted)) < 0 && time(NULL) <= deadline) usleep(10000);
+  require(index >= 0, "find a GID for that address");
+  return index;
 }
 
 static void show_memory(void) { printf(" %" PRIuPTR " %" PRIu32, (uintptr_t)memory, mr->rkey); }
@@ -117,39 +171,55 @@ static void create(void) {
       .send_cq = cq,
       .recv_cq = cq,
       .cap = {.max_send_wr = DEPTH, .max_recv_wr = DEPTH, .max_send_sge = 1, .max_recv_sge = 1},
-      .qp_type = IBV_QPT_RC,
+      .qp_type = next_choice(transports),
       .sq_sig_all = 1,
   };
+  gid_index = await_gid(next_gid());
   require((qp = ibv_create_qp(pd, &shape)) != NULL, "create a QP");
-  struct ibv_qp_attr init = {.qp_state = IBV_QPS_INIT, .port_num = PORT, .qp_access_flags = ACCESS};
-  require_zero(ibv_modify_qp(qp, &init, IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS),
-               "go to INIT");
   printf(" %" PRIu32, qp->qp_num);
+}
+
+// Each mask names the attributes that the transport needs for that step.
+static void make_ready(struct ibv_qp_attr *to, int initial, int receiving, int sending) {
+  to->port_num = PORT;
+  to->qp_state = IBV_QPS_INIT;
+  require_zero(ibv_modify_qp(qp, to, IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | initial), "go to INIT");
+  to->qp_state = IBV_QPS_RTR;
+  require_zero(ibv_modify_qp(qp, to, IBV_QP_STATE | receiving), "go to RTR");
+  to->qp_state = IBV_QPS_RTS;
+  require_zero(ibv_modify_qp(qp, to, IBV_QP_STATE | IBV_QP_SQ_PSN | sending), "go to RTS");
 }
 
 static void connect_qp(void) {
   struct ibv_qp_attr to = {
-      .ah_attr = {.is_global = 1, .port_num = PORT, .grh = {.sgid_index = gid_index, .hop_limit = 64}},
+      .ah_attr = next_path(),
+      .qp_access_flags = ACCESS,
       .min_rnr_timer = 20, // 10 ms
       .retry_cnt = 7,
-      .max_rd_atomic = 1,
-      .max_dest_rd_atomic = 1,
   };
-  to.ah_attr.grh.dgid = gid_of(next_word());
   to.dest_qp_num = next_number();
   to.rq_psn = next_number();
   to.sq_psn = next_number();
   to.path_mtu = IBV_MTU_256 + __builtin_ffsll(next_number() / 256) - 1;
   to.timeout = next_number();
   to.rnr_retry = next_number();
+  to.max_rd_atomic = to.max_dest_rd_atomic = next_number();
 
-  int receiving = IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN | IBV_QP_MAX_DEST_RD_ATOMIC |
-                  IBV_QP_MIN_RNR_TIMER;
-  to.qp_state = IBV_QPS_RTR;
-  require_zero(ibv_modify_qp(current_qp(), &to, IBV_QP_STATE | receiving), "go to RTR");
-  int sending = IBV_QP_SQ_PSN | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY | IBV_QP_MAX_QP_RD_ATOMIC;
-  to.qp_state = IBV_QPS_RTS;
-  require_zero(ibv_modify_qp(qp, &to, IBV_QP_STATE | sending), "go to RTS");
+  int receiving = IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN, sending = 0;
+  if (current_qp()->qp_type == IBV_QPT_RC) {
+    receiving |= IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER;
+    sending = IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY | IBV_QP_MAX_QP_RD_ATOMIC;
+  }
+  make_ready(&to, IBV_QP_ACCESS_FLAGS, receiving, sending);
+}
+
+static void bind_qp(void) {
+  struct ibv_ah_attr path = next_path();
+  require((peer_host = ibv_create_ah(current_qp()->pd, &path)) != NULL, "create an address handle");
+  peer_qpn = next_number();
+  struct ibv_qp_attr to = {.sq_psn = next_number()};
+  to.qkey = next_number();
+  make_ready(&to, IBV_QP_QKEY, 0, 0);
 }
 
 static void receive(void) {
@@ -160,18 +230,47 @@ static void receive(void) {
   require_zero(ibv_post_recv(current_qp(), &request, &refused), "post a receive");
 }
 
+static void next_target(struct ibv_send_wr *request) {
+  uint64_t address = next_number(), key = next_number(), operand = next_number(), swap = next_number();
+  if (request->opcode == IBV_WR_SEND_WITH_INV)
+    request->invalidate_rkey = key;
+  else
+    request->imm_data = htonl(operand);
+
+  if (current_qp()->qp_type == IBV_QPT_UD) {
+    request->wr.ud.ah = peer_host;
+    request->wr.ud.remote_qpn = peer_qpn;
+    request->wr.ud.remote_qkey = key;
+  } else if (request->opcode == IBV_WR_ATOMIC_CMP_AND_SWP || request->opcode == IBV_WR_ATOMIC_FETCH_AND_ADD) {
+    request->wr.atomic.remote_addr = address;
+    request->wr.atomic.rkey = key;
+    request->wr.atomic.compare_add = operand;
+    request->wr.atomic.swap = swap;
+  } else {
+    request->wr.rdma.remote_addr = address;
+    request->wr.rdma.rkey = key;
+  }
+}
+
+// Posted a line at a time, each request would be over before the next began.
+static void stage(void) {
+  require(staged_count < DEPTH, "stage so many requests");
+  struct ibv_send_wr *request = &staged[staged_count];
+  *request = (struct ibv_send_wr){.opcode = next_choice(operations), .sg_list = &staged_ranges[staged_count]};
+  request->wr_id = next_number();
+  *request->sg_list = next_range();
+  request->num_sge = request->sg_list->length > 0;
+  next_target(request);
+  if (next_number()) request->send_flags |= IBV_SEND_FENCE;
+  if (next_number()) request->send_flags |= IBV_SEND_SOLICITED;
+  if (staged_count++) request[-1].next = request;
+}
+
 static void post(void) {
-  const char *name = next_word();
-  size_t i = 0;
-  while (strcmp(name, operations[i].name)) require(++i < COUNT(operations), "find that operation");
-  struct ibv_send_wr request = {.opcode = operations[i].opcode, .wr_id = next_number()}, *refused;
-  struct ibv_sge range = next_range();
-  request.sg_list = &range;
-  request.num_sge = range.length > 0;
-  request.wr.rdma.remote_addr = next_number();
-  request.wr.rdma.rkey = next_number();
-  request.imm_data = htonl(next_number());
-  require_zero(ibv_post_send(current_qp(), &request, &refused), "post a send");
+  struct ibv_send_wr *refused;
+  require(staged_count > 0, "post before staging");
+  require_zero(ibv_post_send(current_qp(), staged, &refused), "post a send");
+  staged_count = 0;
 }
 
 static void poll_cq(void) {
@@ -181,8 +280,15 @@ static void poll_cq(void) {
   // Sleeping leaves a guest's only processor to Soft-RoCE.
   while (!(found = ibv_poll_cq(cq, 1, &done)) && time(NULL) <= deadline) usleep(1000);
   require(found > 0, "find a completion");
-  printf(" %" PRIu64 " %d %d %" PRIu32 " %d %" PRIu32, done.wr_id, done.status, done.opcode, done.byte_len,
-         !!(done.wc_flags & IBV_WC_WITH_IMM), ntohl(done.imm_data));
+  printf(" %" PRIu64 " %d %d %" PRIu32 " %d %" PRIu32 " %" PRIu32, done.wr_id, done.status, done.opcode,
+         done.byte_len, !!(done.wc_flags & IBV_WC_WITH_IMM), ntohl(done.imm_data), done.src_qp);
+}
+
+static void await_solicited(void) {
+  struct pollfd events = {.fd = cq->channel->fd, .events = POLLIN};
+  int found = poll(&events, 1, next_number());
+  require(found >= 0, "wait for an event");
+  printf(" %d", found);
 }
 
 static const struct {
@@ -190,33 +296,28 @@ static const struct {
   void (*run)(void);
 } commands[] = {
     {"memory", show_memory}, {"fill", fill},       {"dump", dump}, {"create", create},
-    {"connect", connect_qp}, {"receive", receive}, {"post", post}, {"poll", poll_cq},
+    {"connect", connect_qp}, {"bind", bind_qp},    {"post", post}, {"receive", receive},
+    {"stage", stage},        {"poll", poll_cq},    {"solicited", await_solicited},
 };
 
-static int find_gid(struct ibv_context *context, union ibv_gid wanted) {
-  struct ibv_gid_entry table[MAX_GIDS];
-  for (ssize_t i = ibv_query_gid_table(context, table, MAX_GIDS, 0) - 1; i >= 0; i--)
-    if (table[i].gid_type == IBV_GID_TYPE_ROCE_V2 && !memcmp(&table[i].gid, &wanted, sizeof wanted))
-      return table[i].gid_index;
-  return -1;
-}
-
-static void open_device(const char *name, const char *address) {
+static void open_device(const char *name) {
   struct ibv_device **device = ibv_get_device_list(NULL);
   while (device && *device && strcmp(name, ibv_get_device_name(*device))) device++;
   require(device && *device, "find the device");
   struct ibv_context *context = ibv_open_device(*device);
   require(context != NULL, "open the device");
-  require((gid_index = find_gid(context, gid_of(address))) >= 0, "find a GID for that address");
   require((pd = ibv_alloc_pd(context)) != NULL, "allocate a PD");
   require((mr = ibv_reg_mr(pd, memory, sizeof memory, ACCESS)) != NULL, "register memory");
-  require((cq = ibv_create_cq(context, 2 * DEPTH, NULL, NULL, 0)) != NULL, "create a CQ");
+  struct ibv_comp_channel *channel = ibv_create_comp_channel(context);
+  require(channel != NULL, "create a completion channel");
+  require((cq = ibv_create_cq(context, 2 * DEPTH, NULL, channel, 0)) != NULL, "create a CQ");
+  require_zero(ibv_req_notify_cq(cq, 1), "ask for solicited events");
 }
 
 int main(int argc, char **argv) {
-  if (argc != 3) return fputs("usage: verbs-peer DEVICE ADDRESS\n", stderr), 2;
+  if (argc != 2) return fputs("usage: verbs-peer DEVICE\n", stderr), 2;
   setvbuf(stdout, NULL, _IOFBF, 0);
-  open_device(argv[1], argv[2]);
+  open_device(argv[1]);
   for (char line[256]; fgets(line, sizeof line, stdin); fflush(stdout)) {
     const char *name = strtok(line, " \n");
     if (!name) continue;
