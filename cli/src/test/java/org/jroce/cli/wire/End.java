@@ -1,5 +1,11 @@
 package org.jroce.cli.wire;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.time.Duration;
+import java.util.List;
 import java.util.OptionalInt;
 import org.jroce.verbs.CompletionKind;
 import org.jroce.verbs.CompletionStatus;
@@ -9,17 +15,17 @@ import org.jroce.verbs.Endpoint;
 interface End extends AutoCloseable {
     int MEMORY_BYTES = 4 << 20;
 
-    /** 1.07 s, for an emulated peer on a busy machine. */
-    int ACK_TIMEOUT_CODE = 18;
-
-    int RNR_FOR_EVER = 7;
-
     /** What the send queue can be asked to do. */
     enum Operation {
         WRITE(CompletionKind.WRITE, false),
         WRITE_IMMEDIATE(CompletionKind.WRITE, true),
         SEND(CompletionKind.SEND, false),
-        SEND_IMMEDIATE(CompletionKind.SEND, true);
+        SEND_IMMEDIATE(CompletionKind.SEND, true),
+        /** Only Soft-RoCE can post it. */
+        SEND_INVALIDATE(CompletionKind.SEND, false),
+        READ(CompletionKind.READ, false),
+        COMPARE_AND_SWAP(CompletionKind.COMPARE_AND_SWAP, false),
+        FETCH_AND_ADD(CompletionKind.FETCH_AND_ADD, false);
 
         final CompletionKind kind;
         final boolean hasImmediate;
@@ -44,13 +50,22 @@ interface End extends AutoCloseable {
         }
     }
 
-    /** A completion. After a failure, only the id and the status mean anything. */
-    record Done(long id, CompletionStatus status, CompletionKind kind, int bytes, OptionalInt immediate) {}
+    /** A completion. After a failure, only the id and the status mean anything. Only a datagram has a source. */
+    record Done(
+            long id,
+            CompletionStatus status,
+            CompletionKind kind,
+            int bytes,
+            OptionalInt immediate,
+            OptionalInt sourceQpn) {}
 
     /** Replaces the QP. */
-    Endpoint createQueuePair(int firstPsn);
+    Endpoint createQueuePair(Terms terms);
 
-    void connect(Endpoint peer, int pathMtuBytes, int rnrRetries);
+    /** On UD, this binds the QP and makes the peer the destination of its datagrams. */
+    void connect(Endpoint peer, Terms terms);
+
+    Endpoint endpoint();
 
     Remote memory();
 
@@ -59,12 +74,45 @@ interface End extends AutoCloseable {
 
     byte[] read(Range range);
 
+    /** The 64-bit words of a range, as atomics see them. */
+    default long[] words(Range range) {
+        long[] words = new long[range.bytes() / Long.BYTES];
+        ByteBuffer.wrap(read(range))
+                .order(ByteOrder.nativeOrder())
+                .asLongBuffer()
+                .get(words);
+        return words;
+    }
+
     void postReceive(long id, Range range);
 
+    /** Posts them back to back. */
+    void post(List<Work> requests);
+
     /** An operation ignores the arguments that it has no use for. */
-    void post(Operation operation, long id, Range range, Remote target, int immediate);
+    default void post(Operation operation, long id, Range range, Remote target, int immediate) {
+        post(List.of(new Work(operation, id, range, target).with(immediate)));
+    }
 
     Done awaitCompletion();
+
+    /** Whether a solicited completion came in time. It takes none. */
+    boolean awaitSolicited(Duration timeout);
+
+    default void assertCompletes(List<Work> requests) {
+        for (Work request : requests) {
+            assertThat(awaitCompletion())
+                    .as("%s", request)
+                    .extracting(Done::id, Done::status, Done::kind)
+                    .containsExactly(request.id(), CompletionStatus.SUCCESS, request.operation().kind);
+        }
+    }
+
+    /** Posts them, and waits until all have succeeded. */
+    default void perform(List<Work> requests) {
+        post(requests);
+        assertCompletes(requests);
+    }
 
     @Override
     void close();
@@ -81,10 +129,10 @@ interface End extends AutoCloseable {
     }
 
     /** Gives both a new QP, and connects the two. */
-    static void join(End one, End other, int firstPsn, int pathMtuBytes, int rnrRetries) {
-        Endpoint first = one.createQueuePair(firstPsn);
-        Endpoint second = other.createQueuePair(firstPsn);
-        one.connect(second, pathMtuBytes, rnrRetries);
-        other.connect(first, pathMtuBytes, rnrRetries);
+    static void join(End one, End other, Terms terms) {
+        Endpoint first = one.createQueuePair(terms);
+        Endpoint second = other.createQueuePair(terms);
+        one.connect(second, terms);
+        other.connect(first, terms);
     }
 }

@@ -34,7 +34,7 @@ class FramesIT {
         Recorder recorder = lan.bridge.record(Lan.CLIENT_PORT, directory.resolve("frames.pcap"));
         requester = new JroceEnd(lan.client);
         responder = new JroceEnd(lan.server);
-        End.join(requester, responder, FIRST_PSN, PATH_MTU_BYTES, End.RNR_FOR_EVER);
+        End.join(requester, responder, new Terms().firstPsn(FIRST_PSN).pathMtu(PATH_MTU_BYTES));
         requester.fill(new Range(0, 4096), 1);
         sendEveryOpcode();
         drawEveryAnswer();
@@ -139,9 +139,6 @@ class FramesIT {
     /** Resends are left out. */
     private List<String> distinct(String filter, String... fields) {
         String[] names = Stream.of(fields).map(field -> "infiniband." + field).toArray(String[]::new);
-        return pcap.fields(filter, names).stream()
-                .map(row -> String.join(" ", row).strip().replaceAll(" +", " "))
-                .distinct()
-                .toList();
+        return pcap.distinct(filter, names);
     }
 }

@@ -2,19 +2,19 @@ package org.jroce.cli.wire;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jroce.core.wire.Operation;
 import org.jroce.verbs.CompletionKind;
 import org.jroce.verbs.CompletionStatus;
 import org.jroce.verbs.Endpoint;
+import org.jroce.verbs.Transport;
 
 /** libibverbs on Soft-RoCE, through {@code tools/verbs-peer.c}. */
 final class GuestEnd implements End {
@@ -22,18 +22,21 @@ final class GuestEnd implements End {
     private static final Map<Integer, CompletionKind> KIND_BY_WC_OPCODE = Map.of(
             0, CompletionKind.SEND,
             1, CompletionKind.WRITE,
+            2, CompletionKind.READ,
+            3, CompletionKind.COMPARE_AND_SWAP,
+            4, CompletionKind.FETCH_AND_ADD,
             128, CompletionKind.RECEIVE,
             129, CompletionKind.RECEIVE_WRITE);
 
     private static boolean compiled;
 
     private final Program peer;
-    private final InetAddress address = new InetSocketAddress(SoftRoce.GUEST, 0).getAddress();
-    private int firstPsn;
+    private Endpoint endpoint;
+    private boolean datagrams;
 
     GuestEnd(SoftRoce guest) {
         compileOnce();
-        peer = guest.start(SoftRoce.pathInGuest(BINARY) + " rxe0 " + SoftRoce.GUEST);
+        peer = guest.start(SoftRoce.pathInGuest(BINARY) + " rxe0");
     }
 
     private static void compileOnce() {
@@ -47,22 +50,35 @@ final class GuestEnd implements End {
     }
 
     @Override
-    public Endpoint createQueuePair(int firstPsn) {
-        this.firstPsn = firstPsn;
-        return new Endpoint(address, (int) numbers("create")[0], firstPsn);
+    public Endpoint createQueuePair(Terms terms) {
+        int qpn = (int) numbers("create", nameOf(terms.transport), terms.subnet.text(2))[0];
+        datagrams = terms.transport == Transport.UD;
+        endpoint = new Endpoint(terms.subnet.address(2), qpn, terms.firstPsn);
+        return endpoint;
     }
 
     @Override
-    public void connect(Endpoint other, int pathMtuBytes, int rnrRetries) {
+    public void connect(Endpoint other, Terms terms) {
+        String address = other.address().getHostAddress();
+        if (datagrams) {
+            ask("bind", address, other.queuePairNumber(), endpoint.firstPsn(), Terms.QKEY);
+            return;
+        }
         ask(
                 "connect",
-                other.address().getHostAddress(),
+                address,
                 other.queuePairNumber(),
                 other.firstPsn(),
-                firstPsn,
-                pathMtuBytes,
-                ACK_TIMEOUT_CODE,
-                rnrRetries);
+                endpoint.firstPsn(),
+                terms.pathMtuBytes,
+                Terms.ACK_TIMEOUT_CODE,
+                terms.rnrRetries,
+                Terms.READS_AND_ATOMICS);
+    }
+
+    @Override
+    public Endpoint endpoint() {
+        return endpoint;
     }
 
     @Override
@@ -87,9 +103,22 @@ final class GuestEnd implements End {
     }
 
     @Override
-    public void post(Operation operation, long id, Range range, Remote target, int immediate) {
-        String name = operation.name().toLowerCase(Locale.ROOT);
-        ask("post", name, id, range.offset(), range.bytes(), target.address(), target.key(), immediate);
+    public void post(List<Work> requests) {
+        for (Work work : requests) {
+            ask(
+                    "stage",
+                    nameOf(work.operation()),
+                    work.id(),
+                    work.range().offset(),
+                    work.range().bytes(),
+                    work.target().address(),
+                    work.target().key(),
+                    work.operand(),
+                    work.swap(),
+                    work.fence() ? 1 : 0,
+                    work.solicited() ? 1 : 0);
+        }
+        ask("post");
     }
 
     @Override
@@ -100,7 +129,17 @@ final class GuestEnd implements End {
                 .findFirst()
                 .orElseThrow(() -> new AssertionError("the guest completed with status " + wc[1]));
         OptionalInt immediate = wc[4] == 0 ? OptionalInt.empty() : OptionalInt.of((int) wc[5]);
-        return new Done(wc[0], status, KIND_BY_WC_OPCODE.get((int) wc[2]), (int) wc[3], immediate);
+        OptionalInt source = datagrams ? OptionalInt.of((int) wc[6]) : OptionalInt.empty();
+        return new Done(wc[0], status, KIND_BY_WC_OPCODE.get((int) wc[2]), (int) wc[3], immediate, source);
+    }
+
+    @Override
+    public boolean awaitSolicited(Duration timeout) {
+        return numbers("solicited", timeout.toMillis())[0] == 1;
+    }
+
+    private static String nameOf(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT);
     }
 
     private long[] numbers(Object... command) {

@@ -37,6 +37,11 @@ final class Lan implements BeforeEachCallback, AfterEachCallback {
         middle.ip("link set " + port.device() + " master bridge0");
     }
 
+    void addIpv6() {
+        client.ip("address add " + Subnet.IPV6.text(1) + "/64 dev wire0 nodad");
+        server.ip("address add " + Subnet.IPV6.text(2) + "/64 dev wire0 nodad");
+    }
+
     void setMtu(int bytes) {
         client.ip("link set wire0 mtu " + bytes);
         server.ip("link set wire0 mtu " + bytes);

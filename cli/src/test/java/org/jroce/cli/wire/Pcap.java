@@ -21,6 +21,14 @@ record Pcap(Path file) {
         return rows(Program.run(tshark, "-r", file, "-Y", filter, flags));
     }
 
+    /** The same fields as lines of words, without those that a frame lacks, and without repeats such as resends. */
+    List<String> distinct(String filter, String... names) {
+        return fields(filter, names).stream()
+                .map(row -> String.join(" ", row).strip().replaceAll(" +", " "))
+                .distinct()
+                .toList();
+    }
+
     int count(String filter) {
         return fields(filter, "frame.number").size();
     }

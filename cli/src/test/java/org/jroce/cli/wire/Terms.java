@@ -1,0 +1,63 @@
+package org.jroce.cli.wire;
+
+import org.jroce.verbs.PathOptions;
+import org.jroce.verbs.ResumedRead;
+import org.jroce.verbs.Transport;
+
+/** What two ends agree on before they connect. */
+final class Terms {
+    /** 1.07 s, for an emulated peer on a busy machine. */
+    static final int ACK_TIMEOUT_CODE = 18;
+
+    /** In flight each way. A power of two, because Soft-RoCE rounds up to one. */
+    static final int READS_AND_ATOMICS = 4;
+
+    static final int QKEY = 0x1234_5678;
+
+    private static final int RNR_FOR_EVER = 7;
+
+    Transport transport = Transport.RC;
+    Subnet subnet = Subnet.IPV4;
+    int firstPsn = 0x12_3456;
+    int pathMtuBytes = 1024;
+    int rnrRetries = RNR_FOR_EVER;
+
+    // Soft-RoCE has no say in these two.
+    ResumedRead resumedRead = ResumedRead.RESTARTS;
+    PathOptions path = PathOptions.defaults();
+
+    Terms transport(Transport value) {
+        transport = value;
+        return this;
+    }
+
+    Terms subnet(Subnet value) {
+        subnet = value;
+        return this;
+    }
+
+    Terms firstPsn(int value) {
+        firstPsn = value;
+        return this;
+    }
+
+    Terms pathMtu(int bytes) {
+        pathMtuBytes = bytes;
+        return this;
+    }
+
+    Terms rnrRetries(int count) {
+        rnrRetries = count;
+        return this;
+    }
+
+    Terms resumedRead(ResumedRead form) {
+        resumedRead = form;
+        return this;
+    }
+
+    Terms path(PathOptions.Builder options) {
+        path = options.build();
+        return this;
+    }
+}
