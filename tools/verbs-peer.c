@@ -3,9 +3,10 @@
 //   cc -O2 -o verbs-peer verbs-peer.c -libverbs
 //   verbs-peer DEVICE
 //
-// It has one region, one CQ and one QP at a time. It reads a command a line from standard input, and answers each
+// It has one region, and one QP and CQ at a time. It reads a command a line from standard input, and answers each
 // with a line: "ok" and any results. Any fault ends it with a message. Numbers are decimal, or hex after 0x.
 //
+//   reset                                        destroy the QP, and clear the region
 //   memory                                    -> ADDRESS RKEY
 //   fill OFFSET BYTES SEED                       write the pattern of that seed
 //   dump OFFSET BYTES                         -> the bytes, in hex
@@ -57,6 +58,7 @@ static const struct choice operations[] = {
 static _Alignas(uint64_t) uint8_t memory[MEMORY_BYTES];
 static struct ibv_pd *pd;
 static struct ibv_mr *mr;
+static struct ibv_comp_channel *channel;
 static struct ibv_cq *cq;
 static struct ibv_qp *qp;
 static int gid_index;
@@ -164,9 +166,26 @@ static void dump(void) {
   }
 }
 
+// The CQ goes too, and with it any completions and events that were left.
+static void destroy_qp(void) {
+  if (!qp) return;
+  require_zero(ibv_destroy_qp(qp), "destroy the QP");
+  require_zero(ibv_destroy_cq(cq), "destroy the CQ");
+  if (peer_host) require_zero(ibv_destroy_ah(peer_host), "destroy the address handle");
+  qp = NULL;
+  peer_host = NULL;
+  staged_count = 0;
+}
+
+static void reset(void) {
+  destroy_qp();
+  memset(memory, 0, sizeof memory);
+}
+
 static void create(void) {
-  if (qp) require_zero(ibv_destroy_qp(qp), "destroy the QP");
-  for (struct ibv_wc left_over; ibv_poll_cq(cq, 1, &left_over) > 0;) continue;
+  destroy_qp();
+  require((cq = ibv_create_cq(pd->context, 2 * DEPTH, NULL, channel, 0)) != NULL, "create a CQ");
+  require_zero(ibv_req_notify_cq(cq, 1), "ask for solicited events");
   struct ibv_qp_init_attr shape = {
       .send_cq = cq,
       .recv_cq = cq,
@@ -278,14 +297,14 @@ static void poll_cq(void) {
   struct ibv_wc done;
   int found;
   // Sleeping leaves a guest's only processor to Soft-RoCE.
-  while (!(found = ibv_poll_cq(cq, 1, &done)) && time(NULL) <= deadline) usleep(1000);
+  while (!(found = ibv_poll_cq(current_qp()->send_cq, 1, &done)) && time(NULL) <= deadline) usleep(1000);
   require(found > 0, "find a completion");
   printf(" %" PRIu64 " %d %d %" PRIu32 " %d %" PRIu32 " %" PRIu32, done.wr_id, done.status, done.opcode,
          done.byte_len, !!(done.wc_flags & IBV_WC_WITH_IMM), ntohl(done.imm_data), done.src_qp);
 }
 
 static void await_solicited(void) {
-  struct pollfd events = {.fd = cq->channel->fd, .events = POLLIN};
+  struct pollfd events = {.fd = channel->fd, .events = POLLIN};
   int found = poll(&events, 1, next_number());
   require(found >= 0, "wait for an event");
   printf(" %d", found);
@@ -295,9 +314,9 @@ static const struct {
   const char *name;
   void (*run)(void);
 } commands[] = {
-    {"memory", show_memory}, {"fill", fill},       {"dump", dump}, {"create", create},
-    {"connect", connect_qp}, {"bind", bind_qp},    {"post", post}, {"receive", receive},
-    {"stage", stage},        {"poll", poll_cq},    {"solicited", await_solicited},
+    {"reset", reset},   {"memory", show_memory}, {"fill", fill},    {"dump", dump},
+    {"create", create}, {"connect", connect_qp}, {"bind", bind_qp}, {"receive", receive},
+    {"stage", stage},   {"post", post},          {"poll", poll_cq}, {"solicited", await_solicited},
 };
 
 static void open_device(const char *name) {
@@ -308,10 +327,7 @@ static void open_device(const char *name) {
   require(context != NULL, "open the device");
   require((pd = ibv_alloc_pd(context)) != NULL, "allocate a PD");
   require((mr = ibv_reg_mr(pd, memory, sizeof memory, ACCESS)) != NULL, "register memory");
-  struct ibv_comp_channel *channel = ibv_create_comp_channel(context);
-  require(channel != NULL, "create a completion channel");
-  require((cq = ibv_create_cq(context, 2 * DEPTH, NULL, channel, 0)) != NULL, "create a CQ");
-  require_zero(ibv_req_notify_cq(cq, 1), "ask for solicited events");
+  require((channel = ibv_create_comp_channel(context)) != NULL, "create a completion channel");
 }
 
 int main(int argc, char **argv) {

@@ -30,13 +30,18 @@ final class GuestEnd implements End {
 
     private static boolean compiled;
 
+    /** Starting the program costs more than most tests do, so each test leaves it to the next. */
+    private static Program idle;
+
     private final Program peer;
+    private boolean healthy = true;
     private Endpoint endpoint;
     private boolean datagrams;
 
     GuestEnd(SoftRoce guest) {
         compileOnce();
-        peer = guest.start(SoftRoce.pathInGuest(BINARY) + " rxe0");
+        peer = idle == null ? guest.start(SoftRoce.pathInGuest(BINARY) + " rxe0") : idle;
+        idle = null;
     }
 
     private static void compileOnce() {
@@ -148,13 +153,20 @@ final class GuestEnd implements End {
 
     private String ask(Object... words) {
         String command = Stream.of(words).map(String::valueOf).collect(Collectors.joining(" "));
+        healthy = false;
         String answer = peer.ask(command);
         assertThat(answer).as("the answer to '%s'", command).startsWith("ok");
+        healthy = true;
         return answer.substring("ok".length()).strip();
     }
 
     @Override
     public void close() {
+        if (healthy) {
+            ask("reset");
+            idle = peer;
+            return;
+        }
         try (peer) {
             peer.hangUp().await();
         }

@@ -11,6 +11,7 @@ import org.junit.jupiter.api.extension.support.TypeBasedParameterResolver;
 final class SoftRoce implements AutoCloseable {
     static final String HOST = "198.18.0.1";
     static final String GUEST = "198.18.0.2";
+    static final String GUEST_MAC = "02:00:00:00:00:02";
 
     private static final Path TOOL = Jroce.ROOT.resolve("tools/rxe-peer");
 
@@ -24,8 +25,6 @@ final class SoftRoce implements AutoCloseable {
     static final class Shared extends TypeBasedParameterResolver<SoftRoce> implements BeforeEachCallback {
         @Override
         public void beforeEach(ExtensionContext context) {
-            Needs.namespaces();
-            Needs.toSucceed("the Soft-RoCE guest", TOOL, "check");
             SoftRoce guest = guestOf(context);
             guest.host.endPrograms();
             guest.bridge.reset();
@@ -44,6 +43,8 @@ final class SoftRoce implements AutoCloseable {
     }
 
     private SoftRoce() {
+        Needs.namespaces();
+        Needs.toSucceed("the Soft-RoCE guest", TOOL, "check");
         Program.run(tool("up")).succeeded();
         host = new Namespace(name);
         bridge = new Bridge(new Namespace(name + "-switch"));

@@ -6,8 +6,8 @@ import org.jroce.verbs.Transport;
 
 /** What two ends agree on before they connect. */
 final class Terms {
-    /** 1.07 s, for an emulated peer on a busy machine. */
-    static final int ACK_TIMEOUT_CODE = 18;
+    /** 0.54 s, so that an emulated peer on a busy machine may stall for four seconds before the retries run out. */
+    static final int ACK_TIMEOUT_CODE = 17;
 
     /** In flight each way. A power of two, because Soft-RoCE rounds up to one. */
     static final int READS_AND_ATOMICS = 4;
