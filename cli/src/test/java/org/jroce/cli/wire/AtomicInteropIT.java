@@ -94,22 +94,22 @@ class AtomicInteropIT extends AgainstSoftRoce {
         int bytes = 3000;
         int roundBytes = 8192;
         Remote memory = responder.memory();
-        List<Work> stream = new ArrayList<>();
+        guest.bridge.loseOnePercent();
+
         // Each round's data goes out by WRITE, back by READ, and out again by SEND, behind the atomic's result.
+        // Rounds must not overlap: Soft-RoCE never resends a fenced request while a later READ or atomic is open.
         for (int round = 1; round <= rounds; round++) {
             Range source = new Range(round * roundBytes, bytes);
             Range echo = new Range(source.offset() + bytes, Long.BYTES + bytes);
             Remote target = memory.plus(source.offset());
             requester.fill(source, round);
             responder.postReceive(round, echo);
-            stream.add(new Work(Operation.WRITE, stream.size(), source, target));
-            stream.add(new Work(Operation.READ, stream.size(), new Range(echo.offset() + Long.BYTES, bytes), target));
-            stream.add(Work.fetchAndAdd(stream.size(), echo.offset(), memory.plus(Long.BYTES), STEP));
-            stream.add(new Work(Operation.SEND, stream.size(), echo, target).fenced());
+            requester.perform(List.of(
+                    new Work(Operation.WRITE, 0, source, target),
+                    new Work(Operation.READ, 1, new Range(echo.offset() + Long.BYTES, bytes), target),
+                    Work.fetchAndAdd(2, echo.offset(), memory.plus(Long.BYTES), STEP),
+                    new Work(Operation.SEND, 3, echo, target).fenced()));
         }
-        guest.bridge.loseOnePercent();
-
-        requester.perform(stream);
 
         for (int round = 1; round <= rounds; round++) {
             int echo = round * roundBytes + bytes;

@@ -9,6 +9,9 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jroce.cli.wire.End.Operation;
+import org.jroce.cli.wire.End.Range;
+import org.jroce.cli.wire.End.Remote;
 import org.jroce.verbs.ResumedRead;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -51,13 +54,14 @@ class ReadInteropIT extends AgainstSoftRoce {
                 : jroce.counter("rx_read_requests");
     }
 
+    /** Soft-RoCE answers the repeat of an empty READ only if its R_Key is 0. */
     @ParameterizedTest
     @EnumSource
     void aLostEmptyResponseIsSentAgain(Direction direction) {
         connect(direction, new Terms());
         guest.bridge.dropOnce(responderPort(), 0);
 
-        transfer(Transfer.READS, 0, 1).run();
+        requester.perform(List.of(new Work(Operation.READ, 0, new Range(0, 0), new Remote(0, 0))));
 
         assertThat(guest.bridge.dropped(responderPort())).isOne();
     }

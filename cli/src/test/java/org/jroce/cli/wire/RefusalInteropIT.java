@@ -64,10 +64,10 @@ class RefusalInteropIT extends AgainstSoftRoce {
                 CompletionStatus.FLUSHED);
     }
 
-    @ParameterizedTest
-    @EnumSource
-    void aMisalignedAtomicIsRefused(Direction direction) {
-        connect(direction, new Terms());
+    /** libibverbs refuses to post one, so the roles cannot be swapped. */
+    @Test
+    void softRoceRefusesAMisalignedAtomic() {
+        connect(Direction.JROCE_TO_RXE, new Terms());
 
         assertRefused(
                 Work.fetchAndAdd(1, 0, tail().plus(4), 1),
@@ -85,14 +85,15 @@ class RefusalInteropIT extends AgainstSoftRoce {
                 CompletionStatus.LOCAL_LENGTH_ERROR);
     }
 
+    /** It blames its own receive request, where jroce blames the SEND. */
     @Test
     void softRoceRefusesASendLargerThanItsBuffer() {
         connect(Direction.JROCE_TO_RXE, new Terms());
 
         assertRefused(
                 new Work(Operation.SEND, 1, LARGER_THAN_TAIL, tail()),
-                CompletionStatus.REMOTE_INVALID_REQUEST,
-                CompletionStatus.REMOTE_INVALID_REQUEST);
+                CompletionStatus.REMOTE_OPERATION_ERROR,
+                CompletionStatus.LOCAL_OPERATION_ERROR);
     }
 
     @Test
