@@ -131,9 +131,7 @@ class FramesIT {
 
         assertThat(pcap.count(Pcap.CNP)).isPositive();
         assertThat(pcap.count(Pcap.ROCE + " && " + sound)).isEqualTo(frames);
-        assertThat(pcap.icrcs())
-                .hasSize(frames)
-                .allSatisfy(icrc -> assertThat(icrc.get(0)).isEqualTo(icrc.get(1)));
+        pcap.assertScapyAgreesWithEveryIcrc();
     }
 
     /** Resends are left out. */

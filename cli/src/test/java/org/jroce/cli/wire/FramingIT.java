@@ -128,6 +128,9 @@ class FramingIT {
                         "0x0800 4791 204 12",
                         "0x0800 4791 204 13",
                         "0x0800 4791 205 15");
+        assertThat(pcap.versionOneByScapy())
+                .allMatch(frame -> frame.endsWith(" True"), "has the right ICRC")
+                .contains("100 6 True", "103 3 True", "104 12 True", "104 13 True", "105 15 True");
     }
 
     private void connect(Terms ofRequester, Terms ofResponder) {

@@ -1,5 +1,7 @@
 package org.jroce.cli.wire;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -11,6 +13,21 @@ record Pcap(Path file) {
     static final String CNP = "infiniband.bth.opcode == 0x81";
 
     private static final String PYTHON = "/usr/bin/python3";
+
+    /** scapy has no ICRC for RoCEv1, so this masks the variant fields through its layers and takes zlib's CRC. */
+    private static final String VERSION_ONE_SCRIPT = """
+            import sys, zlib
+            from scapy.contrib.roce import BTH, GRH
+            from scapy.utils import PcapReader
+            for frame in PcapReader(sys.argv[1]):
+                if GRH in frame:
+                    grh, bth = frame[GRH], frame[BTH]
+                    carried = bytes(grh)[-4:]
+                    grh.tclass, grh.flowlabel, grh.hoplmt = 0xff, 0xfffff, 0xff
+                    bth.fecn, bth.becn, bth.resv6 = 1, 1, 0x3f
+                    computed = zlib.crc32(b"\\xff" * 8 + bytes(grh)[:-4]).to_bytes(4, "little")
+                    print(bth.psn, bth.opcode, carried == computed, sep="\\t")
+            """;
 
     /** A row of tshark's fields for each frame that the display filter matches. Fails if the file is cut short. */
     List<List<String>> fields(String filter, String... names) {
@@ -33,11 +50,25 @@ record Pcap(Path file) {
         return fields(filter, "frame.number").size();
     }
 
-    /** For each RoCE frame, the ICRC that it carries and the one that scapy computes. */
-    List<List<String>> icrcs() {
+    /** For RoCEv2 over IPv4, which is all that scapy computes. */
+    void assertScapyAgreesWithEveryIcrc() {
+        assertThat(scapy(Jroce.ROOT.resolve("tools/scapy-icrc")))
+                .isNotEmpty()
+                .hasSize(count(ROCE))
+                .allSatisfy(icrc -> assertThat(icrc.get(0)).isEqualTo(icrc.get(1)));
+    }
+
+    /** For each RoCEv1 frame, the PSN and opcode that scapy reads, and whether the ICRC is right. */
+    List<String> versionOneByScapy() {
+        return scapy("-c", VERSION_ONE_SCRIPT).stream()
+                .map(row -> String.join(" ", row))
+                .toList();
+    }
+
+    private List<List<String>> scapy(Object... script) {
         Needs.that(Files.isExecutable(Path.of(PYTHON)), "needs " + PYTHON);
         Needs.toSucceed("scapy", PYTHON, "-c", "import scapy");
-        return rows(Program.run(PYTHON, Jroce.ROOT.resolve("tools/scapy-icrc"), file));
+        return rows(Program.run(PYTHON, List.of(script), file));
     }
 
     private static List<List<String>> rows(Result result) {

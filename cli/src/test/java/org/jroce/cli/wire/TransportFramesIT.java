@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
-/** tshark reads the fields of jroce's READ, atomic, UC, UD and IPv6 frames. */
+/** tshark reads the fields of jroce's READ, atomic, UC, UD and IPv6 frames, and scapy checks ICRCs over IPv4. */
 class TransportFramesIT {
     private static final int IMMEDIATE = 0x0102_0304;
 
@@ -172,7 +172,9 @@ class TransportFramesIT {
     /** A frame that tshark finds fault with is left out, and so fails the comparison. */
     private List<String> decode(String... fields) {
         String[] names = Stream.of(fields).map(field -> "infiniband." + field).toArray(String[]::new);
-        return finish().distinct(Pcap.ROCE + " && !_ws.malformed && !(_ws.expert.severity >= warning)", names);
+        Pcap pcap = finish();
+        pcap.assertScapyAgreesWithEveryIcrc();
+        return pcap.distinct(Pcap.ROCE + " && !_ws.malformed && !(_ws.expert.severity >= warning)", names);
     }
 
     private static String hex(Remote place) {
