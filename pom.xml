@@ -255,5 +255,17 @@
         </plugins>
       </build>
     </profile>
+    <!-- For tools/fuzz. The targets are plain methods, so an ordinary build needs no Jazzer. -->
+    <profile>
+      <id>fuzz</id>
+      <dependencies>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <version>0.30.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
   </profiles>
 </project>
