@@ -39,9 +39,6 @@ final class GuardedMemory {
             if (!area.secret) {
                 Arrays.fill(expected, start, start + Area.BYTES, (byte) area.ordinal());
             }
-            if (area.domain == Lane.RC_IPV4.domain && (area.rights & Rights.REMOTE_WRITE) != 0) {
-                mayChange.set(start, start + Area.BYTES);
-            }
         }
         block.put(0, expected);
     }
@@ -54,14 +51,32 @@ final class GuardedMemory {
     void offer(Lane lane, Area area, int offset, int length) {
         int from = Math.max(offset, 0);
         int to = Math.min(offset + length, Area.BYTES);
-        boolean writable = (area.rights & Rights.LOCAL_WRITE) != 0 && !(closed && area == Area.CLOSING);
+        boolean writable = (area.rights & Rights.LOCAL_WRITE) != 0 && isRegistered(area);
         if (writable && lane.domain == area.domain && from < to) {
             mayChange.set(startOf(area) + from, startOf(area) + to);
         }
     }
 
+    /** A peer's WRITE or atomic names this range. It opens only if the key, domain, rights and bounds allow it all. */
+    void request(Lane lane, int key, int right, long address, long length) {
+        for (Area area : Area.ALL) {
+            long offset = address - region(area).address();
+            boolean entitled = key == region(area).key()
+                    && lane.domain == area.domain
+                    && (lane.rights() & area.rights & right) != 0;
+            if (entitled && isRegistered(area) && offset >= 0 && offset <= Area.BYTES - length) {
+                mayChange.set(startOf(area) + (int) offset, startOf(area) + (int) (offset + length));
+            }
+        }
+    }
+
+    private boolean isRegistered(Area area) {
+        return !closed || area != Area.CLOSING;
+    }
+
     void close() {
         if (!closed) {
+            requireIntact();
             closed = true;
             table.deregister(region(Area.CLOSING));
             int start = startOf(Area.CLOSING);

@@ -93,7 +93,8 @@ public final class ReceiveTarget {
     }
 
     private static void arrive(Victim victim, Input input, int flags, byte[] original) {
-        byte[] bytes = Arrays.copyOf(original, Math.max(0, original.length + ((flags & RESIZED) != 0 ? input.s8() : 0)));
+        byte[] bytes =
+                Arrays.copyOf(original, Math.max(0, original.length + ((flags & RESIZED) != 0 ? input.s8() : 0)));
         if ((flags & PATCHED) != 0 && bytes.length > 0) {
             for (int patches = 1 + input.u8() % 4; patches > 0; patches--) {
                 bytes[input.u8() % bytes.length] ^= (byte) input.u8();

@@ -9,14 +9,18 @@ import java.util.SplittableRandom;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jroce.cc.DcqcnSettings;
+import org.jroce.core.observe.Counter;
 import org.jroce.core.units.Time;
+import org.jroce.core.wire.AtomicEth;
 import org.jroce.core.wire.Envelope;
 import org.jroce.core.wire.Extension;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Icrc;
 import org.jroce.core.wire.Opcode;
+import org.jroce.core.wire.Operation;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Psn;
+import org.jroce.core.wire.Reth;
 import org.jroce.core.wire.Service;
 import org.jroce.core.wire.Syndrome;
 import org.jroce.core.wire.TrafficClass;
@@ -24,6 +28,7 @@ import org.jroce.transport.engine.Engine;
 import org.jroce.transport.engine.QpnRange;
 import org.jroce.transport.memory.Domain;
 import org.jroce.transport.memory.Region;
+import org.jroce.transport.memory.Rights;
 import org.jroce.transport.qp.AddressVector;
 import org.jroce.transport.qp.Connection;
 import org.jroce.transport.qp.NicSettings;
@@ -71,6 +76,9 @@ final class Victim {
     final Engine engine;
     final GuardedMemory memory;
 
+    /** What the application has been told of failed QPs. */
+    final List<String> failures = new ArrayList<>();
+
     private final int options;
     private final Map<Lane, QueuePair> qps = new EnumMap<>(Lane.class);
     private final Map<Lane, Integer> addressHandles = new EnumMap<>(Lane.class);
@@ -80,6 +88,7 @@ final class Victim {
     private final List<Lane> posters = new ArrayList<>();
     private final BitSet completed = new BitSet();
     private final BitSet succeeded = new BitSet();
+    private int bystandersRounds;
     private long nowNs;
 
     /** What a peer's packet says. The PSN counts from the first, and the offset from the area's start. */
@@ -103,7 +112,8 @@ final class Victim {
         for (Lane lane : Lane.values()) {
             CompletionRing ring = lane == Lane.BYSTANDER ? bystandersCq : cq;
             ReceiveQueue receives = lane.sharesReceives() ? shared : null;
-            QpConfig config = new QpConfig(lane.service, lane.domain, ring, ring, SHAPE, SHAPE, receives, why -> {});
+            QpConfig config =
+                    new QpConfig(lane.service, lane.domain, ring, ring, SHAPE, SHAPE, receives, failures::add);
             qps.put(lane, engine.createQueuePair(config));
             addressHandles.put(
                     lane, engine.addressVectors().add(new AddressVector(lane.domain, new Envelope(lane.route, 0, 0))));
@@ -182,7 +192,8 @@ final class Victim {
         Envelope envelope = new Envelope(lane.route.reversed(), marked ? TrafficClass.CE : TrafficClass.ECT_0, 0);
         Frame frame = Frame.of(new byte[2 * Frame.MAX_OVERHEAD_BYTES + fields.payloadBytes()]);
         int psn = Psn.add(FIRST_PSN, fields.psn());
-        Packet packet = new Packet().layOut(frame, envelope, opcode, qps.get(lane).qpn(), psn, fields.payloadBytes());
+        Packet packet =
+                new Packet().layOut(frame, envelope, opcode, qps.get(lane).qpn(), psn, fields.payloadBytes());
         packet.bth().ackRequest(ackRequest);
         frame.bytes().setMemory(packet.payloadOffset(), fields.payloadBytes(), (byte) (0x40 + fields.psn()));
         Region region = memory.region(fields.area());
@@ -205,9 +216,27 @@ final class Victim {
     /** Queues a frame for the next pass, unless it is for the bystander. */
     void deliver(Frame frame) {
         Packet packet = new Packet();
-        if (packet.parse(frame) != Packet.Shape.ROCE
-                || packet.bth().destinationQp() != qps.get(Lane.BYSTANDER).qpn()) {
-            link.arriving.add(frame);
+        if (packet.parse(frame) == Packet.Shape.ROCE && packet.isWhole() && new Icrc().isValid(packet)) {
+            if (packet.bth().destinationQp() == qps.get(Lane.BYSTANDER).qpn()) {
+                return;
+            }
+            for (Lane lane : Lane.EXPOSED) {
+                if (packet.bth().destinationQp() == qps.get(lane).qpn()
+                        && packet.opcode().service() == lane.service) {
+                    noteRequest(lane, packet);
+                }
+            }
+        }
+        link.arriving.add(frame);
+    }
+
+    private void noteRequest(Lane lane, Packet packet) {
+        if (packet.opcode().has(Extension.ATOMIC_ETH)) {
+            AtomicEth atomic = packet.atomicEth();
+            memory.request(lane, atomic.rkey(), Rights.REMOTE_ATOMIC, atomic.virtualAddress(), Long.BYTES);
+        } else if (packet.opcode().has(Extension.RETH) && packet.opcode().operation() == Operation.WRITE) {
+            Reth reth = packet.reth();
+            memory.request(lane, reth.rkey(), Rights.REMOTE_WRITE, reth.virtualAddress(), reth.dmaLength());
         }
     }
 
@@ -253,25 +282,30 @@ final class Victim {
                 throw new AssertionError("a send is stuck with no timer running: " + qp);
             }
         }
-        requireWorkingBystander();
+        requireWorkingBystander(List.of());
     }
 
-    private void requireWorkingBystander() {
+    /** The bystander reads from its peer, and its peer writes to it. Each of their frames arrives behind the noise. */
+    void requireWorkingBystander(List<Frame> noise) {
         Lane lane = Lane.BYSTANDER;
         int id = posters.size();
-        int sentBefore = link.sent.size();
+        int psn = bystandersRounds++;
         post(lane, Verb.READ, Area.BYSTANDERS, 0, 8, 0);
         pass(Time.MILLISECOND_NS);
-        Fields response = new Fields(Opcode.RC_READ_RESPONSE_ONLY, 0, 8, Area.BYSTANDERS, 0, 0, Syndrome.ACK);
-        Fields write = new Fields(Opcode.RC_WRITE_ONLY, 0, 8, Area.BYSTANDERS, 8, 8, 0);
-        link.arriving.add(Frame.of(frame(lane, response, false, false)));
-        link.arriving.add(Frame.of(frame(lane, write, false, true)));
+        long acks = qps.get(lane).probe().counters().get(Counter.TX_ACKS);
+        for (Fields fields : List.of(
+                new Fields(Opcode.RC_READ_RESPONSE_ONLY, psn, 8, Area.BYSTANDERS, 0, 0, Syndrome.ACK),
+                new Fields(Opcode.RC_WRITE_ONLY, psn, 8, Area.BYSTANDERS, 8, 8, 0))) {
+            link.arriving.addAll(noise);
+            link.arriving.add(Frame.of(frame(lane, fields, false, true)));
+        }
+        memory.offer(lane, Area.BYSTANDERS, 8, 8);
         pass(Time.MILLISECOND_NS);
         if (qps.get(lane).state() != QpState.RTS
                 || !succeeded.get(id)
-                || link.sent.size() != sentBefore + 2
-                || memory.get(Area.BYSTANDERS, 7) != 0x40
-                || memory.get(Area.BYSTANDERS, 15) != 0x40) {
+                || qps.get(lane).probe().counters().get(Counter.TX_ACKS) != acks + 1
+                || memory.get(Area.BYSTANDERS, 7) != (byte) (0x40 + psn)
+                || memory.get(Area.BYSTANDERS, 15) != (byte) (0x40 + psn)) {
             throw new AssertionError("the bystander no longer works: " + qps.get(lane));
         }
     }
@@ -290,7 +324,8 @@ final class Victim {
         Lane poster = posters.get((int) id);
         boolean shared = poster.sharesReceives()
                 && Verb.of(record.getByte(index + CompletionRing.VERB)).isReceive();
-        if (!shared && record.getInt(index + CompletionRing.QPN) != qps.get(poster).qpn()) {
+        if (!shared
+                && record.getInt(index + CompletionRing.QPN) != qps.get(poster).qpn()) {
             throw new AssertionError("request " + id + " completed on another QP than " + poster);
         }
         completed.set((int) id);
