@@ -7,9 +7,13 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.jroce.core.observe.Counter;
+import org.jroce.core.wire.Bth;
+import org.jroce.core.wire.Ethernet;
+import org.jroce.core.wire.Ipv4;
 import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Service;
 import org.jroce.core.wire.Syndrome;
+import org.jroce.core.wire.Udp;
 import org.jroce.transport.fuzz.ReceiveTarget.Step;
 import org.jroce.transport.queue.PostRecord;
 import org.jroce.transport.queue.Verb;
@@ -17,6 +21,7 @@ import org.jroce.transport.queue.Verb;
 /** Where fuzzing starts: traffic of each kind on each QP, and requests that are one step from breaking a rule. */
 public final class ReceiveSeeds {
     private static final int MTU = Victim.MTU;
+    private static final int RKEY_INDEX = Ethernet.LENGTH + Ipv4.LENGTH + Udp.LENGTH + Bth.LENGTH + Long.BYTES;
 
     private final List<Seed> seeds = new ArrayList<>();
 
@@ -169,6 +174,12 @@ public final class ReceiveSeeds {
         for (Area area : List.of(Area.WRITE_ONLY, Area.LOCAL_ONLY, Area.FOREIGN)) {
             add("read-" + area, lane, 0, refused).access("READ_REQUEST", 0, 0, area, 0, 8);
             add("add-" + area, lane, 0, refused).access("FETCH_ADD", 0, 0, area, 0, 1);
+        }
+        Victim.Fields write = new Victim.Fields(Opcode.RC_WRITE_ONLY, 0, 8, Area.OPEN, 0, 8, 0);
+        for (int i = 0; i < Integer.BYTES; i++) {
+            add("wrong-key-" + i, lane, 0, refused)
+                    .packet(ReceiveTarget.PATCHED, write)
+                    .put(0, RKEY_INDEX + i, 1);
         }
         add("write-past-end", lane, 0, refused).access("WRITE_ONLY", 0, 8, Area.OPEN, Area.BYTES - 7, 8);
         add("read-past-end", lane, 0, refused).access("READ_REQUEST", 0, 0, Area.OPEN, Area.BYTES - 7, 8);
