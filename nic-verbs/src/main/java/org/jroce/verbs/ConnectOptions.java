@@ -2,6 +2,8 @@ package org.jroce.verbs;
 
 import static java.util.Objects.requireNonNull;
 
+import org.jroce.core.cm.PrivateData;
+import org.jroce.core.cm.Req;
 import org.jroce.core.wire.PathMtu;
 import org.jroce.transport.rc.RequesterPolicy;
 import org.jroce.transport.rc.ResponderPolicy;
@@ -9,19 +11,31 @@ import org.jroce.transport.rc.ResponderPolicy;
 /** How a {@link QueuePair} talks to its peer. A UC QP heeds only the access, the path MTU and the path. Immutable. */
 public final class ConnectOptions {
     final int remoteRights;
-    final int pathMtuBytes;
+    private final int pathMtuBytes;
     final PathOptions path;
     final ResponderPolicy responderPolicy;
     final RequesterPolicy requesterPolicy;
+    final Req.Patience patience;
+    final PrivateData privateData;
 
     private ConnectOptions(Builder builder) {
         remoteRights = builder.remoteRights;
         pathMtuBytes = builder.pathMtuBytes;
         path = builder.path;
+        patience = new Req.Patience(builder.cmTimeoutCode, builder.cmRetries);
+        privateData = builder.privateData;
         responderPolicy = new ResponderPolicy(
                 builder.rnrTimerCode, builder.responderResources, builder.resumedRead == ResumedRead.RESTARTS);
         requesterPolicy = new RequesterPolicy(
                 builder.ackTimeoutCode, builder.retries, builder.rnrRetries, builder.initiatorDepth);
+    }
+
+    int pathMtuOn(Device device) {
+        if (pathMtuBytes > device.pathMtu()) {
+            throw new IllegalArgumentException(
+                    "a path MTU of " + pathMtuBytes + " is more than the " + device.pathMtu() + " of " + device.name());
+        }
+        return pathMtuBytes == 0 ? device.pathMtu() : pathMtuBytes;
     }
 
     public static ConnectOptions defaults() {
@@ -44,6 +58,9 @@ public final class ConnectOptions {
         private int retries = 7;
         private int rnrRetries = RequesterPolicy.RNR_FOR_EVER;
         private int rnrTimerCode = 12;
+        private int cmTimeoutCode = 17;
+        private int cmRetries = 15;
+        private PrivateData privateData = PrivateData.NONE;
 
         private Builder() {}
 
@@ -107,6 +124,27 @@ public final class ConnectOptions {
         /** The wait that our RNR NAKs ask for, in the specification's code. The default, 12, is 0.64 ms. */
         public Builder rnrTimer(int code) {
             this.rnrTimerCode = Check.range("the RNR timer code", code, 0, 31);
+            return this;
+        }
+
+        /**
+         * Bytes for the peer's application, when connecting by RDMA CM. A request has room for 56 and an acceptance for
+         * 196; for UD it is 180 and 136. They are copied.
+         */
+        public Builder privateData(byte[] bytes) {
+            this.privateData = PrivateData.of(bytes);
+            return this;
+        }
+
+        /** Send a CM message again after 4.096 us times two to this power. The default is 17, about 0.5 s. */
+        public Builder cmTimeout(int code) {
+            this.cmTimeoutCode = Check.range("the CM timeout code", code, 0, 31);
+            return this;
+        }
+
+        /** How often to send a CM message again before giving up, at most and by default 15. */
+        public Builder cmRetries(int count) {
+            this.cmRetries = Check.range("the CM retry count", count, 0, 15);
             return this;
         }
 

@@ -3,17 +3,24 @@ package org.jroce.verbs;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
+import org.agrona.CloseHelper;
 import org.agrona.concurrent.ManyToManyConcurrentArrayQueue;
 import org.jroce.core.address.Gid;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.wire.Route;
+import org.jroce.core.wire.Service;
+import org.jroce.linux.sys.LinuxException;
+import org.jroce.transport.cm.ConnectionManager;
 import org.jroce.transport.engine.Engine;
 import org.jroce.verbs.internal.device.CallerDriver;
 import org.jroce.verbs.internal.device.Driver;
@@ -21,6 +28,9 @@ import org.jroce.verbs.internal.device.LinuxPort;
 import org.jroce.verbs.internal.device.Port;
 import org.jroce.verbs.internal.device.ThreadDriver;
 import org.jroce.verbs.internal.device.Wiring;
+import org.jroce.verbs.internal.stat.Snapshot;
+import org.jroce.verbs.internal.stat.StatServer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A RoCEv2 network card. It owns protection domains and completion queues, and closing it closes them.
@@ -32,12 +42,17 @@ public final class Device extends Resource {
     final Engine engine;
     final Driver driver;
     final RandomGenerator random;
+    final ConnectionManager connectionManager;
+    final Services services;
     private final int pathMtuBytes;
-    private final List<String> warnings;
+    private final List<String> warnings = new ArrayList<>();
+    private final BooleanSupplier hasNewActivity = this::hasNewActivity;
     private final Limits limits;
     private final Queue<AsyncEvent> events = new ManyToManyConcurrentArrayQueue<>(Limits.EVENTS);
 
     private int protectionDomains;
+    private volatile long busyPassesSeen;
+    private @Nullable StatServer statServer;
 
     private Device(Port port, DeviceOptions options, Wiring wiring) {
         super(null, "device");
@@ -45,12 +60,25 @@ public final class Device extends Resource {
         this.random = wiring.random();
         this.pathMtuBytes = EngineFactory.pathMtu(port, options);
         Port.Attachment attachment = port.attach(pathMtuBytes, random);
-        this.warnings = attachment.warnings();
+        warnings.addAll(attachment.warnings());
         this.limits = new Limits(attachment.qpns().count());
         this.engine = EngineFactory.create(port, attachment, options, wiring);
+        this.services = new Services(port, attachment.qpns(), pathMtuBytes);
+        this.connectionManager = engine.startConnectionManager(services);
         this.driver = options.threading == Threading.CALLER
                 ? new CallerDriver(engine, options.busyPollNs)
                 : new ThreadDriver(engine, options.busyPollNs);
+        if (options.publishStatistics) {
+            publishStatistics();
+        }
+    }
+
+    private void publishStatistics() {
+        try {
+            statServer = new StatServer(() -> driver.call(() -> Snapshot.of(engine, name())));
+        } catch (LinuxException e) {
+            warnings.add("'jroce stat' will not see this device: " + e.getMessage());
+        }
     }
 
     /** Opens a device on a network interface with the default options. */
@@ -83,6 +111,16 @@ public final class Device extends Resource {
         return port.gids().stream().map(Gid::toInetAddress).toList();
     }
 
+    /**
+     * The first of its addresses that is of the host's family and scope, or failing that of its family, or the first.
+     */
+    public InetAddress addressFor(InetAddress host) {
+        return addresses().stream()
+                .filter(address -> address.getClass() == host.getClass())
+                .min(Comparator.comparing(address -> address.isLinkLocalAddress() != host.isLinkLocalAddress()))
+                .orElse(addresses().get(0));
+    }
+
     /** The largest path MTU that its QPs can use, in bytes of payload. */
     public int pathMtu() {
         return pathMtuBytes;
@@ -90,7 +128,7 @@ public final class Device extends Resource {
 
     /** Things that did not stop it from opening, but that a user should hear. */
     public List<String> warnings() {
-        return warnings;
+        return List.copyOf(warnings);
     }
 
     public Limits limits() {
@@ -105,6 +143,47 @@ public final class Device extends Resource {
     public CompletionQueue createCompletionQueue(int depth) {
         Check.range("a completion queue's depth", depth, 1, Limits.COMPLETION_QUEUE_DEPTH);
         return adopt(() -> Host.allocate(depth + " completions", () -> new CompletionQueue(this, depth)));
+    }
+
+    /**
+     * Waits for RC and UC connections to a port of RDMA CM, on all the device's addresses. These ports are not TCP's.
+     *
+     * @throws DeviceException if a device on this interface has the port already
+     */
+    public Listener listen(int port) {
+        return adopt(() -> new Listener(this, Service.RC, port));
+    }
+
+    /** The same for peers that ask which UD QP serves a port. Those ports are a set of their own. */
+    public Listener listenForDatagrams(int port) {
+        return adopt(() -> new Listener(this, Service.UD, port));
+    }
+
+    /**
+     * Waits until the engine has done anything at all since this method last returned, such as placing a WRITE, which
+     * no completion shows. One thread at a time may use it.
+     *
+     * @return false if nothing happened in time
+     */
+    public boolean awaitActivity(Duration timeout) throws InterruptedException {
+        requireOpen();
+        boolean active = driver.await(hasNewActivity, TimeUnit.NANOSECONDS.convert(timeout));
+        if (active) {
+            busyPassesSeen = engine.busyPasses();
+        }
+        return active;
+    }
+
+    private boolean hasNewActivity() {
+        return engine.busyPasses() != busyPassesSeen;
+    }
+
+    /**
+     * The longest time between two passes of the engine since this was last asked, not counting sleep for want of work.
+     * Nothing is sent or acknowledged in such a time, so it shows whether a slow result was the peer's doing or ours.
+     */
+    public Duration takeLongestStall() {
+        return Duration.ofNanos(control(this, () -> engine.stalls().takeLongestNs(engine.clockNs())));
     }
 
     /**
@@ -178,7 +257,7 @@ public final class Device extends Resource {
 
     @Override
     public void close() {
-        closeWithChildren(driver::close);
+        closeWithChildren(() -> CloseHelper.closeAll(statServer, driver::close));
     }
 
     @Override

@@ -19,6 +19,7 @@ public final class DeviceOptions {
     final double lineRateBps;
     final int windowPackets;
     final int pathMtuBytes;
+    final boolean publishStatistics;
     final @Nullable Path pcap;
     final @Nullable Consumer<String> trace;
 
@@ -29,6 +30,7 @@ public final class DeviceOptions {
         lineRateBps = builder.lineRateBps;
         windowPackets = builder.windowPackets;
         pathMtuBytes = builder.pathMtuBytes;
+        publishStatistics = builder.publishStatistics;
         pcap = builder.pcap;
         trace = builder.trace;
     }
@@ -49,6 +51,7 @@ public final class DeviceOptions {
         private double lineRateBps;
         private int windowPackets = 128;
         private int pathMtuBytes;
+        private boolean publishStatistics;
         private @Nullable Path pcap;
         private @Nullable Consumer<String> trace;
 
@@ -119,6 +122,12 @@ public final class DeviceOptions {
          */
         public Builder trace(Consumer<String> lines) {
             this.trace = requireNonNull(lines);
+            return this;
+        }
+
+        /** Lets {@code jroce stat} watch the device, through a Unix socket that only this user can open. Linux only. */
+        public Builder publishStatistics() {
+            this.publishStatistics = true;
             return this;
         }
 

@@ -9,6 +9,7 @@ public final class Limits {
     static final int COMPLETION_QUEUE_DEPTH = 1 << 22;
     static final int READS_AND_ATOMICS = 128;
     static final int EVENTS = 4096;
+    static final int BACKLOG = 1024;
     static final long REGION_BYTES = 1L << 40;
 
     private final int queuePairs;
@@ -51,6 +52,11 @@ public final class Limits {
     /** READs and atomics in flight on one QP, in each direction. */
     public int readsAndAtomics() {
         return READS_AND_ATOMICS;
+    }
+
+    /** Requests waiting in one {@link Listener}. Later ones are dropped, and their senders try again. */
+    public int backlog() {
+        return BACKLOG;
     }
 
     /** Asynchronous events waiting to be taken. Later ones are lost, and counted in {@code async_events_lost}. */

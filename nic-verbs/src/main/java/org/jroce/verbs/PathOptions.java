@@ -10,12 +10,14 @@ import org.jspecify.annotations.Nullable;
 /** What goes into the headers below the transport, for a connection or an {@link AddressHandle}. Immutable. */
 public final class PathOptions {
     final int trafficClass;
+    final int udpSourcePort;
     private final int hopLimit;
     private final RoceVersion version;
     private final @Nullable Vlan vlan;
 
     private PathOptions(Builder builder) {
         trafficClass = builder.trafficClass;
+        udpSourcePort = builder.udpSourcePort;
         hopLimit = builder.hopLimit;
         version = builder.version;
         vlan = builder.vlan;
@@ -30,12 +32,14 @@ public final class PathOptions {
     }
 
     Route applyTo(Route route) {
-        return route.framedAs(version == RoceVersion.V1 ? Framing.ROCE_V1 : route.framing(), hopLimit, vlan);
+        return route.framedAs(version == RoceVersion.V1 ? Framing.ROCE_V1 : route.framing(), hopLimit, vlan)
+                .fromUdpPort(udpSourcePort);
     }
 
     /** Each setter throws {@link IllegalArgumentException} for a value out of range. */
     public static final class Builder {
         private int trafficClass;
+        private int udpSourcePort;
         private int hopLimit = Route.DEFAULT_HOP_LIMIT;
         private RoceVersion version = RoceVersion.V2;
         private @Nullable Vlan vlan;
@@ -45,6 +49,12 @@ public final class PathOptions {
         /** DSCP times four, plus the ECN bits, which DCQCN replaces with ECT(0). The default is 0. */
         public Builder trafficClass(int trafficClass) {
             this.trafficClass = Check.range("the traffic class", trafficClass, 0, 255);
+            return this;
+        }
+
+        /** Switches choose among equal paths by it. By default it is a hash of the two QP numbers, as on Linux. */
+        public Builder udpSourcePort(int port) {
+            this.udpSourcePort = Check.range("a UDP source port", port, 1, 65_535);
             return this;
         }
 

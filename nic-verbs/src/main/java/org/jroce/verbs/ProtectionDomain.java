@@ -3,7 +3,6 @@ package org.jroce.verbs;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.util.List;
-import org.jroce.core.wire.Envelope;
 import org.jroce.transport.memory.DirectMemory;
 import org.jroce.transport.qp.AddressVector;
 import org.jroce.transport.queue.PostRecord;
@@ -63,13 +62,9 @@ public final class ProtectionDomain extends Resource {
         return adopt(() -> new SharedReceiveQueue(this, shape));
     }
 
-    /** The way to a host from the device's first address of the same family, with the default options. */
+    /** The way to a host from {@link Device#addressFor}, with the default options. */
     public AddressHandle createAddressHandle(InetAddress host) {
-        InetAddress source = device.addresses().stream()
-                .filter(address -> address.getClass() == host.getClass())
-                .findFirst()
-                .orElse(device.addresses().get(0));
-        return createAddressHandle(source, host, PathOptions.defaults());
+        return createAddressHandle(device.addressFor(host), host, PathOptions.defaults());
     }
 
     /**
@@ -79,9 +74,8 @@ public final class ProtectionDomain extends Resource {
      */
     public AddressHandle createAddressHandle(InetAddress source, InetAddress host, PathOptions path) {
         requireOpen();
-        // The source port is set for each datagram, from its two QP numbers.
-        Envelope envelope = new Envelope(device.route(source, host, path), path.trafficClass, 0);
-        return adopt(() -> new AddressHandle(this, new AddressVector(id, envelope)));
+        AddressVector vector = new AddressVector(id, device.route(source, host, path), path.trafficClass);
+        return adopt(() -> new AddressHandle(this, vector));
     }
 
     /** A QP in state {@link QueuePairState#RESET}. */

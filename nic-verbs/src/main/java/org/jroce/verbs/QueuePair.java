@@ -1,22 +1,29 @@
 package org.jroce.verbs;
 
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jroce.cc.Pacer;
+import org.jroce.core.units.Units;
 import org.jroce.core.wire.Psn;
 import org.jroce.core.wire.Route;
 import org.jroce.core.wire.Service;
+import org.jroce.transport.cm.Agreement;
 import org.jroce.transport.memory.Rights;
-import org.jroce.transport.qp.Connection;
+import org.jroce.transport.qp.Peer;
 import org.jroce.transport.qp.QpConfig;
+import org.jroce.transport.qp.QpState;
 import org.jroce.transport.queue.CompletionRing;
 import org.jroce.transport.queue.PostRecord;
 import org.jroce.transport.queue.QueueShape;
 import org.jroce.transport.queue.ReceiveQueue;
 import org.jroce.transport.queue.WorkQueue;
 import org.jroce.transport.rc.RcQueuePair;
+import org.jroce.transport.rc.RequesterPolicy;
+import org.jroce.transport.rc.ResponderPolicy;
 import org.jroce.transport.unreliable.UcQueuePair;
 import org.jroce.transport.unreliable.UdQueuePair;
 import org.jspecify.annotations.Nullable;
@@ -28,11 +35,12 @@ import org.jspecify.annotations.Nullable;
  * thread-safe as the device. A call that the QP's state does not allow throws {@link IllegalStateException}.
  */
 public final class QueuePair extends Resource {
-    private final Device device;
+    final Device device;
     private final ProtectionDomain domain;
     private final List<Resource> used = new ArrayList<>();
     private final org.jroce.transport.qp.QueuePair qp;
     private final @Nullable Integer chosenFirstPsn;
+    final Connector connector;
     private final Poster sends;
     private final @Nullable Poster receives;
 
@@ -58,6 +66,7 @@ public final class QueuePair extends Resource {
                 shared == null ? null : use(shared),
                 reason -> device.raise(AsyncEvent.Kind.QUEUE_PAIR_ERROR, this, reason));
         this.qp = device.control(domain, () -> device.engine.createQueuePair(config));
+        this.connector = new Connector(this, qp, options.address);
         this.chosenFirstPsn = options.firstPsn;
         this.endpoint = new Endpoint(address, qp.qpn(), newFirstPsn());
         this.sends = poster(qp.sendQueue(), "send queue", options.sendShape);
@@ -96,7 +105,9 @@ public final class QueuePair extends Resource {
         return shared.queue;
     }
 
-    /** What the peer needs for its own {@link #connect}. It changes with each {@link #reset}. */
+    /**
+     * What the peer needs for its own {@link #connect}. It changes with each {@link #reset}, and RDMA CM sets it too.
+     */
     public Endpoint endpoint() {
         return endpoint;
     }
@@ -113,11 +124,40 @@ public final class QueuePair extends Resource {
      * @throws DeviceException if the peer has no route, or its next hop does not answer
      */
     public void connect(Endpoint peer, ConnectOptions options) {
-        Connection connection = connectionTo(peer, options);
+        var connection = connectionTo(peer, options);
         change(QueuePairState.RTS, () -> {
-            toReadyToReceive(connection, options);
-            toReadyToSend(options);
+            toReadyToReceive(connection, options.remoteRights, options.responderPolicy);
+            toReadyToSend(options.requesterPolicy);
         });
+    }
+
+    /** Connects by RDMA CM with the default options. */
+    public Connection connect(InetSocketAddress listener) {
+        return connect(listener, ConnectOptions.defaults());
+    }
+
+    /**
+     * Begins to connect by RDMA CM, from RESET or INIT; {@link Connection#awaitEstablished} waits for the outcome. The
+     * QP takes receives from now on, and after a refusal it can try again. A UD QP only learns which QP serves the
+     * port, and is bound to RDMA CM's Q_Key unless it has one.
+     *
+     * @throws DeviceException if the host has no route, or its next hop does not answer
+     */
+    public Connection connect(InetSocketAddress listener, ConnectOptions options) {
+        requireOpen();
+        return connector.connect(listener, options);
+    }
+
+    /** The connection manager's way to RTS, on the engine's thread. False if the QP has left INIT meanwhile. */
+    boolean bringUp(Agreement agreed, int remoteRights) {
+        if (qp.state() != QpState.INIT) {
+            return false;
+        }
+        endpoint = new Endpoint(agreed.connection().route().localGid().toInetAddress(), qp.qpn(), agreed.firstPsn());
+        toReadyToReceive(agreed.connection(), remoteRights, agreed.responder());
+        toReadyToSend(agreed.requester());
+        requested = QueuePairState.RTS;
+        return true;
     }
 
     /** Takes a UD QP from RESET or INIT to ready to send. It receives the datagrams that carry this Q_Key. */
@@ -140,14 +180,14 @@ public final class QueuePair extends Resource {
     /** From INIT to RTR, for a QP that only serves its peer. */
     public void readyToReceive(Endpoint peer, ConnectOptions options) {
         requireState(QueuePairState.INIT, "go to RTR");
-        Connection connection = connectionTo(peer, options);
-        change(QueuePairState.RTR, () -> toReadyToReceive(connection, options));
+        var connection = connectionTo(peer, options);
+        change(QueuePairState.RTR, () -> toReadyToReceive(connection, options.remoteRights, options.responderPolicy));
     }
 
     /** From RTR to RTS, with the options' timeout, retry counts and initiator depth. */
     public void readyToSend(ConnectOptions options) {
         requireConnected();
-        change(QueuePairState.RTS, () -> toReadyToSend(options));
+        change(QueuePairState.RTS, () -> toReadyToSend(options.requesterPolicy));
     }
 
     /** To ERROR, which completes all its work as {@link CompletionStatus#FLUSHED}. */
@@ -157,9 +197,11 @@ public final class QueuePair extends Resource {
 
     /**
      * From any state to RESET. Work in its queues is dropped without completions. The QP gets a new first PSN, unless
-     * its options chose one, so to connect again both ends must reset and trade their endpoints anew.
+     * its options chose one, so to connect again both ends must reset and trade their endpoints anew. A connection
+     * through RDMA CM is closed.
      */
     public void reset() {
+        connector.disconnect();
         change(QueuePairState.RESET, () -> {
             qp.toReset();
             endpoint = new Endpoint(endpoint.address(), qp.qpn(), newFirstPsn());
@@ -221,30 +263,52 @@ public final class QueuePair extends Resource {
         return device.control(this, () -> qp.rateLimitBps(device.engine.clockNs()));
     }
 
-    private Connection connectionTo(Endpoint peer, ConnectOptions options) {
-        requireOpen();
-        requireConnected();
-        int pathMtu = options.pathMtuBytes == 0 ? device.pathMtu() : options.pathMtuBytes;
-        if (pathMtu > device.pathMtu()) {
-            throw new IllegalArgumentException(
-                    "a path MTU of " + pathMtu + " is more than the " + device.pathMtu() + " of " + device.name());
+    /**
+     * Spaces the packets of an RC or UC QP so that they carry no more than this many bits of payload a second, or less
+     * if DCQCN says so. Time lost to a stall is made up for, up to a quarter of a second. Infinity lifts the limit.
+     */
+    public void pace(double payloadBitsPerSecond) {
+        if (!(payloadBitsPerSecond >= Pacer.MIN_RATE_BPS)) {
+            throw new IllegalArgumentException("a QP's rate must be at least " + Units.formatRate(Pacer.MIN_RATE_BPS));
         }
-        Route route = device.route(endpoint.address(), peer.address(), options.path);
-        return new Connection(route, peer.queuePairNumber(), peer.firstPsn(), pathMtu, options.path.trafficClass);
+        device.command(this, () -> {
+            Peer peer = qp.peer();
+            if (peer == null) {
+                throw new IllegalStateException("only a connected QP can be paced");
+            }
+            peer.rateLimiter().setCeiling(payloadBitsPerSecond, device.engine.clockNs());
+        });
     }
 
-    private void toReadyToReceive(Connection connection, ConnectOptions options) {
-        qp.toInit(options.remoteRights);
+    /**
+     * What the peer's packets show to be set up differently at its end, in words for a user: its RoCE version, address,
+     * VLAN or path MTU. Such packets are dropped or refused.
+     */
+    public Optional<String> mismatch() {
+        return device.control(this, () -> Optional.ofNullable(qp.oddity()));
+    }
+
+    private org.jroce.transport.qp.Connection connectionTo(Endpoint peer, ConnectOptions options) {
+        requireOpen();
+        requireConnected();
+        int pathMtu = options.pathMtuOn(device);
+        Route route = device.route(endpoint.address(), peer.address(), options.path);
+        return new org.jroce.transport.qp.Connection(
+                route, peer.queuePairNumber(), peer.firstPsn(), pathMtu, options.path.trafficClass);
+    }
+
+    private void toReadyToReceive(org.jroce.transport.qp.Connection connection, int rights, ResponderPolicy policy) {
+        qp.toInit(rights);
         if (qp instanceof RcQueuePair rc) {
-            rc.toReadyToReceive(connection, options.responderPolicy);
+            rc.toReadyToReceive(connection, policy);
         } else if (qp instanceof UcQueuePair uc) {
             uc.toReadyToReceive(connection);
         }
     }
 
-    private void toReadyToSend(ConnectOptions options) {
+    private void toReadyToSend(RequesterPolicy policy) {
         if (qp instanceof RcQueuePair rc) {
-            rc.toReadyToSend(endpoint.firstPsn(), options.requesterPolicy);
+            rc.toReadyToSend(endpoint.firstPsn(), policy);
         } else if (qp instanceof UcQueuePair uc) {
             uc.toReadyToSend(endpoint.firstPsn());
         }
@@ -264,10 +328,10 @@ public final class QueuePair extends Resource {
     }
 
     private void change(QueuePairState next, Runnable transition) {
-        synchronized (lock()) {
-            device.command(this, transition);
+        device.command(this, () -> {
+            transition.run();
             requested = next;
-        }
+        });
     }
 
     /** Work in its queues is dropped without completions. */

@@ -56,6 +56,15 @@ public record HostInterface(
         return new HostInterface(name, index, mac, mtuBytes, type == ARPHRD_LOOPBACK, addresses);
     }
 
+    /** The names of the Ethernet interfaces that are up. */
+    public static List<String> candidates() {
+        return links().stream()
+                .filter(link -> link.u16(Netlink.LINK_TYPE) == ARPHRD_ETHER)
+                .filter(link -> (link.u32(Netlink.LINK_FLAGS) & Netlink.IFF_UP) != 0)
+                .map(HostInterface::nameOf)
+                .toList();
+    }
+
     /** The speed that the driver reports, or 0 if it reports none. A virtual interface makes one up. */
     public double speedBps() {
         Struct settings = new Struct(44); // struct ethtool_cmd
@@ -71,9 +80,21 @@ public record HostInterface(
         }
     }
 
-    static NetlinkMessage link(String name) {
-        List<NetlinkMessage> links = Netlink.request(
+    static String nameOf(int index) {
+        return links().stream()
+                .filter(link -> link.u32(Netlink.LINK_INDEX) == index)
+                .map(HostInterface::nameOf)
+                .findFirst()
+                .orElseThrow(() -> new LinuxException("interface number " + index + " is gone"));
+    }
+
+    private static List<NetlinkMessage> links() {
+        return Netlink.request(
                 Netlink.RTM_GETLINK, Netlink.DUMP, new NetlinkMessage(Netlink.LINK_LENGTH), "list the interfaces");
+    }
+
+    static NetlinkMessage link(String name) {
+        List<NetlinkMessage> links = links();
         return links.stream()
                 .filter(link -> nameOf(link).equals(name))
                 .findFirst()

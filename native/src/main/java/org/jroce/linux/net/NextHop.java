@@ -59,6 +59,18 @@ public final class NextHop {
         return mac.get();
     }
 
+    /** The interface by which the kernel itself would reach a host. */
+    public static String interfaceTo(Gid peer) {
+        byte[] destination = peer.toInetAddress().getAddress();
+        NetlinkMessage query = new NetlinkMessage(ROUTE_LENGTH)
+                .u8(0, Descriptor.familyOf(peer))
+                .u8(ROUTE_DESTINATION_BITS, 8 * destination.length)
+                .with(RTA_DST, destination);
+        NetlinkMessage route = Netlink.request(Netlink.RTM_GETROUTE, Netlink.ONE, query, "find a route to " + peer)
+                .get(0);
+        return HostInterface.nameOf(route.attribute(RTA_OIF).orElseThrow().u32(0));
+    }
+
     /** The gateway, or the peer itself if it is on the link. */
     private static Gid route(HostInterface via, Gid source, Gid peer) {
         byte[] destination = peer.toInetAddress().getAddress();

@@ -14,7 +14,7 @@ import org.jroce.linux.sys.Struct;
  * Holds UDP 4791 with sockets that drop everything. A packet socket gets only a copy of each frame, and the kernel's
  * own stack would answer the original with ICMP "port unreachable". All jroce processes share the port.
  */
-final class RocePort implements AutoCloseable {
+public final class RocePort implements AutoCloseable {
     private static final int SO_REUSEADDR = 2;
     private static final int IPPROTO_IPV6 = 41;
     private static final int IPV6_V6ONLY = 26;
@@ -22,7 +22,7 @@ final class RocePort implements AutoCloseable {
     private final List<Descriptor> sockets = new ArrayList<>();
     private boolean takenByAnother;
 
-    RocePort(HostInterface hostInterface) {
+    public RocePort(HostInterface hostInterface) {
         hold(hostInterface, Gid.ofIpv4(0));
         if (!hostInterface.addresses().stream().allMatch(Gid::isIpv4)) {
             hold(hostInterface, new Gid(0, 0));
@@ -30,7 +30,7 @@ final class RocePort implements AutoCloseable {
     }
 
     /** Whether a program that does not share it, such as Soft-RoCE, had the port first. */
-    boolean isTakenByAnother() {
+    public boolean isTakenByAnother() {
         return takenByAnother;
     }
 

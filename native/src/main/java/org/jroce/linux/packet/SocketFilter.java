@@ -3,6 +3,9 @@ package org.jroce.linux.packet;
 import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntFunction;
+import org.jroce.core.cm.Mad;
+import org.jroce.core.wire.Bth;
 import org.jroce.core.wire.Ethernet;
 import org.jroce.core.wire.Ipv4;
 import org.jroce.core.wire.Ipv6;
@@ -39,32 +42,34 @@ final class SocketFilter {
         attach(socket, List.of());
     }
 
-    /** Passes RoCE packets that are addressed to this host and to a QP of one block. */
+    /** Passes RoCE packets that are addressed to this host, and to a QP of one block or the connection manager. */
     static void passRoce(Descriptor socket, QpnBlock block) {
-        int ip = Ethernet.LENGTH;
-        attach(
-                socket,
-                List.of(
-                        roce(
-                                Ethernet.TYPE_IPV4,
-                                block,
-                                ip + Ipv4.LENGTH + Udp.LENGTH,
-                                new Test(LOAD_BYTE, ip + 9, ALL_BITS, Udp.PROTOCOL),
-                                new Test(LOAD_HALF, ip + Ipv4.LENGTH + 2, ALL_BITS, Udp.ROCE_PORT)),
-                        roce(
-                                Ethernet.TYPE_IPV6,
-                                block,
-                                ip + Ipv6.LENGTH + Udp.LENGTH,
-                                new Test(LOAD_BYTE, ip + 6, ALL_BITS, Udp.PROTOCOL),
-                                new Test(LOAD_HALF, ip + Ipv6.LENGTH + 2, ALL_BITS, Udp.ROCE_PORT)),
-                        roce(Ethernet.TYPE_ROCE_V1, block, ip + Ipv6.LENGTH)));
+        List<List<Test>> alternatives = new ArrayList<>(roceFor(QpnBlock.MASK, block.firstQpn()));
+        alternatives.addAll(roceFor(Bth.MAX_QPN, Mad.QPN));
+        attach(socket, alternatives);
     }
 
-    private static List<Test> roce(int etherType, QpnBlock block, int bthOffset, Test... udpTests) {
+    private static List<List<Test>> roceFor(int qpnMask, int qpn) {
+        int ip = Ethernet.LENGTH;
+        IntFunction<Test> qpAt = bthOffset -> new Test(LOAD_WORD, bthOffset + 4, qpnMask, qpn);
+        return List.of(
+                roce(
+                        Ethernet.TYPE_IPV4,
+                        new Test(LOAD_BYTE, ip + 9, ALL_BITS, Udp.PROTOCOL),
+                        new Test(LOAD_HALF, ip + Ipv4.LENGTH + 2, ALL_BITS, Udp.ROCE_PORT),
+                        qpAt.apply(ip + Ipv4.LENGTH + Udp.LENGTH)),
+                roce(
+                        Ethernet.TYPE_IPV6,
+                        new Test(LOAD_BYTE, ip + 6, ALL_BITS, Udp.PROTOCOL),
+                        new Test(LOAD_HALF, ip + Ipv6.LENGTH + 2, ALL_BITS, Udp.ROCE_PORT),
+                        qpAt.apply(ip + Ipv6.LENGTH + Udp.LENGTH)),
+                roce(Ethernet.TYPE_ROCE_V1, qpAt.apply(ip + Ipv6.LENGTH)));
+    }
+
+    private static List<Test> roce(int etherType, Test... headerTests) {
         List<Test> tests = new ArrayList<>();
         tests.add(new Test(LOAD_HALF, ETHER_TYPE, ALL_BITS, etherType));
-        tests.addAll(List.of(udpTests));
-        tests.add(new Test(LOAD_WORD, bthOffset + 4, QpnBlock.MASK, block.firstQpn()));
+        tests.addAll(List.of(headerTests));
         tests.add(new Test(LOAD_WORD, PACKET_TYPE, ALL_BITS, PACKET_HOST));
         return tests;
     }

@@ -48,6 +48,16 @@ public final class Descriptor implements AutoCloseable {
         return succeeded(libc.bind(fd, address.address(), address.capacity()), address);
     }
 
+    public boolean tryConnect(Struct address) {
+        return succeeded(libc.connect(fd, address.address(), address.capacity()), address);
+    }
+
+    /** Returns the length received, or -1. */
+    public int tryReceive(Struct into) {
+        long length = libc.recv(fd, into.address(), into.capacity(), 0);
+        return succeeded(length, into) ? (int) length : -1;
+    }
+
     public boolean tryBindToDevice(String interfaceName) {
         return trySet(LibC.SOL_SOCKET, SO_BINDTODEVICE, Struct.ofBytes((interfaceName + "\0").getBytes(UTF_8)));
     }

@@ -33,6 +33,8 @@ public enum Counter {
     RX_SEND_REQUESTS("SEND messages received"),
     RX_READ_REQUESTS("READ requests accepted"),
     RX_ATOMIC_REQUESTS("atomic requests executed"),
+    RX_MESSAGE_BYTES("payload bytes of SENDs and WRITEs placed in memory, each counted once"),
+    RX_READ_BYTES("bytes that the accepted READ requests asked for"),
     TX_ACKS("ACKs sent"),
     TX_NAKS("NAKs sent, RNR NAKs included"),
     OUT_OF_SEQUENCE("request packets that came before their turn, or on UC after a gap in their message"),
@@ -55,6 +57,14 @@ public enum Counter {
     RP_CNP_IGNORED("CNPs that came while congestion control was off"),
     RP_RATE_DECREASES("rate cuts"),
     RP_RATE_INCREASES("rate increases"),
+
+    // The connection manager.
+    CM_TX_MESSAGES("CM messages sent"),
+    CM_RX_MESSAGES("CM messages received, those for other devices on the interface included"),
+    CM_RETRANSMITS("CM messages sent again"),
+    CM_DUPLICATES("connection requests and replies that came again"),
+    CM_IGNORED("management datagrams of an unknown kind, for an unknown connection, or for another device"),
+    CM_OVERFLOW("CM messages dropped because a listener's backlog or the queue to send was full"),
 
     // Drops on entry.
     RX_NOT_ROCE("frames that were not RoCE"),

@@ -1,6 +1,7 @@
 package org.jroce.core.observe;
 
 import org.agrona.concurrent.NanoClock;
+import org.jroce.core.cm.CmMessage;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Packet;
 import org.jspecify.annotations.Nullable;
@@ -91,6 +92,13 @@ public final class Probe {
         count(step == RateStep.CUT ? Counter.RP_RATE_DECREASES : Counter.RP_RATE_INCREASES);
         if (listener != null) {
             listener.onEvent(timeNs, qpn, new TraceEvent.RateChanged(step, rateBps, targetBps, alpha));
+        }
+    }
+
+    public void managed(Counter direction, CmMessage message) {
+        count(direction);
+        if (listener != null) {
+            emit(listener, new TraceEvent.Managed(direction == Counter.CM_TX_MESSAGES, message));
         }
     }
 

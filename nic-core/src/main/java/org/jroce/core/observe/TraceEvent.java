@@ -1,6 +1,7 @@
 package org.jroce.core.observe;
 
 import java.util.Locale;
+import org.jroce.core.cm.CmMessage;
 import org.jroce.core.units.Units;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Syndrome;
@@ -58,6 +59,14 @@ public sealed interface TraceEvent {
                     step.name().toLowerCase(Locale.ROOT).replace('_', ' '),
                     Units.formatRate(targetBps),
                     alpha);
+        }
+    }
+
+    /** The connection manager sent or received a message, in the packet of the event before. */
+    record Managed(boolean sent, CmMessage message) implements TraceEvent {
+        @Override
+        public String toString() {
+            return (sent ? "CM sent " : "CM received ") + message;
         }
     }
 

@@ -244,6 +244,12 @@ public final class Packet {
         return payloadLength;
     }
 
+    public byte[] copyOfPayload() {
+        byte[] payload = new byte[payloadLength];
+        frame.bytes().getBytes(payloadOffset(), payload);
+        return payload;
+    }
+
     /** The ICRC that the packet carries. Unlike every other field, it travels least significant byte first. */
     public int icrc() {
         return frame.bytes().getInt(icrcOffset, LITTLE_ENDIAN);
@@ -266,6 +272,13 @@ public final class Packet {
                 ? ipv4.source() == route.remoteGid().ipv4()
                         && ipv4.destination() == route.localGid().ipv4()
                 : ipv6.isBetween(route.remoteGid(), route.localGid());
+    }
+
+    /** The way to answer it: through whoever handed it to us. */
+    public Route routeBack() {
+        Vlan vlan = ethernet.isTagged() ? new Vlan(ethernet.vlanId(), ethernet.vlanPriority()) : null;
+        return Route.roceV2(ethernet.destination(), ethernet.source(), destination(), source())
+                .framedAs(framing, Route.DEFAULT_HOP_LIMIT, vlan);
     }
 
     public boolean isAddressedTo(Gid gid) {

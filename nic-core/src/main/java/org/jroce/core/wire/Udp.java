@@ -21,7 +21,10 @@ public final class Udp extends Header {
         long hash = (long) localQpn * remoteQpn;
         hash ^= hash >>> 20;
         hash ^= hash >>> 40;
-        int flowLabel = (int) hash & 0xF_FFFF;
+        return sourcePortFor((int) hash & 0xF_FFFF);
+    }
+
+    static int sourcePortFor(int flowLabel) {
         return 0xC000 | ((flowLabel & 0x3FFF) ^ (flowLabel >>> 14));
     }
 

@@ -68,6 +68,7 @@ class ForeignFramesTest {
                 original.destination(),
                 v4 ? original.ipv4().ttl() : original.ipv6().hopLimit(),
                 v4 ? 0 : original.ipv6().flowLabel(),
+                0,
                 null);
         Envelope envelope = new Envelope(
                 route,

@@ -1,6 +1,7 @@
 package org.jroce.transport.engine;
 
 import java.nio.ByteBuffer;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.agrona.DirectBuffer;
@@ -19,6 +20,8 @@ import org.jroce.core.observe.Probe;
 import org.jroce.core.observe.TraceListener;
 import org.jroce.core.units.Time;
 import org.jroce.core.wire.Frame;
+import org.jroce.transport.cm.CmHost;
+import org.jroce.transport.cm.ConnectionManager;
 import org.jroce.transport.memory.RegionTable;
 import org.jroce.transport.qp.AddressVector;
 import org.jroce.transport.qp.Nic;
@@ -54,6 +57,11 @@ public final class Engine implements Agent {
     private final QpTable qps;
     private final Handles<ReceiveQueue> sharedReceiveQueues = new Handles<>();
     private final Transmitter transmitter;
+    private final Receiver receiver;
+    private final QpnRange qpns;
+    private final RandomGenerator random;
+    private final AtomicLong busyPasses = new AtomicLong();
+    private final StallMeter stalls = new StallMeter();
     private final RingBuffer posts = new ManyToOneRingBuffer(
             new UnsafeBuffer(ByteBuffer.allocateDirect(POST_RING_BYTES + RingBufferDescriptor.TRAILER_LENGTH)));
     private final MessageHandler postHandler = this::onPost;
@@ -79,7 +87,9 @@ public final class Engine implements Agent {
             linePacer.setRate(settings.lineRateBps(), clock.nanoTime());
         }
         this.transmitter = new Transmitter(link, linePacer);
-        Receiver receiver = new Receiver(qps, nic.probe());
+        this.qpns = qpns;
+        this.random = random;
+        this.receiver = new Receiver(qps, nic.probe());
         this.frameHandler = frame -> receiver.onFrame(frame, nowNs);
     }
 
@@ -87,13 +97,44 @@ public final class Engine implements Agent {
     @Override
     public int doWork() {
         nowNs = clock.nanoTime();
+        stalls.onPass(nowNs);
         int work = posts.read(postHandler);
         work += link.receive(frameHandler, RECEIVE_BATCH);
         work += nic.timers().expire(nowNs);
         work += nic.scheduler().serve(transmitter, SEND_BATCH, nowNs);
         linkIsFull = !link.flush(nowNs);
         failQpsOfOverrunQueues();
+        if (work > 0) {
+            busyPasses.setRelease(busyPasses.getPlain() + 1);
+        }
         return work;
+    }
+
+    /** How many passes have found work. Any thread may ask. */
+    public long busyPasses() {
+        return busyPasses.getAcquire();
+    }
+
+    /** Waits on the link, for a driver that has found nothing to do. */
+    public void sleep(long timeoutNs) {
+        long startNs = clock.nanoTime();
+        link.await(timeoutNs);
+        stalls.onSlept(Math.min(timeoutNs, clock.nanoTime() - startNs));
+    }
+
+    public StallMeter stalls() {
+        return stalls;
+    }
+
+    /** Until this is called, QP 1 does not exist. */
+    public ConnectionManager startConnectionManager(CmHost host) {
+        ConnectionManager manager = new ConnectionManager(nic, host, qpns.first(), clock, random);
+        receiver.connectionManager = manager;
+        return manager;
+    }
+
+    public void forEachQueuePair(Consumer<QueuePair> action) {
+        qps.forEach(action);
     }
 
     /** When the next pass is needed, if no frame and no work request comes first. It may have passed already. */
@@ -164,7 +205,12 @@ public final class Engine implements Agent {
 
     @Override
     public void onClose() {
-        link.close();
+        try (link) {
+            // What the connection manager said as the connections were closed still leaves.
+            while (nic.scheduler().serve(transmitter, SEND_BATCH, clock.nanoTime()) > 0) {
+                link.flush(clock.nanoTime());
+            }
+        }
     }
 
     private void onPost(int type, DirectBuffer record, int index, int length) {

@@ -1,10 +1,12 @@
 package org.jroce.transport.engine;
 
+import org.jroce.core.cm.Mad;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.observe.Probe;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Icrc;
 import org.jroce.core.wire.Packet;
+import org.jroce.transport.cm.ConnectionManager;
 import org.jroce.transport.qp.QueuePair;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +16,9 @@ final class Receiver {
     private final Probe probe;
     private final Packet packet = new Packet();
     private final Icrc icrc = new Icrc();
+
+    @Nullable
+    ConnectionManager connectionManager;
 
     Receiver(QpTable qps, Probe probe) {
         this.qps = qps;
@@ -32,10 +37,12 @@ final class Receiver {
             return;
         }
         QueuePair qp = qps.find(packet.bth().destinationQp());
-        if (qp == null) {
-            probe.dropped(Counter.RX_UNKNOWN_QP);
-        } else {
+        if (qp != null) {
             qp.onPacket(packet, nowNs);
+        } else if (packet.bth().destinationQp() == Mad.QPN && connectionManager != null) {
+            connectionManager.onPacket(packet);
+        } else {
+            probe.dropped(Counter.RX_UNKNOWN_QP);
         }
     }
 

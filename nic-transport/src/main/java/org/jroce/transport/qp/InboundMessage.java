@@ -103,6 +103,9 @@ public final class InboundMessage {
             case LAST -> length >= 1 && length <= pathMtuBytes;
             case ONLY -> length <= pathMtuBytes;
         };
+        if (!fits) {
+            qp.suspectPathMtu(packet, pathMtuBytes);
+        }
         return fits ? Verdict.ACCEPTED : Verdict.WRONG_PAYLOAD_SIZE;
     }
 
@@ -144,6 +147,7 @@ public final class InboundMessage {
         Opcode opcode = packet.opcode();
         inProgress = opcode.operation();
         bytesPlaced += packet.payloadLength();
+        qp.probe().count(Counter.RX_MESSAGE_BYTES, packet.payloadLength());
         if (opcode.position().endsMessage()) {
             qp.probe().count(inProgress == Operation.WRITE ? Counter.RX_WRITE_REQUESTS : Counter.RX_SEND_REQUESTS);
             if (opcode.usesReceiveRequest()) {

@@ -8,11 +8,11 @@ import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Operation;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.TrafficClass;
-import org.jroce.core.wire.Udp;
 import org.jroce.transport.schedule.Transmitter;
 
 /** The far end of an RC or UC connection: the headers that reach it, and congestion control in both directions. */
 public final class Peer {
+    private final QueuePair qp;
     private final Connection connection;
     private final Probe probe;
     private final Envelope envelope;
@@ -26,10 +26,11 @@ public final class Peer {
         int trafficClass = needsEct
                 ? TrafficClass.of(TrafficClass.dscp(connection.trafficClass()), TrafficClass.ECT_0)
                 : connection.trafficClass();
+        this.qp = qp;
         this.connection = connection;
         this.probe = qp.probe();
-        this.envelope =
-                new Envelope(connection.route(), trafficClass, Udp.sourcePortFor(qp.qpn(), connection.remoteQpn()));
+        this.envelope = new Envelope(
+                connection.route(), trafficClass, connection.route().udpSourcePort(qp.qpn(), connection.remoteQpn()));
         this.cnpSender = new CnpSender(qp.nic(), connection, probe);
         this.rateLimiter = new RateLimiter(qp.nic(), probe);
     }
@@ -56,9 +57,11 @@ public final class Peer {
     public boolean admit(Packet packet, long nowNs) {
         if (!packet.arrivedBy(connection.route())) {
             probe.dropped(Counter.RX_WRONG_ADDRESS);
+            qp.suspectRoute(packet, connection.route());
             return false;
         }
         probe.received(packet);
+        qp.onPeerHeard();
         Operation operation = packet.opcode().operation();
         if (operation == Operation.CNP) {
             rateLimiter.onCnp(nowNs);

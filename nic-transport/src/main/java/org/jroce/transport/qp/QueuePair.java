@@ -6,6 +6,7 @@ import org.jroce.core.observe.Counter;
 import org.jroce.core.observe.Probe;
 import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Packet;
+import org.jroce.core.wire.Route;
 import org.jroce.core.wire.Service;
 import org.jroce.transport.memory.Domain;
 import org.jroce.transport.memory.Rights;
@@ -31,6 +32,8 @@ public abstract class QueuePair {
     private QpState state = QpState.RESET;
     private int remoteRights;
     private @Nullable String failure;
+    private @Nullable String oddity;
+    private @Nullable Runnable onNextPacket;
 
     protected QueuePair(Nic nic, int qpn, QpConfig config) {
         this.nic = nic;
@@ -52,8 +55,14 @@ public abstract class QueuePair {
     /** Stops sending and receiving, on the way to ERROR or RESET. A message in progress is flushed or forgotten. */
     protected abstract void stop(QpState next);
 
+    /** Null until it is connected, and for UD. */
+    public abstract @Nullable Peer peer();
+
     /** The rate that DCQCN allows; infinite while it sets no limit. */
-    public abstract double rateLimitBps(long nowNs);
+    public final double rateLimitBps(long nowNs) {
+        Peer peer = peer();
+        return peer == null ? Double.POSITIVE_INFINITY : peer.rateLimiter().rateBps(nowNs);
+    }
 
     public final void toInit(int remoteRights) {
         if (state != QpState.RESET && state != QpState.INIT) {
@@ -81,8 +90,9 @@ public abstract class QueuePair {
     /** The same when nobody asked for it, so the application is told. */
     public final void fail(String reason) {
         if (state != QpState.ERROR) {
-            toError(reason);
-            config.onFailure().accept(reason);
+            String explained = oddity == null ? reason : reason + "\nSeen on the wire: " + oddity + ".";
+            toError(explained);
+            config.onFailure().accept(explained);
         }
     }
 
@@ -101,6 +111,8 @@ public abstract class QueuePair {
         enter(QpState.RESET, "");
         stop(state);
         failure = null;
+        oddity = null;
+        onNextPacket = null;
         sendQueue.discardAll();
         if (ownsReceiveQueue()) {
             receiveQueue.requests().discardAll();
@@ -140,6 +152,40 @@ public abstract class QueuePair {
             probe.dropped(Counter.RX_WRONG_SERVICE);
         } else {
             receive(packet, nowNs);
+        }
+    }
+
+    /** Runs an action once, when the peer is next heard from. */
+    public final void onNextPacket(Runnable action) {
+        onNextPacket = action;
+    }
+
+    final void onPeerHeard() {
+        Runnable action = onNextPacket;
+        if (action != null) {
+            onNextPacket = null;
+            action.run();
+        }
+    }
+
+    /** What was wrong with the first packet that showed the two ends to be set up differently. */
+    public final @Nullable String oddity() {
+        return oddity;
+    }
+
+    /** For a packet of the wrong size, whose sender may have another path MTU in mind. */
+    public final void suspectPathMtu(Packet packet, int pathMtuBytes) {
+        int length = packet.payloadLength();
+        boolean isFull = !packet.opcode().position().endsMessage();
+        if (oddity == null && (isFull ? length != pathMtuBytes : length > pathMtuBytes)) {
+            oddity = "the peer uses a path MTU of " + (isFull ? "" : "at least ") + length + ", and this QP one of "
+                    + pathMtuBytes + ". Give both the same (-m)";
+        }
+    }
+
+    final void suspectRoute(Packet packet, Route route) {
+        if (oddity == null) {
+            oddity = route.explainStranger(packet);
         }
     }
 
@@ -240,7 +286,7 @@ public abstract class QueuePair {
         }
     }
 
-    private boolean ownsReceiveQueue() {
+    public final boolean ownsReceiveQueue() {
         return config.sharedReceives() == null;
     }
 

@@ -8,17 +8,27 @@ import org.jroce.cc.Pacer;
 import org.jroce.cc.ReactionPoint;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.observe.Probe;
+import org.jroce.core.units.Time;
+import org.jroce.core.wire.Packet;
 import org.jroce.transport.schedule.PacketSource;
 import org.jroce.transport.schedule.Timer;
 import org.jspecify.annotations.Nullable;
 
-/** Holds a QP's data to the rate that its reaction point chooses. ACKs and CNPs are not held. */
+/**
+ * Holds a QP's data to the rate that its reaction point chooses, and to the application's own limit if it has set one.
+ * ACKs and CNPs are not held.
+ */
 public final class RateLimiter {
+    /** The application's limit is meant as an average, so even a long stall of the engine is made up for. */
+    private static final long CEILING_SLACK_NS = 250 * Time.MILLISECOND_NS;
+
     private final Probe probe;
     private final @Nullable ReactionPoint reactionPoint;
     private final Pacer pacer;
     private final Timer releaseTimer;
     private final List<PacketSource> sources = new ArrayList<>(2);
+
+    private @Nullable Pacer ceiling;
 
     RateLimiter(Nic nic, Probe probe) {
         NicSettings settings = nic.settings();
@@ -43,8 +53,19 @@ public final class RateLimiter {
         pacer.setRate(reactionPoint.rateBps(nowNs), nowNs);
     }
 
+    /** Counts payload only. An infinite rate lifts the limit. */
+    public void setCeiling(double payloadBps, long nowNs) {
+        ceiling = new Pacer(CEILING_SLACK_NS);
+        ceiling.setRate(payloadBps, nowNs);
+        wakeSources();
+    }
+
     /** If not, the sources are woken when that may have changed. */
     public boolean allowsSending(long nowNs) {
+        if (ceiling != null && ceiling.releaseNs() > nowNs) {
+            releaseTimer.arm(ceiling.releaseNs());
+            return false;
+        }
         if (reactionPoint == null) {
             return true;
         }
@@ -58,8 +79,12 @@ public final class RateLimiter {
         return false;
     }
 
-    public void onSent(int lineBytes, long nowNs) {
+    public void onSent(Packet packet, long nowNs) {
+        if (ceiling != null) {
+            ceiling.onSent(packet.payloadLength(), nowNs);
+        }
         if (reactionPoint != null) {
+            int lineBytes = packet.frame().lineBytes();
             pacer.onSent(lineBytes, nowNs);
             reactionPoint.onSent(lineBytes, nowNs);
         }
@@ -67,6 +92,11 @@ public final class RateLimiter {
 
     public double rateBps(long nowNs) {
         return reactionPoint == null ? Double.POSITIVE_INFINITY : reactionPoint.rateBps(nowNs);
+    }
+
+    /** NaN without congestion control. */
+    public double alpha(long nowNs) {
+        return reactionPoint == null ? Double.NaN : reactionPoint.alpha(nowNs);
     }
 
     void stop() {

@@ -93,6 +93,7 @@ final class Completer {
             probe.count(Counter.RX_FETCH_RESPONSES);
             acknowledgeBefore(Psn.next(packet.psn()), nowNs);
         } else {
+            qp.suspectPathMtu(packet, connection.pathMtuBytes());
             qp.failSend(status, Diagnosis.unusableResponse(status, packet));
         }
     }

@@ -86,6 +86,10 @@ final class FetchQueue extends PacketSource {
             return Verdict.MEMORY_FAULT;
         }
         qp.probe().count(operation.isAtomic() ? Counter.RX_ATOMIC_REQUESTS : Counter.RX_READ_REQUESTS);
+        qp.probe()
+                .count(
+                        Counter.RX_READ_BYTES,
+                        operation.isAtomic() ? 0 : packet.reth().dmaLength());
         accepted++;
         firstDue = Math.max(firstDue, oldestSaved());
         respond(fetch, packet, sequence);

@@ -76,8 +76,8 @@ public final class RcQueuePair extends QueuePair {
     }
 
     @Override
-    public double rateLimitBps(long nowNs) {
-        return peer == null ? Double.POSITIVE_INFINITY : peer.rateLimiter().rateBps(nowNs);
+    public @Nullable Peer peer() {
+        return peer;
     }
 
     @Override

@@ -45,13 +45,12 @@ public final class Transmitter {
         return packet.layOut(requireNonNull(room), envelope, opcode, destinationQp, psn, payloadLength);
     }
 
-    /** Returns what the packet cost in line time, in bytes. */
-    public int send(Probe probe) {
+    /** Returns the packet, of which only the lengths may still be read. */
+    public Packet send(Probe probe) {
         packet.seal(nextIpId++, icrc);
         probe.sent(packet);
-        int lineBytes = packet.frame().lineBytes();
-        linePacer.onSent(lineBytes, nowNs);
+        linePacer.onSent(packet.frame().lineBytes(), nowNs);
         link.commit(packet.frame());
-        return lineBytes;
+        return packet;
     }
 }

@@ -87,8 +87,8 @@ public final class UcQueuePair extends QueuePair {
     }
 
     @Override
-    public double rateLimitBps(long nowNs) {
-        return peer == null ? Double.POSITIVE_INFINITY : peer.rateLimiter().rateBps(nowNs);
+    public @Nullable Peer peer() {
+        return peer;
     }
 
     private final class Sender extends UnreliableSender {
@@ -114,8 +114,8 @@ public final class UcQueuePair extends QueuePair {
         }
 
         @Override
-        void onSent(int lineBytes, long nowNs) {
-            to.rateLimiter().onSent(lineBytes, nowNs);
+        void onSent(Packet packet, long nowNs) {
+            to.rateLimiter().onSent(packet, nowNs);
         }
     }
 }

@@ -9,10 +9,10 @@ import org.jroce.core.observe.Counter;
 import org.jroce.core.wire.Ipv6;
 import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Packet;
-import org.jroce.core.wire.Udp;
 import org.jroce.transport.memory.Domain;
 import org.jroce.transport.qp.AddressVector;
 import org.jroce.transport.qp.Nic;
+import org.jroce.transport.qp.Peer;
 import org.jroce.transport.qp.QpConfig;
 import org.jroce.transport.qp.QpState;
 import org.jroce.transport.qp.QueuePair;
@@ -83,6 +83,7 @@ public final class UdQueuePair extends QueuePair {
         if (packet.deth().qkey() != qkey) {
             return Counter.RX_BAD_QKEY;
         }
+        suspectPathMtu(packet, pathMtuBytes);
         return packet.payloadLength() > pathMtuBytes ? Counter.RESP_INVALID_REQUEST : null;
     }
 
@@ -107,6 +108,7 @@ public final class UdQueuePair extends QueuePair {
         Domain domain = receiveQueue().domain();
         if (receive.buffers().scatter(domain, 0, grh, 0, GRH_BYTES) && receive.scatter(domain, GRH_BYTES, packet)) {
             probe().count(Counter.RX_SEND_REQUESTS);
+            probe().count(Counter.RX_MESSAGE_BYTES, packet.payloadLength());
             receive.describeArrival(packet, length);
             completeReceive(receive, Status.SUCCESS);
         } else {
@@ -130,8 +132,12 @@ public final class UdQueuePair extends QueuePair {
     }
 
     @Override
-    public double rateLimitBps(long nowNs) {
-        return Double.POSITIVE_INFINITY;
+    public @Nullable Peer peer() {
+        return null;
+    }
+
+    public int qkey() {
+        return qkey;
     }
 
     private final class Sender extends UnreliableSender {
@@ -155,7 +161,7 @@ public final class UdQueuePair extends QueuePair {
             Packet packet = builder.build(transmitter, to.envelope(), request.remoteQpn(), request, psn);
             if (packet != null) {
                 packet.deth().write((request.remoteKey() & USE_OWN_QKEY) != 0 ? qkey : request.remoteKey(), qpn());
-                packet.udpSourcePort(Udp.sourcePortFor(qpn(), request.remoteQpn()));
+                packet.udpSourcePort(to.route().udpSourcePort(qpn(), request.remoteQpn()));
             }
             return packet;
         }

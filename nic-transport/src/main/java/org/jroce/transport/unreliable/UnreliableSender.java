@@ -33,7 +33,7 @@ abstract class UnreliableSender extends PacketSource {
         return true;
     }
 
-    void onSent(int lineBytes, long nowNs) {}
+    void onSent(Packet packet, long nowNs) {}
 
     final void stop() {
         stopped = true;

@@ -115,8 +115,7 @@ final class Victim {
             QpConfig config =
                     new QpConfig(lane.service, lane.domain, ring, ring, SHAPE, SHAPE, receives, failures::add);
             qps.put(lane, engine.createQueuePair(config));
-            addressHandles.put(
-                    lane, engine.addressVectors().add(new AddressVector(lane.domain, new Envelope(lane.route, 0, 0))));
+            addressHandles.put(lane, engine.addressVectors().add(new AddressVector(lane.domain, lane.route, 0)));
             reconnect(lane);
         }
         for (Lane lane : Lane.EXPOSED) {

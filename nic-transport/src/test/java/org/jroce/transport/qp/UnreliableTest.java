@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.jroce.core.observe.Counter;
-import org.jroce.core.wire.Envelope;
 import org.jroce.core.wire.Service;
 import org.jroce.transport.queue.PostRecord;
 import org.jroce.transport.queue.Status;
@@ -113,7 +112,7 @@ class UnreliableTest {
     }
 
     private void postDatagram(int bytes, int domain, int qkey) {
-        int handle = ud.engine.addressVectors().add(new AddressVector(domain, new Envelope(Bench.ROUTE, 0, 0)));
+        int handle = ud.engine.addressVectors().add(new AddressVector(domain, Bench.ROUTE, 0));
         ud.post(Verb.SEND, bytes, record -> {
             record.putInt(PostRecord.ADDRESS_HANDLE, handle);
             record.putInt(PostRecord.REMOTE_KEY, qkey);

@@ -105,7 +105,7 @@ public final class CallerDriver implements Driver {
             long nowNs = engine.clockNs();
             long idleNs = Math.min(longestNs, untilDeadlineNs());
             if (idler.spinOrSleep(nowNs, nowNs + idleNs)) {
-                engine.link().await(idleNs);
+                engine.sleep(idleNs);
             }
         } finally {
             turn.unlock();

@@ -1,12 +1,16 @@
 package org.jroce.verbs.internal.device;
 
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.random.RandomGenerator;
 import org.jroce.core.address.Gid;
 import org.jroce.core.units.Time;
 import org.jroce.core.wire.Route;
 import org.jroce.linux.net.HostInterface;
 import org.jroce.linux.net.NextHop;
+import org.jroce.linux.net.RdmaDevice;
+import org.jroce.linux.packet.Claim;
 import org.jroce.linux.packet.PacketLink;
 import org.jroce.linux.packet.QpnBlock;
 import org.jroce.transport.engine.QpnRange;
@@ -48,10 +52,34 @@ public final class LinuxPort implements Port {
     @Override
     public Attachment attach(int pathMtuBytes, RandomGenerator random) {
         PacketLink link = new PacketLink(hostInterface, pathMtuBytes, random);
-        List<String> warnings = link.sharesPortWithStranger()
-                ? List.of("another program holds UDP port 4791; if it is Soft-RoCE, it sees our packets too")
-                : List.of();
-        return new Attachment(link, new QpnRange(link.qpns().firstQpn(), QpnBlock.SIZE), warnings);
+        List<String> warnings = new ArrayList<>();
+        if (link.sharesPortWithStranger()) {
+            warnings.add("another program holds UDP port 4791; if it is Soft-RoCE, it sees our packets too");
+        }
+        for (RdmaDevice rival : RdmaDevice.behind(name(), RdmaDevice.SYSFS)) {
+            warnings.add("the RDMA device " + rival.name() + " may take the RoCE frames of " + name()
+                    + " for itself; 'jroce doctor' says what to do");
+        }
+        return new Attachment(link, new QpnRange(link.qpns().firstQpn(), QpnBlock.SIZE), List.copyOf(warnings));
+    }
+
+    @Override
+    public Optional<AutoCloseable> claimService(long serviceId) {
+        return Claim.tryTake(serviceName(serviceId)).map(AutoCloseable.class::cast);
+    }
+
+    @Override
+    public boolean isServiceClaimed(long serviceId) {
+        return Claim.isTaken(serviceName(serviceId));
+    }
+
+    @Override
+    public boolean isQpnClaimed(int qpn) {
+        return QpnBlock.isClaimed(qpn);
+    }
+
+    private String serviceName(long serviceId) {
+        return "cm-service/" + hostInterface.index() + "/" + Long.toHexString(serviceId);
     }
 
     @Override

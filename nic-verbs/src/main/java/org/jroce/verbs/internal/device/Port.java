@@ -1,6 +1,7 @@
 package org.jroce.verbs.internal.device;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.random.RandomGenerator;
 import org.jroce.core.address.Gid;
 import org.jroce.core.link.Link;
@@ -23,6 +24,19 @@ public interface Port {
 
     /** May block while a neighbour is resolved. */
     Route route(Gid local, Gid remote);
+
+    /** Takes a service for this device, among all on the interface. Empty if another has it. */
+    default Optional<AutoCloseable> claimService(long serviceId) {
+        return Optional.of(() -> {});
+    }
+
+    default boolean isServiceClaimed(long serviceId) {
+        return false;
+    }
+
+    default boolean isQpnClaimed(int qpn) {
+        return false;
+    }
 
     /** An open link, the QP numbers that reach it, and anything about it that a user should know. */
     record Attachment(Link link, QpnRange qpns, List<String> warnings) {}

@@ -72,7 +72,7 @@ public final class ThreadDriver implements Driver {
     private void sleep() {
         asleep = true;
         if (running && calls.isEmpty() && engine.posts().size() == 0) {
-            engine.link().await(Math.max(0, engine.nextDeadlineNs() - engine.clockNs()));
+            engine.sleep(Math.max(0, engine.nextDeadlineNs() - engine.clockNs()));
         }
         asleep = false;
     }

@@ -1,0 +1,91 @@
+package org.jroce.linux.unix;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jroce.linux.sys.LibC;
+import org.jroce.linux.sys.LinuxException;
+
+/**
+ * Where one user's jroce processes keep their Unix sockets: {@code /tmp/jroce-UID}, or {@code $JROCE_RUNTIME_DIR}. It
+ * does not follow XDG_RUNTIME_DIR, which differs between a login and the same user under sudo.
+ */
+public final class SocketFolder {
+    private static final String SUFFIX = ".sock";
+    private static final int MAX_PATH_BYTES = 107;
+    private static final AtomicInteger SERIAL = new AtomicInteger();
+
+    private final Path folder;
+
+    public SocketFolder(Path folder) {
+        this.folder = folder;
+    }
+
+    public static SocketFolder ofUser() {
+        String chosen = System.getenv("JROCE_RUNTIME_DIR");
+        return new SocketFolder(Path.of(
+                chosen == null || chosen.isEmpty() ? "/tmp/jroce-" + LibC.get().getuid() : chosen));
+    }
+
+    public Path path() {
+        return folder;
+    }
+
+    /** Listens on a new socket, and answers each connection with the text that the supplier gives. */
+    public AnsweringSocket answerWith(Supplier<String> answer) {
+        try {
+            Files.createDirectories(
+                    folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            requirePrivate();
+            // Processes in different PID namespaces may share the folder.
+            String name = ProcessHandle.current().pid() + "-" + SERIAL.incrementAndGet() + "-"
+                    + Integer.toHexString(new SplittableRandom().nextInt());
+            Path file = folder.resolve(name + SUFFIX);
+            if (file.toString().getBytes(UTF_8).length > MAX_PATH_BYTES) {
+                throw new LinuxException("the path " + file + " is too long for a Unix socket");
+            }
+            return new AnsweringSocket(file, answer);
+        } catch (IOException e) {
+            throw new LinuxException("cannot make a socket in " + folder + ": " + e.getMessage());
+        }
+    }
+
+    /** What each socket answers. One whose process was killed is removed, and one that is silent gives nothing. */
+    public List<String> askAll(Duration timeout) {
+        if (!Files.exists(folder, LinkOption.NOFOLLOW_LINKS)) {
+            return List.of();
+        }
+        try (Stream<Path> entries = Files.list(folder)) {
+            requirePrivate();
+            return entries.filter(file -> file.toString().endsWith(SUFFIX))
+                    .sorted()
+                    .flatMap(file -> AnsweringSocket.ask(file, timeout).stream())
+                    .toList();
+        } catch (IOException e) {
+            throw new LinuxException("cannot read " + folder + ": " + e.getMessage());
+        }
+    }
+
+    /** Anybody can make a folder in /tmp before we do. */
+    private void requirePrivate() throws IOException {
+        Map<String, Object> stat = Files.readAttributes(folder, "unix:uid,mode,isDirectory", LinkOption.NOFOLLOW_LINKS);
+        boolean isPrivate = stat.get("mode") instanceof Integer mode && (mode & 0077) == 0;
+        if (!isPrivate
+                || !Objects.equals(stat.get("isDirectory"), true)
+                || !Objects.equals(stat.get("uid"), LibC.get().getuid())) {
+            throw new LinuxException(folder + " must be a folder of your own, with mode 700");
+        }
+    }
+}

@@ -1,0 +1,271 @@
+package org.jroce.transport.cm;
+
+import static java.util.Objects.requireNonNull;
+
+import org.jroce.core.cm.CmMessage;
+import org.jroce.core.cm.Drep;
+import org.jroce.core.cm.Dreq;
+import org.jroce.core.cm.Mad;
+import org.jroce.core.cm.Mra;
+import org.jroce.core.cm.PrivateData;
+import org.jroce.core.cm.QpOffer;
+import org.jroce.core.cm.Rej;
+import org.jroce.core.cm.RejectReason;
+import org.jroce.core.cm.Rep;
+import org.jroce.core.cm.Req;
+import org.jroce.core.cm.Rtu;
+import org.jroce.core.cm.ServiceId;
+import org.jroce.core.cm.Subject;
+import org.jroce.core.observe.Counter;
+import org.jroce.core.wire.Route;
+import org.jroce.core.wire.Service;
+import org.jroce.transport.qp.Connection;
+import org.jroce.transport.qp.QpState;
+import org.jroce.transport.qp.QueuePair;
+import org.jroce.transport.rc.RequesterPolicy;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The life of an RC or UC connection.
+ *
+ * <pre>
+ * active:   REQ_SENT --REP--&gt; ESTABLISHED
+ * passive:  REQ_RECEIVED --accept--&gt; REP_SENT --RTU, or data--&gt; ESTABLISHED
+ * either:   ESTABLISHED --disconnect--&gt; DREQ_SENT --DREP--&gt; CLOSED;  ESTABLISHED --DREQ--&gt; CLOSED
+ * </pre>
+ */
+public final class CmConnection extends CmId {
+    private final Req request;
+    private @Nullable Proposal proposal;
+    private long peerGuid;
+
+    /** The active end. */
+    CmConnection(CmContext context, Route route, int port, Proposal proposal) {
+        super(context, route, ServiceId.of(proposal.qp().service(), port), CmState.REQ_SENT);
+        RequesterPolicy requester = proposal.requester();
+        this.proposal = proposal;
+        this.trafficClass = proposal.trafficClass();
+        this.transactionId = context.newTransactionId();
+        this.patience = proposal.patience();
+        this.request = new Req(
+                localId,
+                serviceId,
+                proposal.qp().service(),
+                offer(proposal, proposal.responder().maxFetches(), requester.maxFetches()),
+                proposal.pathMtuBytes(),
+                requester.retries(),
+                new Req.Path(
+                        route.localGid(),
+                        route.remoteGid(),
+                        route.flowLabel(),
+                        trafficClass,
+                        route.hopLimit(),
+                        route.vlan() == null ? 0 : route.vlan().priority(),
+                        requester.timeoutCode()),
+                patience,
+                withAddresses(proposal.privateData()));
+        sendUntilAnswered(request);
+    }
+
+    /** The passive end. */
+    CmConnection(CmContext context, Route route, Req request) {
+        super(context, route, request.serviceId(), CmState.REQ_RECEIVED);
+        this.request = request;
+        this.trafficClass = request.path().trafficClass();
+        learnPeerQp(request.qp());
+    }
+
+    public Req request() {
+        return request;
+    }
+
+    @Override
+    public Service service() {
+        return request.service();
+    }
+
+    long peerGuid() {
+        return peerGuid;
+    }
+
+    /**
+     * Data may overtake the RTU, so the QP is ready before the REP leaves.
+     *
+     * @param udpSourcePort 0 for the one that follows from the path
+     */
+    public void accept(Proposal own, int udpSourcePort) {
+        if (state() != CmState.REQ_RECEIVED) {
+            return; // The peer has given up, and the state says so.
+        }
+        proposal = own;
+        patience = own.patience();
+        int responderResources =
+                Math.min(own.responder().maxFetches(), request.qp().initiatorDepth());
+        int initiatorDepth = Math.min(own.requester().maxFetches(), request.qp().responderResources());
+        if (bringUpQp(own, request.qp(), route.fromUdpPort(udpSourcePort))) {
+            enter(CmState.REP_SENT);
+            own.qp().onNextPacket(this::establishPassively);
+            sendUntilAnswered(
+                    new Rep(localId, remoteId, offer(own, responderResources, initiatorDepth), own.privateData()));
+        }
+    }
+
+    @Override
+    public void reject(PrivateData privateData) {
+        if (state() == CmState.REQ_RECEIVED) {
+            refuse(RejectReason.APPLICATION, privateData, "the request was rejected");
+        }
+    }
+
+    @Override
+    public void disconnect() {
+        switch (state()) {
+            case REQ_SENT -> refuse(RejectReason.TIMEOUT, PrivateData.NONE, "the attempt was given up");
+            case REQ_RECEIVED -> reject(PrivateData.NONE);
+            // The peer may well be established, with only its RTU lost.
+            case REP_SENT, ESTABLISHED -> {
+                stopQp("it was disconnected");
+                enter(CmState.DREQ_SENT);
+                transactionId = context.newTransactionId();
+                sendUntilAnswered(new Dreq(localId, remoteId, peerQpn));
+            }
+            case DREQ_SENT, CLOSED -> {}
+        }
+    }
+
+    @Override
+    void onMessage(Mad mad) {
+        CmMessage message = mad.message();
+        if (message instanceof Rep rep) {
+            onRep(rep);
+        } else if (message instanceof Rtu) {
+            establishPassively();
+        } else if (message instanceof Mra mra) {
+            onMra(mra);
+        } else if (message instanceof Rej rej) {
+            onRej(rej);
+        } else if (message instanceof Dreq dreq) {
+            onDreq(dreq, mad.transactionId());
+        } else if (message instanceof Drep && state() == CmState.DREQ_SENT) {
+            enter(CmState.CLOSED);
+        }
+    }
+
+    private void onRep(Rep rep) {
+        if (state() == CmState.ESTABLISHED) {
+            context.probe.count(Counter.CM_DUPLICATES);
+            send(new Rtu(localId, remoteId));
+        } else if (state() == CmState.REQ_SENT) {
+            remoteId = rep.senderId();
+            peerData = rep.privateData();
+            if (context.table.disconnectStale(rep.qp())) {
+                refuse(RejectReason.STALE_CONNECTION, PrivateData.NONE, this + " answered with a QP that is in use");
+            } else if (bringUpQp(requireNonNull(proposal), rep.qp(), route)) {
+                learnPeerQp(rep.qp());
+                send(new Rtu(localId, remoteId));
+                enter(CmState.ESTABLISHED);
+            }
+        }
+    }
+
+    private void establishPassively() {
+        if (state() == CmState.REP_SENT) {
+            enter(CmState.ESTABLISHED);
+        }
+    }
+
+    private void onMra(Mra mra) {
+        if (state() == (mra.subject() == Subject.REQ ? CmState.REQ_SENT : CmState.REP_SENT)) {
+            waitForAnswer(CmMessage.timeoutNs(mra.serviceTimeoutCode()));
+        }
+    }
+
+    private void onRej(Rej rej) {
+        if (state() == CmState.DREQ_SENT) {
+            enter(CmState.CLOSED);
+        } else if (state() != CmState.ESTABLISHED || rej.senderId() == remoteId) {
+            CmFailure failure = refusal(rej.reason(), rej.privateData());
+            stopQp(failure.message());
+            fail(failure);
+        }
+    }
+
+    private void onDreq(Dreq dreq, long theirTransactionId) {
+        if (proposal != null && dreq.receiverQpn() == proposal.qp().qpn() && state() != CmState.REQ_SENT) {
+            stopQp("the peer disconnected");
+            transactionId = theirTransactionId;
+            send(new Drep(localId, remoteId));
+            enter(CmState.CLOSED);
+        }
+    }
+
+    @Override
+    void onRepeatedRequest() {
+        if (state() == CmState.REQ_RECEIVED) {
+            send(new Mra(localId, remoteId, Subject.REQ, SERVICE_TIMEOUT_CODE));
+        } else if (state() == CmState.REP_SENT) {
+            repeatUnanswered();
+        }
+    }
+
+    @Override
+    void onNoAnswer(CmFailure failure) {
+        if (state() == CmState.DREQ_SENT) {
+            enter(CmState.CLOSED); // With or without the peer.
+        } else {
+            stopQp(failure.message());
+            refuse(RejectReason.TIMEOUT, PrivateData.NONE, failure.message());
+        }
+    }
+
+    private boolean bringUpQp(Proposal own, QpOffer peer, Route dataRoute) {
+        // Each end sends from the PSN that the other announced, and waits after RNR NAKs as often as the other said.
+        Connection connection =
+                new Connection(dataRoute, peer.qpn(), own.startingPsn(), request.pathMtuBytes(), trafficClass);
+        RequesterPolicy requester = new RequesterPolicy(
+                request.path().ackTimeoutCode(),
+                request.retries(),
+                peer.rnrRetries(),
+                // With none allowed a READ still leaves, and earns a NAK instead of an endless wait.
+                Math.max(1, Math.min(own.requester().maxFetches(), peer.responderResources())));
+        boolean ready = own.bringUp().test(new Agreement(connection, peer.startingPsn(), own.responder(), requester));
+        if (!ready) {
+            refuse(RejectReason.NO_QP, PrivateData.NONE, "the QP left state INIT while it was being connected");
+        }
+        return ready;
+    }
+
+    private void learnPeerQp(QpOffer peer) {
+        peerGuid = peer.guid();
+        peerQpn = peer.qpn();
+        context.table.addPeerQp(this);
+    }
+
+    /** A QP that never left INIT is left alone, and can try again. */
+    private void stopQp(String reason) {
+        if (proposal != null && state() != CmState.REQ_SENT && proposal.qp().state() == QpState.RTS) {
+            proposal.qp().toError(reason);
+        }
+    }
+
+    private void refuse(int reason, PrivateData privateData, String explanation) {
+        Subject subject = state() == CmState.REQ_RECEIVED
+                ? Subject.REQ
+                : reason == RejectReason.TIMEOUT ? Subject.OTHER : Subject.REP;
+        lastWord = new Rej(localId, remoteId, subject, reason, context.guid, privateData);
+        send(lastWord);
+        fail(CmFailure.local(explanation));
+    }
+
+    private QpOffer offer(Proposal own, int responderResources, int initiatorDepth) {
+        QueuePair qp = own.qp();
+        return new QpOffer(
+                context.guid,
+                qp.qpn(),
+                own.startingPsn(),
+                responderResources,
+                initiatorDepth,
+                own.requester().rnrRetries(),
+                !qp.ownsReceiveQueue());
+    }
+}
