@@ -7,7 +7,7 @@ import java.util.concurrent.Callable;
 import org.jroce.linux.sys.Errno;
 import org.jroce.linux.sys.LinuxException;
 import org.jroce.perf.demo.Demo;
-import org.jroce.perf.demo.Stage;
+import org.jroce.perf.stage.Stage;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;

@@ -1,6 +1,10 @@
 package org.jroce.cli;
 
+import java.time.Duration;
+import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jroce.core.units.Units;
 
 /** Reads the values of flags, and names the flag when one is bad. */
 final class Flags {
@@ -11,6 +15,34 @@ final class Flags {
             throw new IllegalArgumentException(flag + " must be from " + min + " to " + max + ", not " + value);
         }
         return value;
+    }
+
+    static void require(boolean holds, String message) {
+        if (!holds) {
+            throw new IllegalArgumentException(message);
+        }
+    }
+
+    static <T extends Enum<T>> T oneOf(String flag, String text, List<T> choices) {
+        return choices.stream()
+                .filter(choice -> choice.name().equalsIgnoreCase(text.strip()))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException(flag + " " + text + " is not supported; it takes "
+                        + choices.stream().map(Enum::name).collect(Collectors.joining(", "))));
+    }
+
+    /** From a number of seconds, or a time with its unit. */
+    static Duration seconds(String flag, String text, Duration min, Duration max) {
+        String withUnit = text.matches("\\s*[\\d.]+\\s*") ? text + "s" : text;
+        Duration time = Duration.ofNanos(read(flag, () -> Units.parseTimeNs(withUnit)));
+        require(
+                time.compareTo(min) >= 0 && time.compareTo(max) <= 0,
+                flag + " must be from " + Units.formatTime(min.toNanos()) + " to " + max.toSeconds() + " s");
+        return time;
+    }
+
+    static Duration peerTimeout(String text) {
+        return seconds("--peer-timeout", text, Duration.ofSeconds(1), Duration.ofDays(1));
     }
 
     static <T> T read(String flag, Supplier<T> reader) {

@@ -2,9 +2,12 @@ package org.jroce.cli;
 
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
+import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import org.jroce.linux.sys.LinuxException;
 import org.jroce.perf.RunFailure;
+import org.jroce.verbs.ConnectionException;
 import org.jroce.verbs.DeviceException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -16,7 +19,8 @@ import picocli.CommandLine.ParameterException;
         name = "jroce",
         description = "A RoCEv2 network card in software.",
         synopsisSubcommandLabel = "COMMAND",
-        subcommands = {DemoCommand.class, WriteBwCommand.class})
+        versionProvider = Main.Version.class,
+        subcommands = DemoCommand.class)
 public final class Main {
     static final int FAILED = 1;
     static final int BAD_USAGE = 2;
@@ -29,7 +33,22 @@ public final class Main {
             description = "Show this help.")
     boolean help;
 
+    @Option(
+            names = {"-V", "--version"},
+            versionHelp = true,
+            description = "Show the version.")
+    boolean version;
+
     private Main() {}
+
+    /** From the jar's manifest. */
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            String version = Main.class.getPackage().getImplementationVersion();
+            return new String[] {"jroce " + Objects.requireNonNullElse(version, "(unpackaged)")};
+        }
+    }
 
     public static void main(String[] args) {
         CountDownLatch finished = new CountDownLatch(1);
@@ -45,7 +64,12 @@ public final class Main {
     }
 
     static CommandLine commandLine() {
-        return new CommandLine(new Main())
+        CommandLine jroce = new CommandLine(new Main());
+        TestCommand.addAllTo(jroce);
+        return jroce.addSubcommand(new RpingCommand())
+                .addSubcommand(new DoctorCommand())
+                .addSubcommand(new StatCommand())
+                .addSubcommand(new CompletionCommand())
                 .setExpandAtFiles(false)
                 .setOverwrittenOptionsAllowed(true)
                 .setCaseInsensitiveEnumValuesAllowed(true)
@@ -88,6 +112,8 @@ public final class Main {
         if (!(badInput
                 || e instanceof RunFailure
                 || e instanceof DeviceException
+                || e instanceof ConnectionException
+                || e instanceof LinuxException
                 || e instanceof UncheckedIOException)) {
             throw e; // Our own mistake, which deserves its stack trace.
         }

@@ -4,9 +4,13 @@ import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.OptionalInt;
 import org.jroce.core.units.Units;
-import org.jroce.perf.bandwidth.WriteBandwidth;
+import org.jroce.perf.run.DeviceSource;
 import org.jroce.verbs.Dcqcn;
 import org.jroce.verbs.Device;
 import org.jroce.verbs.DeviceOptions;
@@ -28,13 +32,6 @@ final class NicFlags {
             paramLabel = "IFACE",
             description = "The network interface to use.")
     String interfaceName = "";
-
-    @Option(
-            names = {"-m", "--mtu"},
-            paramLabel = "BYTES",
-            description = "Path MTU: 256, 512, 1024, 2048 or 4096 (default: the largest that the interface carries).")
-    @Nullable
-    Integer pathMtuBytes;
 
     @Option(
             names = {"-e", "--events"},
@@ -62,8 +59,7 @@ final class NicFlags {
             names = "--window",
             paramLabel = "PACKETS",
             description = "The most packets in flight to the peer; 0 for no bound (default: 128).")
-    @Nullable
-    Integer windowPackets;
+    int windowPackets = 128;
 
     @Option(names = "--pcap", paramLabel = "FILE", description = "Capture every RoCE frame sent and received.")
     @Nullable
@@ -73,12 +69,42 @@ final class NicFlags {
     boolean trace;
 
     /** Checks the flags now, and opens the device when asked. */
-    WriteBandwidth.DeviceOpener opener(PrintWriter err) {
-        DeviceOptions.Builder options = DeviceOptions.builder().threading(Threading.CALLER);
-        if (pathMtuBytes != null) {
-            int bytes = pathMtuBytes;
-            Flags.read("-m", () -> options.pathMtu(bytes));
+    DeviceSource source(PrintWriter err) {
+        DeviceOptions options = options(err).build(); // Throws now if it ever will.
+        return new DeviceSource() {
+            @Override
+            public Device open(OptionalInt pathMtuBytes) {
+                return Device.open(
+                        interfaceName,
+                        pathMtuBytes.isEmpty()
+                                ? options
+                                : options(err).pathMtu(pathMtuBytes.getAsInt()).build());
+            }
+
+            @Override
+            public Map<String, Object> settings() {
+                return describe();
+            }
+        };
+    }
+
+    private Map<String, Object> describe() {
+        Map<String, Object> settings = new LinkedHashMap<>();
+        settings.put("events", sleepOnEvents);
+        settings.put("window_packets", windowPackets);
+        settings.put("cc", congestionControl.name().toLowerCase(Locale.ROOT));
+        if (congestionControl == CongestionControl.DCQCN) {
+            settings.put("dcqcn", dcqcnParameters().parameters());
         }
+        if (lineRate != null) {
+            settings.put("line_rate_bps", Units.parseRateBps(lineRate));
+        }
+        return settings;
+    }
+
+    private DeviceOptions.Builder options(PrintWriter err) {
+        DeviceOptions.Builder options =
+                DeviceOptions.builder().threading(Threading.CALLER).publishStatistics();
         if (sleepOnEvents) {
             options.busyPoll(Duration.ZERO);
         }
@@ -93,20 +119,14 @@ final class NicFlags {
             String rate = lineRate;
             Flags.read("--line-rate", () -> options.lineRate(Units.parseRateBps(rate)));
         }
-        if (windowPackets != null) {
-            int packets = windowPackets;
-            Flags.read("--window", () -> options.sendWindow(packets));
-        }
+        Flags.read("--window", () -> options.sendWindow(windowPackets));
         if (pcap != null) {
             options.pcap(pcap);
         }
         if (trace) {
             options.trace(err::println);
         }
-        return pathMtu -> {
-            pathMtu.ifPresent(options::pathMtu);
-            return Device.open(interfaceName, options.build());
-        };
+        return options;
     }
 
     /** The preset comes first wherever it stands, so that it never undoes another setting. */

@@ -94,11 +94,23 @@ class ArchitectureTest {
                 .that()
                 .resideInAPackage("org.jroce.perf..")
                 .and()
-                .resideOutsideOfPackage("org.jroce.perf.demo")
+                .resideOutsideOfPackages(
+                        "org.jroce.perf.demo", "org.jroce.perf.stage", "org.jroce.perf.doctor", "org.jroce.perf.stat")
+                .and()
+                .doNotHaveSimpleName("WarmUp")
                 .should()
                 .onlyDependOnClassesThat()
                 .resideInAnyPackage(
-                        "org.jroce.perf..", "org.jroce.verbs", "java..", "jdk..", "org.jspecify..", "org.agrona", "")
+                        "org.jroce.perf..",
+                        "org.jroce.verbs",
+                        "java..",
+                        "jdk..",
+                        "org.jspecify..",
+                        "org.agrona",
+                        "org.agrona.collections",
+                        "org.HdrHistogram",
+                        "com.fasterxml.jackson..",
+                        "")
                 .check(CLASSES);
     }
 

@@ -11,7 +11,8 @@ import java.util.stream.Stream;
 import org.jroce.cc.DcqcnParameter;
 import org.jroce.core.observe.Counter;
 import org.junit.jupiter.api.Test;
-import picocli.CommandLine;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The docs' tables say what the code does. */
 class DocsTest {
@@ -34,12 +35,19 @@ class DocsTest {
                         .toList());
     }
 
-    @Test
-    void everyFlagIsListed() throws IOException {
-        List<String> rows = rowsOf("write_bw.md");
-        assertThat(new CommandLine(new WriteBwCommand()).getCommandSpec().options())
-                .allMatch(option ->
-                        rows.stream().anyMatch(row -> row.matches("\\| `" + option.shortestName() + "[ `].*")));
+    @ParameterizedTest
+    @CsvSource({"write_bw,perftest.md", "rping,rping.md", "stat,diagnosis.md", "doctor,diagnosis.md"})
+    void everyFlagIsListed(String command, String page) throws IOException {
+        String text = Files.readString(Path.of("..", "docs", page));
+        assertThat(Main.commandLine()
+                        .getSubcommands()
+                        .get(command)
+                        .getCommandSpec()
+                        .options())
+                .filteredOn(option ->
+                        !option.usageHelp() && !ForeignFlags.REFUSED.toString().contains(option.longestName()))
+                .allMatch(option -> text.contains("`" + option.shortestName() + "`")
+                        || text.contains("`" + option.shortestName() + " "));
     }
 
     private static List<String> rowsOf(String page) throws IOException {

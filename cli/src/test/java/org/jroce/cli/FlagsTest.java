@@ -21,10 +21,31 @@ class FlagsTest {
                 "-s 0|-s must be from 1 to 1073741824",
                 "-s big|-s: 'big' is not a size",
                 "-n 0|-n must be from 1",
-                "-n 5 -D 5|give -n or -D, not both",
+                "-D 4 -f 2|-f must be less than half of -D",
+                "-a -D 5|-a cannot be combined",
+                "-c UD|-c UD carries only SENDs",
+                "-c XRC|-c XRC is not supported; it takes RC, UC, UD",
+                "-c UC -R|-R cannot connect UC",
+                "-A CMP_AND_SWAP|-A is for atomic_bw",
+                "-l 200|-l must be at most -t",
+                "-l 10 -Q 3|-l must be a multiple of -Q",
+                "-I 2K|-I must be from 0 to 1024",
+                "-H|-H and -U are for latency",
+                "--hlog x|--hlog is for the latency",
+                "--rate_limit fast|--rate_limit: 'fast' is not a rate",
+                "--rate_limit 0|--rate_limit must be from 1",
+                "--rate_limit 1 --rate_units k|--rate_units must be g, M or p",
+                "--rate_limit 5Mbps --rate_units g|takes a plain number",
+                "--udp_sport 9-3|--udp_sport must be from 9",
+                "--out_json_file /absent/x.json|there is no folder /absent",
+                "--stay_up host|--stay_up is for a server",
+                "--announce new|--announce takes a version",
+                "--use_cuda=0|perftest's --use_cuda is not supported",
+                "-O|perftest's -O or --dualport is not supported",
+                "--data_validation|--verify checks the data",
                 "-q 16385|-q must be from 1 to 16384",
-                "-q 16384 -t 1000|-q times -t must be at most",
-                "-q 16 -s 1G|the limit of 8 GiB",
+                "-q 16384 -t 1000 host|-q times -t must be at most",
+                "-q 16 -s 512M --verify|the limit of 8 GiB",
                 "-s 1G --verify|at most 512 MiB",
                 "-m 1500|-m: a path MTU is 256, 512, 1024, 2048 or 4096",
                 "-u 32|-u must be from 0 to 31",
@@ -45,6 +66,36 @@ class FlagsTest {
                 .execute(("write_bw -d absent0 " + flags).split(" "));
         assertThat(err.toString()).startsWith("jroce: ").contains(message);
         assertThat(status).isEqualTo(Main.BAD_USAGE);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"-s8,8", "--size=8,8", "--size 64K,65536", "-s 1M,1048576", "-Fs65536,65536", "-s 64KB,64000"})
+    void sizesAreReadAsPeopleTypeThem(String flags, int bytes) {
+        assertThat(TwoEnds.planOf("ib_send_bw " + flags).terms().messageBytes()).isEqualTo(bytes);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "--rate_limit=2,250000",
+        "--rate_limit 0.01,1250",
+        "--rate_limit 1 --rate_units M,1048.576",
+        "--rate_limit=500 --rate_units=p --rate_limit_type=SW,500",
+        "--rate_limit 80Mbps,10000"
+    })
+    void ratesHavePerftestsUnits(String flags, double messagesPerSecond) {
+        assertThat(TwoEnds.planOf("write_bw " + flags).tuning().load().messagesPerSecond(1000))
+                .isEqualTo(messagesPerSecond);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "write_bw -F -x 3 -i 1,write_bw -s 65536 -n 5000",
+        "read_bw -n 9 -D 8,read_bw -s 65536 -D 8",
+        "ib_atomic_bw -b,atomic_bw -s 8 -n 1000 -b",
+        "ib_send_lat -c ud -aR,send_lat -a -n 1000 -c UD -R"
+    })
+    void eachTestHasPerftestsDefaults(String line, String terms) {
+        assertThat(TwoEnds.planOf(line).terms()).hasToString(terms);
     }
 
     @Test

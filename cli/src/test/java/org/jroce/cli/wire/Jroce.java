@@ -15,7 +15,15 @@ final class Jroce {
 
     static Program writeBw(Namespace host, String flags, Object... more) {
         // A background job inherits an ignored SIGINT, and so would everything that it starts.
-        return host.start("env", "--default-signal=INT", LAUNCHER, "write_bw", Program.words(flags), List.of(more));
+        return host.start(
+                "env",
+                "--default-signal=INT",
+                LAUNCHER,
+                "write_bw",
+                "--warm_up=0",
+                "--no_live",
+                Program.words(flags),
+                List.of(more));
     }
 
     /** Returns once it listens. */

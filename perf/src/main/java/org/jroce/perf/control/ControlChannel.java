@@ -2,179 +2,142 @@ package org.jroce.perf.control;
 
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
-import java.nio.channels.ClosedByInterruptException;
-import java.nio.channels.ServerSocketChannel;
-import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
-import jdk.net.ExtendedSocketOptions;
-import org.agrona.CloseHelper;
 import org.jroce.perf.RunFailure;
+import org.jspecify.annotations.Nullable;
 
 /**
- * perftest's TCP connection. In every exchange the client writes a record and the server answers with one of the same
- * size. The protocol has no timeouts of its own, so every wait here has one. It never blocks, because the same thread
- * has a NIC to run.
+ * The connection that carries perftest's handshake. In every exchange the client writes a record and the server answers
+ * with one of the same size. The protocol has no timeouts of its own, so every wait here has one. Nothing blocks.
  */
-public final class ControlChannel implements AutoCloseable {
-    private static final int CONNECT_TIMEOUT_MS = 5000;
+public abstract class ControlChannel implements AutoCloseable {
+    /** For a wait that the {@link Pause} watches over. */
+    public static final Duration WATCHED = Duration.ofNanos(Long.MAX_VALUE);
 
-    /** An answer is most often a moment away, so the pauses start short. */
+    /** An answer is most often a moment away, so the pauses grow only with the time already waited. */
     private static final List<Duration> PAUSES =
             IntStream.range(0, 9).mapToObj(i -> Duration.ofNanos(20_000L << i)).toList();
 
-    private final SocketChannel socket;
+    private static final int PAUSES_OF_A_LENGTH = 8;
+    private static final int INBOUND_BYTES = 4096;
+
     private final boolean client;
     private final InetAddress localAddress;
-    private final String peer;
-    private final ByteBuffer oneByte = ByteBuffer.allocateDirect(1);
+    private final InetAddress peerAddress;
+    private final ByteBuffer inbound = ByteBuffer.allocateDirect(INBOUND_BYTES);
     private Pause pause = time -> TimeUnit.NANOSECONDS.sleep(time.toNanos());
+    private boolean closedByPeer;
+    private @Nullable IOException breakage;
 
-    /** What to do while there is nothing to read. */
-    @FunctionalInterface
-    public interface Pause {
-        void spend(Duration time) throws InterruptedException;
-    }
-
-    private ControlChannel(SocketChannel socket, boolean client) throws IOException {
-        this.socket = socket;
+    protected ControlChannel(boolean client, InetAddress localAddress, InetAddress peerAddress) {
         this.client = client;
-        this.localAddress = socket.socket().getLocalAddress();
-        this.peer = (client ? "the server " : "the client ")
-                + socket.socket().getInetAddress().getHostAddress();
-        // perftest reads each record once, and gives up if it comes in pieces.
-        socket.setOption(StandardSocketOptions.TCP_NODELAY, true);
-        // A host that vanishes sends no FIN.
-        socket.setOption(StandardSocketOptions.SO_KEEPALIVE, true);
-        if (socket.supportedOptions().contains(ExtendedSocketOptions.TCP_KEEPIDLE)) {
-            socket.setOption(ExtendedSocketOptions.TCP_KEEPIDLE, 2);
-            socket.setOption(ExtendedSocketOptions.TCP_KEEPINTERVAL, 1);
-        }
-        socket.configureBlocking(false);
+        this.localAddress = localAddress;
+        this.peerAddress = peerAddress;
     }
 
-    public static ControlChannel connect(String host, int port) throws InterruptedException {
-        InetSocketAddress address = new InetSocketAddress(host, port);
-        if (host.isBlank() || address.isUnresolved()) {
-            throw new IllegalArgumentException("cannot resolve the host name '" + host + "'");
-        }
-        SocketChannel socket = null;
-        try {
-            socket = SocketChannel.open();
-            socket.socket().connect(address, CONNECT_TIMEOUT_MS);
-            return new ControlChannel(socket, true);
-        } catch (IOException e) {
-            CloseHelper.quietClose(socket);
-            if (Thread.interrupted()) {
-                throw new InterruptedException();
-            }
-            String advice = String.valueOf(e.getMessage()).contains("refused")
-                    ? "Start the server first, with the same -p"
-                    : "Check the address, the route and any firewall";
-            throw new RunFailure(
-                    "cannot connect to " + host + " on TCP port " + port + ": " + e.getMessage() + ". " + advice, e);
-        }
-    }
+    /** Adds what has arrived. Returns false once the peer has closed and nothing more will. */
+    protected abstract boolean fill(ByteBuffer into) throws IOException;
 
-    /** Waits for one client, for as long as it takes. The callback gets the port once clients can connect. */
-    public static ControlChannel accept(int port, IntConsumer onListening) throws InterruptedException {
-        try (ServerSocketChannel listener = ServerSocketChannel.open()) {
-            listener.setOption(StandardSocketOptions.SO_REUSEADDR, true);
-            listener.bind(new InetSocketAddress(port));
-            onListening.accept(listener.socket().getLocalPort());
-            return new ControlChannel(listener.accept(), false);
-        } catch (ClosedByInterruptException e) {
-            Thread.interrupted();
-            throw new InterruptedException();
-        } catch (IOException e) {
-            throw new RunFailure(
-                    "cannot listen on TCP port " + port + ": " + e.getMessage() + ". Choose another with -p", e);
-        }
-    }
+    /** Sends a record in one piece, since perftest reads each only once. */
+    protected abstract void write(byte[] record) throws IOException;
 
-    public boolean isClient() {
+    @Override
+    public abstract void close();
+
+    /** Ends it politely, before {@link #close}. */
+    public void finish() throws InterruptedException {}
+
+    public final boolean isClient() {
         return client;
     }
 
-    public InetAddress localAddress() {
+    public final InetAddress localAddress() {
         return localAddress;
     }
 
-    /** "The server 198.18.0.2", for messages. */
-    public String peer() {
-        return peer;
+    public final InetAddress peerAddress() {
+        return peerAddress;
     }
 
-    public void pauseWith(Pause pause) {
+    /** "The server 198.18.0.2", for messages. */
+    public final String peer() {
+        return (client ? "the server " : "the client ") + peerAddress.getHostAddress();
+    }
+
+    public final void pauseWith(Pause pause) {
         this.pause = pause;
     }
 
-    /** Trades a record for the peer's. The step completes "while exchanging ...". */
-    public byte[] exchange(String step, byte[] own, Duration timeout) throws InterruptedException {
-        long deadlineNs = System.nanoTime() + timeout.toNanos();
-        return exchange(step, own, () -> {
-            if (System.nanoTime() > deadlineNs) {
-                throw new RunFailure(
-                        peer + " sent no complete answer for " + timeout.toSeconds() + " s while exchanging " + step);
-            }
-        });
+    /** Trades a record for the peer's. The step completes "the peer closed the connection ...". */
+    public final byte[] exchange(String step, byte[] own, Duration timeout) throws InterruptedException {
+        if (client) {
+            send(step, own);
+        }
+        byte[] theirs = receive(step, own.length, timeout);
+        if (!client) {
+            send(step, own);
+        }
+        return theirs;
     }
 
-    /** The same, with a watchdog that is run between pauses and throws when the wait should end. */
-    public byte[] exchange(String step, byte[] own, Runnable watchdog) throws InterruptedException {
-        ByteBuffer theirs = ByteBuffer.allocate(own.length);
+    final void send(String step, byte[] record) {
         try {
-            if (client) {
-                write(own, watchdog);
-            }
-            for (int round = 0; ; round = Math.min(round + 1, PAUSES.size() - 1)) {
-                if (socket.read(theirs) < 0) {
-                    throw new RunFailure(peer + " closed the connection while exchanging " + step);
-                }
-                if (!theirs.hasRemaining()) {
-                    break;
-                }
-                watchdog.run();
-                pause.spend(PAUSES.get(round));
-            }
-            if (!client) {
-                write(own, watchdog);
-            }
-            return theirs.array();
+            write(record);
         } catch (IOException e) {
-            throw new RunFailure("lost " + peer + " while exchanging " + step + ": " + e.getMessage(), e);
+            throw lost(step, e);
         }
     }
 
-    /** For a client in mid-run, when the server has nothing to say: throws if it is gone, or speaks all the same. */
-    public void requireQuietPeer() {
+    final byte[] receive(String step, int length, Duration timeout) throws InterruptedException {
+        long startNs = System.nanoTime();
+        for (int round = 0; waitingBytes() < length; round++) {
+            if (closedByPeer) {
+                throw gone(step);
+            }
+            if (System.nanoTime() - startNs > timeout.toNanos()) {
+                throw new RunFailure(peer() + " sent no complete answer for " + timeout.toSeconds() + " s " + step);
+            }
+            round = Math.min(round, PAUSES_OF_A_LENGTH * (PAUSES.size() - 1));
+            pause.spend(PAUSES.get(round / PAUSES_OF_A_LENGTH));
+        }
+        byte[] record = new byte[length];
+        inbound.flip().get(record).compact();
+        return record;
+    }
+
+    /** How much the peer has said that no exchange has taken yet. */
+    public final int waitingBytes() {
         try {
-            int read = socket.read(oneByte.clear());
-            if (read != 0) {
-                throw new RunFailure(
-                        peer + (read < 0 ? " closed the connection" : " spoke out of turn") + " in mid-run");
-            }
+            closedByPeer = closedByPeer || !fill(inbound);
         } catch (IOException e) {
-            throw new RunFailure("lost " + peer + " in mid-run: " + e.getMessage(), e);
+            closedByPeer = true;
+            breakage = e;
         }
+        return inbound.position();
     }
 
-    private void write(byte[] record, Runnable watchdog) throws IOException, InterruptedException {
-        ByteBuffer bytes = ByteBuffer.wrap(record);
-        for (socket.write(bytes); bytes.hasRemaining(); socket.write(bytes)) {
-            watchdog.run();
-            pause.spend(PAUSES.get(PAUSES.size() - 1));
-        }
+    public final boolean isClosedByPeer() {
+        waitingBytes();
+        return closedByPeer;
     }
 
-    @Override
-    public void close() {
-        CloseHelper.quietClose(socket);
+    /** The failure to report when it {@link #isClosedByPeer} too early. */
+    public final RunFailure gone(String step) {
+        return breakage == null ? new RunFailure(peer() + " closed the connection " + step) : lost(step, breakage);
+    }
+
+    /** A look at the first bytes that are waiting. */
+    final byte[] peek(int length) {
+        byte[] start = new byte[length];
+        inbound.get(0, start);
+        return start;
+    }
+
+    private RunFailure lost(String step, IOException cause) {
+        return new RunFailure("lost " + peer() + " " + step + ": " + cause.getMessage(), cause);
     }
 }

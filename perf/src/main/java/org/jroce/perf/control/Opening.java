@@ -5,44 +5,94 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jroce.perf.RunFailure;
+import org.jroce.perf.plan.Meeting;
 
 /**
  * What the first four exchanges settle.
  *
- * @param peerIsJroce whether the peer knows the records that only jroce sends
+ * @param peerIsJroce whether both ends know the records that only jroce sends
+ * @param tradesParameters whether a {@link ParameterBlock} comes next
  * @param cycleBufferBytes the least memory behind an announced address: perftest steps small messages through it
  */
-public record Opening(String peerVersion, boolean peerIsJroce, int cycleBufferBytes, int pathMtuBytes) {
-    private static final int VERSION_LENGTH = 16;
+public record Opening(
+        String peerVersion, boolean peerIsJroce, boolean tradesParameters, int cycleBufferBytes, int pathMtuBytes) {
+    static final int VERSION_LENGTH = 16;
 
-    /** Newer releases skip their own additions for a peer of this version. They all stop reading at the NUL. */
-    private static final String OWN_VERSION = "6.06\0jroce1";
+    /** Releases after 6.28 skip their own additions for a peer of this version. */
+    private static final String PLAIN_VERSION = "6.06";
+
+    /** perftest stops reading at the NUL. */
+    private static final String JROCE_VERSION = PLAIN_VERSION + "\0jroce1";
+
+    /** A client of these is answered in kind, so that its parameter block tells us which test it runs. */
+    private static final Set<String> KNOWN_BLOCKS = Set.of("6.28", "6.29");
 
     private static final Pattern VERSION = Pattern.compile("(\\d{1,3}\\.\\d{1,3})\0(.*)", Pattern.DOTALL);
     private static final double OLDEST_VERSION = 5.70;
+    private static final double FIRST_WITH_BLOCK = 6.28;
+    private static final double FIRST_WITH_LONG_KEYS = 6.29;
     private static final int PAGE_BYTES = 4096;
     private static final int CACHE_LINE_BYTES = 64;
     private static final int MAX_PAGE_BYTES = 1 << 24;
 
-    public static Opening exchange(ControlChannel channel, int ownPathMtuBytes, Duration timeout)
+    public static Opening exchange(ControlChannel channel, Meeting meeting, int ownPathMtuBytes)
             throws InterruptedException {
-        byte[] own = Arrays.copyOf(OWN_VERSION.getBytes(US_ASCII), VERSION_LENGTH);
-        byte[] theirs = channel.exchange("versions", own, timeout);
+        Duration timeout = meeting.peerTimeout();
+        String step = "while exchanging versions";
+        String own = Objects.requireNonNullElse(meeting.version(), JROCE_VERSION);
+        if (channel.isClient()) {
+            channel.send(step, versionRecord(own));
+        }
+        byte[] theirs = channel.receive(step, VERSION_LENGTH, timeout);
         String version = parseVersion(theirs);
+        if (!channel.isClient()) {
+            own = meeting.version() == null && KNOWN_BLOCKS.contains(version) ? version : own;
+            channel.send(step, versionRecord(own));
+        }
+        if (Double.parseDouble(version) < OLDEST_VERSION) {
+            throw new RunFailure(
+                    step + ", " + channel.peer() + " announced perftest " + version + "; jroce needs 5.70 or newer");
+        }
         int cycleBufferBytes = exchangeSize(channel, "page sizes", PAGE_BYTES, timeout);
         exchangeSize(channel, "cache line sizes", CACHE_LINE_BYTES, timeout);
+        int pathMtuBytes = exchangeMtu(channel, ownPathMtuBytes, timeout);
+        boolean jroce = own.equals(JROCE_VERSION) && Arrays.equals(theirs, versionRecord(own));
+        boolean block = meeting.parameterBlock() == Meeting.Block.AUTO
+                ? callsForBlock(parseVersion(versionRecord(own)), version)
+                : meeting.parameterBlock() != Meeting.Block.OFF;
+        return new Opening(version, jroce, block && !jroce, cycleBufferBytes, pathMtuBytes);
+    }
 
-        // 1 is 256 bytes, and 5 is 4096.
-        byte[] ownMtu = {(byte) ('0' + Integer.numberOfTrailingZeros(ownPathMtuBytes) - 7), 0};
-        byte[] theirMtu = channel.exchange("MTUs", ownMtu, timeout);
-        if (theirMtu[0] < '1' || theirMtu[0] > '5') {
-            throw Garbled.record("an MTU code from 1 to 5", theirMtu);
-        }
-        int pathMtuBytes = Math.min(ownPathMtuBytes, 128 << (theirMtu[0] - '0'));
-        return new Opening(version, Arrays.equals(own, theirs), cycleBufferBytes, pathMtuBytes);
+    public static boolean isVersion(String text) {
+        return text.length() < VERSION_LENGTH && text.indexOf('\0') < 0 && isVersion(versionRecord(text));
+    }
+
+    static boolean isVersion(byte[] record) {
+        return VERSION.matcher(new String(record, US_ASCII)).matches();
+    }
+
+    /** Over RDMA CM a key record is a C structure, which 6.29 made longer whatever its peer announces. */
+    boolean hasLongBinaryKeys() {
+        return Double.parseDouble(peerVersion) >= FIRST_WITH_LONG_KEYS;
+    }
+
+    public String peerName() {
+        return peerIsJroce ? "jroce" : "perftest " + peerVersion;
+    }
+
+    /** 6.28 expects one whatever we announce. */
+    private static boolean callsForBlock(String own, String theirs) {
+        double oldest = Math.min(Double.parseDouble(own), Double.parseDouble(theirs));
+        return theirs.equals("6.28") || oldest >= FIRST_WITH_BLOCK;
+    }
+
+    private static byte[] versionRecord(String version) {
+        return Arrays.copyOf(version.getBytes(US_ASCII), VERSION_LENGTH);
     }
 
     private static String parseVersion(byte[] record) {
@@ -50,25 +100,27 @@ public record Opening(String peerVersion, boolean peerIsJroce, int cycleBufferBy
         if (!matcher.matches()) {
             throw Garbled.record("a version such as 6.06", record);
         }
-        String version = matcher.group(1);
-        if (Double.parseDouble(version) < OLDEST_VERSION) {
-            throw new RunFailure("the peer runs perftest " + version + ", and jroce needs 5.70 or newer");
-        }
-        if (version.equals("6.28")) {
-            throw new RunFailure(
-                    "the peer runs perftest 6.28, whose handshake is not supported; 6.29 and those before 6.28 are");
-        }
-        return version;
+        return matcher.group(1);
     }
 
-    private static int exchangeSize(ControlChannel channel, String step, int ownBytes, Duration timeout)
+    private static int exchangeSize(ControlChannel channel, String what, int ownBytes, Duration timeout)
             throws InterruptedException {
-        byte[] record = channel.exchange(
-                step, ByteBuffer.allocate(Integer.BYTES).putInt(ownBytes).array(), timeout);
+        byte[] own = ByteBuffer.allocate(Integer.BYTES).putInt(ownBytes).array();
+        byte[] record = channel.exchange("while exchanging " + what, own, timeout);
         int theirBytes = ByteBuffer.wrap(record).getInt();
         if (theirBytes < 0 || theirBytes > MAX_PAGE_BYTES) {
-            throw Garbled.record(step, record);
+            throw Garbled.record(what, record);
         }
         return Math.max(ownBytes, theirBytes);
+    }
+
+    /** 1 is 256 bytes, and 5 is 4096. */
+    private static int exchangeMtu(ControlChannel channel, int ownBytes, Duration timeout) throws InterruptedException {
+        byte[] own = {(byte) ('0' + Integer.numberOfTrailingZeros(ownBytes) - 7), 0};
+        byte[] theirs = channel.exchange("while exchanging MTUs", own, timeout);
+        if (theirs[0] < '1' || theirs[0] > '5') {
+            throw Garbled.record("an MTU code from 1 to 5", theirs);
+        }
+        return Math.min(ownBytes, 128 << (theirs[0] - '0'));
     }
 }

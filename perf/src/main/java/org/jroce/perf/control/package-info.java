@@ -1,4 +1,8 @@
-/** perftest's control channel: the records that two ends exchange over TCP. Internal: it may change in any release. */
+/**
+ * perftest's handshake, over TCP or over a connection made by RDMA CM.
+ *
+ * <p>Internal: it may change in any release.
+ */
 @NullMarked
 package org.jroce.perf.control;
 

@@ -2,7 +2,6 @@ package org.jroce.perf.demo;
 
 import java.io.PrintWriter;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -12,19 +11,42 @@ import java.util.function.Predicate;
 import org.jroce.core.link.CaptureLink;
 import org.jroce.core.wire.Packet;
 import org.jroce.perf.RunFailure;
+import org.jroce.perf.control.KeyRecord;
+import org.jroce.perf.measure.Observer;
+import org.jroce.perf.measure.Tally;
+import org.jroce.perf.plan.Extent;
+import org.jroce.perf.plan.Metric;
+import org.jroce.perf.plan.Operation;
+import org.jroce.perf.plan.Setup;
+import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.Tuning;
+import org.jroce.perf.stage.Stage;
+import org.jroce.perf.traffic.Lane;
 import org.jroce.perf.traffic.Lanes;
 import org.jroce.perf.traffic.Layout;
-import org.jroce.perf.traffic.WriteStream;
-import org.jroce.perf.traffic.WriteTarget;
+import org.jroce.perf.traffic.Traffic;
+import org.jroce.perf.traffic.Verifier;
 import org.jroce.verbs.Device;
+import org.jroce.verbs.Transport;
 import org.jspecify.annotations.Nullable;
 
 /** Two NICs exchange verified WRITEs: on a clean link, then with loss, then with congestion marks. */
 public final class Demo {
+    static final int MESSAGE_BYTES = 65_536;
+
     private static final int SENDER = 0;
     private static final int RECEIVER = 1;
-    private static final Layout LAYOUT = Layout.verified(1, 65_536, 32);
-    private static final Duration TICK = Duration.ofMillis(1);
+    private static final Terms TERMS = new Terms(
+            Operation.WRITE_IMMEDIATE,
+            Metric.BANDWIDTH,
+            Transport.RC,
+            MESSAGE_BYTES,
+            false,
+            Extent.counted(Extent.MAX_ITERATIONS),
+            1,
+            false,
+            Setup.TCP,
+            true);
 
     private final Weather weather = new Weather();
     private final Stage stage;
@@ -44,12 +66,10 @@ public final class Demo {
                 Device receiver = stage.open(
                         RECEIVER,
                         link -> weather.applyTo(sampler == null ? link : new CaptureLink(link, sampler), 2))) {
-            Lanes sending = new Lanes(sender, sender.addresses().get(0), LAYOUT, Lanes.Role.WRITER);
-            Lanes receiving = new Lanes(receiver, receiver.addresses().get(0), LAYOUT, Lanes.Role.TARGET);
-            stage.connect(SENDER, sending, receiving);
-            stage.connect(RECEIVER, receiving, sending);
-            WriteTarget target = new WriteTarget(receiving);
-            WriteStream stream = new WriteStream(sending, receiving.keys(), WriteStream.Observer.NONE);
+            Traffic sending = trafficOn(sender, true);
+            Traffic receiving = trafficOn(receiver, false);
+            connect(SENDER, sending, receiving);
+            connect(RECEIVER, receiving, sending);
             out.println("Two RoCEv2 NICs over " + stage.description() + ".");
             out.printf(
                     "%s writes 64 KiB messages to %s at path MTU %d, and every byte is checked.%n",
@@ -58,16 +78,19 @@ public final class Demo {
                     sender.pathMtu());
 
             Consumer<Predicate<Packet>> takeSample = sampler == null ? sign -> {} : sampler::takeSample;
-            whileServing(target, new Phases(stream, sending, weather, takeSample, out));
-            if (target.wrong() > 0 || target.arrived() != stream.completed()) {
+            whileServing(receiving, new Phases(sending, weather, takeSample, out));
+
+            Verifier verifier = receiving.verifier().orElseThrow();
+            Tally tally = verifier.tally(0, 0, 0);
+            if (tally.wrong() > 0 || tally.checked() != sending.outbox().completed()) {
                 throw new RunFailure(
-                        "verification failed: " + target.firstFault().orElse("messages are missing"));
+                        "verification failed: " + verifier.firstFault().orElse("messages are missing"));
             }
             out.printf(
                     Locale.ROOT,
                     "%nVerified %d messages, %.2f GB: all intact.%n",
-                    target.arrived(),
-                    target.arrived() * LAYOUT.messageBytes() / 1e9);
+                    tally.checked(),
+                    tally.checkedBytes() / 1e9);
         }
         if (pcap != null) {
             out.println("A sample of each phase, as the receiver saw it, is in " + pcap);
@@ -75,16 +98,32 @@ public final class Demo {
         out.flush();
     }
 
+    private static Traffic trafficOn(Device device, boolean sends) {
+        Layout layout = Layout.of(TERMS, Tuning.DEFAULT, sends, 0);
+        return new Traffic(device, new Lanes(device, device.addresses().get(0), layout));
+    }
+
+    private void connect(int side, Traffic own, Traffic peer) {
+        Lane lane = own.lanes().all().get(0);
+        KeyRecord keys = peer.lanes().keys().get(0);
+        lane.aimAt(keys);
+        stage.on(side, () -> {
+            lane.qp().connect(keys.endpoint());
+            return lane;
+        });
+    }
+
     /** The receiver gets a thread, and the sender keeps this one. */
-    private static void whileServing(WriteTarget target, Phases phases) throws InterruptedException {
+    private static void whileServing(Traffic receiving, Phases phases) throws InterruptedException {
+        receiving.inbox().begin(MESSAGE_BYTES, Observer.NONE);
         AtomicBoolean serving = new AtomicBoolean(true);
         CompletableFuture<Void> server = CompletableFuture.runAsync(
                 () -> {
                     try {
                         while (serving.get()) {
-                            target.serve(TICK);
+                            receiving.turn(Traffic.TICK_NS);
                         }
-                        target.finish();
+                        receiving.catchUp();
                     } catch (InterruptedException e) {
                         Thread.currentThread().interrupt();
                     }

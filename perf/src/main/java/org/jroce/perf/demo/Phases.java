@@ -6,11 +6,13 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.jroce.core.units.Time;
 import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Syndrome;
-import org.jroce.perf.traffic.Lanes;
-import org.jroce.perf.traffic.WriteStream;
+import org.jroce.perf.measure.Observer;
+import org.jroce.perf.traffic.Outbox;
+import org.jroce.perf.traffic.Traffic;
 import org.jroce.verbs.QueuePair;
 
 /** The sender's side of the demo: it sets the weather, keeps the WRITEs going, and prints what it measures. */
@@ -20,14 +22,14 @@ final class Phases {
     private static final Duration WARM_UP = Duration.ofMillis(1500);
     private static final Duration PHASE = Duration.ofSeconds(1);
     private static final Duration ROW = Duration.ofMillis(50);
-    private static final Duration TICK = Duration.ofMillis(1);
+
     private static final int ROWS_BEFORE = 2;
     private static final int ROWS_MARKED = 7;
     private static final int MAX_ROWS_RECOVERING = 30;
     private static final int BAR_WIDTH = 28;
 
-    private final WriteStream stream;
-    private final Lanes lanes;
+    private final Traffic traffic;
+    private final Outbox outbox;
     private final QueuePair qp;
     private final Weather weather;
     private final Consumer<Predicate<Packet>> takeSample;
@@ -41,17 +43,17 @@ final class Phases {
         }
     }
 
-    Phases(WriteStream stream, Lanes lanes, Weather weather, Consumer<Predicate<Packet>> takeSample, PrintWriter out) {
-        this.stream = stream;
-        this.lanes = lanes;
-        this.qp = lanes.get(0).qp();
+    Phases(Traffic traffic, Weather weather, Consumer<Predicate<Packet>> takeSample, PrintWriter out) {
+        this.traffic = traffic;
+        this.outbox = traffic.outbox();
+        this.qp = traffic.lanes().all().get(0).qp();
         this.weather = weather;
         this.takeSample = takeSample;
         this.out = out;
     }
 
     void run() throws InterruptedException {
-        stream.start(Long.MAX_VALUE);
+        outbox.begin(Demo.MESSAGE_BYTES, Long.MAX_VALUE, Observer.NONE);
         heading("1. A clean link");
         runFor(WARM_UP);
         Stretch clean = steadyPhase(0, packet -> true);
@@ -62,9 +64,15 @@ final class Phases {
                         && !Syndrome.isAck(packet.aeth().syndrome()));
         heading("3. A queue marks 0.5% of packets CE for a while: CNPs come back, and DCQCN cuts the rate");
         congestionPhase(clean.gigabitsPerSecond);
-        stream.stop();
-        while (!stream.isFinished()) {
-            stream.advance(TICK);
+        outbox.stop();
+        while (!outbox.isFinished()) {
+            advance();
+        }
+    }
+
+    private void advance() throws InterruptedException {
+        if (outbox.postNext() == 0) {
+            traffic.turn(Time.MILLISECOND_NS);
         }
     }
 
@@ -127,15 +135,14 @@ final class Phases {
 
     private Stretch runFor(Duration time) throws InterruptedException {
         Map<String, Long> before = qp.counters();
-        long messagesBefore = stream.completed();
+        long bytesBefore = outbox.completedBytes();
         long startNs = System.nanoTime();
         long elapsedNs;
         do {
-            stream.advance(TICK);
+            advance();
             elapsedNs = System.nanoTime() - startNs;
         } while (elapsedNs < time.toNanos());
-        double bits =
-                8.0 * (stream.completed() - messagesBefore) * lanes.layout().messageBytes();
+        double bits = 8.0 * (outbox.completedBytes() - bytesBefore);
         return new Stretch(bits / elapsedNs, before, qp.counters());
     }
 }

@@ -1,79 +1,148 @@
 package org.jroce.perf.traffic;
 
+import static java.util.Objects.requireNonNull;
+
 import java.net.InetAddress;
-import java.nio.ByteBuffer;
-import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import org.agrona.CloseHelper;
+import org.agrona.collections.Int2ObjectHashMap;
 import org.jroce.perf.RunFailure;
 import org.jroce.perf.control.KeyRecord;
+import org.jroce.perf.plan.Operation;
+import org.jroce.perf.plan.Setup;
+import org.jroce.perf.plan.Terms;
 import org.jroce.verbs.Access;
-import org.jroce.verbs.Completion;
 import org.jroce.verbs.CompletionQueue;
-import org.jroce.verbs.ConnectOptions;
 import org.jroce.verbs.Device;
-import org.jroce.verbs.MemoryRegion;
 import org.jroce.verbs.ProtectionDomain;
 import org.jroce.verbs.QueuePair;
 import org.jroce.verbs.QueuePairOptions;
+import org.jroce.verbs.SharedReceiveQueue;
+import org.jroce.verbs.Transport;
+import org.jspecify.annotations.Nullable;
 
-/** One end's QPs, each with its row of memory, and the completion queue that they share. */
-public final class Lanes {
+/** One end's QPs, with their memory and the completion queue that they share. */
+public final class Lanes implements AutoCloseable {
+    /** What perftest's UD QPs use, unless RDMA CM finds them. */
+    private static final int QKEY = 0x1111_1111;
+
+    private static final int CM_QKEY = 0x0123_4567;
+
+    /** Enough for the greeting that a UD client sends under {@code -R}. */
+    private static final int LEAST_INLINE_BYTES = Integer.BYTES;
+
+    final CompletionQueue completions;
+    final @Nullable SharedReceiveQueue sharedReceives;
+
     private final Layout layout;
-    private final CompletionQueue completions;
+    private final ProtectionDomain domain;
     private final List<Lane> lanes = new ArrayList<>();
+    private final Int2ObjectHashMap<Lane> byQpn = new Int2ObjectHashMap<>();
 
-    /** Which end this is. */
-    public enum Role {
-        WRITER,
-        TARGET
+    public Lanes(Device device, InetAddress address, Layout layout) {
+        this.layout = layout;
+        this.completions = device.createCompletionQueue((int) Math.max(1, layout.completions()));
+        this.domain = device.createProtectionDomain();
+        try {
+            this.sharedReceives =
+                    layout.sharesReceives() ? domain.createSharedReceiveQueue(layout.receiveDepth(), 1) : null;
+            QueuePairOptions options = options(address, sharedReceives);
+            for (int i = 0; i < layout.terms().queuePairs(); i++) {
+                add(domain.createQueuePair(options));
+            }
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
     }
 
-    /** A QP and its row. */
-    public record Lane(QueuePair qp, MemoryRegion row, ByteBuffer bytes) {}
-
-    /** Everything made here is closed with the device. */
-    public Lanes(Device device, InetAddress address, Layout layout, Role role) {
-        boolean writer = role == Role.WRITER;
-        int sendDepth = writer ? layout.depth() : 0;
-        int receiveDepth = !writer && layout.verify() ? layout.depth() : 0;
-        this.layout = layout;
-        this.completions = device.createCompletionQueue(Math.max(1, layout.queuePairs() * (sendDepth + receiveDepth)));
-        ProtectionDomain domain = device.createProtectionDomain();
-        QueuePairOptions options = QueuePairOptions.builder(completions)
+    private QueuePairOptions options(InetAddress address, @Nullable SharedReceiveQueue shared) {
+        boolean datagrams = layout.terms().transport() == Transport.UD;
+        QueuePairOptions.Builder options = QueuePairOptions.builder(completions)
+                .transport(layout.terms().transport())
                 .address(address)
-                .maxInline(0)
-                .sendDepth(sendDepth)
-                .receiveDepth(receiveDepth)
-                .build();
-        for (int i = 0; i < layout.queuePairs(); i++) {
-            // A plain writer sends the same bytes on every QP.
-            MemoryRegion row = writer && !layout.verify() && i > 0
-                    ? lanes.get(0).row()
-                    : writer
-                            ? domain.allocate(layout.rowBytes())
-                            : domain.allocate(layout.rowBytes(), Access.REMOTE_WRITE);
-            QueuePair qp = domain.createQueuePair(options);
-            qp.init();
-            lanes.add(new Lane(qp, row, row.buffer()));
+                .maxInline(Math.max(layout.inlineBytes(), datagrams ? LEAST_INLINE_BYTES : 0))
+                .sendDepth(layout.sendDepth())
+                .receiveDepth(layout.receiveDepth());
+        return (shared == null ? options : options.sharedReceiveQueue(shared)).build();
+    }
+
+    private void add(QueuePair qp) {
+        Terms terms = layout.terms();
+        Lane lane;
+        if (lanes.isEmpty() || terms.verify()) {
+            boolean isTarget = layout.sendDepth() == 0 || terms.isTwoWay();
+            lane = new Lane(
+                    lanes.size(),
+                    qp,
+                    domain.allocate(layout.sendDepth() > 0 ? layout.rowBytes() : 1, Access.LOCAL_WRITE),
+                    domain.allocate(isTarget ? layout.rowBytes() : 1, accessFor(terms.operation())));
+        } else {
+            lane = new Lane(lanes.size(), qp, lanes.get(0).local, lanes.get(0).target);
         }
+        if (terms.transport() == Transport.UD) {
+            qp.bind(qkey());
+        } else {
+            qp.init();
+        }
+        lanes.add(lane);
+        byQpn.put(qp.endpoint().queuePairNumber(), lane);
+    }
+
+    private static Access accessFor(Operation operation) {
+        return switch (operation) {
+            case SEND -> Access.LOCAL_WRITE;
+            case WRITE, WRITE_IMMEDIATE -> Access.REMOTE_WRITE;
+            case READ -> Access.REMOTE_READ;
+            case FETCH_AND_ADD, CMP_AND_SWAP -> Access.REMOTE_ATOMIC;
+        };
+    }
+
+    public int qkey() {
+        return layout.terms().setup() == Setup.CM_QPS ? CM_QKEY : QKEY;
+    }
+
+    public ProtectionDomain domain() {
+        return domain;
+    }
+
+    public Layout layout() {
+        return layout;
+    }
+
+    public List<Lane> all() {
+        return lanes;
+    }
+
+    Lane ofQp(int qpn) {
+        return requireNonNull(byQpn.get(qpn));
     }
 
     /** What the peer must know of each lane. */
     public List<KeyRecord> keys() {
+        int reads = layout.terms().operation().fetchesData() ? layout.tuning().outstandingReads() : 1;
         return lanes.stream()
-                .map(lane -> new KeyRecord(lane.qp.endpoint(), lane.row.remoteKey(), lane.row.address()))
+                .map(lane -> new KeyRecord(lane.qp.endpoint(), lane.target.remoteKey(), lane.target.address(), reads))
                 .toList();
     }
 
-    public void connect(List<KeyRecord> peer, ConnectOptions options) {
-        for (int i = 0; i < lanes.size(); i++) {
-            lanes.get(i).qp.connect(peer.get(i).endpoint(), options);
-        }
+    /** The sum of each counter over the QPs. */
+    public Map<String, Long> counters() {
+        Map<String, Long> sums = new HashMap<>();
+        lanes.forEach(lane -> lane.qp.counters().forEach((name, value) -> sums.merge(name, value, Long::sum)));
+        return sums;
     }
 
-    /** Throws if a QP is in error, with its explanation. */
+    /** What the peer's packets show to be set up differently at its end. */
+    public Optional<String> mismatch() {
+        return lanes.stream().flatMap(lane -> lane.qp.mismatch().stream()).findFirst();
+    }
+
+    /** Throws if a QP has failed, with its explanation. */
     public void requireHealthy() {
         for (Lane lane : lanes) {
             Optional<String> failure = lane.qp.failure();
@@ -84,23 +153,8 @@ public final class Lanes {
         }
     }
 
-    /** Waits for a successful completion. Returns false if none came. */
-    boolean await(Completion completion, Duration timeout) throws InterruptedException {
-        if (!completions.await(completion, timeout)) {
-            return false;
-        }
-        if (!completion.isSuccess()) {
-            requireHealthy();
-            throw new RunFailure("a work request failed: " + completion);
-        }
-        return true;
-    }
-
-    public Lane get(int index) {
-        return lanes.get(index);
-    }
-
-    public Layout layout() {
-        return layout;
+    @Override
+    public void close() {
+        CloseHelper.closeAll(domain, completions);
     }
 }

@@ -1,48 +1,122 @@
 package org.jroce.perf.traffic;
 
-/**
- * Where messages lie in memory, the same at both ends. Each QP has a row of slots. A plain run needs one slot a row. A
- * verified run needs one for each message in flight and one more, so that none is overwritten before it is checked.
- *
- * @param depth the most messages in flight on one QP
- */
-public record Layout(int queuePairs, int messageBytes, int depth, int slotBytes, boolean verify) {
-    private static final long VERIFY_BUDGET_BYTES = 32 << 20;
-    private static final long MAX_BYTES = 8L << 30;
+import org.agrona.BitUtil;
+import org.jroce.perf.plan.Metric;
+import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.Tuning;
+import org.jroce.verbs.GlobalRouteHeader;
+import org.jroce.verbs.Transport;
 
-    /** A verified row must fit in the 1 GiB that a view of a region can span. */
+/**
+ * One end's queues and memory.
+ *
+ * <p>In a plain run all messages of all QPs share one slot. In a verified run each QP has a row of slots, more of them
+ * than can be in flight, so that no message is overwritten before it is checked.
+ *
+ * @param sendDepth the most requests in flight on one QP; 0 at an end that sends none
+ * @param receiveDepth the receive requests of one QP, or of the shared queue
+ * @param completionInterval one request in this many is signalled
+ */
+public record Layout(
+        Terms terms, Tuning tuning, int sendDepth, int receiveDepth, int completionInterval, int slots, int slotBytes) {
+    private static final int MAX_REQUESTS = 1 << 22;
+    private static final long VERIFY_BUDGET_BYTES = 32 << 20;
+    private static final long MAX_VERIFY_BYTES = 8L << 30;
+
+    /** A row must fit in the 1 GiB that a view of a region can span. */
     private static final int MAX_VERIFIED_MESSAGE_BYTES = 1 << 29;
 
-    public Layout {
-        if (verify && messageBytes > MAX_VERIFIED_MESSAGE_BYTES) {
+    private static final int RELIABLE_SLOTS = 129;
+
+    /** Nothing holds an unreliable sender back, so its receiver needs more room. */
+    private static final int UNRELIABLE_SLOTS = 513;
+
+    private static final int DEFAULT_COMPLETION_INTERVAL = 100;
+    private static final int LARGEST_MODERATED_BYTES = 8192;
+
+    /** @throws IllegalArgumentException if it would pass a limit */
+    public static Layout of(Terms terms, Tuning tuning, boolean client, int cycleBufferBytes) {
+        int headerBytes = terms.transport() == Transport.UD ? GlobalRouteHeader.LENGTH : 0;
+        int slotBytes = BitUtil.align(terms.messageBytes() + headerBytes, Long.BYTES);
+        int slots = terms.verify() ? verifiedSlots(terms, slotBytes) : 1;
+        int mostInFlight = terms.verify() ? slots - 1 : Integer.MAX_VALUE;
+
+        long wantedDepth = terms.metric() == Metric.LATENCY ? 1 : tuning.sendDepth();
+        int sendDepth = client || terms.isTwoWay()
+                ? (int) Math.min(
+                        Math.min(wantedDepth, mostInFlight), terms.extent().messagesPerQp())
+                : 0;
+        boolean receives = terms.operation().usesReceives() && (!client || terms.isTwoWay());
+        int receiveDepth = receives ? Math.min(tuning.receiveDepth(), mostInFlight) : 0;
+        Layout layout = new Layout(
+                terms,
+                tuning,
+                sendDepth,
+                receiveDepth,
+                Math.max(1, Math.min(completionInterval(terms, tuning), sendDepth)),
+                slots,
+                terms.verify() ? slotBytes : Math.max(slotBytes, cycleBufferBytes));
+        if (layout.completions() > MAX_REQUESTS) {
+            throw new IllegalArgumentException(
+                    "-q times -t" + (receives ? " plus -r" : "") + " must be at most " + MAX_REQUESTS);
+        }
+        return layout;
+    }
+
+    /** It follows from the terms alone, so both ends reach the same number. */
+    private static int verifiedSlots(Terms terms, int slotBytes) {
+        if (terms.messageBytes() > MAX_VERIFIED_MESSAGE_BYTES) {
             throw new IllegalArgumentException("--verify takes messages of at most 512 MiB");
         }
-        if ((long) queuePairs * slotBytes * (verify ? depth + 1 : 1) > MAX_BYTES) {
-            throw new IllegalArgumentException(queuePairs + " QPs with messages of " + messageBytes
-                    + " bytes need more than the limit of 8 GiB of buffers");
+        if (2L * terms.queuePairs() * slotBytes > MAX_VERIFY_BYTES) {
+            throw new IllegalArgumentException("to verify " + terms.queuePairs() + " QPs with messages of "
+                    + terms.messageBytes() + " bytes would pass the limit of 8 GiB of buffers");
         }
+        long affordable = VERIFY_BUDGET_BYTES / terms.queuePairs() / slotBytes;
+        return (int) Math.max(
+                2, Math.min(affordable, terms.transport() == Transport.RC ? RELIABLE_SLOTS : UNRELIABLE_SLOTS));
     }
 
-    public static Layout plain(int queuePairs, int messageBytes, int depth, int leastSlotBytes) {
-        return new Layout(queuePairs, messageBytes, depth, Math.max(messageBytes, leastSlotBytes), false);
+    private static int completionInterval(Terms terms, Tuning tuning) {
+        if (tuning.completionInterval() > 0) {
+            return tuning.completionInterval();
+        }
+        if (tuning.postList() > 1) {
+            return tuning.postList();
+        }
+        boolean small = terms.messageBytes() <= LARGEST_MODERATED_BYTES || terms.allSizes();
+        // Few completions would make a slow run's count coarse, and cost a READ the use of its whole depth.
+        return small && tuning.load() == null && !terms.verify() ? DEFAULT_COMPLETION_INTERVAL : 1;
     }
 
-    /** Lowers the depth where the slots would take too much memory. */
-    public static Layout verified(int queuePairs, int messageBytes, int depth) {
-        long affordable = Math.max(1, VERIFY_BUDGET_BYTES / queuePairs / messageBytes);
-        return new Layout(queuePairs, messageBytes, (int) Math.min(depth, affordable), messageBytes, true);
+    public int postList() {
+        return Math.max(1, Math.min(tuning.postList(), sendDepth));
     }
 
-    public int rowBytes() {
-        return slots() * slotBytes;
+    public int inlineBytes() {
+        return terms.operation().fetchesData() ? 0 : tuning.inlineBytes();
     }
 
-    /** Where in its row a QP's message goes, counting messages from 0. */
-    int offsetOf(long message) {
-        return verify ? (int) (message % slots()) * slotBytes : 0;
+    public boolean sharesReceives() {
+        return tuning.sharedReceiveQueue() && receiveDepth > 0;
     }
 
-    private int slots() {
-        return verify ? depth + 1 : 1;
+    long completions() {
+        return (long) terms.queuePairs() * sendDepth
+                + (long) receiveDepth * (sharesReceives() ? 1 : terms.queuePairs());
+    }
+
+    int rowBytes() {
+        return slots * slotBytes;
+    }
+
+    /** Where in the target's row a QP's message goes, counting messages from 0. An atomic always goes to one word. */
+    int targetOffset(long message) {
+        return slots == 1 || terms.operation().isAtomic() ? 0 : (int) (message % slots) * slotBytes;
+    }
+
+    /** This cycle is one slot shorter, so a READ never lands on a copy of what it should bring. */
+    int localOffset(long message) {
+        return slots == 1 ? 0 : (int) (message % (slots - 1)) * slotBytes;
     }
 }

@@ -12,6 +12,7 @@ import java.util.Arrays;
 public enum HandshakeSeeds {
     PERFTEST_IPV4("6.06", "00:00:00:00:00:00:00:00:00:00:ff:ff:c6:12:00:02"),
     PERFTEST_IPV6("6.29", "fd:00:00:00:00:00:00:00:00:00:00:00:00:00:00:02"),
+    PERFTEST_WITH_PARAMETERS("6.28", "00:00:00:00:00:00:00:00:00:00:ff:ff:c6:12:00:02"),
     JROCE("6.06\0jroce1", "00:00:00:00:00:00:00:00:00:00:ff:ff:c6:12:00:02");
 
     private final String version;
@@ -30,11 +31,16 @@ public enum HandshakeSeeds {
     }
 
     byte[] bytes() {
-        ByteBuffer stream = ByteBuffer.allocate(1024);
+        ByteBuffer stream = ByteBuffer.allocate(2048);
         stream.put(Arrays.copyOf(version.getBytes(ISO_8859_1), 16));
         stream.putInt(4096).putInt(64).put(new byte[] {'3', 0});
         if (this == JROCE) {
-            stream.putInt(65_536).putInt(2).putInt(128).putInt(0);
+            String terms = "WRITE BANDWIDTH RC 65536 false COUNTED 5000 5 0 2 false TCP false 0";
+            stream.put(String.format("%-256s", terms).getBytes(ISO_8859_1));
+        } else if (this == PERFTEST_WITH_PARAMETERS) {
+            ByteBuffer block =
+                    ByteBuffer.allocate(320).putInt(8, 2).putInt(12, 1).putInt(24, 1);
+            stream.put(block.putLong(32, 65_536).putLong(40, 5000).putInt(52, 2).putInt(56, 5));
         }
         // Two rounds of two QPs, and the barrier.
         for (int qpn : new int[] {1, 2, 1, 2, 1}) {

@@ -5,19 +5,32 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.jroce.perf.RunFailure;
+import org.jroce.perf.control.Agreement;
 import org.jroce.perf.control.ControlChannel;
-import org.jroce.perf.control.KeyExchange;
+import org.jroce.perf.control.Handshake;
 import org.jroce.perf.control.KeyRecord;
 import org.jroce.perf.control.Opening;
-import org.jroce.perf.control.Plan;
-import org.jroce.perf.control.Report;
+import org.jroce.perf.control.TcpChannel;
+import org.jroce.perf.measure.Bandwidth;
+import org.jroce.perf.plan.Extent;
+import org.jroce.perf.plan.Meeting;
+import org.jroce.perf.plan.Metric;
+import org.jroce.perf.plan.Operation;
+import org.jroce.perf.plan.Output;
+import org.jroce.perf.plan.Plan;
+import org.jroce.perf.plan.Setup;
+import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.Tuning;
+import org.jroce.perf.plan.Wire;
 import org.jroce.verbs.Endpoint;
+import org.jroce.verbs.Transport;
 
 /**
  * The fuzz target for perftest's handshake: {@code tools/fuzz handshake}. An input is all that a server sends, over
@@ -33,6 +46,25 @@ public final class HandshakeTarget {
     private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     private static final ServerSocket LISTENER = listen();
+
+    private static final Plan PLAN = new Plan(
+            new Terms(
+                    Operation.WRITE,
+                    Metric.BANDWIDTH,
+                    Transport.RC,
+                    65_536,
+                    false,
+                    Extent.counted(5000),
+                    2,
+                    false,
+                    Setup.TCP,
+                    false),
+            true,
+            Tuning.DEFAULT,
+            Wire.plain(PATH_MTU_BYTES, 14),
+            Meeting.plain("server", 0, TIMEOUT),
+            Output.plain(false),
+            Duration.ZERO);
 
     private HandshakeTarget() {}
 
@@ -51,7 +83,7 @@ public final class HandshakeTarget {
 
     /** Returns the failure's message, if the handshake fails. */
     static Optional<String> play(byte[] input) throws IOException, InterruptedException {
-        try (ControlChannel channel = ControlChannel.connect(LOOPBACK.getHostAddress(), LISTENER.getLocalPort());
+        try (ControlChannel channel = TcpChannel.connect(new InetSocketAddress(LOOPBACK, LISTENER.getLocalPort()));
                 Socket peer = LISTENER.accept()) {
             // It ends with a reset, or connections in TIME_WAIT would soon hold every port.
             peer.setSoLinger(true, 0);
@@ -72,20 +104,18 @@ public final class HandshakeTarget {
 
     /** Each kind of record, in the order of a run with two QPs. */
     private static void converse(ControlChannel channel) throws InterruptedException {
-        Opening opening = Opening.exchange(channel, PATH_MTU_BYTES, TIMEOUT);
+        Opening opening = Opening.exchange(channel, PLAN.meeting(), PATH_MTU_BYTES);
         if (!List.of(256, 512, 1024, PATH_MTU_BYTES).contains(opening.pathMtuBytes())
                 || opening.cycleBufferBytes() < 1
                 || opening.cycleBufferBytes() > MAX_CYCLE_BUFFER_BYTES) {
             throw new AssertionError("a size that buffers are made from is out of range: " + opening);
         }
-        if (opening.peerIsJroce()) {
-            new Plan(65_536, 2, 128, false).exchange(channel, TIMEOUT);
-        }
-        KeyRecord own = new KeyRecord(new Endpoint(LOOPBACK, 1, 0), 1, 0);
-        KeyExchange keys = new KeyExchange(channel, List.of(own, own), TIMEOUT);
-        keys.learnPeer();
-        keys.confirm();
-        Report.NONE.exchange(channel, 1, TIMEOUT);
+        Terms terms = Agreement.reach(channel, opening, PLAN).terms();
+        KeyRecord own = new KeyRecord(new Endpoint(LOOPBACK, 1, 0), 1, 0, 1);
+        Handshake handshake = new Handshake(channel, opening, terms, TIMEOUT);
+        handshake.learnPeer(List.of(own, own));
+        handshake.confirm();
+        handshake.tradeResults(Bandwidth.NONE, 1);
     }
 
     private static ServerSocket listen() {

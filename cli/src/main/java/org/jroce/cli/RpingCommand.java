@@ -1,0 +1,123 @@
+package org.jroce.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import java.net.InetAddress;
+import java.util.OptionalInt;
+import java.util.concurrent.Callable;
+import org.jroce.core.units.Units;
+import org.jroce.perf.plan.Addresses;
+import org.jroce.perf.report.Console;
+import org.jroce.perf.rping.RpingClient;
+import org.jroce.perf.rping.RpingPlan;
+import org.jroce.perf.rping.RpingServer;
+import org.jroce.verbs.Device;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** {@code jroce rping}. */
+@Command(
+        name = "rping",
+        sortOptions = false,
+        abbreviateSynopsis = true,
+        description = "Ping over RDMA CM, against rping or jroce.")
+final class RpingCommand implements Callable<Integer> {
+    @Spec
+    @Nullable
+    CommandSpec spec;
+
+    @Option(names = "-s", description = "Be the server.")
+    boolean server;
+
+    @Option(names = "-c", description = "Be the client.")
+    boolean client;
+
+    @Option(
+            names = "-a",
+            paramLabel = "ADDRESS",
+            description = "The server's address. A server's default is all of its own.")
+    @Nullable
+    String address;
+
+    @Option(names = "-I", paramLabel = "ADDRESS", description = "The client's own address.")
+    @Nullable
+    String source;
+
+    @Option(names = "-p", paramLabel = "PORT", description = "The RDMA CM port (default: 7174).")
+    int port = 7174;
+
+    @Option(names = "-S", paramLabel = "BYTES", description = "The size of a ping (default: 64).")
+    String size = "64";
+
+    @Option(names = "-C", paramLabel = "N", description = "How many pings a client sends (default: no end).")
+    long count;
+
+    @Option(names = "-V", description = "Check the data that comes back.")
+    boolean validate;
+
+    @Option(names = "-v", description = "Print the data.")
+    boolean verbose;
+
+    @Option(names = "-P", description = "As a server, wait for another client after each.")
+    boolean persistent;
+
+    @Option(names = "-q", description = "Accepted, and means nothing here.")
+    boolean selfMadeQp;
+
+    @Option(
+            names = "--peer-timeout",
+            paramLabel = "SECONDS",
+            description = "How long to wait for a silent peer (default: 30).")
+    String peerTimeout = "30";
+
+    @Option(names = "--counters", description = "Print the NIC's counters at the end.")
+    boolean counters;
+
+    @Mixin
+    NicFlags nic = new NicFlags();
+
+    @Override
+    public Integer call() throws InterruptedException {
+        CommandLine command = requireNonNull(spec).commandLine();
+        Console console = new Console(command.getOut(), command.getErr());
+        RpingPlan plan = plan();
+        try (Device device = nic.source(command.getErr()).open(OptionalInt.empty())) {
+            device.warnings().forEach(warning -> console.notice("warning: " + warning));
+            try {
+                if (client) {
+                    new RpingClient(plan, device, console).run();
+                } else {
+                    new RpingServer(plan, device, console).run();
+                }
+            } finally {
+                if (counters) {
+                    device.counters().forEach((name, value) -> console.out().println(name + ": " + value));
+                }
+                console.out().flush();
+            }
+        }
+        return 0;
+    }
+
+    private RpingPlan plan() {
+        Flags.require(client != server, "give -s to be the server, or -c to be the client");
+        Flags.require(server || address != null, "a client needs the server's address: -a ADDRESS");
+        InetAddress host = address == null ? null : Addresses.resolve(address);
+        long bytes = Flags.read("-S", () -> Units.parseBytes(size));
+        return new RpingPlan(
+                server && host != null && host.isAnyLocalAddress() ? null : host,
+                source == null ? null : Addresses.resolve(source),
+                (int) Flags.range("-p", port, 1, 65_535),
+                (int) Flags.range("-S", bytes, RpingPlan.MIN_MESSAGE_BYTES, RpingPlan.MAX_MESSAGE_BYTES),
+                Flags.range("-C", count, 0, Long.MAX_VALUE),
+                validate,
+                verbose,
+                persistent,
+                Flags.peerTimeout(peerTimeout));
+    }
+}

@@ -1,0 +1,148 @@
+package org.jroce.cli;
+
+import java.util.List;
+import org.jroce.core.units.Units;
+import org.jroce.perf.plan.Extent;
+import org.jroce.perf.plan.Metric;
+import org.jroce.perf.plan.Operation;
+import org.jroce.perf.plan.Setup;
+import org.jroce.perf.plan.Terms;
+import org.jroce.verbs.Transport;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The flags that both ends of a test must agree on. */
+final class TermsFlags {
+    @Option(
+            names = {"-s", "--size"},
+            paramLabel = "BYTES",
+            description = "Message size, such as 4096, 64K or 1M (default: 65536; 2 for latency; 8 for atomics).")
+    @Nullable
+    String size;
+
+    @Option(
+            names = {"-a", "--all"},
+            description = "Run every size from 2 bytes to 8 MiB.")
+    boolean allSizes;
+
+    @Option(
+            names = {"-n", "--iters"},
+            paramLabel = "N",
+            description = "Messages per QP (default: 1000; 5000 for write_bw).")
+    @Nullable
+    Long iterations;
+
+    @Option(
+            names = {"-D", "--duration"},
+            paramLabel = "SECONDS",
+            description = "Run for a time instead, and measure the middle of it.")
+    @Nullable
+    Integer seconds;
+
+    @Option(
+            names = {"-f", "--margin"},
+            paramLabel = "SECONDS",
+            description = "Leave this much at each end of -D unmeasured (default: a quarter).")
+    @Nullable
+    Integer marginSeconds;
+
+    @Option(names = "--run_infinitely", description = "Run until Ctrl-C, with a row every -D seconds (default: 5).")
+    boolean endless;
+
+    @Option(
+            names = {"-q", "--qp"},
+            paramLabel = "N",
+            description = "Queue pairs (default: 1).")
+    int queuePairs = 1;
+
+    @Option(
+            names = {"-b", "--bidirectional"},
+            description = "Send both ways at once.")
+    boolean bidirectional;
+
+    @Option(
+            names = {"-c", "--connection"},
+            paramLabel = "RC|UC|UD",
+            description = "The transport (default: RC).")
+    String transport = "RC";
+
+    @Option(
+            names = {"-A", "--atomic_type"},
+            paramLabel = "TYPE",
+            description = "FETCH_AND_ADD (default) or CMP_AND_SWAP.")
+    @Nullable
+    String atomicType;
+
+    @Option(names = "--write_with_imm", description = "WRITE with immediate data.")
+    boolean writeWithImmediate;
+
+    @Option(
+            names = {"-R", "--rdma_cm"},
+            description = "Connect the QPs by RDMA CM.")
+    boolean cmQps;
+
+    @Option(
+            names = {"-z", "--comm_rdma_cm", "--com_rdma_cm"},
+            description = "Carry the handshake over RDMA CM, not TCP.")
+    boolean cmHandshake;
+
+    @Option(names = "--verify", description = "Check every byte of every message. The peer must be jroce.")
+    boolean verify;
+
+    Terms toTerms(Operation family, Metric metric) {
+        Operation operation = operationOf(family);
+        Terms terms = new Terms(
+                operation,
+                metric,
+                transport(),
+                messageBytes(operation, metric),
+                allSizes,
+                extent(operation.isWrite() && metric == Metric.BANDWIDTH ? 5000 : 1000),
+                queuePairs,
+                bidirectional,
+                cmQps ? Setup.CM_QPS : cmHandshake ? Setup.CM_HANDSHAKE : Setup.TCP,
+                verify);
+        if (verify) {
+            terms.verified(); // It has limits of its own.
+        }
+        return terms;
+    }
+
+    private Operation operationOf(Operation family) {
+        Flags.require(atomicType == null || family.isAtomic(), "-A is for atomic_bw and atomic_lat");
+        Flags.require(!writeWithImmediate || family.isWrite(), "--write_with_imm is for write_bw and write_lat");
+        if (atomicType != null) {
+            return Flags.oneOf("-A", atomicType, List.of(Operation.FETCH_AND_ADD, Operation.CMP_AND_SWAP));
+        }
+        return writeWithImmediate ? Operation.WRITE_IMMEDIATE : family;
+    }
+
+    private Transport transport() {
+        return Flags.oneOf("-c", transport, List.of(Transport.values()));
+    }
+
+    private int messageBytes(Operation operation, Metric metric) {
+        String text = size;
+        long bytes = operation.isAtomic() ? Long.BYTES : metric == Metric.LATENCY ? 2 : 65_536;
+        if (text != null) {
+            bytes = Flags.range("-s", Flags.read("-s", () -> Units.parseBytes(text)), 1, Terms.MAX_MESSAGE_BYTES);
+        }
+        return allSizes ? Terms.LAST_OF_ALL_SIZES : (int) bytes;
+    }
+
+    /** As in perftest, -D outranks -n. */
+    private Extent extent(long defaultIterations) {
+        long count = iterations == null ? defaultIterations : Flags.range("-n", iterations, 1, Extent.MAX_ITERATIONS);
+        int duration =
+                seconds == null ? Extent.DEFAULT_SECONDS : (int) Flags.range("-D", seconds, 1, Integer.MAX_VALUE);
+        if (endless) {
+            return new Extent(Extent.Kind.ENDLESS, count, duration, 0);
+        }
+        if (seconds == null) {
+            return Extent.counted(count);
+        }
+        int margin =
+                marginSeconds == null ? duration / 4 : (int) Flags.range("-f", marginSeconds, 0, Integer.MAX_VALUE);
+        return new Extent(Extent.Kind.TIMED, count, duration, margin);
+    }
+}

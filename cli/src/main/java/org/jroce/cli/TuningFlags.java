@@ -1,0 +1,108 @@
+package org.jroce.cli;
+
+import org.jroce.core.units.Units;
+import org.jroce.perf.plan.Load;
+import org.jroce.perf.plan.Metric;
+import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.Tuning;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The flags for how this end drives its queues. */
+final class TuningFlags {
+    private static final int MAX_SEND_DEPTH = 15_000;
+    private static final int MAX_RECEIVE_DEPTH = 16_384;
+
+    @Option(
+            names = {"-t", "--tx-depth"},
+            paramLabel = "N",
+            description = "Messages in flight per QP (default: 128).")
+    int sendDepth = Tuning.DEFAULT.sendDepth();
+
+    @Option(
+            names = {"-r", "--rx-depth"},
+            paramLabel = "N",
+            description = "Receive requests per QP (default: 512).")
+    int receiveDepth = Tuning.DEFAULT.receiveDepth();
+
+    @Option(
+            names = {"-o", "--outs"},
+            paramLabel = "N",
+            description = "READs or atomics in flight per QP (default: 16).")
+    int outstandingReads = Tuning.DEFAULT.outstandingReads();
+
+    @Option(
+            names = {"-l", "--post_list"},
+            paramLabel = "N",
+            description = "Post this many requests together (default: 1).")
+    int postList = 1;
+
+    @Option(
+            names = {"-Q", "--cq-mod"},
+            paramLabel = "N",
+            description = "Ask for one completion in this many (default: 100; 1 above 8 KiB).")
+    @Nullable
+    Integer completionInterval;
+
+    @Option(
+            names = {"-I", "--inline_size"},
+            paramLabel = "BYTES",
+            description = "Send messages up to this size inline (default: 0).")
+    String inlineBytes = "0";
+
+    @Option(names = "--use-srq", description = "Take receives from one shared queue.")
+    boolean sharedReceiveQueue;
+
+    @Option(
+            names = "--rate_limit",
+            paramLabel = "RATE",
+            description = "Send payload at this rate: a number in --rate_units, or such as 100Mbps.")
+    @Nullable
+    String rate;
+
+    @Option(names = "--rate_units", paramLabel = "g|M|p", description = "Gb/s (default), MiB/s or messages a second.")
+    @Nullable
+    String rateUnits;
+
+    @Option(
+            names = "--burst_size",
+            paramLabel = "N",
+            description = "Under --rate_limit, send this many messages back to back (default: spread evenly).")
+    @Nullable
+    Integer burstMessages;
+
+    Tuning toTuning(Terms terms) {
+        Flags.require(postList == 1 || terms.metric() == Metric.BANDWIDTH, "-l is for the bandwidth tests");
+        return new Tuning(
+                (int) Flags.range("-t", sendDepth, 1, MAX_SEND_DEPTH),
+                (int) Flags.range("-r", receiveDepth, 1, MAX_RECEIVE_DEPTH),
+                (int) Flags.range("-o", outstandingReads, 1, 128),
+                (int) Flags.range("-l", postList, 1, MAX_SEND_DEPTH),
+                completionInterval == null ? 0 : (int) Flags.range("-Q", completionInterval, 1, 1024),
+                (int) Flags.range("-I", Flags.read("-I", () -> Units.parseBytes(inlineBytes)), 0, 1024),
+                sharedReceiveQueue,
+                rate == null ? null : load(rate.strip()));
+    }
+
+    private Load load(String text) {
+        int burst = burstMessages == null ? 0 : (int) Flags.range("--burst_size", burstMessages, 1, 1 << 20);
+        Load load;
+        if (!text.matches("\\d*\\.?\\d+|\\d+\\.")) {
+            Flags.require(rateUnits == null, "--rate_limit takes a plain number when --rate_units is given");
+            load = new Load(Flags.read("--rate_limit", () -> Units.parseRateBps(text)), Load.Unit.BITS, burst);
+        } else {
+            double number = Double.parseDouble(text);
+            load = switch (rateUnits == null ? "g" : rateUnits) {
+                case "g", "G" -> new Load(number * 1e9, Load.Unit.BITS, burst);
+                case "M", "m" -> new Load(number * 8 * (1 << 20), Load.Unit.BITS, burst);
+                case "p", "P" -> new Load(number, Load.Unit.MESSAGES, burst);
+                default ->
+                    throw new IllegalArgumentException("--rate_units must be g, M or p, not '" + rateUnits + "'");
+            };
+        }
+        Flags.require(
+                load.perSecond() >= 1 && load.perSecond() <= 1e13,
+                "--rate_limit must be from 1 to 10^13 bits or messages a second");
+        return load;
+    }
+}

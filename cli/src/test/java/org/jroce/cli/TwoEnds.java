@@ -1,0 +1,110 @@
+package org.jroce.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.UnaryOperator;
+import org.jroce.core.link.Link;
+import org.jroce.perf.plan.Meeting;
+import org.jroce.perf.plan.Plan;
+import org.jroce.perf.plan.Setup;
+import org.jroce.perf.report.Console;
+import org.jroce.perf.run.DeviceSource;
+import org.jroce.perf.run.Generator;
+import org.jroce.verbs.DeviceOptions;
+import org.jroce.verbs.Threading;
+import org.jroce.verbs.internal.Devices;
+import org.jroce.verbs.internal.device.MemoryPort;
+import org.jroce.verbs.internal.device.Port;
+import org.jroce.verbs.internal.device.Wiring;
+import picocli.CommandLine;
+
+/** A client and a server from their command lines, on the in-memory link, with any TCP handshake over loopback. */
+final class TwoEnds implements AutoCloseable {
+    final End server = new End(0);
+    final End client = new End(1);
+
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+    private final List<Port> ports = MemoryPort.pair();
+
+    final class End {
+        final StringWriter out = new StringWriter();
+        final StringWriter err = new StringWriter();
+        UnaryOperator<Link> link = UnaryOperator.identity();
+        private final int side;
+        private Future<?> run;
+
+        End(int side) {
+            this.side = side;
+        }
+
+        void await() throws InterruptedException, ExecutionException {
+            run.get();
+        }
+
+        /** The fields of each row of the table. */
+        List<List<String>> rows() {
+            return out.toString()
+                    .lines()
+                    .filter(line -> line.matches(" \\d+ .*"))
+                    .map(line -> List.of(line.strip().split("\\s+")))
+                    .toList();
+        }
+
+        private void start(Plan plan) {
+            DeviceOptions options =
+                    DeviceOptions.builder().threading(Threading.CALLER).build();
+            DeviceSource source =
+                    mtu -> Devices.open(ports.get(side), options, Wiring.real().wrapping(link));
+            run = threads.submit(() -> {
+                new Generator(plan, source, new Console(new PrintWriter(out), new PrintWriter(err))).run();
+                return null;
+            });
+        }
+    }
+
+    TwoEnds start(String line) throws InterruptedException {
+        return start(line, line);
+    }
+
+    TwoEnds start(String serverLine, String clientLine) throws InterruptedException {
+        Plan plan = planOf(serverLine);
+        boolean overTcp = plan.terms().setup() == Setup.TCP;
+        Meeting anyPort = Meeting.plain(null, overTcp ? 0 : 1, plan.meeting().peerTimeout());
+        server.start(new Plan(
+                plan.terms(), plan.sizeWasChosen(), plan.tuning(), plan.wire(), anyPort, plan.output(), plan.warmUp()));
+        while (!server.err.toString().contains("for a client")) {
+            assertThat(server.run).isNotDone();
+            Thread.sleep(1);
+        }
+        String port = server.err.toString().replaceAll("(?s).* port (\\d+).*", "$1");
+        client.start(planOf(clientLine + " -p " + port + (overTcp ? " localhost" : " 198.18.0.1")));
+        return this;
+    }
+
+    TwoEnds await() throws InterruptedException, ExecutionException {
+        client.await();
+        server.await();
+        return this;
+    }
+
+    /** The timeouts are so long that no stall of a busy machine reaches them. */
+    static Plan planOf(String line) {
+        List<String> words = new ArrayList<>(List.of(line.split(" ")));
+        words.addAll(1, List.of("-d", "memory", "--warm_up", "0", "--no_live", "-u", "20", "--peer-timeout", "60"));
+        CommandLine.ParseResult parsed = Main.commandLine().parseArgs(words.toArray(String[]::new));
+        return ((TestCommand) parsed.subcommand().commandSpec().userObject()).plan();
+    }
+
+    @Override
+    public void close() {
+        threads.shutdownNow();
+    }
+}

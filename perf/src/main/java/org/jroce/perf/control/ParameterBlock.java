@@ -1,0 +1,132 @@
+package org.jroce.perf.control;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.List;
+import org.jroce.perf.plan.Extent;
+import org.jroce.perf.plan.Metric;
+import org.jroce.perf.plan.Operation;
+import org.jroce.perf.plan.Setup;
+import org.jroce.perf.plan.Terms;
+import org.jroce.verbs.Transport;
+
+/** The test's parameters as perftest trades them from 6.28 on. It is a raw C structure, with numbers for its enums. */
+final class ParameterBlock {
+    /** A build without mlx5's extensions ends here. */
+    static final int SHORT_LENGTH = 312;
+
+    static final int LENGTH = 320;
+
+    private static final int METHOD = 0;
+    private static final int TRANSPORT = 4;
+    private static final int VERB = 8;
+    private static final int METRIC = 12;
+    private static final int ATOMIC = 16;
+    private static final int TIMED = 20;
+    private static final int UNIT = 24;
+    private static final int SIZE = 32;
+    private static final int ITERATIONS = 40;
+    private static final int QUEUE_PAIRS = 52;
+    private static final int SECONDS = 56;
+    private static final int RDMA_CM = 60;
+    private static final int WRITE_WITH_IMMEDIATE = 64;
+    private static final int DATA_VALIDATION = 76;
+
+    /** From here on it is the sender's {@code ibv_device_attr}, in the sender's own byte order. */
+    private static final int DEVICE = 80;
+
+    private static final int MAX_OUTSTANDING_READS = 224;
+
+    private static final int ALL_SIZES = 1;
+    private static final int ENDLESS = 2;
+    private static final List<Transport> TRANSPORTS = List.of(Transport.RC, Transport.UC, Transport.UD);
+
+    private ParameterBlock() {}
+
+    static byte[] of(Terms terms, boolean gigabits, int outstandingReads, int length) {
+        Extent extent = terms.extent();
+        boolean timed = extent.kind() == Extent.Kind.TIMED;
+        int verb = switch (terms.operation()) {
+            case SEND -> 0;
+            case WRITE -> 2;
+            case WRITE_IMMEDIATE -> 3;
+            case READ -> 4;
+            case FETCH_AND_ADD, CMP_AND_SWAP -> 5;
+        };
+        return ByteBuffer.allocate(length)
+                .putInt(METHOD, terms.allSizes() ? ALL_SIZES : extent.kind() == Extent.Kind.ENDLESS ? ENDLESS : 0)
+                .putInt(TRANSPORT, TRANSPORTS.indexOf(terms.transport()))
+                .putInt(VERB, verb)
+                .putInt(METRIC, bit(terms.metric() == Metric.BANDWIDTH))
+                .putInt(ATOMIC, bit(terms.operation() == Operation.FETCH_AND_ADD))
+                .putInt(TIMED, bit(timed))
+                .putInt(UNIT, bit(!gigabits))
+                .putLong(SIZE, terms.messageBytes())
+                .putLong(ITERATIONS, timed ? 0 : extent.iterations())
+                .putInt(QUEUE_PAIRS, terms.queuePairs())
+                .putInt(SECONDS, extent.seconds())
+                .putInt(RDMA_CM, bit(terms.setup() != Setup.TCP))
+                .putInt(WRITE_WITH_IMMEDIATE, bit(terms.operation() == Operation.WRITE_IMMEDIATE))
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putInt(MAX_OUTSTANDING_READS, outstandingReads)
+                .array();
+    }
+
+    /**
+     * Our answer to a client that we agree with well enough. It wants every field to match, so it gets its own back.
+     */
+    static byte[] echo(byte[] theirs, byte[] own) {
+        byte[] answer = own.clone();
+        System.arraycopy(theirs, 0, answer, 0, DEVICE);
+        return answer;
+    }
+
+    /** The block says nothing of -b, and does not tell -R from -z, so those are taken from our own terms. */
+    static Terms parse(byte[] record, Terms own) {
+        ByteBuffer block = ByteBuffer.wrap(record);
+        int transport = block.getInt(TRANSPORT);
+        Operation operation = switch (block.getInt(VERB)) {
+            case 0, 1 -> Operation.SEND;
+            case 2 -> Operation.WRITE;
+            case 3 -> Operation.WRITE_IMMEDIATE;
+            case 4 -> Operation.READ;
+            case 5 -> block.getInt(ATOMIC) == 0 ? Operation.CMP_AND_SWAP : Operation.FETCH_AND_ADD;
+            default -> throw Garbled.record("a parameter block", Arrays.copyOf(record, SIZE));
+        };
+        if (transport < 0 || transport >= TRANSPORTS.size()) {
+            throw new IllegalArgumentException("a transport other than RC, UC and UD");
+        }
+        if (block.getInt(DATA_VALIDATION) != 0) {
+            throw new IllegalArgumentException("--data_validation, which jroce does not offer");
+        }
+        Extent.Kind kind = block.getInt(METHOD) == ENDLESS
+                ? Extent.Kind.ENDLESS
+                : block.getInt(TIMED) == 0 ? Extent.Kind.COUNTED : Extent.Kind.TIMED;
+        Metric metric = block.getInt(METRIC) == 0 ? Metric.LATENCY : Metric.BANDWIDTH;
+        return new Terms(
+                operation,
+                metric,
+                TRANSPORTS.get(transport),
+                (int) Math.max(0, Math.min(block.getLong(SIZE), Integer.MAX_VALUE)),
+                block.getInt(METHOD) == ALL_SIZES,
+                new Extent(kind, Math.max(1, block.getLong(ITERATIONS)), block.getInt(SECONDS), 0),
+                block.getInt(QUEUE_PAIRS),
+                own.bidirectional() && metric == Metric.BANDWIDTH,
+                own.setup(),
+                false);
+    }
+
+    static boolean sameSettings(byte[] one, byte[] other) {
+        return Arrays.equals(one, 0, UNIT + Integer.BYTES, other, 0, UNIT + Integer.BYTES)
+                && Arrays.equals(one, SIZE, DEVICE, other, SIZE, DEVICE);
+    }
+
+    static boolean reportsGigabits(byte[] record) {
+        return ByteBuffer.wrap(record).getInt(UNIT) == 0;
+    }
+
+    private static int bit(boolean set) {
+        return set ? 1 : 0;
+    }
+}

@@ -1,0 +1,220 @@
+package org.jroce.perf.doctor;
+
+import java.net.InetAddress;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jroce.core.address.Gid;
+import org.jroce.core.wire.Ethernet;
+import org.jroce.core.wire.Frame;
+import org.jroce.core.wire.PathMtu;
+import org.jroce.linux.net.HostInterface;
+import org.jroce.linux.net.NextHop;
+import org.jroce.linux.net.Ping;
+import org.jroce.linux.net.RdmaDevice;
+import org.jroce.linux.packet.RocePort;
+import org.jroce.linux.sys.Descriptor;
+import org.jroce.linux.sys.Errno;
+import org.jroce.linux.sys.LibC;
+import org.jroce.linux.sys.LinuxException;
+import org.jspecify.annotations.Nullable;
+
+/** {@code jroce doctor}. It changes nothing, and sends nothing but ARP and pings to a peer that it is given. */
+public final class Doctor {
+    private static final int SMALL_PING_BYTES = 84;
+
+    private final Path sysfs;
+    private final String privilegeFix;
+    private final Consumer<Finding> findings;
+    private boolean privileged;
+
+    /** @param privilegeFix the command that runs this again with CAP_NET_RAW */
+    public Doctor(Path sysfs, String privilegeFix, Consumer<Finding> findings) {
+        this.sysfs = sysfs;
+        this.privilegeFix = privilegeFix;
+        this.findings = findings;
+    }
+
+    /** Without an interface, it examines the one that leads to the peer, or else all that are up. */
+    public void examine(@Nullable String interfaceName, @Nullable InetAddress peer) {
+        Gid peerGid = peer == null ? null : Gid.of(peer);
+        checkPrivilege();
+        List<String> names;
+        try {
+            names = interfaceName != null
+                    ? List.of(interfaceName)
+                    : peerGid != null ? List.of(NextHop.interfaceTo(peerGid)) : HostInterface.candidates();
+        } catch (LinuxException e) {
+            findings.accept(Finding.fail(
+                    "route", String.valueOf(e.getMessage()), "ip route add " + peerGid + " via GATEWAY dev IFACE"));
+            return;
+        }
+        if (names.isEmpty()) {
+            findings.accept(Finding.fail("link", "no Ethernet interface is up", "ip link set IFACE up"));
+        }
+        names.forEach(name -> examineInterface(name, peerGid));
+    }
+
+    private void examineInterface(String name, @Nullable Gid peer) {
+        HostInterface link;
+        try {
+            link = HostInterface.usable(name);
+        } catch (LinuxException e) {
+            // Its message ends in the fix.
+            List<String> parts = List.of(String.valueOf(e.getMessage()).split("\\. To [a-z ]+: ", 2));
+            findings.accept(Finding.fail(
+                    "link",
+                    parts.get(0),
+                    parts.size() > 1 ? parts.get(1) : "check the cable, and that the other end is up"));
+            return;
+        }
+        findings.accept(Finding.ok(
+                "link",
+                name + " is up, with "
+                        + link.addresses().stream().map(Gid::toString).collect(Collectors.joining(", "))));
+        checkMtu(link);
+        checkPort(link);
+        checkRivals(name);
+        if (peer != null && checkNeighbour(link, peer) && privileged) {
+            checkPath(link, peer);
+        }
+    }
+
+    private void checkPrivilege() {
+        try (Descriptor socket = Descriptor.socket(LibC.AF_PACKET, LibC.SOCK_RAW, 0, "open a packet socket")) {
+            privileged = true;
+            findings.accept(Finding.ok("privilege", "this process may send raw frames"));
+        } catch (LinuxException e) {
+            findings.accept(
+                    e.errno() == Errno.EPERM
+                            ? Finding.fail(
+                                    "privilege",
+                                    "raw frames need CAP_NET_RAW",
+                                    "run jroce with sudo, or: " + privilegeFix)
+                            : Finding.fail(
+                                    "privilege", String.valueOf(e.getMessage()), "use 64-bit Linux with AF_PACKET"));
+        }
+    }
+
+    private void checkMtu(HostInterface link) {
+        int pathMtuBytes = PathMtu.forLinkMtu(link.mtuBytes());
+        String text = "its MTU of " + link.mtuBytes() + " carries ";
+        String raise = "ip link set " + link.name() + " mtu ";
+        if (pathMtuBytes == 0) {
+            findings.accept(Finding.fail("MTU", text + "no RoCE packet", raise + 1500));
+        } else if (pathMtuBytes < PathMtu.MAX_BYTES) {
+            findings.accept(new Finding(
+                    "MTU",
+                    Finding.Grade.OK,
+                    text + "a path MTU of " + pathMtuBytes + "; 4096 is faster, and needs "
+                            + PathMtu.linkMtuNeeded(PathMtu.MAX_BYTES) + " on every link of the path",
+                    List.of()));
+        } else {
+            findings.accept(Finding.ok("MTU", text + "the largest path MTU, " + pathMtuBytes));
+        }
+    }
+
+    private void checkPort(HostInterface link) {
+        try (RocePort port = new RocePort(link)) {
+            findings.accept(
+                    port.isTakenByAnother()
+                            ? Finding.warn(
+                                    "port 4791",
+                                    "another program holds UDP 4791, and sees jroce's packets too",
+                                    "find it with: ss -ulpn 'sport = :4791'",
+                                    "if it shows no process it is Soft-RoCE: modprobe -r rdma_rxe")
+                            : Finding.ok("port 4791", "UDP 4791 is free, or shared with other jroce processes"));
+        }
+    }
+
+    private void checkRivals(String name) {
+        List<RdmaDevice> rivals = RdmaDevice.behind(name, sysfs);
+        if (rivals.isEmpty()) {
+            findings.accept(Finding.ok("RNIC", "no RDMA device competes for the frames of " + name));
+        }
+        rivals.forEach(rival -> findings.accept(findingOn(rival, name)));
+    }
+
+    private static Finding findingOn(RdmaDevice rival, String name) {
+        if (rival.driver().equals("rxe")) {
+            return Finding.warn(
+                    "RNIC",
+                    "Soft-RoCE (" + rival.name() + ") runs on " + name
+                            + ", and will reject RDMA CM requests meant for jroce",
+                    "rdma link delete " + rival.name());
+        }
+        String text = rival.name() + " takes the RoCE frames of " + name + " before AF_PACKET sees them";
+        String device = "pci/" + rival.busAddress();
+        return rival.driver().startsWith("mlx5")
+                ? Finding.fail(
+                        "RNIC",
+                        text,
+                        "devlink dev param set " + device + " name enable_roce value false cmode driverinit",
+                        "devlink dev reload " + device)
+                : Finding.fail(
+                        "RNIC", text, "use an ordinary port, or unload the card's RDMA driver (lsmod | grep ib_core)");
+    }
+
+    private boolean checkNeighbour(HostInterface link, Gid peer) {
+        Optional<Gid> source = link.addresses().stream()
+                .filter(own -> own.isIpv4() == peer.isIpv4())
+                .findFirst();
+        if (source.isEmpty()) {
+            findings.accept(Finding.fail(
+                    "route",
+                    link.name() + " has no " + (peer.isIpv4() ? "IPv4" : "IPv6") + " address",
+                    "ip address add ADDRESS/PREFIX dev " + link.name()));
+            return false;
+        }
+        String step = "route";
+        try {
+            String way = NextHop.interfaceTo(peer);
+            if (!way.equals(link.name())) {
+                findings.accept(Finding.warn(step, "the kernel reaches " + peer + " through " + way, "use -d " + way));
+            } else {
+                findings.accept(Finding.ok(step, link.name() + " leads to " + peer));
+            }
+            step = "neighbour";
+            findings.accept(Finding.ok(step, "frames for it go to " + NextHop.resolve(link, source.get(), peer)));
+            return true;
+        } catch (LinuxException e) {
+            findings.accept(Finding.fail(
+                    step,
+                    String.valueOf(e.getMessage()),
+                    step.equals("route")
+                            ? "ip route add " + peer + " via GATEWAY dev " + link.name()
+                            : "check the address, the cable, and that both ends are on one VLAN"));
+            return false;
+        }
+    }
+
+    private void checkPath(HostInterface link, Gid peer) {
+        if (!Ping.isAnswered(link, peer, SMALL_PING_BYTES)) {
+            findings.accept(Finding.warn(
+                    "path MTU",
+                    peer + " does not answer pings, so the path is untested",
+                    "allow ICMP echo, or try -m 1024"));
+            return;
+        }
+        int own = PathMtu.forLinkMtu(link.mtuBytes());
+        int carried = own;
+        // A full packet with a RETH and immediate data.
+        int headerBytes =
+                Frame.MAX_OVERHEAD_BYTES - Ethernet.LENGTH - Ethernet.VLAN_TAG_LENGTH - (peer.isIpv4() ? 20 : 0);
+        while (carried >= PathMtu.MIN_BYTES && !Ping.isAnswered(link, peer, carried + headerBytes)) {
+            carried /= 2;
+        }
+        findings.accept(
+                carried == own
+                        ? Finding.ok("path MTU", "packets of " + own + " bytes reach " + peer + " and come back")
+                        : Finding.fail(
+                                "path MTU",
+                                "packets of " + own + " bytes do not reach " + peer + "; the path carries "
+                                        + (carried < PathMtu.MIN_BYTES ? "none" : carried),
+                                "run the tests with -m " + Math.max(carried, PathMtu.MIN_BYTES)
+                                        + ", or raise the MTU of the peer" + " and of each switch to "
+                                        + PathMtu.linkMtuNeeded(own)));
+    }
+}

@@ -1,0 +1,88 @@
+package org.jroce.perf.measure;
+
+import java.util.function.LongSupplier;
+
+/** For {@code -n}: the average runs from the first post to the last completion. */
+public final class CountedMeter implements Meter {
+    /** perftest prints no peak above this many iterations. */
+    private static final long MAX_ITERATIONS_FOR_PEAK = 20_000;
+
+    private static final long MAX_SAMPLES = 1 << 21;
+
+    private final LongSupplier clock;
+    private final long messages;
+    private final double mostPerSecond;
+    private final long[] postedNs;
+    private final long[] completedNs;
+    private long posted;
+    private long completed;
+    private long startNs;
+    private long endNs;
+
+    /** @param mostPerSecond the set load, or infinity. It also owns the gap after the last message */
+    public CountedMeter(long iterations, int queuePairs, boolean findsPeak, double mostPerSecond, LongSupplier clock) {
+        this.mostPerSecond = mostPerSecond;
+        this.clock = clock;
+        this.messages = iterations * queuePairs;
+        int samples =
+                findsPeak && iterations <= MAX_ITERATIONS_FOR_PEAK && messages <= MAX_SAMPLES ? (int) messages : 0;
+        this.postedNs = new long[samples];
+        this.completedNs = new long[samples];
+    }
+
+    @Override
+    public void onPosting() {
+        if (posted == 0) {
+            startNs = clock.getAsLong();
+        } else if (posted < postedNs.length) {
+            postedNs[(int) posted] = clock.getAsLong() - startNs;
+        }
+        posted++;
+    }
+
+    @Override
+    public void onCompleted() {
+        if (completed < completedNs.length) {
+            endNs = clock.getAsLong();
+            completedNs[(int) completed] = endNs - startNs;
+        } else if (completed == messages - 1) {
+            endNs = clock.getAsLong();
+        }
+        completed++;
+    }
+
+    @Override
+    public Bandwidth report(int messageBytes) {
+        double averageNs = Math.max((double) (endNs - startNs) / messages, 1e9 / mostPerSecond);
+        double peak = postedNs.length == 0 ? 0 : messageBytes * 1e9 / bestNsPerMessage(averageNs);
+        return new Bandwidth(messageBytes, messages, peak, 1e9 / averageNs);
+    }
+
+    /**
+     * The least time per message over any span from a post to a later completion. Trying every span is quadratic, so
+     * this takes the span that beats a guess by most as the next guess, which settles in a few passes (Dinkelbach).
+     */
+    private double bestNsPerMessage(double firstGuessNs) {
+        double bestNs = firstGuessNs;
+        while (true) {
+            int start = 0;
+            double widestLeadNs = 0;
+            double nextNs = bestNs;
+            for (int end = 0; end < completedNs.length; end++) {
+                if (postedNs[end] - bestNs * end > postedNs[start] - bestNs * start) {
+                    start = end;
+                }
+                int span = end - start + 1;
+                double spanNs = (double) (completedNs[end] - postedNs[start]);
+                if (bestNs * span - spanNs > widestLeadNs) {
+                    widestLeadNs = bestNs * span - spanNs;
+                    nextNs = spanNs / span;
+                }
+            }
+            if (nextNs >= bestNs) {
+                return bestNs;
+            }
+            bestNs = nextNs;
+        }
+    }
+}

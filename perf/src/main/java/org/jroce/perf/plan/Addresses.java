@@ -1,0 +1,50 @@
+package org.jroce.perf.plan;
+
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.util.Objects;
+import org.jroce.verbs.Device;
+
+/** Reads the addresses that a user gives, and chooses among a device's own. */
+public final class Addresses {
+    private Addresses() {}
+
+    /** @throws IllegalArgumentException if it names no host */
+    public static InetAddress resolve(String host) {
+        try {
+            if (!host.isBlank()) {
+                return InetAddress.getByName(host);
+            }
+        } catch (UnknownHostException e) {
+            // Its message only repeats the name.
+        }
+        throw new IllegalArgumentException("cannot resolve the host name '" + host + "'");
+    }
+
+    /** @throws IllegalArgumentException if the device has no address of the kind asked for */
+    public static void requireUsable(Device device, Wire wire) {
+        InetAddress chosen = wire.address();
+        if (chosen != null && !device.addresses().contains(chosen)) {
+            throw new IllegalArgumentException(chosen.getHostAddress() + " is not an address of " + device.name());
+        }
+        if (wire.ipv6() && device.addresses().stream().noneMatch(Inet6Address.class::isInstance)) {
+            throw new IllegalArgumentException("--ipv6: " + device.name() + " has no IPv6 address");
+        }
+    }
+
+    public static InetAddress toReach(InetAddress host, Device device, Wire wire) {
+        return Objects.requireNonNullElseGet(wire.address(), () -> device.addressFor(host));
+    }
+
+    /** Of several addresses, the one that the handshake has already used is the best bet. */
+    public static InetAddress forQps(InetAddress ofHandshake, Device device, Wire wire) {
+        if (wire.address() != null) {
+            return wire.address();
+        }
+        if (wire.ipv6() && !(ofHandshake instanceof Inet6Address)) {
+            return device.addressFor(resolve("2001:db8::"));
+        }
+        return device.addresses().contains(ofHandshake) ? ofHandshake : device.addressFor(ofHandshake);
+    }
+}

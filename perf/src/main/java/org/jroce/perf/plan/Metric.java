@@ -1,0 +1,7 @@
+package org.jroce.perf.plan;
+
+/** What a test measures. */
+public enum Metric {
+    BANDWIDTH,
+    LATENCY
+}

@@ -1,0 +1,39 @@
+package org.jroce.perf.plan;
+
+/** What each message of a test is. */
+public enum Operation {
+    SEND("send"),
+    WRITE("write"),
+    WRITE_IMMEDIATE("write"),
+    READ("read"),
+    FETCH_AND_ADD("atomic"),
+    CMP_AND_SWAP("atomic");
+
+    private final String family;
+
+    Operation(String family) {
+        this.family = family;
+    }
+
+    /** The first word of its test's name. */
+    public String family() {
+        return family;
+    }
+
+    /** Whether the responder's application sees each message, and so can count and time them. */
+    public boolean usesReceives() {
+        return this == SEND || this == WRITE_IMMEDIATE;
+    }
+
+    public boolean isWrite() {
+        return this == WRITE || this == WRITE_IMMEDIATE;
+    }
+
+    public boolean isAtomic() {
+        return this == FETCH_AND_ADD || this == CMP_AND_SWAP;
+    }
+
+    public boolean fetchesData() {
+        return this == READ || isAtomic();
+    }
+}

@@ -1,0 +1,32 @@
+package org.jroce.perf.plan;
+
+import java.time.Duration;
+import org.jroce.verbs.Transport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the command line asks of one end of a test.
+ *
+ * @param sizeWasChosen if not, a datagram test may lower the size to the path MTU
+ * @param warmUp how long to exercise the code before meeting the peer
+ */
+public record Plan(
+        Terms terms, boolean sizeWasChosen, Tuning tuning, Wire wire, Meeting meeting, Output output, Duration warmUp) {
+    /** @throws IllegalArgumentException if the chosen size does not fit in a datagram */
+    public Terms termsAt(int pathMtuBytes) {
+        if (terms.transport() != Transport.UD || terms.messageBytes() <= pathMtuBytes) {
+            return terms;
+        }
+        if (sizeWasChosen && !terms.allSizes()) {
+            throw new IllegalArgumentException(
+                    "-s " + terms.messageBytes() + " does not fit in a datagram: the path MTU is " + pathMtuBytes);
+        }
+        return terms.withMessageBytes(pathMtuBytes);
+    }
+
+    /** In a latency test the client sets the pace, and the server answers at once whatever it was told. */
+    public @Nullable Load load() {
+        boolean sets = meeting.isClient() || terms.bidirectional();
+        return sets ? tuning.load() : null;
+    }
+}

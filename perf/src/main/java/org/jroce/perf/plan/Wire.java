@@ -1,0 +1,55 @@
+package org.jroce.perf.plan;
+
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.List;
+import org.jroce.verbs.ConnectOptions;
+import org.jroce.verbs.PathOptions;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What goes into the headers, and how patient the QPs are.
+ *
+ * @param pathMtuBytes 0 for the largest that the interface carries
+ * @param address which of the interface's addresses to use; null to choose
+ * @param udpSourcePorts dealt out to the QPs in turn; if there are none, each QP's follows from its number
+ */
+public record Wire(
+        int pathMtuBytes,
+        @Nullable InetAddress address,
+        boolean ipv6,
+        int trafficClass,
+        int hopLimit,
+        @Nullable Integer vlan,
+        int serviceLevel,
+        List<Integer> udpSourcePorts,
+        int ackTimeoutCode,
+        int retries) {
+    public static Wire plain(int pathMtuBytes, int ackTimeoutCode) {
+        return new Wire(pathMtuBytes, null, false, 0, 64, null, 0, List.of(), ackTimeoutCode, 7);
+    }
+
+    public PathOptions pathOf(int queuePair) {
+        PathOptions.Builder path =
+                PathOptions.builder().trafficClass(trafficClass).hopLimit(hopLimit);
+        if (vlan != null) {
+            path.vlan(vlan, serviceLevel % 8);
+        }
+        if (!udpSourcePorts.isEmpty()) {
+            path.udpSourcePort(udpSourcePorts.get(queuePair % udpSourcePorts.size()));
+        }
+        return path.build();
+    }
+
+    public ConnectOptions.Builder optionsOf(int queuePair) {
+        return ConnectOptions.builder()
+                .path(pathOf(queuePair))
+                .ackTimeout(ackTimeoutCode)
+                .retries(retries);
+    }
+
+    /** How long a QP goes on trying before it gives its own, better account of a silent peer. */
+    public Duration retryBudget() {
+        return Duration.ofNanos((retries + 2) * (4096L << ackTimeoutCode));
+    }
+}

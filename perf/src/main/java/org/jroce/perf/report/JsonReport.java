@@ -1,0 +1,148 @@
+package org.jroce.perf.report;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Map;
+import org.jroce.perf.measure.Bandwidth;
+import org.jroce.perf.measure.Latency;
+import org.jroce.perf.plan.Extent;
+import org.jroce.perf.plan.Load;
+import org.jroce.perf.plan.Plan;
+import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.Wire;
+import org.jroce.perf.traffic.Layout;
+import org.jspecify.annotations.Nullable;
+
+/** One test as JSON: perftest's own two objects under their names, and then all that perftest leaves out. */
+final class JsonReport {
+    private static final int FORMAT_VERSION = 1;
+
+    private final ObjectNode root = JsonNodeFactory.instance.objectNode().put("format_version", FORMAT_VERSION);
+    private final ObjectNode testInfo = root.putObject("test_info");
+    private final ObjectNode results = root.putObject("results");
+    private final ArrayNode rows = root.putArray("all_results");
+    private final Plan plan;
+
+    JsonReport(Plan plan) {
+        this.plan = plan;
+    }
+
+    void add(Setting setting, Map<String, Object> nicSettings) {
+        Layout layout = setting.layout();
+        Terms terms = layout.terms();
+        testInfo.put("test", setting.title().replace(' ', '_'))
+                .put("Dual_port", "OFF")
+                .put("Device", setting.device())
+                .put("Number_of_qps", terms.queuePairs())
+                .put("Transport_type", "IB")
+                .put("Connection_type", terms.transport().name())
+                .put("Using_SRQ", setting.sharedReceives())
+                .put("TX_depth", layout.sendDepth())
+                .put("RX_depth", layout.receiveDepth())
+                .put("CQ_Moderation", layout.completionInterval())
+                .put("Mtu", setting.pathMtuBytes())
+                .put("Link_type", "Ethernet")
+                .put("Max_inline_data", layout.inlineBytes())
+                .put("Outstand_reads", layout.tuning().outstandingReads())
+                .put("rdma_cm_QPs", setting.cmQps())
+                .put("Data_ex_method", setting.exchangeMethod());
+        ObjectNode settings = root.putObject("settings");
+        addTerms(settings, setting);
+        addWire(settings, plan.wire());
+        nicSettings.forEach(settings::putPOJO);
+    }
+
+    private void addTerms(ObjectNode settings, Setting setting) {
+        Terms terms = setting.layout().terms();
+        Extent extent = terms.extent();
+        boolean counted = extent.kind() == Extent.Kind.COUNTED;
+        Load load = plan.load();
+        settings.put("test", terms.testName())
+                .put("operation", terms.operation().name())
+                .put("role", plan.meeting().isClient() ? "client" : "server")
+                .put("address", setting.address().getHostAddress())
+                .put("peer_address", setting.peerAddress().getHostAddress())
+                .put("peer", setting.peer())
+                .put("port", plan.meeting().port())
+                .put("bandwidth_unit", plan.output().gigabits() ? "Gb/sec" : "MiB/sec")
+                .put("extent", extent.kind().name().toLowerCase(Locale.ROOT))
+                .put("iterations", counted ? Long.valueOf(extent.iterations()) : null)
+                .put("duration_s", counted ? null : Integer.valueOf(extent.seconds()))
+                .put("margin_s", extent.marginSeconds())
+                .put("bidirectional", terms.bidirectional())
+                .put("verify", terms.verify())
+                .put("post_list", setting.layout().postList())
+                .put("warm_up_s", plan.warmUp().toNanos() / 1e9)
+                .putPOJO("sizes", terms.sizes());
+        if (load != null) {
+            settings.putObject("rate_limit")
+                    .put(load.unit() == Load.Unit.BITS ? "bits_per_s" : "messages_per_s", load.perSecond())
+                    .put("burst_size", load.burstMessages());
+        }
+    }
+
+    private static void addWire(ObjectNode settings, Wire wire) {
+        settings.put("traffic_class", wire.trafficClass())
+                .put("hop_limit", wire.hopLimit())
+                .put("vlan", wire.vlan())
+                .put("service_level", wire.serviceLevel())
+                .put("ack_timeout_code", wire.ackTimeoutCode())
+                .put("retry_count", wire.retries())
+                .putPOJO("udp_source_ports", wire.udpSourcePorts());
+    }
+
+    void add(Bandwidth result) {
+        double unitBytes = plan.output().unitBytes();
+        keep(rows.addObject()
+                .put("MsgSize", result.messageBytes())
+                .put("n_iterations", result.messages())
+                .put("BW_peak", finite(result.peakBytesPerSecond() / unitBytes))
+                .put("BW_average", finite(result.averageBytesPerSecond() / unitBytes))
+                .put("MsgRate", finite(result.messagesPerSecond() / 1e6)));
+    }
+
+    void add(Latency result) {
+        ObjectNode row = rows.addObject()
+                .put("MsgSize", result.messageBytes())
+                .put("n_iterations", result.iterations())
+                .put("t_avg", result.averageNs() / 1e3);
+        if (result.isTimed()) {
+            row.put("tps_average", result.perSecond());
+        } else {
+            Latency.Columns ns = result.columns();
+            row.put("t_min", ns.min() / 1e3)
+                    .put("t_max", ns.max() / 1e3)
+                    .put("t_typical", ns.typical() / 1e3)
+                    .put("t_stdev", ns.deviation() / 1e3)
+                    .put("percentile_99", ns.p99() / 1e3)
+                    .put("percentile_99.9", ns.p999() / 1e3);
+        }
+        ObjectNode percentiles = row.put("true_max", result.maxNs() / 1e3).putObject("percentiles");
+        result.percentilesNs().forEach((label, ns) -> percentiles.put(label, ns / 1e3));
+        keep(row);
+    }
+
+    void addCount(String name, long messages, long bytes) {
+        root.putObject(name).put("messages", messages).put("bytes", bytes);
+    }
+
+    String finish(Duration longestStall, Map<String, Long> counters, @Nullable String error) {
+        root.put("longest_stall_usec", longestStall.toNanos() / 1e3)
+                .put("error", error)
+                .putPOJO("counters", counters);
+        return root.toPrettyString() + "\n";
+    }
+
+    /** As in perftest, "results" is the last row. */
+    private void keep(ObjectNode row) {
+        results.removeAll().setAll(row);
+    }
+
+    /** A peer's figures can be anything, and JSON has no NaN. */
+    private static @Nullable Double finite(double value) {
+        return Double.isFinite(value) ? value : null;
+    }
+}

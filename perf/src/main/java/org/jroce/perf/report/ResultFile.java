@@ -1,0 +1,47 @@
+package org.jroce.perf.report;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** A file that a result is written to when the test ends. */
+public final class ResultFile {
+    private ResultFile() {}
+
+    /** So that a bad path is found before the test, and an earlier result is left as it is. */
+    public static void requireWritable(String flag, @Nullable Path file) {
+        if (file == null) {
+            return;
+        }
+        Path folder = file.toAbsolutePath().getParent();
+        if (Files.isDirectory(file) || folder == null) {
+            throw new IllegalArgumentException(flag + ": " + file + " is a folder");
+        }
+        if (!Files.isDirectory(folder)) {
+            throw new IllegalArgumentException(flag + ": there is no folder " + folder);
+        }
+        if (!Files.isWritable(Files.exists(file) ? file : folder)) {
+            throw new IllegalArgumentException(flag + ": " + file + " may not be written");
+        }
+    }
+
+    /** A server's second client gets {@code NAME.2.json}, and so on. */
+    static void write(Path file, int testNumber, String text) {
+        String name = String.valueOf(file.getFileName());
+        Path numbered = testNumber == 1 || !Files.isRegularFile(file)
+                ? file
+                : file.resolveSibling(name.replaceFirst("(\\.[^.]*)?$", "." + testNumber + "$1"));
+        // A stream, because a channel closes itself when its thread is interrupted.
+        try (OutputStream out = new FileOutputStream(numbered.toFile())) {
+            out.write(text.getBytes(UTF_8));
+        } catch (IOException e) {
+            throw new UncheckedIOException("cannot write the result to " + numbered + ": " + e.getMessage(), e);
+        }
+    }
+}

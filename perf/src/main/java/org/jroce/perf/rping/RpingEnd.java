@@ -1,0 +1,153 @@
+package org.jroce.perf.rping;
+
+import java.net.InetAddress;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.stream.IntStream;
+import org.agrona.CloseHelper;
+import org.jroce.perf.RunFailure;
+import org.jroce.verbs.Access;
+import org.jroce.verbs.Completion;
+import org.jroce.verbs.CompletionKind;
+import org.jroce.verbs.CompletionQueue;
+import org.jroce.verbs.ConnectOptions;
+import org.jroce.verbs.Device;
+import org.jroce.verbs.MemoryRegion;
+import org.jroce.verbs.ProtectionDomain;
+import org.jroce.verbs.QueuePair;
+import org.jroce.verbs.QueuePairOptions;
+import org.jroce.verbs.ReceiveRequest;
+import org.jroce.verbs.SendRequest;
+
+/** One end of an rping connection, and the 16-byte SENDs by which the two ends take turns. */
+final class RpingEnd implements AutoCloseable {
+    private static final int SIGNAL_BYTES = 16;
+    private static final int SIGNALS = 2;
+
+    final QueuePair qp;
+
+    /** The text that is read, and after it the place where it is written back. */
+    final MemoryRegion data;
+
+    private final ProtectionDomain domain;
+    private final CompletionQueue completions;
+    private final MemoryRegion signals;
+    private final Duration timeout;
+    private final Completion completion = new Completion();
+    private final ArrayDeque<Buffer> heard = new ArrayDeque<>();
+    private long unfinished;
+
+    /** What a client's signal says: where one of its buffers is. A server's signals are zeros. */
+    record Buffer(long address, int remoteKey, int length) {
+        static final Buffer NONE = new Buffer(0, 0, 0);
+    }
+
+    /** The peer has disconnected. For a server that is how a run ends. */
+    static final class Disconnected extends Exception {}
+
+    RpingEnd(Device device, InetAddress address, Duration timeout, Access... access) {
+        this.timeout = timeout;
+        this.domain = device.createProtectionDomain();
+        this.completions = device.createCompletionQueue(16);
+        this.signals = domain.allocate(SIGNALS * SIGNAL_BYTES, Access.LOCAL_WRITE);
+        this.data = domain.allocate(2 * RpingPlan.MAX_MESSAGE_BYTES, access);
+        this.qp = domain.createQueuePair(QueuePairOptions.builder(completions)
+                .address(address)
+                .sendDepth(8)
+                .receiveDepth(SIGNALS)
+                .build());
+        qp.init();
+        IntStream.range(0, SIGNALS).forEach(this::postReceive);
+    }
+
+    static ConnectOptions options() {
+        return ConnectOptions.builder()
+                .initiatorDepth(1)
+                .responderResources(1)
+                .ackTimeout(16)
+                .build();
+    }
+
+    void signal(Buffer buffer) {
+        byte[] bytes = ByteBuffer.allocate(SIGNAL_BYTES)
+                .putLong(buffer.address)
+                .putInt(buffer.remoteKey)
+                .putInt(buffer.length)
+                .array();
+        post(new SendRequest().send().inline(bytes));
+    }
+
+    Buffer awaitSignal(String step) throws InterruptedException, Disconnected {
+        while (heard.isEmpty()) {
+            takeCompletion(step);
+        }
+        return heard.removeFirst();
+    }
+
+    void post(SendRequest request) {
+        qp.post(request);
+        unfinished++;
+    }
+
+    void awaitCompletions(String step) throws InterruptedException, Disconnected {
+        while (unfinished > 0) {
+            takeCompletion(step);
+        }
+    }
+
+    private void takeCompletion(String step) throws InterruptedException, Disconnected {
+        if (Thread.interrupted()) {
+            throw new InterruptedException();
+        }
+        if (!completions.await(completion, timeout)) {
+            throw new RunFailure("the peer was silent for " + timeout.toSeconds() + " s " + step
+                    + qp.mismatch().map(what -> ": " + what).orElse(""));
+        }
+        if (!completion.isSuccess()) {
+            String reason = qp.failure().orElse(completion.toString());
+            if (reason.contains("disconnected")) {
+                throw new Disconnected();
+            }
+            throw new RunFailure(step + ", " + reason);
+        }
+        if (completion.kind() != CompletionKind.RECEIVE) {
+            unfinished--;
+        } else if (completion.length() != SIGNAL_BYTES || heard.size() == SIGNALS) {
+            throw new RunFailure(step + ", the peer sent " + completion.length() + " bytes out of turn. Is it rping?");
+        } else {
+            ByteBuffer bytes = signals.buffer(completion.id() * SIGNAL_BYTES, SIGNAL_BYTES);
+            heard.addLast(new Buffer(bytes.getLong(), bytes.getInt(), bytes.getInt()));
+            postReceive((int) completion.id());
+        }
+    }
+
+    private void postReceive(int slot) {
+        qp.post(new ReceiveRequest()
+                .buffer(signals, (long) slot * SIGNAL_BYTES, SIGNAL_BYTES)
+                .id(slot));
+    }
+
+    /** The length of the text that starts here, with its NUL. */
+    static int textLength(ByteBuffer bytes) {
+        int length = 0;
+        while (length < bytes.limit() && bytes.get(length++) != 0) {
+            // Only counting.
+        }
+        return length;
+    }
+
+    /** A stranger's bytes must not reach the terminal as they are. */
+    static String show(ByteBuffer bytes) {
+        StringBuilder text = new StringBuilder();
+        for (int i = 0; i < bytes.limit() && bytes.get(i) != 0; i++) {
+            text.append(bytes.get(i) >= ' ' && bytes.get(i) < 0x7F ? (char) bytes.get(i) : '?');
+        }
+        return text.toString();
+    }
+
+    @Override
+    public void close() {
+        CloseHelper.closeAll(domain, completions);
+    }
+}

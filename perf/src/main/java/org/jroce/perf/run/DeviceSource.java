@@ -1,0 +1,16 @@
+package org.jroce.perf.run;
+
+import java.util.Map;
+import java.util.OptionalInt;
+import org.jroce.verbs.Device;
+
+/** Opens the device as the command line describes it. */
+public interface DeviceSource {
+    /** With this path MTU, or else the largest that the interface carries. */
+    Device open(OptionalInt pathMtuBytes);
+
+    /** What it is set up with, by the names that a result file uses. */
+    default Map<String, Object> settings() {
+        return Map.of();
+    }
+}

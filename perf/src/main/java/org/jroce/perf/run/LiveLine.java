@@ -1,0 +1,60 @@
+package org.jroce.perf.run;
+
+import java.math.BigDecimal;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.jroce.perf.plan.Output;
+import org.jroce.perf.traffic.Outbox;
+
+/** Prints a line each second of a long run, to standard error. */
+final class LiveLine {
+    private static final long INTERVAL_NS = TimeUnit.SECONDS.toNanos(1);
+
+    private final Run run;
+    private final long startNs = System.nanoTime();
+    private long dueNs;
+    private Reading last;
+
+    private record Reading(long timeNs, long messages, long bytes, long resends, long cnpsIn, long cnpsOut) {}
+
+    LiveLine(Run run) {
+        this.run = run;
+        this.last = read(startNs);
+        this.dueNs = run.plan().output().shows(Output.Extra.LIVE_LINE) ? startNs + INTERVAL_NS : Long.MAX_VALUE;
+    }
+
+    void print(long nowNs) {
+        if (nowNs < dueNs) {
+            return;
+        }
+        dueNs = nowNs + INTERVAL_NS - (nowNs - startNs) % INTERVAL_NS;
+        Reading now = read(nowNs);
+        double elapsedNs = (double) (now.timeNs - last.timeNs);
+        // Made without a format string, whose first use would stall the engine for milliseconds.
+        String line = "jroce: " + (nowNs - startNs) / INTERVAL_NS + " s  "
+                + thousandths(8 * (now.bytes - last.bytes) / elapsedNs) + " Gb/s  "
+                + Math.round(1e9 * (now.messages - last.messages) / elapsedNs) + " msg/s  resends "
+                + (now.resends - last.resends) + "  CNPs in " + (now.cnpsIn - last.cnpsIn) + ", out "
+                + (now.cnpsOut - last.cnpsOut);
+        run.console().err().println(line);
+        run.console().err().flush();
+        last = now;
+    }
+
+    /** Both directions count. */
+    private Reading read(long nowNs) {
+        Map<String, Long> counters = run.device().counters();
+        Outbox outbox = run.traffic().outbox();
+        return new Reading(
+                nowNs,
+                outbox.completed() + Audit.messagesServed(counters),
+                outbox.completedBytes() + Audit.bytesServed(counters),
+                Audit.sum(counters, "retransmitted_packets"),
+                Audit.sum(counters, "rp_cnp_handled", "rp_cnp_ignored"),
+                Audit.sum(counters, "np_cnp_sent"));
+    }
+
+    private static String thousandths(double value) {
+        return BigDecimal.valueOf(Math.round(1000 * value), 3).toPlainString();
+    }
+}

@@ -1,0 +1,128 @@
+package org.jroce.perf.run;
+
+import java.net.InetAddress;
+import java.time.Duration;
+import org.jroce.perf.RunFailure;
+import org.jroce.perf.control.Agreement;
+import org.jroce.perf.control.CmDoor;
+import org.jroce.perf.control.ControlChannel;
+import org.jroce.perf.control.Handshake;
+import org.jroce.perf.control.Opening;
+import org.jroce.perf.plan.Addresses;
+import org.jroce.perf.plan.Metric;
+import org.jroce.perf.plan.Plan;
+import org.jroce.perf.report.Console;
+import org.jroce.perf.report.Results;
+import org.jroce.perf.traffic.Lanes;
+import org.jroce.perf.traffic.Layout;
+import org.jroce.perf.traffic.Traffic;
+import org.jroce.verbs.Device;
+import org.jspecify.annotations.Nullable;
+
+/** One test with one peer: agree, connect, measure, compare counts, part. */
+final class Session {
+    /** Our ACKs may be lost too, so the NIC goes on answering until the peer has left. */
+    private static final Duration LINGER = Duration.ofSeconds(3);
+
+    private static final Duration LINGER_STEP = Duration.ofMillis(1);
+
+    private final Plan plan;
+    private final Nic nic;
+    private final ControlChannel channel;
+    private final @Nullable CmDoor door;
+    private final Results results;
+    private final Console console;
+
+    Session(Plan plan, Nic nic, ControlChannel channel, @Nullable CmDoor door, Results results, Console console) {
+        this.plan = plan;
+        this.nic = nic;
+        this.channel = channel;
+        this.door = door;
+        this.results = results;
+        this.console = console;
+    }
+
+    void run() throws InterruptedException {
+        channel.pauseWith(time -> nic.device().awaitActivity(time));
+        Opening opening = Opening.exchange(channel, plan.meeting(), nic.pathMtuBytes());
+        Agreement agreement = Agreement.reach(channel, opening, plan);
+        nic.fitTo(opening.pathMtuBytes());
+        Device device = nic.device();
+        InetAddress address = Addresses.forQps(channel.localAddress(), device, plan.wire());
+        if (address.isLoopbackAddress()
+                && !channel.peerAddress().equals(channel.localAddress())
+                && !channel.peerAddress().isLoopbackAddress()) {
+            throw new RunFailure(channel.peer() + " is another host, which " + device.name() + " does not lead to");
+        }
+        Layout layout = Layout.of(agreement.terms(), plan.tuning(), channel.isClient(), opening.cycleBufferBytes());
+        try (Lanes lanes = new Lanes(device, address, layout)) {
+            Traffic traffic = new Traffic(device, lanes);
+            channel.pauseWith(traffic::runFor);
+            Handshake handshake = new Handshake(
+                    channel, opening, agreement.terms(), plan.meeting().peerTimeout());
+            Run run = new Run(plan, agreement, opening, device, channel, handshake, traffic, results, console);
+            Hookup hookup = new Hookup(run, door);
+            try {
+                measure(run, hookup);
+            } catch (RunFailure e) {
+                throw explain(e, run);
+            }
+            linger(traffic, opening);
+            hookup.disconnect();
+            channel.finish();
+        }
+    }
+
+    private void measure(Run run, Hookup hookup) throws InterruptedException {
+        Audit audit = new Audit(run, hookup.connect());
+        Watchdog watchdog = new Watchdog(run);
+        LiveLine liveLine = new LiveLine(run);
+        run.traffic().between(nowNs -> {
+            watchdog.check(nowNs);
+            liveLine.print(nowNs);
+        });
+        try {
+            if (run.terms().metric() == Metric.BANDWIDTH) {
+                new BandwidthRun(run).run();
+            } else {
+                new LatencyRun(run).run();
+            }
+        } finally {
+            audit.reportOwnCount();
+        }
+        audit.compareWithPeer();
+    }
+
+    /** A failed QP is the cause, and the peer's leaving only the effect. */
+    private RunFailure explain(RunFailure failure, Run run) {
+        run.traffic().lanes().all().stream()
+                .flatMap(lane -> lane.qp().failure().stream()
+                        .filter(reason -> !reason.contains("disconnected"))
+                        .map(reason -> String.format(
+                                "QP 0x%06x: %s", lane.qp().endpoint().queuePairNumber(), reason)))
+                .findFirst()
+                .ifPresent(reason -> {
+                    throw new RunFailure(reason, failure);
+                });
+        Opening opening = run.opening();
+        String seen = run.traffic()
+                .lanes()
+                .mismatch()
+                .map(what -> "\nSeen on the wire: " + what + ".")
+                .orElse("");
+        String hint = opening.peerIsJroce() || opening.tradesParameters() || !seen.isEmpty()
+                ? ""
+                : "\nThe peer announced " + opening.peerName() + ", and no test or size. This end runs '" + run.terms()
+                        + "'.";
+        return new RunFailure(failure.getMessage() + seen + hint, failure);
+    }
+
+    /** Between two jroces the client leaves first. */
+    private void linger(Traffic traffic, Opening opening) throws InterruptedException {
+        traffic.between(nowNs -> {});
+        long endNs = System.nanoTime() + (opening.peerIsJroce() && channel.isClient() ? 0 : LINGER.toNanos());
+        while (!channel.isClosedByPeer() && System.nanoTime() < endNs) {
+            nic.device().awaitActivity(LINGER_STEP);
+        }
+    }
+}

@@ -1,0 +1,115 @@
+package org.jroce.perf.run;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.jroce.perf.RunFailure;
+import org.jroce.perf.control.ControlChannel;
+import org.jroce.perf.control.PipeChannel;
+import org.jroce.perf.plan.Extent;
+import org.jroce.perf.plan.Meeting;
+import org.jroce.perf.plan.Metric;
+import org.jroce.perf.plan.Output;
+import org.jroce.perf.plan.Plan;
+import org.jroce.perf.plan.Setup;
+import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.Wire;
+import org.jroce.perf.report.Console;
+import org.jroce.perf.report.Results;
+import org.jroce.perf.stage.Stage;
+import org.jroce.verbs.DeviceException;
+import org.jroce.verbs.Transport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a small copy of the test against itself, so that the JIT has compiled the code before anything is measured. Not
+ * a frame reaches the peer or any interface of the host: with the privilege for it, the copy runs on a veth pair
+ * between two private namespaces, which exercises the real link's code too, and otherwise in memory.
+ */
+final class WarmUp {
+    /** Many short rounds also warm the code that starts and ends a run, which would otherwise be compiled away. */
+    private static final int PACKETS_PER_ROUND = 4000;
+
+    private static final int LARGEST_MESSAGE_BYTES = 65_536;
+    private static final Duration PATIENCE = Duration.ofSeconds(3);
+
+    private final Plan plan;
+    private final int pathMtuBytes;
+    private final Stage stage;
+
+    private WarmUp(Plan plan, int pathMtuBytes, Stage stage) {
+        this.plan = plan;
+        this.pathMtuBytes = pathMtuBytes;
+        this.stage = stage;
+    }
+
+    static void run(Plan plan, int pathMtuBytes, Console console) throws InterruptedException {
+        if (plan.warmUp().isZero()) {
+            return;
+        }
+        try (Stage stage = Stage.vethOrMemory()) {
+            new WarmUp(plan, pathMtuBytes, stage).runRounds();
+        } catch (ExecutionException | RunFailure | DeviceException e) {
+            console.notice("warning: the warm-up failed, so the start of the run will be slow: " + e.getMessage());
+        }
+    }
+
+    private void runRounds() throws InterruptedException, ExecutionException {
+        Plan clientPlan = smallCopy("warm-up");
+        Plan serverPlan = smallCopy(null);
+        ExecutorService threads = Executors.newFixedThreadPool(2);
+        try (Nic client = new Nic(mtu -> stage.open(0, link -> link), clientPlan);
+                Nic server = new Nic(mtu -> stage.open(1, link -> link), serverPlan)) {
+            long endNs = System.nanoTime() + plan.warmUp().toNanos();
+            while (System.nanoTime() < endNs) {
+                List<ControlChannel> ends = PipeChannel.pair(
+                        client.device().addresses().get(0),
+                        server.device().addresses().get(0));
+                Future<?> clientRound = threads.submit(() -> stage.on(0, () -> round(clientPlan, client, ends.get(0))));
+                Future<?> serverRound = threads.submit(() -> stage.on(1, () -> round(serverPlan, server, ends.get(1))));
+                clientRound.get();
+                serverRound.get();
+            }
+        } finally {
+            threads.shutdownNow();
+        }
+    }
+
+    private static boolean round(Plan plan, Nic nic, ControlChannel channel) {
+        Console console = Console.silent();
+        try (channel) {
+            new Session(plan, nic, channel, null, new Results(plan, Map.of(), console), console).run();
+            return true;
+        } catch (InterruptedException e) {
+            return false;
+        }
+    }
+
+    private Plan smallCopy(@Nullable String server) {
+        Terms real = plan.termsAt(pathMtuBytes);
+        int size = Math.min(real.messageBytes(), real.allSizes() ? 4 * pathMtuBytes : LARGEST_MESSAGE_BYTES);
+        int queuePairs = Math.min(real.queuePairs(), 2);
+        int packetsPerMessage = (size + pathMtuBytes - 1) / pathMtuBytes;
+        // An unreliable round must fit in the receive queue, or a loss would cost a second.
+        int packets = real.transport() == Transport.RC && real.metric() == Metric.BANDWIDTH ? PACKETS_PER_ROUND : 500;
+        Terms terms = new Terms(
+                real.operation(),
+                real.metric(),
+                real.transport(),
+                size,
+                false,
+                Extent.counted(Math.max(5, packets / packetsPerMessage / queuePairs)),
+                queuePairs,
+                real.bidirectional(),
+                Setup.TCP,
+                real.verify());
+        // Staying up only keeps the device from being opened again.
+        Meeting meeting = new Meeting(server, 0, true, PATIENCE, null, Meeting.Block.AUTO);
+        Wire wire = Wire.plain(pathMtuBytes, 14);
+        return new Plan(terms, true, plan.tuning().withoutLoad(), wire, meeting, Output.plain(false), Duration.ZERO);
+    }
+}

@@ -1,0 +1,85 @@
+package org.jroce.perf.stage;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.agrona.CloseHelper;
+import org.jroce.core.address.Gid;
+import org.jroce.core.link.Link;
+import org.jroce.linux.net.PrivateHost;
+import org.jroce.linux.sys.LinuxException;
+import org.jroce.verbs.Device;
+import org.jroce.verbs.DeviceOptions;
+import org.jroce.verbs.Threading;
+import org.jroce.verbs.internal.Devices;
+import org.jroce.verbs.internal.device.LinuxPort;
+import org.jroce.verbs.internal.device.MemoryPort;
+import org.jroce.verbs.internal.device.Port;
+import org.jroce.verbs.internal.device.Wiring;
+
+/** Where two NICs of this process stand: on a veth pair between two private namespaces, or on a cable in memory. */
+public final class Stage implements AutoCloseable {
+    private static final int LINK_MTU_BYTES = 9000;
+
+    private final List<PrivateHost> hosts;
+    private final List<Port> ports;
+    private final String description;
+
+    private Stage(List<PrivateHost> hosts, List<Port> ports, String description) {
+        this.hosts = hosts;
+        this.ports = ports;
+        this.description = description;
+    }
+
+    /** @throws LinuxException if this process may not make namespaces or veth pairs */
+    public static Stage veth() {
+        List<PrivateHost> hosts = new ArrayList<>();
+        try {
+            hosts.add(new PrivateHost());
+            hosts.add(new PrivateHost());
+            hosts.get(0).cableTo(hosts.get(1), Gid.ofIpv4(0xC612_0001), Gid.ofIpv4(0xC612_0002), LINK_MTU_BYTES);
+            List<Port> ports = hosts.stream()
+                    .<Port>map(host -> host.call(() -> new LinuxPort(PrivateHost.INTERFACE)))
+                    .toList();
+            return new Stage(hosts, ports, "AF_PACKET on a veth pair between two private network namespaces");
+        } catch (RuntimeException e) {
+            CloseHelper.closeAll(hosts);
+            throw e;
+        }
+    }
+
+    public static Stage vethOrMemory() {
+        try {
+            return veth();
+        } catch (LinuxException e) {
+            return memory(String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** The reason completes "because ...". */
+    public static Stage memory(String reason) {
+        return new Stage(List.of(), MemoryPort.pair(), "the in-memory link, because " + reason);
+    }
+
+    public String description() {
+        return description;
+    }
+
+    public Device open(int side, UnaryOperator<Link> linkWrapper) {
+        DeviceOptions options =
+                DeviceOptions.builder().threading(Threading.CALLER).build();
+        return on(
+                side, () -> Devices.open(ports.get(side), options, Wiring.real().wrapping(linkWrapper)));
+    }
+
+    /** Runs a task on one side's host. Connecting asks the kernel for a route, which must be done there. */
+    public <T> T on(int side, Supplier<T> task) {
+        return hosts.isEmpty() ? task.get() : hosts.get(side).call(task);
+    }
+
+    @Override
+    public void close() {
+        CloseHelper.closeAll(hosts);
+    }
+}

@@ -1,0 +1,9 @@
+/**
+ * Two NICs in one process, for the demo and for warming up.
+ *
+ * <p>Internal: it may change in any release.
+ */
+@NullMarked
+package org.jroce.perf.stage;
+
+import org.jspecify.annotations.NullMarked;

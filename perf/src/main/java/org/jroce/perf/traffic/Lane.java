@@ -1,0 +1,66 @@
+package org.jroce.perf.traffic;
+
+import java.nio.ByteBuffer;
+import org.jroce.perf.control.KeyRecord;
+import org.jroce.verbs.AddressHandle;
+import org.jroce.verbs.MemoryRegion;
+import org.jroce.verbs.QueuePair;
+import org.jspecify.annotations.Nullable;
+
+/** One QP under test, its memory, and where its messages go. */
+public final class Lane {
+    final int index;
+    final QueuePair qp;
+
+    /** What our own requests send from or fetch into. */
+    final MemoryRegion local;
+
+    final ByteBuffer localBytes;
+
+    /** What the peer's requests reach. */
+    final MemoryRegion target;
+
+    final ByteBuffer targetBytes;
+
+    long peerAddress;
+    int peerKey;
+    int peerQpn;
+
+    @Nullable
+    AddressHandle peerHost;
+
+    // Of the size that is running.
+    long quota;
+    long posted;
+    long completed;
+    long arrived;
+    boolean isInLine;
+
+    Lane(int index, QueuePair qp, MemoryRegion local, MemoryRegion target) {
+        this.index = index;
+        this.qp = qp;
+        this.local = local;
+        this.localBytes = local.buffer();
+        this.target = target;
+        this.targetBytes = target.buffer();
+    }
+
+    public int index() {
+        return index;
+    }
+
+    public QueuePair qp() {
+        return qp;
+    }
+
+    public void aimAt(KeyRecord peer) {
+        peerAddress = peer.address();
+        peerKey = peer.remoteKey();
+    }
+
+    public void aimDatagramsAt(AddressHandle host, int qpn, int qkey) {
+        peerHost = host;
+        peerQpn = qpn;
+        peerKey = qkey;
+    }
+}

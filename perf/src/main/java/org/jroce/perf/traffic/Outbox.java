@@ -1,0 +1,165 @@
+package org.jroce.perf.traffic;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import org.jroce.perf.measure.Observer;
+import org.jroce.perf.plan.Operation;
+import org.jroce.verbs.Completion;
+import org.jroce.verbs.SendRequest;
+import org.jspecify.annotations.Nullable;
+
+/** Posts the requests of one end, size by size, and keeps count of their completions. */
+public final class Outbox {
+    private final Lanes lanes;
+    private final Layout layout;
+    private final Operation operation;
+    private final int laneCount;
+    private final @Nullable Verifier verifier;
+    private final SendRequest request = new SendRequest();
+    private final byte[] inline;
+
+    /** The lanes that have room and messages left. They take turns. */
+    private final ArrayDeque<Lane> line = new ArrayDeque<>();
+
+    private Observer observer = Observer.NONE;
+    private int messageBytes;
+    private long unfinished;
+    private long completedEver;
+    private long completedBytesEver;
+
+    Outbox(Lanes lanes, @Nullable Verifier verifier) {
+        this.lanes = lanes;
+        this.layout = lanes.layout();
+        this.operation = layout.terms().operation();
+        this.laneCount = lanes.all().size();
+        this.verifier = verifier;
+        this.inline = new byte[layout.inlineBytes()];
+        ByteBuffer first = lanes.all().get(0).localBytes;
+        MessagePattern.fill(first, 0, first.capacity(), 0, 0);
+    }
+
+    /** Makes ready for a size. Nothing is posted yet. */
+    public void begin(int messageBytes, long messagesPerLane, Observer observer) {
+        this.messageBytes = messageBytes;
+        this.observer = observer;
+        for (Lane lane : lanes.all()) {
+            lane.quota = messagesPerLane;
+            lane.posted = 0;
+            lane.completed = 0;
+            joinLineIfReady(lane);
+        }
+    }
+
+    /** Posts one list on the next lane that has room, and returns how many requests that was. */
+    public int postNext() {
+        Lane lane = line.pollFirst();
+        if (lane == null) {
+            return 0;
+        }
+        lane.isInLine = false;
+        int count = (int) Math.min(layout.postList(), lane.quota - lane.posted);
+        for (int i = 1; i <= count; i++) {
+            post(lane, i > 1 && i == count);
+        }
+        joinLineIfReady(lane);
+        return count;
+    }
+
+    /** Sends no more, except that a lane whose last request was not signalled needs one that is. */
+    public void stop() {
+        line.clear();
+        for (Lane lane : lanes.all()) {
+            boolean endsInSilence = lane.posted % layout.completionInterval() != 0;
+            lane.quota = Math.min(lane.quota, lane.posted + (endsInSilence ? 1 : 0));
+            lane.isInLine = false;
+            joinLineIfReady(lane);
+        }
+    }
+
+    public boolean hasRoom() {
+        return !line.isEmpty();
+    }
+
+    /** Whether all that was posted has completed. */
+    public boolean isIdle() {
+        return unfinished == 0;
+    }
+
+    public boolean isFinished() {
+        return isIdle() && !hasRoom();
+    }
+
+    /** Over all sizes. */
+    public long completed() {
+        return completedEver;
+    }
+
+    public long completedBytes() {
+        return completedBytesEver;
+    }
+
+    /** A completion stands for the unsignalled requests before it too. */
+    void onCompletion(Completion completion) {
+        Lane lane = lanes.all().get((int) (completion.id() % laneCount));
+        for (long last = completion.id() / laneCount; lane.completed <= last; lane.completed++) {
+            if (verifier != null && operation.fetchesData()) {
+                verifier.checkFetched(lane, lane.completed, messageBytes);
+            }
+            unfinished--;
+            completedEver++;
+            completedBytesEver += messageBytes;
+            observer.onCompleted();
+        }
+        joinLineIfReady(lane);
+    }
+
+    private void joinLineIfReady(Lane lane) {
+        long wanted = Math.min(layout.postList(), lane.quota - lane.posted);
+        if (!lane.isInLine && wanted > 0 && lane.posted - lane.completed + wanted <= layout.sendDepth()) {
+            lane.isInLine = true;
+            line.addLast(lane);
+        }
+    }
+
+    private void post(Lane lane, boolean endsList) {
+        long message = lane.posted++;
+        int offset = layout.localOffset(message);
+        aim(lane, message).id(message * laneCount + lane.index);
+        if (verifier != null) {
+            verifier.prepare(lane, message, messageBytes);
+        } else if (operation == Operation.WRITE && layout.terms().isPingPong()) {
+            lane.localBytes.put(offset + messageBytes - 1, (byte) lane.posted); // The peer watches this byte.
+        }
+        if (operation == Operation.WRITE_IMMEDIATE || (verifier != null && operation == Operation.SEND)) {
+            request.immediate((int) message);
+        }
+        if (messageBytes <= inline.length) {
+            lane.localBytes.get(offset, inline, 0, messageBytes);
+            request.inline(inline, 0, messageBytes);
+        } else {
+            request.buffer(lane.local, offset, messageBytes);
+        }
+        if (lane.posted % layout.completionInterval() != 0 && lane.posted != lane.quota && !endsList) {
+            request.unsignalled();
+        }
+        observer.onPosting();
+        lane.qp.post(request);
+        unfinished++;
+    }
+
+    private SendRequest aim(Lane lane, long message) {
+        long address = lane.peerAddress + layout.targetOffset(message);
+        return switch (operation) {
+            case SEND ->
+                lane.peerHost == null ? request.send() : request.sendTo(lane.peerHost, lane.peerQpn, lane.peerKey);
+            case WRITE, WRITE_IMMEDIATE -> request.write(address, lane.peerKey);
+            case READ -> request.read(address, lane.peerKey);
+            case FETCH_AND_ADD -> request.fetchAndAdd(address, lane.peerKey, 1);
+            // perftest swaps 0 for 0. A verified run counts the word up, so that each result is known and new.
+            case CMP_AND_SWAP ->
+                verifier == null
+                        ? request.compareAndSwap(address, lane.peerKey, 0, 0)
+                        : request.compareAndSwap(address, lane.peerKey, message, message + 1);
+        };
+    }
+}

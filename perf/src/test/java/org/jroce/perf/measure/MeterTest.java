@@ -1,0 +1,82 @@
+package org.jroce.perf.measure;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.jroce.perf.plan.Extent;
+import org.junit.jupiter.api.Test;
+
+class MeterTest {
+    private long nowNs;
+
+    @Property(seed = "1", tries = 200)
+    void thePeakIsTheBestSpanFromAnyPostToAnyLaterCompletion(@ForAll long seed) {
+        SplittableRandom random = new SplittableRandom(seed);
+        int messages = 1 + random.nextInt(60);
+        CountedMeter meter = new CountedMeter(messages, 1, true, Double.POSITIVE_INFINITY, () -> nowNs);
+        List<Long> posts = new ArrayList<>();
+        List<Long> completions = new ArrayList<>();
+        while (completions.size() < messages) {
+            nowNs += 1 + random.nextInt(1 << random.nextInt(12));
+            if (posts.size() == completions.size() || (posts.size() < messages && random.nextBoolean())) {
+                posts.add(nowNs);
+                meter.onPosting();
+            } else {
+                completions.add(nowNs);
+                meter.onCompleted();
+            }
+        }
+        double peak = 0;
+        for (int i = 0; i < messages; i++) {
+            for (int j = i; j < messages; j++) {
+                peak = Math.max(peak, 100e9 * (j - i + 1) / (completions.get(j) - posts.get(i)));
+            }
+        }
+        Bandwidth report = meter.report(100);
+        assertThat(report.peakBytesPerSecond()).isCloseTo(peak, withinPercentage(1e-6));
+        assertThat(report.averageBytesPerSecond())
+                .isCloseTo(100e9 * messages / (nowNs - posts.get(0)), withinPercentage(1e-6));
+    }
+
+    @Test
+    void latencyColumnsLeaveOutTheLargestSamplesAndTheTrueMaximumDoesNot() {
+        LatencyMeter meter = new LatencyMeter(Extent.counted(1001), () -> nowNs);
+        meter.start();
+        for (int i = 1; i <= 1000; i++) {
+            meter.record(i == 1000 ? 5_000_000 : i * 1000L, nowNs);
+        }
+        Latency result = meter.report(2);
+        Latency.Columns columns = result.columns();
+        assertThat(List.of(columns.min(), columns.max(), columns.typical(), columns.average()))
+                .containsExactly(1000.0, 999_000.0, 499_500.0, 499_500.0);
+        assertThat(List.of(columns.p99(), columns.p999())).containsExactly(990_000.0, 999_000.0);
+        assertThat(columns.deviation()).isCloseTo(1000 * Math.sqrt((998.0 * 998 - 1) / 12), withinPercentage(1e-6));
+        assertThat(result.maxNs()).isEqualTo(5_000_000);
+        assertThat(result.percentilesNs().get("90")).isCloseTo(901_000, withinPercentage(0.1));
+    }
+
+    @Test
+    void aScheduleMakesUpForAStallUpToItsLimitAndKeepsBurstsTogether() {
+        Schedule schedule = new Schedule(1000, 2, 10_000_000, 0);
+        List<Long> dueMs = new ArrayList<>();
+        for (long sentMs : new long[] {0, 0, 9, 9, 9, 9, 36, 36, 36}) {
+            dueMs.add(schedule.dueNs() / 1_000_000);
+            schedule.onSent(1, sentMs * 1_000_000);
+        }
+        assertThat(dueMs).containsExactly(0L, 0L, 2L, 2L, 4L, 4L, 6L, 26L, 28L);
+    }
+
+    @Test
+    void aTimedRunLeavesOutItsMargins() {
+        TimedMeter meter = new TimedMeter(new Extent(Extent.Kind.TIMED, 1, 9, 2), () -> nowNs);
+        for (; !meter.isOver(nowNs); nowNs += 100_000_000) {
+            meter.onCompleted();
+        }
+        assertThat(meter.report(8)).isEqualTo(new Bandwidth(8, 50, 0, 10));
+    }
+}
