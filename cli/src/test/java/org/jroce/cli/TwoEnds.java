@@ -10,6 +10,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.function.IntUnaryOperator;
 import java.util.function.UnaryOperator;
 import org.jroce.core.link.Link;
 import org.jroce.perf.plan.Meeting;
@@ -30,6 +31,9 @@ import picocli.CommandLine;
 final class TwoEnds implements AutoCloseable {
     final End server = new End(0);
     final End client = new End(1);
+
+    /** Given the server's port, says which the client is to call. */
+    IntUnaryOperator portToCall = IntUnaryOperator.identity();
 
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final List<Port> ports = MemoryPort.pair();
@@ -59,10 +63,12 @@ final class TwoEnds implements AutoCloseable {
         }
 
         private void start(Plan plan) {
-            DeviceOptions options =
-                    DeviceOptions.builder().threading(Threading.CALLER).build();
-            DeviceSource source =
-                    mtu -> Devices.open(ports.get(side), options, Wiring.real().wrapping(link));
+            DeviceOptions.Builder options = DeviceOptions.builder().threading(Threading.CALLER);
+            DeviceSource source = mtu -> {
+                mtu.ifPresent(options::pathMtu);
+                return Devices.open(
+                        ports.get(side), options.build(), Wiring.real().wrapping(link));
+            };
             run = threads.submit(() -> {
                 new Generator(plan, source, new Console(new PrintWriter(out), new PrintWriter(err))).run();
                 return null;
@@ -84,7 +90,8 @@ final class TwoEnds implements AutoCloseable {
             assertThat(server.run).isNotDone();
             Thread.sleep(1);
         }
-        String port = server.err.toString().replaceAll("(?s).* port (\\d+).*", "$1");
+        int port =
+                portToCall.applyAsInt(Integer.parseInt(server.err.toString().replaceAll("(?s).* port (\\d+).*", "$1")));
         client.start(planOf(clientLine + " -p " + port + (overTcp ? " localhost" : " 198.18.0.1")));
         return this;
     }

@@ -56,6 +56,7 @@ class ApiPageTest {
 
     private String run(String body, String jvmFlag) throws Exception {
         Path source = Files.writeString(folder.resolve("Example.java"), """
+                import java.net.*;
                 import java.nio.*;
                 import java.time.Duration;
                 import org.jroce.verbs.*;

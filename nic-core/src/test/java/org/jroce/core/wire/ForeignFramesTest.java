@@ -7,8 +7,14 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
+import org.jroce.core.cm.IpCmHeader;
+import org.jroce.core.cm.Mad;
+import org.jroce.core.cm.Req;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -47,6 +53,31 @@ class ForeignFramesTest {
             }
         }
         assertThat(checked).containsOnlyKeys(Framing.values());
+    }
+
+    @Test
+    void linuxsCmMessagesAreRebuiltByteForByteFromTheirFields() throws IOException {
+        Set<String> kinds = new TreeSet<>();
+        for (String name : List.of("rping", "rping-ipv6", "rping-reject", "rc-write-rdmacm", "ud-send-rdmacm")) {
+            for (byte[] frame : PcapFile.frames(folder.resolve("soft-roce").resolve(name + ".pcap"))) {
+                if (packet.parse(Frame.of(frame)) == Packet.Shape.ROCE
+                        && packet.bth().destinationQp() == Mad.QPN) {
+                    byte[] theirs = packet.copyOfPayload();
+                    Mad mad = Mad.parse(theirs);
+                    if (mad.message() instanceof Req req) {
+                        assertThat(IpCmHeader.parse(req.privateData())
+                                        .followedBy(IpCmHeader.applicationPart(req.privateData())))
+                                .hasToString(req.privateData().toString());
+                        assertThat(IpCmHeader.parse(req.privateData()).source()).isEqualTo(packet.source());
+                        assertThat(req.path().receiverGid()).isEqualTo(packet.destination());
+                        theirs[24 + 91] &= 0xC0; // The packet rate, which we leave open.
+                    }
+                    assertThat(mad.toBytes()).as("%s in %s", mad, name).isEqualTo(theirs);
+                    kinds.add(mad.message().getClass().getSimpleName());
+                }
+            }
+        }
+        assertThat(kinds).containsExactly("Drep", "Dreq", "Rej", "Rep", "Req", "Rtu", "SidrRep", "SidrReq");
     }
 
     @ParameterizedTest

@@ -30,7 +30,8 @@ final class ParameterBlock {
     private static final int QUEUE_PAIRS = 52;
     private static final int SECONDS = 56;
     private static final int RDMA_CM = 60;
-    private static final int WRITE_WITH_IMMEDIATE = 64;
+
+    // The next field is named after --write_with_imm, but perftest leaves it 0 and says so in the verb.
     private static final int DATA_VALIDATION = 76;
 
     /** From here on it is the sender's {@code ibv_device_attr}, in the sender's own byte order. */
@@ -67,7 +68,6 @@ final class ParameterBlock {
                 .putInt(QUEUE_PAIRS, terms.queuePairs())
                 .putInt(SECONDS, extent.seconds())
                 .putInt(RDMA_CM, bit(terms.setup() != Setup.TCP))
-                .putInt(WRITE_WITH_IMMEDIATE, bit(terms.operation() == Operation.WRITE_IMMEDIATE))
                 .order(ByteOrder.LITTLE_ENDIAN)
                 .putInt(MAX_OUTSTANDING_READS, outstandingReads)
                 .array();
