@@ -11,6 +11,7 @@ import org.jroce.core.wire.PathMtu;
 import org.jroce.perf.plan.Addresses;
 import org.jroce.perf.plan.Terms;
 import org.jroce.perf.plan.Wire;
+import org.jroce.verbs.ResumedRead;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -73,6 +74,12 @@ final class WireFlags {
             description = "UDP source ports, such as 50000,50010-50013, dealt to the QPs in turn.")
     List<String> udpSourcePorts = new ArrayList<>();
 
+    @Option(
+            names = "--resumed_read",
+            paramLabel = "restarts|continues",
+            description = "Whether our response to the rest of a READ begins with First (default) or Middle.")
+    String resumedRead = "restarts";
+
     Wire toWire() {
         String mtu = pathMtu;
         return new Wire(
@@ -91,7 +98,8 @@ final class WireFlags {
                         .limit(Terms.MAX_QUEUE_PAIRS)
                         .toList(),
                 (int) Flags.range("-u", ackTimeoutCode, 0, 31),
-                (int) Flags.range("--retry_count", retries, 0, 7));
+                (int) Flags.range("--retry_count", retries, 0, 7),
+                Flags.oneOf("--resumed_read", resumedRead, List.of(ResumedRead.values())));
     }
 
     private static Stream<Integer> portsIn(String text) {

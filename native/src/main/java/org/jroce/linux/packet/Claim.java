@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import java.util.Optional;
 import org.jroce.linux.sys.Descriptor;
 import org.jroce.linux.sys.LibC;
+import org.jroce.linux.sys.LinuxException;
 import org.jroce.linux.sys.Struct;
 
 /**
@@ -27,10 +28,12 @@ public final class Claim implements AutoCloseable {
         return Optional.empty();
     }
 
-    /** Looks without taking it even for a moment. */
+    /** Looks without taking it even for a moment. If it cannot look, it supposes so. */
     public static boolean isTaken(String name) {
         try (Descriptor socket = openSocket()) {
             return socket.tryConnect(addressOf(name));
+        } catch (LinuxException e) {
+            return true; // A peer's packet must not end the engine because descriptors are short.
         }
     }
 

@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import org.jroce.verbs.ConnectOptions;
 import org.jroce.verbs.PathOptions;
+import org.jroce.verbs.ResumedRead;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,9 +25,10 @@ public record Wire(
         int serviceLevel,
         List<Integer> udpSourcePorts,
         int ackTimeoutCode,
-        int retries) {
+        int retries,
+        ResumedRead resumedRead) {
     public static Wire plain(int pathMtuBytes, int ackTimeoutCode) {
-        return new Wire(pathMtuBytes, null, false, 0, 64, null, 0, List.of(), ackTimeoutCode, 7);
+        return new Wire(pathMtuBytes, null, false, 0, 64, null, 0, List.of(), ackTimeoutCode, 7, ResumedRead.RESTARTS);
     }
 
     public PathOptions pathOf(int queuePair) {
@@ -45,7 +47,8 @@ public record Wire(
         return ConnectOptions.builder()
                 .path(pathOf(queuePair))
                 .ackTimeout(ackTimeoutCode)
-                .retries(retries);
+                .retries(retries)
+                .resumedRead(resumedRead);
     }
 
     /** How long a QP goes on trying before it gives its own, better account of a silent peer. */

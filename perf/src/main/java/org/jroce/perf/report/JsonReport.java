@@ -91,6 +91,7 @@ final class JsonReport {
                 .put("service_level", wire.serviceLevel())
                 .put("ack_timeout_code", wire.ackTimeoutCode())
                 .put("retry_count", wire.retries())
+                .put("resumed_read", wire.resumedRead().name().toLowerCase(Locale.ROOT))
                 .putPOJO("udp_source_ports", wire.udpSourcePorts());
     }
 

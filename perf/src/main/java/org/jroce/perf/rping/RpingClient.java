@@ -38,7 +38,7 @@ public final class RpingClient {
         InetAddress server = requireNonNull(plan.address());
         InetAddress source = Objects.requireNonNullElseGet(plan.source(), () -> device.addressFor(server));
         try (RpingEnd end = new RpingEnd(device, source, plan.peerTimeout(), Access.REMOTE_READ, Access.REMOTE_WRITE)) {
-            Connection connection = end.qp.connect(new InetSocketAddress(server, plan.port()), RpingEnd.options());
+            Connection connection = end.connect(new InetSocketAddress(server, plan.port()));
             if (!connection.awaitEstablished(plan.peerTimeout().plusSeconds(10))) {
                 throw new RunFailure("the server has the request, but is too busy to accept it");
             }

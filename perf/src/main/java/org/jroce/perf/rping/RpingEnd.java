@@ -1,6 +1,9 @@
 package org.jroce.perf.rping;
 
+import static java.util.Objects.requireNonNull;
+
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -11,7 +14,11 @@ import org.jroce.verbs.Access;
 import org.jroce.verbs.Completion;
 import org.jroce.verbs.CompletionKind;
 import org.jroce.verbs.CompletionQueue;
+import org.jroce.verbs.CompletionStatus;
 import org.jroce.verbs.ConnectOptions;
+import org.jroce.verbs.Connection;
+import org.jroce.verbs.ConnectionRequest;
+import org.jroce.verbs.ConnectionState;
 import org.jroce.verbs.Device;
 import org.jroce.verbs.MemoryRegion;
 import org.jroce.verbs.ProtectionDomain;
@@ -19,13 +26,14 @@ import org.jroce.verbs.QueuePair;
 import org.jroce.verbs.QueuePairOptions;
 import org.jroce.verbs.ReceiveRequest;
 import org.jroce.verbs.SendRequest;
+import org.jspecify.annotations.Nullable;
 
 /** One end of an rping connection, and the 16-byte SENDs by which the two ends take turns. */
 final class RpingEnd implements AutoCloseable {
     private static final int SIGNAL_BYTES = 16;
     private static final int SIGNALS = 2;
 
-    final QueuePair qp;
+    private final QueuePair qp;
 
     /** The text that is read, and after it the place where it is written back. */
     final MemoryRegion data;
@@ -37,6 +45,7 @@ final class RpingEnd implements AutoCloseable {
     private final Completion completion = new Completion();
     private final ArrayDeque<Buffer> heard = new ArrayDeque<>();
     private long unfinished;
+    private @Nullable Connection connection;
 
     /** What a client's signal says: where one of its buffers is. A server's signals are zeros. */
     record Buffer(long address, int remoteKey, int length) {
@@ -61,7 +70,16 @@ final class RpingEnd implements AutoCloseable {
         IntStream.range(0, SIGNALS).forEach(this::postReceive);
     }
 
-    static ConnectOptions options() {
+    Connection connect(InetSocketAddress server) {
+        connection = qp.connect(server, options());
+        return connection;
+    }
+
+    void accept(ConnectionRequest request) {
+        connection = request.accept(qp, options());
+    }
+
+    private static ConnectOptions options() {
         return ConnectOptions.builder()
                 .initiatorDepth(1)
                 .responderResources(1)
@@ -105,11 +123,11 @@ final class RpingEnd implements AutoCloseable {
                     + qp.mismatch().map(what -> ": " + what).orElse(""));
         }
         if (!completion.isSuccess()) {
-            String reason = qp.failure().orElse(completion.toString());
-            if (reason.contains("disconnected")) {
+            boolean flushed = completion.status() == CompletionStatus.FLUSHED;
+            if (flushed && requireNonNull(connection).state() == ConnectionState.DISCONNECTED) {
                 throw new Disconnected();
             }
-            throw new RunFailure(step + ", " + reason);
+            throw new RunFailure(step + ", " + qp.failure().orElse(completion.toString()));
         }
         if (completion.kind() != CompletionKind.RECEIVE) {
             unfinished--;
@@ -130,11 +148,11 @@ final class RpingEnd implements AutoCloseable {
 
     /** The length of the text that starts here, with its NUL. */
     static int textLength(ByteBuffer bytes) {
-        int length = 0;
-        while (length < bytes.limit() && bytes.get(length++) != 0) {
-            // Only counting.
-        }
-        return length;
+        return IntStream.range(0, bytes.limit())
+                .filter(i -> bytes.get(i) == 0)
+                .map(i -> i + 1)
+                .findFirst()
+                .orElse(bytes.limit());
     }
 
     /** A stranger's bytes must not reach the terminal as they are. */

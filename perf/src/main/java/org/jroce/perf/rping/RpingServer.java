@@ -57,7 +57,7 @@ public final class RpingServer {
     private void serve(ConnectionRequest request) throws InterruptedException {
         String client = request.peer().getAddress().getHostAddress();
         try (RpingEnd end = new RpingEnd(device, request.localAddress(), plan.peerTimeout(), Access.LOCAL_WRITE)) {
-            request.accept(end.qp, RpingEnd.options());
+            end.accept(request);
             long pings = 0;
             try {
                 while (true) {

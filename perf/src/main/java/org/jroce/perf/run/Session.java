@@ -93,17 +93,8 @@ final class Session {
         audit.compareWithPeer();
     }
 
-    /** A failed QP is the cause, and the peer's leaving only the effect. */
-    private RunFailure explain(RunFailure failure, Run run) {
-        run.traffic().lanes().all().stream()
-                .flatMap(lane -> lane.qp().failure().stream()
-                        .filter(reason -> !reason.contains("disconnected"))
-                        .map(reason -> String.format(
-                                "QP 0x%06x: %s", lane.qp().endpoint().queuePairNumber(), reason)))
-                .findFirst()
-                .ifPresent(reason -> {
-                    throw new RunFailure(reason, failure);
-                });
+    private static RunFailure explain(RunFailure failure, Run run) throws InterruptedException {
+        run.lanes().requireHealthy(); // A failed QP is the cause, and the peer's leaving only the effect.
         Opening opening = run.opening();
         String seen = run.traffic()
                 .lanes()

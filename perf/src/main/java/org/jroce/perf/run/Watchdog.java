@@ -56,10 +56,7 @@ final class Watchdog {
             return;
         }
         nextCheckNs = nowNs + INTERVAL_NS;
-        // A passive QP fails with a NAK, and has no completion to say so.
-        while (device.awaitEvent(Duration.ZERO).isPresent()) {
-            run.lanes().requireHealthy();
-        }
+        run.lanes().requireHealthy();
         // A peer that has just finished gets one interval, in which we finish too.
         if (peerHadLeft) {
             throw run.channel().gone(Run.MID_RUN);

@@ -3,6 +3,7 @@ package org.jroce.perf.traffic;
 import static java.util.Objects.requireNonNull;
 
 import java.net.InetAddress;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -16,6 +17,7 @@ import org.jroce.perf.plan.Operation;
 import org.jroce.perf.plan.Setup;
 import org.jroce.perf.plan.Terms;
 import org.jroce.verbs.Access;
+import org.jroce.verbs.AsyncEvent;
 import org.jroce.verbs.CompletionQueue;
 import org.jroce.verbs.Device;
 import org.jroce.verbs.ProtectionDomain;
@@ -38,12 +40,16 @@ public final class Lanes implements AutoCloseable {
     final CompletionQueue completions;
     final @Nullable SharedReceiveQueue sharedReceives;
 
+    private final Device device;
     private final Layout layout;
     private final ProtectionDomain domain;
     private final List<Lane> lanes = new ArrayList<>();
     private final Int2ObjectHashMap<Lane> byQpn = new Int2ObjectHashMap<>();
 
+    private @Nullable String failure;
+
     public Lanes(Device device, InetAddress address, Layout layout) {
+        this.device = device;
         this.layout = layout;
         this.completions = device.createCompletionQueue((int) Math.max(1, layout.completions()));
         this.domain = device.createProtectionDomain();
@@ -142,15 +148,21 @@ public final class Lanes implements AutoCloseable {
         return lanes.stream().flatMap(lane -> lane.qp.mismatch().stream()).findFirst();
     }
 
-    /** Throws if a QP has failed, with its explanation. */
-    public void requireHealthy() {
-        for (Lane lane : lanes) {
-            Optional<String> failure = lane.qp.failure();
-            if (failure.isPresent()) {
-                throw new RunFailure(
-                        String.format("QP 0x%06x: %s", lane.qp.endpoint().queuePairNumber(), failure.get()));
+    /** Throws if a QP has failed by itself, with its explanation. A passive one has no completion to say so. */
+    public void requireHealthy() throws InterruptedException {
+        while (failure == null) {
+            Optional<AsyncEvent> event = device.awaitEvent(Duration.ZERO);
+            if (event.isEmpty()) {
+                return;
+            }
+            if (event.get().source() instanceof QueuePair qp
+                    && byQpn.containsKey(qp.endpoint().queuePairNumber())) {
+                failure = String.format(
+                        "QP 0x%06x: %s",
+                        qp.endpoint().queuePairNumber(), event.get().message());
             }
         }
+        throw new RunFailure(failure);
     }
 
     @Override

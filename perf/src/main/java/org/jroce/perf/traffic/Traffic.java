@@ -90,13 +90,13 @@ public final class Traffic {
     }
 
     /** Handles the completions that are there. */
-    public void catchUp() {
+    public void catchUp() throws InterruptedException {
         while (lanes.completions.poll(completion)) {
             dispatch();
         }
     }
 
-    private void dispatch() {
+    private void dispatch() throws InterruptedException {
         if (completion.status() == CompletionStatus.FLUSHED) {
             return; // The cause is told by another completion, an event, or the peer's leaving.
         }
