@@ -158,8 +158,9 @@ class BadSetUpIT {
     void endsThatDisagreeOnTheirQueuePairs() {
         Program server = lan.startServer("-q 2");
 
-        assertThat(Failure.of(lan.startClient("-q 3"), 1)).contains("the same -q");
-        assertThat(Failure.of(server, 1)).contains("the same -q");
+        String[] words = {"the client has -q 3 and the server -q 2", "Give both the same"};
+        assertThat(Failure.of(lan.startClient("-q 3"), 1)).contains(words);
+        assertThat(Failure.of(server, 1)).contains(words);
     }
 
     private ServerSocket listen() throws IOException {
