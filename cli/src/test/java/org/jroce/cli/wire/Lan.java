@@ -13,6 +13,7 @@ final class Lan implements BeforeEachCallback, AfterEachCallback {
     static final Bridge.Port SERVER_PORT = Bridge.Port.PORT2;
 
     private static final int MTU_BYTES = 9000;
+    private static final String OWN_TABLE = "bridge lan";
 
     Namespace client;
     Namespace server;
@@ -45,6 +46,22 @@ final class Lan implements BeforeEachCallback, AfterEachCallback {
     void setMtu(int bytes) {
         client.ip("link set wire0 mtu " + bytes);
         server.ip("link set wire0 mtu " + bytes);
+    }
+
+    /** An nftables rule at the bridge, for a fault that {@link Bridge} has no method for. */
+    void addRule(String rule) {
+        middle.run(
+                        "nft",
+                        String.join(
+                                "\n",
+                                "add table " + OWN_TABLE,
+                                "add chain " + OWN_TABLE + " rules { type filter hook forward priority 0; }",
+                                "add rule " + OWN_TABLE + " rules " + rule))
+                .succeeded();
+    }
+
+    void removeRules() {
+        middle.run("nft", "delete table " + OWN_TABLE).succeeded();
     }
 
     /** Returns once it listens. */

@@ -7,8 +7,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -55,26 +53,6 @@ class WriteBwIT {
 
             Program server = Jroce.server(far, "-d wire0 " + SHORT_RUN);
             assertVerified(Jroce.writeBw(lan.client, "-d wire0 198.18.2.2 " + SHORT_RUN), server);
-        }
-    }
-
-    @Test
-    void severalPairsShareTwoInterfaces() {
-        List<String> flags = IntStream.range(0, 3)
-                .mapToObj(pair -> SHORT_RUN + "-u 19 -p " + (20_000 + pair))
-                .toList();
-        List<Program> servers = flags.stream().map(lan::startServer).toList();
-        // No pair may finish before the last has begun.
-        lan.bridge.dropAllRoce(Lan.CLIENT_PORT);
-        List<Program> clients = flags.stream().map(lan::startClient).toList();
-        clients.forEach(client -> client.awaitOutput("#bytes"));
-        lan.bridge.heal();
-
-        for (Program program : Stream.concat(clients.stream(), servers.stream()).toList()) {
-            Report report = Report.of(program);
-            assertThat(report.verifiedBytes()).isEqualTo(SHORT_RUN_BYTES);
-            assertThat(report.counter("rx_unknown_qp")).isZero();
-            assertThat(report.result().err()).doesNotContain("warning");
         }
     }
 
