@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.agrona.CloseHelper;
 
@@ -61,6 +62,13 @@ final class Program implements AutoCloseable {
     /** Waits for these words on either stream. */
     Program awaitOutput(String words) {
         awaitWhileAlive("'" + words + "'", () -> out.holds(words) || err.holds(words));
+        return this;
+    }
+
+    /** Waits for a match of this regular expression on its standard error. */
+    Program awaitError(String regex) {
+        Pattern pattern = Pattern.compile(regex);
+        awaitWhileAlive("/" + regex + "/", () -> pattern.matcher(err.toString()).find());
         return this;
     }
 
