@@ -7,7 +7,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -27,7 +30,7 @@ class StayUpIT {
     void itServesClientAfterClientWhateverComesBetween() throws IOException {
         // So long a timeout that a silent caller who held up the next client would fail the test.
         Program server = startServer("--peer-timeout 600");
-        runClient("");
+        runClient();
 
         connect().close();
         try (Socket silent = connect();
@@ -40,31 +43,35 @@ class StayUpIT {
             server.awaitOutput("garbled");
 
             killAClientInMidRun("");
-            runClient("");
+            runClient();
             assertThat(silent.getInputStream().available()).isZero();
         }
 
-        assertServedThree(server, "closed the connection");
+        assertServedThree(server, 1, "closed the connection");
     }
 
-    /** No TCP connection tells of the client's death, and the next client's request has to wait. */
+    /**
+     * No TCP connection tells of the client's death. The next two ask meanwhile, on the port that QPs come in by too.
+     */
     @Test
-    void underRdmaCmItOutlivesAKilledClientToo() {
+    void underRdmaCmTwoClientsWaitBehindOneThatWasKilled() {
         Program server = startServer("-R --peer-timeout 4");
-        runClient("-R");
 
         killAClientInMidRun("-R");
-        runClient("-R");
+        List<Program> clients = List.of(lan.startClient(RUN + "-R"), lan.startClient(RUN + "-R"));
 
-        assertServedThree(server, "no RoCE packet has come");
+        assertThat(clients)
+                .extracting(client -> Report.of(client).verifiedBytes())
+                .containsOnly(RUN_BYTES);
+        assertServedThree(server, 0, "no RoCE packet has come");
     }
 
     private Program startServer(String flags) {
         return lan.startServer(RUN + "--stay_up " + flags, "--out_json_file", directory.resolve("run.json"));
     }
 
-    private void runClient(String flags) {
-        assertThat(Report.of(lan.startClient(RUN + flags)).verifiedBytes()).isEqualTo(RUN_BYTES);
+    private void runClient() {
+        assertThat(Report.of(lan.startClient(RUN)).verifiedBytes()).isEqualTo(RUN_BYTES);
     }
 
     private void killAClientInMidRun(String flags) {
@@ -74,15 +81,18 @@ class StayUpIT {
         client.signal("KILL").await();
     }
 
-    private void assertServedThree(Program server, String causeOfSecond) {
-        Path last = directory.resolve("run.3.json");
+    private void assertServedThree(Program server, int killedIndex, String cause) {
+        List<Path> files = new ArrayList<>(Stream.of("run.json", "run.2.json", "run.3.json")
+                .map(directory::resolve)
+                .toList());
+        Path last = files.get(2);
         Wait.until(last::toString, () -> last.toFile().length() > 0);
         Result result = server.signal("INT").await();
         assertThat(result.err()).endsWith("jroce: interrupted\n").doesNotContain("Exception", "\033");
 
-        assertThat(Json.of(directory.resolve("run.2.json")).get("error").asText())
-                .contains("the client " + Lan.CLIENT, causeOfSecond);
-        for (Path file : new Path[] {directory.resolve("run.json"), last}) {
+        assertThat(Json.of(files.remove(killedIndex)).get("error").asText())
+                .contains("the client " + Lan.CLIENT, cause);
+        for (Path file : files) {
             JsonNode report = Json.of(file);
             assertThat(report.get("error").isNull()).as("%s", report).isTrue();
             assertThat(report.at("/verified/bytes").asLong()).isEqualTo(RUN_BYTES);
