@@ -2,6 +2,7 @@ package org.jroce.cli;
 
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
+import java.nio.charset.Charset;
 import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -56,7 +57,10 @@ public final class Main {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> letFinish(main, finished)));
         int status;
         try {
-            status = commandLine().execute(args);
+            // Only a writer made straight from the stream learns that a pipe's reader has left.
+            status = commandLine()
+                    .setOut(new PrintWriter(System.out, true, Charset.defaultCharset()))
+                    .execute(args);
         } finally {
             finished.countDown();
         }

@@ -67,12 +67,14 @@ public final class SocketFolder {
         if (!Files.exists(folder, LinkOption.NOFOLLOW_LINKS)) {
             return List.of();
         }
-        try (Stream<Path> entries = Files.list(folder)) {
+        try {
             requirePrivate();
-            return entries.filter(file -> file.toString().endsWith(SUFFIX))
-                    .sorted()
-                    .flatMap(file -> AnsweringSocket.ask(file, timeout).stream())
-                    .toList();
+            try (Stream<Path> entries = Files.list(folder)) {
+                return entries.filter(file -> file.toString().endsWith(SUFFIX))
+                        .sorted()
+                        .flatMap(file -> AnsweringSocket.ask(file, timeout).stream())
+                        .toList();
+            }
         } catch (IOException e) {
             throw new LinuxException("cannot read " + folder + ": " + e.getMessage());
         }

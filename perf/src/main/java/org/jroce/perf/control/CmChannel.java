@@ -1,10 +1,13 @@
 package org.jroce.perf.control;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
 import org.agrona.CloseHelper;
@@ -34,6 +37,9 @@ public final class CmChannel extends ControlChannel {
 
     /** No record is longer, and the peer's link may carry less than ours. */
     private static final int PATH_MTU_BYTES = 1024;
+
+    /** The private data that tells our request for a handshake from one for a QP under test. perftest reads none. */
+    private static final byte[] MARK = "jroce handshake".getBytes(US_ASCII);
 
     private static final Duration FAREWELL = Duration.ofSeconds(2);
 
@@ -85,6 +91,7 @@ public final class CmChannel extends ControlChannel {
                 server,
                 wire.optionsOf(0)
                         .pathMtu(Math.min(PATH_MTU_BYTES, device.pathMtu()))
+                        .privateData(MARK)
                         .build());
         try {
             if (!connection.awaitEstablished(Duration.ofMinutes(2))) {
@@ -97,6 +104,10 @@ public final class CmChannel extends ControlChannel {
                     e);
         }
         return new CmChannel(true, end, connection);
+    }
+
+    static boolean isAskedFor(ConnectionRequest request) {
+        return Arrays.equals(Arrays.copyOf(request.privateData(), MARK.length), MARK);
     }
 
     static CmChannel accept(Device device, ConnectionRequest request) {

@@ -50,6 +50,9 @@ final class Hookup {
     Map<String, Long> connect() throws InterruptedException {
         boolean byCm = run.terms().setup() == Setup.CM_QPS;
         if (byCm) {
+            if (door != null) {
+                door.setOthersAside();
+            }
             run.handshake().blankBarrier("before connecting by RDMA CM");
             for (Lane lane : lanes.all()) {
                 connections.add(door == null ? connectByCm(lane) : acceptByCm(lane, door));

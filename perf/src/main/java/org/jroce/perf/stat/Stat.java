@@ -78,6 +78,6 @@ public final class Stat {
 
     private String nobodyThere() {
         return "no " + (choice.device == null && choice.pid == null ? "" : "such ") + "NIC answers in " + folder.path()
-                + ". One that was started with sudo needs sudo here too";
+                + ". One that was started with sudo needs sudo here too, and a stopped process cannot answer";
     }
 }
