@@ -14,16 +14,13 @@ final class Jroce {
     private Jroce() {}
 
     static Program writeBw(Namespace host, String flags, Object... more) {
+        return start(host, "write_bw --warm_up=0 --no_live " + flags, more);
+    }
+
+    /** Any command, with no flags but those given. */
+    static Program start(Namespace host, String commandLine, Object... more) {
         // A background job inherits an ignored SIGINT, and so would everything that it starts.
-        return host.start(
-                "env",
-                "--default-signal=INT",
-                LAUNCHER,
-                "write_bw",
-                "--warm_up=0",
-                "--no_live",
-                Program.words(flags),
-                List.of(more));
+        return host.start("env", "--default-signal=INT", LAUNCHER, Program.words(commandLine), List.of(more));
     }
 
     /** Returns once it listens. */

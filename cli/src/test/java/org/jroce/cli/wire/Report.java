@@ -2,12 +2,18 @@ package org.jroce.cli.wire;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads the standard output of {@code write_bw}, whether ours or perftest's. */
+/** Reads the standard output of a bandwidth or latency test, whether ours or perftest's. */
 record Report(Result result) {
     private static final String ROW = "#bytes.*\\n (\\d+) +(\\d+) ";
+    private static final Pattern ANY_ROW = Pattern.compile("(?m)^ (\\d+) +(\\d+) +\\d+\\.\\d+");
+    private static final String SERVED = "Counted at this responder: (\\d+) messages, (\\d+) bytes";
+
+    /** The first two columns of the table. */
+    record Row(long messageBytes, long messages) {}
 
     /** Waits for a run that must succeed. */
     static Report of(Program program) {
@@ -20,6 +26,26 @@ record Report(Result result) {
 
     long messages() {
         return number(ROW, 2);
+    }
+
+    List<Row> rows() {
+        return ANY_ROW.matcher(result.out())
+                .results()
+                .map(row -> new Row(Long.parseLong(row.group(1)), Long.parseLong(row.group(2))))
+                .toList();
+    }
+
+    long servedMessages() {
+        return number(SERVED, 1);
+    }
+
+    long servedBytes() {
+        return number(SERVED, 2);
+    }
+
+    /** The first word of a setting above the table, such as "Connection type". */
+    String setting(String name) {
+        return find(Pattern.quote(name) + "\\s*: (\\S+)").group(1);
     }
 
     long pathMtuBytes() {

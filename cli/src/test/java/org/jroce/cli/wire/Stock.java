@@ -1,0 +1,43 @@
+package org.jroce.cli.wire;
+
+/** Starts unmodified perftest and rping programs in the guest. Closing one, or hanging up on it, ends it there too. */
+final class Stock {
+    private static int nextPort = 20_000;
+
+    private Stock() {}
+
+    /** One that no earlier test can still hold. */
+    static int freshPort() {
+        return nextPort++;
+    }
+
+    /** {@code -F} only quiets a warning about the emulated processor's clock. */
+    static String perftest(String commandLine) {
+        return "ib_" + commandLine + " -d rxe0 -F";
+    }
+
+    static Program client(SoftRoce guest, String command) {
+        return start(guest, command, "");
+    }
+
+    /** Returns once it listens, by TCP or RDMA CM. Its banner comes before that, so ask the guest's kernel. */
+    static Program server(SoftRoce guest, String command, int port) {
+        String listens = command.matches("rping .*|.* -[Rz] .*")
+                ? "[[ $(rdma resource show cm_id) == *LISTEN*:%d* ]]".formatted(port)
+                : "[[ $(</proc/net/tcp) == *':%04X 00000000:0000 0A'* ]]".formatted(port);
+        return start(
+                        guest,
+                        command,
+                        "until %s; do kill -0 $pid || exit; sleep 0.1; done; echo listening;".formatted(listens))
+                .awaitOutput("listening");
+    }
+
+    /** A program that is left behind would spin on the guest's one processor, and slow every later test. */
+    private static Program start(SoftRoce guest, String command, String meanwhile) {
+        return guest.start("""
+                %s & pid=$!
+                { read -r; kill $pid; } <&0 &>/dev/null & watcher=$!
+                trap 'kill $watcher 2>/dev/null' EXIT
+                %s wait $pid""".formatted(command, meanwhile));
+    }
+}
