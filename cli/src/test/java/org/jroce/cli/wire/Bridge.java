@@ -16,6 +16,13 @@ import java.util.regex.Pattern;
 final class Bridge {
     private static final String TABLE = "bridge weather";
     private static final String ROCE = "udp dport 4791";
+
+    /** The BTH's destination QP, in bits from the start of the UDP header. */
+    private static final String DESTINATION_QP = "@th,104,24";
+
+    /** A MAD's attribute ID, which lies 16 bytes behind the BTH and the DETH. */
+    private static final String MAD_ATTRIBUTE = "@th,352,16";
+
     private static final Pattern PACKETS = Pattern.compile("packets (\\d+)");
 
     private final Namespace namespace;
@@ -27,6 +34,21 @@ final class Bridge {
 
         String device() {
             return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /** The messages of the connection manager, in the order of their attribute IDs. */
+    enum CmMessage {
+        REQ,
+        MRA,
+        REJ,
+        REP,
+        RTU,
+        DREQ,
+        DREP;
+
+        private String condition() {
+            return DESTINATION_QP + " 1 " + MAD_ATTRIBUTE + " " + (0x10 + ordinal());
         }
     }
 
@@ -62,9 +84,27 @@ final class Bridge {
         }
     }
 
+    /** The same with 5%, but spares the connection manager. */
+    void loseFivePercentOfData() {
+        for (Port port : Port.values()) {
+            drop(port, DESTINATION_QP + " != 1 " + only(1));
+            drop(port, DESTINATION_QP + " != 1 numgen random mod 20 0");
+        }
+    }
+
+    /** Drops the first such message from either side, and counts it and its repeats for {@link #seen}. */
+    void dropFirst(CmMessage message) {
+        nft("add counter " + TABLE + " seen_" + message);
+        addFault(ROCE + " " + message.condition() + " counter name seen_" + message + " " + only(0) + " drop");
+    }
+
+    long seen(CmMessage message) {
+        return count("seen_" + message);
+    }
+
     /** Drops one RoCE frame, after letting so many through. */
     void dropOnce(Port from, int framesBefore) {
-        drop(from, "numgen inc mod " + Integer.MAX_VALUE + " " + framesBefore);
+        drop(from, only(framesBefore));
     }
 
     void dropAllRoce(Port from) {
@@ -111,6 +151,10 @@ final class Bridge {
 
     private void drop(Port from, String condition) {
         addFault(roceFrom(from) + " " + condition + " counter name dropped_" + from + " drop");
+    }
+
+    private static String only(int framesBefore) {
+        return "numgen inc mod " + Integer.MAX_VALUE + " " + framesBefore;
     }
 
     private static String roceFrom(Port port) {

@@ -1,0 +1,126 @@
+package org.jroce.cli.wire;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.jroce.cli.wire.Bridge.CmMessage;
+import org.jroce.cli.wire.StockPair.Role;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** {@code jroce rping} against an unmodified {@code rping}, and so our connection manager against Linux's. */
+@ExtendWith(SoftRoce.Shared.class)
+class RpingInteropIT {
+    private SoftRoce guest;
+
+    @BeforeEach
+    void open(SoftRoce shared) {
+        guest = shared;
+        guest.setMtu(1500);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"CLIENT, IPV4, 64", "SERVER, IPV4, 64", "CLIENT, IPV6, 2501", "SERVER, IPV6, 2501"})
+    void pingsComeBackIntact(Role role, Subnet subnet, int sizeBytes) {
+        ping(role, subnet, 70, sizeBytes);
+    }
+
+    /** Linux never repeats the DREQ of a program that has ended, so what the managers lose is not left to chance. */
+    @ParameterizedTest
+    @EnumSource
+    void pingsSurviveFivePercentLoss(Role role) {
+        guest.bridge.loseFivePercentOfData();
+
+        ping(role, Subnet.IPV4, 15, 2501);
+
+        guest.bridge.assertDroppedBothWays();
+    }
+
+    @Test
+    void ourClientSurvivesTheLossOfCmMessages() {
+        pingWithoutTheFirst(Role.CLIENT, List.of(CmMessage.REQ, CmMessage.REP, CmMessage.RTU, CmMessage.DREQ));
+    }
+
+    @Test
+    void ourServerSurvivesTheLossOfCmMessages() {
+        guest.bridge.dropFirst(CmMessage.RTU); // The client's first SEND stands in for it, so it need not come again.
+
+        pingWithoutTheFirst(Role.SERVER, List.of(CmMessage.REQ, CmMessage.REP));
+
+        assertThat(guest.bridge.seen(CmMessage.RTU)).isPositive();
+    }
+
+    @Test
+    void ourClientSaysWhyItWasRefused() {
+        int port = Stock.freshPort();
+        Program client = Jroce.start(guest.host, "rping -d wire0 -c -C 1 -a " + SoftRoce.GUEST + " -p " + port);
+
+        assertThat(Failure.of(client, 1)).contains(SoftRoce.GUEST, "" + port, "nobody listens");
+    }
+
+    @Test
+    void aStockClientOfAnotherPortGetsReason8AndTheServerCarriesOn() {
+        int port = Stock.freshPort();
+        Program server = Jroce.start(guest.host, "rping -d wire0 -s -p " + port).awaitOutput("listening");
+        String client = "rping -c -V -C 1 -a " + SoftRoce.HOST + " -p ";
+        try (Program stray = Stock.client(guest, client + Stock.freshPort())) {
+            Result refused = stray.await();
+
+            assertThat(refused.status()).isNotZero();
+            assertThat(refused.out()).contains("RDMA_CM_EVENT_REJECTED, error 8");
+        }
+        try (Program welcome = Stock.client(guest, client + port)) {
+            welcome.await().succeeded();
+            server.await().succeeded();
+        }
+    }
+
+    private void pingWithoutTheFirst(Role role, List<CmMessage> messages) {
+        messages.forEach(guest.bridge::dropFirst);
+
+        ping(role, Subnet.IPV4, 3, 64);
+
+        for (CmMessage message : messages) {
+            assertThat(guest.bridge.seen(message)).as("copies of %s", message).isGreaterThan(1);
+        }
+    }
+
+    private void ping(Role role, Subnet subnet, int count, int sizeBytes) {
+        int port = Stock.freshPort();
+        String flags = " -v -V -S %d -p %d -a %s".formatted(sizeBytes, port, subnet.text(role == Role.CLIENT ? 2 : 1));
+        String server = "rping -s" + flags;
+        String client = "rping -c -C " + count + flags;
+        Program listener = role == Role.CLIENT
+                ? Stock.server(guest, server, port)
+                : Jroce.start(guest.host, server + " -d wire0").awaitOutput("listening");
+        try (listener;
+                Program caller = role == Role.CLIENT
+                        ? Jroce.start(guest.host, client + " -d wire0")
+                        : Stock.client(guest, client)) {
+            Result atClient = caller.await().succeeded();
+            Result atServer = listener.await().succeeded();
+
+            assertThat(textsIn(atClient))
+                    .hasSize(count)
+                    .allSatisfy(text -> assertThat(text).hasSize(sizeBytes - 1))
+                    .isEqualTo(textsIn(atServer));
+            assertThat(atClient.out()).doesNotContain("mismatch");
+            assertThat(role == Role.CLIENT ? atClient.err() : atServer.err())
+                    .contains(role == Role.CLIENT ? "came back intact" : "disconnected after " + count + " pings");
+        }
+    }
+
+    /** The stock program's two streams are one here, and what it says of the disconnection may land in mid-text. */
+    private static List<String> textsIn(Result result) {
+        return result.out()
+                .replaceAll("((server|client) DISCONNECT EVENT\\.\\.\\.|wait for RDMA_\\w+ state \\d+)\n", "")
+                .lines()
+                .filter(line -> line.contains("ping data: "))
+                .map(line -> line.substring(line.indexOf("rdma-ping-")))
+                .toList();
+    }
+}
