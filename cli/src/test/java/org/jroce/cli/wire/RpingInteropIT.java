@@ -66,7 +66,7 @@ class RpingInteropIT {
     void aStockClientOfAnotherPortGetsReason8AndTheServerCarriesOn() {
         int port = Stock.freshPort();
         Program server = Jroce.start(guest.host, "rping -d wire0 -s -p " + port).awaitOutput("listening");
-        String client = "rping -c -V -C 1 -a " + SoftRoce.HOST + " -p ";
+        String client = Stock.rping("-c -V -C 1 -a " + SoftRoce.HOST + " -p ");
         try (Program stray = Stock.client(guest, client + Stock.freshPort())) {
             Result refused = stray.await();
 
@@ -74,7 +74,7 @@ class RpingInteropIT {
             assertThat(refused.out()).contains("RDMA_CM_EVENT_REJECTED, error 8");
         }
         try (Program welcome = Stock.client(guest, client + port)) {
-            welcome.await().succeeded();
+            finish(welcome);
             server.await().succeeded();
         }
     }
@@ -92,17 +92,17 @@ class RpingInteropIT {
     private void ping(Role role, Subnet subnet, int count, int sizeBytes) {
         int port = Stock.freshPort();
         String flags = " -v -V -S %d -p %d -a %s".formatted(sizeBytes, port, subnet.text(role == Role.CLIENT ? 2 : 1));
-        String server = "rping -s" + flags;
-        String client = "rping -c -C " + count + flags;
+        String server = "-s" + flags;
+        String client = "-c -C " + count + flags;
         Program listener = role == Role.CLIENT
-                ? Stock.server(guest, server, port)
-                : Jroce.start(guest.host, server + " -d wire0").awaitOutput("listening");
+                ? Stock.server(guest, Stock.rping(server), port)
+                : Jroce.start(guest.host, "rping -d wire0 " + server).awaitOutput("listening");
         try (listener;
                 Program caller = role == Role.CLIENT
-                        ? Jroce.start(guest.host, client + " -d wire0")
-                        : Stock.client(guest, client)) {
-            Result atClient = caller.await().succeeded();
-            Result atServer = listener.await().succeeded();
+                        ? Jroce.start(guest.host, "rping -d wire0 " + client)
+                        : Stock.client(guest, Stock.rping(client))) {
+            Result atClient = finish(caller);
+            Result atServer = finish(listener);
 
             assertThat(textsIn(atClient))
                     .hasSize(count)
@@ -114,10 +114,14 @@ class RpingInteropIT {
         }
     }
 
-    /** The stock program's two streams are one here, and what it says of the disconnection may land in mid-text. */
+    /** On its way out, the stock program may close its event channel under its own CM thread, which then exits 255. */
+    private static Result finish(Program rping) {
+        Result result = rping.await();
+        return result.out().contains("rdma_get_cm_event: Bad file descriptor") ? result : result.succeeded();
+    }
+
     private static List<String> textsIn(Result result) {
         return result.out()
-                .replaceAll("((server|client) DISCONNECT EVENT\\.\\.\\.|wait for RDMA_\\w+ state \\d+)\n", "")
                 .lines()
                 .filter(line -> line.contains("ping data: "))
                 .map(line -> line.substring(line.indexOf("rdma-ping-")))

@@ -16,13 +16,18 @@ final class Stock {
         return "ib_" + commandLine + " -d rxe0 -F";
     }
 
+    /** Its two streams come back as one, so whole lines keep its complaints out of the middle of a ping. */
+    static String rping(String flags) {
+        return "stdbuf -oL rping " + flags;
+    }
+
     static Program client(SoftRoce guest, String command) {
         return start(guest, command, "");
     }
 
     /** Returns once it listens, by TCP or RDMA CM. Its banner comes before that, so ask the guest's kernel. */
     static Program server(SoftRoce guest, String command, int port) {
-        String listens = command.matches("rping .*|.* -[Rz] .*")
+        String listens = command.matches(".* (rping|-R|-z) .*")
                 ? "[[ $(rdma resource show cm_id) == *LISTEN*:%d* ]]".formatted(port)
                 : "[[ $(</proc/net/tcp) == *':%04X 00000000:0000 0A'* ]]".formatted(port);
         return start(
