@@ -48,11 +48,13 @@ public final class Listener extends Resource {
         long startNs = device.engine.clockNs();
         while (device.driver.await(
                 () -> !backlog.isEmpty() || isClosed(), timeoutNs - (device.engine.clockNs() - startNs))) {
-            requireOpen();
-            CmId id = backlog.poll();
-            // Its sender may have given up meanwhile.
-            if (id != null && id.state() == CmState.REQ_RECEIVED) {
-                return Optional.of(adopt(() -> new ConnectionRequest(this, id)));
+            synchronized (lock()) { // So that a close cannot leave a request neither adopted nor rejected.
+                requireOpen();
+                CmId id = backlog.poll();
+                // Its sender may have given up meanwhile.
+                if (id != null && id.state() == CmState.REQ_RECEIVED) {
+                    return Optional.of(adopt(() -> new ConnectionRequest(this, id)));
+                }
             }
         }
         return Optional.empty();

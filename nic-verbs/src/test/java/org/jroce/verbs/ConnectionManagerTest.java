@@ -108,6 +108,22 @@ class ConnectionManagerTest {
     }
 
     @Test
+    void aDreqThatCrossesOursSparesTheQpsNextConnection() throws InterruptedException {
+        Connection active = client.qp.connect(address);
+        Connection passive = nextRequest().accept(server.qp);
+        after(MS);
+        toLose.add("DREQ");
+        active.disconnect();
+        client.qp.reset();
+        client.qp.connect(server.qp.endpoint());
+        QueuePairState ready = client.qp.state();
+        passive.disconnect();
+        after(MS);
+        assertThat(active.state()).isEqualTo(ConnectionState.DISCONNECTED);
+        assertThat(client.qp.state()).isEqualTo(ready).isNotEqualTo(QueuePairState.ERROR);
+    }
+
+    @Test
     void dataStandsInForALostRtu() throws InterruptedException {
         toLose.add("RTU");
         client.qp.connect(address);

@@ -192,7 +192,10 @@ public final class CmConnection extends CmId {
 
     private void onDreq(Dreq dreq, long theirTransactionId) {
         if (proposal != null && dreq.receiverQpn() == proposal.qp().qpn() && state() != CmState.REQ_SENT) {
-            stopQp("the peer disconnected");
+            // If it crossed our own DREQ, the QP has been let go, and may be another connection's by now.
+            if (state() != CmState.DREQ_SENT) {
+                stopQp("the peer disconnected");
+            }
             transactionId = theirTransactionId;
             send(new Drep(localId, remoteId));
             enter(CmState.CLOSED);
