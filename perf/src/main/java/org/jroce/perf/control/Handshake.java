@@ -3,7 +3,6 @@ package org.jroce.perf.control;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.jroce.perf.RunFailure;
 import org.jroce.perf.measure.Bandwidth;
@@ -30,7 +29,9 @@ public final class Handshake {
 
     /** A barrier from before there are keys to repeat. */
     public void blankBarrier(String step) throws InterruptedException {
-        if (!Arrays.equals(channel.exchange(step, new byte[format.length()], timeout), new byte[format.length()])) {
+        // Only the fields are zero: perftest leaves the padding between them as it found it on its stack.
+        KeyRecord answer = format.parse(channel.exchange(step, new byte[format.length()], timeout));
+        if (answer.endpoint().queuePairNumber() != 0) {
             throw new RunFailure(
                     step + ", " + channel.peer() + " announced a QP of its own. It has -z, and this end -R");
         }
