@@ -2,7 +2,9 @@ package org.jroce.cli;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jroce.core.units.Units;
 
@@ -23,12 +25,14 @@ final class Flags {
         }
     }
 
+    /** perftest spells the values of its short flags in capitals, and those of its long ones in small letters. */
     static <T extends Enum<T>> T oneOf(String flag, String text, List<T> choices) {
+        UnaryOperator<String> spelling = name -> flag.startsWith("--") ? name.toLowerCase(Locale.ROOT) : name;
         return choices.stream()
                 .filter(choice -> choice.name().equalsIgnoreCase(text.strip()))
                 .findFirst()
                 .orElseThrow(() -> new IllegalArgumentException(flag + " " + text + " is not supported; it takes "
-                        + choices.stream().map(Enum::name).collect(Collectors.joining(", "))));
+                        + choices.stream().map(Enum::name).map(spelling).collect(Collectors.joining(", "))));
     }
 
     /** From a number of seconds, or a time with its unit. */

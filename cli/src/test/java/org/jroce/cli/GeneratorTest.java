@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
@@ -123,6 +124,59 @@ class GeneratorTest {
         ends.start("send_bw -c UD -s 8 -n 100 --verify").await();
         assertThat(ends.server.err.toString()).contains("only 90 of 100 messages");
         assertThat(ends.client.out.toString()).contains("peer's responder: 90 messages", "Verified 90 messages");
+    }
+
+    @Test
+    void aUcMessageThatLosesAPacketIsReportedAndNoneOfItsBytesCount() throws Exception {
+        int[] seen = {0};
+        ends.client.link =
+                link -> new FaultLink(link, packet -> seen[0]++ == 4 ? FaultLink.Fate.DROP : FaultLink.Fate.DELIVER);
+        ends.start("write_bw -c UC -s 10000 -n 10").await();
+        assertThat(ends.client.err.toString()).contains("only 9 of 10 messages");
+        assertThat(ends.client.out.toString()).contains("peer's responder: 9 messages, 90000 bytes");
+    }
+
+    @Test
+    void aTimedPingPongThatLosesAMessageFails() throws Exception {
+        int[] seen = {0};
+        ends.client.link =
+                link -> new FaultLink(link, packet -> seen[0]++ == 4 ? FaultLink.Fate.DROP : FaultLink.Fate.DELIVER);
+        ends.start("send_lat -c UD -D 3");
+        assertThatThrownBy(ends.client::await).hasMessageContaining("A message was lost, which UD does not send again");
+        assertThat(ends.client.rows()).isEmpty();
+    }
+
+    @Test
+    void aLoadThatOneMessageInFlightCannotReachIsSaidToBeSo() throws Exception {
+        ends.start("read_lat", "read_lat -n 100 --rate_limit 1000000000 --rate_units p")
+                .await();
+        assertThat(ends.client.err.toString()).contains("the load was not reached");
+    }
+
+    @Test
+    void aSetLoadOnManyQpsSendsTheMessagesOneAfterTheOther() throws Exception {
+        List<Long> timesNs = new ArrayList<>();
+        ends.client.link = link -> new FaultLink(link, packet -> {
+            if (packet.opcode() == Opcode.RC_WRITE_FIRST) {
+                timesNs.add(System.nanoTime());
+            }
+            return FaultLink.Fate.DELIVER;
+        });
+        long startNs = System.nanoTime();
+        ends.start("write_bw -q 8 -n 5 -s 10000 --rate_limit 20 --rate_units p").await();
+        assertThat(timesNs).hasSize(40);
+        assertThat(timesNs.get(39) - startNs).as("the last is never early").isGreaterThan(39 * 50_000_000L);
+    }
+
+    @Test
+    void anEndlessRunSaysWhatItVerified() throws Exception {
+        ends.start("send_bw -s 64 --run_infinitely -D 1 --verify");
+        while (ends.server.rows().isEmpty()) {
+            Thread.sleep(10);
+        }
+        ends.client.interrupt();
+        ends.server.await();
+        assertThat(ends.server.out.toString()).containsPattern("Verified [1-9]\\d* messages");
     }
 
     @ParameterizedTest

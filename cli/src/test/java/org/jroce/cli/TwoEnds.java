@@ -53,6 +53,10 @@ final class TwoEnds implements AutoCloseable {
             run.get();
         }
 
+        void interrupt() {
+            run.cancel(true);
+        }
+
         /** The fields of each row of the table. */
         List<List<String>> rows() {
             return out.toString()

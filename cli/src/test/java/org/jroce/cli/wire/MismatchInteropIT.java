@@ -13,6 +13,7 @@ class MismatchInteropIT {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             CLIENT | write_bw                 | read_bw          | its QP may not allow the operation
+            CLIENT | atomic_bw                | read_bw          | and no test or size. This end runs 'atomic_bw
             SERVER | write_bw                 | read_bw          | the region does not allow the operation
             CLIENT | send_bw --peer-timeout 5 | write_bw         | It runs another test
             CLIENT | write_bw                 | write_bw -s 1000 | its region is too small for the message

@@ -6,6 +6,7 @@ import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Operation;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Reth;
+import org.jroce.core.wire.Service;
 import org.jroce.transport.memory.Rights;
 import org.jroce.transport.queue.Status;
 import org.jroce.transport.queue.WorkRequest;
@@ -147,7 +148,11 @@ public final class InboundMessage {
         Opcode opcode = packet.opcode();
         inProgress = opcode.operation();
         bytesPlaced += packet.payloadLength();
-        qp.probe().count(Counter.RX_MESSAGE_BYTES, packet.payloadLength());
+        if (opcode.service() == Service.RC) {
+            qp.probe().count(Counter.RX_MESSAGE_BYTES, packet.payloadLength());
+        } else if (opcode.position().endsMessage()) {
+            qp.probe().count(Counter.RX_MESSAGE_BYTES, bytesPlaced); // Until now it could have been lost whole.
+        }
         if (opcode.position().endsMessage()) {
             qp.probe().count(inProgress == Operation.WRITE ? Counter.RX_WRITE_REQUESTS : Counter.RX_SEND_REQUESTS);
             if (opcode.usesReceiveRequest()) {

@@ -48,7 +48,7 @@ public record Opening(
         if (channel.isClient()) {
             channel.send(step, versionRecord(own));
         }
-        byte[] theirs = channel.receive(step, VERSION_LENGTH, timeout);
+        byte[] theirs = receiveVersion(channel, step, timeout);
         String version = parseVersion(theirs);
         if (!channel.isClient()) {
             own = meeting.version() == null && KNOWN_BLOCKS.contains(version) ? version : own;
@@ -66,6 +66,18 @@ public record Opening(
                 ? callsForBlock(parseVersion(versionRecord(own)), version)
                 : meeting.parameterBlock() != Meeting.Block.OFF;
         return new Opening(version, jroce, block && !jroce, cycleBufferBytes, pathMtuBytes);
+    }
+
+    private static byte[] receiveVersion(ControlChannel channel, String step, Duration timeout)
+            throws InterruptedException {
+        try {
+            return channel.receive(step, VERSION_LENGTH, timeout);
+        } catch (RunFailure e) {
+            if (!channel.isClient() || channel.isClosedByPeer()) {
+                throw e;
+            }
+            throw new RunFailure(e.getMessage() + ". If it is busy with another client, raise --peer-timeout", e);
+        }
     }
 
     public static boolean isVersion(String text) {

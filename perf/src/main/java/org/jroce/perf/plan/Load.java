@@ -20,7 +20,7 @@ public record Load(double perSecond, Unit unit, int burstMessages) {
 
     /** The longest that the wire may then be silent for no fault. */
     public Duration longestGap(Terms terms) {
-        double seconds = Math.max(burstMessages, terms.queuePairs()) / messagesPerSecond(terms.messageBytes());
+        double seconds = Math.max(burstMessages, 1) / messagesPerSecond(terms.messageBytes());
         return Duration.ofMillis((long) Math.min(1e3 * seconds, Integer.MAX_VALUE));
     }
 }

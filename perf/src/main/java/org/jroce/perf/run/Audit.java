@@ -35,7 +35,11 @@ final class Audit {
     /** With a jroce peer, {@link #compareWithPeer} does it, when the peer's last message is sure to have come. */
     void reportOwnCount() {
         if (!run.opening().peerIsJroce() || run.terms().extent().kind() == Extent.Kind.ENDLESS) {
-            report(true, ownTally());
+            Tally own = ownTally();
+            report(true, own);
+            if (own.checked() > 0 && own.wrong() == 0) {
+                run.results().onVerified(own.checked(), own.checkedBytes());
+            }
         }
     }
 
@@ -79,6 +83,11 @@ final class Audit {
         if (reliable ? responder.served() != requester.sent() : requester.sent() > 0 && responder.served() == 0) {
             throw new RunFailure(
                     requester.sent() + " messages completed, but their responder counted " + responder.served());
+        }
+        if (responder.served() < requester.sent()) {
+            run.console()
+                    .notice("only " + responder.served() + " of " + requester.sent() + " messages arrived, and "
+                            + run.terms().transport() + " sends nothing again");
         }
     }
 

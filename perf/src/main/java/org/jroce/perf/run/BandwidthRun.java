@@ -30,6 +30,8 @@ final class BandwidthRun {
     /** After this long without any, messages that nothing would send again are taken for lost. */
     private static final long GIVE_UP_NS = TimeUnit.SECONDS.toNanos(1);
 
+    private static final double SLOWEST_PACE_BPS = 1000;
+
     private static final long LOOK_INTERVAL_NS = TimeUnit.MILLISECONDS.toNanos(50);
 
     private final Run run;
@@ -44,6 +46,10 @@ final class BandwidthRun {
     private final boolean receives;
 
     private @Nullable Schedule schedule;
+
+    /** The payload rate at which a message's packets leave; infinite if they are not spread. */
+    private double spreadBps = Double.POSITIVE_INFINITY;
+
     private long progressSeen;
     private long lastProgressNs;
     private long nextLookNs;
@@ -163,13 +169,12 @@ final class BandwidthRun {
         double perSecond = load.messagesPerSecond(size);
         boolean spreads = load.burstMessages() == 0;
         if (spreads && terms.transport() != Transport.UD && !terms.operation().fetchesData()) {
-            double bitsPerSecond = 8.0 * size * perSecond / terms.queuePairs();
-            boolean paces = size > run.opening().pathMtuBytes() && bitsPerSecond >= 1e6;
-            run.lanes().all().forEach(lane -> lane.qp().pace(paces ? bitsPerSecond : Double.POSITIVE_INFINITY));
+            double bitsPerSecond = 8.0 * size * perSecond;
+            boolean paces = size > run.opening().pathMtuBytes() && bitsPerSecond >= SLOWEST_PACE_BPS;
+            spreadBps = paces ? bitsPerSecond : Double.POSITIVE_INFINITY;
+            run.lanes().all().forEach(lane -> lane.qp().pace(spreadBps));
         }
-        int burst =
-                spreads && size > run.opening().pathMtuBytes() ? terms.queuePairs() : Math.max(1, load.burstMessages());
-        return new Schedule(perSecond, burst, CATCH_UP_NS, System.nanoTime());
+        return new Schedule(perSecond, Math.max(1, load.burstMessages()), CATCH_UP_NS, System.nanoTime());
     }
 
     /** Posts what is due, runs the NIC a little, and returns the time. */
@@ -178,6 +183,9 @@ final class BandwidthRun {
             if (schedule == null) {
                 outbox.postNext();
             } else if (schedule.dueNs() <= nowNs) {
+                if (terms.queuePairs() > 1 && spreadBps != Double.POSITIVE_INFINITY) {
+                    outbox.nextQp().pace(spreadBps); // Anew, or it would make up for the turns of the others.
+                }
                 schedule.onSent(outbox.postNext(), nowNs);
             } else {
                 return traffic.turn(schedule.dueNs() - nowNs);
@@ -221,7 +229,9 @@ final class BandwidthRun {
         if (inbox.arrived() == 0) {
             throw new RunFailure(run.channel().peer() + " finished, but " + shortfall);
         }
-        run.console().notice("only " + shortfall + ", and " + terms.transport() + " sends nothing again");
+        if (!run.opening().peerIsJroce()) { // With one, the audit says it.
+            run.console().notice("only " + shortfall + ", and " + terms.transport() + " sends nothing again");
+        }
     }
 
     /** A client says when it has finished. A server waits for the client to speak first, so only silence shows. */

@@ -1,15 +1,21 @@
 package org.jroce.perf.run;
 
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jroce.core.units.Units;
+import org.jroce.perf.RunFailure;
 import org.jroce.perf.measure.Latency;
 import org.jroce.perf.measure.LatencyMeter;
 import org.jroce.perf.measure.Observer;
 import org.jroce.perf.measure.Schedule;
+import org.jroce.perf.plan.Extent;
 import org.jroce.perf.plan.Load;
 import org.jroce.perf.plan.Terms;
 import org.jroce.perf.traffic.Inbox;
 import org.jroce.perf.traffic.Outbox;
 import org.jroce.perf.traffic.Traffic;
+import org.jroce.verbs.Transport;
 
 /**
  * The data and the barriers of a latency test. A READ or an atomic is timed to its completion. SENDs and WRITEs go to
@@ -19,6 +25,12 @@ import org.jroce.perf.traffic.Traffic;
  * back the very samples that show how slow it was: coordinated omission.
  */
 final class LatencyRun {
+    /** The ends' clocks for {@code -D} start a little apart, so a shorter silence at the end means nothing. */
+    private static final long LONGEST_SILENCE_NS = TimeUnit.SECONDS.toNanos(1);
+
+    /** A load counts as reached if the last message is late by less than this share of the run. */
+    private static final double LATE_SHARE = 0.05;
+
     private final Run run;
     private final Terms terms;
     private final Traffic traffic;
@@ -43,6 +55,9 @@ final class LatencyRun {
         boolean reports = run.isClient() || run.agreement().peerGap().isZero();
         for (int size : measures ? terms.sizes() : List.<Integer>of()) {
             Latency result = measure(size);
+            if (reports && result.iterations() == 0) {
+                throw new RunFailure("no message was answered in the measured time, so there is no latency to report");
+            }
             if (reports) {
                 run.results().add(result);
             }
@@ -78,7 +93,8 @@ final class LatencyRun {
     private void exchangeMessages(int size, long count, LatencyMeter meter) throws InterruptedException {
         Load load = run.plan().load();
         Schedule schedule = null;
-        long postedNs = 0;
+        long startNs = System.nanoTime();
+        long postedNs = startNs;
         long lateNs = 0;
         for (long sent = 0; sent < count && awaitTurn(leads ? sent : sent + 1, meter); sent++) {
             long nowNs = System.nanoTime();
@@ -99,6 +115,27 @@ final class LatencyRun {
             }
             postedNs = nowNs;
             outbox.postNext();
+        }
+        requireNoLoss(System.nanoTime() - postedNs);
+        if (lateNs > LATE_SHARE * (postedNs - startNs)) {
+            run.console()
+                    .notice("the load was not reached with one message in flight: the last left "
+                            + Units.formatTime(lateNs) + " late, and the samples hold that wait");
+        }
+    }
+
+    /** One lost message ends a ping-pong on UC or UD, and a timed run would sit out its time in silence. */
+    private void requireNoLoss(long silentNs) {
+        if (terms.transport() == Transport.RC || terms.extent().kind() != Extent.Kind.TIMED) {
+            return;
+        }
+        Load load = run.plan().tuning().load();
+        Duration gaps = run.agreement().peerGap().plus(load == null ? Duration.ZERO : load.longestGap(terms));
+        long halfTheRunNs = TimeUnit.SECONDS.toNanos(terms.extent().seconds()) / 2;
+        if (silentNs - gaps.toNanos() > Math.min(LONGEST_SILENCE_NS, halfTheRunNs)) {
+            throw new RunFailure(
+                    "no answer came in the last " + Units.formatTime(silentNs) + ". A message was lost, which "
+                            + terms.transport() + " does not send again, or the peer has stalled");
         }
     }
 

@@ -1,7 +1,9 @@
 package org.jroce.perf.run;
 
+import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.time.Duration;
+import java.util.Optional;
 import org.jroce.perf.RunFailure;
 import org.jroce.perf.control.Agreement;
 import org.jroce.perf.control.CmDoor;
@@ -11,6 +13,8 @@ import org.jroce.perf.control.Opening;
 import org.jroce.perf.plan.Addresses;
 import org.jroce.perf.plan.Metric;
 import org.jroce.perf.plan.Plan;
+import org.jroce.perf.plan.Setup;
+import org.jroce.perf.plan.Terms;
 import org.jroce.perf.report.Console;
 import org.jroce.perf.report.Results;
 import org.jroce.perf.traffic.Lanes;
@@ -48,7 +52,7 @@ final class Session {
         Agreement agreement = Agreement.reach(channel, opening, plan);
         nic.fitTo(opening.pathMtuBytes());
         Device device = nic.device();
-        InetAddress address = Addresses.forQps(channel.localAddress(), device, plan.wire());
+        InetAddress address = addressForQps(agreement.terms());
         if (address.isLoopbackAddress()
                 && !channel.peerAddress().equals(channel.localAddress())
                 && !channel.peerAddress().isLoopbackAddress()) {
@@ -67,10 +71,25 @@ final class Session {
             } catch (RunFailure e) {
                 throw explain(e, run);
             }
+            // A peer may wait for our DREQ before it leaves. Only write_lat has no closing barrier to make that safe.
+            if (run.terms().metric() == Metric.BANDWIDTH
+                    || !run.terms().operation().isWrite()) {
+                hookup.disconnect();
+            }
             linger(traffic, opening);
             hookup.disconnect();
             channel.finish();
         }
+    }
+
+    /** RDMA CM connects to the address that the handshake used, so under {@code -R} that decides the family. */
+    private InetAddress addressForQps(Terms terms) {
+        InetAddress ofHandshake = channel.localAddress();
+        boolean byCm = terms.setup() == Setup.CM_QPS;
+        if (byCm && plan.wire().ipv6() && !(ofHandshake instanceof Inet6Address)) {
+            console.notice("warning: --ipv6 does nothing under -R; name the server by its IPv6 address");
+        }
+        return byCm ? ofHandshake : Addresses.forQps(ofHandshake, nic.device(), plan.wire());
     }
 
     private void measure(Run run, Hookup hookup) throws InterruptedException {
@@ -94,18 +113,18 @@ final class Session {
     }
 
     private static RunFailure explain(RunFailure failure, Run run) throws InterruptedException {
-        run.lanes().requireHealthy(); // A failed QP is the cause, and the peer's leaving only the effect.
+        // A failed QP is the cause, and the peer's leaving only the effect. Its account includes what it saw.
+        Optional<String> qpFailure = run.lanes().failure();
+        Optional<String> seen = run.lanes().mismatch();
+        StringBuilder message = new StringBuilder(qpFailure.orElse(String.valueOf(failure.getMessage())));
         Opening opening = run.opening();
-        String seen = run.traffic()
-                .lanes()
-                .mismatch()
-                .map(what -> "\nSeen on the wire: " + what + ".")
-                .orElse("");
-        String hint = opening.peerIsJroce() || opening.tradesParameters() || !seen.isEmpty()
-                ? ""
-                : "\nThe peer announced " + opening.peerName() + ", and no test or size. This end runs '" + run.terms()
-                        + "'.";
-        return new RunFailure(failure.getMessage() + seen + hint, failure);
+        if (seen.isPresent() && qpFailure.isEmpty()) {
+            message.append("\nSeen on the wire: " + seen.get() + ".");
+        } else if (seen.isEmpty() && !opening.peerIsJroce() && !opening.tradesParameters()) {
+            message.append("\nThe peer announced " + opening.peerName() + ", and no test or size. This end runs '"
+                    + run.terms() + "'.");
+        }
+        return new RunFailure(message.toString(), failure);
     }
 
     /** Between two jroces the client leaves first. */

@@ -148,12 +148,19 @@ public final class Lanes implements AutoCloseable {
         return lanes.stream().flatMap(lane -> lane.qp.mismatch().stream()).findFirst();
     }
 
-    /** Throws if a QP has failed by itself, with its explanation. A passive one has no completion to say so. */
     public void requireHealthy() throws InterruptedException {
+        Optional<String> found = failure();
+        if (found.isPresent()) {
+            throw new RunFailure(found.get());
+        }
+    }
+
+    /** The explanation of the first QP that failed by itself. A passive one has no completion to say so. */
+    public Optional<String> failure() throws InterruptedException {
         while (failure == null) {
             Optional<AsyncEvent> event = device.awaitEvent(Duration.ZERO);
             if (event.isEmpty()) {
-                return;
+                return Optional.empty();
             }
             if (event.get().source() instanceof QueuePair qp
                     && byQpn.containsKey(qp.endpoint().queuePairNumber())) {
@@ -162,7 +169,7 @@ public final class Lanes implements AutoCloseable {
                         qp.endpoint().queuePairNumber(), event.get().message());
             }
         }
-        throw new RunFailure(failure);
+        return Optional.of(failure);
     }
 
     @Override

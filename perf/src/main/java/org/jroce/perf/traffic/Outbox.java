@@ -5,6 +5,7 @@ import java.util.ArrayDeque;
 import org.jroce.perf.measure.Observer;
 import org.jroce.perf.plan.Operation;
 import org.jroce.verbs.Completion;
+import org.jroce.verbs.QueuePair;
 import org.jroce.verbs.SendRequest;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +49,11 @@ public final class Outbox {
             lane.completed = 0;
             joinLineIfReady(lane);
         }
+    }
+
+    /** The QP on which {@link #postNext} will post, if there {@link #hasRoom is room}. */
+    public QueuePair nextQp() {
+        return line.getFirst().qp;
     }
 
     /** Posts one list on the next lane that has room, and returns how many requests that was. */
