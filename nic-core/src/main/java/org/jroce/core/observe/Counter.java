@@ -33,7 +33,8 @@ public enum Counter {
     RX_SEND_REQUESTS("SEND messages received"),
     RX_READ_REQUESTS("READ requests accepted"),
     RX_ATOMIC_REQUESTS("atomic requests executed"),
-    RX_MESSAGE_BYTES("payload bytes of SENDs and WRITEs placed in memory, each counted once"),
+    RX_MESSAGE_BYTES(
+            "payload bytes of SENDs and WRITEs placed in memory, each counted once; on UC, only of whole messages"),
     RX_READ_BYTES("bytes that the accepted READ requests asked for"),
     TX_ACKS("ACKs sent"),
     TX_NAKS("NAKs sent, RNR NAKs included"),

@@ -3,7 +3,6 @@ package org.jroce.perf.run;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import org.jroce.core.units.Units;
 import org.jroce.perf.RunFailure;
 import org.jroce.perf.measure.Latency;
 import org.jroce.perf.measure.LatencyMeter;
@@ -120,7 +119,7 @@ final class LatencyRun {
         if (lateNs > LATE_SHARE * (postedNs - startNs)) {
             run.console()
                     .notice("the load was not reached with one message in flight: the last left "
-                            + Units.formatTime(lateNs) + " late, and the samples hold that wait");
+                            + TimeUnit.NANOSECONDS.toMicros(lateNs) + " us late, and the samples hold that wait");
         }
     }
 
@@ -133,9 +132,9 @@ final class LatencyRun {
         Duration gaps = run.agreement().peerGap().plus(load == null ? Duration.ZERO : load.longestGap(terms));
         long halfTheRunNs = TimeUnit.SECONDS.toNanos(terms.extent().seconds()) / 2;
         if (silentNs - gaps.toNanos() > Math.min(LONGEST_SILENCE_NS, halfTheRunNs)) {
-            throw new RunFailure(
-                    "no answer came in the last " + Units.formatTime(silentNs) + ". A message was lost, which "
-                            + terms.transport() + " does not send again, or the peer has stalled");
+            throw new RunFailure("no answer came in the last " + TimeUnit.NANOSECONDS.toMillis(silentNs)
+                    + " ms. A message was lost, which " + terms.transport()
+                    + " does not send again, or the peer has stalled");
         }
     }
 
