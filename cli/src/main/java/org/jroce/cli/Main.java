@@ -58,7 +58,7 @@ public final class Main {
         int status;
         try {
             // Only a writer made straight from the stream learns that a pipe's reader has left.
-            status = commandLine()
+            status = commandLine(args.length == 0 ? "" : args[0])
                     .setOut(new PrintWriter(System.out, true, Charset.defaultCharset()))
                     .execute(args);
         } finally {
@@ -68,8 +68,12 @@ public final class Main {
     }
 
     static CommandLine commandLine() {
+        return commandLine("");
+    }
+
+    private static CommandLine commandLine(String firstWord) {
         CommandLine jroce = new CommandLine(new Main());
-        TestCommand.addAllTo(jroce);
+        TestCommand.addTo(jroce, firstWord);
         return jroce.addSubcommand(new RpingCommand())
                 .addSubcommand(new DoctorCommand())
                 .addSubcommand(new StatCommand())

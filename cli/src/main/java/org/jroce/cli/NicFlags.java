@@ -61,6 +61,9 @@ final class NicFlags {
             description = "The most packets in flight to the peer; 0 for no bound (default: 128).")
     int windowPackets = 128;
 
+    @Option(names = "--offload", description = "Hand runs of packets to the kernel in one piece, for it to cut apart.")
+    boolean offload;
+
     @Option(names = "--pcap", paramLabel = "FILE", description = "Capture every RoCE frame sent and received.")
     @Nullable
     Path pcap;
@@ -69,8 +72,8 @@ final class NicFlags {
     boolean trace;
 
     /** Checks the flags now, and opens the device when asked. */
-    DeviceSource source(PrintWriter err) {
-        DeviceOptions options = options(err).build(); // Throws now if it ever will.
+    DeviceSource source(PrintWriter err, boolean pingPong) {
+        DeviceOptions options = options(err, pingPong).build(); // Throws now if it ever will.
         return new DeviceSource() {
             @Override
             public Device open(OptionalInt pathMtuBytes) {
@@ -78,7 +81,14 @@ final class NicFlags {
                         interfaceName,
                         pathMtuBytes.isEmpty()
                                 ? options
-                                : options(err).pathMtu(pathMtuBytes.getAsInt()).build());
+                                : options(err, pingPong)
+                                        .pathMtu(pathMtuBytes.getAsInt())
+                                        .build());
+            }
+
+            @Override
+            public DeviceOptions forWarmUp() {
+                return engineOptions(pingPong).build();
             }
 
             @Override
@@ -91,6 +101,7 @@ final class NicFlags {
     private Map<String, Object> describe() {
         Map<String, Object> settings = new LinkedHashMap<>();
         settings.put("events", sleepOnEvents);
+        settings.put("offload", offload);
         settings.put("window_packets", windowPackets);
         settings.put("cc", congestionControl.name().toLowerCase(Locale.ROOT));
         if (congestionControl == CongestionControl.DCQCN) {
@@ -102,9 +113,14 @@ final class NicFlags {
         return settings;
     }
 
-    private DeviceOptions.Builder options(PrintWriter err) {
-        DeviceOptions.Builder options =
-                DeviceOptions.builder().threading(Threading.CALLER).publishStatistics();
+    private DeviceOptions.Builder engineOptions(boolean pingPong) {
+        DeviceOptions.Builder options = DeviceOptions.builder().threading(Threading.CALLER);
+        if (offload) {
+            options.offload();
+        }
+        if (pingPong) {
+            options.repliesBeforeAcks();
+        }
         if (sleepOnEvents) {
             options.busyPoll(Duration.ZERO);
         }
@@ -115,6 +131,11 @@ final class NicFlags {
         } else {
             throw new IllegalArgumentException("--dcqcn has no effect with --cc none");
         }
+        return options;
+    }
+
+    private DeviceOptions.Builder options(PrintWriter err, boolean pingPong) {
+        DeviceOptions.Builder options = engineOptions(pingPong).publishStatistics();
         if (lineRate != null) {
             String rate = lineRate;
             Flags.read("--line-rate", () -> options.lineRate(Units.parseRateBps(rate)));

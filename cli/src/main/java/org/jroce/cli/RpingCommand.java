@@ -86,7 +86,7 @@ final class RpingCommand implements Callable<Integer> {
         CommandLine command = requireNonNull(spec).commandLine();
         Console console = new Console(command.getOut(), command.getErr());
         RpingPlan plan = plan();
-        try (Device device = nic.source(command.getErr()).open(OptionalInt.empty())) {
+        try (Device device = nic.source(command.getErr(), false).open(OptionalInt.empty())) {
             device.warnings().forEach(warning -> console.notice("warning: " + warning));
             try {
                 if (client) {

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jroce.perf.plan.Metric;
 import org.jroce.perf.plan.Operation;
 import org.jroce.perf.plan.Plan;
@@ -64,8 +65,8 @@ final class TestCommand implements Callable<Integer> {
     @Option(
             names = "--warm_up",
             paramLabel = "SECONDS",
-            description = "Exercise the code for this long before meeting the peer (default: 1).")
-    String warmUp = "1";
+            description = "Exercise the code for this long before meeting the peer (default: 0.2).")
+    String warmUp = "0.2";
 
     @Option(
             names = {"-V", "--version"},
@@ -78,19 +79,28 @@ final class TestCommand implements Callable<Integer> {
         this.metric = metric;
     }
 
-    static void addAllTo(CommandLine parent) {
-        for (Metric metric : Metric.values()) {
-            for (Operation operation :
-                    List.of(Operation.WRITE, Operation.READ, Operation.SEND, Operation.FETCH_AND_ADD)) {
-                String name = operation.family() + (metric == Metric.BANDWIDTH ? "_bw" : "_lat");
-                CommandLine command = new CommandLine(new TestCommand(operation, metric));
-                command.getCommandSpec()
-                        .usageMessage()
-                        .description("Measure " + (operation.isAtomic() ? "atomic" : operation) + " "
-                                + metric.name().toLowerCase(Locale.ROOT) + " against ib_" + name + " or jroce.");
-                parent.addSubcommand(name, command, "ib_" + name);
-            }
+    /** Adds the test of this name, or all if there is none. Describing all eight takes a fifth of a second. */
+    static void addTo(CommandLine parent, String wanted) {
+        List<TestCommand> tests = Stream.of(Metric.values())
+                .flatMap(metric -> Stream.of(Operation.WRITE, Operation.READ, Operation.SEND, Operation.FETCH_AND_ADD)
+                        .map(operation -> new TestCommand(operation, metric)))
+                .toList();
+        List<TestCommand> named = tests.stream()
+                .filter(test -> wanted.equals(test.name()) || wanted.equals("ib_" + test.name()))
+                .toList();
+        for (TestCommand test : named.isEmpty() ? tests : named) {
+            CommandLine command = new CommandLine(test);
+            command.getCommandSpec()
+                    .usageMessage()
+                    .description("Measure " + (test.operation.isAtomic() ? "atomic" : test.operation) + " "
+                            + test.metric.name().toLowerCase(Locale.ROOT) + " against ib_" + test.name()
+                            + " or jroce.");
+            parent.addSubcommand(test.name(), command, "ib_" + test.name());
         }
+    }
+
+    private String name() {
+        return operation.family() + (metric == Metric.BANDWIDTH ? "_bw" : "_lat");
     }
 
     @Override
@@ -98,7 +108,7 @@ final class TestCommand implements Callable<Integer> {
         CommandLine command = requireNonNull(spec).commandLine();
         Console console = new Console(command.getOut(), command.getErr());
         Plan plan = plan();
-        DeviceSource source = nic.source(command.getErr());
+        DeviceSource source = nic.source(command.getErr(), plan.terms().isPingPong());
         if (plan.wire().serviceLevel() != 0 && plan.wire().vlan() == null) {
             console.notice(
                     "warning: -S sets the priority in a VLAN tag, and needs --vlan; untagged frames go by --tclass");

@@ -13,6 +13,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 import org.agrona.CloseHelper;
 import org.agrona.concurrent.ManyToManyConcurrentArrayQueue;
 import org.jroce.core.address.Gid;
@@ -46,6 +47,7 @@ public final class Device extends Resource {
     final Services services;
     private final int pathMtuBytes;
     private final List<String> warnings = new ArrayList<>();
+    private final Supplier<List<String>> linkWarnings;
     private final BooleanSupplier hasNewActivity = this::hasNewActivity;
     private final Limits limits;
     private final Queue<AsyncEvent> events = new ManyToManyConcurrentArrayQueue<>(Limits.EVENTS);
@@ -59,8 +61,8 @@ public final class Device extends Resource {
         this.port = port;
         this.random = wiring.random();
         this.pathMtuBytes = EngineFactory.pathMtu(port, options);
-        Port.Attachment attachment = port.attach(pathMtuBytes, random);
-        warnings.addAll(attachment.warnings());
+        Port.Attachment attachment = port.attach(pathMtuBytes, options.offload, random);
+        this.linkWarnings = attachment.warnings();
         this.limits = new Limits(attachment.qpns().count());
         this.engine = EngineFactory.create(port, attachment, options, wiring);
         this.services = new Services(port, attachment.qpns(), pathMtuBytes);
@@ -126,9 +128,9 @@ public final class Device extends Resource {
         return pathMtuBytes;
     }
 
-    /** Things that did not stop it from opening, but that a user should hear. */
+    /** Things that do not stop it, but that a user should hear. One is added if the kernel refuses offload. */
     public List<String> warnings() {
-        return List.copyOf(warnings);
+        return Stream.concat(warnings.stream(), linkWarnings.get().stream()).toList();
     }
 
     public Limits limits() {

@@ -19,6 +19,8 @@ public final class DeviceOptions {
     final double lineRateBps;
     final int windowPackets;
     final int pathMtuBytes;
+    final boolean offload;
+    final boolean repliesBeforeAcks;
     final boolean publishStatistics;
     final @Nullable Path pcap;
     final @Nullable Consumer<String> trace;
@@ -30,6 +32,8 @@ public final class DeviceOptions {
         lineRateBps = builder.lineRateBps;
         windowPackets = builder.windowPackets;
         pathMtuBytes = builder.pathMtuBytes;
+        offload = builder.offload;
+        repliesBeforeAcks = builder.repliesBeforeAcks;
         publishStatistics = builder.publishStatistics;
         pcap = builder.pcap;
         trace = builder.trace;
@@ -51,6 +55,8 @@ public final class DeviceOptions {
         private double lineRateBps;
         private int windowPackets = 128;
         private int pathMtuBytes;
+        private boolean offload;
+        private boolean repliesBeforeAcks;
         private boolean publishStatistics;
         private @Nullable Path pcap;
         private @Nullable Consumer<String> trace;
@@ -122,6 +128,27 @@ public final class DeviceOptions {
          */
         public Builder trace(Consumer<String> lines) {
             this.trace = requireNonNull(lines);
+            return this;
+        }
+
+        /**
+         * Hands runs of equal-sized packets to the kernel in one piece, for it or the NIC to cut apart. That is several
+         * times faster, but the packets then carry a UDP checksum, which RoCE's normally do not. If the kernel refuses,
+         * the device goes on without, and says so in {@link Device#warnings}.
+         */
+        public Builder offload() {
+            this.offload = true;
+            return this;
+        }
+
+        /**
+         * Holds each ACK until the engine's next pass, and lets one packet of data go before it. A reply to the message
+         * then need not wait while the ACK goes through the kernel, which nearly halves the latency of a ping-pong.
+         * Under {@link Threading#CALLER} a message is so acknowledged only when the device is run again after its
+         * arrival.
+         */
+        public Builder repliesBeforeAcks() {
+            this.repliesBeforeAcks = true;
             return this;
         }
 

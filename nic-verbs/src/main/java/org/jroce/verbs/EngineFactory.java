@@ -10,6 +10,7 @@ import org.jroce.core.link.PcapWriter;
 import org.jroce.core.observe.TraceListener;
 import org.jroce.core.units.Time;
 import org.jroce.core.wire.PathMtu;
+import org.jroce.core.wire.Train;
 import org.jroce.transport.engine.Engine;
 import org.jroce.transport.qp.NicSettings;
 import org.jroce.verbs.internal.device.Port;
@@ -25,6 +26,9 @@ final class EngineFactory {
 
     /** A turn that ends in one ACK is cheaper than 16 turns that end in one each. */
     private static final int TURN_PACKETS = 16;
+
+    /** A train is one QP's, so a turn must be able to fill one. */
+    private static final int TRAIN_TURN_PACKETS = Train.MAX_PACKETS;
 
     private EngineFactory() {}
 
@@ -46,13 +50,17 @@ final class EngineFactory {
             if (options.pcap != null) {
                 link = new CaptureLink(link, new PcapWriter(options.pcap, new OffsetEpochNanoClock()::nanoTime));
             }
-            return new Engine(
+            Engine engine = new Engine(
                     settings(port, options),
                     link,
                     attachment.qpns(),
                     wiring.clock(),
                     wiring.random(),
                     listener(options.trace));
+            if (options.repliesBeforeAcks) {
+                engine.sendRepliesBeforeAcks();
+            }
+            return engine;
         } catch (RuntimeException e) {
             CloseHelper.quietClose(link);
             throw e;
@@ -68,12 +76,14 @@ final class EngineFactory {
                 paced,
                 PACER_SLACK_NS,
                 options.windowPackets,
-                paced ? turnPacketsAt(speedBps) : TURN_PACKETS);
+                Math.min(
+                        options.offload ? TRAIN_TURN_PACKETS : TURN_PACKETS,
+                        paced ? turnPacketsAt(speedBps) : Integer.MAX_VALUE));
     }
 
     /** On a slow line a turn is cut to a millisecond, or those that wait for theirs would run into timeouts. */
     private static int turnPacketsAt(double lineRateBps) {
-        return (int) Math.max(1, Math.min(TURN_PACKETS, lineRateBps / 1000 / (8 * PathMtu.MAX_BYTES)));
+        return (int) Math.max(1, lineRateBps / 1000 / (8 * PathMtu.MAX_BYTES));
     }
 
     private static @Nullable TraceListener listener(@Nullable Consumer<String> lines) {

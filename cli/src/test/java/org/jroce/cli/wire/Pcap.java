@@ -34,7 +34,8 @@ record Pcap(Path file) {
         Needs.programs("tshark");
         List<String> flags =
                 Stream.of(names).flatMap(name -> Stream.of("-e", name)).toList();
-        List<String> tshark = Program.words("tshark -n -o ip.check_checksum:TRUE -T fields -E occurrence=f");
+        List<String> tshark = Program.words(
+                "tshark -n -o ip.check_checksum:TRUE -o udp.check_checksum:TRUE -T fields -E occurrence=f");
         return rows(Program.run(tshark, "-r", file, "-Y", filter, flags));
     }
 

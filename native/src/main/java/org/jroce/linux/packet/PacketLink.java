@@ -4,6 +4,7 @@ import static java.nio.ByteOrder.BIG_ENDIAN;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.agrona.CloseHelper;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class PacketLink implements Link {
     static final int SOL_PACKET = 263;
 
+    private static final int PACKET_VNET_HDR = 15;
     private static final int PACKET_IGNORE_OUTGOING = 23;
     private static final int ETH_P_ALL = 3;
 
@@ -32,13 +34,14 @@ public final class PacketLink implements Link {
     private final ReceiveRing ring;
     private final SendBatch batch;
     private final Sleeper sleeper;
+    private final boolean offloadIsMissing;
     private int timesDowned;
 
     /**
      * @param pathMtuBytes the largest that its QPs will use, which sizes the slots of the receive ring
      * @throws LinuxException with {@link Errno#EPERM} if the process lacks CAP_NET_RAW
      */
-    public PacketLink(HostInterface hostInterface, int pathMtuBytes, RandomGenerator random) {
+    public PacketLink(HostInterface hostInterface, int pathMtuBytes, boolean offload, RandomGenerator random) {
         try {
             // With protocol 0 it hears nothing until it is bound, by when it has its filter and its ring.
             Descriptor socket = own(Descriptor.socket(LibC.AF_PACKET, LibC.SOCK_RAW, 0, "open a packet socket"));
@@ -47,8 +50,15 @@ public final class PacketLink implements Link {
             SocketFilter.passRoce(socket, qpns);
             // Only a saving: the filter drops outgoing frames too.
             socket.trySet(SOL_PACKET, PACKET_IGNORE_OUTGOING, Struct.ofInts(1));
-            ring = own(new ReceiveRing(socket, pathMtuBytes));
-            batch = new SendBatch(socket);
+            // A peer's trains may arrive uncut whether or not we send any.
+            boolean knowsTrains =
+                    VnetHeader.kernelKnowsTrains() && socket.trySet(SOL_PACKET, PACKET_VNET_HDR, Struct.ofInts(1));
+            if (knowsTrains) {
+                rocePort.keepTrainsWhole();
+            }
+            offloadIsMissing = offload && !knowsTrains;
+            ring = own(new ReceiveRing(socket, pathMtuBytes, knowsTrains, offload));
+            batch = new SendBatch(socket, knowsTrains, offload);
             sleeper = own(new Sleeper(socket));
 
             Struct address = new Struct(20); // struct sockaddr_ll
@@ -69,6 +79,22 @@ public final class PacketLink implements Link {
 
     public boolean sharesPortWithStranger() {
         return rocePort.isTakenByAnother();
+    }
+
+    /** Why packets leave one by one although offload was asked for. It may change with the first train. */
+    public Optional<String> offloadFailure() {
+        if (offloadIsMissing) {
+            return Optional.of("this kernel's packet sockets take no trains; Linux does from 6.2 on");
+        }
+        int errno = batch.refusal();
+        return errno == 0
+                ? Optional.empty()
+                : Optional.of("the kernel refused a train: " + LibC.get().strerror(errno));
+    }
+
+    @Override
+    public boolean formsTrains() {
+        return batch.formsTrains();
     }
 
     @Override
@@ -113,7 +139,8 @@ public final class PacketLink implements Link {
         counters.add(Counter.RX_RING_OVERFLOW, ring.takeOverflows());
         counters.add(Counter.LINK_DOWNED, timesDowned);
         timesDowned = 0;
-        batch.collectDiscards(counters);
+        counters.add(Counter.OFFLOAD_RX_TRAINS, ring.takeTrains());
+        batch.collectTallies(counters);
     }
 
     @Override

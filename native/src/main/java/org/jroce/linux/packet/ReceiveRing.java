@@ -11,6 +11,8 @@ import org.agrona.concurrent.UnsafeBuffer;
 import org.jroce.core.address.MacAddress;
 import org.jroce.core.wire.Ethernet;
 import org.jroce.core.wire.Frame;
+import org.jroce.core.wire.Train;
+import org.jroce.core.wire.TrainCutter;
 import org.jroce.linux.sys.Descriptor;
 import org.jroce.linux.sys.Errno;
 import org.jroce.linux.sys.LibC;
@@ -25,7 +27,9 @@ final class ReceiveRing implements AutoCloseable {
     private static final int PAYLOAD_BYTES = 8 << 20;
 
     private static final int BLOCK_BYTES = 1 << 17;
-    private static final int LONGEST_FRAME_BYTES = 1 << 16;
+    private static final int LONGEST_FRAME_BYTES = (1 << 16) + 256;
+    private static final int SO_RCVBUF = 8;
+    private static final int SO_RCVBUFFORCE = 33;
 
     private static final int PACKET_RX_RING = 5;
     private static final int PACKET_STATISTICS = 6;
@@ -57,17 +61,28 @@ final class ReceiveRing implements AutoCloseable {
     private final Struct spill = new Struct(LONGEST_FRAME_BYTES);
     private final Frame spilledFrame = new Frame(spill.byteBuffer());
     private final Struct statistics = new Struct(8); // struct tpacket_stats
+    private final TrainCutter cutter = new TrainCutter();
+    private final int prefixBytes;
+    private long trains;
     private int cursor;
     private boolean backlogged;
 
-    ReceiveRing(Descriptor socket, int pathMtuBytes) {
-        int slotBytes =
-                BitUtil.align(SLOT_HEADER_BYTES + Frame.MAX_OVERHEAD_BYTES + pathMtuBytes, BitUtil.CACHE_LINE_LENGTH);
-        int slotsPerBlock = BLOCK_BYTES / slotBytes;
-        int blocks = PAYLOAD_BYTES / pathMtuBytes / slotsPerBlock + 1;
+    ReceiveRing(Descriptor socket, int pathMtuBytes, boolean hasVnetHeader, boolean slotsHoldTrains) {
+        // A frame that is too large for a slot waits in the socket's queue. Only CAP_NET_ADMIN can make that long.
+        if (!socket.trySet(LibC.SOL_SOCKET, SO_RCVBUFFORCE, Struct.ofInts(PAYLOAD_BYTES))) {
+            socket.trySet(LibC.SOL_SOCKET, SO_RCVBUF, Struct.ofInts(PAYLOAD_BYTES));
+        }
+
+        int slotPayloadBytes = slotsHoldTrains ? Train.MAX_BYTES : pathMtuBytes;
+        int slotBytes = BitUtil.align(
+                SLOT_HEADER_BYTES + Frame.MAX_OVERHEAD_BYTES + slotPayloadBytes, BitUtil.CACHE_LINE_LENGTH);
+        int blockBytes = slotsHoldTrains ? 4 * BLOCK_BYTES : BLOCK_BYTES;
+        int slotsPerBlock = blockBytes / slotBytes;
+        int blocks = (slotsHoldTrains ? 4 : 1) * PAYLOAD_BYTES / slotPayloadBytes / slotsPerBlock + 1;
+        this.prefixBytes = hasVnetHeader ? VnetHeader.LENGTH : 0;
         this.socket = socket;
         this.slotOffsets = new int[blocks * slotsPerBlock];
-        Arrays.setAll(slotOffsets, slot -> slot / slotsPerBlock * BLOCK_BYTES + slot % slotsPerBlock * slotBytes);
+        Arrays.setAll(slotOffsets, slot -> slot / slotsPerBlock * blockBytes + slot % slotsPerBlock * slotBytes);
 
         String action = "set up the receive ring";
         socket.set(PacketLink.SOL_PACKET, PACKET_VERSION, Struct.ofInts(TPACKET_V2), action);
@@ -75,9 +90,9 @@ final class ReceiveRing implements AutoCloseable {
         socket.set(
                 PacketLink.SOL_PACKET,
                 PACKET_RX_RING,
-                Struct.ofInts(BLOCK_BYTES, blocks, slotBytes, slotOffsets.length),
+                Struct.ofInts(blockBytes, blocks, slotBytes, slotOffsets.length),
                 action);
-        int ringBytes = blocks * BLOCK_BYTES;
+        int ringBytes = blocks * blockBytes;
         this.address = Errno.check(libc.mmap(0, ringBytes, PROT_READ_WRITE, MAP_SHARED, socket.fd(), 0, 0), action);
         ByteBuffer mapped = MemoryIO.getInstance().newDirectByteBuffer(address, ringBytes);
         this.ring = new UnsafeBuffer(mapped);
@@ -88,13 +103,12 @@ final class ReceiveRing implements AutoCloseable {
         int received = 0;
         while (received < maxFrames && isFilled(cursor)) {
             int slot = slotOffsets[cursor];
-            handler.accept(frameIn(slot));
+            received += deliver(slot, handler);
             ring.putIntRelease(slot + STATUS, STATUS_KERNEL);
             cursor = slotAhead(1);
-            received++;
         }
         // Looking ahead costs a cache miss, so do it only when there is evidently more.
-        backlogged = received == maxFrames && isFilled(slotAhead(slotOffsets.length / 4));
+        backlogged = received >= maxFrames && isFilled(slotAhead(slotOffsets.length / 4));
         return received;
     }
 
@@ -110,21 +124,36 @@ final class ReceiveRing implements AutoCloseable {
                 : 0;
     }
 
-    private Frame frameIn(int slot) {
-        int wireLength = ring.getInt(slot + WIRE_LENGTH);
+    long takeTrains() {
+        long taken = trains;
+        trains = 0;
+        return taken;
+    }
+
+    /** Returns how many packets the slot's frame held. */
+    private int deliver(int slot, Consumer<Frame> handler) {
         if ((ring.getInt(slot + STATUS) & STATUS_COPY) != 0) {
             // Too large for a slot, so the kernel has queued the whole of it on the socket.
-            int start = Ethernet.VLAN_TAG_LENGTH;
-            int length =
-                    (int) libc.recv(socket.fd(), spill.address() + start, spill.capacity() - start, LibC.MSG_DONTWAIT);
-            if (length > 0) {
-                int tag = restoreVlanTag(slot, spill, start);
-                return spilledFrame.moveTo(start - tag, length + tag, wireLength + tag);
+            int at = Ethernet.VLAN_TAG_LENGTH;
+            int length = (int) libc.recv(socket.fd(), spill.address() + at, spill.capacity() - at, LibC.MSG_DONTWAIT);
+            if (length > prefixBytes) {
+                return deliver(slot, spill, spilledFrame, at + prefixBytes, length - prefixBytes, handler);
             }
         }
         int start = slot + Short.toUnsignedInt(ring.getShort(slot + FRAME_OFFSET));
-        int tag = restoreVlanTag(slot, ring, start);
-        return frame.moveTo(start - tag, ring.getInt(slot + STORED_LENGTH) + tag, wireLength + tag);
+        return deliver(slot, ring, frame, start, ring.getInt(slot + STORED_LENGTH), handler);
+    }
+
+    private int deliver(int slot, UnsafeBuffer memory, Frame view, int start, int length, Consumer<Frame> handler) {
+        int segmentBytes = prefixBytes == 0 ? 0 : VnetHeader.segmentBytes(memory, start - prefixBytes);
+        int tag = restoreVlanTag(slot, memory, start);
+        view.moveTo(start - tag, length + tag, ring.getInt(slot + WIRE_LENGTH) + tag);
+        if (segmentBytes == 0) {
+            handler.accept(view);
+            return 1;
+        }
+        trains++;
+        return cutter.cut(view, segmentBytes, handler);
     }
 
     /**

@@ -19,6 +19,8 @@ public final class RocePort implements AutoCloseable {
     private static final int IPPROTO_IPV6 = 41;
     private static final int IPV6_V6ONLY = 26;
 
+    private static final int UDP_GRO = 104;
+
     private final List<Descriptor> sockets = new ArrayList<>();
     private boolean takenByAnother;
 
@@ -32,6 +34,11 @@ public final class RocePort implements AutoCloseable {
     /** Whether a program that does not share it, such as Soft-RoCE, had the port first. */
     public boolean isTakenByAnother() {
         return takenByAnother;
+    }
+
+    /** Otherwise the kernel would cut each train up, only to drop the pieces here. */
+    void keepTrainsWhole() {
+        sockets.forEach(socket -> socket.trySet(Udp.PROTOCOL, UDP_GRO, Struct.ofInts(1)));
     }
 
     private void hold(HostInterface hostInterface, Gid anyAddress) {

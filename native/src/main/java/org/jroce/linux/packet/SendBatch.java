@@ -5,16 +5,19 @@ import org.jroce.core.observe.Counter;
 import org.jroce.core.observe.Counters;
 import org.jroce.core.units.Time;
 import org.jroce.core.wire.Frame;
+import org.jroce.core.wire.Train;
+import org.jroce.core.wire.TrainCutter;
 import org.jroce.linux.sys.Descriptor;
 import org.jroce.linux.sys.Errno;
 import org.jroce.linux.sys.LibC;
 import org.jroce.linux.sys.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** Frames waiting to leave in one {@code sendmmsg} call. */
+/** Frames waiting to leave in one {@code sendmmsg} call. With offload, those that can are joined into trains. */
 final class SendBatch {
-    private static final int SLOTS = 32;
-    private static final int SLOT_BYTES = BitUtil.align(Frame.MAX_BYTES, BitUtil.CACHE_LINE_LENGTH);
+    static final int MAX_PACKETS = Train.MAX_PACKETS;
+
+    private static final int ROOM_BYTES = BitUtil.align(VnetHeader.LENGTH + Frame.MAX_BYTES, BitUtil.CACHE_LINE_LENGTH);
 
     /** A full queue drains long before this. A frame refused for longer will never be taken, and blocks the rest. */
     private static final long PATIENCE_NS = 20 * Time.MILLISECOND_NS;
@@ -28,42 +31,92 @@ final class SendBatch {
 
     private final LibC libc = LibC.get();
     private final Descriptor socket;
-    private final Struct slots = new Struct(SLOTS * SLOT_BYTES);
-    private final Struct messages = new Struct(SLOTS * MESSAGE_BYTES);
-    private final Struct vectors = new Struct(SLOTS * VECTOR_BYTES);
-    private final Frame frame = new Frame(slots.byteBuffer());
-    private Counters discards = new Counters();
+    private final int prefixBytes;
+    private final Struct memory = new Struct((MAX_PACKETS + 1) * ROOM_BYTES);
+    private final Struct messages = new Struct(MAX_PACKETS * MESSAGE_BYTES);
+    private final Struct vectors = new Struct(MAX_PACKETS * VECTOR_BYTES);
+    private final Frame frame = new Frame(memory.byteBuffer());
+    private final Train train = new Train(memory);
+    private Counters tallies = new Counters();
+    private boolean formsTrains;
+    private volatile int refusal;
+
+    /** Where the last message begins, and where the next frame is built. */
+    private int lastOffset;
+
+    private int nextOffset;
+    private int packets;
     private int committed;
     private int sent;
     private long giveUpNs = Time.NEVER;
 
-    SendBatch(Descriptor socket) {
+    /** @param hasVnetHeader whether the socket wants one before each frame, as it must for offload */
+    SendBatch(Descriptor socket, boolean hasVnetHeader, boolean offload) {
         this.socket = socket;
-        for (int i = 0; i < SLOTS; i++) {
-            vectors.putLong(i * VECTOR_BYTES, slots.address() + (long) i * SLOT_BYTES);
+        this.prefixBytes = hasVnetHeader ? VnetHeader.LENGTH : 0;
+        this.formsTrains = offload && hasVnetHeader;
+        for (int i = 0; i < MAX_PACKETS; i++) {
             messages.putLong(i * MESSAGE_BYTES + MESSAGE_VECTORS, vectors.address() + (long) i * VECTOR_BYTES);
             messages.putLong(i * MESSAGE_BYTES + MESSAGE_VECTOR_COUNT, 1);
         }
     }
 
+    boolean formsTrains() {
+        return formsTrains;
+    }
+
+    /** The error with which the kernel refused a train, or 0. */
+    int refusal() {
+        return refusal;
+    }
+
     @Nullable
     Frame claim() {
-        return committed < SLOTS ? frame.moveToRoom(committed * SLOT_BYTES, SLOT_BYTES) : null;
+        return packets < MAX_PACKETS ? frame.moveToRoom(nextOffset + prefixBytes, Frame.MAX_BYTES) : null;
     }
 
     void commit(Frame claimed) {
-        vectors.putLong(committed++ * VECTOR_BYTES + VECTOR_LENGTH, claimed.storedLength());
+        int start = nextOffset + prefixBytes;
+        int length = claimed.storedLength();
+        packets++;
+        if (formsTrains && committed > 0 && train.tryAppend(start, length)) {
+            length = train.length();
+        } else {
+            beginMessage(start, length);
+        }
+        vectors.putLong((committed - 1) * VECTOR_BYTES + VECTOR_LENGTH, prefixBytes + length);
+        nextOffset = BitUtil.align(lastOffset + prefixBytes + length, BitUtil.CACHE_LINE_LENGTH);
+    }
+
+    private void beginMessage(int start, int length) {
+        if (formsTrains) {
+            closeTrain();
+            train.begin(start, length);
+        }
+        if (prefixBytes > 0) {
+            VnetHeader.writePlain(memory, nextOffset);
+        }
+        lastOffset = nextOffset;
+        vectors.putLong(committed++ * VECTOR_BYTES, memory.address() + lastOffset);
+    }
+
+    private void closeTrain() {
+        if (train.close()) {
+            VnetHeader.write(memory, lastOffset, train);
+            tallies.add(Counter.OFFLOAD_TX_TRAINS, 1);
+        }
     }
 
     /** Returns false if the kernel has no room yet for some frames. They stay for the next flush. */
     boolean flush(long nowNs) {
+        closeTrain();
         while (sent < committed) {
             long first = messages.address() + (long) sent * MESSAGE_BYTES;
             int taken = libc.sendmmsg(socket.fd(), first, committed - sent, LibC.MSG_DONTWAIT);
             if (taken > 0) {
                 sent += taken;
                 giveUpNs = Time.NEVER;
-            } else if (discardAfter(Errno.last(), nowNs)) {
+            } else if (giveUpOn(Errno.last(), nowNs)) {
                 sent++;
             } else {
                 return false;
@@ -71,29 +124,56 @@ final class SendBatch {
         }
         sent = 0;
         committed = 0;
+        packets = 0;
+        nextOffset = 0;
         return true;
     }
 
     /** A discard is a loss like any other: the transport sends again, and names this counter if it has to give up. */
-    private boolean discardAfter(int errno, long nowNs) {
+    private boolean giveUpOn(int errno, long nowNs) {
         giveUpNs = Math.min(giveUpNs, nowNs + PATIENCE_NS);
         Counter reason = switch (errno) {
             case Errno.ENETDOWN, Errno.ENXIO, Errno.ENODEV -> Counter.TX_LINK_DOWN_DISCARDS;
             case Errno.EMSGSIZE -> Counter.TX_OVERSIZE_DISCARDS;
             // The socket's buffer is full of frames that the port will yet send, perhaps after a long pause.
             case Errno.EAGAIN, Errno.EINTR -> null;
-            default -> nowNs >= giveUpNs ? Counter.TX_REFUSED_DISCARDS : null;
+            default -> errno == Errno.EINVAL || nowNs >= giveUpNs ? Counter.TX_REFUSED_DISCARDS : null;
         };
-        if (reason != null) {
-            discards.add(reason, 1);
+        if (reason != null && (reason == Counter.TX_LINK_DOWN_DISCARDS || !sendSinglyIfTrain(errno))) {
+            tallies.add(reason, 1);
         }
         return reason != null;
     }
 
-    void collectDiscards(Counters into) {
-        for (Counter counter : Counter.values()) {
-            into.add(counter, discards.get(counter));
+    /** The kernel will not take the next message. If that is a train, it is cut here, and no more are formed. */
+    private boolean sendSinglyIfTrain(int errno) {
+        int offset = (int) (vectors.getLong(sent * VECTOR_BYTES) - memory.address());
+        int length = (int) vectors.getLong(sent * VECTOR_BYTES + VECTOR_LENGTH) - prefixBytes;
+        int segmentBytes = prefixBytes == 0 ? 0 : VnetHeader.segmentBytes(memory, offset);
+        if (segmentBytes == 0) {
+            return false;
         }
-        discards = new Counters();
+        int singleOffset = MAX_PACKETS * ROOM_BYTES;
+        VnetHeader.writePlain(memory, singleOffset);
+        new TrainCutter().cut(frame.moveTo(offset + prefixBytes, length, length), segmentBytes, single -> {
+            int bytes = single.storedLength();
+            memory.putBytes(singleOffset + prefixBytes, single.bytes(), 0, bytes);
+            if (libc.send(socket.fd(), memory.address() + singleOffset, prefixBytes + bytes, LibC.MSG_DONTWAIT) < 0) {
+                tallies.add(
+                        Errno.last() == Errno.EMSGSIZE ? Counter.TX_OVERSIZE_DISCARDS : Counter.TX_REFUSED_DISCARDS, 1);
+            } else {
+                // It was the train that it minded, and not the packets.
+                formsTrains = false;
+                refusal = errno;
+            }
+        });
+        return true;
+    }
+
+    void collectTallies(Counters into) {
+        for (Counter counter : Counter.values()) {
+            into.add(counter, tallies.get(counter));
+        }
+        tallies = new Counters();
     }
 }

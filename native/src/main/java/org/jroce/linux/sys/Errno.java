@@ -8,6 +8,7 @@ public final class Errno {
     public static final int EAGAIN = 11;
     public static final int EACCES = 13;
     public static final int ENODEV = 19;
+    public static final int EINVAL = 22;
     public static final int EMSGSIZE = 90;
     public static final int EADDRINUSE = 98;
     public static final int ENETDOWN = 100;

@@ -39,6 +39,8 @@ public interface LibC {
 
     long sendto(int fd, long buffer, long length, int flags, long address, int addressLength, int unused);
 
+    long send(int fd, long buffer, long length, int flags);
+
     int sendmmsg(int fd, long messages, int count, int flags);
 
     long recv(int fd, long buffer, long length, int flags);

@@ -34,6 +34,11 @@ public abstract class ForwardingLink implements Link {
     }
 
     @Override
+    public boolean formsTrains() {
+        return inner.formsTrains();
+    }
+
+    @Override
     public boolean isBacklogged() {
         return inner.isBacklogged();
     }

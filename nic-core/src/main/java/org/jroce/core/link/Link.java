@@ -31,6 +31,11 @@ public interface Link extends AutoCloseable {
      */
     boolean flush(long nowNs);
 
+    /** Whether it joins packets into trains, which makes a long batch as cheap as a short one. */
+    default boolean formsTrains() {
+        return false;
+    }
+
     /** Whether received frames are piling up faster than they are taken. */
     boolean isBacklogged();
 
@@ -40,7 +45,7 @@ public interface Link extends AutoCloseable {
     /** Ends the current or next {@link #await}. */
     void wake();
 
-    /** Adds the frames lost inside the link since the last call. */
+    /** Adds what only the link can count, such as the frames lost inside it, since the last call. */
     void collectLosses(Counters counters);
 
     @Override

@@ -59,6 +59,10 @@ public enum Counter {
     RP_RATE_DECREASES("rate cuts"),
     RP_RATE_INCREASES("rate increases"),
 
+    // Segmentation offload.
+    OFFLOAD_TX_TRAINS("runs of packets that were joined to leave in one send"),
+    OFFLOAD_RX_TRAINS("runs of packets that arrived joined, and were taken apart"),
+
     // The connection manager.
     CM_TX_MESSAGES("CM messages sent"),
     CM_RX_MESSAGES("CM messages received, those for other devices on the interface included"),

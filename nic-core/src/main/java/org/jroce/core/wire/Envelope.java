@@ -1,6 +1,5 @@
 package org.jroce.core.wire;
 
-import org.agrona.MutableDirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /** Everything before the BTH, written once for a connection and then copied into each of its packets. */
@@ -50,7 +49,7 @@ public final class Envelope {
         return template.length - framing.length();
     }
 
-    void copyTo(MutableDirectBuffer frame) {
+    void copyTo(UnsafeBuffer frame) {
         frame.putBytes(0, template);
     }
 }

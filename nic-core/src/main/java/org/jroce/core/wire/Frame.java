@@ -3,7 +3,6 @@ package org.jroce.core.wire;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.zip.CRC32;
-import org.agrona.MutableDirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /** A movable window on one Ethernet frame in a link's memory. Index 0 is the first byte of the destination MAC. */
@@ -50,7 +49,7 @@ public final class Frame {
         return this;
     }
 
-    public MutableDirectBuffer bytes() {
+    public UnsafeBuffer bytes() {
         return bytes;
     }
 
@@ -76,6 +75,10 @@ public final class Frame {
         byte[] copy = new byte[storedLength];
         bytes.getBytes(0, copy);
         return copy;
+    }
+
+    int offset() {
+        return offset;
     }
 
     void feed(CRC32 crc, int from, int to) {

@@ -2,15 +2,14 @@ package org.jroce.core.wire;
 
 import static java.nio.ByteOrder.BIG_ENDIAN;
 
-import org.agrona.MutableDirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /** A flyweight over one header inside a frame. Every field is big-endian. */
 abstract class Header {
-    private MutableDirectBuffer buffer = new UnsafeBuffer();
+    private UnsafeBuffer buffer = new UnsafeBuffer();
     private int offset;
 
-    final void wrap(MutableDirectBuffer buffer, int offset) {
+    final void wrap(UnsafeBuffer buffer, int offset) {
         this.buffer = buffer;
         this.offset = offset;
     }

@@ -6,7 +6,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.zip.CRC32;
-import org.agrona.DirectBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
 
 /**
  * The invariant CRC: Ethernet's CRC-32 over the packet from the IP header to the pad, with ones in place of every field
@@ -23,8 +23,11 @@ public final class Icrc {
     private static final byte[] GRH_MASK = variantFields(Framing.ROCE_V1);
     private static final VarHandle WORD = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.nativeOrder());
 
+    /** Copying this much after the BTH is cheaper than a second call of the CRC. */
+    private static final int SHORT_REST_BYTES = 64;
+
     private final CRC32 crc = new CRC32();
-    private final byte[] masked = new byte[LRH_LENGTH + IPV6_MASK.length];
+    private final byte[] masked = new byte[LRH_LENGTH + IPV6_MASK.length + SHORT_REST_BYTES];
 
     public Icrc() {
         Arrays.fill(masked, 0, LRH_LENGTH, (byte) 0xFF);
@@ -36,14 +39,20 @@ public final class Icrc {
             case ROCE_V2_IPV6 -> IPV6_MASK;
             case ROCE_V1 -> GRH_MASK;
         };
-        DirectBuffer bytes = packet.frame().bytes();
+        UnsafeBuffer bytes = packet.frame().bytes();
         int start = packet.networkOffset();
         for (int i = 0; i < mask.length; i += Integer.BYTES) {
             WORD.set(masked, LRH_LENGTH + i, bytes.getInt(start + i) | (int) WORD.get(mask, i));
         }
         crc.reset();
-        crc.update(masked, 0, LRH_LENGTH + mask.length);
-        packet.frame().feed(crc, start + mask.length, packet.icrcOffset());
+        int restBytes = packet.icrcOffset() - start - mask.length;
+        if (restBytes <= SHORT_REST_BYTES) {
+            bytes.getBytes(start + mask.length, masked, LRH_LENGTH + mask.length, restBytes);
+            crc.update(masked, 0, LRH_LENGTH + mask.length + restBytes);
+        } else {
+            crc.update(masked, 0, LRH_LENGTH + mask.length);
+            packet.frame().feed(crc, start + mask.length, packet.icrcOffset());
+        }
         return (int) crc.getValue();
     }
 

@@ -4,7 +4,7 @@ import static java.nio.ByteOrder.BIG_ENDIAN;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import java.util.StringJoiner;
-import org.agrona.MutableDirectBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
 import org.jroce.core.address.Gid;
 
 /**
@@ -99,7 +99,7 @@ public final class Packet {
      * extension headers and the payload, and {@link #seal} finishes it.
      */
     public Packet layOut(Frame frame, Envelope envelope, Opcode opcode, int destinationQp, int psn, int payloadLength) {
-        MutableDirectBuffer bytes = frame.bytes();
+        UnsafeBuffer bytes = frame.bytes();
         envelope.copyTo(bytes);
         ethernet.wrap(bytes, 0);
         locateHeaders(frame, envelope.framing(), envelope.networkOffset());
@@ -286,7 +286,7 @@ public final class Packet {
     }
 
     /** Copies the IP header or GRH, with zeros before it if it is the shorter. */
-    public void copyNetworkHeaderToEndOf(MutableDirectBuffer area) {
+    public void copyNetworkHeaderToEndOf(UnsafeBuffer area) {
         int length = framing.networkHeaderLength();
         area.setMemory(0, area.capacity() - length, (byte) 0);
         area.putBytes(area.capacity() - length, frame.bytes(), networkOffset, length);

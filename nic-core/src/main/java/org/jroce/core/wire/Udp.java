@@ -45,6 +45,10 @@ public final class Udp extends Header {
         put16(DESTINATION_PORT, ROCE_PORT);
     }
 
+    void checksum(int sum) {
+        put16(CHECKSUM, sum);
+    }
+
     void datagramLength(int length) {
         put16(DATAGRAM_LENGTH, length);
     }

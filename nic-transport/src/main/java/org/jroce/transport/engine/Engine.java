@@ -20,6 +20,7 @@ import org.jroce.core.observe.Probe;
 import org.jroce.core.observe.TraceListener;
 import org.jroce.core.units.Time;
 import org.jroce.core.wire.Frame;
+import org.jroce.core.wire.Train;
 import org.jroce.transport.cm.CmHost;
 import org.jroce.transport.cm.ConnectionManager;
 import org.jroce.transport.memory.RegionTable;
@@ -45,6 +46,7 @@ public final class Engine implements Agent {
     /** Small, because an ACK or CNP waits while a batch goes through the kernel, at some 5 us a frame. */
     private static final int SEND_BATCH = 16;
 
+    private static final int TRAIN_BATCH = Train.MAX_PACKETS;
     private static final int RECEIVE_BATCH = 64;
     private static final int POST_RING_BYTES = 1 << 16;
 
@@ -69,6 +71,7 @@ public final class Engine implements Agent {
 
     private long nowNs;
     private boolean linkIsFull;
+    private boolean repliesBeforeAcks;
     private long overrunsSeen;
 
     public Engine(
@@ -99,15 +102,30 @@ public final class Engine implements Agent {
         nowNs = clock.nanoTime();
         stalls.onPass(nowNs);
         int work = posts.read(postHandler);
+        if (repliesBeforeAcks) {
+            work += nic.scheduler().serveData(transmitter, nowNs) + send();
+        }
         work += link.receive(frameHandler, RECEIVE_BATCH);
         work += nic.timers().expire(nowNs);
-        work += nic.scheduler().serve(transmitter, SEND_BATCH, nowNs);
-        linkIsFull = !link.flush(nowNs);
+        if (!repliesBeforeAcks) {
+            work += send();
+        }
         failQpsOfOverrunQueues();
         if (work > 0) {
             busyPasses.setRelease(busyPasses.getPlain() + 1);
         }
         return work;
+    }
+
+    private int send() {
+        int work = nic.scheduler().serve(transmitter, link.formsTrains() ? TRAIN_BATCH : SEND_BATCH, nowNs);
+        linkIsFull = !link.flush(nowNs);
+        return work;
+    }
+
+    /** Has a pass send before it receives, so that the application can answer a message before its ACK leaves. */
+    public void sendRepliesBeforeAcks() {
+        repliesBeforeAcks = true;
     }
 
     /** How many passes have found work. Any thread may ask. */

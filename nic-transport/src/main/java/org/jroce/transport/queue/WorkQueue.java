@@ -3,23 +3,28 @@ package org.jroce.transport.queue;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
+import org.agrona.BitUtil;
 import org.agrona.DirectBuffer;
 
 /** A send or receive queue. Requests are numbered from 0 as they are posted, and leave from the head in that order. */
 public final class WorkQueue {
+    /** A power of two of them, so that finding one takes no division. */
     private final WorkRequest[] slots;
+
+    private final int depth;
     private final AtomicLong retired = new AtomicLong();
     private long head;
     private long tail;
 
     public WorkQueue(QueueShape shape) {
-        this.slots = new WorkRequest[shape.depth()];
+        this.depth = shape.depth();
+        this.slots = new WorkRequest[depth == 0 ? 0 : BitUtil.findNextPositivePowerOfTwo(depth)];
         Arrays.setAll(slots, slot -> new WorkRequest(shape));
     }
 
     /** Copies a {@link PostRecord} in; false if the queue is full or the record too large for it. */
     public boolean add(Verb verb, DirectBuffer record, int index, int length) {
-        if (tail - head == slots.length || !get(tail).load(verb, record, index, length)) {
+        if (tail - head == depth || !get(tail).load(verb, record, index, length)) {
             return false;
         }
         tail++;
@@ -39,7 +44,7 @@ public final class WorkQueue {
     }
 
     public WorkRequest get(long number) {
-        return slots[(int) (number % slots.length)];
+        return slots[(int) number & (slots.length - 1)];
     }
 
     public WorkRequest oldest() {

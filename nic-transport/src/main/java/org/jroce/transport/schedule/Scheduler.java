@@ -9,6 +9,9 @@ import org.jroce.core.wire.TrafficClass;
  * of a fixed number of packets. Only sources that are awake are looked at.
  */
 public final class Scheduler {
+    private static final int ALL_RANKS = -1;
+    private static final int DATA_RANKS = (1 << TrafficClass.PRIORITIES) - 1;
+
     private final Line[] lines = new Line[2 * TrafficClass.PRIORITIES];
     private final int turnPackets;
     private int busyRanks;
@@ -27,10 +30,19 @@ public final class Scheduler {
      * source that sends nothing may have completed a request with an error instead.
      */
     public int serve(Transmitter transmitter, int maxPackets, long nowNs) {
+        return serve(ALL_RANKS, transmitter, maxPackets, nowNs);
+    }
+
+    /** Lets one packet of data go, although control packets may be waiting. */
+    public int serveData(Transmitter transmitter, long nowNs) {
+        return serve(DATA_RANKS, transmitter, 1, nowNs);
+    }
+
+    private int serve(int ranks, Transmitter transmitter, int maxPackets, long nowNs) {
         int sent = 0;
         int asked = 0;
-        while (sent < maxPackets && !isIdle() && transmitter.claim(nowNs)) {
-            int rank = Integer.SIZE - 1 - Integer.numberOfLeadingZeros(busyRanks);
+        while (sent < maxPackets && (busyRanks & ranks) != 0 && transmitter.claim(nowNs)) {
+            int rank = Integer.SIZE - 1 - Integer.numberOfLeadingZeros(busyRanks & ranks);
             Line line = lines[rank];
             asked++;
             if (line.sources.getFirst().transmit(transmitter, nowNs)) {

@@ -27,6 +27,8 @@ import org.jroce.perf.traffic.Layout;
 import org.jroce.perf.traffic.Traffic;
 import org.jroce.perf.traffic.Verifier;
 import org.jroce.verbs.Device;
+import org.jroce.verbs.DeviceOptions;
+import org.jroce.verbs.Threading;
 import org.jroce.verbs.Transport;
 import org.jspecify.annotations.Nullable;
 
@@ -61,10 +63,13 @@ public final class Demo {
 
     /** @throws RunFailure if a byte arrives wrong or a QP fails */
     public void run() throws InterruptedException {
+        DeviceOptions options =
+                DeviceOptions.builder().threading(Threading.CALLER).build();
         try (Sampler sampler = pcap == null ? null : new Sampler(pcap);
-                Device sender = stage.open(SENDER, link -> weather.applyTo(link, 1));
+                Device sender = stage.open(SENDER, options, link -> weather.applyTo(link, 1));
                 Device receiver = stage.open(
                         RECEIVER,
+                        options,
                         link -> weather.applyTo(sampler == null ? link : new CaptureLink(link, sampler), 2))) {
             Traffic sending = trafficOn(sender, true);
             Traffic receiving = trafficOn(receiver, false);

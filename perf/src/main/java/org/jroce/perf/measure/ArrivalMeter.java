@@ -14,11 +14,12 @@ public final class ArrivalMeter implements Meter {
     }
 
     @Override
-    public void onCompleted() {
+    public void onCompleted(int count) {
         lastNs = clock.getAsLong();
-        if (messages++ == 0) {
+        if (messages == 0) {
             firstNs = lastNs;
         }
+        messages += count;
     }
 
     @Override

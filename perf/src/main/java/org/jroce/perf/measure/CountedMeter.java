@@ -1,5 +1,6 @@
 package org.jroce.perf.measure;
 
+import java.util.Arrays;
 import java.util.function.LongSupplier;
 
 /** For {@code -n}: the average runs from the first post to the last completion. */
@@ -41,14 +42,14 @@ public final class CountedMeter implements Meter {
     }
 
     @Override
-    public void onCompleted() {
+    public void onCompleted(int count) {
         if (completed < completedNs.length) {
             endNs = clock.getAsLong();
-            completedNs[(int) completed] = endNs - startNs;
-        } else if (completed == messages - 1) {
+            Arrays.fill(completedNs, (int) completed, (int) completed + count, endNs - startNs);
+        } else if (completed + count == messages) {
             endNs = clock.getAsLong();
         }
-        completed++;
+        completed += count;
     }
 
     @Override

@@ -6,6 +6,6 @@ public interface Observer {
 
     default void onPosting() {}
 
-    /** One that we sent has completed, or one has arrived. */
-    default void onCompleted() {}
+    /** Some that we sent have completed together, or have arrived. */
+    default void onCompleted(int count) {}
 }

@@ -28,10 +28,10 @@ public final class TimedMeter implements Meter {
     }
 
     @Override
-    public void onCompleted() {
+    public void onCompleted(int count) {
         onPosting();
         if (isMeasuring(clock.getAsLong())) {
-            messages++;
+            messages += count;
         }
     }
 

@@ -3,11 +3,18 @@ package org.jroce.perf.run;
 import java.util.Map;
 import java.util.OptionalInt;
 import org.jroce.verbs.Device;
+import org.jroce.verbs.DeviceOptions;
+import org.jroce.verbs.Threading;
 
 /** Opens the device as the command line describes it. */
 public interface DeviceSource {
     /** With this path MTU, or else the largest that the interface carries. */
     Device open(OptionalInt pathMtuBytes);
+
+    /** Options for the devices of a warm-up, which should take the same ways through the code. */
+    default DeviceOptions forWarmUp() {
+        return DeviceOptions.builder().threading(Threading.CALLER).build();
+    }
 
     /** What it is set up with, by the names that a result file uses. */
     default Map<String, Object> settings() {

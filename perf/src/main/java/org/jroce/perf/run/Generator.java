@@ -2,9 +2,11 @@ package org.jroce.perf.run;
 
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jroce.perf.RunFailure;
 import org.jroce.perf.control.CmChannel;
 import org.jroce.perf.control.CmDoor;
@@ -33,6 +35,7 @@ public final class Generator {
     private final DeviceSource source;
     private final Console console;
     private Map<String, Long> countedBefore = Map.of();
+    private final Set<String> warned = new HashSet<>();
     private int testsStarted;
 
     public Generator(Plan plan, DeviceSource source, Console console) {
@@ -48,7 +51,7 @@ public final class Generator {
         ResultFile.requireWritable("--out_json_file", plan.output().json());
         ResultFile.requireWritable("--hlog", plan.output().hlog());
         try (Nic nic = new Nic(source, plan)) {
-            nic.device().warnings().forEach(warning -> console.notice("warning: " + warning));
+            printNewWarnings(nic.device());
             plan.termsAt(nic.pathMtuBytes());
             Addresses.requireUsable(nic.device(), plan.wire());
             String server = plan.meeting().server();
@@ -63,7 +66,7 @@ public final class Generator {
     private void visit(Nic nic, String host) throws InterruptedException {
         InetSocketAddress server =
                 new InetSocketAddress(Addresses.resolve(host), plan.meeting().port());
-        WarmUp.run(plan, nic.pathMtuBytes(), console);
+        WarmUp.run(plan, source.forWarmUp(), nic.pathMtuBytes(), console);
         Device device = nic.device();
         try (ControlChannel channel = plan.terms().setup() == Setup.TCP
                 ? TcpChannel.connect(server)
@@ -81,7 +84,11 @@ public final class Generator {
             String listening = "listening on " + door.name() + " for a client, with RoCE on "
                     + nic.device().name();
             console.notice(listening);
-            WarmUp.run(plan, nic.pathMtuBytes(), console); // A client that comes meanwhile waits at the door.
+            WarmUp.run(
+                    plan,
+                    source.forWarmUp(),
+                    nic.pathMtuBytes(),
+                    console); // A client that comes meanwhile waits at the door.
             while (true) {
                 try (ControlChannel channel = awaitClient(nic.device(), door)) {
                     test(nic, channel, cmDoor);
@@ -121,9 +128,14 @@ public final class Generator {
             error = String.valueOf(e.getMessage());
             throw e;
         } finally {
+            printNewWarnings(nic.device());
             testsStarted += results.hasStarted() ? 1 : 0;
             results.finish(testsStarted, countersSinceLastTest(nic.device()), error);
         }
+    }
+
+    private void printNewWarnings(Device device) {
+        device.warnings().stream().filter(warned::add).forEach(warning -> console.notice("warning: " + warning));
     }
 
     private Map<String, Long> countersSinceLastTest(Device device) {

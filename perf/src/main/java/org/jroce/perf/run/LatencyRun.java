@@ -138,11 +138,11 @@ final class LatencyRun {
         }
     }
 
-    /** Waits for our last message to complete and for this many of the peer's. False if the time is over first. */
+    /** Waits for room to send, and for this many of the peer's messages. False if the time is over first. */
     private boolean awaitTurn(long arrivals, LatencyMeter meter) throws InterruptedException {
         long nowNs = System.nanoTime();
         while (!meter.isOver(nowNs)) {
-            if (outbox.isIdle() && (arrivals == 0 || !terms.isPingPong() || inbox.hasArrived(arrivals))) {
+            if (outbox.hasRoom() && (arrivals == 0 || !terms.isPingPong() || inbox.hasArrived(arrivals))) {
                 return true;
             }
             nowNs = traffic.turn(Traffic.TICK_NS);

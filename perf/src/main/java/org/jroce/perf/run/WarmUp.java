@@ -22,6 +22,7 @@ import org.jroce.perf.report.Console;
 import org.jroce.perf.report.Results;
 import org.jroce.perf.stage.Stage;
 import org.jroce.verbs.DeviceException;
+import org.jroce.verbs.DeviceOptions;
 import org.jroce.verbs.Transport;
 import org.jspecify.annotations.Nullable;
 
@@ -47,23 +48,23 @@ final class WarmUp {
         this.stage = stage;
     }
 
-    static void run(Plan plan, int pathMtuBytes, Console console) throws InterruptedException {
+    static void run(Plan plan, DeviceOptions options, int pathMtuBytes, Console console) throws InterruptedException {
         if (plan.warmUp().isZero()) {
             return;
         }
         try (Stage stage = Stage.vethOrMemory()) {
-            new WarmUp(plan, pathMtuBytes, stage).runRounds();
+            new WarmUp(plan, pathMtuBytes, stage).runRounds(options);
         } catch (ExecutionException | RunFailure | DeviceException e) {
             console.notice("warning: the warm-up failed, so the start of the run will be slow: " + e.getMessage());
         }
     }
 
-    private void runRounds() throws InterruptedException, ExecutionException {
+    private void runRounds(DeviceOptions options) throws InterruptedException, ExecutionException {
         Plan clientPlan = smallCopy("warm-up");
         Plan serverPlan = smallCopy(null);
         ExecutorService threads = Executors.newFixedThreadPool(2);
-        try (Nic client = new Nic(mtu -> stage.open(0, link -> link), clientPlan);
-                Nic server = new Nic(mtu -> stage.open(1, link -> link), serverPlan)) {
+        try (Nic client = new Nic(mtu -> stage.open(0, options, link -> link), clientPlan);
+                Nic server = new Nic(mtu -> stage.open(1, options, link -> link), serverPlan)) {
             long endNs = System.nanoTime() + plan.warmUp().toNanos();
             while (System.nanoTime() < endNs) {
                 List<ControlChannel> ends = PipeChannel.pair(

@@ -11,7 +11,6 @@ import org.jroce.linux.net.PrivateHost;
 import org.jroce.linux.sys.LinuxException;
 import org.jroce.verbs.Device;
 import org.jroce.verbs.DeviceOptions;
-import org.jroce.verbs.Threading;
 import org.jroce.verbs.internal.Devices;
 import org.jroce.verbs.internal.device.LinuxPort;
 import org.jroce.verbs.internal.device.MemoryPort;
@@ -66,9 +65,7 @@ public final class Stage implements AutoCloseable {
         return description;
     }
 
-    public Device open(int side, UnaryOperator<Link> linkWrapper) {
-        DeviceOptions options =
-                DeviceOptions.builder().threading(Threading.CALLER).build();
+    public Device open(int side, DeviceOptions options, UnaryOperator<Link> linkWrapper) {
         return on(
                 side, () -> Devices.open(ports.get(side), options, Wiring.real().wrapping(linkWrapper)));
     }

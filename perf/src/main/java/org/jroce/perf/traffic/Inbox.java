@@ -72,7 +72,7 @@ public final class Inbox {
             }
             lane.arrived++;
             arrived++;
-            observer.onCompleted();
+            observer.onCompleted(1);
         } else if (messageBytes > 0) {
             onOtherSize(length);
         }

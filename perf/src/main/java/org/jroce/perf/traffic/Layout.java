@@ -31,6 +31,9 @@ public record Layout(
     /** Nothing holds an unreliable sender back, so its receiver needs more room. */
     private static final int UNRELIABLE_SLOTS = 513;
 
+    /** The peer's answer shows that our message has arrived, so the next need not wait for its ACK. */
+    private static final int PING_PONG_DEPTH = 2;
+
     private static final int DEFAULT_COMPLETION_INTERVAL = 100;
     private static final int LARGEST_MODERATED_BYTES = 8192;
 
@@ -41,7 +44,8 @@ public record Layout(
         int slots = terms.verify() ? verifiedSlots(terms, slotBytes) : 1;
         int mostInFlight = terms.verify() ? slots - 1 : Integer.MAX_VALUE;
 
-        long wantedDepth = terms.metric() == Metric.LATENCY ? 1 : tuning.sendDepth();
+        long wantedDepth =
+                terms.isPingPong() ? PING_PONG_DEPTH : terms.metric() == Metric.LATENCY ? 1 : tuning.sendDepth();
         int sendDepth = client || terms.isTwoWay()
                 ? (int) Math.min(
                         Math.min(wantedDepth, mostInFlight), terms.extent().messagesPerQp())
@@ -78,6 +82,9 @@ public record Layout(
     }
 
     private static int completionInterval(Terms terms, Tuning tuning) {
+        if (terms.metric() == Metric.LATENCY) {
+            return 1;
+        }
         if (tuning.completionInterval() > 0) {
             return tuning.completionInterval();
         }
@@ -85,8 +92,9 @@ public record Layout(
             return tuning.postList();
         }
         boolean small = terms.messageBytes() <= LARGEST_MODERATED_BYTES || terms.allSizes();
-        // Few completions would make a slow run's count coarse, and cost a READ the use of its whole depth.
-        return small && tuning.load() == null && !terms.verify() ? DEFAULT_COMPLETION_INTERVAL : 1;
+        // With perftest's 100 of 128, the queue would run nearly dry before each completion let it be filled again.
+        int interval = Math.max(1, Math.min(DEFAULT_COMPLETION_INTERVAL, tuning.sendDepth() / 2));
+        return small && tuning.load() == null && !terms.verify() ? interval : 1;
     }
 
     public int postList() {

@@ -107,15 +107,15 @@ public final class Outbox {
     /** A completion stands for the unsignalled requests before it too. */
     void onCompletion(Completion completion) {
         Lane lane = lanes.all().get((int) (completion.id() % laneCount));
-        for (long last = completion.id() / laneCount; lane.completed <= last; lane.completed++) {
-            if (verifier != null && operation.fetchesData()) {
-                verifier.checkFetched(lane, lane.completed, messageBytes);
-            }
-            unfinished--;
-            completedEver++;
-            completedBytesEver += messageBytes;
-            observer.onCompleted();
+        int count = (int) (completion.id() / laneCount + 1 - lane.completed);
+        for (int i = 0; verifier != null && operation.fetchesData() && i < count; i++) {
+            verifier.checkFetched(lane, lane.completed + i, messageBytes);
         }
+        lane.completed += count;
+        unfinished -= count;
+        completedEver += count;
+        completedBytesEver += (long) count * messageBytes;
+        observer.onCompleted(count);
         joinLineIfReady(lane);
     }
 

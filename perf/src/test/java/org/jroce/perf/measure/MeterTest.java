@@ -28,7 +28,7 @@ class MeterTest {
                 meter.onPosting();
             } else {
                 completions.add(nowNs);
-                meter.onCompleted();
+                meter.onCompleted(1);
             }
         }
         double peak = 0;
@@ -75,7 +75,7 @@ class MeterTest {
     void aTimedRunLeavesOutItsMargins() {
         TimedMeter meter = new TimedMeter(new Extent(Extent.Kind.TIMED, 1, 9, 2), () -> nowNs);
         for (; !meter.isOver(nowNs); nowNs += 100_000_000) {
-            meter.onCompleted();
+            meter.onCompleted(1);
         }
         assertThat(meter.report(8)).isEqualTo(new Bandwidth(8, 50, 0, 10));
     }

@@ -70,7 +70,11 @@ public final class CallerDriver implements Driver {
         takeTurn();
         try {
             CallerDriver other = partner;
-            int work = engine.doWork() + (other == null ? 0 : other.engine.doWork());
+            int work = engine.doWork();
+            int partnerWork = other == null ? 0 : other.engine.doWork();
+            if (partnerWork > 0) {
+                work += partnerWork + engine.doWork(); // Its answer is here already.
+            }
             if (work > 0) {
                 idler.onWork();
             }

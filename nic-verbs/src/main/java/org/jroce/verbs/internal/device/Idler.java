@@ -4,13 +4,20 @@ import org.jroce.core.units.Time;
 
 /** What to do between passes that found no work: spin at first, since more is likely to come, and then sleep. */
 final class Idler {
-    private static final long SPIN_WITHOUT_YIELDING_NS = 20 * Time.MICROSECOND_NS;
+    private static final long SPIN_WITHOUT_YIELDING_NS = 50 * Time.MICROSECOND_NS;
 
-    /** On a busy machine a yield costs a whole time slice, which a paced sender could not make up for. */
+    /** A sleep would end too late for a deadline this near. */
     private static final long NEAR_DEADLINE_NS = 200 * Time.MICROSECOND_NS;
+
+    /** A yield that takes this long has given the core to another thread, for as long as that one liked. */
+    private static final long COSTLY_YIELD_NS = 500 * Time.MICROSECOND_NS;
+
+    /** For this long afterwards we sleep instead, since a sleeper gets the core back as soon as a frame wakes it. */
+    private static final long CROWDED_NS = 100 * Time.MILLISECOND_NS;
 
     private final long busyPollNs;
     private long idleSinceNs = Time.NEVER;
+    private long crowdedUntilNs;
 
     Idler(long busyPollNs) {
         this.busyPollNs = busyPollNs;
@@ -29,8 +36,12 @@ final class Idler {
         }
         if (nowNs - idleSinceNs < SPIN_WITHOUT_YIELDING_NS || deadlineNs - nowNs < NEAR_DEADLINE_NS) {
             Thread.onSpinWait();
+        } else if (nowNs < crowdedUntilNs) {
+            return true;
         } else {
+            long startNs = System.nanoTime();
             Thread.yield(); // What we wait for may need this very core.
+            crowdedUntilNs = System.nanoTime() - startNs > COSTLY_YIELD_NS ? nowNs + CROWDED_NS : 0;
         }
         return false;
     }

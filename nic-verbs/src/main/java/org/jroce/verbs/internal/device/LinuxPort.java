@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 import org.jroce.core.address.Gid;
 import org.jroce.core.units.Time;
 import org.jroce.core.wire.Route;
@@ -50,8 +51,8 @@ public final class LinuxPort implements Port {
     }
 
     @Override
-    public Attachment attach(int pathMtuBytes, RandomGenerator random) {
-        PacketLink link = new PacketLink(hostInterface, pathMtuBytes, random);
+    public Attachment attach(int pathMtuBytes, boolean offload, RandomGenerator random) {
+        PacketLink link = new PacketLink(hostInterface, pathMtuBytes, offload, random);
         List<String> warnings = new ArrayList<>();
         if (link.sharesPortWithStranger()) {
             warnings.add("another program holds UDP port 4791; if it is Soft-RoCE, it sees our packets too");
@@ -60,7 +61,13 @@ public final class LinuxPort implements Port {
             warnings.add("the RDMA device " + rival.name() + " may take the RoCE frames of " + name()
                     + " for itself; 'jroce doctor' says what to do");
         }
-        return new Attachment(link, new QpnRange(link.qpns().firstQpn(), QpnBlock.SIZE), List.copyOf(warnings));
+        return new Attachment(
+                link,
+                new QpnRange(link.qpns().firstQpn(), QpnBlock.SIZE),
+                () -> Stream.concat(
+                                warnings.stream(),
+                                link.offloadFailure().map(why -> "offload is off, since " + why).stream())
+                        .toList());
     }
 
     @Override

@@ -44,8 +44,8 @@ public record MemoryPort(String name, Link link, Route toPeer) implements Port {
     }
 
     @Override
-    public Attachment attach(int pathMtuBytes, RandomGenerator random) {
-        return new Attachment(link, new QpnRange(QPNS, QPNS), List.of());
+    public Attachment attach(int pathMtuBytes, boolean offload, RandomGenerator random) {
+        return new Attachment(link, new QpnRange(QPNS, QPNS), List::of);
     }
 
     @Override

@@ -2,6 +2,7 @@ package org.jroce.verbs.internal.device;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import org.jroce.core.address.Gid;
 import org.jroce.core.link.Link;
@@ -20,7 +21,7 @@ public interface Port {
     /** 0 if unknown. */
     double speedBps();
 
-    Attachment attach(int pathMtuBytes, RandomGenerator random);
+    Attachment attach(int pathMtuBytes, boolean offload, RandomGenerator random);
 
     /** May block while a neighbour is resolved. */
     Route route(Gid local, Gid remote);
@@ -39,5 +40,5 @@ public interface Port {
     }
 
     /** An open link, the QP numbers that reach it, and anything about it that a user should know. */
-    record Attachment(Link link, QpnRange qpns, List<String> warnings) {}
+    record Attachment(Link link, QpnRange qpns, Supplier<List<String>> warnings) {}
 }

@@ -1,0 +1,58 @@
+package org.jroce.linux.packet;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.jroce.core.wire.Train;
+import org.jroce.core.wire.Udp;
+
+/**
+ * The {@code virtio_net_hdr} that PACKET_VNET_HDR puts before each frame, in both directions. It says whether the frame
+ * is a train, and where to cut it.
+ */
+final class VnetHeader {
+    static final int LENGTH = 10;
+
+    private static final int FLAGS = 0;
+    private static final int GSO_TYPE = 1;
+    private static final int HEADERS_LENGTH = 2;
+    private static final int SEGMENT_BYTES = 4;
+    private static final int CHECKSUM_START = 6;
+    private static final int CHECKSUM_OFFSET = 8;
+
+    private static final byte NEEDS_CHECKSUM = 1;
+    private static final byte GSO_UDP_L4 = 5;
+    private static final short UDP_CHECKSUM_FIELD = 6;
+
+    private VnetHeader() {}
+
+    /**
+     * Packet sockets know UDP trains from Linux 6.2 on. Before, they would drop one that the kernel had put together.
+     */
+    static boolean kernelKnowsTrains() {
+        Matcher version = Pattern.compile("(\\d{1,4})\\.(\\d{1,3})").matcher(System.getProperty("os.version", ""));
+        return version.lookingAt()
+                && 1000 * Integer.parseInt(version.group(1)) + Integer.parseInt(version.group(2)) >= 6002;
+    }
+
+    static void writePlain(UnsafeBuffer memory, int at) {
+        memory.putLong(at, 0);
+        memory.putShort(at + Long.BYTES, (short) 0);
+    }
+
+    static void write(UnsafeBuffer memory, int at, Train train) {
+        memory.putByte(at + FLAGS, NEEDS_CHECKSUM);
+        memory.putByte(at + GSO_TYPE, GSO_UDP_L4);
+        memory.putShort(at + HEADERS_LENGTH, (short) train.headersLength());
+        memory.putShort(at + SEGMENT_BYTES, (short) train.segmentBytes());
+        memory.putShort(at + CHECKSUM_START, (short) (train.headersLength() - Udp.LENGTH));
+        memory.putShort(at + CHECKSUM_OFFSET, UDP_CHECKSUM_FIELD);
+    }
+
+    /** 0 if the frame is a single packet. */
+    static int segmentBytes(UnsafeBuffer memory, int at) {
+        return memory.getByte(at + GSO_TYPE) == GSO_UDP_L4
+                ? Short.toUnsignedInt(memory.getShort(at + SEGMENT_BYTES))
+                : 0;
+    }
+}
