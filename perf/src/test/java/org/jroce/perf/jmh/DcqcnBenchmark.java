@@ -1,0 +1,30 @@
+package org.jroce.perf.jmh;
+
+import org.jroce.cc.DcqcnSettings;
+import org.jroce.cc.Pacer;
+import org.jroce.cc.ReactionPoint;
+import org.jroce.core.observe.Probe;
+import org.openjdk.jmh.annotations.Benchmark;
+
+/** A sender that congestion keeps limited. */
+public class DcqcnBenchmark extends Defaults {
+    private static final int PACKETS_PER_CNP = 1024;
+
+    private final ReactionPoint flow = new ReactionPoint(DcqcnSettings.preset("paper"), 40e9, new Probe(() -> 0, null));
+    private final Pacer pacer = new Pacer(0);
+    private long nowNs;
+    private int packets;
+
+    /** All that a packet costs: the timers, the byte counter and the pacer, and now and then a CNP. */
+    @Benchmark
+    public long step() {
+        nowNs += 200;
+        if (packets++ % PACKETS_PER_CNP == 0) {
+            flow.onCnp(nowNs);
+        }
+        pacer.setRate(flow.rateBps(nowNs), nowNs);
+        pacer.onSent(1100, nowNs);
+        flow.onSent(1100, nowNs);
+        return pacer.releaseNs();
+    }
+}
