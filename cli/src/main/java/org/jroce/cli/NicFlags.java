@@ -61,6 +61,13 @@ final class NicFlags {
             description = "The most packets in flight to the peer; 0 for no bound (default: 128).")
     int windowPackets = 128;
 
+    @Option(
+            names = "--pfc",
+            paramLabel = "PRIORITY",
+            split = ",",
+            description = "Obey and send PFC pause frames for these priorities, such as 3 or 0,3.")
+    List<Integer> pfcPriorities = new ArrayList<>();
+
     @Option(names = "--offload", description = "Hand runs of packets to the kernel in one piece, for it to cut apart.")
     boolean offload;
 
@@ -102,6 +109,7 @@ final class NicFlags {
         Map<String, Object> settings = new LinkedHashMap<>();
         settings.put("events", sleepOnEvents);
         settings.put("offload", offload);
+        settings.put("pfc", pfcPriorities);
         settings.put("window_packets", windowPackets);
         settings.put("cc", congestionControl.name().toLowerCase(Locale.ROOT));
         if (congestionControl == CongestionControl.DCQCN) {
@@ -141,6 +149,10 @@ final class NicFlags {
             Flags.read("--line-rate", () -> options.lineRate(Units.parseRateBps(rate)));
         }
         Flags.read("--window", () -> options.sendWindow(windowPackets));
+        Flags.read(
+                "--pfc",
+                () -> options.pfc(
+                        pfcPriorities.stream().mapToInt(Integer::intValue).toArray()));
         if (pcap != null) {
             options.pcap(pcap);
         }

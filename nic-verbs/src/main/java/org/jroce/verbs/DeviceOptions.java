@@ -8,6 +8,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jroce.core.units.Time;
 import org.jroce.core.wire.PathMtu;
+import org.jroce.core.wire.TrafficClass;
+import org.jroce.transport.engine.PfcSettings;
 import org.jroce.transport.schedule.SendWindow;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +21,8 @@ public final class DeviceOptions {
     final double lineRateBps;
     final int windowPackets;
     final int pathMtuBytes;
+    final int pfcPriorities;
+    final long pauseStormNs;
     final boolean offload;
     final boolean repliesBeforeAcks;
     final boolean publishStatistics;
@@ -32,6 +36,8 @@ public final class DeviceOptions {
         lineRateBps = builder.lineRateBps;
         windowPackets = builder.windowPackets;
         pathMtuBytes = builder.pathMtuBytes;
+        pfcPriorities = builder.pfcPriorities;
+        pauseStormNs = builder.pauseStormNs;
         offload = builder.offload;
         repliesBeforeAcks = builder.repliesBeforeAcks;
         publishStatistics = builder.publishStatistics;
@@ -55,6 +61,8 @@ public final class DeviceOptions {
         private double lineRateBps;
         private int windowPackets = 128;
         private int pathMtuBytes;
+        private int pfcPriorities;
+        private long pauseStormNs = PfcSettings.DEFAULT_STORM_NS;
         private boolean offload;
         private boolean repliesBeforeAcks;
         private boolean publishStatistics;
@@ -107,6 +115,28 @@ public final class DeviceOptions {
         /** The most packets in flight to one peer, over all QPs. The default is 128; 0 sets no bound, as on an RNIC. */
         public Builder sendWindow(int packets) {
             this.windowPackets = Check.range("the send window", packets, 0, SendWindow.MAX_PACKETS);
+            return this;
+        }
+
+        /**
+         * Obeys PFC pause frames for these priorities, and sends them while the receive ring fills. By default it does
+         * neither. A physical port usually takes pause frames for itself, so this is for a veth pair.
+         */
+        public Builder pfc(int... priorities) {
+            int bits = 0;
+            for (int priority : priorities) {
+                bits |= 1 << Check.range("a priority", priority, 0, TrafficClass.PRIORITIES - 1);
+            }
+            this.pfcPriorities = bits;
+            return this;
+        }
+
+        /** The device stops pausing its peer after doing so for this long. The default is 100 ms; zero is never. */
+        public Builder pauseStormTime(Duration time) {
+            if (time.isNegative() || time.compareTo(Duration.ofDays(1)) > 0) {
+                throw new IllegalArgumentException("the pause storm time must be from 0 to a day");
+            }
+            this.pauseStormNs = time.toNanos();
             return this;
         }
 

@@ -12,6 +12,7 @@ import org.jroce.core.units.Time;
 import org.jroce.core.wire.PathMtu;
 import org.jroce.core.wire.Train;
 import org.jroce.transport.engine.Engine;
+import org.jroce.transport.engine.PfcSettings;
 import org.jroce.transport.qp.NicSettings;
 import org.jroce.verbs.internal.device.Port;
 import org.jroce.verbs.internal.device.Wiring;
@@ -52,6 +53,7 @@ final class EngineFactory {
             }
             Engine engine = new Engine(
                     settings(port, options),
+                    new PfcSettings(options.pfcPriorities, port.mac(), options.pauseStormNs),
                     link,
                     attachment.qpns(),
                     wiring.clock(),

@@ -33,6 +33,16 @@ public record HostInterface(
      * @throws LinuxException if it is down, or lacks an address
      */
     public static HostInterface usable(String name) {
+        HostInterface found = running(name);
+        if (found.addresses.isEmpty()) {
+            throw new LinuxException(
+                    name + " has no IP address. To give it one: ip address add ADDRESS/PREFIX dev " + name);
+        }
+        return found;
+    }
+
+    /** The same, but it needs no address. */
+    public static HostInterface running(String name) {
         NetlinkMessage link = link(name);
         int type = link.u16(Netlink.LINK_TYPE);
         if (type != ARPHRD_ETHER && type != ARPHRD_LOOPBACK) {
@@ -45,15 +55,10 @@ public record HostInterface(
             throw new LinuxException(name + " has no carrier: its cable is out, or the other end is down");
         }
         int index = link.u32(Netlink.LINK_INDEX);
-        List<Gid> addresses = addressesOf(index);
-        if (addresses.isEmpty()) {
-            throw new LinuxException(
-                    name + " has no IP address. To give it one: ip address add ADDRESS/PREFIX dev " + name);
-        }
         MacAddress mac =
                 MacAddress.of(link.attribute(Netlink.IFLA_ADDRESS).orElseThrow().toBytes());
         int mtuBytes = link.attribute(Netlink.IFLA_MTU).orElseThrow().u32(0);
-        return new HostInterface(name, index, mac, mtuBytes, type == ARPHRD_LOOPBACK, addresses);
+        return new HostInterface(name, index, mac, mtuBytes, type == ARPHRD_LOOPBACK, addressesOf(index));
     }
 
     /** The names of the Ethernet interfaces that are up. */

@@ -4,6 +4,7 @@ import static java.nio.ByteOrder.BIG_ENDIAN;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
@@ -24,8 +25,8 @@ import org.jspecify.annotations.Nullable;
 public final class PacketLink implements Link {
     static final int SOL_PACKET = 263;
 
-    private static final int PACKET_VNET_HDR = 15;
-    private static final int PACKET_IGNORE_OUTGOING = 23;
+    static final int PACKET_VNET_HDR = 15;
+    static final int PACKET_IGNORE_OUTGOING = 23;
     private static final int ETH_P_ALL = 3;
 
     private final Deque<AutoCloseable> resources = new ArrayDeque<>();
@@ -59,17 +60,20 @@ public final class PacketLink implements Link {
             offloadIsMissing = offload && !knowsTrains;
             ring = own(new ReceiveRing(socket, pathMtuBytes, knowsTrains, offload));
             batch = new SendBatch(socket, knowsTrains, offload);
-            sleeper = own(new Sleeper(socket));
-
-            Struct address = new Struct(20); // struct sockaddr_ll
-            address.putShort(0, (short) LibC.AF_PACKET);
-            address.putShort(2, (short) ETH_P_ALL, BIG_ENDIAN);
-            address.putInt(4, hostInterface.index());
-            Errno.check(socket.tryBind(address) ? 0 : -1, "bind to " + hostInterface.name());
+            sleeper = own(new Sleeper(List.of(socket)));
+            bind(socket, hostInterface);
         } catch (RuntimeException e) {
             CloseHelper.quietCloseAll(resources);
             throw e;
         }
+    }
+
+    static void bind(Descriptor socket, HostInterface hostInterface) {
+        Struct address = new Struct(20); // struct sockaddr_ll
+        address.putShort(0, (short) LibC.AF_PACKET);
+        address.putShort(2, (short) ETH_P_ALL, BIG_ENDIAN);
+        address.putInt(4, hostInterface.index());
+        Errno.check(socket.tryBind(address) ? 0 : -1, "bind to " + hostInterface.name());
     }
 
     /** The QP numbers whose packets reach this link. */

@@ -23,11 +23,13 @@ import org.jroce.linux.sys.Struct;
  * call. (Version 3 packs frames closer, but holds them back for up to a millisecond.) See packet(7).
  */
 final class ReceiveRing implements AutoCloseable {
+    static final int LONGEST_FRAME_BYTES = (1 << 16) + 256;
+
     /** An RNIC has no send window, and delivers perftest's default of 128 messages of 64 KiB at line rate. */
     private static final int PAYLOAD_BYTES = 8 << 20;
 
     private static final int BLOCK_BYTES = 1 << 17;
-    private static final int LONGEST_FRAME_BYTES = (1 << 16) + 256;
+
     private static final int SO_RCVBUF = 8;
     private static final int SO_RCVBUFFORCE = 33;
 
@@ -64,6 +66,7 @@ final class ReceiveRing implements AutoCloseable {
     private final TrainCutter cutter = new TrainCutter();
     private final int prefixBytes;
     private long trains;
+    private long unfinishedWork;
     private int cursor;
     private boolean backlogged;
 
@@ -124,6 +127,11 @@ final class ReceiveRing implements AutoCloseable {
                 : 0;
     }
 
+    /** That of the frame being handed over. */
+    long unfinishedWork() {
+        return unfinishedWork;
+    }
+
     long takeTrains() {
         long taken = trains;
         trains = 0;
@@ -146,7 +154,12 @@ final class ReceiveRing implements AutoCloseable {
 
     private int deliver(int slot, UnsafeBuffer memory, Frame view, int start, int length, Consumer<Frame> handler) {
         int segmentBytes = prefixBytes == 0 ? 0 : VnetHeader.segmentBytes(memory, start - prefixBytes);
-        int tag = restoreVlanTag(slot, memory, start);
+        int tag = (ring.getInt(slot + STATUS) & STATUS_VLAN_STRIPPED) == 0 ? 0 : Ethernet.VLAN_TAG_LENGTH;
+        unfinishedWork =
+                prefixBytes == 0 || segmentBytes > 0 ? 0 : VnetHeader.unfinishedWork(memory, start - prefixBytes, tag);
+        if (tag > 0) {
+            restoreVlanTag(slot, memory, start);
+        }
         view.moveTo(start - tag, length + tag, ring.getInt(slot + WIRE_LENGTH) + tag);
         if (segmentBytes == 0) {
             handler.accept(view);
@@ -158,17 +171,13 @@ final class ReceiveRing implements AutoCloseable {
 
     /**
      * The kernel moves a VLAN tag out of the frame and into the slot's header. This puts it back, moving the two MAC
-     * addresses into the spare room before the frame, and returns by how much the frame has grown.
+     * addresses into the spare room before the frame.
      */
-    private int restoreVlanTag(int slot, UnsafeBuffer memory, int frameStart) {
-        if ((ring.getInt(slot + STATUS) & STATUS_VLAN_STRIPPED) == 0) {
-            return 0;
-        }
+    private void restoreVlanTag(int slot, UnsafeBuffer memory, int frameStart) {
         int tagStart = frameStart + 2 * MacAddress.LENGTH - Ethernet.VLAN_TAG_LENGTH;
         memory.putBytes(frameStart - Ethernet.VLAN_TAG_LENGTH, memory, frameStart, 2 * MacAddress.LENGTH);
         memory.putShort(tagStart, ring.getShort(slot + VLAN_TYPE), BIG_ENDIAN);
         memory.putShort(tagStart + Short.BYTES, ring.getShort(slot + VLAN_TAG_CONTROL), BIG_ENDIAN);
-        return Ethernet.VLAN_TAG_LENGTH;
     }
 
     private boolean isFilled(int slotNumber) {

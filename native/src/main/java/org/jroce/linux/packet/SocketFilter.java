@@ -29,6 +29,7 @@ final class SocketFilter {
     private static final int PACKET_TYPE = -0x1000 + 4;
 
     private static final int PACKET_HOST = 0;
+    private static final int PACKET_MULTICAST = 2;
     private static final int ETHER_TYPE = 12;
     private static final int ALL_BITS = -1;
 
@@ -42,10 +43,13 @@ final class SocketFilter {
         attach(socket, List.of());
     }
 
-    /** Passes RoCE packets that are addressed to this host, and to a QP of one block or the connection manager. */
+    /** Passes pause frames, and RoCE packets for this host and for a QP of one block or the connection manager. */
     static void passRoce(Descriptor socket, QpnBlock block) {
         List<List<Test>> alternatives = new ArrayList<>(roceFor(QpnBlock.MASK, block.firstQpn()));
         alternatives.addAll(roceFor(Bth.MAX_QPN, Mad.QPN));
+        alternatives.add(List.of(
+                new Test(LOAD_HALF, ETHER_TYPE, ALL_BITS, Ethernet.TYPE_MAC_CONTROL),
+                new Test(LOAD_WORD, PACKET_TYPE, ALL_BITS, PACKET_MULTICAST)));
         attach(socket, alternatives);
     }
 

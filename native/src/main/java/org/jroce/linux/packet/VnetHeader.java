@@ -49,6 +49,26 @@ final class VnetHeader {
         memory.putShort(at + CHECKSUM_OFFSET, UDP_CHECKSUM_FIELD);
     }
 
+    /** The checksum and the cutting that a frame still needs, in one word; 0 for none. */
+    static long unfinishedWork(UnsafeBuffer memory, int at, int addedHeaderBytes) {
+        if ((memory.getByte(at + FLAGS) & NEEDS_CHECKSUM) == 0) {
+            return 0;
+        }
+        return (long) Byte.toUnsignedInt(memory.getByte(at + GSO_TYPE)) << 48
+                | (long) Short.toUnsignedInt(memory.getShort(at + SEGMENT_BYTES)) << 32
+                | (long) (Short.toUnsignedInt(memory.getShort(at + CHECKSUM_START)) + addedHeaderBytes) << 16
+                | Short.toUnsignedInt(memory.getShort(at + CHECKSUM_OFFSET));
+    }
+
+    static void writeUnfinishedWork(UnsafeBuffer memory, int at, long work) {
+        memory.putByte(at + FLAGS, work == 0 ? 0 : NEEDS_CHECKSUM);
+        memory.putByte(at + GSO_TYPE, (byte) (work >>> 48));
+        memory.putShort(at + HEADERS_LENGTH, (short) 0);
+        memory.putShort(at + SEGMENT_BYTES, (short) (work >>> 32));
+        memory.putShort(at + CHECKSUM_START, (short) (work >>> 16));
+        memory.putShort(at + CHECKSUM_OFFSET, (short) work);
+    }
+
     /** 0 if the frame is a single packet. */
     static int segmentBytes(UnsafeBuffer memory, int at) {
         return memory.getByte(at + GSO_TYPE) == GSO_UDP_L4

@@ -39,6 +39,11 @@ public abstract class ForwardingLink implements Link {
     }
 
     @Override
+    public boolean carriesPayload() {
+        return inner.carriesPayload();
+    }
+
+    @Override
     public boolean isBacklogged() {
         return inner.isBacklogged();
     }

@@ -36,6 +36,11 @@ public interface Link extends AutoCloseable {
         return false;
     }
 
+    /** False for a simulated link that carries only headers. The ICRC is then neither computed nor checked. */
+    default boolean carriesPayload() {
+        return true;
+    }
+
     /** Whether received frames are piling up faster than they are taken. */
     boolean isBacklogged();
 

@@ -59,6 +59,13 @@ public enum Counter {
     RP_RATE_DECREASES("rate cuts"),
     RP_RATE_INCREASES("rate increases"),
 
+    // Priority flow control.
+    RX_PAUSE_CTRL_PHY("PFC frames received"),
+    RX_PAUSE_IGNORED("PFC frames that named a priority for which PFC is off"),
+    RX_PAUSE_DURATION("microseconds spent paused, summed over the priorities"),
+    TX_PAUSE_CTRL_PHY("PFC frames sent"),
+    TX_PAUSE_STORM_ERROR_EVENTS("times that the storm watchdog stopped this NIC's pauses"),
+
     // Segmentation offload.
     OFFLOAD_TX_TRAINS("runs of packets that were joined to leave in one send"),
     OFFLOAD_RX_TRAINS("runs of packets that arrived joined, and were taken apart"),

@@ -4,6 +4,7 @@ import org.agrona.concurrent.NanoClock;
 import org.jroce.core.cm.CmMessage;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Packet;
+import org.jroce.core.wire.PauseFrame;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -99,6 +100,13 @@ public final class Probe {
         count(direction);
         if (listener != null) {
             emit(listener, new TraceEvent.Managed(direction == Counter.CM_TX_MESSAGES, message));
+        }
+    }
+
+    public void paused(Counter direction, PauseFrame frame) {
+        count(direction);
+        if (listener != null) {
+            emit(listener, new TraceEvent.Paused(direction == Counter.TX_PAUSE_CTRL_PHY, frame.toString()));
         }
     }
 

@@ -70,6 +70,14 @@ public sealed interface TraceEvent {
         }
     }
 
+    /** A PFC frame left or came. */
+    record Paused(boolean sent, String frame) implements TraceEvent {
+        @Override
+        public String toString() {
+            return (sent ? "sent " : "received ") + frame;
+        }
+    }
+
     /** A QP entered a state. Only an error has a reason. */
     record StateChanged(String state, String reason) implements TraceEvent {
         @Override

@@ -77,11 +77,19 @@ public final class Units {
     }
 
     public static String formatRate(double bitsPerSecond) {
-        return format(bitsPerSecond, "b/s", "kb/s", "Mb/s", "Gb/s");
+        return format(bitsPerSecond, "b/s", "kb/s", "Mb/s", "Gb/s", "Tb/s");
     }
 
     public static String formatTime(long nanoseconds) {
         return format((double) nanoseconds, "ns", "us", "ms", "s");
+    }
+
+    public static String formatBytes(long bytes) {
+        return formatBytes((double) bytes);
+    }
+
+    public static String formatBytes(double bytes) {
+        return format(bytes, "B", "KB", "MB", "GB");
     }
 
     private static String format(double value, String... units) {

@@ -11,6 +11,7 @@ public final class Ethernet extends Header {
     public static final int TYPE_IPV6 = 0x86DD;
     public static final int TYPE_ROCE_V1 = 0x8915;
     public static final int TYPE_VLAN = 0x8100;
+    public static final int TYPE_MAC_CONTROL = 0x8808;
 
     private static final int DESTINATION = 0;
     private static final int SOURCE = 6;
@@ -18,11 +19,19 @@ public final class Ethernet extends Header {
     private static final int TAG_CONTROL = 14;
 
     public MacAddress destination() {
-        return new MacAddress(get64(DESTINATION) >>> 16);
+        return new MacAddress(destinationBits());
+    }
+
+    public long destinationBits() {
+        return get64(DESTINATION) >>> 16;
+    }
+
+    public long sourceBits() {
+        return get64(SOURCE) >>> 16;
     }
 
     public MacAddress source() {
-        return new MacAddress(get64(SOURCE) >>> 16);
+        return new MacAddress(sourceBits());
     }
 
     public boolean isTagged() {

@@ -63,6 +63,10 @@ public final class Frame {
 
     /** What the frame costs in line time, which is how rates are counted. */
     public int lineBytes() {
+        return lineBytesOf(wireLength);
+    }
+
+    public static int lineBytesOf(int wireLength) {
         return wireLength + LINE_OVERHEAD_BYTES;
     }
 

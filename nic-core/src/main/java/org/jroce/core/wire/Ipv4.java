@@ -50,9 +50,16 @@ public final class Ipv4 extends Header {
 
     /** True for a whole, unfragmented UDP datagram with no IP options. */
     boolean isPlainUdp() {
-        return get8(VERSION_AND_WORDS) == VERSION_4_FIVE_WORDS
-                && get8(PROTOCOL) == Udp.PROTOCOL
-                && (get16(FRAGMENT) & ~DONT_FRAGMENT) == 0;
+        return !hasOptions() && carries(Udp.PROTOCOL);
+    }
+
+    boolean hasOptions() {
+        return get8(VERSION_AND_WORDS) != VERSION_4_FIVE_WORDS;
+    }
+
+    /** False for a fragment. */
+    boolean carries(int protocol) {
+        return get8(PROTOCOL) == protocol && (get16(FRAGMENT) & ~DONT_FRAGMENT) == 0;
     }
 
     void write(int source, int destination, int trafficClass, int ttl) {

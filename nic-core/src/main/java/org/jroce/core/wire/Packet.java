@@ -127,6 +127,13 @@ public final class Packet {
         return this;
     }
 
+    /** For a link on which nothing can change a byte, and which so needs no checksum. */
+    public void number(int ipId) {
+        if (isIpv4()) {
+            ipv4.id(ipId);
+        }
+    }
+
     /** Fills in what depends on all the rest. The ICRC covers the IPv4 ID, so the ID comes first. */
     public void seal(int ipId, Icrc icrc) {
         if (isIpv4()) {

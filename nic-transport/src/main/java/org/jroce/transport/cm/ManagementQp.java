@@ -39,10 +39,10 @@ final class ManagementQp extends PacketSource {
 
     @Override
     protected boolean transmit(Transmitter transmitter, long nowNs) {
-        Outgoing next = waiting.pollFirst();
-        if (next == null) {
+        if (waiting.isEmpty() || movesTo(waiting.getFirst().envelope.priority())) {
             return false;
         }
+        Outgoing next = waiting.removeFirst();
         Packet packet = transmitter.begin(next.envelope, Opcode.UD_SEND_ONLY, Mad.QPN, nextPsn, Mad.LENGTH);
         packet.deth().write(Mad.QKEY, Mad.QPN);
         packet.frame().bytes().putBytes(packet.payloadOffset(), next.mad.toBytes());

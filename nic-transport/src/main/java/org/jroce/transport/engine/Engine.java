@@ -60,6 +60,7 @@ public final class Engine implements Agent {
     private final Handles<ReceiveQueue> sharedReceiveQueues = new Handles<>();
     private final Transmitter transmitter;
     private final Receiver receiver;
+    private final FlowControl flowControl;
     private final QpnRange qpns;
     private final RandomGenerator random;
     private final AtomicLong busyPasses = new AtomicLong();
@@ -76,6 +77,7 @@ public final class Engine implements Agent {
 
     public Engine(
             NicSettings settings,
+            PfcSettings pfc,
             Link link,
             QpnRange qpns,
             NanoClock clock,
@@ -92,7 +94,8 @@ public final class Engine implements Agent {
         this.transmitter = new Transmitter(link, linePacer);
         this.qpns = qpns;
         this.random = random;
-        this.receiver = new Receiver(qps, nic.probe());
+        this.flowControl = new FlowControl(pfc, link, nic);
+        this.receiver = new Receiver(qps, nic.probe(), flowControl, link.carriesPayload());
         this.frameHandler = frame -> receiver.onFrame(frame, nowNs);
     }
 
@@ -103,12 +106,12 @@ public final class Engine implements Agent {
         stalls.onPass(nowNs);
         int work = posts.read(postHandler);
         if (repliesBeforeAcks) {
-            work += nic.scheduler().serveData(transmitter, nowNs) + send();
+            work += flowControl.beforeSending(nowNs) + nic.scheduler().serveData(transmitter, nowNs) + send();
         }
         work += link.receive(frameHandler, RECEIVE_BATCH);
         work += nic.timers().expire(nowNs);
         if (!repliesBeforeAcks) {
-            work += send();
+            work += flowControl.beforeSending(nowNs) + send();
         }
         failQpsOfOverrunQueues();
         if (work > 0) {
@@ -157,11 +160,11 @@ public final class Engine implements Agent {
 
     /** When the next pass is needed, if no frame and no work request comes first. It may have passed already. */
     public long nextDeadlineNs() {
-        long sendNs = Time.NEVER;
+        long sendNs = flowControl.nextDeadlineNs();
         if (linkIsFull) {
             sendNs = nowNs + FULL_LINK_RETRY_NS;
         } else if (!nic.scheduler().isIdle()) {
-            sendNs = transmitter.releaseNs();
+            sendNs = Math.min(sendNs, transmitter.releaseNs());
         }
         return Math.min(sendNs, nic.timers().nextDeadlineNs());
     }
@@ -205,7 +208,13 @@ public final class Engine implements Agent {
     }
 
     public Counters counters() {
+        flowControl.updateCounters(clock.nanoTime());
         return nic.counters();
+    }
+
+    /** How long PFC has held this priority back, in all. */
+    public long pausedNs(int priority) {
+        return flowControl.pausedNs(priority, clock.nanoTime());
     }
 
     public Link link() {

@@ -14,18 +14,25 @@ import org.jspecify.annotations.Nullable;
 final class Receiver {
     private final QpTable qps;
     private final Probe probe;
+    private final FlowControl flowControl;
+    private final boolean hasChecksums;
     private final Packet packet = new Packet();
     private final Icrc icrc = new Icrc();
 
     @Nullable
     ConnectionManager connectionManager;
 
-    Receiver(QpTable qps, Probe probe) {
+    Receiver(QpTable qps, Probe probe, FlowControl flowControl, boolean hasChecksums) {
         this.qps = qps;
         this.probe = probe;
+        this.flowControl = flowControl;
+        this.hasChecksums = hasChecksums;
     }
 
     void onFrame(Frame frame, long nowNs) {
+        if (flowControl.take(frame, nowNs)) {
+            return;
+        }
         Counter fault = switch (packet.parse(frame)) {
             case NOT_ROCE -> Counter.RX_NOT_ROCE;
             case TRUNCATED -> Counter.RX_TRUNCATED;
@@ -50,10 +57,10 @@ final class Receiver {
         if (!packet.isWhole()) {
             return Counter.RX_TRUNCATED;
         }
-        if (packet.isIpv4() && !packet.ipv4().hasValidChecksum()) {
+        if (hasChecksums && packet.isIpv4() && !packet.ipv4().hasValidChecksum()) {
             return Counter.RX_BAD_IP_CHECKSUM;
         }
-        if (!icrc.isValid(packet)) {
+        if (hasChecksums && !icrc.isValid(packet)) {
             return Counter.RX_ICRC_ENCAPSULATED;
         }
         if (packet.bth().version() != 0) {

@@ -11,7 +11,7 @@ public abstract class PacketSource {
     }
 
     private final Scheduler scheduler;
-    final int rank;
+    int rank;
     boolean awake;
 
     protected PacketSource(Scheduler scheduler, Lane lane, int priority) {
@@ -24,6 +24,16 @@ public abstract class PacketSource {
             awake = true;
             scheduler.add(this);
         }
+    }
+
+    /**
+     * For a source whose packets differ in priority. If this returns true, {@link #transmit} must return false, and
+     * will be called again in that priority's turn.
+     */
+    protected final boolean movesTo(int priority) {
+        int before = rank;
+        rank += priority - rank % TrafficClass.PRIORITIES;
+        return rank != before;
     }
 
     /**

@@ -15,6 +15,7 @@ public final class Scheduler {
     private final Line[] lines = new Line[2 * TrafficClass.PRIORITIES];
     private final int turnPackets;
     private int busyRanks;
+    private int pausedRanks;
 
     public Scheduler(int turnPackets) {
         this.turnPackets = turnPackets;
@@ -22,7 +23,12 @@ public final class Scheduler {
     }
 
     public boolean isIdle() {
-        return busyRanks == 0;
+        return (busyRanks & ~pausedRanks) == 0;
+    }
+
+    /** Passes over these priorities, a bit for each, until it is called again. PFC holds their ACKs back too. */
+    public void pause(int priorities) {
+        pausedRanks = priorities << TrafficClass.PRIORITIES | priorities;
     }
 
     /**
@@ -30,12 +36,12 @@ public final class Scheduler {
      * source that sends nothing may have completed a request with an error instead.
      */
     public int serve(Transmitter transmitter, int maxPackets, long nowNs) {
-        return serve(ALL_RANKS, transmitter, maxPackets, nowNs);
+        return serve(ALL_RANKS & ~pausedRanks, transmitter, maxPackets, nowNs);
     }
 
     /** Lets one packet of data go, although control packets may be waiting. */
     public int serveData(Transmitter transmitter, long nowNs) {
-        return serve(DATA_RANKS, transmitter, 1, nowNs);
+        return serve(DATA_RANKS & ~pausedRanks, transmitter, 1, nowNs);
     }
 
     private int serve(int ranks, Transmitter transmitter, int maxPackets, long nowNs) {
@@ -51,9 +57,13 @@ public final class Scheduler {
                     line.sources.addLast(line.endTurn());
                 }
             } else {
-                line.endTurn().awake = false;
+                PacketSource source = line.endTurn();
+                source.awake = false;
                 if (line.sources.isEmpty()) {
                     busyRanks &= ~(1 << rank);
+                }
+                if (source.rank != rank) {
+                    source.wake(); // Its next packet belongs in another line.
                 }
             }
         }

@@ -47,7 +47,11 @@ public final class Transmitter {
 
     /** Returns the packet, of which only the lengths may still be read. */
     public Packet send(Probe probe) {
-        packet.seal(nextIpId++, icrc);
+        if (link.carriesPayload()) {
+            packet.seal(nextIpId++, icrc);
+        } else {
+            packet.number(nextIpId++);
+        }
         probe.sent(packet);
         linePacer.onSent(packet.frame().lineBytes(), nowNs);
         link.commit(packet.frame());

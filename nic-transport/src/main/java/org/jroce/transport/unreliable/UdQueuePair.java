@@ -150,6 +150,13 @@ public final class UdQueuePair extends QueuePair {
             super(UdQueuePair.this, 0, pathMtuBytes, firstPsn);
         }
 
+        /** A datagram has the priority of its address handle. */
+        @Override
+        boolean allowsSending(long nowNs) {
+            AddressVector to = nic().addressVectors().find(sendQueue().oldest().addressHandle());
+            return to == null || !movesTo(to.envelope().priority());
+        }
+
         @Override
         @Nullable
         Packet build(Transmitter transmitter, WorkRequest request, int psn) {

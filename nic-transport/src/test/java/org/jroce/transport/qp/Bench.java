@@ -27,6 +27,7 @@ import org.jroce.core.wire.Route;
 import org.jroce.core.wire.Service;
 import org.jroce.core.wire.TrafficClass;
 import org.jroce.transport.engine.Engine;
+import org.jroce.transport.engine.PfcSettings;
 import org.jroce.transport.engine.QpnRange;
 import org.jroce.transport.memory.DirectMemory;
 import org.jroce.transport.memory.Region;
@@ -75,6 +76,7 @@ final class Bench {
         DcqcnSettings dcqcn = DcqcnSettings.preset("paper");
         RequesterPolicy retries = retries(14, 7, 7);
         ResponderPolicy responder = new ResponderPolicy(12, 4, true);
+        PfcSettings pfc = PfcSettings.OFF;
         Service service = Service.RC;
         Route route = ROUTE;
         int mtu = 1024;
@@ -96,6 +98,7 @@ final class Bench {
         cq = new CompletionRing(setup.cqDepth, () -> events.add("overrun"));
         engine = new Engine(
                 new NicSettings(setup.dcqcn, 40e9, setup.paced, 0, setup.window, 1),
+                setup.pfc,
                 link,
                 new QpnRange(0x100, 16),
                 () -> nowNs,

@@ -12,11 +12,13 @@ import org.jroce.core.observe.Counters;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Icrc;
 import org.jroce.core.wire.Packet;
+import org.jroce.core.wire.PauseFrame;
 
 /** A link whose far end is the test. */
 final class ScriptedLink implements Link {
     final Deque<byte[]> arriving = new ArrayDeque<>();
     final List<Packet> sent = new ArrayList<>();
+    final List<String> pauses = new ArrayList<>();
     boolean full;
     boolean backlogged;
 
@@ -36,6 +38,11 @@ final class ScriptedLink implements Link {
 
     @Override
     public void commit(Frame frame) {
+        PauseFrame pause = new PauseFrame();
+        if (pause.parse(frame)) {
+            pauses.add(pause.toString());
+            return;
+        }
         Packet packet = new Packet();
         assertThat(packet.parse(frame)).isEqualTo(Packet.Shape.ROCE);
         assertThat(new Icrc().isValid(packet)).isTrue();

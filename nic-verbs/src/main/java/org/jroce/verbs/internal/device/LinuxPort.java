@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 import org.jroce.core.address.Gid;
+import org.jroce.core.address.MacAddress;
 import org.jroce.core.units.Time;
 import org.jroce.core.wire.Route;
 import org.jroce.linux.net.HostInterface;
@@ -38,6 +39,11 @@ public final class LinuxPort implements Port {
     @Override
     public List<Gid> gids() {
         return hostInterface.addresses();
+    }
+
+    @Override
+    public MacAddress mac() {
+        return hostInterface.mac();
     }
 
     @Override

@@ -34,6 +34,11 @@ public record MemoryPort(String name, Link link, Route toPeer) implements Port {
     }
 
     @Override
+    public MacAddress mac() {
+        return toPeer.localMac();
+    }
+
+    @Override
     public int linkMtuBytes() {
         return PathMtu.linkMtuNeeded(PathMtu.MAX_BYTES);
     }

@@ -5,6 +5,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import org.jroce.core.address.Gid;
+import org.jroce.core.address.MacAddress;
 import org.jroce.core.link.Link;
 import org.jroce.core.wire.Route;
 import org.jroce.transport.engine.QpnRange;
@@ -15,6 +16,8 @@ public interface Port {
 
     /** Its addresses. The first is the default. */
     List<Gid> gids();
+
+    MacAddress mac();
 
     int linkMtuBytes();
 

@@ -1,0 +1,72 @@
+package org.jroce.core.wire;
+
+/** What a switch reads and changes in a frame of any kind. The ICRC masks exactly the fields that it may change. */
+public final class TransitHeaders {
+    private static final int TCP = 6;
+    private static final long GOLDEN_RATIO = 0x9E37_79B9_7F4A_7C15L;
+
+    private final Ethernet ethernet = new Ethernet();
+    private final Ipv4 ipv4 = new Ipv4();
+    private final Ipv6 ipv6 = new Ipv6();
+    private final Udp ports = new Udp();
+    private boolean isIpv4;
+    private boolean isIpv6;
+    private boolean hasPorts;
+
+    /** The frame must hold an Ethernet header with a tag. IPv4 with options passes as if it were not IP. */
+    public TransitHeaders locate(Frame frame) {
+        ethernet.wrap(frame.bytes(), 0);
+        int offset = ethernet.length();
+        int leftBytes = frame.storedLength() - offset;
+        ipv4.wrap(frame.bytes(), offset);
+        ipv6.wrap(frame.bytes(), offset);
+        isIpv4 = ethernet.type() == Ethernet.TYPE_IPV4 && leftBytes >= Ipv4.LENGTH && !ipv4.hasOptions();
+        isIpv6 = ethernet.type() == Ethernet.TYPE_IPV6 && leftBytes >= Ipv6.LENGTH;
+        int ipBytes = isIpv4 ? Ipv4.LENGTH : Ipv6.LENGTH;
+        ports.wrap(frame.bytes(), offset + ipBytes);
+        hasPorts = leftBytes >= ipBytes + Udp.LENGTH && (carries(Udp.PROTOCOL) || carries(TCP));
+        return this;
+    }
+
+    public Ethernet ethernet() {
+        return ethernet;
+    }
+
+    public boolean isIp() {
+        return isIpv4 || isIpv6;
+    }
+
+    /** 0 if it is not IP. */
+    public int trafficClass() {
+        return isIpv4 ? ipv4.trafficClass() : isIpv6 ? ipv6.trafficClass() : 0;
+    }
+
+    /** 0 if it is not IPv4. */
+    public int ipv4Destination() {
+        return isIpv4 ? ipv4.destination() : 0;
+    }
+
+    /** The same for all frames with the same addresses, protocol and ports. Only IPv4's addresses count. */
+    public long fiveTupleHash() {
+        long hash = isIpv4 ? ((long) ipv4.source() << Integer.SIZE) + ipv4.destination() : 0;
+        hash = (hash ^ hash >>> 29) * GOLDEN_RATIO + (carries(TCP) ? TCP : 0);
+        return (hash ^ hash >>> 29) * GOLDEN_RATIO
+                + (hasPorts ? ports.sourcePort() << 16 | ports.destinationPort() : 0);
+    }
+
+    /** Leaves the frame as it is after this many routers, which have given it this traffic class. */
+    public void rewrite(int trafficClass, int routers) {
+        if (isIpv4 && (routers > 0 || trafficClass != ipv4.trafficClass())) {
+            ipv4.trafficClass(trafficClass);
+            ipv4.put8(Ipv4.TTL, ipv4.ttl() - routers);
+            ipv4.updateChecksum();
+        } else if (isIpv6) {
+            ipv6.trafficClass(trafficClass);
+            ipv6.put8(Ipv6.HOP_LIMIT, ipv6.hopLimit() - routers);
+        }
+    }
+
+    private boolean carries(int protocol) {
+        return isIpv4 ? ipv4.carries(protocol) : isIpv6 && ipv6.carries(protocol);
+    }
+}
