@@ -16,6 +16,8 @@
     <module>native</module>
     <module>nic-verbs</module>
     <module>perf</module>
+    <module>fabric</module>
+    <module>lab</module>
     <module>cli</module>
   </modules>
 
@@ -55,6 +57,16 @@
       <dependency>
         <groupId>org.jroce</groupId>
         <artifactId>perf</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jroce</groupId>
+        <artifactId>fabric</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jroce</groupId>
+        <artifactId>lab</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

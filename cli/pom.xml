@@ -17,6 +17,10 @@
       <artifactId>perf</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.jroce</groupId>
+      <artifactId>lab</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

@@ -30,6 +30,11 @@
     </dependency>
     <!-- The benchmarks are among the test sources, which keeps JMH out of the archive. -->
     <dependency>
+      <groupId>org.jroce</groupId>
+      <artifactId>fabric</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
       <version>${jmh.version}</version>

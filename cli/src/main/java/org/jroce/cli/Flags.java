@@ -1,12 +1,16 @@
 package org.jroce.cli;
 
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jroce.core.units.Units;
+import org.jroce.fabric.document.Entry;
+import org.jroce.fabric.document.YamlReader;
 
 /** Reads the values of flags, and names the flag when one is bad. */
 final class Flags {
@@ -47,6 +51,18 @@ final class Flags {
 
     static Duration peerTimeout(String text) {
         return seconds("--peer-timeout", text, Duration.ofSeconds(1), Duration.ofDays(1));
+    }
+
+    /** From words such as {@code nic.mtu=4096}. The last one for a key counts. */
+    static Map<String, Entry> settings(String flag, List<String> words, UnaryOperator<String> asYaml) {
+        Map<String, Entry> settings = new LinkedHashMap<>();
+        for (String word : words) {
+            String[] parts = word.split("=", 2);
+            require(parts.length == 2, flag + " takes KEY=VALUE, not " + Entry.quote(word));
+            settings.remove(parts[0].strip());
+            settings.put(parts[0].strip(), YamlReader.readValue(flag, asYaml.apply(parts[1].strip())));
+        }
+        return settings;
     }
 
     static <T> T read(String flag, Supplier<T> reader) {

@@ -6,6 +6,7 @@ import java.nio.charset.Charset;
 import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import org.jroce.linux.sys.Errno;
 import org.jroce.linux.sys.LinuxException;
 import org.jroce.perf.RunFailure;
 import org.jroce.verbs.ConnectionException;
@@ -77,6 +78,8 @@ public final class Main {
         return jroce.addSubcommand(new RpingCommand())
                 .addSubcommand(new DoctorCommand())
                 .addSubcommand(new StatCommand())
+                .addSubcommand(new SimCommand())
+                .addSubcommand(new SwitchCommand())
                 .addSubcommand(new CompletionCommand())
                 .setExpandAtFiles(false)
                 .setOverwrittenOptionsAllowed(true)
@@ -126,7 +129,8 @@ public final class Main {
             throw e; // Our own mistake, which deserves its stack trace.
         }
         err.println("jroce: " + e.getMessage());
-        if (e instanceof DeviceException refusal && refusal.isMissingPrivilege()) {
+        if ((e instanceof DeviceException refusal && refusal.isMissingPrivilege())
+                || (e instanceof LinuxException failure && failure.errno() == Errno.EPERM)) {
             err.println("Run it as root, or grant the capability to this one run:");
             err.println("  " + Shell.withNetRaw(parsed.originalArgs()));
         }

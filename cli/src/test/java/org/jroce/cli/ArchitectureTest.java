@@ -31,7 +31,9 @@ class ArchitectureTest {
         "transport,transport cc core",
         "linux,linux core",
         "verbs,verbs transport cc linux core",
-        "perf,perf verbs linux core"
+        "perf,perf verbs linux core",
+        "fabric,fabric transport cc linux core",
+        "lab,lab fabric core"
     })
     void eachModuleUsesOnlyThoseBelowIt(String module, String allowed) {
         String[] packages = Stream.of(allowed.split(" "))
@@ -74,6 +76,19 @@ class ArchitectureTest {
                 .callMethod(System.class, "nanoTime")
                 .orShould()
                 .callMethod(System.class, "currentTimeMillis")
+                .check(CLASSES);
+    }
+
+    @Test
+    void aSimulationNeedsNoLinux() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("org.jroce.fabric..", "org.jroce.lab..")
+                .and()
+                .resideOutsideOfPackage("org.jroce.fabric.live")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.jroce.linux..")
                 .check(CLASSES);
     }
 

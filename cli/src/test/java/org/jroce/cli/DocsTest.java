@@ -10,6 +10,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jroce.cc.DcqcnParameter;
 import org.jroce.core.observe.Counter;
+import org.jroce.fabric.cable.DropReason;
+import org.jroce.fabric.document.YamlReader;
+import org.jroce.fabric.scenario.BuiltIn;
+import org.jroce.fabric.study.Study;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -36,7 +40,14 @@ class DocsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"write_bw,perftest.md", "rping,rping.md", "stat,diagnosis.md", "doctor,diagnosis.md"})
+    @CsvSource({
+        "write_bw,perftest.md",
+        "rping,rping.md",
+        "stat,diagnosis.md",
+        "doctor,diagnosis.md",
+        "sim,sim.md",
+        "switch,switch.md"
+    })
     void everyFlagIsListed(String command, String page) throws IOException {
         String text = Files.readString(Path.of("..", "docs", page));
         assertThat(Main.commandLine()
@@ -48,6 +59,23 @@ class DocsTest {
                         !option.usageHelp() && !ForeignFlags.REFUSED.toString().contains(option.longestName()))
                 .allMatch(option -> text.contains("`" + option.shortestName() + "`")
                         || text.contains("`" + option.shortestName() + " "));
+    }
+
+    @Test
+    void everyDropReasonAndBuiltInScenarioIsListed() throws IOException {
+        List<String> rows = Stream.concat(rowsOf("sim.md").stream(), rowsOf("switch.md").stream())
+                .toList();
+        assertThat(DropReason.values())
+                .allMatch(reason -> rows.contains("| `" + reason.label() + "` | " + reason.meaning() + " |"));
+        assertThat(BuiltIn.NAMES).allMatch(name -> rows.stream().anyMatch(row -> row.startsWith("| `" + name + "` |")));
+    }
+
+    @Test
+    void theScenariosOfThePublishedResultsAreValid() throws IOException {
+        try (Stream<Path> files = Files.list(Path.of("..", "docs", "published"))) {
+            assertThat(files.map(file -> Study.of("", YamlReader.read(file), Study.Choices.NONE)))
+                    .hasSize(6);
+        }
     }
 
     private static List<String> rowsOf(String page) throws IOException {

@@ -37,11 +37,15 @@ public final class ResultFile {
         Path numbered = testNumber == 1 || !Files.isRegularFile(file)
                 ? file
                 : file.resolveSibling(name.replaceFirst("(\\.[^.]*)?$", "." + testNumber + "$1"));
+        write(numbered, text);
+    }
+
+    public static void write(Path file, String text) {
         // A stream, because a channel closes itself when its thread is interrupted.
-        try (OutputStream out = new FileOutputStream(numbered.toFile())) {
+        try (OutputStream out = new FileOutputStream(file.toFile())) {
             out.write(text.getBytes(UTF_8));
         } catch (IOException e) {
-            throw new UncheckedIOException("cannot write the result to " + numbered + ": " + e.getMessage(), e);
+            throw new UncheckedIOException("cannot write the result to " + file + ": " + e.getMessage(), e);
         }
     }
 }

@@ -23,7 +23,7 @@ class BenchmarksTest {
                 .verbosity(VerboseMode.SILENT)
                 .build());
         assertThat(runner.run())
-                .hasSize(13)
+                .hasSize(14)
                 .allMatch(result -> result.getPrimaryResult().getScore() > 0);
     }
 }

@@ -1,0 +1,125 @@
+package org.jroce.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import java.util.function.UnaryOperator;
+import org.jroce.fabric.scenario.BuiltIn;
+import org.jroce.fabric.study.Study;
+import org.jroce.fabric.study.StudyResult;
+import org.jroce.fabric.study.StudyRunner;
+import org.jroce.lab.output.ProgressBar;
+import org.jroce.lab.table.Cells;
+import org.jroce.linux.sys.LibC;
+import org.jroce.perf.report.Console;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code jroce sim}. */
+@Command(
+        name = "sim",
+        sortOptions = false,
+        description = "Simulate NICs and switches with ECN and PFC, in virtual time.")
+final class SimCommand implements Callable<Integer> {
+    private static final int MAX_THREADS = 1024;
+
+    @Spec
+    @Nullable
+    CommandSpec spec;
+
+    @Parameters(
+            paramLabel = "SCENARIO",
+            arity = "0..1",
+            description = "A YAML file, or a built-in name. Without one, they are listed.")
+    @Nullable
+    String scenario;
+
+    @Option(names = "--show", description = "Print a built-in scenario, as a start for your own.")
+    boolean show;
+
+    @Option(
+            names = "--set",
+            paramLabel = "KEY=VALUE",
+            description = "Change a key, as in switch.queues.3.ecn.kmin=40KB.")
+    List<String> settings = new ArrayList<>();
+
+    @Option(names = "--case", paramLabel = "NAME", description = "Run only this one of its cases.")
+    @Nullable
+    String onlyCase;
+
+    @Option(
+            names = "--sweep",
+            paramLabel = "KEY=A,B,...",
+            description = "Try each of these values, with each of any other sweep.")
+    List<String> sweeps = new ArrayList<>();
+
+    @Option(
+            names = "--threads",
+            paramLabel = "N",
+            description = "Run this many cases or points at once (default: one on each core).")
+    int threads = Runtime.getRuntime().availableProcessors();
+
+    @Mixin
+    SimOutputFlags output = new SimOutputFlags();
+
+    @Override
+    public Integer call() throws InterruptedException {
+        CommandLine command = requireNonNull(spec).commandLine();
+        Console console = new Console(command.getOut(), command.getErr());
+        if (scenario == null) {
+            Flags.require(
+                    command.getParseResult().matchedOptions().isEmpty(),
+                    "name a scenario. 'jroce sim' alone lists the built-in ones");
+            BuiltIn.NAMES.forEach(name ->
+                    console.out().printf("%-17s %s%n", name, BuiltIn.read(name).get("title")));
+        } else if (show) {
+            console.out().print(new String(BuiltIn.text(scenario), UTF_8));
+            console.out().flush();
+        } else {
+            run(scenario, console);
+        }
+        return 0;
+    }
+
+    private void run(String source, Console console) throws InterruptedException {
+        Flags.range("--threads", threads, 1, MAX_THREADS);
+        Study.Choices choices = new Study.Choices(
+                Flags.settings("--set", settings, UnaryOperator.identity()),
+                Flags.settings("--sweep", sweeps, values -> values.startsWith("[") ? values : "[" + values + "]"),
+                onlyCase);
+        Study study = Study.of(source, BuiltIn.fileOrBuiltIn(source), choices);
+        output.check(Path.of(source));
+        long startNs = System.nanoTime();
+        StudyResult result;
+        try (ProgressBar bar =
+                new ProgressBar(isTerminal() ? console.err() : Console.silent().err())) {
+            result = new StudyRunner(study, threads, output.capture(), bar).run();
+        }
+        double seconds = (System.nanoTime() - startNs) / 1e9;
+        output.write(result, console);
+        long packets = result.cases().stream()
+                .mapToLong(each -> each.result().dataPackets())
+                .sum();
+        console.notice(String.format(Locale.ROOT, "took %.1f s", seconds)
+                + (study.isSweep()
+                        ? ""
+                        : ", at " + Cells.count(Math.round(packets / seconds)) + " data packets a second"));
+    }
+
+    private static boolean isTerminal() {
+        return System.getProperty("os.name").equals("Linux")
+                ? LibC.get().isatty(2) == 1
+                : System.getenv("TERM") != null;
+    }
+}

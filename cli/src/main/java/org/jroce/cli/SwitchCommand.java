@@ -1,0 +1,129 @@
+package org.jroce.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.function.UnaryOperator;
+import org.jroce.core.units.Time;
+import org.jroce.core.units.Units;
+import org.jroce.core.wire.TrafficClass;
+import org.jroce.fabric.document.Entry;
+import org.jroce.fabric.document.Values;
+import org.jroce.fabric.document.YamlReader;
+import org.jroce.fabric.live.LiveSettings;
+import org.jroce.fabric.live.LiveSwitch;
+import org.jroce.fabric.live.Ticker;
+import org.jroce.lab.output.Json;
+import org.jroce.lab.output.Summary;
+import org.jroce.linux.net.HostInterface;
+import org.jroce.perf.report.Console;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code jroce switch}. */
+@Command(name = "switch", sortOptions = false, description = "Be a switch with ECN and PFC between real interfaces.")
+final class SwitchCommand implements Callable<Integer> {
+    /** Its clock counts picoseconds in a long. */
+    private static final Duration LONGEST_RUN = Duration.ofDays(100);
+
+    private static final int MAX_PORTS = 32;
+
+    @Spec
+    @Nullable
+    CommandSpec spec;
+
+    @Parameters(paramLabel = "IFACE", arity = "2..*", description = "Its ports. They need no address.")
+    List<String> names = new ArrayList<>();
+
+    @Option(
+            names = "--rate",
+            paramLabel = "RATE",
+            required = true,
+            description = "What each port sends at most, such as 200M.")
+    String rate = "";
+
+    @Option(
+            names = "--pfc",
+            paramLabel = "PRIORITY",
+            split = ",",
+            description = "Make these priorities lossless, such as 3 or 0,3.")
+    List<Integer> pfcPriorities = new ArrayList<>();
+
+    @Option(names = "--config", paramLabel = "FILE", description = "Take the section 'switch' of this scenario.")
+    @Nullable
+    Path config;
+
+    @Option(
+            names = "--set",
+            paramLabel = "KEY=VALUE",
+            description = "Change a key of that section, as in queues.all.ecn=80KB.")
+    List<String> settings = new ArrayList<>();
+
+    @Option(
+            names = {"-D", "--duration"},
+            paramLabel = "SECONDS",
+            description = "Stop after this long (default: at Ctrl-C).")
+    @Nullable
+    String duration;
+
+    @Option(names = "--json", description = "Print the totals as JSON.")
+    boolean json;
+
+    @Override
+    public Integer call() throws InterruptedException {
+        CommandLine command = requireNonNull(spec).commandLine();
+        Console console = new Console(command.getOut(), command.getErr());
+        long endNs = (duration == null ? LONGEST_RUN : Flags.seconds("-D", duration, Duration.ofMillis(1), LONGEST_RUN))
+                .toNanos();
+        LiveSettings chosen = settings();
+        try (LiveSwitch live = new LiveSwitch(chosen)) {
+            console.notice(
+                    "switching between " + String.join(", ", names) + " at " + Units.formatRate(chosen.rateBps()));
+            Ticker ticker = new Ticker(live);
+            try {
+                for (long untilNs = 0; untilNs < endNs; ) {
+                    untilNs = Math.min(endNs, untilNs + Time.SECOND_NS);
+                    live.runUntil(untilNs);
+                    ticker.line().ifPresent(console.err()::println);
+                }
+            } finally {
+                console.out().println(json ? Json.of(live.result()) : Summary.of(live.result()));
+            }
+        }
+        return 0;
+    }
+
+    private LiveSettings settings() {
+        double rateBps = Values.rateBps(new Entry("--rate", "the rate", rate, null, Map.of()));
+        Flags.require(names.size() <= MAX_PORTS, "a switch may have at most " + MAX_PORTS + " ports");
+        Flags.require(Set.copyOf(names).size() == names.size(), "an interface can be only one port");
+        Map<String, Entry> changes = new LinkedHashMap<>();
+        for (int priority : pfcPriorities) {
+            changes.put(
+                    "queues." + Flags.range("--pfc", priority, 0, TrafficClass.PRIORITIES - 1) + ".pfc",
+                    YamlReader.readValue("--pfc", "true"));
+        }
+        changes.putAll(Flags.settings("--set", settings, UnaryOperator.identity()));
+        Entry section = config == null
+                ? Entry.emptyMapping("", "")
+                : YamlReader.read(config).get("switch").without();
+        List<HostInterface> interfaces =
+                names.stream().map(HostInterface::running).toList();
+        Flags.require(
+                interfaces.stream().noneMatch(HostInterface::isLoopback),
+                "a loopback would hand each frame back to the switch");
+        return LiveSettings.of(interfaces, rateBps, section, changes);
+    }
+}

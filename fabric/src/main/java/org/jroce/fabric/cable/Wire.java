@@ -1,0 +1,133 @@
+package org.jroce.fabric.cable;
+
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+import org.jroce.core.units.Time;
+import org.jroce.core.wire.Frame;
+import org.jroce.core.wire.PauseFrame;
+import org.jroce.fabric.clock.Event;
+import org.jroce.fabric.clock.EventQueue;
+import org.jspecify.annotations.Nullable;
+
+/** One direction of a cable. It takes a frame's time to send one, and delivers its last bit after the delay. */
+public final class Wire extends Event {
+    private final EventQueue events;
+    private final EventQueue farEvents;
+    private final Parcels parcels;
+    private final double rateBps;
+    private final double psPerByte;
+    private final long delayPs;
+    private final ParcelLine inFlight = new ParcelLine();
+    private final Drops drops = new Drops();
+
+    private Consumer<Parcel> receiver;
+    private @Nullable Capture capture;
+    private @Nullable RandomGenerator dice;
+    private double lossRate;
+    private boolean down;
+    private long freePs;
+    private long sentLineBytes;
+
+    /** @param farEvents the clock at its receiving end */
+    public Wire(EventQueue events, EventQueue farEvents, Parcels parcels, double rateBps, long delayNs) {
+        this.farEvents = farEvents;
+        this.events = events;
+        this.parcels = parcels;
+        this.rateBps = rateBps;
+        this.psPerByte = 8e12 / rateBps;
+        this.delayPs = EventQueue.toPs(delayNs);
+        this.receiver = parcels::recycle;
+    }
+
+    /**
+     * What can still arrive over a cable after its receiver has decided on XOFF: the frame that made it decide, one
+     * that the pause frame waits for, the round trip, one that the peer has begun, and one on its way in.
+     */
+    public static long headroomBytes(double rateBps, long delayNs, int longestFrameBytes) {
+        long roundTripBytes = (long) Math.ceil(2 * delayNs * rateBps / 8e9);
+        return roundTripBytes + 4L * Frame.lineBytesOf(longestFrameBytes) + Frame.lineBytesOf(PauseFrame.LENGTH);
+    }
+
+    public void connectTo(Consumer<Parcel> receiver) {
+        this.receiver = receiver;
+    }
+
+    public void tap(Capture capture) {
+        this.capture = capture;
+    }
+
+    public double rateBps() {
+        return rateBps;
+    }
+
+    /** When it can take the next frame. */
+    public long freePs() {
+        return freePs;
+    }
+
+    public boolean isFree() {
+        return freePs <= events.nowPs();
+    }
+
+    /** How long it has spent sending, in all. */
+    public double busyPs() {
+        return sentLineBytes * psPerByte - Math.max(0, freePs - events.nowPs());
+    }
+
+    public Drops drops() {
+        return drops;
+    }
+
+    public boolean isDown() {
+        return down;
+    }
+
+    public void setDown(boolean down) {
+        this.down = down;
+        while (down && !inFlight.isEmpty()) {
+            lose(inFlight.remove(), DropReason.LINK_DOWN);
+            farEvents.schedule(this, Time.NEVER);
+        }
+    }
+
+    /** Pause frames are spared. */
+    public void loseAtRandom(double rate, RandomGenerator dice) {
+        this.lossRate = rate;
+        this.dice = rate > 0 ? dice : null;
+    }
+
+    /** It must be free. */
+    public void send(Parcel parcel) {
+        int lineBytes = Frame.lineBytesOf(parcel.wireBytes);
+        sentLineBytes += lineBytes;
+        freePs = events.nowPs() + (long) (lineBytes * psPerByte + 0.5);
+        if (capture != null && !down) {
+            capture.record(parcel, events.nowPs());
+        }
+        if (down) {
+            lose(parcel, DropReason.LINK_DOWN);
+        } else if (dice != null && !parcel.isMacControl && dice.nextDouble() < lossRate) {
+            lose(parcel, DropReason.LINK_LOSS);
+        } else {
+            parcel.arrivalPs = freePs + delayPs;
+            if (inFlight.isEmpty()) {
+                farEvents.schedule(this, parcel.arrivalPs);
+            }
+            inFlight.add(parcel);
+        }
+    }
+
+    @Override
+    protected void fire() {
+        Parcel parcel = inFlight.remove();
+        if (!inFlight.isEmpty()) {
+            farEvents.schedule(this, inFlight.first().arrivalPs);
+        }
+        receiver.accept(parcel);
+    }
+
+    private void lose(Parcel parcel, DropReason reason) {
+        drops.add(reason, 1);
+        parcels.recycle(parcel);
+    }
+}

@@ -1,0 +1,19 @@
+package org.jroce.fabric.clock;
+
+/** Something that happens at a time. It is in the queue at most once, and is used again and again. */
+public abstract class Event {
+    static final int NOT_SCHEDULED = -1;
+
+    int heapIndex = NOT_SCHEDULED;
+
+    public static Event of(Runnable action) {
+        return new Event() {
+            @Override
+            protected void fire() {
+                action.run();
+            }
+        };
+    }
+
+    protected abstract void fire();
+}

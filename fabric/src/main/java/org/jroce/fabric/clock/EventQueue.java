@@ -1,0 +1,160 @@
+package org.jroce.fabric.clock;
+
+import java.util.Arrays;
+import org.jroce.core.units.Time;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A clock, and what is due, in a heap with four children to a node. Events of one instant fire in no set order, but in
+ * the same one on every run.
+ */
+public final class EventQueue {
+    public static final long PS_PER_NS = 1000;
+
+    private static final int CHILDREN = 4;
+
+    /** If this is one node's clock: the queue in which the nodes take turns, and this one's turn. */
+    private final @Nullable EventQueue turns;
+
+    private final @Nullable Event turn;
+
+    private long[] timesPs = new long[CHILDREN];
+    private Event[] events = new Event[CHILDREN];
+    private int size;
+    private long nowPs;
+
+    /** The event that is firing stays at the top, since most schedule themselves again. This is for when. */
+    private long againPs;
+
+    private boolean firing;
+
+    public EventQueue() {
+        this(null, null);
+    }
+
+    EventQueue(@Nullable EventQueue turns, @Nullable Event turn) {
+        this.turns = turns;
+        this.turn = turn;
+    }
+
+    public static long toPs(long ns) {
+        return ns >= Time.NEVER / PS_PER_NS ? Time.NEVER : ns * PS_PER_NS;
+    }
+
+    public long nowPs() {
+        return nowPs;
+    }
+
+    public long nowNs() {
+        return nowPs / PS_PER_NS;
+    }
+
+    public long nextPs() {
+        return size == 0 ? Time.NEVER : timesPs[0];
+    }
+
+    /** Replaces the event's time, if it had one. A time that has passed means now, and {@link Time#NEVER} cancels. */
+    public void schedule(Event event, long atPs) {
+        long timePs = Math.max(atPs, nowPs);
+        int index = event.heapIndex;
+        if (index == 0 && firing) {
+            againPs = timePs;
+        } else if (index == Event.NOT_SCHEDULED) {
+            if (timePs != Time.NEVER) {
+                makeRoom();
+                moveUp(event, timePs, size++);
+            }
+        } else if (timePs != timesPs[index]) {
+            move(index, timePs);
+        }
+        if (!firing && event.heapIndex == 0 && turns != null && turn != null) {
+            turns.schedule(turn, timePs);
+        }
+    }
+
+    /** A node's clock stands still between its turns. This must come before anything from outside makes it act. */
+    public void catchUp() {
+        nowPs = turns == null ? nowPs : Math.max(nowPs, turns.nowPs);
+    }
+
+    public void at(long atNs, Runnable action) {
+        schedule(Event.of(action), toPs(atNs));
+    }
+
+    public void runUntil(long endPs) {
+        while (nextPs() <= endPs) {
+            fireNext();
+        }
+        nowPs = Math.max(nowPs, endPs);
+    }
+
+    void fireNext() {
+        nowPs = timesPs[0];
+        againPs = Time.NEVER;
+        firing = true;
+        events[0].fire();
+        firing = false;
+        move(0, againPs);
+    }
+
+    private void move(int index, long newPs) {
+        Event event = events[index];
+        long timePs = newPs;
+        if (timePs == Time.NEVER) {
+            event.heapIndex = Event.NOT_SCHEDULED;
+            if (index == --size) {
+                return;
+            }
+            event = events[size];
+            timePs = timesPs[size];
+        }
+        if (timePs < timesPs[index]) {
+            moveUp(event, timePs, index);
+        } else {
+            moveDown(event, timePs, index);
+        }
+    }
+
+    private void moveUp(Event event, long timePs, int start) {
+        int hole = start;
+        while (hole > 0 && timesPs[(hole - 1) / CHILDREN] > timePs) {
+            int parent = (hole - 1) / CHILDREN;
+            place(events[parent], timesPs[parent], hole);
+            hole = parent;
+        }
+        place(event, timePs, hole);
+    }
+
+    private void moveDown(Event event, long timePs, int start) {
+        int hole = start;
+        for (int first = CHILDREN * hole + 1; first < size; first = CHILDREN * hole + 1) {
+            int earliest = first;
+            long earliestPs = timesPs[first];
+            for (int child = first + 1; child < Math.min(first + CHILDREN, size); child++) {
+                // All ones if the child is earlier. A branch here would be guessed wrong half of the time.
+                long earlier = (timesPs[child] - earliestPs) >> (Long.SIZE - 1);
+                earliest += (child - earliest) & (int) earlier;
+                earliestPs += (timesPs[child] - earliestPs) & earlier;
+            }
+            if (earliestPs >= timePs) {
+                break;
+            }
+            place(events[earliest], earliestPs, hole);
+            hole = earliest;
+        }
+        place(event, timePs, hole);
+    }
+
+    private void place(Event event, long timePs, int index) {
+        events[index] = event;
+        timesPs[index] = timePs;
+        event.heapIndex = index;
+    }
+
+    private void makeRoom() {
+        if (size == events.length) {
+            events = Arrays.copyOf(events, 2 * size);
+            timesPs = Arrays.copyOf(timesPs, 2 * size);
+        }
+    }
+}

@@ -1,0 +1,81 @@
+package org.jroce.fabric.clock;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jroce.core.units.Time;
+
+/**
+ * The clocks of a network, one for each host and switch. Nothing can reach a node faster than its shortest cable, so
+ * the node whose turn it is may run ahead of the others by that delay. It then handles many frames while its state is
+ * in the processor's cache, and no result changes.
+ */
+public final class Timeline {
+    /** No clock is ever further ahead of another. */
+    public static final long MAX_LEAD_NS = 2 * Time.MICROSECOND_NS;
+
+    private final EventQueue common = new EventQueue();
+    private final EventQueue turns = new EventQueue();
+    private final List<EventQueue> clocks = new ArrayList<>();
+
+    /** Where all the clocks will meet next. */
+    private long meetingPs;
+
+    private long endPs = Time.NEVER;
+
+    /** For what concerns more than one node. All clocks agree with it during its events, and between two runs. */
+    public EventQueue common() {
+        return common;
+    }
+
+    public EventQueue addClock(long shortestDelayNs) {
+        Turn turn = new Turn(EventQueue.toPs(Math.min(shortestDelayNs, MAX_LEAD_NS)));
+        clocks.add(turn.clock);
+        return turn.clock;
+    }
+
+    /** Returns whether the clocks have met at this time or have ended, or false after so many turns. */
+    public boolean runUntil(long untilPs, int maxTurns) {
+        int taken = 0;
+        do {
+            meetingPs = Math.min(Math.min(untilPs, endPs), common.nextPs());
+            for (; turns.nextPs() <= meetingPs; taken++) {
+                if (taken == maxTurns) {
+                    return false;
+                }
+                turns.fireNext();
+            }
+            turns.runUntil(meetingPs);
+            clocks.forEach(EventQueue::catchUp);
+            common.runUntil(meetingPs);
+        } while (meetingPs < Math.min(untilPs, endPs));
+        return true;
+    }
+
+    /** Ends the run as soon as all the clocks can meet. */
+    public void end() {
+        endPs = Math.min(endPs, Math.min(meetingPs, turns.nowPs() + EventQueue.toPs(MAX_LEAD_NS)));
+        meetingPs = endPs;
+    }
+
+    public boolean hasEnded() {
+        return common.nowPs() >= endPs;
+    }
+
+    private final class Turn extends Event {
+        private final EventQueue clock = new EventQueue(turns, this);
+        private final long leadPs;
+
+        Turn(long leadPs) {
+            this.leadPs = leadPs;
+        }
+
+        @Override
+        protected void fire() {
+            long untilPs = Math.min(turns.nowPs() + leadPs, meetingPs);
+            while (clock.nextPs() <= untilPs) {
+                clock.fireNext();
+            }
+            turns.schedule(this, clock.nextPs());
+        }
+    }
+}

@@ -1,0 +1,184 @@
+package org.jroce.fabric.host;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.random.RandomGenerator;
+import org.agrona.DirectBuffer;
+import org.agrona.collections.Int2ObjectHashMap;
+import org.agrona.concurrent.MessageHandler;
+import org.jroce.core.address.Gid;
+import org.jroce.core.address.MacAddress;
+import org.jroce.core.observe.Counter;
+import org.jroce.core.wire.Frame;
+import org.jroce.core.wire.Route;
+import org.jroce.fabric.cable.Drops;
+import org.jroce.fabric.cable.Parcel;
+import org.jroce.fabric.cable.Parcels;
+import org.jroce.fabric.cable.Wire;
+import org.jroce.fabric.clock.Event;
+import org.jroce.fabric.clock.EventQueue;
+import org.jroce.transport.engine.Engine;
+import org.jroce.transport.engine.PfcSettings;
+import org.jroce.transport.engine.QpnRange;
+import org.jroce.transport.qp.NicSettings;
+import org.jroce.transport.queue.CompletionRing;
+import org.jroce.transport.queue.Status;
+import org.jroce.transport.queue.Verb;
+
+/** Runs an engine whenever a frame or a work request has come, its wire is free again, or one of its timers is due. */
+public final class Host extends Event {
+    /** From 198.18.0.0/15, which is set aside for tests. */
+    private static final int FIRST_ADDRESS = 0xC612_0001;
+
+    private static final long FIRST_MAC = 0x0200_0000_0001L;
+    private static final QpnRange QPNS = new QpnRange(1 << 16, 1 << 20);
+
+    /** Completions are taken after each pass, so this need only hold those of the deepest QP. */
+    private static final int COMPLETIONS = 2 * QpPair.MAX_DEPTH + 16;
+
+    final Engine engine;
+    final CompletionRing completions = new CompletionRing(COMPLETIONS, () -> {
+        throw new IllegalStateException("a simulated host's completion queue overran");
+    });
+    final Int2ObjectHashMap<QpPair> pairs = new Int2ObjectHashMap<>();
+
+    private final int number;
+    private final HostSettings settings;
+    private final EventQueue events;
+    private final Wire wire;
+    private final ReceiveBuffer buffer;
+    private final CableLink link;
+    private final MessageHandler completionHandler = this::onCompletion;
+    private boolean posted;
+
+    public Host(
+            int number,
+            HostSettings settings,
+            Wire wire,
+            long delayNs,
+            EventQueue events,
+            Parcels parcels,
+            RandomGenerator random) {
+        this.number = number;
+        this.settings = settings;
+        this.events = events;
+        this.wire = wire;
+        long headroomBytes = Wire.headroomBytes(wire.rateBps(), delayNs, Frame.MAX_BYTES);
+        this.buffer = new ReceiveBuffer(events, parcels, settings, headroomBytes, this::deliver);
+        this.link = new CableLink(parcels, wire, buffer);
+        // A paced packet may find the wire taken by another, and the pacer makes up for that much.
+        long frameNs = (long) Math.ceil(8e9 * (settings.pathMtuBytes() + Frame.MAX_OVERHEAD_BYTES) / wire.rateBps());
+        this.engine = new Engine(
+                new NicSettings(settings.dcqcn(), wire.rateBps(), false, frameNs, settings.windowPackets(), 1),
+                new PfcSettings(settings.pfcPriorities(), mac(), settings.stormNs()),
+                link,
+                QPNS,
+                events::nowNs,
+                random,
+                null);
+    }
+
+    /** Any value for an address that is no host's. */
+    public static int numberOf(int ipv4Address) {
+        return ipv4Address - FIRST_ADDRESS;
+    }
+
+    /** Takes a frame from the cable. The port itself heeds a pause frame, even if the host has stalled. */
+    public void receive(Parcel parcel) {
+        if (parcel.isMacControl()) {
+            deliver(parcel);
+        } else if (buffer.hold(parcel)) {
+            fire();
+        }
+    }
+
+    /** While it is stalled it takes no frames, and so its NIC pauses the switch. */
+    public void setStalled(boolean stalled) {
+        buffer.setStalled(stalled);
+        fire();
+    }
+
+    private void deliver(Parcel parcel) {
+        link.offer(parcel);
+        fire();
+    }
+
+    void onPosted() {
+        posted = true;
+        events.schedule(this, clock().nowPs());
+    }
+
+    /** For its applications. */
+    public EventQueue clock() {
+        events.catchUp();
+        return events;
+    }
+
+    @Override
+    protected void fire() {
+        posted = false;
+        engine.doWork();
+        while (completions.ring().size() > 0) {
+            completions.ring().read(completionHandler);
+        }
+        if (!posted) {
+            // All that a deadline can lead to is a frame, so it may as well wait for the wire.
+            long duePs = Math.max(EventQueue.toPs(engine.nextDeadlineNs()), wire.freePs());
+            events.schedule(this, Math.max(duePs, events.nowPs() + 1));
+        }
+    }
+
+    private void onCompletion(int type, DirectBuffer record, int index, int length) {
+        QpPair pair = pairs.get(record.getInt(index + CompletionRing.QPN));
+        if (pair != null) {
+            pair.onCompletion(
+                    requireNonNull(Verb.of(record.getByte(index + CompletionRing.VERB))),
+                    record.getLong(index + CompletionRing.ID),
+                    record.getByte(index + CompletionRing.STATUS) == Status.SUCCESS.code());
+        }
+    }
+
+    Route routeTo(Host other) {
+        return Route.roceV2(mac(), other.mac(), gid(), other.gid());
+    }
+
+    private MacAddress mac() {
+        return new MacAddress(FIRST_MAC + number);
+    }
+
+    private Gid gid() {
+        return Gid.ofIpv4(FIRST_ADDRESS + number);
+    }
+
+    public long count(Counter counter) {
+        return engine.probe().counters().get(counter);
+    }
+
+    public long pausedNs(int priority) {
+        return engine.pausedNs(priority);
+    }
+
+    public long pauseFramesSent() {
+        return link.pauseFramesSent();
+    }
+
+    public long firstPauseNs() {
+        return link.firstPauseNs();
+    }
+
+    public Drops drops() {
+        return buffer.drops();
+    }
+
+    public HostSettings settings() {
+        return settings;
+    }
+
+    public Wire wire() {
+        return wire;
+    }
+
+    public String name() {
+        return "h" + number;
+    }
+}

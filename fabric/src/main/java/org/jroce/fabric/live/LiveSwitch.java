@@ -1,0 +1,167 @@
+package org.jroce.fabric.live;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.agrona.CloseHelper;
+import org.jroce.cc.PauseRequests;
+import org.jroce.core.units.Time;
+import org.jroce.core.wire.Ethernet;
+import org.jroce.core.wire.Frame;
+import org.jroce.core.wire.TrafficClass;
+import org.jroce.core.wire.TransitHeaders;
+import org.jroce.fabric.cable.DropReason;
+import org.jroce.fabric.cable.Drops;
+import org.jroce.fabric.cable.Parcel;
+import org.jroce.fabric.cable.Parcels;
+import org.jroce.fabric.cable.Wire;
+import org.jroce.fabric.clock.EventQueue;
+import org.jroce.fabric.result.QueueResult;
+import org.jroce.fabric.result.SwitchResult;
+import org.jroce.fabric.switching.EgressQueue;
+import org.jroce.fabric.switching.PortSettings;
+import org.jroce.fabric.switching.Switch;
+import org.jroce.fabric.switching.SwitchPort;
+import org.jroce.fabric.watch.QueueWatch;
+import org.jroce.linux.net.HostInterface;
+import org.jroce.linux.packet.PromiscuousPort;
+import org.jroce.linux.packet.Sleeper;
+import org.jroce.linux.sys.Errno;
+import org.jroce.linux.sys.LinuxException;
+
+/**
+ * A learning Ethernet switch. Its queues, marks and pauses are the simulator's, and its wires end in packet sockets.
+ */
+public final class LiveSwitch implements AutoCloseable {
+    private static final int RECEIVE_BATCH = 64;
+    private static final int SHORTEST_FRAME_BYTES = 18;
+    private static final long LONGEST_SLEEP_NS = 100 * Time.MILLISECOND_NS;
+
+    /** A veth reports this, and jroce's NIC assumes it of an interface that reports nothing. */
+    private static final double USUAL_SPEED_BPS = 1e10;
+
+    private final long startNs = System.nanoTime();
+    private final EventQueue events = new EventQueue();
+    private final Parcels parcels = Parcels.ofWholeFrames(PromiscuousPort.MAX_FRAME_BYTES);
+    private final Switch fabric;
+    private final List<PromiscuousPort> sockets = new ArrayList<>();
+    private final List<Consumer<Frame>> handlers = new ArrayList<>();
+    private final List<QueueWatch> queues = new ArrayList<>();
+    private final MacTable addresses = new MacTable();
+    private final TransitHeaders headers = new TransitHeaders();
+    private final Sleeper sleeper;
+
+    /** @throws LinuxException with {@link Errno#EPERM} if the process lacks CAP_NET_RAW */
+    public LiveSwitch(LiveSettings live) {
+        this.fabric = new Switch("switch", live.settings().bufferBytes(), events, parcels, new SplittableRandom());
+        try {
+            for (HostInterface each : live.interfaces()) {
+                addPort(each, live.rateBps(), live.settings().ports().get(sockets.size()));
+            }
+            this.sleeper = PromiscuousPort.sleeperFor(sockets);
+        } catch (RuntimeException e) {
+            CloseHelper.quietCloseAll(sockets);
+            throw e;
+        }
+    }
+
+    private void addPort(HostInterface hostInterface, double rateBps, PortSettings settings) {
+        PromiscuousPort socket = new PromiscuousPort(hostInterface);
+        sockets.add(socket);
+        Wire wire = new Wire(events, events, parcels, rateBps, 0);
+        // The peer counts a pause in bit times of the real link, whatever rate this port is held to.
+        double speedBps = hostInterface.speedBps() > 0 ? hostInterface.speedBps() : USUAL_SPEED_BPS;
+        SwitchPort port =
+                fabric.addPort(hostInterface.name(), settings, wire, new PauseRequests(hostInterface.mac(), speedBps));
+        wire.connectTo(parcel -> {
+            if (!socket.send(parcels.unpack(parcel), parcel.unfinishedWork())) {
+                port.countDrops(port.classify(parcel), DropReason.INTERFACE_REFUSED, 1);
+            }
+            parcels.recycle(parcel);
+        });
+        handlers.add(frame -> onFrame(frame, port, socket.unfinishedWork()));
+        IntStream.range(0, TrafficClass.PRIORITIES)
+                .forEach(priority -> queues.add(new QueueWatch(port.queue(priority), events)));
+    }
+
+    /** Forwards frames until this long after it was opened. */
+    public void runUntil(long untilNs) throws InterruptedException {
+        for (long nowNs = elapsedNs(); nowNs < untilNs; nowNs = elapsedNs()) {
+            if (Thread.interrupted()) {
+                throw new InterruptedException();
+            }
+            events.runUntil(EventQueue.toPs(nowNs));
+            int frames = 0;
+            for (int i = 0; i < sockets.size(); i++) {
+                frames += sockets.get(i).receive(handlers.get(i), RECEIVE_BATCH);
+            }
+            long idleNs = Math.min(untilNs, events.nextPs() / EventQueue.PS_PER_NS) - elapsedNs();
+            if (frames == 0 && idleNs > 0) {
+                sleeper.await(Math.min(idleNs, LONGEST_SLEEP_NS));
+            }
+        }
+    }
+
+    private void onFrame(Frame frame, SwitchPort in, long unfinishedWork) {
+        if (frame.storedLength() < Math.max(SHORTEST_FRAME_BYTES, frame.wireLength())
+                || frame.wireLength() > PromiscuousPort.MAX_FRAME_BYTES) {
+            in.countDrops(0, DropReason.BAD_FRAME, 1);
+            return;
+        }
+        Ethernet ethernet = headers.locate(frame).ethernet();
+        if (ethernet.type() == Ethernet.TYPE_MAC_CONTROL) {
+            in.onMacControl(parcels.pack(frame));
+            return;
+        }
+        addresses.learn(ethernet.sourceBits(), in.number());
+        int known = addresses.portOf(ethernet.destinationBits());
+        for (int out = 0; out < sockets.size(); out++) {
+            if (out != in.number() && (out == known || known == MacTable.UNKNOWN)) {
+                Parcel parcel = parcels.pack(frame);
+                parcel.unfinishedWork(unfinishedWork);
+                fabric.forward(parcel, in, fabric.ports().get(out));
+            }
+        }
+    }
+
+    /** All that has happened so far. */
+    public SwitchResult result() {
+        fabric.ports()
+                .forEach(port -> port.countDrops(
+                        0, DropReason.RING_FULL, sockets.get(port.number()).takeOverflows()));
+        Drops drops = new Drops();
+        queues.forEach(watch -> drops.addAll(watch.queue().meter().drops()));
+        List<QueueResult> used = queues.stream()
+                .filter(watch ->
+                        (watch.queue().port().usedPriorities() >> watch.queue().priority() & 1) != 0)
+                .map(watch -> watch.result((double) Math.max(1, events.nowNs())))
+                .sorted(Comparator.comparingDouble(QueueResult::meanBytes).reversed())
+                .toList();
+        return new SwitchResult(
+                events.nowNs() / 1e9,
+                used.stream().mapToLong(QueueResult::marks).sum(),
+                fabric.ports().stream().mapToLong(SwitchPort::pauseFramesSent).sum(),
+                drops.total(),
+                drops.byLabel(),
+                used);
+    }
+
+    /** The egress queues of all ports, as they are now. */
+    public Stream<EgressQueue> queues() {
+        return queues.stream().map(QueueWatch::queue);
+    }
+
+    private long elapsedNs() {
+        return System.nanoTime() - startNs;
+    }
+
+    @Override
+    public void close() {
+        CloseHelper.closeAll(sockets);
+        sleeper.close();
+    }
+}

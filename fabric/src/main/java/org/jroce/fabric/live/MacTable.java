@@ -1,0 +1,26 @@
+package org.jroce.fabric.live;
+
+import org.agrona.collections.Long2LongHashMap;
+
+/** Which port each address was last heard on. */
+final class MacTable {
+    static final int UNKNOWN = -1;
+
+    private static final int MAX_ADDRESSES = 16_384;
+    private static final long GROUP_BIT = 1L << 40;
+
+    private final Long2LongHashMap ports = new Long2LongHashMap(UNKNOWN);
+
+    void learn(long source, int port) {
+        if (ports.size() == MAX_ADDRESSES && !ports.containsKey(source)) {
+            ports.clear(); // Those that are still there will be heard again.
+        }
+        if ((source & GROUP_BIT) == 0) {
+            ports.put(source, port);
+        }
+    }
+
+    int portOf(long destination) {
+        return (int) ports.get(destination);
+    }
+}

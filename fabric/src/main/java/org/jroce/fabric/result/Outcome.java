@@ -1,0 +1,7 @@
+package org.jroce.fabric.result;
+
+import java.util.List;
+import org.jroce.fabric.topology.Topology;
+
+/** A result, and what is needed to draw it. */
+public record Outcome(Result result, Topology topology, List<Plot> plots) {}

@@ -1,0 +1,30 @@
+package org.jroce.fabric.result;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * One simulation. Rates, means and latencies leave the warm-up out, and counts cover the whole run.
+ *
+ * @param total all flows together
+ * @param dataPackets all that the hosts sent but ACKs, NAKs, CNPs and pauses
+ * @param pauseFrames not counting those that only resume
+ * @param queues those that were used, the deepest first
+ */
+public record Result(
+        long seed,
+        double simulatedUs,
+        double warmupUs,
+        TenantResult total,
+        long dataPackets,
+        long retransmittedPackets,
+        long marks,
+        long cnps,
+        long pauseFrames,
+        long drops,
+        Map<String, Long> dropsByReason,
+        List<Finding> findings,
+        List<TenantResult> tenants,
+        List<FlowResult> flows,
+        List<QueueResult> queues,
+        List<LinkResult> links) {}

@@ -1,0 +1,19 @@
+package org.jroce.fabric.result;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Some flows together.
+ *
+ * @param goodputGbps from the start of the first until the end of the last
+ * @param jainIndex of their goodputs: 1 if all are equal, and 1/N if one has it all. Probes count only among themselves
+ * @param completionUs from the start of the first until the last has completed; null unless all have
+ */
+public record TenantResult(
+        String name,
+        int flows,
+        int failedFlows,
+        double goodputGbps,
+        @Nullable Double jainIndex,
+        @Nullable Double completionUs,
+        @Nullable Latency latency) {}

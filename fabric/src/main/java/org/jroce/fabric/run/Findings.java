@@ -1,0 +1,197 @@
+package org.jroce.fabric.run;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jroce.core.units.Time;
+import org.jroce.core.units.Units;
+import org.jroce.fabric.cable.DropReason;
+import org.jroce.fabric.cable.Drops;
+import org.jroce.fabric.host.Host;
+import org.jroce.fabric.network.Router;
+import org.jroce.fabric.result.Finding;
+import org.jroce.fabric.result.LinkResult;
+import org.jroce.fabric.result.QueueResult;
+import org.jroce.fabric.switching.EgressQueue;
+import org.jroce.fabric.traffic.Flow;
+import org.jroce.fabric.watch.QueueWatch;
+
+/** Puts into words where the traffic waited, and what was lost or failed. {@link PauseFindings} speaks of PFC. */
+record Findings(Ending ending, List<QueueResult> queues, List<LinkResult> links) {
+    /** Less is what frames that happen to arrive together make. */
+    private static final double STANDING_QUEUE_BYTES = 2000;
+
+    private static final double HARDLY_PAUSED = 0.05;
+    private static final double MUCH_SHALLOWER = 20;
+    private static final double FULL = 0.8;
+
+    List<Finding> all() {
+        PauseFindings pauses = new PauseFindings(ending, links);
+        return Stream.of(
+                        pauses.deadlock().stream(),
+                        Stream.of(bottleneck()),
+                        clearedMarks().stream(),
+                        unevenEcmp().stream(),
+                        pauses.origin().stream(),
+                        pauses.storms(),
+                        Stream.of(DropReason.values()).flatMap(reason -> drops(reason).stream()),
+                        flows(),
+                        warmUp().stream())
+                .flatMap(Function.identity())
+                .toList();
+    }
+
+    /** A queue that a switch pauses may be deeper, but only passes on the trouble of one further along. */
+    private Finding bottleneck() {
+        List<QueueResult> standing = queues.stream()
+                .filter(queue -> queue.meanBytes() >= STANDING_QUEUE_BYTES)
+                .toList();
+        if (standing.isEmpty()) {
+            LinkResult busiest = links.stream()
+                    .max(Comparator.comparingDouble(LinkResult::utilization))
+                    .orElseThrow();
+            return new Finding(
+                    "busiest_link",
+                    "No queue stood for long. The busiest link was " + busiest.name() + ", at "
+                            + Words.percent(busiest.utilization()) + ".",
+                    List.of(busiest.name()));
+        }
+        Set<String> hosts = ending.network().hosts().stream().map(Host::name).collect(Collectors.toSet());
+        QueueResult queue = standing.stream()
+                .filter(each -> each.pausedShare() < HARDLY_PAUSED || hosts.contains(each.port()))
+                .filter(each -> each.meanBytes() > standing.get(0).meanBytes() / MUCH_SHALLOWER)
+                .findFirst()
+                .orElse(standing.get(0));
+        String text = "The bottleneck was " + queue.name() + ". It held " + Units.formatBytes(queue.meanBytes())
+                + " on average and " + Units.formatBytes(queue.maxBytes()) + " at most, on a link that was "
+                + Words.percent(link(queue.node() + ">" + queue.port()).utilization()) + " busy"
+                + (queue.pausedShare() < HARDLY_PAUSED
+                        ? "."
+                        : " and " + Words.percent(queue.pausedShare()) + " paused.");
+        boolean hasEcn = egressQueues()
+                .anyMatch(each ->
+                        each.toString().equals(queue.name()) && each.settings().ecn() != null);
+        boolean usesDcqcn = ending.scenario().hosts().stream().anyMatch(host -> host.dcqcn() != null);
+        if (usesDcqcn && queue.marks() == 0) {
+            text += hasEcn
+                    ? " It marked nothing, so DCQCN never heard of it."
+                    : " ECN is off there, so DCQCN never heard of it.";
+        }
+        return new Finding("bottleneck", text, List.of(queue.name()));
+    }
+
+    private Optional<Finding> clearedMarks() {
+        return egressQueues()
+                .filter(queue -> queue.meter().clearedMarks() > 0)
+                .max(Comparator.comparingLong(queue -> queue.meter().clearedMarks()))
+                .map(queue -> new Finding(
+                        "cleared_marks",
+                        queue + " cleared " + Words.count(queue.meter().clearedMarks(), "ECN mark")
+                                + " of earlier hops, so no CNP came of them.",
+                        List.of(queue.toString())));
+    }
+
+    private Optional<Finding> unevenEcmp() {
+        Map<String, LinkResult> byName =
+                links.stream().collect(Collectors.toMap(LinkResult::name, link -> link, (one, other) -> one));
+        return ending.network().routers().stream()
+                .flatMap(Router::equalWays)
+                .map(ports -> ports.stream()
+                        .map(port -> requireNonNull(byName.get(port.toString())))
+                        .sorted(Comparator.comparingDouble(LinkResult::utilization)
+                                .reversed())
+                        .toList())
+                .filter(ways -> ways.get(0).utilization() > FULL
+                        && spread(ways) > ways.get(0).utilization() / 2)
+                .max(Comparator.comparingDouble(Findings::spread))
+                .map(ways -> new Finding(
+                        "uneven_ecmp",
+                        "ECMP was uneven at " + ways.get(0).from() + ". Of " + ways.size() + " equal ways, "
+                                + ways.get(0).name() + " was "
+                                + Words.percent(ways.get(0).utilization()) + " busy, and "
+                                + last(ways).name() + " "
+                                + Words.percent(last(ways).utilization()) + ".",
+                        List.of(ways.get(0).name(), last(ways).name())));
+    }
+
+    private static double spread(List<LinkResult> ways) {
+        return ways.get(0).utilization() - last(ways).utilization();
+    }
+
+    private static LinkResult last(List<LinkResult> ways) {
+        return ways.get(ways.size() - 1);
+    }
+
+    private Optional<Finding> drops(DropReason reason) {
+        Map<String, Drops> places = ending.dropsByPlace();
+        long total =
+                places.values().stream().mapToLong(drops -> drops.of(reason)).sum();
+        return places.entrySet().stream()
+                .filter(place -> place.getValue().of(reason) > 0)
+                .max(Comparator.comparingLong(place -> place.getValue().of(reason)))
+                .map(worst -> new Finding(
+                        "drops",
+                        "The fabric dropped " + Words.count(total, "frame") + " because " + reason.meaning() + ", "
+                                + (worst.getValue().of(reason) == total
+                                        ? "all"
+                                        : Words.percent(
+                                                (double) worst.getValue().of(reason) / total))
+                                + " at " + worst.getKey() + ".",
+                        List.of(worst.getKey())));
+    }
+
+    private Stream<Finding> flows() {
+        return Stream.of(
+                        about(
+                                "failed_flows",
+                                flow -> flow.failure() != null,
+                                flow -> " failed, such as " + flow.name() + ": " + flow.failure()),
+                        about(
+                                "unfinished_flows",
+                                flow -> flow.failure() == null
+                                        && !flow.label().endless()
+                                        && flow.finishedNs() == Time.NEVER,
+                                flow -> " had not finished after " + Units.formatTime(ending.nowNs()) + ", such as "
+                                        + flow.name()),
+                        about(
+                                "overload",
+                                flow -> flow.turnedAway() > 0,
+                                flow -> " had too many messages under way, and left some out: " + flow.turnedAway()
+                                        + " of " + flow.name()))
+                .flatMap(Optional::stream);
+    }
+
+    private Optional<Finding> about(String kind, Predicate<Flow> applies, Function<Flow, String> words) {
+        List<Flow> flows = ending.cluster().flows().stream().filter(applies).toList();
+        return flows.stream()
+                .findFirst()
+                .map(first -> new Finding(
+                        kind, Words.count(flows.size(), "flow") + words.apply(first) + ".", List.of(first.name())));
+    }
+
+    private Optional<Finding> warmUp() {
+        return ending.measuredFromNs() == ending.scenario().warmupNs()
+                ? Optional.empty()
+                : Optional.of(new Finding(
+                        "warmup", "The traffic ended during the warm-up, so the figures cover all of it.", List.of()));
+    }
+
+    private LinkResult link(String name) {
+        return links.stream()
+                .filter(link -> link.name().equals(name))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private Stream<EgressQueue> egressQueues() {
+        return ending.sampler().queues().stream().map(QueueWatch::queue);
+    }
+}

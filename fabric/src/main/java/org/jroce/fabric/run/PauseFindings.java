@@ -1,0 +1,108 @@
+package org.jroce.fabric.run;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jroce.core.observe.Counter;
+import org.jroce.core.units.Time;
+import org.jroce.core.units.Units;
+import org.jroce.fabric.host.Host;
+import org.jroce.fabric.result.Finding;
+import org.jroce.fabric.result.LinkResult;
+import org.jroce.fabric.switching.EgressQueue;
+import org.jroce.fabric.switching.QueueMeter;
+import org.jroce.fabric.switching.Switch;
+import org.jroce.fabric.switching.SwitchPort;
+import org.jroce.fabric.watch.DeadlockWatch;
+import org.jroce.fabric.watch.QueueWatch;
+
+/** Puts into words where pauses began and how far they went, and any deadlock or storm. */
+record PauseFindings(Ending ending, List<LinkResult> links) {
+    Optional<Finding> deadlock() {
+        DeadlockWatch watch = ending.sampler().deadlocks();
+        return watch.first().map(deadlock -> {
+            List<String> cycle =
+                    deadlock.cycle().stream().map(EgressQueue::toString).toList();
+            return new Finding(
+                    "deadlock",
+                    "A PFC deadlock formed at " + Units.formatTime(deadlock.sinceNs())
+                            + ". Each of these queues waited for the next, and the last for the first: "
+                            + String.join(", ", cycle) + ". "
+                            + (watch.stillHolds(deadlock) ? "It still held at the end." : "It was broken later."),
+                    cycle);
+        });
+    }
+
+    Optional<Finding> origin() {
+        Optional<Switch.FirstXoff> atSwitch = ending.network().switches().stream()
+                .flatMap(each -> each.firstXoff().stream())
+                .min(Comparator.comparingLong(Switch.FirstXoff::timeNs));
+        long switchNs = atSwitch.map(Switch.FirstXoff::timeNs).orElse(Time.NEVER);
+        return ending.network().hosts().stream()
+                .filter(host -> host.firstPauseNs() < switchNs)
+                .min(Comparator.comparingLong(Host::firstPauseNs))
+                .map(host -> began(
+                        host.firstPauseNs(),
+                        "the NIC of " + host.name() + " could not keep up with what it received",
+                        host.name()))
+                .or(() -> atSwitch.map(this::began));
+    }
+
+    private Finding began(Switch.FirstXoff first) {
+        SwitchPort port = first.port();
+        String what = "switch " + port.owner().name() + " paused priority " + first.priority() + " of " + port.name();
+        EgressQueue cause = first.cause();
+        return cause == null
+                ? began(first.timeNs(), what + " for want of buffer", port.toString())
+                : began(first.timeNs(), what + ", whose frames were waiting in " + cause, cause.toString());
+    }
+
+    private Finding began(long timeNs, String when, String place) {
+        List<LinkResult> paused =
+                links.stream().filter(link -> link.pausedShare() > 0).toList();
+        String reach = paused.stream()
+                .max(Comparator.comparingDouble(LinkResult::pausedShare))
+                .map(worst -> "They reached " + Words.count(paused.size(), "link") + ", and held " + worst.name()
+                        + " for " + Words.percent(worst.pausedShare()) + " of the time.")
+                .orElse(
+                        ending.measuredFromNs() > 0
+                                ? "No link was held after the warm-up."
+                                : "No link was held by them.");
+        return new Finding(
+                "pauses",
+                "The pauses began at " + Units.formatTime(timeNs) + ", when " + when + ". " + reach,
+                List.of(place));
+    }
+
+    Stream<Finding> storms() {
+        List<EgressQueue> shut = ending.sampler().queues().stream()
+                .map(QueueWatch::queue)
+                .filter(queue -> queue.meter().storms() > 0)
+                .sorted(Comparator.comparingLong(queue -> queue.meter().firstStormNs()))
+                .toList();
+        Stream<Finding> atSwitch = shut.stream().limit(1).map(first -> {
+            QueueMeter meter = first.meter();
+            return new Finding(
+                    "watchdog",
+                    "The watchdog shut " + first + " at " + Units.formatTime(meter.firstStormNs())
+                            + (meter.storms() > 1 ? ", " + meter.storms() + " times in all" : "")
+                            + (meter.lastRestoredNs() == Time.NEVER
+                                    ? ", and never opened it again."
+                                    : ", and last opened it again at " + Units.formatTime(meter.lastRestoredNs()) + ".")
+                            + (shut.size() > 1
+                                    ? " It also shut " + Words.count(shut.size() - 1, "other queue") + "."
+                                    : ""),
+                    shut.stream().map(EgressQueue::toString).toList());
+        });
+        Stream<Finding> atNic = ending.network().hosts().stream()
+                .filter(host -> host.count(Counter.TX_PAUSE_STORM_ERROR_EVENTS) > 0)
+                .limit(1)
+                .map(host -> new Finding(
+                        "nic_watchdog",
+                        "The NIC of " + host.name() + " stopped its own pauses after "
+                                + Units.formatTime(host.settings().stormNs()) + ", and let its frames be dropped.",
+                        List.of(host.name())));
+        return Stream.concat(atSwitch, atNic);
+    }
+}

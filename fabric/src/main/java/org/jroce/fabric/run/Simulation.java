@@ -1,0 +1,108 @@
+package org.jroce.fabric.run;
+
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.DoubleConsumer;
+import org.jroce.core.units.Time;
+import org.jroce.fabric.cable.Capture;
+import org.jroce.fabric.clock.EventQueue;
+import org.jroce.fabric.document.Entry;
+import org.jroce.fabric.document.Values;
+import org.jroce.fabric.network.Faults;
+import org.jroce.fabric.network.Network;
+import org.jroce.fabric.result.Outcome;
+import org.jroce.fabric.result.Result;
+import org.jroce.fabric.scenario.Nodes;
+import org.jroce.fabric.scenario.Scenario;
+import org.jroce.fabric.traffic.Cluster;
+import org.jroce.fabric.traffic.Flow;
+import org.jroce.fabric.traffic.Workload;
+import org.jroce.fabric.watch.Sampler;
+
+/** One scenario, run in virtual time on the caller's thread. The same scenario gives the same result. */
+public final class Simulation {
+    /** A run with no duration is given up when a queue has been paused for this long. */
+    private static final long HOPELESS_NS = 10 * Time.SECOND_NS;
+
+    /** Between two looks at the progress, and for an interrupt. */
+    private static final int TURNS_AT_A_TIME = 10_000;
+
+    private final Scenario scenario;
+    private final Network network;
+    private final EventQueue events;
+    private final Cluster cluster;
+    private final Sampler sampler;
+    private final boolean outlastsFlows;
+    private long measuredFromNs;
+
+    public Simulation(Scenario scenario) {
+        SplittableRandom random = new SplittableRandom(scenario.seed());
+        this.scenario = scenario;
+        this.network = new Network(scenario, random.split());
+        this.events = network.events();
+        this.outlastsFlows =
+                scenario.durationNs() > 0 && scenario.traffic().stream().anyMatch(Workload::isEndless);
+        this.cluster = new Cluster(network.hosts(), random.split(), outlastsFlows ? () -> {} : network.timeline()::end);
+        Faults.schedule(scenario, network, random.split());
+        scenario.traffic().forEach(workload -> workload.start(cluster));
+        this.sampler = new Sampler(scenario, network, cluster.flowsByTenant());
+    }
+
+    /** Must come before the run. Its caller closes the capture. */
+    public Capture tap(Capture.Request request) {
+        Entry place = Entry.emptyMapping("--pcap-link", String.join(",", request.link()));
+        List<Integer> cables = request.link().isEmpty()
+                ? List.of(scenario.topology().ends().get(firstReceiver()).get(0).cable())
+                : new Nodes(scenario.topology()).cables(place, request.link());
+        Capture capture = new Capture(network.parcels(), request);
+        cables.forEach(cable -> network.wiresOf(cable).forEach(wire -> wire.tap(capture)));
+        return capture;
+    }
+
+    private int firstReceiver() {
+        Flow.Label first = cluster.flows().get(0).label();
+        List<String> names = scenario.topology().names();
+        return names.indexOf(names.contains(first.to()) ? first.to() : first.from());
+    }
+
+    /** @param progress hears, now and then, what share is done */
+    public Outcome run(DoubleConsumer progress) throws InterruptedException {
+        long endNs = scenario.durationNs() > 0 ? scenario.durationNs() : Values.MAX_TIME_NS;
+        while (events.nowNs() < endNs && !isHopeless()) {
+            boolean warming = measuredFromNs < scenario.warmupNs();
+            long nextNs = Math.min(Math.min(endNs, sampler.nextStepNs()), warming ? scenario.warmupNs() : endNs);
+            runUntil(nextNs, progress);
+            if (network.timeline().hasEnded()) {
+                break;
+            }
+            if (nextNs == sampler.nextStepNs()) {
+                sampler.step();
+            }
+            if (warming && nextNs == scenario.warmupNs()) {
+                measuredFromNs = nextNs;
+                sampler.startMeasuring();
+                cluster.flows().forEach(flow -> flow.startMeasuring(nextNs));
+            }
+        }
+        progress.accept(1);
+        Result result = new Ending(scenario, network, cluster, sampler, measuredFromNs).result();
+        return new Outcome(result, scenario.topology(), sampler.plots());
+    }
+
+    private void runUntil(long untilNs, DoubleConsumer progress) throws InterruptedException {
+        do {
+            if (Thread.interrupted()) {
+                throw new InterruptedException();
+            }
+            double shareOfTime = scenario.durationNs() == 0 ? 0 : (double) events.nowNs() / scenario.durationNs();
+            progress.accept(outlastsFlows ? shareOfTime : Math.max(shareOfTime, cluster.shareDone(events.nowNs())));
+        } while (!network.timeline().runUntil(EventQueue.toPs(untilNs), TURNS_AT_A_TIME));
+    }
+
+    private boolean isHopeless() {
+        return scenario.durationNs() == 0
+                && events.nowNs() > HOPELESS_NS
+                && sampler.queues().stream()
+                        .anyMatch(watch -> watch.queue().stuckPs(events.nowPs()) > EventQueue.toPs(HOPELESS_NS));
+    }
+}

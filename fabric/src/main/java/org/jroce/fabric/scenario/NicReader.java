@@ -1,0 +1,156 @@
+package org.jroce.fabric.scenario;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jroce.cc.DcqcnParameter;
+import org.jroce.cc.DcqcnSettings;
+import org.jroce.core.units.Units;
+import org.jroce.core.wire.Frame;
+import org.jroce.core.wire.PathMtu;
+import org.jroce.core.wire.TrafficClass;
+import org.jroce.fabric.document.Entry;
+import org.jroce.fabric.document.Values;
+import org.jroce.fabric.host.HostSettings;
+import org.jroce.fabric.topology.Topology;
+import org.jroce.transport.engine.PfcSettings;
+import org.jroce.transport.schedule.SendWindow;
+
+/** The sections {@code nic}, for all hosts, and {@code nics}, for some. */
+final class NicReader {
+    private static final List<String> KEYS = List.of(
+            "mtu",
+            "cc",
+            "dcqcn",
+            "pfc",
+            "storm_watchdog",
+            "timeout",
+            "retries",
+            "window",
+            "receive_rate",
+            "receive_buffer");
+    private static final List<String> DCQCN_KEYS = Stream.concat(
+                    Stream.of("preset"), Stream.of(DcqcnParameter.values()).map(DcqcnParameter::label))
+            .toList();
+
+    private static final int DEFAULT_MTU_BYTES = 1024;
+    private static final int DEFAULT_TIMEOUT_CODE = 14;
+    private static final long TIMEOUT_UNIT_NS = 4096;
+    private static final int MAX_RETRIES = 7;
+    private static final long DEFAULT_RECEIVE_BUFFER_BYTES = 256_000;
+
+    private final Topology topology;
+    private final List<Entry> byHost;
+
+    NicReader(Entry root, Nodes nodes) {
+        this.topology = nodes.topology();
+        this.byHost = new ArrayList<>(Collections.nCopies(
+                topology.hosts(), root.section("nic").allowing(KEYS).without()));
+        root.section("nics").asMapping().forEach((hosts, own) -> {
+            Map<Entry, Entry> merged = new HashMap<>();
+            for (int host : nodes.hosts(own, hosts)) {
+                byHost.set(
+                        host,
+                        merged.computeIfAbsent(
+                                byHost.get(host),
+                                base -> base.mergedWith(own.allowing(KEYS).without())));
+            }
+        });
+    }
+
+    int longestFrameBytes() {
+        return byHost.stream().distinct().mapToInt(NicReader::mtuBytes).max().orElseThrow() + Frame.MAX_OVERHEAD_BYTES;
+    }
+
+    /** A NIC takes its lossless priorities from the port that it is plugged into, as with DCBX. */
+    List<HostSettings> readAll(List<SwitchSettings> switches) {
+        List<List<Topology.End>> ends = topology.ends();
+        HostSettings[] hosts = new HostSettings[topology.hosts()];
+        Map<List<Object>, HostSettings> known = new HashMap<>();
+        for (int node = topology.hosts(); node < topology.nodes(); node++) {
+            for (int port = 0; port < ends.get(node).size(); port++) {
+                int peer = ends.get(node).get(port).peer();
+                int lossless =
+                        switches.get(node - topology.hosts()).ports().get(port).losslessPriorities();
+                if (topology.isHost(peer)) {
+                    hosts[peer] = known.computeIfAbsent(
+                            List.of(byHost.get(peer), lossless), key -> read(byHost.get(peer), lossless));
+                }
+            }
+        }
+        return List.of(hosts);
+    }
+
+    private static HostSettings read(Entry nic, int losslessPriorities) {
+        DcqcnSettings dcqcn = dcqcn(nic.section("dcqcn"));
+        boolean usesDcqcn = nic.find("cc")
+                .map(cc -> !Values.isOff(cc)
+                        && Values.oneOf(cc, List.of("dcqcn", "none")).equals("dcqcn"))
+                .orElse(true);
+        return new HostSettings(
+                mtuBytes(nic),
+                usesDcqcn ? dcqcn : null,
+                nic.find("pfc")
+                        .filter(pfc -> !pfc.is("true", "on", "yes"))
+                        .map(NicReader::priorities)
+                        .orElse(losslessPriorities),
+                nic.find("storm_watchdog")
+                        .map(time -> Values.isOff(time) ? 0 : Values.timeNs(time, 1))
+                        .orElse(PfcSettings.DEFAULT_STORM_NS),
+                nic.find("timeout").map(NicReader::timeoutCode).orElse(DEFAULT_TIMEOUT_CODE),
+                nic.find("retries")
+                        .map(retries -> Values.integer(retries, 0, MAX_RETRIES))
+                        .orElse(MAX_RETRIES),
+                nic.find("window")
+                        .map(window -> Values.isOff(window) ? 0 : Values.integer(window, 0, SendWindow.MAX_PACKETS))
+                        .orElse(0),
+                nic.find("receive_rate").map(Values::rateBps).orElse(Double.POSITIVE_INFINITY),
+                nic.find("receive_buffer")
+                        .map(size -> Values.bytes(size, 4L * Frame.MAX_BYTES, 1L << 30))
+                        .orElse(DEFAULT_RECEIVE_BUFFER_BYTES));
+    }
+
+    private static int mtuBytes(Entry nic) {
+        return nic.find("mtu")
+                .map(mtu -> Values.read(
+                        mtu, text -> PathMtu.require((int) Math.min(Units.parseBytes(text), Integer.MAX_VALUE))))
+                .orElse(DEFAULT_MTU_BYTES);
+    }
+
+    private static DcqcnSettings dcqcn(Entry section) {
+        DcqcnSettings settings = DcqcnSettings.preset(section.allowing(DCQCN_KEYS)
+                .find("preset")
+                .map(preset -> Values.oneOf(preset, DcqcnParameter.PRESETS))
+                .orElse("paper"));
+        for (Map.Entry<String, Entry> field :
+                section.without("preset").asMapping().entrySet()) {
+            DcqcnSettings before = settings;
+            settings = Values.read(field.getValue(), text -> before.with(field.getKey(), text));
+        }
+        return settings;
+    }
+
+    private static int priorities(Entry entry) {
+        return Values.isOff(entry)
+                ? 0
+                : entry.asList().stream()
+                        .mapToInt(priority -> 1 << Values.integer(priority, 0, TrafficClass.PRIORITIES - 1))
+                        .reduce(0, (some, more) -> some | more);
+    }
+
+    /** A QP's timeout is 4.096 us times a power of two, so the time is rounded up to one. */
+    private static int timeoutCode(Entry entry) {
+        if (Values.isOff(entry)) {
+            return 0;
+        }
+        long timeoutNs = Values.timeNs(entry, 1);
+        int code = 1;
+        while (TIMEOUT_UNIT_NS << code < timeoutNs) {
+            code++;
+        }
+        return code;
+    }
+}

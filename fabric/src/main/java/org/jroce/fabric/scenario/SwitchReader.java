@@ -1,0 +1,131 @@
+package org.jroce.fabric.scenario;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jroce.core.units.Units;
+import org.jroce.fabric.cable.Wire;
+import org.jroce.fabric.document.Entry;
+import org.jroce.fabric.document.Values;
+import org.jroce.fabric.switching.PortSettings;
+import org.jroce.fabric.topology.Topology;
+
+/** The sections {@code switch}, for all switches, and {@code switches}, for those whose names match. */
+public final class SwitchReader {
+    private static final long DEFAULT_BUFFER_BYTES = 12_000_000;
+    private static final long MAX_BUFFER_BYTES = 1L << 32;
+
+    private final Entry section;
+    private final int longestFrameBytes;
+
+    /** Most ports are alike. */
+    private final Map<List<Object>, PortSettings> known = new HashMap<>();
+
+    /** A port, before it has settings. */
+    public record Socket(String name, double rateBps, long delayNs) {}
+
+    public SwitchReader(Entry section, int longestFrameBytes) {
+        this.section = section.allowing(Stream.concat(Stream.of("buffer", "ports"), PortReader.KEYS.stream())
+                .toList());
+        this.longestFrameBytes = longestFrameBytes;
+    }
+
+    static List<SwitchSettings> readAll(Entry root, Topology topology, int longestFrameBytes) {
+        Entry exceptions = root.section("switches");
+        requireEachToMatch(exceptions, topology.switches(), "switch");
+        List<List<Topology.End>> ends = topology.ends();
+        Map<List<String>, SwitchReader> readers = new LinkedHashMap<>();
+        List<SwitchSettings> switches = new ArrayList<>();
+        Map<String, Set<String>> portsByPattern = new HashMap<>();
+        for (int node = topology.hosts(); node < topology.nodes(); node++) {
+            List<Socket> sockets = ends.get(node).stream()
+                    .map(end -> new Socket(
+                            end.name(),
+                            topology.cables().get(end.cable()).rateBps(),
+                            topology.cables().get(end.cable()).delayNs()))
+                    .toList();
+            List<String> patterns = matching(exceptions, topology.nameOf(node));
+            for (String pattern : patterns) {
+                sockets.forEach(socket -> portsByPattern
+                        .computeIfAbsent(pattern, key -> new LinkedHashSet<>())
+                        .add(socket.name));
+            }
+            SwitchReader reader = readers.computeIfAbsent(
+                    patterns,
+                    key -> new SwitchReader(merge(root.section("switch"), exceptions, key), longestFrameBytes));
+            switches.add(reader.read(topology.nameOf(node), sockets));
+        }
+        requireEachToMatch(
+                root.section("switch").section("ports"),
+                ends.stream()
+                        .skip(topology.hosts())
+                        .flatMap(List::stream)
+                        .map(Topology.End::name)
+                        .distinct()
+                        .toList(),
+                "port");
+        portsByPattern.forEach(
+                (pattern, ports) -> requireEachToMatch(exceptions.get(pattern).section("ports"), ports, "port"));
+        return switches;
+    }
+
+    public SwitchSettings read(String name, List<Socket> sockets) {
+        long bufferBytes = section.find("buffer")
+                .map(entry -> Values.bytes(entry, longestFrameBytes, MAX_BUFFER_BYTES))
+                .orElse(DEFAULT_BUFFER_BYTES);
+        List<PortSettings> ports = sockets.stream().map(this::read).toList();
+        long headroomBytes =
+                ports.stream().mapToLong(PortSettings::headroomBytes).sum();
+        if (headroomBytes + longestFrameBytes > bufferBytes) {
+            throw section.section("buffer")
+                    .conflict("the headroom of " + name + " takes " + Units.formatBytes(headroomBytes)
+                            + ", which leaves nothing of a buffer of " + Units.formatBytes(bufferBytes));
+        }
+        return new SwitchSettings(bufferBytes, ports);
+    }
+
+    private PortSettings read(Socket socket) {
+        Entry exceptions = section.section("ports");
+        List<String> patterns = matching(exceptions, socket.name);
+        return known.computeIfAbsent(
+                List.of(patterns, socket.rateBps, socket.delayNs),
+                key -> new PortReader(
+                                Wire.headroomBytes(socket.rateBps, socket.delayNs, longestFrameBytes),
+                                longestFrameBytes)
+                        .read(merge(section.without("buffer", "ports"), exceptions, patterns)));
+    }
+
+    private static Entry merge(Entry base, Entry exceptions, List<String> patterns) {
+        return patterns.stream()
+                .map(pattern -> exceptions.get(pattern).without())
+                .reduce(base.without(), Entry::mergedWith);
+    }
+
+    private static List<String> matching(Entry exceptions, String name) {
+        return exceptions.asMapping().keySet().stream()
+                .filter(pattern -> matches(pattern, name))
+                .toList();
+    }
+
+    /** A pattern is a name, or the start of one and a star. A name also stands for the parallel links to it. */
+    private static boolean matches(String pattern, String name) {
+        if (pattern.endsWith("*")) {
+            return name.startsWith(pattern.substring(0, pattern.length() - 1));
+        }
+        return name.equals(pattern) || name.startsWith(pattern + "/") || pattern.equals(name + "/1");
+    }
+
+    public static void requireEachToMatch(Entry exceptions, Collection<String> names, String what) {
+        exceptions.asMapping().forEach((pattern, entry) -> {
+            if (names.stream().noneMatch(name -> matches(pattern, name))) {
+                throw entry.refuse("no " + what + " has this name" + Entry.choices(pattern, names));
+            }
+        });
+    }
+}

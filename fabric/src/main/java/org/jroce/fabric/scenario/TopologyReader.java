@@ -1,0 +1,171 @@
+package org.jroce.fabric.scenario;
+
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jroce.core.units.Time;
+import org.jroce.fabric.document.Entry;
+import org.jroce.fabric.document.Values;
+import org.jroce.fabric.topology.Shapes;
+import org.jroce.fabric.topology.Topology;
+
+/** The section {@code topology}. */
+final class TopologyReader {
+    private static final List<String> KINDS = List.of("star", "leaf-spine", "fat-tree", "custom");
+    private static final List<String> COMMON_KEYS = List.of("kind", "link", "delay", "links", "routes");
+    private static final long DEFAULT_DELAY_NS = Time.MICROSECOND_NS;
+    private static final int MAX_K = 24;
+
+    private TopologyReader() {}
+
+    static Topology read(Entry section) {
+        List<String> ownKeys =
+                List.of("hosts", "leaves", "spines", "hosts_per_leaf", "parallel", "uplink", "k", "switches");
+        String kind = Values.oneOf(allowing(section, ownKeys).get("kind"), KINDS);
+        Topology shape = switch (kind) {
+            case "star" -> Shapes.star(hosts(allowing(section, List.of("hosts"))), speeds(section));
+            case "leaf-spine" -> leafSpine(section);
+            case "fat-tree" -> fatTree(allowing(section, List.of("k", "uplink")));
+            default -> custom(allowing(section, List.of("hosts", "switches")));
+        };
+        Nodes nodes = new Nodes(shape);
+        List<Topology.Cable> cables = new ArrayList<>(shape.cables());
+        for (Entry link : kind.equals("custom") ? List.<Entry>of() : listOf(section, "links")) {
+            for (int number : nodes.cables(link, endsOf(link))) {
+                cables.set(number, changed(cables.get(number), link));
+            }
+        }
+        List<Topology.StaticRoute> routes = new ArrayList<>();
+        listOf(section, "routes").forEach(route -> routes.addAll(routes(route, nodes)));
+        return new Topology(shape.hosts(), shape.switches(), List.copyOf(cables), List.copyOf(routes));
+    }
+
+    private static Entry allowing(Entry section, List<String> keys) {
+        return section.allowing(
+                Stream.concat(COMMON_KEYS.stream(), keys.stream()).toList());
+    }
+
+    private static List<Entry> listOf(Entry section, String key) {
+        return section.find(key).map(Entry::asList).orElse(List.of());
+    }
+
+    private static int hosts(Entry section) {
+        return Values.integer(section.get("hosts"), 2, Topology.MAX_HOSTS);
+    }
+
+    private static Shapes.Speeds speeds(Entry section) {
+        double linkBps = Values.rateBps(section.get("link"));
+        return new Shapes.Speeds(
+                linkBps,
+                section.find("uplink").map(Values::rateBps).orElse(linkBps),
+                section.find("delay").map(TopologyReader::delayNs).orElse(DEFAULT_DELAY_NS));
+    }
+
+    private static long delayNs(Entry entry) {
+        long delayNs = Values.timeNs(entry, 0);
+        if (delayNs > 100 * Time.MILLISECOND_NS) {
+            throw entry.refuse("must be at most 100 ms");
+        }
+        return delayNs;
+    }
+
+    private static Topology leafSpine(Entry section) {
+        allowing(section, List.of("leaves", "spines", "hosts_per_leaf", "hosts", "parallel", "uplink"));
+        int leaves = Values.integer(section.get("leaves"), 1, Topology.MAX_SWITCHES / 2);
+        int spines = Values.integer(section.get("spines"), 1, Topology.MAX_SWITCHES / 2);
+        int parallel = section.find("parallel")
+                .map(entry -> Values.integer(entry, 1, 64))
+                .orElse(1);
+        boolean hasTotal = section.find("hosts").isPresent();
+        int perLeaf = hasTotal && section.find("hosts_per_leaf").isEmpty()
+                ? hosts(section) / leaves
+                : Values.integer(section.get("hosts_per_leaf"), 1, Topology.MAX_HOSTS);
+        int hosts = leaves * perLeaf;
+        if (hasTotal && hosts != hosts(section)) {
+            throw section.get("hosts")
+                    .conflict("counts the hosts of all " + leaves + " leaves, which have as many each");
+        }
+        if (hosts < 2 || hosts > Topology.MAX_HOSTS || hosts + leaves * spines * parallel > Topology.MAX_CABLES) {
+            throw section.refuse("has " + hosts + " hosts and " + (hosts + leaves * spines * parallel)
+                    + " links, and may have from 2 to " + Topology.MAX_HOSTS + " and at most " + Topology.MAX_CABLES);
+        }
+        return Shapes.leafSpine(leaves, spines, perLeaf, parallel, speeds(section));
+    }
+
+    private static Topology fatTree(Entry section) {
+        int k = Values.integer(section.get("k"), 2, MAX_K);
+        if (k % 2 != 0) {
+            throw section.get("k").refuse("must be even, since half of a switch's ports face up");
+        }
+        return Shapes.fatTree(k, speeds(section));
+    }
+
+    private static Topology custom(Entry section) {
+        int hosts = hosts(section);
+        Set<String> switches = new LinkedHashSet<>();
+        for (Entry name : section.get("switches").asList()) {
+            if (name.text().matches("h?\\d+") || !switches.add(Values.name(name))) {
+                throw name.refuse(Entry.quote(name.text()) + " is the name of a host or of another switch");
+            }
+        }
+        Entry links = section.get("links");
+        if (switches.size() > Topology.MAX_SWITCHES || links.asList().size() > Topology.MAX_CABLES) {
+            throw section.refuse(
+                    "may have at most " + Topology.MAX_SWITCHES + " switches and " + Topology.MAX_CABLES + " links");
+        }
+        Nodes nodes = new Nodes(new Topology(hosts, List.copyOf(switches), List.of(), List.of()));
+        Shapes.Speeds speeds = speeds(section);
+        List<Topology.Cable> cables = new ArrayList<>();
+        for (Entry link : links.asList()) {
+            int a = nodes.node(link, endsOf(link).get(0));
+            int b = nodes.node(link, endsOf(link).get(1));
+            if (a == b || Math.max(a, b) < hosts) {
+                throw link.refuse("a link joins a switch to a host or to another switch");
+            }
+            cables.add(changed(new Topology.Cable(a, b, speeds.hostBps(), speeds.delayNs()), link));
+        }
+        Topology topology = new Topology(hosts, List.copyOf(switches), cables, List.of());
+        List<List<Topology.End>> ends = topology.ends();
+        for (int host = 0; host < hosts; host++) {
+            if (ends.get(host).size() != 1) {
+                throw links.refuse("each host needs one link, and h" + host + " has "
+                        + ends.get(host).size());
+            }
+        }
+        return topology;
+    }
+
+    private static List<String> endsOf(Entry link) {
+        return Nodes.twoNames(
+                link.isMapping()
+                        ? link.allowing(List.of("between", "link", "delay")).get("between")
+                        : link);
+    }
+
+    private static Topology.Cable changed(Topology.Cable cable, Entry link) {
+        return link.isMapping()
+                ? new Topology.Cable(
+                        cable.a(),
+                        cable.b(),
+                        link.find("link").map(Values::rateBps).orElse(cable.rateBps()),
+                        link.find("delay").map(TopologyReader::delayNs).orElse(cable.delayNs()))
+                : cable;
+    }
+
+    private static List<Topology.StaticRoute> routes(Entry route, Nodes nodes) {
+        route.allowing(List.of("at", "to", "via"));
+        Topology topology = nodes.topology();
+        int at = nodes.node(route.get("at"), route.get("at").text());
+        int via = nodes.node(route.get("via"), route.get("via").text());
+        if (topology.isHost(at)
+                || topology.isHost(via)
+                || topology.cablesBetween(at, via).isEmpty()) {
+            throw route.refuse("'at' and 'via' must be switches with a link between them");
+        }
+        return nodes.hosts(route.get("to")).stream()
+                .map(host -> new Topology.StaticRoute(at, host, via))
+                .toList();
+    }
+}

@@ -1,0 +1,297 @@
+package org.jroce.fabric.scenario;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+import org.jroce.core.units.Time;
+import org.jroce.core.wire.TrafficClass;
+import org.jroce.core.wire.Vlan;
+import org.jroce.fabric.document.Entry;
+import org.jroce.fabric.document.Values;
+import org.jroce.fabric.host.Marking;
+import org.jroce.fabric.host.QpPair;
+import org.jroce.fabric.traffic.Messages;
+import org.jroce.fabric.traffic.PoissonArrivals;
+import org.jroce.fabric.traffic.RingAllReduce;
+import org.jroce.fabric.traffic.SizeDistribution;
+import org.jroce.fabric.traffic.Workload;
+import org.jroce.transport.queue.WorkRequest;
+
+/** The section {@code traffic}. */
+final class TrafficReader {
+    static final int MAX_FLOWS = 32_768;
+
+    private static final int MAX_POISSON_CONNECTIONS = 32_768;
+    private static final int BYTES_IN_FLIGHT = 1 << 20;
+    private static final int DEFAULT_PRIORITY = 3;
+
+    /** What RoCE networks usually give priority 3. */
+    private static final int DSCP_OF_DEFAULT_PRIORITY = 26;
+
+    private static final int PROBE_BYTES = 64;
+    private static final long PROBE_PERIOD_NS = 20 * Time.MICROSECOND_NS;
+
+    private static final String COMMON = "pattern name tenant size start priority dscp vlan source_port";
+    private static final String STREAM = COMMON + " op stop repeat depth every burst rate qps";
+    private static final Map<String, String> KEYS_BY_PATTERN = new TreeMap<>(Map.of(
+            "flows", STREAM + " from to",
+            "incast", STREAM + " from to",
+            "probe", STREAM + " from to",
+            "permutation", STREAM + " hosts shift",
+            "all-to-all", STREAM + " hosts",
+            "ring-allreduce", COMMON + " hosts rings order repeat compute",
+            "poisson", COMMON + " op stop hosts from to load sizes"));
+
+    private final Nodes nodes;
+    private final Random random;
+    private final List<Workload> traffic = new ArrayList<>();
+    private int flows;
+
+    TrafficReader(Nodes nodes, long seed) {
+        this.nodes = nodes;
+        this.random = new Random(new SplittableRandom(seed).nextLong());
+    }
+
+    List<Workload> readAll(Entry section) {
+        section.asList().forEach(this::read);
+        if (traffic.isEmpty()) {
+            throw section.refuse("needs at least one entry, such as {from: 0, to: 1, size: 1MB}");
+        }
+        return traffic;
+    }
+
+    private void read(Entry entry) {
+        Optional<String> named =
+                entry.find("pattern").map(name -> Values.oneOf(name, List.copyOf(KEYS_BY_PATTERN.keySet())));
+        String pattern = named.orElse("flows");
+        entry.allowing(List.of(requireNonNull(KEYS_BY_PATTERN.get(pattern)).split(" ")));
+        Workload.Common common = common(entry, pattern);
+        switch (pattern) {
+            case "ring-allreduce" -> addRings(entry, common);
+            case "poisson" -> addArrivals(entry, common);
+            case "permutation" -> permute(entry, messages(entry, common, false));
+            case "all-to-all" -> connectAll(hosts(entry), hosts(entry), messages(entry, common, false));
+            default -> connectListed(entry, pattern.equals("incast"), messages(entry, common, pattern.equals("probe")));
+        }
+    }
+
+    private static Workload.Common common(Entry entry, String pattern) {
+        String tenant = entry.find("tenant").map(Values::name).orElse(pattern.equals("probe") ? "probes" : "default");
+        long startNs = entry.find("start").map(start -> Values.timeNs(start, 0)).orElse(0L);
+        QpPair.Op op = entry.find("op")
+                .map(name -> Values.oneOf(name, List.of("write", "write_imm", "send", "read")))
+                .map(name -> QpPair.Op.valueOf(name.toUpperCase(Locale.ROOT)))
+                .orElse(pattern.equals("ring-allreduce") ? QpPair.Op.WRITE_IMM : QpPair.Op.WRITE);
+        return new Workload.Common(
+                entry.find("name").map(Values::name).orElse(""),
+                tenant,
+                op,
+                marking(entry),
+                startNs,
+                entry.find("stop").map(stop -> Values.timeNs(stop, startNs + 1)).orElse(Time.NEVER));
+    }
+
+    private static Marking marking(Entry entry) {
+        Optional<Integer> dscp = entry.find("dscp").map(value -> Values.integer(value, 0, 63));
+        int priority = entry.find("priority")
+                .map(value -> Values.integer(value, 0, TrafficClass.PRIORITIES - 1))
+                .orElse(dscp.map(value -> value / 8).orElse(DEFAULT_PRIORITY));
+        Vlan vlan = entry.find("vlan")
+                .map(id -> new Vlan(Values.integer(id, 0, 4094), priority))
+                .orElse(null);
+        if (vlan == null && dscp.isPresent() && dscp.get() / 8 != priority) {
+            throw entry.get("priority").conflict("without a VLAN it follows from the DSCP, and is " + dscp.get() / 8);
+        }
+        return new Marking(
+                dscp.orElse(priority == DEFAULT_PRIORITY ? DSCP_OF_DEFAULT_PRIORITY : 8 * priority),
+                vlan,
+                entry.find("source_port")
+                        .map(port -> port.is("auto") ? 0 : Values.integer(port, 1, 65_535))
+                        .orElse(0));
+    }
+
+    /** Returns what adds this entry's flows from one host to another. */
+    private BiConsumer<Integer, Integer> messages(Entry entry, Workload.Common common, boolean probe) {
+        int size = probe && entry.find("size").isEmpty() ? PROBE_BYTES : size(entry.get("size"));
+        int burst = entry.find("burst")
+                .map(count -> Values.integer(count, 1, 1_000_000))
+                .orElse(1);
+        double paceBps = entry.find("rate").map(Values::rateBps).orElse(Double.POSITIVE_INFINITY);
+        double periodNs = entry.find("every")
+                .map(every -> (double) Values.timeNs(every, 1))
+                .orElse(probe && entry.find("rate").isEmpty() ? PROBE_PERIOD_NS : 8e9 * size * burst / paceBps);
+        if (entry.find("every").isPresent() ? entry.find("rate").isPresent() : burst > 1 && periodNs == 0) {
+            throw entry.refuse("takes 'every' or 'rate' but not both, and 'burst' only with one of them");
+        }
+        long count = repeat(entry, periodNs > 0 || common.stopNs() != Time.NEVER ? Workload.FOREVER : 1);
+        int depth = entry.find("depth")
+                .map(messages -> Values.integer(messages, 1, QpPair.MAX_DEPTH))
+                .orElse((int) Math.min(Math.min(count, QpPair.MAX_DEPTH), Math.max(2, BYTES_IN_FLIGHT / size)));
+        int qps = entry.find("qps")
+                .map(number -> Values.integer(number, 1, MAX_FLOWS))
+                .orElse(1);
+        double spreadBps = burst == 1 ? paceBps : Double.POSITIVE_INFINITY;
+        return (from, to) -> {
+            if (from.equals(to)) {
+                throw entry.refuse("host " + from + " cannot send to itself");
+            }
+            for (int i = 0; i < qps; i++) {
+                add(entry, new Messages(common, from, to, size, count, depth, periodNs, burst, spreadBps, probe));
+            }
+        };
+    }
+
+    private void connectListed(Entry entry, boolean incast, BiConsumer<Integer, Integer> connect) {
+        List<Integer> to = nodes.hosts(entry.get("to"));
+        if (incast) {
+            List<Integer> from = entry.find("from").map(nodes::hosts).orElseGet(() -> nodes.hosts(entry, "all"));
+            connectAll(from, to, connect);
+            return;
+        }
+        List<Integer> from = nodes.hosts(entry.get("from"));
+        if (from.size() != to.size() && from.size() > 1 && to.size() > 1) {
+            throw entry.get("to")
+                    .refuse("needs one host, or one for each of the " + from.size() + " senders, not " + to.size()
+                            + ". For each to each, give pattern: incast");
+        }
+        for (int i = 0; i < Math.max(from.size(), to.size()); i++) {
+            connect.accept(from.get(i % from.size()), to.get(i % to.size()));
+        }
+    }
+
+    private static void connectAll(List<Integer> from, List<Integer> to, BiConsumer<Integer, Integer> connect) {
+        for (Integer sender : from) {
+            to.stream()
+                    .filter(receiver -> !receiver.equals(sender))
+                    .forEach(receiver -> connect.accept(sender, receiver));
+        }
+    }
+
+    /** Without a shift the hosts form one cycle at random, so that none sends to itself. */
+    private void permute(Entry entry, BiConsumer<Integer, Integer> connect) {
+        Optional<Entry> shift = entry.find("shift");
+        List<Integer> hosts = shift.isPresent() ? hosts(entry) : shuffled(hosts(entry));
+        int distance =
+                shift.map(value -> Values.integer(value, 1, hosts.size() - 1)).orElse(1);
+        IntStream.range(0, hosts.size())
+                .boxed()
+                .sorted(Comparator.comparing(hosts::get))
+                .forEach(i -> connect.accept(hosts.get(i), hosts.get((i + distance) % hosts.size())));
+    }
+
+    /** Of R rings each takes every Rth host, as when each of a server's R NICs has a ring of its own. */
+    private void addRings(Entry entry, Workload.Common common) {
+        List<Integer> hosts = hosts(entry);
+        int rings = entry.find("rings")
+                .map(count -> Values.integer(count, 1, hosts.size() / 2))
+                .orElse(1);
+        boolean atRandom = entry.find("order")
+                .map(order -> Values.oneOf(order, List.of("listed", "random")).equals("random"))
+                .orElse(false);
+        long computeNs =
+                entry.find("compute").map(time -> Values.timeNs(time, 0)).orElse(0L);
+        for (int ring = 0; ring < rings; ring++) {
+            List<Integer> ranks = IntStream.iterate(ring, i -> i < hosts.size(), i -> i + rings)
+                    .mapToObj(hosts::get)
+                    .toList();
+            long sizeBytes = Values.bytes(entry.get("size"), 1, (long) WorkRequest.MAX_MESSAGE_BYTES * ranks.size());
+            int chunkBytes = (int) ((sizeBytes + ranks.size() - 1) / ranks.size());
+            add(
+                    entry,
+                    new RingAllReduce(
+                            common, atRandom ? shuffled(ranks) : ranks, chunkBytes, repeat(entry, 1), computeNs));
+        }
+    }
+
+    private void addArrivals(Entry entry, Workload.Common common) {
+        List<Integer> from = entry.find("from").map(nodes::hosts).orElseGet(() -> hosts(entry));
+        List<Integer> to = entry.find("to").map(nodes::hosts).orElseGet(() -> hosts(entry));
+        double load = Values.share(entry.get("load"));
+        if (load == 0 || entry.find("size").isPresent() == entry.find("sizes").isPresent()) {
+            throw entry.refuse("needs a load above 0, and either 'size' or 'sizes'");
+        }
+        SizeDistribution sizes = entry.find("size")
+                .map(size -> SizeDistribution.always(size(size)))
+                .orElseGet(() -> sizes(entry.get("sizes")));
+        for (Integer host : from) {
+            if (to.equals(List.of(host))) {
+                throw entry.refuse("host " + host + " cannot send to itself");
+            }
+            add(entry, new PoissonArrivals(common, host, to, sizes, load, MAX_POISSON_CONNECTIONS / from.size()));
+        }
+    }
+
+    private static SizeDistribution sizes(Entry entry) {
+        if (!entry.isMapping()) {
+            List<String> names =
+                    SizeDistribution.PUBLISHED.keySet().stream().sorted().toList();
+            return requireNonNull(SizeDistribution.PUBLISHED.get(Values.oneOf(entry, names)));
+        }
+        List<SizeDistribution.Point> points = new ArrayList<>();
+        SizeDistribution.Point last = new SizeDistribution.Point(0, 0);
+        for (Map.Entry<String, Entry> field : entry.asMapping().entrySet()) {
+            Entry share = field.getValue();
+            SizeDistribution.Point point = new SizeDistribution.Point(
+                    size(new Entry(share.origin(), share.key(), field.getKey(), null, Map.of())), Values.share(share));
+            if (point.bytes() <= last.bytes() || point.share() < last.share()) {
+                throw share.refuse("the sizes must rise, and each share counts all messages up to its size");
+            }
+            points.add(point);
+            last = point;
+        }
+        if (last.share() != 1) {
+            throw entry.refuse("must end at 100%, as in {10KB: 60%, 1MB: 100%}");
+        }
+        return new SizeDistribution(points);
+    }
+
+    private List<Integer> hosts(Entry entry) {
+        List<Integer> hosts = entry.find("hosts").map(nodes::hosts).orElseGet(() -> nodes.hosts(entry, "all"));
+        if (hosts.size() < 2) {
+            throw entry.get("hosts").refuse("needs at least two hosts, such as 0-7");
+        }
+        return hosts;
+    }
+
+    private List<Integer> shuffled(List<Integer> hosts) {
+        List<Integer> shuffled = new ArrayList<>(hosts);
+        Collections.shuffle(shuffled, random);
+        return shuffled;
+    }
+
+    private static int size(Entry entry) {
+        return (int) Values.bytes(entry, 1, WorkRequest.MAX_MESSAGE_BYTES);
+    }
+
+    private static long repeat(Entry entry, long otherwise) {
+        Optional<Entry> repeat = entry.find("repeat");
+        if (repeat.isPresent()
+                && !repeat.get().is("forever")
+                && !repeat.get().text().matches("[1-9]\\d{0,11}")) {
+            throw repeat.get()
+                    .refuse("must be forever, or a whole number from 1 up, not "
+                            + Entry.quote(repeat.get().text()));
+        }
+        return repeat.map(count -> count.is("forever") ? Workload.FOREVER : Long.parseLong(count.text()))
+                .orElse(otherwise);
+    }
+
+    private void add(Entry entry, Workload workload) {
+        flows += workload.flows();
+        if (flows > MAX_FLOWS) {
+            throw entry.refuse("a scenario may have at most " + MAX_FLOWS + " flows");
+        }
+        traffic.add(workload);
+    }
+}

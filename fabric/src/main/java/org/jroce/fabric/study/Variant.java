@@ -1,0 +1,26 @@
+package org.jroce.fabric.study;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jroce.fabric.document.Entry;
+
+/**
+ * A scenario with some of its keys changed: one of its cases, or one point of its sweep.
+ *
+ * @param name empty for a scenario that has no cases
+ */
+public record Variant(String name, Map<String, String> settings, Entry document) {
+    Variant with(String key, Entry value) {
+        Map<String, String> more = new LinkedHashMap<>(settings);
+        more.put(key, value.toString());
+        return new Variant(name, more, document.with(key, value));
+    }
+
+    /** The settings, as they could be given to {@code --set}. */
+    public String describe() {
+        return settings.entrySet().stream()
+                .map(setting -> setting.getKey() + "=" + setting.getValue())
+                .collect(Collectors.joining(" "));
+    }
+}

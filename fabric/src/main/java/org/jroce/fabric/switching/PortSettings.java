@@ -1,0 +1,36 @@
+package org.jroce.fabric.switching;
+
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One port of a switch.
+ *
+ * @param trustsVlan whether an arriving frame's priority is its tag's, and 0 without one, instead of its DSCP's
+ * @param clearsMarks whether CE is turned back into ECT on the way out, as a misconfigured hop does
+ */
+public record PortSettings(
+        List<QueueSettings> queues,
+        boolean trustsVlan,
+        List<Integer> priorityOfDscp,
+        boolean clearsMarks,
+        @Nullable Watchdog watchdog) {
+    /** How long a queue must be stuck to be shut, and how long no pause must come for it to be opened again. */
+    public record Watchdog(long detectionNs, long restorationNs) {}
+
+    /** A bit for each. */
+    public int losslessPriorities() {
+        return IntStream.range(0, queues.size())
+                .filter(priority -> queues.get(priority).pfc() != null)
+                .map(priority -> 1 << priority)
+                .sum();
+    }
+
+    public long headroomBytes() {
+        return queues.stream()
+                .map(QueueSettings::pfc)
+                .mapToLong(pfc -> pfc == null ? 0 : pfc.headroomBytes())
+                .sum();
+    }
+}

@@ -1,0 +1,94 @@
+package org.jroce.fabric.topology;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Hosts, switches and the cables between them. Nodes are numbered with the hosts first, and each host has one cable.
+ *
+ * @param routes those that are fixed; all others follow the shortest paths
+ */
+public record Topology(int hosts, List<String> switches, List<Cable> cables, List<StaticRoute> routes) {
+    public static final int MAX_HOSTS = 4096;
+    public static final int MAX_SWITCHES = 1024;
+    public static final int MAX_CABLES = 16_384;
+
+    /** A link in both directions. Two nodes may have several. */
+    public record Cable(int a, int b, double rateBps, long delayNs) {
+        public boolean joins(int one, int other) {
+            return (a == one && b == other) || (a == other && b == one);
+        }
+    }
+
+    /** At this switch, frames for this host go to this neighbour. */
+    public record StaticRoute(int at, int host, int via) {}
+
+    public int nodes() {
+        return hosts + switches.size();
+    }
+
+    public boolean isHost(int node) {
+        return node < hosts;
+    }
+
+    public String nameOf(int node) {
+        return isHost(node) ? "h" + node : switches.get(node - hosts);
+    }
+
+    public List<String> names() {
+        return IntStream.range(0, nodes()).mapToObj(this::nameOf).toList();
+    }
+
+    /** The numbers of the cables between two nodes. */
+    public List<Integer> cablesBetween(int one, int other) {
+        return IntStream.range(0, cables.size())
+                .filter(cable -> cables.get(cable).joins(one, other))
+                .boxed()
+                .toList();
+    }
+
+    /** For each node, the ends of cables that it has, in the order of its ports. */
+    public List<List<End>> ends() {
+        List<List<End>> ends =
+                Stream.<List<End>>generate(ArrayList::new).limit(nodes()).toList();
+        Map<Long, Integer> seen = new HashMap<>();
+        for (int number = 0; number < cables.size(); number++) {
+            Cable cable = cables.get(number);
+            long pair = (long) Math.min(cable.a(), cable.b()) * nodes() + Math.max(cable.a(), cable.b());
+            int parallel = seen.merge(pair, 1, Integer::sum);
+            String suffix = parallel == 1 ? "" : "/" + parallel;
+            ends.get(cable.a()).add(new End(number, cable.b(), nameOf(cable.b()) + suffix));
+            ends.get(cable.b()).add(new End(number, cable.a(), nameOf(cable.a()) + suffix));
+        }
+        return ends;
+    }
+
+    /** A port. It is named after its peer, with {@code /2} and so on for further cables to the same one. */
+    public record End(int cable, int peer, String name) {}
+
+    /** For each node, how many cables away from the nearest of these it is; -1 if there is no way. */
+    public static int[] distances(List<List<End>> ends, IntStream from, IntPredicate isUp) {
+        int[] distances = new int[ends.size()];
+        Arrays.fill(distances, -1);
+        ArrayDeque<Integer> frontier = from.boxed().collect(Collectors.toCollection(ArrayDeque::new));
+        frontier.forEach(node -> distances[node] = 0);
+        while (!frontier.isEmpty()) {
+            int node = frontier.removeFirst();
+            for (End end : ends.get(node)) {
+                if (distances[end.peer()] < 0 && isUp.test(end.cable())) {
+                    distances[end.peer()] = distances[node] + 1;
+                    frontier.addLast(end.peer());
+                }
+            }
+        }
+        return distances;
+    }
+}

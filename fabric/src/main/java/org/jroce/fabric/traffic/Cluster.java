@@ -1,0 +1,68 @@
+package org.jroce.fabric.traffic;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.stream.Collectors;
+import org.jroce.fabric.host.Host;
+import org.jspecify.annotations.Nullable;
+
+/** The hosts, and the flows that run on them. */
+public final class Cluster {
+    final List<Host> hosts;
+
+    final SplittableRandom random;
+    private final List<Flow> flows = new ArrayList<>();
+    private final Runnable onAllFinished;
+    private int unfinished;
+
+    /** @param onAllFinished runs when the last flow that has an end has reached it */
+    public Cluster(List<Host> hosts, SplittableRandom random, Runnable onAllFinished) {
+        this.hosts = hosts;
+
+        this.random = random;
+        this.onAllFinished = onAllFinished;
+    }
+
+    public List<Flow> flows() {
+        return flows;
+    }
+
+    /** In the order of the scenario. */
+    public Map<String, List<Flow>> flowsByTenant() {
+        return flows.stream()
+                .collect(
+                        Collectors.groupingBy(flow -> flow.common().tenant(), LinkedHashMap::new, Collectors.toList()));
+    }
+
+    /** How far the flows that have an end are, on average. */
+    public double shareDone(long nowNs) {
+        double sum = 0;
+        int finite = 0;
+        for (Flow flow : flows) {
+            if (!flow.label().endless()) {
+                double plannedBytes = flow.label().plannedBytes();
+                sum += Math.max(
+                        plannedBytes == 0 ? 0 : flow.deliveredBytes() / plannedBytes,
+                        Math.min(1, (double) nowNs / flow.common().stopNs()));
+                finite++;
+            }
+        }
+        return finite == 0 ? 0 : sum / finite;
+    }
+
+    Flow add(Flow flow) {
+        flows.add(flow);
+        unfinished += flow.label().endless() ? 0 : 1;
+        return flow;
+    }
+
+    /** @param failure null if it did all that it was to do */
+    void finish(Flow flow, long nowNs, @Nullable String failure) {
+        if (flow.end(nowNs, failure) && !flow.label().endless() && --unfinished == 0) {
+            onAllFinished.run();
+        }
+    }
+}

@@ -1,0 +1,33 @@
+package org.jroce.fabric.traffic;
+
+import java.util.stream.Stream;
+import org.HdrHistogram.Histogram;
+import org.agrona.collections.Long2LongHashMap;
+
+/**
+ * How long a flow's messages took, to three digits. There may be thousands of flows with a few messages each, so only
+ * the buckets in use are kept, and a whole histogram is made when it is asked for.
+ */
+public final class Latencies {
+    private static final int SIGNIFICANT_DIGITS = 3;
+
+    /** Only says which values share a bucket. */
+    private static final Histogram BUCKETS = new Histogram(SIGNIFICANT_DIGITS);
+
+    private final Long2LongHashMap countsByNs = new Long2LongHashMap(-1);
+
+    public static Histogram sumNs(Stream<Latencies> all) {
+        Histogram sum = new Histogram(SIGNIFICANT_DIGITS);
+        all.forEach(each -> each.countsByNs.forEachLong(sum::recordValueWithCount));
+        return sum;
+    }
+
+    void add(long ns) {
+        long bucketNs = BUCKETS.lowestEquivalentValue(ns);
+        countsByNs.put(bucketNs, countsByNs.getOrDefault(bucketNs, 0) + 1);
+    }
+
+    void clear() {
+        countsByNs.clear();
+    }
+}

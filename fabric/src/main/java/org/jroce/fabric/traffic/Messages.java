@@ -1,0 +1,107 @@
+package org.jroce.fabric.traffic;
+
+import org.jroce.core.units.Time;
+import org.jroce.fabric.clock.Event;
+import org.jroce.fabric.clock.EventQueue;
+import org.jroce.fabric.host.Host;
+import org.jroce.fabric.host.QpPair;
+
+/**
+ * Messages of one size over one connection: back to back, or some at a time on a schedule. A scheduled message's
+ * latency counts from when it was due, so one that had to wait shows it.
+ *
+ * @param periodNs between bursts; 0 for back to back
+ * @param paceBps the payload rate at which packets are spread; infinite for none
+ */
+public record Messages(
+        Common common,
+        int from,
+        int to,
+        int sizeBytes,
+        long count,
+        int depth,
+        double periodNs,
+        int burst,
+        double paceBps,
+        boolean probe)
+        implements Workload {
+    @Override
+    public int flows() {
+        return 1;
+    }
+
+    @Override
+    public boolean isEndless() {
+        return count == FOREVER && common.stopNs() == Time.NEVER;
+    }
+
+    @Override
+    public void start(Cluster cluster) {
+        Sender sender = new Sender(this, cluster);
+        sender.pair.clock().schedule(sender, EventQueue.toPs(common.startNs()));
+    }
+
+    private static final class Sender extends Event implements QpPair.Listener {
+        private final Messages plan;
+        private final Cluster cluster;
+        private final Flow flow;
+        private final QpPair pair;
+        private final long[] dueNs;
+        private long posted;
+        private long completed;
+
+        Sender(Messages plan, Cluster cluster) {
+            Host from = cluster.hosts.get(plan.from);
+            Host to = cluster.hosts.get(plan.to);
+            double plannedBytes = plan.count == FOREVER ? 0 : (double) plan.count * plan.sizeBytes;
+            this.plan = plan;
+            this.cluster = cluster;
+            this.flow = cluster.add(new Flow(
+                    plan.common, new Flow.Label(from.name(), to.name(), plan.probe, plan.isEndless(), plannedBytes)));
+            this.pair = flow.connect(from, to, plan.depth, this);
+            this.dueNs = new long[plan.depth];
+        }
+
+        @Override
+        protected void fire() {
+            long nowNs = pair.clock().nowNs();
+            while (posted - completed < plan.depth && hasMore(nowNs)) {
+                long nextNs = nextDueNs(nowNs);
+                if (nextNs > nowNs) {
+                    pair.clock().schedule(this, EventQueue.toPs(nextNs));
+                    return;
+                }
+                if (posted == 0 && plan.paceBps != Double.POSITIVE_INFINITY) {
+                    pair.pace(plan.paceBps);
+                }
+                dueNs[(int) (posted % plan.depth)] = nextNs;
+                pair.post(posted++, plan.sizeBytes);
+            }
+            if (posted == completed) {
+                cluster.finish(flow, pair.clock().nowNs(), null);
+            }
+        }
+
+        private boolean hasMore(long nowNs) {
+            return posted < plan.count && Math.max(nowNs, nextDueNs(nowNs)) < plan.common.stopNs();
+        }
+
+        private long nextDueNs(long nowNs) {
+            long bursts = posted / plan.burst;
+            return plan.periodNs == 0 ? nowNs : plan.common.startNs() + (long) (bursts * plan.periodNs);
+        }
+
+        @Override
+        public void onCompleted(long message) {
+            completed++;
+            flow.onMessageDone(pair.clock().nowNs() - dueNs[(int) (message % plan.depth)]);
+            fire();
+        }
+
+        @Override
+        public void onFailed(String reason) {
+            pair.clock().schedule(this, Time.NEVER);
+            cluster.finish(flow, pair.clock().nowNs(), reason);
+        }
+    }
+}

@@ -1,0 +1,111 @@
+package org.jroce.fabric.traffic;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jroce.fabric.clock.Event;
+import org.jroce.fabric.clock.EventQueue;
+import org.jroce.fabric.host.Host;
+import org.jroce.fabric.host.QpPair;
+
+/**
+ * An all-reduce over a ring of N ranks, in 2(N - 1) steps. In each, a rank passes one Nth of the data on to the next,
+ * once it has the last step's from the one before. Each rank is a flow, and a whole all-reduce counts as its message.
+ *
+ * @param computeNs how long a rank rests between two all-reduces
+ */
+public record RingAllReduce(Common common, List<Integer> ranks, int chunkBytes, long count, long computeNs)
+        implements Workload {
+    private static final int DEPTH = 4;
+
+    @Override
+    public int flows() {
+        return ranks.size();
+    }
+
+    @Override
+    public boolean isEndless() {
+        return count == FOREVER;
+    }
+
+    @Override
+    public void start(Cluster cluster) {
+        List<Rank> ring = new ArrayList<>();
+        for (int i = 0; i < ranks.size(); i++) {
+            ring.add(new Rank(this, cluster, ring));
+            ring.get(i).pair.clock().schedule(ring.get(i), EventQueue.toPs(common.startNs()));
+        }
+    }
+
+    private static final class Rank extends Event implements QpPair.Listener {
+        private final RingAllReduce plan;
+        private final Cluster cluster;
+        private final List<Rank> ring;
+        private final int next;
+        private final int steps;
+        private final long chunks;
+        private final Flow flow;
+        private final QpPair pair;
+        private long posted;
+        private long completed;
+        private long arrived;
+        private long roundStartNs;
+
+        Rank(RingAllReduce plan, Cluster cluster, List<Rank> ring) {
+            this.plan = plan;
+            this.cluster = cluster;
+            this.ring = ring;
+            this.next = (ring.size() + 1) % plan.ranks.size();
+            this.steps = 2 * (plan.ranks.size() - 1);
+            this.chunks = plan.isEndless() ? FOREVER : plan.count * steps;
+            Host from = cluster.hosts.get(plan.ranks.get(ring.size()));
+            Host to = cluster.hosts.get(plan.ranks.get(next));
+            double plannedBytes = plan.isEndless() ? 0 : (double) chunks * plan.chunkBytes;
+            this.flow = cluster.add(new Flow(
+                    plan.common, new Flow.Label(from.name(), to.name(), false, plan.isEndless(), plannedBytes)));
+            this.pair = flow.connect(from, to, DEPTH, this);
+            this.roundStartNs = plan.common.startNs();
+        }
+
+        @Override
+        protected void fire() {
+            while (posted < chunks && posted <= arrived && posted - completed < DEPTH && flow.failure() == null) {
+                if (posted % steps == 0 && pair.clock().nowNs() < roundStartNs) {
+                    pair.clock().schedule(this, EventQueue.toPs(roundStartNs));
+                    return;
+                }
+                pair.post(posted++, plan.chunkBytes);
+            }
+            if (completed == chunks && arrived == chunks) {
+                cluster.finish(flow, pair.clock().nowNs(), null);
+            }
+        }
+
+        @Override
+        public void onCompleted(long message) {
+            completed++;
+            fire();
+        }
+
+        @Override
+        public void onArrived() {
+            ring.get(next).onChunk();
+        }
+
+        private void onChunk() {
+            if (++arrived % steps == 0) {
+                flow.onMessageDone(Math.max(0, pair.clock().nowNs() - roundStartNs));
+                roundStartNs = pair.clock().nowNs() + plan.computeNs;
+            }
+            fire();
+        }
+
+        @Override
+        public void onFailed(String reason) {
+            cluster.finish(flow, pair.clock().nowNs(), reason);
+            ring.forEach(rank -> cluster.finish(
+                    rank.flow,
+                    pair.clock().nowNs(),
+                    "its ring broke at " + flow.label().from()));
+        }
+    }
+}

@@ -1,0 +1,36 @@
+package org.jroce.fabric.watch;
+
+import java.util.List;
+import java.util.Optional;
+import org.jroce.core.observe.Counter;
+import org.jroce.fabric.host.QpPair;
+import org.jroce.fabric.traffic.Flow;
+
+/** The goodput of one flow or tenant, and for one flow what DCQCN does to it. */
+final class FlowWatch {
+    final String name;
+    final Series goodputGbps = Series.ofMeans();
+    final Series rateGbps = Series.ofInstants();
+    final Series alpha = Series.ofInstants();
+
+    private final Flow first;
+    private final Tally bytes;
+
+    FlowWatch(String name, List<Flow> flows) {
+        this.name = name;
+        this.first = flows.get(0);
+        this.bytes = new Tally(
+                () -> (double) flows.stream().mapToLong(Flow::deliveredBytes).sum());
+    }
+
+    long cnps() {
+        return first.count(Counter.RP_CNP_HANDLED);
+    }
+
+    void onStep(int step, long stepNs) {
+        goodputGbps.set(step, 8 * bytes.takeStep() / stepNs);
+        Optional<QpPair> pair = first.connection().filter(QpPair::usesDcqcn);
+        rateGbps.set(step, pair.map(QpPair::rateBps).orElse(Double.NaN) / 1e9);
+        alpha.set(step, pair.map(QpPair::alpha).orElse(Double.NaN));
+    }
+}

@@ -1,0 +1,51 @@
+package org.jroce.fabric.watch;
+
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jroce.core.wire.TrafficClass;
+import org.jroce.fabric.clock.EventQueue;
+import org.jroce.fabric.network.Network;
+import org.jroce.fabric.result.LinkResult;
+import org.jroce.fabric.topology.Topology;
+
+/** One direction of a cable. */
+final class LinkWatch {
+    final Network.Outlet outlet;
+    final Series pausedPercent = Series.ofMeans();
+
+    private final Tally busyPs;
+    private final List<Tally> pausedNs;
+
+    LinkWatch(Network.Outlet outlet, int losslessPriorities) {
+        this.outlet = outlet;
+        this.busyPs = new Tally(outlet.wire()::busyPs);
+        this.pausedNs = IntStream.range(0, TrafficClass.PRIORITIES)
+                .filter(priority -> (losslessPriorities >> priority & 1) != 0)
+                .mapToObj(priority -> new Tally(() -> (double) outlet.pausedNs().applyAsLong(priority)))
+                .toList();
+    }
+
+    void onStep(int step, long stepNs) {
+        double longestNs = 0;
+        for (int i = 0; i < pausedNs.size(); i++) {
+            longestNs = Math.max(longestNs, pausedNs.get(i).takeStep());
+        }
+        pausedPercent.set(step, 100 * longestNs / stepNs);
+    }
+
+    void startMeasuring() {
+        busyPs.startMeasuring();
+        pausedNs.forEach(Tally::startMeasuring);
+    }
+
+    LinkResult result(Topology topology, double measuredNs) {
+        return new LinkResult(
+                outlet.name(),
+                topology.nameOf(outlet.from()),
+                topology.nameOf(outlet.to()),
+                outlet.wire().rateBps() / 1e9,
+                Math.min(1, busyPs.measured() / EventQueue.PS_PER_NS / measuredNs),
+                pausedNs.stream().mapToDouble(Tally::measured).max().orElse(0) / measuredNs,
+                outlet.wire().drops().total());
+    }
+}

@@ -1,0 +1,70 @@
+package org.jroce.fabric.watch;
+
+import java.util.List;
+import org.jroce.fabric.clock.EventQueue;
+import org.jroce.fabric.result.QueueResult;
+import org.jroce.fabric.switching.EgressQueue;
+import org.jroce.fabric.switching.QueueMeter;
+
+/** One egress queue, from when it is first used. */
+public final class QueueWatch {
+    final Series peaksKb = Series.ofPeaks();
+
+    private final EgressQueue queue;
+    private final Tally byteTimePs;
+    private final Tally sentBytes;
+    private final Tally pausedNs;
+    private long stepPeakBytes;
+    private long maxBytes;
+    private long peakBytes;
+
+    public QueueWatch(EgressQueue queue, EventQueue events) {
+        this.queue = queue;
+        this.byteTimePs = new Tally(() -> queue.meter().byteTimePs(events.nowPs()));
+        this.sentBytes = new Tally(() -> (double) queue.meter().sentBytes());
+        this.pausedNs = new Tally(() -> (double) queue.port().pausedNs(queue.priority()));
+    }
+
+    void onStep(int step) {
+        collectPeak();
+        peaksKb.set(step, stepPeakBytes / 1e3);
+        stepPeakBytes = 0;
+    }
+
+    void startMeasuring() {
+        collectPeak();
+        maxBytes = 0;
+        List.of(byteTimePs, sentBytes, pausedNs).forEach(Tally::startMeasuring);
+    }
+
+    private void collectPeak() {
+        long bytes = queue.meter().takePeakBytes();
+        stepPeakBytes = Math.max(stepPeakBytes, bytes);
+        maxBytes = Math.max(maxBytes, bytes);
+        peakBytes = Math.max(peakBytes, bytes);
+    }
+
+    public EgressQueue queue() {
+        return queue;
+    }
+
+    public QueueResult result(double measuredNs) {
+        collectPeak();
+        QueueMeter meter = queue.meter();
+        return new QueueResult(
+                queue.toString(),
+                queue.port().owner().name(),
+                queue.port().name(),
+                queue.priority(),
+                byteTimePs.measured() / EventQueue.PS_PER_NS / measuredNs,
+                maxBytes,
+                peakBytes,
+                8 * sentBytes.measured() / measuredNs,
+                pausedNs.measured() / measuredNs,
+                meter.marks(),
+                meter.pauseFramesSent(),
+                meter.storms(),
+                meter.drops().total(),
+                meter.drops().byLabel());
+    }
+}

@@ -1,0 +1,175 @@
+package org.jroce.fabric.watch;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jroce.core.units.Time;
+import org.jroce.fabric.host.HostSettings;
+import org.jroce.fabric.network.Network;
+import org.jroce.fabric.result.LinkResult;
+import org.jroce.fabric.result.Plot;
+import org.jroce.fabric.scenario.Scenario;
+import org.jroce.fabric.switching.SwitchPort;
+import org.jroce.fabric.topology.Topology;
+import org.jroce.fabric.traffic.Flow;
+
+/** Samples the network in steps. Whenever its series are full, it doubles the step. */
+public final class Sampler {
+    /** More cannot be told apart in one plot. */
+    private static final int MAX_LINES = 10;
+
+    private static final int WATCHED_FLOWS = 64;
+
+    /** A line that is this much lower than another lies on the axis. */
+    private static final double INVISIBLE = 1000;
+
+    /** With more, looking at each would take a good part of the time, so the first step is longer. */
+    private static final int MANY_PORTS = 256;
+
+    private final Network network;
+    private final Topology topology;
+    private final List<SwitchPort> ports;
+    private final int[] watchedPriorities;
+    private final List<QueueWatch> queues = new ArrayList<>();
+    private final List<LinkWatch> links;
+    private final List<FlowWatch> flows;
+    private final List<FlowWatch> tenants;
+
+    private final DeadlockWatch deadlocks;
+    private long stepNs;
+    private int steps;
+
+    public Sampler(Scenario scenario, Network network, Map<String, List<Flow>> flowsByTenant) {
+        this.network = network;
+        this.topology = scenario.topology();
+        this.ports = network.switches().stream()
+                .flatMap(each -> each.ports().stream())
+                .toList();
+        this.watchedPriorities = new int[ports.size()];
+        int lossless = IntStream.concat(
+                        ports.stream().mapToInt(port -> port.settings().losslessPriorities()),
+                        scenario.hosts().stream().mapToInt(HostSettings::pfcPriorities))
+                .reduce(0, (some, more) -> some | more);
+        this.links = network.outlets().stream()
+                .map(outlet -> new LinkWatch(outlet, lossless))
+                .toList();
+        this.tenants = flowsByTenant.entrySet().stream()
+                .limit(MAX_LINES)
+                .map(tenant -> new FlowWatch(tenant.getKey(), tenant.getValue()))
+                .toList();
+        this.flows = IntStream.range(0, WATCHED_FLOWS) // Each tenant's first flow, then each one's second, and so on.
+                .boxed()
+                .flatMap(place -> flowsByTenant.values().stream()
+                        .flatMap(own -> own.stream().skip(place).limit(1)))
+                .limit(WATCHED_FLOWS)
+                .map(flow -> new FlowWatch(flow.name(), List.of(flow)))
+                .toList();
+
+        this.stepNs = (ports.size() > MANY_PORTS ? 4 : 1) * Time.MICROSECOND_NS;
+        this.deadlocks = new DeadlockWatch(network, topology);
+    }
+
+    public long nextStepNs() {
+        return (steps + 1) * stepNs;
+    }
+
+    /** The clock must be at {@link #nextStepNs}. */
+    public void step() {
+        queues().forEach(queue -> queue.onStep(steps));
+        if (network.hasPaused()) {
+            links.forEach(link -> link.onStep(steps, stepNs));
+            deadlocks.look(queues);
+        }
+        flows.forEach(flow -> flow.onStep(steps, stepNs));
+        tenants.forEach(tenant -> tenant.onStep(steps, stepNs));
+        if (++steps == Series.MAX_STEPS) {
+            queues.forEach(queue -> queue.peaksKb.halve());
+            links.forEach(link -> link.pausedPercent.halve());
+            Stream.concat(flows.stream(), tenants.stream())
+                    .flatMap(flow -> Stream.of(flow.goodputGbps, flow.rateGbps, flow.alpha))
+                    .forEach(Series::halve);
+            steps /= 2;
+            stepNs *= 2;
+        }
+    }
+
+    public void startMeasuring() {
+        queues().forEach(QueueWatch::startMeasuring);
+        links.forEach(LinkWatch::startMeasuring);
+    }
+
+    /** Those that have been used. */
+    public List<QueueWatch> queues() {
+        for (int i = 0; i < ports.size(); i++) {
+            SwitchPort port = ports.get(i);
+            for (int fresh = port.usedPriorities() & ~watchedPriorities[i]; fresh != 0; fresh &= fresh - 1) {
+                queues.add(new QueueWatch(port.queue(Integer.numberOfTrailingZeros(fresh)), network.events()));
+            }
+            watchedPriorities[i] = port.usedPriorities();
+        }
+        return queues;
+    }
+
+    public List<LinkResult> links(double measuredNs) {
+        return links.stream().map(link -> link.result(topology, measuredNs)).toList();
+    }
+
+    public DeadlockWatch deadlocks() {
+        return deadlocks;
+    }
+
+    public List<Plot> plots() {
+        boolean few = flows.size() <= MAX_LINES;
+        String which = few ? "" : ", of some flows";
+        List<FlowWatch> cut = few
+                ? flows
+                : flows.stream()
+                        .sorted(Comparator.comparingLong(FlowWatch::cnps).reversed())
+                        .limit(MAX_LINES)
+                        .toList();
+        return List.of(
+                plot(
+                        few ? "Goodput" : "Goodput by tenant",
+                        "Gb/s",
+                        few ? flows : tenants,
+                        flow -> line(flow.name, flow.goodputGbps)),
+                plot("DCQCN's rate" + which, "Gb/s", cut, flow -> line(flow.name, flow.rateGbps)),
+                plot("DCQCN's alpha" + which, "", cut, flow -> line(flow.name, flow.alpha)),
+                plot(
+                        "Queues, at their peak in each step",
+                        "KB",
+                        largest(queues, watch -> watch.peaksKb),
+                        watch -> line(watch.queue().toString(), watch.peaksKb)),
+                plot(
+                        "Paused links",
+                        "% of the time",
+                        largest(links, link -> link.pausedPercent),
+                        link -> line(link.outlet.name(), link.pausedPercent)));
+    }
+
+    private <T> List<T> largest(List<T> all, Function<T, Series> series) {
+        List<Map.Entry<T, Double>> sums = all.stream()
+                .map(each -> Map.entry(each, series.apply(each).sum(steps)))
+                .sorted(Map.Entry.<T, Double>comparingByValue().reversed())
+                .limit(MAX_LINES)
+                .toList();
+        return sums.stream()
+                .filter(sum -> sum.getValue() > sums.get(0).getValue() / INVISIBLE)
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    private Plot.Line line(String name, Series series) {
+        return new Plot.Line(name, series.first(steps));
+    }
+
+    private <T> Plot plot(String title, String unit, List<T> chosen, Function<T, Plot.Line> line) {
+        List<Plot.Line> lines = chosen.stream().map(line).toList();
+        boolean isEmpty = lines.stream().flatMap(each -> each.values().stream()).allMatch(value -> value.isNaN());
+        return new Plot(title, unit, stepNs / 1e3, isEmpty ? List.of() : lines);
+    }
+}
