@@ -69,6 +69,9 @@ final class SimOutputFlags {
                 pcapLink.isEmpty() || (pcapLink.size() == 2 && pcap != null),
                 "--pcap-link takes two ends, such as h0,s0, and needs --pcap");
         if (csvFolder != null) {
+            Flags.require(
+                    Files.isDirectory(csvFolder) || !Files.exists(csvFolder),
+                    "--csv: " + csvFolder + " is a file, not a folder");
             ResultFile.requireWritable("--csv", Files.exists(csvFolder) ? csvFolder.resolve("flows.csv") : csvFolder);
         }
     }

@@ -75,6 +75,7 @@ class ScenarioTest {
             100Gbps      | 100             | test.yaml:1: topology.link: '100' is not a rate such as 10G
             100Gbps      | 100GB/s         | topology.link: '100GB/s' is not a rate
             12MB         | 12000000        | test.yaml:3: switch.buffer: '12000000' needs a unit
+            12MB         | 12Mb            | '12Mb' is not a size in bytes
             300ms        | 300             | test.yaml:9: duration: '300' is not a time
             1%           | 1               | pmax: '1' needs a unit
             80KB         | 300KB           | kmin: must not be above kmax, which is 200KB

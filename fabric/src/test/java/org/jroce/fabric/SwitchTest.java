@@ -10,6 +10,7 @@ import static org.jroce.fabric.Sim.queue;
 import java.util.Map;
 import java.util.stream.LongStream;
 import org.jroce.fabric.result.Result;
+import org.jroce.fabric.study.Sweep;
 import org.jroce.fabric.switching.Ecn;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -166,6 +167,36 @@ class SwitchTest {
                 "traffic.size=8B",
                 "topology.routes=[{at: leaf0, to: 1, via: spine0}, {at: spine0, to: 1, via: leaf0}]");
         assertThat(result.dropsByReason()).isEqualTo(Map.of("ttl_expired", 16L * 8));
+    }
+
+    @Test
+    void aNicThatDisagreesWithItsSwitchOnThePriorityIsNamed() {
+        Result result = Sim.run(TWO_TO_ONE, "switch.dscp={8: 5}", "traffic.1.priority=5");
+        assertThat(result.dropsByReason()).containsOnlyKeys("headroom_full");
+        assertThat(finding(result, "priority_mismatch").text())
+                .contains("h0>h2 at priority 1, but its switch queues it at 5");
+    }
+
+    @Test
+    void aStallCountsInTheLatencyAndNeverWinsASweep() {
+        String probed = TWO_TO_ONE + "faults: {kind: pause-storm, host: 2}\nsweep: {faults.at: [2100us, 1s]}";
+        Sweep sweep = Sim.run(Sim.study(probed, "traffic.1={pattern: probe, from: 1, to: 2}", "traffic.0.to=1"), 1)
+                .sweep();
+        assertThat(sweep.points().get(0).latencyP99Us()).isGreaterThan(2800);
+        assertThat(sweep.points()).map(Sweep.Point::brokenFlows).containsExactly(1, 0);
+        assertThat(sweep.best()).isOne();
+    }
+
+    @Test
+    void aRunThatCannotEndIsGivenUpAlthoughOtherTrafficGoesOn() {
+        Result result = Sim.run(
+                TWO_TO_ONE.replace("duration: 5ms", ""),
+                "nic.timeout=off",
+                "traffic.0.repeat=1",
+                "traffic.1={pattern: probe, from: 1, to: 2, every: 1ms}",
+                "faults={kind: link-down, link: [h0, s0]}");
+        assertThat(finding(result, "stalled_flows").places()).containsExactly("h0>h2");
+        assertThat(result.simulatedUs()).isBetween(10e6, 11e6);
     }
 
     @Test

@@ -7,7 +7,7 @@ import org.jroce.core.units.Time;
 /**
  * The clocks of a network, one for each host and switch. Nothing can reach a node faster than its shortest cable, so
  * the node whose turn it is may run ahead of the others by that delay. It then handles many frames while its state is
- * in the processor's cache, and no result changes.
+ * in the processor's cache. Only the order of events of one instant can change by that.
  */
 public final class Timeline {
     /** No clock is ever further ahead of another. */

@@ -28,6 +28,10 @@ public final class Values {
             throw entry.refuse(
                     Entry.quote(entry.text()) + " needs a unit: B, KB (1000 B), KiB (1024 B), MB, MiB or GB");
         }
+        if (!entry.text().matches("0|[\\d.]+\\h*(?i:[kmgt]i?|[kmgt]?i?(b|bytes?))")
+                || entry.text().matches(".*[KMGT]i?b")) {
+            throw entry.refuse(Entry.quote(entry.text()) + " is not a size in bytes, such as 80KB, 64KiB or 12MB");
+        }
         long bytes = read(entry, Units::parseBytes);
         require(
                 entry,

@@ -72,6 +72,11 @@ record Ending(Scenario scenario, Network network, Cluster cluster, Sampler sampl
         return (double) Math.max(1, nowNs() - measuredFromNs);
     }
 
+    /** It has delivered nothing in the last quarter of the measured time. */
+    boolean hasStalled(Flow flow) {
+        return flow.stalledNs(nowNs()) > measuredNs() / 4;
+    }
+
     long count(Counter counter) {
         return network.hosts().stream().mapToLong(host -> host.count(counter)).sum();
     }
@@ -113,6 +118,7 @@ record Ending(Scenario scenario, Network network, Cluster cluster, Sampler sampl
                 name,
                 flows.size(),
                 (int) flows.stream().filter(flow -> flow.failure() != null).count(),
+                (int) flows.stream().filter(this::hasStalled).count(),
                 goodputGbps(flows),
                 jainIndex(others.isEmpty() ? probes : others),
                 completionUs(flows),

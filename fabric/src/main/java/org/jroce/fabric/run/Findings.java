@@ -37,6 +37,7 @@ record Findings(Ending ending, List<QueueResult> queues, List<LinkResult> links)
         PauseFindings pauses = new PauseFindings(ending, links);
         return Stream.of(
                         pauses.deadlock().stream(),
+                        pauses.priorityMismatch().stream(),
                         Stream.of(bottleneck()),
                         clearedMarks().stream(),
                         unevenEcmp().stream(),
@@ -154,6 +155,12 @@ record Findings(Ending ending, List<QueueResult> queues, List<LinkResult> links)
                                 "failed_flows",
                                 flow -> flow.failure() != null,
                                 flow -> " failed, such as " + flow.name() + ": " + flow.failure()),
+                        about(
+                                "stalled_flows",
+                                ending::hasStalled,
+                                flow -> " had stalled by the end, such as " + flow.name() + ", for "
+                                        + Units.formatTime(flow.stalledNs(ending.nowNs()))
+                                        + " or more. Its waiting messages count in the latency with their age"),
                         about(
                                 "unfinished_flows",
                                 flow -> flow.failure() == null

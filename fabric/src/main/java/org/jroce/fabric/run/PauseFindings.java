@@ -1,19 +1,26 @@
 package org.jroce.fabric.run;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.units.Time;
 import org.jroce.core.units.Units;
 import org.jroce.fabric.host.Host;
+import org.jroce.fabric.host.Marking;
 import org.jroce.fabric.result.Finding;
 import org.jroce.fabric.result.LinkResult;
 import org.jroce.fabric.switching.EgressQueue;
+import org.jroce.fabric.switching.PortSettings;
 import org.jroce.fabric.switching.QueueMeter;
 import org.jroce.fabric.switching.Switch;
 import org.jroce.fabric.switching.SwitchPort;
+import org.jroce.fabric.traffic.Flow;
 import org.jroce.fabric.watch.DeadlockWatch;
 import org.jroce.fabric.watch.QueueWatch;
 
@@ -32,6 +39,31 @@ record PauseFindings(Ending ending, List<LinkResult> links) {
                             + (watch.stillHolds(deadlock) ? "It still held at the end." : "It was broken later."),
                     cycle);
         });
+    }
+
+    /** A pause names a priority, so it holds a flow only if the NIC and the switch agree on the flow's. */
+    Optional<Finding> priorityMismatch() {
+        Map<String, PortSettings> portsByPeer = new HashMap<>();
+        ending.network()
+                .switches()
+                .forEach(each -> each.ports().forEach(port -> portsByPeer.put(port.name(), port.settings())));
+        for (Flow flow : ending.cluster().flows()) {
+            Marking marking = flow.common().marking();
+            PortSettings port = requireNonNull(portsByPeer.get(flow.label().from()));
+            int atSwitch = !port.trustsVlan()
+                    ? port.priorityOfDscp().get(marking.dscp())
+                    : marking.vlan() == null ? 0 : marking.priority();
+            if (atSwitch != marking.priority()
+                    && (port.losslessPriorities() & (1 << atSwitch | 1 << marking.priority())) != 0) {
+                return Optional.of(new Finding(
+                        "priority_mismatch",
+                        "The NIC sends " + flow.name() + " at priority " + marking.priority()
+                                + ", but its switch queues it at " + atSwitch
+                                + ". No pause that is meant for it holds it, so it is not lossless.",
+                        List.of(flow.name())));
+            }
+        }
+        return Optional.empty();
     }
 
     Optional<Finding> origin() {

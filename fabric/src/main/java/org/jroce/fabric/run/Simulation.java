@@ -21,7 +21,7 @@ import org.jroce.fabric.watch.Sampler;
 
 /** One scenario, run in virtual time on the caller's thread. The same scenario gives the same result. */
 public final class Simulation {
-    /** A run with no duration is given up when a queue has been paused for this long. */
+    /** A run with no duration is given up when a flow that it waits for has stalled for this long. */
     private static final long HOPELESS_NS = 10 * Time.SECOND_NS;
 
     /** Between two looks at the progress, and for an interrupt. */
@@ -68,7 +68,7 @@ public final class Simulation {
     /** @param progress hears, now and then, what share is done */
     public Outcome run(DoubleConsumer progress) throws InterruptedException {
         long endNs = scenario.durationNs() > 0 ? scenario.durationNs() : Values.MAX_TIME_NS;
-        while (events.nowNs() < endNs && !isHopeless()) {
+        while (events.nowNs() < endNs && !(cluster.look(events.nowNs()) && isHopeless())) {
             boolean warming = measuredFromNs < scenario.warmupNs();
             long nextNs = Math.min(Math.min(endNs, sampler.nextStepNs()), warming ? scenario.warmupNs() : endNs);
             runUntil(nextNs, progress);
@@ -85,6 +85,7 @@ public final class Simulation {
             }
         }
         progress.accept(1);
+        cluster.onRunEnded(events.nowNs());
         Result result = new Ending(scenario, network, cluster, sampler, measuredFromNs).result();
         return new Outcome(result, scenario.topology(), sampler.plots());
     }
@@ -102,7 +103,7 @@ public final class Simulation {
     private boolean isHopeless() {
         return scenario.durationNs() == 0
                 && events.nowNs() > HOPELESS_NS
-                && sampler.queues().stream()
-                        .anyMatch(watch -> watch.queue().stuckPs(events.nowPs()) > EventQueue.toPs(HOPELESS_NS));
+                && cluster.flows().stream()
+                        .anyMatch(flow -> !flow.label().endless() && flow.stalledNs(events.nowNs()) > HOPELESS_NS);
     }
 }

@@ -48,6 +48,10 @@ public record Scenario(
         if (durationNs > 0 && warmupNs >= durationNs) {
             throw root.get("warmup").conflict("must be less than the duration, " + Units.formatTime(durationNs));
         }
+        if (durationNs > 0
+                && traffic.stream().allMatch(workload -> workload.common().startNs() >= durationNs)) {
+            throw root.get("duration").conflict("ends before any traffic starts");
+        }
         List<Fault> faults = root.find("faults").map(Entry::asList).orElse(List.of()).stream()
                 .map(entry -> Fault.of(entry, nodes))
                 .toList();

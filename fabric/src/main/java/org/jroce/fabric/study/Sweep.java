@@ -21,6 +21,7 @@ public record Sweep(List<Point> points, int conflicts, int best) {
      * One combination of settings.
      *
      * @param latencyP99Us that of the probes, if there are any; null if no message completed
+     * @param brokenFlows those that failed or stalled
      * @param pareto whether no other point is as good in both, and better in one
      */
     public record Point(
@@ -30,7 +31,7 @@ public record Sweep(List<Point> points, int conflicts, int best) {
             @Nullable Double jainIndex,
             long pauseFrames,
             long drops,
-            int failedFlows,
+            int brokenFlows,
             boolean pareto) {
         static Point of(Variant variant, Result result) {
             TenantResult total = result.total();
@@ -42,7 +43,7 @@ public record Sweep(List<Point> points, int conflicts, int best) {
                     total.jainIndex(),
                     result.pauseFrames(),
                     result.drops(),
-                    total.failedFlows(),
+                    total.failedFlows() + total.stalledFlows(),
                     false);
         }
 
@@ -50,10 +51,10 @@ public record Sweep(List<Point> points, int conflicts, int best) {
             return Objects.requireNonNullElse(latencyP99Us, Double.POSITIVE_INFINITY);
         }
 
-        /** A failed flow leaves more for the others, which must not pass for a gain. */
+        /** A broken flow leaves more for the others, which must not pass for a gain. */
         private boolean beats(Point other) {
-            if (failedFlows != other.failedFlows) {
-                return failedFlows < other.failedFlows;
+            if (brokenFlows != other.brokenFlows) {
+                return brokenFlows < other.brokenFlows;
             }
             return goodputGbps >= other.goodputGbps
                     && latencyOrWorst() <= other.latencyOrWorst()
@@ -62,7 +63,7 @@ public record Sweep(List<Point> points, int conflicts, int best) {
 
         private Point among(List<Point> all) {
             boolean unbeaten = all.stream().noneMatch(other -> other.beats(this));
-            return new Point(settings, goodputGbps, latencyP99Us, jainIndex, pauseFrames, drops, failedFlows, unbeaten);
+            return new Point(settings, goodputGbps, latencyP99Us, jainIndex, pauseFrames, drops, brokenFlows, unbeaten);
         }
     }
 

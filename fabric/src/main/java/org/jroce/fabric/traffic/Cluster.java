@@ -17,6 +17,7 @@ public final class Cluster {
     private final List<Flow> flows = new ArrayList<>();
     private final Runnable onAllFinished;
     private int unfinished;
+    private long nextLookNs;
 
     /** @param onAllFinished runs when the last flow that has an end has reached it */
     public Cluster(List<Host> hosts, SplittableRandom random, Runnable onAllFinished) {
@@ -51,6 +52,25 @@ public final class Cluster {
             }
         }
         return finite == 0 ? 0 : sum / finite;
+    }
+
+    /**
+     * Notes which flows are getting anywhere, each time that the run has grown by a twentieth. Returns whether it did.
+     */
+    public boolean look(long nowNs) {
+        if (nowNs < nextLookNs) {
+            return false;
+        }
+        nextLookNs = nowNs + nowNs / 20;
+        flows.forEach(flow -> flow.noteProgress(nowNs));
+        return true;
+    }
+
+    public void onRunEnded(long nowNs) {
+        for (Flow flow : flows) {
+            flow.noteProgress(nowNs);
+            flow.countOverdueMessages(nowNs);
+        }
     }
 
     Flow add(Flow flow) {

@@ -5,6 +5,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.units.Time;
 import org.jroce.fabric.host.Host;
@@ -31,6 +33,12 @@ public final class Flow {
     private long unmeasuredBytes;
     private long endNs = Time.NEVER;
     private long turnedAway;
+    private long bytesAtLastLook;
+    private long lastProgressNs;
+
+    /** When each of the messages that have not completed was due. */
+    private Supplier<LongStream> waitingSinceNs = LongStream::empty;
+
     private @Nullable String failure;
 
     /** @param plannedBytes 0 if that is not known */
@@ -54,12 +62,41 @@ public final class Flow {
         pair.close();
     }
 
-    int connections() {
-        return open.size();
-    }
-
     void onMessageDone(long latencyNs) {
         latencies.add(latencyNs);
+    }
+
+    void learnOfWaitingFrom(Supplier<LongStream> dueTimesNs) {
+        waitingSinceNs = dueTimesNs;
+    }
+
+    void noteProgress(long nowNs) {
+        lastProgressNs = deliveredBytes() > bytesAtLastLook ? nowNs : lastProgressNs;
+        bytesAtLastLook = deliveredBytes();
+    }
+
+    /** How long it has had a message waiting, and delivered nothing. It is known only as of {@link #noteProgress}. */
+    public long stalledNs(long nowNs) {
+        return endNs != Time.NEVER
+                ? 0
+                : Math.max(
+                        0,
+                        nowNs
+                                - Math.max(
+                                        lastProgressNs,
+                                        waitingSinceNs.get().min().orElse(nowNs)));
+    }
+
+    /** A message that has waited longer than any other took counts with its age, or a stall would look fast. */
+    void countOverdueMessages(long nowNs) {
+        long longestNs = latencies.longestNs();
+        if (endNs == Time.NEVER && (longestNs > 0 || stalledNs(nowNs) > 0)) {
+            waitingSinceNs
+                    .get()
+                    .map(dueNs -> nowNs - dueNs)
+                    .filter(ageNs -> ageNs > longestNs)
+                    .forEach(latencies::add);
+        }
     }
 
     void onTurnedAway() {

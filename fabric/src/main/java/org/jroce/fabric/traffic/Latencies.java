@@ -27,6 +27,14 @@ public final class Latencies {
         countsByNs.put(bucketNs, countsByNs.getOrDefault(bucketNs, 0) + 1);
     }
 
+    /** 0 if there are none. */
+    long longestNs() {
+        return countsByNs.keySet().stream()
+                .mapToLong(BUCKETS::highestEquivalentValue)
+                .max()
+                .orElse(0);
+    }
+
     void clear() {
         countsByNs.clear();
     }

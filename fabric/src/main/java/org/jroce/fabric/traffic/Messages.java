@@ -1,5 +1,6 @@
 package org.jroce.fabric.traffic;
 
+import java.util.stream.LongStream;
 import org.jroce.core.units.Time;
 import org.jroce.fabric.clock.Event;
 import org.jroce.fabric.clock.EventQueue;
@@ -42,6 +43,8 @@ public record Messages(
     }
 
     private static final class Sender extends Event implements QpPair.Listener {
+        private static final int MAX_OVERDUE = 100_000;
+
         private final Messages plan;
         private final Cluster cluster;
         private final Flow flow;
@@ -60,6 +63,17 @@ public record Messages(
                     plan.common, new Flow.Label(from.name(), to.name(), plan.probe, plan.isEndless(), plannedBytes)));
             this.pair = flow.connect(from, to, plan.depth, this);
             this.dueNs = new long[plan.depth];
+            flow.learnOfWaitingFrom(this::waitingSinceNs);
+        }
+
+        /** Those in flight, and those that were due but found no room. */
+        private LongStream waitingSinceNs() {
+            long endNs = Math.min(pair.clock().nowNs(), plan.common.stopNs());
+            return LongStream.concat(
+                    LongStream.range(completed, posted).map(message -> dueNs[(int) (message % plan.depth)]),
+                    LongStream.range(posted, plan.periodNs == 0 ? posted : Math.min(plan.count, posted + MAX_OVERDUE))
+                            .map(this::scheduledNs)
+                            .takeWhile(ns -> ns < endNs));
         }
 
         @Override
@@ -87,8 +101,12 @@ public record Messages(
         }
 
         private long nextDueNs(long nowNs) {
-            long bursts = posted / plan.burst;
-            return plan.periodNs == 0 ? nowNs : plan.common.startNs() + (long) (bursts * plan.periodNs);
+            return plan.periodNs == 0 ? nowNs : scheduledNs(posted);
+        }
+
+        private long scheduledNs(long message) {
+            long bursts = message / plan.burst;
+            return plan.common.startNs() + (long) (bursts * plan.periodNs);
         }
 
         @Override

@@ -1,6 +1,8 @@
 package org.jroce.fabric.traffic;
 
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.SplittableRandom;
 import org.jroce.core.units.Time;
 import org.jroce.fabric.clock.Event;
@@ -40,6 +42,7 @@ public record PoissonArrivals(
         private final SplittableRandom random;
         private final double meanGapPs;
         private final Flow flow;
+        private final Set<Transfer> transfers = new LinkedHashSet<>();
 
         Source(PoissonArrivals plan, Cluster cluster) {
             this.plan = plan;
@@ -50,6 +53,7 @@ public record PoissonArrivals(
                     8e12 * plan.sizes.meanBytes() / (plan.load * from.wire().rateBps());
             this.flow =
                     cluster.add(new Flow(plan.common, new Flow.Label(from.name(), "any", false, plan.isEndless(), 0)));
+            flow.learnOfWaitingFrom(() -> transfers.stream().mapToLong(transfer -> transfer.startNs));
         }
 
         void scheduleAfter(long lastPs) {
@@ -68,7 +72,7 @@ public record PoissonArrivals(
                 to = plan.to.get(random.nextInt(plan.to.size()));
             } while (to == plan.from);
             int bytes = plan.sizes.draw(random);
-            if (flow.connections() < plan.maxConnections) {
+            if (transfers.size() < plan.maxConnections) {
                 new Transfer(cluster.hosts.get(to)).pair.post(0, bytes);
             } else {
                 flow.onTurnedAway();
@@ -77,7 +81,7 @@ public record PoissonArrivals(
         }
 
         private void finishIfDone() {
-            if (from.clock().nowNs() >= plan.common.stopNs() && flow.connections() == 0) {
+            if (from.clock().nowNs() >= plan.common.stopNs() && transfers.isEmpty()) {
                 cluster.finish(flow, from.clock().nowNs(), null);
             }
         }
@@ -88,7 +92,10 @@ public record PoissonArrivals(
 
             Transfer(Host to) {
                 this.pair = flow.connect(from, to, 1, this);
+                // For a READ this is another host's clock, so the arrival may move by that clock's lead, but not the
+                // latency.
                 this.startNs = pair.clock().nowNs();
+                transfers.add(this);
             }
 
             @Override
@@ -104,6 +111,7 @@ public record PoissonArrivals(
             }
 
             private void end() {
+                transfers.remove(this);
                 flow.disconnect(pair);
                 finishIfDone();
             }

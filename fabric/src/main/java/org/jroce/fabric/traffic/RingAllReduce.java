@@ -2,6 +2,7 @@ package org.jroce.fabric.traffic;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.LongStream;
 import org.jroce.fabric.clock.Event;
 import org.jroce.fabric.clock.EventQueue;
 import org.jroce.fabric.host.Host;
@@ -64,6 +65,7 @@ public record RingAllReduce(Common common, List<Integer> ranks, int chunkBytes, 
                     plan.common, new Flow.Label(from.name(), to.name(), false, plan.isEndless(), plannedBytes)));
             this.pair = flow.connect(from, to, DEPTH, this);
             this.roundStartNs = plan.common.startNs();
+            flow.learnOfWaitingFrom(() -> LongStream.of(roundStartNs));
         }
 
         @Override

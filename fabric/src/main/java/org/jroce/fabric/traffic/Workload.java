@@ -11,6 +11,8 @@ public interface Workload {
     /** Opens its flows and schedules their start. */
     void start(Cluster cluster);
 
+    Common common();
+
     int flows();
 
     boolean isEndless();

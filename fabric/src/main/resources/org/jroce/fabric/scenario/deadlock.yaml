@@ -1,6 +1,7 @@
 title: A PFC deadlock
 # Four switches form a ring, and static routes send each flow two hops clockwise. Each queue of the ring then waits
-# for the next. The watchdog breaks the cycle by dropping frames, until it forms again. The cure is routes with no cycle.
+# for the next. The watchdog breaks the cycle by dropping frames, but gains nothing: it also drops the packets that
+# Go-Back-N is waiting for, and the cycle forms again at once. The cure is routes with no cycle.
 topology:
   kind: custom
   hosts: 4

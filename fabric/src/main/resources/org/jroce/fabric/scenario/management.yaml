@@ -1,6 +1,6 @@
 title: Management traffic caught in the lossless queue
-# The switch maps management's DSCP 16 to the lossless queue. Its small messages then wait behind the incast, and
-# are paused with it. On a lossy queue of its own it passes at once.
+# The switch maps management's DSCP 16 to the lossless queue. Its small messages then wait behind the incast.
+# On a lossy queue of its own it passes at once.
 topology: {kind: star, hosts: 5, link: 25Gbps, delay: 1us}
 switch:
   queues:

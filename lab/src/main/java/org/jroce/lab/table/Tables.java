@@ -36,7 +36,10 @@ public final class Tables {
                         column(
                                 "flows",
                                 tenant -> Cells.count(tenant.flows())
-                                        + (tenant.failedFlows() > 0 ? " (" + tenant.failedFlows() + " failed)" : "")),
+                                        + (tenant.failedFlows() > 0 ? " (" + tenant.failedFlows() + " failed)" : "")
+                                        + (tenant.stalledFlows() > 0
+                                                ? " (" + tenant.stalledFlows() + " stalled)"
+                                                : "")),
                         column("goodput", tenant -> Cells.rate(tenant.goodputGbps())),
                         column("fairness", tenant -> Cells.index(tenant.flows() > 1 ? tenant.jainIndex() : null)),
                         column("done in", tenant -> Cells.time(tenant.completionUs())),
@@ -133,7 +136,9 @@ public final class Tables {
                 column("fairness", point -> Cells.index(point.jainIndex())),
                 column("pauses", point -> Cells.count(point.pauseFrames())),
                 column("drops", point -> Cells.count(point.drops())),
-                column("failed", point -> point.failedFlows() == 0 ? Cells.NONE : Cells.count(point.failedFlows())),
+                column(
+                        "broken flows",
+                        point -> point.brokenFlows() == 0 ? Cells.NONE : Cells.count(point.brokenFlows())),
                 column("", point -> point.equals(best) ? "best" : point.pareto() ? "front" : "")));
         return Table.of(points, points.size(), settings, columns);
     }

@@ -28,6 +28,9 @@ final class ReceiveRing implements AutoCloseable {
     /** An RNIC has no send window, and delivers perftest's default of 128 messages of 64 KiB at line rate. */
     private static final int PAYLOAD_BYTES = 8 << 20;
 
+    /** Frames that are too large for a slot fill the socket's buffer long before they fill the ring. */
+    private static final int SPILLED_BACKLOG_SLOTS = 32;
+
     private static final int BLOCK_BYTES = 1 << 17;
 
     private static final int SO_RCVBUF = 8;
@@ -66,6 +69,8 @@ final class ReceiveRing implements AutoCloseable {
     private final TrainCutter cutter = new TrainCutter();
     private final int prefixBytes;
     private long trains;
+    private long unspilled;
+    private boolean spilled;
     private long unfinishedWork;
     private int cursor;
     private boolean backlogged;
@@ -104,6 +109,7 @@ final class ReceiveRing implements AutoCloseable {
 
     int receive(Consumer<Frame> handler, int maxFrames) {
         int received = 0;
+        spilled = false;
         while (received < maxFrames && isFilled(cursor)) {
             int slot = slotOffsets[cursor];
             received += deliver(slot, handler);
@@ -111,7 +117,8 @@ final class ReceiveRing implements AutoCloseable {
             cursor = slotAhead(1);
         }
         // Looking ahead costs a cache miss, so do it only when there is evidently more.
-        backlogged = received >= maxFrames && isFilled(slotAhead(slotOffsets.length / 4));
+        backlogged =
+                received >= maxFrames && isFilled(slotAhead(spilled ? SPILLED_BACKLOG_SLOTS : slotOffsets.length / 4));
         return received;
     }
 
@@ -120,11 +127,13 @@ final class ReceiveRing implements AutoCloseable {
         return backlogged;
     }
 
-    /** The frames dropped for want of a slot since the last call. */
+    /** The frames dropped for want of room since the last call. */
     long takeOverflows() {
+        long overflows = unspilled;
+        unspilled = 0;
         return socket.tryGet(PacketLink.SOL_PACKET, PACKET_STATISTICS, statistics)
-                ? Integer.toUnsignedLong(statistics.getInt(4))
-                : 0;
+                ? overflows + Integer.toUnsignedLong(statistics.getInt(4))
+                : overflows;
     }
 
     /** That of the frame being handed over. */
@@ -145,8 +154,13 @@ final class ReceiveRing implements AutoCloseable {
             int at = Ethernet.VLAN_TAG_LENGTH;
             int length = (int) libc.recv(socket.fd(), spill.address() + at, spill.capacity() - at, LibC.MSG_DONTWAIT);
             if (length > prefixBytes) {
+                spilled = true;
                 return deliver(slot, spill, spilledFrame, at + prefixBytes, length - prefixBytes, handler);
             }
+        }
+        if (ring.getInt(slot + STORED_LENGTH) < ring.getInt(slot + WIRE_LENGTH)) {
+            unspilled++; // The socket had no room either, and the slot holds only the start.
+            return 1;
         }
         int start = slot + Short.toUnsignedInt(ring.getShort(slot + FRAME_OFFSET));
         return deliver(slot, ring, frame, start, ring.getInt(slot + STORED_LENGTH), handler);
