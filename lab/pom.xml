@@ -17,6 +17,10 @@
       <artifactId>fabric</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.jroce</groupId>
+      <artifactId>perf</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
     </dependency>

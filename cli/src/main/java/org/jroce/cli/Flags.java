@@ -1,16 +1,22 @@
 package org.jroce.cli;
 
+import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jroce.core.units.Units;
 import org.jroce.fabric.document.Entry;
 import org.jroce.fabric.document.YamlReader;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the values of flags, and names the flag when one is bad. */
 final class Flags {
@@ -63,6 +69,20 @@ final class Flags {
             settings.put(parts[0].strip(), YamlReader.readValue(flag, asYaml.apply(parts[1].strip())));
         }
         return settings;
+    }
+
+    /** So that no output replaces an input, or another output. */
+    static void requireDifferentFiles(String names, Stream<@Nullable Path> given) {
+        List<Path> files = given.filter(Objects::nonNull).map(Flags::resolve).toList();
+        require(Set.copyOf(files).size() == files.size(), names + " must be different files");
+    }
+
+    private static Path resolve(Path file) {
+        try {
+            return file.toRealPath();
+        } catch (IOException e) {
+            return file.toAbsolutePath().normalize(); // It is not there yet.
+        }
     }
 
     static <T> T read(String flag, Supplier<T> reader) {

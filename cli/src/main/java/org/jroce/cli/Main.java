@@ -80,6 +80,9 @@ public final class Main {
                 .addSubcommand(new StatCommand())
                 .addSubcommand(new SimCommand())
                 .addSubcommand(new SwitchCommand())
+                .addSubcommand(new InspectCommand())
+                .addSubcommand(new CommandLine(new CheckCommand())
+                        .setAllowOptionsAsOptionParameters(true)) // For --peer-flags.
                 .addSubcommand(new CompletionCommand())
                 .setExpandAtFiles(false)
                 .setOverwrittenOptionsAllowed(true)

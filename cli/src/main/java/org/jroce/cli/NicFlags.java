@@ -71,6 +71,12 @@ final class NicFlags {
     @Option(names = "--offload", description = "Hand runs of packets to the kernel in one piece, for it to cut apart.")
     boolean offload;
 
+    @Option(
+            names = "--fault",
+            paramLabel = "RULE",
+            description = "Harm chosen packets, as in drop,psn=5 or delay=2ms,in,p=1%%. May be repeated.")
+    List<String> faults = new ArrayList<>();
+
     @Option(names = "--pcap", paramLabel = "FILE", description = "Capture every RoCE frame sent and received.")
     @Nullable
     Path pcap;
@@ -110,6 +116,7 @@ final class NicFlags {
         settings.put("events", sleepOnEvents);
         settings.put("offload", offload);
         settings.put("pfc", pfcPriorities);
+        settings.put("faults", faults);
         settings.put("window_packets", windowPackets);
         settings.put("cc", congestionControl.name().toLowerCase(Locale.ROOT));
         if (congestionControl == CongestionControl.DCQCN) {
@@ -153,6 +160,7 @@ final class NicFlags {
                 "--pfc",
                 () -> options.pfc(
                         pfcPriorities.stream().mapToInt(Integer::intValue).toArray()));
+        faults.forEach(options::fault);
         if (pcap != null) {
             options.pcap(pcap);
         }

@@ -1,13 +1,8 @@
 package org.jroce.cli;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jroce.core.units.Units;
 import org.jroce.fabric.cable.Capture;
@@ -15,7 +10,7 @@ import org.jroce.fabric.study.StudyResult;
 import org.jroce.lab.output.Csv;
 import org.jroce.lab.output.Json;
 import org.jroce.lab.output.Summary;
-import org.jroce.lab.report.HtmlReport;
+import org.jroce.lab.report.SimReport;
 import org.jroce.perf.report.Console;
 import org.jroce.perf.report.ResultFile;
 import org.jspecify.annotations.Nullable;
@@ -58,30 +53,12 @@ final class SimOutputFlags {
     void check(Path scenario) {
         ResultFile.requireWritable("--report", report);
         ResultFile.requireWritable("--pcap", pcap);
-        List<Path> files = Stream.of(scenario, report, pcap, csvFolder)
-                .filter(Objects::nonNull)
-                .map(SimOutputFlags::resolve)
-                .toList();
-        Flags.require(
-                Set.copyOf(files).size() == files.size(),
-                "the scenario, --report, --pcap and --csv must be different files");
+        Flags.requireDifferentFiles(
+                "the scenario, --report, --pcap and --csv", Stream.of(scenario, report, pcap, csvFolder));
         Flags.require(
                 pcapLink.isEmpty() || (pcapLink.size() == 2 && pcap != null),
                 "--pcap-link takes two ends, such as h0,s0, and needs --pcap");
-        if (csvFolder != null) {
-            Flags.require(
-                    Files.isDirectory(csvFolder) || !Files.exists(csvFolder),
-                    "--csv: " + csvFolder + " is a file, not a folder");
-            ResultFile.requireWritable("--csv", Files.exists(csvFolder) ? csvFolder.resolve("flows.csv") : csvFolder);
-        }
-    }
-
-    private static Path resolve(Path file) {
-        try {
-            return file.toRealPath();
-        } catch (IOException e) {
-            return file.toAbsolutePath().normalize(); // It is not there yet.
-        }
+        ResultFile.requireWritableFolder("--csv", csvFolder);
     }
 
     Capture.@Nullable Request capture() {
@@ -95,15 +72,11 @@ final class SimOutputFlags {
     void write(StudyResult result, Console console) {
         console.out().println(json ? Json.of(result) : Summary.of(result));
         if (report != null) {
-            ResultFile.write(report, HtmlReport.of(result));
+            ResultFile.write(report, SimReport.of(result));
         }
         Path folder = csvFolder;
         if (folder != null) {
-            try {
-                Files.createDirectories(folder);
-            } catch (IOException e) {
-                throw new UncheckedIOException("cannot make the folder " + e.getMessage(), e);
-            }
+            ResultFile.makeFolder(folder);
             Csv.of(result).forEach((name, text) -> ResultFile.write(folder.resolve(name), text));
         }
         if (result.captureWasCutShort()) {

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.UnaryOperator;
+import org.jroce.core.fault.Fault;
 import org.jroce.core.units.Time;
 import org.jroce.core.units.Units;
 import org.jroce.core.wire.TrafficClass;
@@ -78,6 +79,12 @@ final class SwitchCommand implements Callable<Integer> {
     @Nullable
     String duration;
 
+    @Option(
+            names = "--fault",
+            paramLabel = "RULE",
+            description = "Harm chosen packets, as in drop,port=wire0,psn=5. May be repeated.")
+    List<String> rules = new ArrayList<>();
+
     @Option(names = "--json", description = "Print the totals as JSON.")
     boolean json;
 
@@ -88,7 +95,7 @@ final class SwitchCommand implements Callable<Integer> {
         long endNs = (duration == null ? LONGEST_RUN : Flags.seconds("-D", duration, Duration.ofMillis(1), LONGEST_RUN))
                 .toNanos();
         LiveSettings chosen = settings();
-        try (LiveSwitch live = new LiveSwitch(chosen)) {
+        try (LiveSwitch live = new LiveSwitch(chosen, faults())) {
             console.notice(
                     "switching between " + String.join(", ", names) + " at " + Units.formatRate(chosen.rateBps()));
             Ticker ticker = new Ticker(live);
@@ -103,6 +110,14 @@ final class SwitchCommand implements Callable<Integer> {
             }
         }
         return 0;
+    }
+
+    private List<Fault> faults() {
+        List<Fault> faults = rules.stream().map(Fault::parse).toList();
+        faults.forEach(fault -> Flags.require(
+                fault.port().map(names::contains).orElse(true),
+                "the fault '" + fault + "' names a port that the switch lacks"));
+        return faults;
     }
 
     private LiveSettings settings() {

@@ -33,7 +33,7 @@ class ArchitectureTest {
         "verbs,verbs transport cc linux core",
         "perf,perf verbs linux core",
         "fabric,fabric transport cc linux core",
-        "lab,lab fabric core"
+        "lab,lab fabric perf verbs transport core"
     })
     void eachModuleUsesOnlyThoseBelowIt(String module, String allowed) {
         String[] packages = Stream.of(allowed.split(" "))

@@ -46,6 +46,8 @@ class DocsTest {
         "stat,diagnosis.md",
         "doctor,diagnosis.md",
         "sim,sim.md",
+        "inspect,inspect.md",
+        "check,check.md",
         "switch,switch.md"
     })
     void everyFlagIsListed(String command, String page) throws IOException {

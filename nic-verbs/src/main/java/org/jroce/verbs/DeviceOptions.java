@@ -4,8 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.jroce.core.fault.Fault;
 import org.jroce.core.units.Time;
 import org.jroce.core.wire.PathMtu;
 import org.jroce.core.wire.TrafficClass;
@@ -26,6 +29,7 @@ public final class DeviceOptions {
     final boolean offload;
     final boolean repliesBeforeAcks;
     final boolean publishStatistics;
+    final List<Fault> faults;
     final @Nullable Path pcap;
     final @Nullable Consumer<String> trace;
 
@@ -41,6 +45,7 @@ public final class DeviceOptions {
         offload = builder.offload;
         repliesBeforeAcks = builder.repliesBeforeAcks;
         publishStatistics = builder.publishStatistics;
+        faults = List.copyOf(builder.faults);
         pcap = builder.pcap;
         trace = builder.trace;
     }
@@ -66,6 +71,7 @@ public final class DeviceOptions {
         private boolean offload;
         private boolean repliesBeforeAcks;
         private boolean publishStatistics;
+        private final List<Fault> faults = new ArrayList<>();
         private @Nullable Path pcap;
         private @Nullable Consumer<String> trace;
 
@@ -143,6 +149,19 @@ public final class DeviceOptions {
         /** The largest path MTU that QPs will use. The default is the largest that the interface carries. */
         public Builder pathMtu(int bytes) {
             this.pathMtuBytes = PathMtu.require(bytes);
+            return this;
+        }
+
+        /**
+         * Adds a fault in chosen packets, such as {@code "drop,psn=5"} or {@code "delay=2ms,in,op=ack,every=10"}. The
+         * page "Planting faults" has the syntax. A device with faults makes garbage for each packet.
+         */
+        public Builder fault(String rule) {
+            Fault fault = Fault.parse(rule);
+            if (fault.port().isPresent()) {
+                throw new IllegalArgumentException("the fault '" + rule + "' names a port, which only a switch has");
+            }
+            faults.add(fault);
             return this;
         }
 

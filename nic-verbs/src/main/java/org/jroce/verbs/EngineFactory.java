@@ -4,6 +4,7 @@ import java.util.Locale;
 import java.util.function.Consumer;
 import org.agrona.CloseHelper;
 import org.agrona.concurrent.OffsetEpochNanoClock;
+import org.jroce.core.fault.FaultyLinks;
 import org.jroce.core.link.CaptureLink;
 import org.jroce.core.link.Link;
 import org.jroce.core.link.PcapWriter;
@@ -48,9 +49,12 @@ final class EngineFactory {
         Link link = attachment.link();
         try {
             link = wiring.linkWrapper().apply(link);
+            FaultyLinks faulty = new FaultyLinks(options.faults, wiring.clock());
+            link = options.faults.isEmpty() ? link : faulty.receiving(link);
             if (options.pcap != null) {
                 link = new CaptureLink(link, new PcapWriter(options.pcap, new OffsetEpochNanoClock()::nanoTime));
             }
+            link = options.faults.isEmpty() ? link : faulty.sending(link);
             Engine engine = new Engine(
                     settings(port, options),
                     new PfcSettings(options.pfcPriorities, port.mac(), options.pauseStormNs),

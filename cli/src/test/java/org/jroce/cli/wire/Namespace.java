@@ -52,6 +52,10 @@ final class Namespace implements AutoCloseable {
         return "jroce-" + ProcessHandle.current().pid() + "-" + MADE.incrementAndGet() + "-" + role;
     }
 
+    String name() {
+        return name;
+    }
+
     String ip(String arguments) {
         return Program.run("ip", "-n", name, Program.words(arguments))
                 .succeeded()

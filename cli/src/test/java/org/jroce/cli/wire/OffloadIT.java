@@ -3,6 +3,7 @@ package org.jroce.cli.wire;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -34,6 +35,21 @@ class OffloadIT {
         Pcap pcap = new Pcap(file);
         assertThat(pcap.count(DATA)).isEqualTo(client.counter("tx_packets"));
         pcap.assertScapyAgreesWithEveryIcrc();
+    }
+
+    @Test
+    void trainsThatAStoppedReceiverHasNoRoomForCountAsOverflows() {
+        String flags = "-D 3 -t 1000 --window 0 --counters -u 18";
+        Program server = lan.startServer(flags);
+        Program client = lan.startClient(flags + " --offload --cc none").awaitOutput("#bytes");
+        server.signal("STOP");
+        Wait.pause(Duration.ofMillis(500));
+        server.signal("CONT");
+        client.await().succeeded();
+
+        Report receiver = Report.of(server);
+        assertThat(receiver.counter("rx_ring_overflow")).isPositive();
+        assertThat(receiver.counter("rx_truncated")).isZero();
     }
 
     @ParameterizedTest

@@ -63,6 +63,11 @@ final class SoftRoce implements AutoCloseable {
         return new Program(tool("guest"), command);
     }
 
+    /** Shell text that runs one more argument in the guest. */
+    String shell() {
+        return "env RXE_NS=" + name + " '" + TOOL + "' guest";
+    }
+
     /** How the guest's shell names a file of this machine. */
     static String pathInGuest(Path file) {
         return "'/run/host" + file.toString().replace("'", "'\\''") + "'";

@@ -96,6 +96,21 @@ class SwitchIT {
     }
 
     @Test
+    void faultsStrikeAtTheirPort() {
+        List<Result> senders = runTwoFlows(
+                "--rate 1G --fault drop,in,port=port1,psn=5 --fault"
+                        + " cnp,in,port=port2,op=write,count=3 --fault delay=5ms,port=port2,op=ack,count=1",
+                "-n 20 -s 8192 -t 2 --verify");
+
+        List<Report> reports =
+                senders.stream().map(result -> new Report(result.succeeded())).toList();
+        assertThat(reports).map(report -> report.counter("packet_seq_err")).containsExactly(1L, 0L);
+        assertThat(reports).map(report -> report.counter("rp_cnp_handled")).containsExactly(0L, 3L);
+        assertThat(Json.of(fabric.out()).at("/faults"))
+                .hasToString("{\"fault_drops\":1,\"fault_delays\":1,\"fault_cnps\":3}");
+    }
+
+    @Test
     void badSettingsAreRefused() {
         Map.of(
                         "port1 port9 --rate 1G", "there is no interface 'port9'",

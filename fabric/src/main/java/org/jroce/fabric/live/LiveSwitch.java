@@ -2,13 +2,18 @@ package org.jroce.fabric.live;
 
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.agrona.CloseHelper;
 import org.jroce.cc.PauseRequests;
+import org.jroce.core.fault.Fault;
+import org.jroce.core.fault.FaultInjector;
+import org.jroce.core.fault.Hop;
 import org.jroce.core.units.Time;
 import org.jroce.core.wire.Ethernet;
 import org.jroce.core.wire.Frame;
@@ -32,6 +37,7 @@ import org.jroce.linux.packet.PromiscuousPort;
 import org.jroce.linux.packet.Sleeper;
 import org.jroce.linux.sys.Errno;
 import org.jroce.linux.sys.LinuxException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A learning Ethernet switch. Its queues, marks and pauses are the simulator's, and its wires end in packet sockets.
@@ -54,9 +60,11 @@ public final class LiveSwitch implements AutoCloseable {
     private final MacTable addresses = new MacTable();
     private final TransitHeaders headers = new TransitHeaders();
     private final Sleeper sleeper;
+    private final @Nullable FaultInjector injector;
 
     /** @throws LinuxException with {@link Errno#EPERM} if the process lacks CAP_NET_RAW */
-    public LiveSwitch(LiveSettings live) {
+    public LiveSwitch(LiveSettings live, List<Fault> faults) {
+        this.injector = faults.isEmpty() ? null : new FaultInjector(faults);
         this.fabric = new Switch("switch", live.settings().bufferBytes(), events, parcels, new SplittableRandom());
         try {
             for (HostInterface each : live.interfaces()) {
@@ -99,7 +107,10 @@ public final class LiveSwitch implements AutoCloseable {
             for (int i = 0; i < sockets.size(); i++) {
                 frames += sockets.get(i).receive(handlers.get(i), RECEIVE_BATCH);
             }
-            long idleNs = Math.min(untilNs, events.nextPs() / EventQueue.PS_PER_NS) - elapsedNs();
+            releaseHeld();
+            long dueNs = Math.min(
+                    events.nextPs() / EventQueue.PS_PER_NS, injector == null ? Time.NEVER : injector.nextDueNs());
+            long idleNs = Math.min(untilNs, dueNs) - elapsedNs();
             if (frames == 0 && idleNs > 0) {
                 sleeper.await(Math.min(idleNs, LONGEST_SLEEP_NS));
             }
@@ -119,6 +130,39 @@ public final class LiveSwitch implements AutoCloseable {
         }
         addresses.learn(ethernet.sourceBits(), in.number());
         int known = addresses.portOf(ethernet.destinationBits());
+        if (injector == null
+                || injector.admit(
+                        frame,
+                        new Hop(
+                                in.name(),
+                                known == MacTable.UNKNOWN
+                                        ? ""
+                                        : fabric.ports().get(known).name()),
+                        events.nowNs())) {
+            forward(frame, in, unfinishedWork);
+        }
+        releaseHeld();
+    }
+
+    private void releaseHeld() {
+        if (injector != null) {
+            injector.release(events.nowNs(), held -> {
+                int in = fabric.ports().stream()
+                        .map(SwitchPort::name)
+                        .toList()
+                        .indexOf(held.hop().in());
+                if (held.goesBack()) {
+                    sockets.get(in).send(held.frame(), 0);
+                } else {
+                    forward(held.frame(), fabric.ports().get(in), 0);
+                }
+                return true;
+            });
+        }
+    }
+
+    private void forward(Frame frame, SwitchPort in, long unfinishedWork) {
+        int known = addresses.portOf(headers.locate(frame).ethernet().destinationBits());
         for (int out = 0; out < sockets.size(); out++) {
             if (out != in.number() && (out == known || known == MacTable.UNKNOWN)) {
                 Parcel parcel = parcels.pack(frame);
@@ -147,7 +191,16 @@ public final class LiveSwitch implements AutoCloseable {
                 fabric.ports().stream().mapToLong(SwitchPort::pauseFramesSent).sum(),
                 drops.total(),
                 drops.byLabel(),
+                plantedFaults(),
                 used);
+    }
+
+    private Map<String, Long> plantedFaults() {
+        Map<String, Long> planted = new LinkedHashMap<>();
+        if (injector != null) {
+            injector.planted().forEach((counter, count) -> planted.put(counter.label(), count));
+        }
+        return planted;
     }
 
     /** The egress queues of all ports, as they are now. */

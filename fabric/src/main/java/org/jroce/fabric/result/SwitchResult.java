@@ -10,4 +10,5 @@ public record SwitchResult(
         long pauseFrames,
         long drops,
         Map<String, Long> dropsByReason,
+        Map<String, Long> faults,
         List<QueueResult> queues) {}

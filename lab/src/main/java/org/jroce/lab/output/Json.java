@@ -3,7 +3,6 @@ package org.jroce.lab.output;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import org.jroce.fabric.result.SwitchResult;
 import org.jroce.fabric.study.StudyResult;
 
 /** Results as JSON. The keys are the components of the result records, in snake case. */
@@ -28,7 +27,7 @@ public final class Json {
         return root.toPrettyString();
     }
 
-    public static String of(SwitchResult result) {
+    public static String of(Record result) {
         return versioned().setAll(treeOf(result)).toPrettyString();
     }
 

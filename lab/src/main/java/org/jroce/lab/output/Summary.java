@@ -1,13 +1,19 @@
 package org.jroce.lab.output;
 
+import java.util.Locale;
 import java.util.StringJoiner;
 import org.apache.commons.text.WordUtils;
+import org.jroce.core.wire.Packet;
 import org.jroce.fabric.result.Result;
 import org.jroce.fabric.result.SwitchResult;
 import org.jroce.fabric.study.StudyResult;
 import org.jroce.fabric.study.Sweep;
 import org.jroce.fabric.study.Variant;
+import org.jroce.lab.capture.Captured;
+import org.jroce.lab.capture.IcrcState;
+import org.jroce.lab.inspect.Analysis;
 import org.jroce.lab.table.Cells;
+import org.jroce.lab.table.InspectTables;
 import org.jroce.lab.table.Table;
 import org.jroce.lab.table.Tables;
 
@@ -35,8 +41,34 @@ public final class Summary {
         summary.text.add("Marks " + Cells.count(result.marks()) + ", pause frames " + Cells.count(result.pauseFrames())
                 + ", drops " + Cells.count(result.drops()) + (result.drops() > 0 ? " " + result.dropsByReason() : "")
                 + ".");
+        result.faults().forEach((name, count) -> summary.text.add(name + ": " + count));
         summary.add(Tables.queues(result.queues(), MAX_ROWS));
         return summary.text.toString();
+    }
+
+    public static String of(Analysis analysis) {
+        Summary summary = new Summary();
+        summary.text.add(InspectTables.totals(analysis));
+        InspectTables.all(analysis, MAX_POINTS).forEach(summary::add);
+        summary.text.add("");
+        InspectTables.findings(analysis, MAX_POINTS).forEach(summary::addPoint);
+        return summary.text.toString();
+    }
+
+    public static String lineOf(Captured record, long timeNs, Packet packet, IcrcState icrc) {
+        return String.format(
+                Locale.ROOT,
+                "%7d %11.6f %s > %s  %s%s",
+                record.number(),
+                timeNs / 1e9,
+                packet.source(),
+                packet.destination(),
+                packet,
+                icrc == IcrcState.BAD ? ", bad ICRC" : "");
+    }
+
+    private void addPoint(String sentence) {
+        text.add("* " + WordUtils.wrap(sentence, WIDTH, "\n  ", false));
     }
 
     private void add(StudyResult study) {
@@ -68,7 +100,7 @@ public final class Summary {
         }
         add(Tables.queues(result.queues().stream().limit(MAX_QUEUES).toList(), MAX_QUEUES));
         text.add("");
-        result.findings().forEach(finding -> text.add("* " + WordUtils.wrap(finding.text(), WIDTH, "\n  ", false)));
+        result.findings().forEach(finding -> addPoint(finding.text()));
     }
 
     private void add(Table table) {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Figures, with as many digits as a reader needs. */
 public final class Cells {
-    static final String NONE = "-";
+    public static final String NONE = "-";
 
     private Cells() {}
 

@@ -10,10 +10,14 @@ import org.apache.commons.lang3.StringUtils;
 /** Rows of text. The first columns hold names, and the rest figures. */
 public record Table(List<String> headings, int nameColumns, List<List<String>> rows, int rowsLeftOut) {
     /** How a thing fills one column. */
-    record Column<T>(String heading, Function<T, String> cell) {}
+    public record Column<T>(String heading, Function<T, String> cell) {}
+
+    public static <T> Column<T> column(String heading, Function<T, String> cell) {
+        return new Column<>(heading, cell);
+    }
 
     /** A column with nothing in it is left out. */
-    static <T> Table of(List<T> things, int maxRows, int nameColumns, List<Column<T>> all) {
+    public static <T> Table of(List<T> things, int maxRows, int nameColumns, List<Column<T>> all) {
         List<T> shown = things.stream().limit(maxRows).toList();
         List<Column<T>> columns = all.stream()
                 .filter(column -> shown.stream().map(column.cell).anyMatch(cell -> !cell.equals(Cells.NONE)))

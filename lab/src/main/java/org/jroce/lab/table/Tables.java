@@ -1,9 +1,10 @@
 package org.jroce.lab.table;
 
+import static org.jroce.lab.table.Table.column;
+
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.Function;
 import org.jroce.fabric.result.FlowResult;
 import org.jroce.fabric.result.Latency;
 import org.jroce.fabric.result.QueueResult;
@@ -149,9 +150,5 @@ public final class Tables {
                 + (sweep.conflicts() > 0 ? " (" + sweep.conflicts() + " more had conflicting settings)" : "")
                 + ", the lowest latency within " + Math.round(100 * (1 - Sweep.NEARLY_ALL))
                 + "% of the highest goodput is at: " + best.describe();
-    }
-
-    private static <T> Table.Column<T> column(String heading, Function<T, String> cell) {
-        return new Table.Column<>(heading, cell);
     }
 }

@@ -24,6 +24,18 @@ public interface Link extends AutoCloseable {
     /** Queues the frame last claimed. */
     void commit(Frame frame);
 
+    /** Queues a copy of a frame that was built elsewhere. Returns false if there is no room. */
+    default boolean trySend(Frame frame) {
+        Frame room = claim();
+        if (room == null) {
+            return false;
+        }
+        room.bytes().putBytes(0, frame.bytes(), 0, frame.storedLength());
+        room.length(frame.storedLength());
+        commit(room);
+        return true;
+    }
+
     /**
      * Sends what is queued.
      *

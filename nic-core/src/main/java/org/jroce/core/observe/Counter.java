@@ -66,6 +66,16 @@ public enum Counter {
     TX_PAUSE_CTRL_PHY("PFC frames sent"),
     TX_PAUSE_STORM_ERROR_EVENTS("times that the storm watchdog stopped this NIC's pauses"),
 
+    // Planted faults.
+    FAULT_DROPS("packets that a fault dropped"),
+    FAULT_DUPLICATES("packets that a fault sent twice"),
+    FAULT_DELAYS("packets that a fault delayed"),
+    FAULT_REORDERS("packets that a fault let others overtake"),
+    FAULT_CORRUPTIONS("packets in which a fault flipped a bit"),
+    FAULT_MARKS("packets that a fault marked CE"),
+    FAULT_CNPS("CNPs that a fault made"),
+    FAULT_PAUSES("PFC frames that a fault made"),
+
     // Segmentation offload.
     OFFLOAD_TX_TRAINS("runs of packets that were joined to leave in one send"),
     OFFLOAD_RX_TRAINS("runs of packets that arrived joined, and were taken apart"),

@@ -45,7 +45,11 @@ public final class Udp extends Header {
         put16(DESTINATION_PORT, ROCE_PORT);
     }
 
-    void checksum(int sum) {
+    public int checksum() {
+        return get16(CHECKSUM);
+    }
+
+    public void checksum(int sum) {
         put16(CHECKSUM, sum);
     }
 

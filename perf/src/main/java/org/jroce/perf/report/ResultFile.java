@@ -31,6 +31,22 @@ public final class ResultFile {
         }
     }
 
+    /** It need not exist yet. */
+    public static void requireWritableFolder(String flag, @Nullable Path folder) {
+        if (folder != null && Files.exists(folder) && !Files.isDirectory(folder)) {
+            throw new IllegalArgumentException(flag + ": " + folder + " is a file, not a folder");
+        }
+        requireWritable(flag, folder != null && Files.exists(folder) ? folder.resolve("any") : folder);
+    }
+
+    public static void makeFolder(Path folder) {
+        try {
+            Files.createDirectories(folder);
+        } catch (IOException e) {
+            throw new UncheckedIOException("cannot make the folder " + e.getMessage(), e);
+        }
+    }
+
     /** A server's second client gets {@code NAME.2.json}, and so on. */
     static void write(Path file, int testNumber, String text) {
         String name = String.valueOf(file.getFileName());

@@ -1,0 +1,115 @@
+package org.jroce.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.FileInputStream;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jroce.lab.capture.CaptureReader;
+import org.jroce.lab.inspect.Analyser;
+import org.jroce.lab.inspect.Analysis;
+import org.jroce.lab.inspect.Fields;
+import org.jroce.lab.inspect.Sketch;
+import org.jroce.lab.output.InspectJson;
+import org.jroce.lab.output.Summary;
+import org.jroce.lab.report.InspectReport;
+import org.jroce.perf.report.Console;
+import org.jroce.perf.report.ResultFile;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code jroce inspect}. */
+@Command(name = "inspect", sortOptions = false, description = "Tell what happened in a capture.")
+final class InspectCommand implements Callable<Integer> {
+    /** How often to look whether anybody still reads the output, which flushes it. */
+    private static final int RECORDS_BETWEEN_LOOKS = 4096;
+
+    @Spec
+    @Nullable
+    CommandSpec spec;
+
+    @Parameters(paramLabel = "FILE", description = "pcap or pcapng, gzipped or not; - for standard input.")
+    String file = "";
+
+    @Option(names = "--list", description = "Print a line for each RoCE packet first.")
+    boolean list;
+
+    @Option(names = "--frame", paramLabel = "N", description = "Show only this frame, field by field.")
+    @Nullable
+    Long frame;
+
+    @Option(names = "--json", description = "Print each packet, and the results, as JSON.")
+    boolean json;
+
+    @Option(names = "--report", paramLabel = "FILE", description = "Write an HTML page with ladders and PSN plots.")
+    @Nullable
+    Path report;
+
+    @Override
+    public Integer call() throws InterruptedException, IOException {
+        CommandLine command = requireNonNull(spec).commandLine();
+        Console console = new Console(new PrintWriter(command.getOut()), command.getErr());
+        Flags.require(!(json && list), "--json lists the packets already");
+        Flags.require(frame == null || !(json || list || report != null), "--frame goes with no other flag");
+        ResultFile.requireWritable("--report", report);
+        Flags.requireDifferentFiles("the capture and --report", Stream.of(Path.of(file), report));
+        try (InputStream in = open()) {
+            CaptureReader reader = new CaptureReader(file.equals("-") ? "standard input" : file, in);
+            if (frame == null) {
+                analyse(reader, console, command.getOut());
+            } else {
+                console.out().println(Fields.ofFrame(reader, Flags.range("--frame", frame, 1, Long.MAX_VALUE)));
+            }
+        } finally {
+            console.out().flush();
+        }
+        return 0;
+    }
+
+    private InputStream open() {
+        try {
+            return file.equals("-") ? System.in : new FileInputStream(file);
+        } catch (FileNotFoundException e) {
+            throw new IllegalArgumentException("cannot read " + e.getMessage(), e);
+        }
+    }
+
+    private void analyse(CaptureReader reader, Console console, PrintWriter pipe) throws InterruptedException {
+        InspectJson frames = new InspectJson(console.out());
+        Sketch sketch = new Sketch();
+        Analyser analyser = new Analyser((record, timeNs, packet, icrc, place) -> {
+            if (json) {
+                frames.onPacket(record, timeNs, packet, icrc, place);
+            } else if (list) {
+                console.out().println(Summary.lineOf(record, timeNs, packet, icrc));
+            }
+            if (report != null) {
+                sketch.onPacket(record, timeNs, packet, icrc, place);
+            }
+        });
+        Analysis analysis = analyser.finish(reader.read(
+                analyser, records -> report != null || records % RECORDS_BETWEEN_LOOKS != 0 || !pipe.checkError()));
+        if (json) {
+            frames.finish(analysis);
+        } else {
+            console.out().println((list ? "\n" : "") + Summary.of(analysis));
+        }
+        console.out().flush();
+        if (report != null) {
+            ResultFile.write(report, InspectReport.of(file, analysis, sketch));
+        }
+        if (analysis.warning() != null) {
+            console.notice("warning: " + analysis.warning() + ". These are the results up to there");
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package org.jroce.lab.inspect;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jroce.core.cm.CmMessage;
+import org.jroce.core.cm.Mad;
+import org.jroce.core.cm.Rej;
+import org.jroce.core.cm.Rep;
+import org.jroce.core.cm.Req;
+import org.jroce.core.wire.Packet;
+import org.jroce.lab.capture.Captured;
+
+/** The connection manager's messages. */
+final class CmLog {
+    private static final int MAX_KEPT = 1000;
+
+    private final Connections connections;
+    private final List<Analysis.CmEntry> entries = new ArrayList<>();
+    private final List<Finding> refusals = new ArrayList<>();
+    private final Map<Integer, Waiting> unanswered = new LinkedHashMap<>();
+
+    private record Waiting(Req request, long frame) {}
+
+    CmLog(Connections connections) {
+        this.connections = connections;
+    }
+
+    void onPacket(Captured record, Packet packet) {
+        Mad mad = packet.isWhole() ? Mad.parse(packet.copyOfPayload()) : null;
+        CmMessage message = mad == null ? null : mad.message();
+        if (entries.size() < MAX_KEPT) {
+            String text = message != null
+                    ? message.toString()
+                    : packet.isWhole() ? "a MAD that is not RDMA CM's" : "a MAD that the capture cut off";
+            entries.add(new Analysis.CmEntry(
+                    record.number(),
+                    packet.source().toString(),
+                    packet.destination().toString(),
+                    text));
+            if (message instanceof Rej) {
+                refusals.add(Finding.general(
+                        "cm_reject",
+                        1,
+                        record.number(),
+                        packet.source() + " refuses a connection in frame " + record.number() + ". " + text + "."));
+            }
+        }
+        if (message instanceof Req request && unanswered.size() < MAX_KEPT) {
+            unanswered.putIfAbsent(request.senderId(), new Waiting(request, record.number()));
+        } else if (message instanceof Rep || message instanceof Rej) {
+            Waiting waiting = unanswered.remove(message.receiverId());
+            if (waiting != null && message instanceof Rep reply) {
+                connections.onConnected(
+                        packet.source(),
+                        reply.qp().qpn(),
+                        packet.destination(),
+                        waiting.request.qp().qpn());
+            }
+        }
+    }
+
+    List<Analysis.CmEntry> entries() {
+        return entries;
+    }
+
+    Stream<Finding> findings() {
+        return Stream.concat(
+                refusals.stream(),
+                unanswered.values().stream()
+                        .map(waiting -> Finding.general(
+                                "cm_unanswered",
+                                1,
+                                waiting.frame,
+                                "The REQ of frame " + waiting.frame + " has no answer in the capture.")));
+    }
+}

@@ -1,0 +1,123 @@
+package org.jroce.lab.inspect;
+
+import java.util.Locale;
+import java.util.stream.LongStream;
+import org.jroce.core.units.Units;
+import org.jroce.lab.capture.Captured;
+
+/** Something that went wrong with a PSN. Later packets may show what it really was. */
+public final class Incident {
+    /** The labels are keys of the JSON. */
+    public enum Kind {
+        /** Missing, and not yet explained. */
+        GAP,
+        /** Missing, and then sent again. */
+        LOST,
+        /** Missing, and then there after all. */
+        LATE,
+        /** Missing, but acknowledged, so it was the capture that lost it. */
+        UNCAPTURED,
+        /** In the capture, but the responder never got it. */
+        LOST_FURTHER_ON,
+        DUPLICATE,
+        BAD_ICRC,
+        /** Sent again although nothing had asked for it. */
+        TIMEOUT,
+        RNR,
+        FATAL_NAK;
+
+        public String label() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    final Connection connection;
+    final boolean inResponses;
+    final long sequence;
+    final long packets;
+    final long frame;
+    final long timeNs;
+    Kind kind;
+    String detail = "";
+
+    /** That of the NAK, or of the READ request that asked again. 0 for none, as for the next two. */
+    long askedFrame;
+
+    long resentFrame;
+    long lateFrame;
+    long askedNs;
+    boolean isAnswered;
+
+    /** Of a gap: the first of its PSNs that has never been seen. */
+    long firstUnseen;
+
+    long recoveryNs = -1;
+
+    Incident(Kind kind, Connection connection, boolean inResponses, long sequence, long packets, Captured record) {
+        this(kind, connection, inResponses, sequence, packets, record.number(), record.timeNs());
+    }
+
+    Incident(
+            Kind kind,
+            Connection connection,
+            boolean inResponses,
+            long sequence,
+            long packets,
+            long frame,
+            long timeNs) {
+        this.kind = kind;
+        this.connection = connection;
+        this.inResponses = inResponses;
+        this.sequence = sequence;
+        this.packets = packets;
+        this.frame = frame;
+        this.timeNs = timeNs;
+    }
+
+    boolean covers(long other) {
+        return other >= sequence && other < sequence + packets;
+    }
+
+    /** Returns whether this is the first sight of one of its packets. */
+    boolean isFilledBy(long other) {
+        boolean fills = covers(other) && other >= firstUnseen;
+        firstUnseen = fills ? other + 1 : firstUnseen;
+        return fills;
+    }
+
+    Finding toFinding() {
+        String which = (inResponses ? "the response with " : "") + "PSN " + connection.psnOf(sequence) + " (+"
+                + sequence + ")" + (packets > 1 ? " and the " + (packets - 1) + " after it" : "");
+        String text = switch (kind) {
+            case GAP -> which + " is missing before frame " + frame + ", and never comes.";
+            case LOST -> which + " was lost before frame " + frame + ".";
+            case LATE -> which + " is missing before frame " + frame + ", and comes late in frame " + lateFrame + ".";
+            case UNCAPTURED ->
+                which + " is missing before frame " + frame + " but was acknowledged: the capture dropped it.";
+            case LOST_FURTHER_ON -> which + " was lost beyond the point of capture.";
+            case DUPLICATE -> which + " comes twice in a row, at frame " + frame + ".";
+            case BAD_ICRC -> which + " has a bad ICRC in frame " + frame + ": " + detail + ".";
+            case TIMEOUT -> which + " is sent again in frame " + frame + " with no NAK before it, " + detail + ".";
+            case RNR ->
+                which + " draws an " + detail + " in frame " + frame + ": the responder had no receive request.";
+            case FATAL_NAK -> which + " draws a " + detail + " in frame " + frame + ", which ends the connection.";
+        };
+        boolean wasAsked = askedFrame > 0 && kind != Kind.RNR;
+        text += (wasAsked ? " Frame " + askedFrame + " asks for it again." : "")
+                + (resentFrame > 0 ? " It is resent in frame " + resentFrame + "." : "")
+                + (recoveryNs >= 0 ? " Recovery took " + Units.formatTime(recoveryNs) + "." : "");
+        return new Finding(
+                kind.label(),
+                connection.number,
+                connection.psnOf(sequence),
+                sequence,
+                packets,
+                LongStream.of(frame, askedFrame, resentFrame, lateFrame)
+                        .filter(each -> each > 0)
+                        .distinct()
+                        .sorted()
+                        .boxed()
+                        .toList(),
+                "Connection " + connection.number + ": " + text);
+    }
+}

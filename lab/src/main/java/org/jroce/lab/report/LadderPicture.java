@@ -1,0 +1,47 @@
+package org.jroce.lab.report;
+
+import java.util.List;
+import java.util.Locale;
+import org.jroce.lab.trace.Rung;
+import org.jsoup.nodes.Element;
+
+/** Packets as arrows between two ends, with time going down. */
+final class LadderPicture {
+    private static final double WIDTH = 1100;
+    private static final double LEFT = 250;
+    private static final double RIGHT = 850;
+    private static final double ROW = 22;
+    private static final double TOP = 40;
+
+    private LadderPicture() {}
+
+    static void addTo(Element section, String left, String right, List<Rung> rungs) {
+        double height = TOP
+                + ROW
+                        * (rungs.size()
+                                + rungs.stream().filter(Rung::followsOmission).count());
+        Svg svg = new Svg(section.appendElement("figure").addClass("ladder"), "The packets in order", WIDTH, height);
+        svg.text(LEFT, 14, left);
+        svg.text(RIGHT, 14, right);
+        svg.line(LEFT, 20, LEFT, height);
+        svg.line(RIGHT, 20, RIGHT, height);
+        double y = TOP;
+        for (Rung rung : rungs) {
+            if (rung.followsOmission()) {
+                svg.text(WIDTH / 2, y, "\u22ee");
+                y += ROW;
+            }
+            double tip = rung.goesRight() ? RIGHT : LEFT;
+            double barb = tip + (rung.goesRight() ? -9 : 9);
+            List<Element> shapes = List.of(
+                    svg.line(LEFT, y, RIGHT, y),
+                    svg.line(barb, y - 4, tip, y),
+                    svg.line(barb, y + 4, tip, y),
+                    svg.text(WIDTH / 2, y - 4, rung.text()));
+            shapes.forEach(shape -> shape.addClass(rung.standsOut() ? "trouble" : "plain"));
+            svg.text(LEFT - 170, y + 4, "frame " + rung.frame());
+            svg.text(LEFT - 65, y + 4, String.format(Locale.ROOT, "%.3f ms", rung.timeNs() / 1e6));
+            y += ROW;
+        }
+    }
+}

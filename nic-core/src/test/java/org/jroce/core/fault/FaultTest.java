@@ -1,0 +1,150 @@
+package org.jroce.core.fault;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jroce.core.address.Gid;
+import org.jroce.core.address.MacAddress;
+import org.jroce.core.wire.Envelope;
+import org.jroce.core.wire.Frame;
+import org.jroce.core.wire.Icrc;
+import org.jroce.core.wire.Opcode;
+import org.jroce.core.wire.Packet;
+import org.jroce.core.wire.PauseFrame;
+import org.jroce.core.wire.Psn;
+import org.jroce.core.wire.Route;
+import org.jroce.core.wire.TrafficClass;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Packets are written as their PSNs, counted from a first one just below the wrap. */
+class FaultTest {
+    private static final int FIRST_PSN = Psn.MAX - 2;
+    private static final Route ROUTE =
+            Route.roceV2(new MacAddress(1), new MacAddress(2), Gid.ofIpv4(0xC612_0001), Gid.ofIpv4(0xC612_0002));
+
+    private final List<String> passed = new ArrayList<>();
+    private FaultInjector injector;
+    private long nowNs;
+
+    private void plant(String... faults) {
+        injector = new FaultInjector(Stream.of(faults).map(Fault::parse).toList());
+    }
+
+    private void pass(Hop hop, Opcode opcode, int qpn, int psn) {
+        Frame frame = Frame.of(new byte[Frame.MAX_BYTES]);
+        Envelope envelope =
+                new Envelope(hop == Hop.SENT ? ROUTE : ROUTE.reversed(), TrafficClass.of(26, TrafficClass.ECT_0), 1);
+        new Packet()
+                .layOut(frame, envelope, opcode, qpn, Psn.add(FIRST_PSN, psn), 0)
+                .seal(0, new Icrc());
+        if (injector.admit(frame, hop, nowNs)) {
+            passed.add(describe(frame));
+        }
+        injector.release(nowNs, held -> passed.add((held.goesBack() ? "back:" : "") + describe(held.frame())));
+        nowNs += 1000;
+    }
+
+    private static String describe(Frame frame) {
+        PauseFrame pause = new PauseFrame();
+        Packet packet = new Packet();
+        if (packet.parse(frame) != Packet.Shape.ROCE) {
+            return pause.parse(frame) ? pause.toString() : "junk";
+        }
+        String name = packet.opcode() == Opcode.CNP
+                ? "CNP to " + packet.destination() + " QP " + packet.bth().destinationQp()
+                : (packet.opcode() == Opcode.RC_ACKNOWLEDGE ? "A" : "") + Psn.distance(FIRST_PSN, packet.psn());
+        return name + (new Icrc().isValid(packet) ? "" : "!") + (packet.isCongestionMarked() ? "CE" : "");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            drop,psn=3                   | 0 1 2 4 5 3 4 5
+            Drop: PSN = 3                | 0 1 2 4 5 3 4 5
+            drop,psn=3,round=2           | 0 1 2 3 4 5 4 5
+            drop,psn=3-4,round=all       | 0 1 2 5 5
+            drop,round=2                 | 0 1 2 3 4 5
+            drop,every=4                 | 0 1 2 4 5 3 5
+            drop,every=2,count=2         | 0 2 4 5 3 4 5
+            drop,in                      | 0 1 2 3 4 5 3 4 5
+            drop,op=send                 | 0 1 2 3 4 5 3 4 5
+            drop,op=write_only,psn=1-    | 0 3 4 5
+            drop,op=0x0a,qp=1            | 0 1 2 3 4 5 3 4 5
+            drop,qp=0x20,psn=0           | 1 2 3 4 5 3 4 5
+            duplicate,psn=1              | 0 1 1 2 3 4 5 3 4 5
+            reorder,psn=1                | 0 2 1 3 4 5 3 4 5
+            reorder=3,psn=1              | 0 2 3 4 1 5 3 4 5
+            delay=2 us,psn=0             | 1 2 0 3 4 5 3 4 5
+            corrupt,psn=5                | 0 1 2 3 4 5! 3 4 5
+            mark,psn=2                   | 0 1 2CE 3 4 5 3 4 5
+            """)
+    void aFaultStrikesExactlyItsPackets(String fault, String expected) {
+        plant(fault);
+        IntStream.of(0, 1, 2, 3, 4, 5, 3, 4, 5).forEach(psn -> pass(Hop.SENT, Opcode.RC_WRITE_ONLY, 0x20, psn));
+        assertThat(String.join(" ", passed)).isEqualTo(expected);
+    }
+
+    @Test
+    void anAckHasTheConnectionAndThePsnsOfItsRequests() {
+        plant("drop,in,op=ack,qp=1,psn=2");
+        IntStream.of(0, 1, 2).forEach(psn -> pass(Hop.SENT, Opcode.RC_WRITE_ONLY, 0x20, psn));
+        IntStream.of(500, 501, 502).forEach(psn -> pass(Hop.SENT, Opcode.RC_WRITE_ONLY, 0x21, psn));
+        passed.clear();
+        pass(Hop.RECEIVED, Opcode.RC_ACKNOWLEDGE, 0x11, 502);
+        pass(Hop.RECEIVED, Opcode.RC_ACKNOWLEDGE, 0x10, 2);
+        pass(Hop.RECEIVED, Opcode.RC_ACKNOWLEDGE, 0x11, 502);
+        assertThat(passed).containsExactly("A2", "A502");
+    }
+
+    @Test
+    void aCnpAndAPauseGoBackToTheSender() {
+        plant("cnp,op=write,count=1", "pause=100,psn=1");
+        pass(Hop.SENT, Opcode.RC_WRITE_ONLY, 0x20, 0);
+        pass(Hop.RECEIVED, Opcode.RC_ACKNOWLEDGE, 0x10, 0);
+        pass(Hop.SENT, Opcode.RC_WRITE_ONLY, 0x20, 1);
+        assertThat(passed)
+                .containsExactly(
+                        "0", "A0", "1", "back:CNP to 198.18.0.1 QP 16", "back:PFC pause priority 3 for 100 quanta");
+    }
+
+    @Test
+    void aSeedRepeatsItsChoice() {
+        List<List<String>> runs = Stream.of(7, 7, 8)
+                .map(seed -> {
+                    plant("drop,p=10%,seed=" + seed);
+                    passed.clear();
+                    IntStream.range(0, 2000).forEach(psn -> pass(Hop.SENT, Opcode.RC_WRITE_ONLY, 0x20, psn));
+                    return List.copyOf(passed);
+                })
+                .toList();
+        assertThat(runs.get(0))
+                .hasSizeBetween(1750, 1850)
+                .isEqualTo(runs.get(1))
+                .isNotEqualTo(runs.get(2));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            psn=5            | needs exactly one of drop,
+            drop,mark        | needs exactly one
+            dorp             | unknown word 'dorp'
+            drop=5           | takes no value
+            delay            | is not a time
+            delay=2          | is not a time
+            drop,p=5         | bad 'p'
+            drop,p=1         | write 1% or 100%
+            drop,psn=9-5     | bad 'psn'
+            drop,round=0     | from 1 up
+            drop,op=writ     | is not one of data, send
+            drop,in,out      | two faults
+            drop,psn=1,psn=2 | twice
+            """)
+    void aMistakeIsNamed(String fault, String message) {
+        assertThatThrownBy(() -> Fault.parse(fault)).hasMessageContaining(message);
+    }
+}
