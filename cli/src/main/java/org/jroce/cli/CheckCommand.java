@@ -156,6 +156,9 @@ final class CheckCommand implements Callable<Integer> {
         List<Check> all = script == null ? Suite.builtIn(pause) : Script.read(script);
         List<String> names = all.stream().map(Check::name).toList();
         Flags.require(Set.copyOf(names).size() == names.size(), "two checks have the same name");
+        Flags.require(
+                script != null || pause || !only.contains("obeys-pause"),
+                "obeys-pause sends pause frames, so it needs --pause");
         only.forEach(name -> Flags.require(
                 names.contains(name), "--only: there is no check " + Entry.quote(name) + Entry.choices(name, names)));
         return all.stream()

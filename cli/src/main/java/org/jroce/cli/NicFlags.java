@@ -105,6 +105,11 @@ final class NicFlags {
             }
 
             @Override
+            public boolean plantsFaults() {
+                return !faults.isEmpty();
+            }
+
+            @Override
             public Map<String, Object> settings() {
                 return describe();
             }

@@ -253,6 +253,7 @@ class ChecksTest {
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             > WRITE 0                | f:4: 'WRITE' is no packet
             > WRITE_ONLY             | needs a PSN
+            > RNR 0 wait=100         | wait= goes from 0 to 31
             > WRITE_ONLY 0 ackreq    | 'ackreq' does not fit here
             > WRITE_ONLY 0 5000B     | at most 4096
             > FETCH_ADD 0 add=x      | must first come

@@ -14,6 +14,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jroce.core.wire.Frame;
+import org.jroce.core.wire.Icrc;
+import org.jroce.core.wire.Packet;
 import org.jroce.lab.capture.CaptureReader;
 import org.jroce.lab.inspect.Analyser;
 import org.jroce.lab.inspect.Analysis;
@@ -115,9 +118,16 @@ public final class Captures {
         return frames;
     }
 
+    static byte[] withoutIpId(byte[] bytes) {
+        Packet packet = new Packet();
+        packet.parse(Frame.of(bytes));
+        packet.seal(0, new Icrc());
+        return packet.frame().toBytes();
+    }
+
     /** With microsecond stamps, ten apart. */
     static byte[] pcap(ByteOrder order, int linkType, int snapBytes, List<byte[]> frames) {
-        ByteBuffer file = ByteBuffer.allocate(1 << 20).order(order);
+        ByteBuffer file = ByteBuffer.allocate(4 << 20).order(order);
         file.putInt(0xA1B2C3D4)
                 .putShort((short) 2)
                 .putShort((short) 4)

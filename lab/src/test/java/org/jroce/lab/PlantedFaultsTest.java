@@ -3,6 +3,7 @@ package org.jroce.lab;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +36,10 @@ class PlantedFaultsTest {
             write | duplicate,psn=15                    | duplicate 15
             write | reorder,psn=13                      | late 13
             write | reorder=5,psn=9                     | late 9
+            write | reorder,psn=5-6                     | late 5
+            write | drop,psn=0                          | lost -1
+            write | drop,psn=13 drop,psn=14,round=2     | lost 13, lost 14
+            read  | drop,psn=16                         | lost 16
             write | delay=2ms,psn=13                    | late 13
             write | corrupt,psn=13                      | bad_icrc 13
             write | mark,psn=13-14                      | marks x2
@@ -56,6 +61,41 @@ class PlantedFaultsTest {
             assertThat(connection.payloadBytes()).isEqualTo(20 * 8 * Captures.MTU_BYTES);
             assertThat(connection.operations()).isEqualTo(Map.of(operation, 20L));
         });
+    }
+
+    /** With and without IP IDs that count up. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            write | drop,p=4%,psn=1-140,round=all       | false | lost timeout
+            write | drop,p=4%,psn=1-140,round=all       | true  | lost timeout
+            write | reorder=2,p=4%,psn=1-140            | false | late
+            write | duplicate,p=4%,psn=2-               | false | duplicate
+            write | duplicate,p=4%,psn=2-               | true  | duplicate
+            read  | drop,in,p=4%,psn=1-140              | false | lost
+            read  | drop,in,p=4%,psn=1-140              | true  | lost
+            """)
+    void faultsAtRandomAreNotTakenForOtherKinds(String operation, String fault, boolean wipesIpIds, String kinds) {
+        int seeds = fault.startsWith("drop") ? 5 : 20; // A lost tail costs a timeout.
+        for (int seed = 1; seed <= seeds; seed++) {
+            List<byte[]> frames = Captures.framesOf(Captures.of(operation.equals("read"), fault + ",seed=" + seed));
+            Analysis analysis = Captures.analyse(Captures.pcap(
+                    wipesIpIds ? frames.stream().map(Captures::withoutIpId).toList() : frames));
+            assertThat(analysis.findings())
+                    .as("seed %d", seed)
+                    .isNotEmpty()
+                    .allSatisfy(finding ->
+                            assertThat(finding.kind()).as(finding.text()).isIn((Object[]) kinds.split(" ")));
+        }
+    }
+
+    @Test
+    void aCaptureOfTheResponsesAloneShowsThatTheyWereSentAgain() {
+        List<byte[]> frames = new ArrayList<>(Captures.framesOf(Captures.of(true)).stream()
+                .filter(frame -> frame.length > 1000)
+                .map(Captures::withoutIpId)
+                .toList());
+        frames.addAll(8, frames.subList(0, 8).stream().toList());
+        assertThat(findings(Captures.analyse(Captures.pcap(frames)))).isEqualTo("resent 0");
     }
 
     @Test

@@ -105,5 +105,15 @@ class InspectIT {
         assertThat(analysis.get("findings"))
                 .map(finding -> finding.get("kind").asText())
                 .containsExactly("trains");
+
+        Path snapped = folder.resolve("snapped.pcap");
+        Program.run("editcap", "-s", "96", folder.resolve("trains.pcap"), snapped)
+                .succeeded();
+        JsonNode cut = inspect(snapped);
+        assertThat(cut.at("/connections/0/operations/write").asInt()).isEqualTo(96);
+        assertThat(cut.at("/connections/0/payload_bytes").asInt()).isEqualTo(96 * 40);
+        assertThat(cut.get("findings"))
+                .map(finding -> finding.get("kind").asText())
+                .containsExactly("cut_trains");
     }
 }

@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 import org.jroce.core.units.Time;
 import org.jroce.core.units.Units;
 import org.jroce.core.wire.PathMtu;
+import org.jroce.core.wire.Psn;
 import org.jroce.core.wire.Syndrome;
 import org.jroce.lab.trace.Line;
 
@@ -23,6 +24,8 @@ final class Trace {
     private static final Pattern NUMBER = Pattern.compile("-?\\d{1,18}|0x\\p{XDigit}{1,15}");
     private static final Pattern VARIABLE = Pattern.compile("([a-z])(?:\\+(\\d{1,9}))?");
     private static final String AFTER = "after";
+    private static final Map<String, Long> LIMITS =
+            Map.of("pkey", 0xFFFFL, "wait", 31L, "msn", (long) Psn.MAX, "length", 0xFFFF_FFFFL);
 
     private final Conversation qp;
     private final Map<String, Long> variables = new HashMap<>();
@@ -40,12 +43,15 @@ final class Trace {
                             && line.number(Line.BYTES, 0) <= PathMtu.MAX_BYTES,
                     "a payload has at most 4096 bytes");
             Set<String> known = earlier.stream()
-                    .flatMap(step -> step instanceof Expect expect ? expect.choices.stream() : Stream.empty())
-                    .flatMap(Trace::variablesOf)
+                    .flatMap(step -> step instanceof Expect expect ? expect.boundVariables() : Stream.empty())
                     .collect(Collectors.toSet());
             Script.require(
                     variablesOf(line).allMatch(known::contains),
-                    "a variable must first come in a packet of the peer's");
+                    "a variable must first come in a packet of the peer's, and there in every choice");
+            LIMITS.forEach((word, most) -> Script.require(
+                    !NUMBER.matcher(line.words().getOrDefault(word, "")).matches()
+                            || (line.number(word, 0) >= 0 && line.number(word, 0) <= most),
+                    word + "= goes from 0 to " + most));
             return new Send(line);
         }
     }
@@ -55,6 +61,13 @@ final class Trace {
      * @param skips whether any other packets may come first
      */
     record Expect(List<Line> choices, boolean skips) implements Step {
+        Stream<String> boundVariables() {
+            return choices.stream()
+                    .flatMap(Trace::variablesOf)
+                    .filter(name -> choices.stream()
+                            .allMatch(choice -> variablesOf(choice).anyMatch(name::equals)));
+        }
+
         static Expect parse(String text) {
             boolean skips = text.startsWith("...");
             return text.equals(NOTHING)

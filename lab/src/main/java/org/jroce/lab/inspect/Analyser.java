@@ -56,6 +56,7 @@ public final class Analyser implements CaptureReader.Listener {
         MALFORMED("Frames for UDP port 4791 whose lengths contradict each other"),
         CUT_OFF("Frames for UDP port 4791 that end before their headers do, or before their IP length says"),
         BAD_ICRC("Packets with a bad ICRC that belong to no connection"),
+        CUT_TRAINS("Offload trains that the snap length cut off, whose packets are counted from their lengths"),
         COPIES("Packets seen again at another interface, which count only where they were first seen"),
         UNTRACKED(
                 "Packets of connections beyond the first " + Connections.MAX_CONNECTIONS + ", which are not followed");
@@ -109,11 +110,11 @@ public final class Analyser implements CaptureReader.Listener {
         Connection connection = way.connection();
         if (isCnp) {
             connection.onCnp(record);
-        } else {
-            connection.onPacket(
-                    record,
-                    packet,
-                    icrc != IcrcState.BAD ? null : incidents.total() < Incidents.MAX_KEPT ? IcrcHint.of(packet) : "");
+        } else if (connection.onPacket(
+                record,
+                packet,
+                icrc != IcrcState.BAD ? null : incidents.total() < Incidents.MAX_KEPT ? IcrcHint.of(packet) : "")) {
+            remark(Remark.CUT_TRAINS, record);
         }
         return new Place(connection.number, isCnp ? 0 : connection.sequenceOf(packet.psn()), incidents.total());
     }

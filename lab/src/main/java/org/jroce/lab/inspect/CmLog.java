@@ -1,6 +1,7 @@
 package org.jroce.lab.inspect;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +20,8 @@ final class CmLog {
 
     private final Connections connections;
     private final List<Analysis.CmEntry> entries = new ArrayList<>();
-    private final List<Finding> refusals = new ArrayList<>();
+    private final List<Finding> findings = new ArrayList<>();
+    private final Map<String, Long> firstFrames = new HashMap<>();
     private final Map<Integer, Waiting> unanswered = new LinkedHashMap<>();
 
     private record Waiting(Req request, long frame) {}
@@ -40,8 +42,20 @@ final class CmLog {
                     packet.source().toString(),
                     packet.destination().toString(),
                     text));
-            if (message instanceof Rej) {
-                refusals.add(Finding.general(
+            Long earlier = message == null
+                    ? null
+                    : firstFrames.putIfAbsent(
+                            record.vantage() + " " + packet.source() + " " + message.senderId() + " " + text,
+                            record.number());
+            if (earlier != null) {
+                findings.add(Finding.general(
+                        "cm_repeat",
+                        1,
+                        record.number(),
+                        "Frame " + record.number() + " repeats the CM message of frame " + earlier
+                                + ", so that or its answer was lost or slow."));
+            } else if (message instanceof Rej) {
+                findings.add(Finding.general(
                         "cm_reject",
                         1,
                         record.number(),
@@ -68,7 +82,7 @@ final class CmLog {
 
     Stream<Finding> findings() {
         return Stream.concat(
-                refusals.stream(),
+                findings.stream(),
                 unanswered.values().stream()
                         .map(waiting -> Finding.general(
                                 "cm_unanswered",

@@ -15,11 +15,9 @@ import org.jroce.core.wire.Extension;
 import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Operation;
 import org.jroce.core.wire.Packet;
-import org.jroce.core.wire.PathMtu;
 import org.jroce.core.wire.Psn;
 import org.jroce.core.wire.Service;
 import org.jroce.core.wire.Syndrome;
-import org.jroce.core.wire.Train;
 import org.jroce.lab.capture.Captured;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +39,8 @@ final class Connection {
     private final int firstPsn;
     private final Sequence requests = new Sequence(this, false);
     private final Sequence responses = new Sequence(this, true);
+    private final Asks asks = new Asks();
+    private final Segmentation segmentation = new Segmentation();
     private final Map<String, Long> incidentCounts = new TreeMap<>();
     private final Map<Operation, MutableLong> messages = new EnumMap<>(Operation.class);
     private final LongSummaryStatistics recoveriesNs = new LongSummaryStatistics();
@@ -51,7 +51,7 @@ final class Connection {
     private long firstNs;
     private long lastNs;
     private long lastCnpNs;
-    private long lastResponseNs;
+
     private long packets;
     private long payloadBytes;
     private long resends;
@@ -60,14 +60,19 @@ final class Connection {
     private long cnps;
     private long latest;
     private long acknowledged = -1;
-    private int pathMtuBytes;
+
     private boolean onlyReads = true;
     private boolean insideResponse;
 
-    /** What a NAK or a repeated READ has asked for, until that is acknowledged. */
-    private @Nullable Incident asked;
+    /** The size of the latest request, if it is a READ that takes an unknown number of PSNs. */
+    private long unsizedReadBytes;
+
+    private long latestRequest;
 
     private @Nullable Incident lastBadIcrc;
+
+    /** A packet, or one of those in a train of which only the first one's headers were captured. */
+    private record Part(long sequence, long payloadBytes, int ipId, boolean isUnseen) {}
 
     Connection(int number, Gid requester, Gid responder, Packet first, Incidents incidents) {
         this.number = number;
@@ -93,7 +98,8 @@ final class Connection {
         return Math.max(0, Math.max(-sequence, sequence - Math.max(requests.frontier() - 1, latest)));
     }
 
-    void onPacket(Captured record, Packet packet, @Nullable String badIcrcHint) {
+    /** Returns whether it is an offload train that could not be cut. */
+    boolean onPacket(Captured record, Packet packet, @Nullable String badIcrcHint) {
         firstFrame = packets++ == 0 ? record.number() : firstFrame;
         firstNs = packets == 1 ? record.timeNs() : firstNs;
         lastNs = record.timeNs();
@@ -105,53 +111,65 @@ final class Connection {
             lastBadIcrc.detail = badIcrcHint;
             report(lastBadIcrc);
         }
-        if (!packet.opcode().position().endsMessage() && packet.payloadLength() <= PathMtu.MAX_BYTES) {
-            pathMtuBytes = packet.payloadLength();
+        int joined = segmentation.onPacket(packet);
+        if (segmentation.hasSkips()) {
+            segmentation.judgeSkips(
+                    (from, skip) -> requests.addEarlierGap(from, skip.next(), skip.frame(), skip.timeNs()));
         }
         latest = sequence;
-        if (isResponse) {
-            onResponse(record, packet, sequence);
-        } else {
-            onRequest(record, packet, sequence);
+        long bytes = Segmentation.payloadBytes(packet, joined);
+        for (int i = 0; i < joined; i++) {
+            Part part = new Part(sequence + i, (bytes + i) / joined, (ipIdOf(packet) + i) & 0xFFFF, i > 0);
+            if (isResponse) {
+                onResponse(record, packet, part);
+            } else {
+                onRequest(record, packet, part);
+            }
         }
+        insideResponse &= joined == 1; // The last of a train may have ended its message.
+        return joined > 1;
     }
 
-    private void onRequest(Captured record, Packet packet, long sequence) {
+    private void onRequest(Captured record, Packet packet, Part part) {
+        long sequence = part.sequence;
         Opcode opcode = packet.opcode();
         boolean isRead = opcode.operation() == Operation.READ;
         long readBytes = isRead ? packet.reth().dmaLength() : 0;
-        long psns = psnsFor(readBytes, pathMtuBytes == 0 ? PathMtu.MAX_BYTES : pathMtuBytes);
+        long psns = segmentation.fewestPsns(readBytes);
         onlyReads &= isRead;
+        if (unsizedReadBytes > 0 && sequence >= requests.frontier()) {
+            segmentation.defer(
+                    new Segmentation.Skip(latestRequest, unsizedReadBytes, sequence, record.number(), record.timeNs()));
+            requests.allowSkip(ANY_SKIP);
+        }
         if (isRead && requests.goesBack(sequence) && sequence < responses.frontier()) {
             onReadAgain(record, sequence);
         }
-        if (service == Service.UD || requests.onPacket(record, sequence, psns, ipIdOf(packet))) {
-            payloadBytes += packet.payloadLength();
-            if (opcode.position().endsMessage()) {
+        if (service == Service.UD || requests.onPacket(record, sequence, psns, part.ipId)) {
+            payloadBytes += part.payloadBytes;
+            if (opcode.position().startsMessage()
+                    && (!part.isUnseen || opcode.position().endsMessage())) {
                 messages.computeIfAbsent(opcode.operation(), key -> new MutableLong())
                         .increment();
             }
         }
-        if (isRead && pathMtuBytes == 0) { // How many PSNs it takes is not known yet.
-            requests.allowSkip(psnsFor(readBytes, PathMtu.MIN_BYTES) - psns);
-        } else if (isUncutTrain(packet)) {
-            requests.allowSkip(Train.MAX_PACKETS * 2);
+        unsizedReadBytes = segmentation.mostPsns(readBytes) > psns ? readBytes : 0;
+        latestRequest = sequence;
+        if (unsizedReadBytes > 0) {
+            requests.allowSkip(segmentation.mostPsns(readBytes) - psns);
         }
     }
 
-    private void onResponse(Captured record, Packet packet, long sequence) {
+    private void onResponse(Captured record, Packet packet, Part part) {
+        long sequence = part.sequence;
         Opcode opcode = packet.opcode();
-        lastResponseNs = record.timeNs();
         int syndrome = opcode.has(Extension.AETH) ? packet.aeth().syndrome() : Syndrome.ACK;
         if (opcode.operation() == Operation.READ_RESPONSE) {
             if (!insideResponse && !(onlyReads && responderQp != UNKNOWN_QP)) {
                 responses.allowSkip(ANY_SKIP); // Other requests may lie between two READs.
             }
-            payloadBytes += responses.onPacket(record, sequence, 1, ipIdOf(packet)) ? packet.payloadLength() : 0;
+            payloadBytes += responses.onPacket(record, sequence, 1, part.ipId) ? part.payloadBytes : 0;
             insideResponse = !opcode.position().endsMessage();
-            if (isUncutTrain(packet)) {
-                responses.allowSkip(Train.MAX_PACKETS * 2);
-            }
         }
         if (Syndrome.isAck(syndrome)) {
             onAcknowledged(record, sequence, opcode.operation() == Operation.READ_RESPONSE);
@@ -170,22 +188,26 @@ final class Connection {
         nak.detail = Syndrome.describe(syndrome);
         report(nak);
         if (isRnr) {
-            ask(nak, record);
+            asks.add(nak, sequence, record);
         }
     }
 
     private void onSequenceNak(Captured record, long sequence) {
-        if (asked != null && asked.kind == Incident.Kind.RNR && asked.sequence == sequence) {
+        if (asks.isWaitingOutRnr(sequence)) {
             return; // Soft-RoCE follows an RNR NAK with this one.
         }
-        ask(causeIn(requests, sequence).orElseGet(() -> lostFurtherOn(false, sequence, record)), record);
+        Incident cause = causeIn(requests, sequence)
+                .or(() -> requests.gapBeforeFirst(sequence, firstFrame, firstNs))
+                .orElseGet(() -> lostFurtherOn(false, sequence, record));
+        asks.add(cause, sequence, record);
     }
 
     /** A requester has no NAK. It asks for what it missed with another READ, at once or after its timeout. */
     private void onReadAgain(Captured record, long sequence) {
+        // It also repeats a READ that a NAK asks for, and those that it had sent after that.
         Optional<Incident> cause = causeIn(responses, sequence);
-        if (cause.isPresent() || record.timeNs() - lastResponseNs < SHORTEST_TIMEOUT_NS) {
-            ask(cause.orElseGet(() -> lostFurtherOn(true, sequence, record)), record);
+        if (cause.isPresent() || asks.answeredBy(false, sequence) == null) {
+            asks.add(cause.orElseGet(() -> lostFurtherOn(true, sequence, record)), sequence, record);
         }
     }
 
@@ -195,10 +217,11 @@ final class Connection {
         boolean wasDamaged =
                 damaged != null && damaged.covers(sequence) && damaged.inResponses == stream.equals(responses);
         return Optional.ofNullable(wasDamaged ? damaged : stream.gapAt(sequence))
-                .filter(cause -> cause.askedFrame == 0)
+                .filter(cause -> cause.askedFrame == 0 || cause.mayHaveComeLate())
                 // A late packet is taken, but the one that had overtaken it is not.
                 .or(() -> Optional.ofNullable(stream.gapAt(sequence - 1))
-                        .filter(gap -> gap.firstUnseen == sequence && gap.resentFrame == 0));
+                        .filter(gap -> gap.mayHaveComeLate() && gap.sequence + gap.packets == sequence))
+                .or(() -> stream.strayAt(sequence));
     }
 
     private Incident lostFurtherOn(boolean inResponses, long sequence, Captured record) {
@@ -207,23 +230,15 @@ final class Connection {
         return loss;
     }
 
-    private void ask(Incident cause, Captured record) {
-        cause.askedFrame = record.number();
-        cause.askedNs = record.timeNs();
-        cause.isAnswered = false;
-        asked = cause;
-    }
-
-    /** A later READ response does not make up for a missing one. */
     private void onAcknowledged(Captured record, long sequence, boolean byData) {
         requests.onAcknowledged(sequence);
         acknowledged = byData ? acknowledged : Math.max(acknowledged, sequence);
-        Incident waiting = asked;
-        if (waiting != null && (waiting.inResponses ? sequence == waiting.sequence : sequence >= waiting.sequence)) {
-            waiting.recoveryNs = record.timeNs() - waiting.timeNs;
-            recoveriesNs.accept(waiting.recoveryNs);
-            asked = null;
-        }
+        asks.onAcknowledged(sequence, loss -> {
+            if (loss.recoveryNs < 0) {
+                loss.recoveryNs = record.timeNs() - loss.timeNs;
+                recoveriesNs.accept(loss.recoveryNs);
+            }
+        });
     }
 
     void onCnp(Captured record) {
@@ -233,31 +248,34 @@ final class Connection {
         lastCnpNs = record.timeNs();
     }
 
-    @Nullable
-    Incident asked() {
-        return asked;
+    Asks asks() {
+        return asks;
     }
 
     long acknowledged() {
         return acknowledged;
     }
 
-    void onAnswered(Incident cause, long frame, long timeNs) {
-        cause.isAnswered = true;
-        cause.resentFrame = frame;
-        reactionsNs.accept(timeNs - cause.askedNs);
+    void onAnswered(Asks.Ask ask, long frame, long timeNs) {
+        ask.isAnswered = true;
+        ask.cause.resentFrame = ask.cause.resentFrame == 0 ? frame : ask.cause.resentFrame;
+        reactionsNs.accept(timeNs - ask.timeNs);
     }
 
-    /** Without the responses there is no telling whether a NAK came. */
-    void onUnaskedResend(Incident resend, long silenceNs) {
-        if (requesterQp != UNKNOWN_QP || silenceNs > SHORTEST_TIMEOUT_NS) {
+    /** Without the other direction there is no telling whether anything asked for it. */
+    void onUnaskedResend(Incident resend, long silenceNs, boolean fillsGap) {
+        boolean seesBothWays = requesterQp != UNKNOWN_QP && responderQp != UNKNOWN_QP;
+        if (!resend.inResponses && (seesBothWays || silenceNs > SHORTEST_TIMEOUT_NS)) {
             resend.detail = "after " + Units.formatTime(silenceNs) + " without a request";
+            report(resend);
+        } else if (!seesBothWays && !fillsGap) {
+            resend.kind = Incident.Kind.RESENT;
             report(resend);
         }
     }
 
-    void countResend() {
-        resends++;
+    void countResends(long count) {
+        resends += count;
     }
 
     void report(Incident incident) {
@@ -271,20 +289,8 @@ final class Connection {
         incident.kind = kind;
     }
 
-    private static long psnsFor(long readBytes, int pathMtuBytes) {
-        return Math.max(1, Math.min(Psn.MAX / 2, (readBytes + pathMtuBytes - 1) / pathMtuBytes));
-    }
-
     private static int ipIdOf(Packet packet) {
         return packet.isIpv4() ? packet.ipv4().id() : 0;
-    }
-
-    /** A train whose start alone was captured cannot be cut, and stands for an unknown number of packets. */
-    private static boolean isUncutTrain(Packet packet) {
-        return packet.payloadLength() > PathMtu.MAX_BYTES
-                || (!packet.isWhole()
-                        && packet.opcode().has(Extension.RETH)
-                        && packet.payloadLength() > packet.reth().dmaLength());
     }
 
     ConnectionResult result() {

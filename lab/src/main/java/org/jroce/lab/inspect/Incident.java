@@ -4,6 +4,7 @@ import java.util.Locale;
 import java.util.stream.LongStream;
 import org.jroce.core.units.Units;
 import org.jroce.lab.capture.Captured;
+import org.jspecify.annotations.Nullable;
 
 /** Something that went wrong with a PSN. Later packets may show what it really was. */
 public final class Incident {
@@ -23,6 +24,8 @@ public final class Incident {
         BAD_ICRC,
         /** Sent again although nothing had asked for it. */
         TIMEOUT,
+        /** Sent again, in a capture of one direction, which cannot show why. */
+        RESENT,
         RNR,
         FATAL_NAK;
 
@@ -45,11 +48,14 @@ public final class Incident {
 
     long resentFrame;
     long lateFrame;
-    long askedNs;
-    boolean isAnswered;
+    long latePackets;
 
     /** Of a gap: the first of its PSNs that has never been seen. */
     long firstUnseen;
+
+    /** Of a gap: what its packets had when they first left, if that is known. */
+    @Nullable
+    IpIds ipIds;
 
     long recoveryNs = -1;
 
@@ -85,15 +91,29 @@ public final class Incident {
         return fills;
     }
 
+    /** Whether some of a gap's packets have come by themselves, or have come and are not yet judged. */
+    boolean mayHaveComeLate() {
+        return latePackets > 0 || (kind == Kind.GAP && firstUnseen > sequence);
+    }
+
     Finding toFinding() {
-        String which = (inResponses ? "the response with " : "") + "PSN " + connection.psnOf(sequence) + " (+"
-                + sequence + ")" + (packets > 1 ? " and the " + (packets - 1) + " after it" : "");
+        String which = (inResponses ? "the response with " : "") + "PSN " + connection.psnOf(sequence)
+                + String.format(Locale.ROOT, " (%+d)", sequence)
+                + (packets > 1 ? ", with the " + (packets - 1) + " after it," : "");
         String text = switch (kind) {
             case GAP -> which + " is missing before frame " + frame + ", and never comes.";
-            case LOST -> which + " was lost before frame " + frame + ".";
-            case LATE -> which + " is missing before frame " + frame + ", and comes late in frame " + lateFrame + ".";
+            case LOST ->
+                which + " was lost before frame " + frame + "."
+                        + (latePackets > 0
+                                ? " Of these, " + latePackets + " came late, from frame " + lateFrame + "."
+                                : "");
+            case LATE ->
+                lateFrame == 0
+                        ? which + " comes in frame " + frame + ", after packets that were sent later."
+                        : which + " is missing before frame " + frame + ", and comes late in frame " + lateFrame + ".";
             case UNCAPTURED ->
                 which + " is missing before frame " + frame + " but was acknowledged: the capture dropped it.";
+            case RESENT -> which + " is sent again in frame " + frame + ". The other direction would show why.";
             case LOST_FURTHER_ON -> which + " was lost beyond the point of capture.";
             case DUPLICATE -> which + " comes twice in a row, at frame " + frame + ".";
             case BAD_ICRC -> which + " has a bad ICRC in frame " + frame + ": " + detail + ".";

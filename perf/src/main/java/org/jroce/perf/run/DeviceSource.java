@@ -16,6 +16,10 @@ public interface DeviceSource {
         return DeviceOptions.builder().threading(Threading.CALLER).build();
     }
 
+    default boolean plantsFaults() {
+        return false;
+    }
+
     /** What it is set up with, by the names that a result file uses. */
     default Map<String, Object> settings() {
         return Map.of();

@@ -130,7 +130,11 @@ public final class Generator {
         } finally {
             printNewWarnings(nic.device());
             testsStarted += results.hasStarted() ? 1 : 0;
-            results.finish(testsStarted, countersSinceLastTest(nic.device()), error);
+            Map<String, Long> counters = countersSinceLastTest(nic.device());
+            if (source.plantsFaults() && results.hasStarted()) {
+                IdleFaults.warning(counters).ifPresent(console::notice);
+            }
+            results.finish(testsStarted, counters, error);
         }
     }
 
