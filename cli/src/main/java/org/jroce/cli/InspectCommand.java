@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 import org.jroce.lab.capture.CaptureReader;
 import org.jroce.lab.inspect.Analyser;
 import org.jroce.lab.inspect.Analysis;
-import org.jroce.lab.inspect.Fields;
+import org.jroce.lab.inspect.FrameView;
 import org.jroce.lab.inspect.Sketch;
 import org.jroce.lab.output.InspectJson;
 import org.jroce.lab.output.Summary;
@@ -68,7 +68,7 @@ final class InspectCommand implements Callable<Integer> {
             if (frame == null) {
                 analyse(reader, console, command.getOut());
             } else {
-                console.out().println(Fields.ofFrame(reader, Flags.range("--frame", frame, 1, Long.MAX_VALUE)));
+                console.out().println(FrameView.ofFrame(reader, Flags.range("--frame", frame, 1, Long.MAX_VALUE)));
             }
         } finally {
             console.out().flush();

@@ -3,6 +3,7 @@ package org.jroce.cli;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.nio.charset.Charset;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -27,6 +28,17 @@ public final class Main {
     static final int FAILED = 1;
     static final int BAD_USAGE = 2;
     static final int INTERRUPTED = 130;
+
+    private static final List<Class<?>> COMMANDS = List.of(
+            RpingCommand.class,
+            DoctorCommand.class,
+            StatCommand.class,
+            SimCommand.class,
+            SwitchCommand.class,
+            InspectCommand.class,
+            CheckCommand.class,
+            LearnCommand.class,
+            CompletionCommand.class);
 
     @Option(
             names = {"-h", "--help"},
@@ -75,16 +87,16 @@ public final class Main {
     private static CommandLine commandLine(String firstWord) {
         CommandLine jroce = new CommandLine(new Main());
         TestCommand.addTo(jroce, firstWord);
-        return jroce.addSubcommand(new RpingCommand())
-                .addSubcommand(new DoctorCommand())
-                .addSubcommand(new StatCommand())
-                .addSubcommand(new SimCommand())
-                .addSubcommand(new SwitchCommand())
-                .addSubcommand(new InspectCommand())
-                .addSubcommand(new CommandLine(new CheckCommand())
-                        .setAllowOptionsAsOptionParameters(true)) // For --peer-flags.
-                .addSubcommand(new CompletionCommand())
-                .setExpandAtFiles(false)
+        // Reading a command's flags takes time, so only the one that is named is read, if one is.
+        List<Class<?>> named = COMMANDS.stream()
+                .filter(type -> type.getAnnotation(Command.class).name().equals(firstWord))
+                .toList();
+        boolean isKnown = !named.isEmpty() || jroce.getSubcommands().containsKey(firstWord);
+        for (Class<?> type : isKnown && !firstWord.equals("completion") ? named : COMMANDS) {
+            // The value of --peer-flags is made of flags.
+            jroce.addSubcommand(new CommandLine(type).setAllowOptionsAsOptionParameters(type == CheckCommand.class));
+        }
+        return jroce.setExpandAtFiles(false)
                 .setOverwrittenOptionsAllowed(true)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setParameterExceptionHandler(Main::onBadUsage)

@@ -208,8 +208,8 @@ public final class ReactionPoint {
     @Override
     public String toString() {
         return limited
-                ? "Rc " + Units.formatRate(currentBps) + ", Rt " + Units.formatRate(targetBps) + ", nT " + timerStage
-                        + ", nB " + byteStage
-                : "not limited";
+                ? "rate: " + Units.formatRate(currentBps) + "; target rate: " + Units.formatRate(targetBps)
+                        + "; alpha: " + alpha + "; nT: " + timerStage + "; nB: " + byteStage
+                : "rate: not limited";
     }
 }

@@ -101,6 +101,7 @@ public final class Device extends Resource {
     }
 
     static Device open(Port port, DeviceOptions options, Wiring wiring) {
+        Host.requireJvmFlag();
         return Host.ask(() -> new Device(port, options, wiring));
     }
 

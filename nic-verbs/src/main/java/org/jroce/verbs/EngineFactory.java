@@ -62,7 +62,7 @@ final class EngineFactory {
                     attachment.qpns(),
                     wiring.clock(),
                     wiring.random(),
-                    listener(options.trace));
+                    wiring.listener() == null ? listener(options.trace) : wiring.listener());
             if (options.repliesBeforeAcks) {
                 engine.sendRepliesBeforeAcks();
             }

@@ -39,12 +39,13 @@ public final class Router {
         } else if (!parcel.survivesHop()) {
             owner.refuse(parcel, in, DropReason.TTL_EXPIRED);
         } else {
-            owner.forward(parcel, in, owner.ports().get(ways[choose(parcel, ways.length)]));
+            owner.forward(parcel, in, owner.ports().get(ways[choose(parcel.fiveTupleHash(), salt, ways.length)]));
         }
     }
 
-    private int choose(Parcel parcel, int ways) {
-        return ways == 1 ? 0 : Math.floorMod(Hashing.hash(parcel.fiveTupleHash() ^ salt), ways);
+    /** ECMP: the same five-tuple always takes the same way. */
+    public static int choose(long fiveTupleHash, long salt, int ways) {
+        return ways == 1 ? 0 : Math.floorMod(Hashing.hash(fiveTupleHash ^ salt), ways);
     }
 
     /** Each set of ports among which ECMP chooses. */

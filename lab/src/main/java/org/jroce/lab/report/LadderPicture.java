@@ -7,9 +7,9 @@ import org.jsoup.nodes.Element;
 
 /** Packets as arrows between two ends, with time going down. */
 final class LadderPicture {
-    private static final double WIDTH = 1100;
-    private static final double LEFT = 250;
-    private static final double RIGHT = 850;
+    private static final double WIDTH = 580;
+    private static final double LEFT = 150;
+    private static final double RIGHT = 500;
     private static final double ROW = 22;
     private static final double TOP = 40;
 
@@ -28,7 +28,7 @@ final class LadderPicture {
         double y = TOP;
         for (Rung rung : rungs) {
             if (rung.followsOmission()) {
-                svg.text(WIDTH / 2, y, "\u22ee");
+                svg.text((LEFT + RIGHT) / 2, y, "\u22ee");
                 y += ROW;
             }
             double tip = rung.goesRight() ? RIGHT : LEFT;
@@ -37,10 +37,11 @@ final class LadderPicture {
                     svg.line(LEFT, y, RIGHT, y),
                     svg.line(barb, y - 4, tip, y),
                     svg.line(barb, y + 4, tip, y),
-                    svg.text(WIDTH / 2, y - 4, rung.text()));
-            shapes.forEach(shape -> shape.addClass(rung.standsOut() ? "trouble" : "plain"));
-            svg.text(LEFT - 170, y + 4, "frame " + rung.frame());
-            svg.text(LEFT - 65, y + 4, String.format(Locale.ROOT, "%.3f ms", rung.timeNs() / 1e6));
+                    svg.text((LEFT + RIGHT) / 2, y - 4, rung.text()));
+            shapes.forEach(shape -> shape.addClass(rung.standsOut() ? "trouble" : "plain")
+                    .attr("data-frame", String.valueOf(rung.frame())));
+            svg.text(LEFT - 115, y + 4, "#" + rung.frame());
+            svg.text(LEFT - 42, y + 4, String.format(Locale.ROOT, "%.4f ms", rung.timeNs() / 1e6));
             y += ROW;
         }
     }

@@ -49,6 +49,9 @@ final class Page {
         if (!page.select("[data-plot]").isEmpty()) {
             embed(body(), "script", UPLOT + "uPlot.iife.min.js", "report.js");
         }
+        if (!page.select(".step").isEmpty()) {
+            embed(body(), "script", "lesson.js");
+        }
         return page.outerHtml();
     }
 

@@ -3,7 +3,7 @@ package org.jroce.lab.fuzz;
 import java.io.StringWriter;
 import org.jroce.lab.Captures;
 import org.jroce.lab.inspect.Analysis;
-import org.jroce.lab.inspect.Fields;
+import org.jroce.lab.inspect.FrameView;
 import org.jroce.lab.inspect.Sketch;
 import org.jroce.lab.output.InspectJson;
 import org.jroce.lab.output.Summary;
@@ -24,7 +24,7 @@ public final class CaptureTarget {
             analysis = Captures.analyse(file, (record, timeNs, packet, icrc, place) -> {
                 json.onPacket(record, timeNs, packet, icrc, place);
                 sketch.onPacket(record, timeNs, packet, icrc, place);
-                Fields.of(record.number(), packet, icrc);
+                FrameView.of(record.number(), packet, icrc);
                 packet.toString();
             });
         } catch (IllegalArgumentException e) {

@@ -76,6 +76,25 @@ public final class Probe {
         }
     }
 
+    public void accepted(int psn) {
+        if (listener != null) {
+            emit(listener, new TraceEvent.Accepted(psn));
+        }
+    }
+
+    public void acknowledged(int lastPsn, int packets) {
+        if (listener != null) {
+            emit(listener, new TraceEvent.Acknowledged(lastPsn, packets));
+        }
+    }
+
+    public void congested(Counter sign) {
+        count(sign);
+        if (listener != null) {
+            emit(listener, new TraceEvent.Congested(sign));
+        }
+    }
+
     public void refused(int syndrome, int psn, String reason) {
         if (listener != null) {
             emit(listener, new TraceEvent.Refused(syndrome, psn, reason));

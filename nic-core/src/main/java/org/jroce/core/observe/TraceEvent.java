@@ -32,6 +32,30 @@ public sealed interface TraceEvent {
         }
     }
 
+    /** A request passed every check, and was carried out. */
+    record Accepted(int psn) implements TraceEvent {
+        @Override
+        public String toString() {
+            return "accepted PSN " + psn;
+        }
+    }
+
+    /** The requester now knows that these packets have arrived. */
+    record Acknowledged(int lastPsn, int packets) implements TraceEvent {
+        @Override
+        public String toString() {
+            return "acknowledged " + packets + " up to PSN " + lastPsn;
+        }
+    }
+
+    /** A packet showed congestion, and this counter moved. */
+    record Congested(Counter sign) implements TraceEvent {
+        @Override
+        public String toString() {
+            return "congestion: " + sign.label();
+        }
+    }
+
     /** The responder decided on a NAK. */
     record Refused(int syndrome, int psn, String reason) implements TraceEvent {
         @Override

@@ -65,11 +65,11 @@ final class CnpSender extends PacketSource {
     /** Called before any PSN check: a packet that is dropped as early or duplicate crossed the same queues. */
     void onData(Packet packet) {
         if (packet.isCongestionMarked()) {
-            probe.count(Counter.NP_ECN_MARKED_ROCE_PACKETS);
+            probe.congested(Counter.NP_ECN_MARKED_ROCE_PACKETS);
             onMark();
         } else if (backlogCnp && nic.isBacklogged()) {
             // Our receive ring is the last queue on the path, and no switch marks it for us.
-            probe.count(Counter.NP_BACKLOG_MARKED_PACKETS);
+            probe.congested(Counter.NP_BACKLOG_MARKED_PACKETS);
             onMark();
         }
     }

@@ -290,8 +290,17 @@ public abstract class QueuePair {
         return config.sharedReceives() == null;
     }
 
+    /** Its name, and then each thing that it knows as {@code ; name: value}. Reading it changes nothing. */
     @Override
     public String toString() {
-        return String.format("%s QP 0x%06x %s", config.service(), qpn, state);
+        Peer peer = peer();
+        return String.format(
+                        "%s QP 0x%06x; state: %s; sends queued: %d; receives queued: %d",
+                        config.service(),
+                        qpn,
+                        state,
+                        sendQueue.tail() - sendQueue.head(),
+                        receiveQueue.requests().tail() - receiveQueue.requests().head())
+                + (peer == null ? "" : "; " + peer.rateLimiter());
     }
 }

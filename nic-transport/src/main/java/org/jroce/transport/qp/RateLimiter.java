@@ -113,6 +113,6 @@ public final class RateLimiter {
 
     @Override
     public String toString() {
-        return reactionPoint == null ? "no congestion control" : reactionPoint.toString();
+        return reactionPoint == null ? "rate: no congestion control" : reactionPoint.toString();
     }
 }

@@ -180,6 +180,7 @@ final class Completer {
     /** Returns false if the QP has failed meanwhile. */
     private boolean acknowledgeBefore(int psn, long nowNs) {
         if (psn != progress.unackedPsn()) {
+            probe.acknowledged(Psn.previous(psn), Psn.distance(progress.unackedPsn(), psn));
             progress.acknowledgeBefore(psn);
             retriesLeft = policy.retries();
             rnrRetriesLeft = policy.rnrRetries();
@@ -217,5 +218,10 @@ final class Completer {
     void stop() {
         ackTimer.cancel();
         rnrTimer.cancel();
+    }
+
+    @Override
+    public String toString() {
+        return "ACK timer: " + ackTimer + "; RNR timer: " + rnrTimer + "; retries left: " + retriesLeft;
     }
 }

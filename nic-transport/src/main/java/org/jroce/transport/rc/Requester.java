@@ -104,6 +104,6 @@ final class Requester extends PacketSource {
 
     @Override
     public String toString() {
-        return "requester: " + progress;
+        return progress + "; " + completer;
     }
 }

@@ -57,22 +57,33 @@ final class Responder {
     }
 
     private void onExpected(Packet packet) {
-        Opcode opcode = packet.opcode();
-        boolean isFetch = opcode.operation().fetchesData();
-        Verdict verdict = message.checkOpcodeOrder(opcode);
+        Verdict verdict = checkAndExecute(packet);
         if (verdict == Verdict.ACCEPTED) {
-            verdict = isFetch ? fetches.accept(packet, expected, Psn.next(msn)) : message.accept(packet);
-        }
-        if (verdict == Verdict.NO_RECEIVE_REQUEST) {
+            advance(packet);
+        } else if (verdict == Verdict.NO_RECEIVE_REQUEST) {
             probe.dropped(verdict.counter());
             nak(rnrNak, expected, verdict.reason());
-            return;
-        }
-        if (verdict != Verdict.ACCEPTED) {
+        } else {
             message.finish(verdict.receiveStatus());
             refuse(verdict, expected, packet.toString());
-            return;
         }
+    }
+
+    /** The specification's chain, after the PSN: opcode order, then permission, resources, length and key. */
+    private Verdict checkAndExecute(Packet packet) {
+        Verdict order = message.checkOpcodeOrder(packet.opcode());
+        if (order != Verdict.ACCEPTED) {
+            return order;
+        }
+        return packet.opcode().operation().fetchesData()
+                ? fetches.accept(packet, expected, Psn.next(msn))
+                : message.accept(packet);
+    }
+
+    private void advance(Packet packet) {
+        Opcode opcode = packet.opcode();
+        boolean isFetch = opcode.operation().fetchesData();
+        probe.accepted(packet.psn());
         nakSent = false;
         if (opcode.position().endsMessage()) {
             msn = Psn.next(msn);
@@ -135,6 +146,7 @@ final class Responder {
 
     @Override
     public String toString() {
-        return "responder: expected PSN " + Psn.of(expected) + ", MSN " + msn + (nakSent ? ", NAK sent" : "");
+        return "expected PSN: " + Psn.of(expected) + "; MSN: " + msn + "; NAK sent: " + nakSent + "; message: "
+                + message;
     }
 }

@@ -182,6 +182,7 @@ final class SendProgress {
 
     @Override
     public String toString() {
-        return "unacknowledged PSN " + unackedPsn + ", next " + nextPsn + ", fresh " + freshPsn;
+        return "unacknowledged PSN: " + unackedPsn + "; next PSN: " + nextPsn + "; packets in window: "
+                + Psn.distance(unackedPsn, nextPsn);
     }
 }

@@ -1,5 +1,7 @@
 package org.jroce.transport.schedule;
 
+import org.jroce.core.units.Units;
+
 /** One deadline, and what to do when it passes. */
 public final class Timer {
     static final int NOT_ARMED = -1;
@@ -33,6 +35,6 @@ public final class Timer {
 
     @Override
     public String toString() {
-        return isArmed() ? "due at " + deadlineNs + " ns" : "not armed";
+        return isArmed() ? "due at " + Units.formatTime(deadlineNs) : "off";
     }
 }

@@ -62,6 +62,8 @@ public final class UcQueuePair extends QueuePair {
         Verdict verdict = message.accept(packet);
         if (verdict != Verdict.ACCEPTED) {
             message.dropInSilence(verdict);
+        } else {
+            probe().accepted(packet.psn());
         }
     }
 
@@ -89,6 +91,11 @@ public final class UcQueuePair extends QueuePair {
     @Override
     public @Nullable Peer peer() {
         return peer;
+    }
+
+    @Override
+    public String toString() {
+        return super.toString() + (message == null ? "" : "; expected PSN: " + expectedPsn + "; message: " + message);
     }
 
     private final class Sender extends UnreliableSender {

@@ -5,13 +5,23 @@ import java.util.function.UnaryOperator;
 import java.util.random.RandomGenerator;
 import org.agrona.concurrent.NanoClock;
 import org.jroce.core.link.Link;
+import org.jroce.core.observe.TraceListener;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a device takes from the world besides its port.
  *
  * @param linkWrapper puts faults or taps between the engine and the port
+ * @param listener hears the trace's events, in place of any consumer of its lines
  */
-public record Wiring(NanoClock clock, RandomGenerator random, UnaryOperator<Link> linkWrapper) {
+public record Wiring(
+        NanoClock clock,
+        RandomGenerator random,
+        UnaryOperator<Link> linkWrapper,
+        @Nullable TraceListener listener) {
+    public Wiring(NanoClock clock, RandomGenerator random, UnaryOperator<Link> linkWrapper) {
+        this(clock, random, linkWrapper, null);
+    }
     /** Real time, and keys that nobody can guess. */
     public static Wiring real() {
         long originNs = System.nanoTime();
@@ -19,6 +29,6 @@ public record Wiring(NanoClock clock, RandomGenerator random, UnaryOperator<Link
     }
 
     public Wiring wrapping(UnaryOperator<Link> wrapper) {
-        return new Wiring(clock, random, wrapper);
+        return new Wiring(clock, random, wrapper, listener);
     }
 }

@@ -1,0 +1,94 @@
+package org.jroce.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jroce.lab.learn.Lesson;
+import org.jroce.lab.learn.Step;
+import org.jroce.lab.learn.Transcript;
+import org.jroce.lab.learn.Tutor;
+import org.jroce.lab.lessons.Lessons;
+import org.jroce.lab.report.LessonReport;
+import org.jroce.perf.report.ResultFile;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code jroce learn}. */
+@Command(name = "learn", sortOptions = false, description = "Step through RoCE, with the real engine in virtual time.")
+final class LearnCommand implements Callable<Integer> {
+    @Spec
+    @Nullable
+    CommandSpec spec;
+
+    @Parameters(
+            paramLabel = "LESSON",
+            arity = "0..1",
+            description = "Its name or number. Without one, they are listed.")
+    @Nullable
+    String name;
+
+    @Option(names = "--all", description = "Print the whole run, as is done without a terminal.")
+    boolean all;
+
+    @Option(names = "--ladder", description = "Print only the packets, as a ladder.")
+    boolean ladder;
+
+    @Option(names = "--html", paramLabel = "FILE", description = "Write it as a page to step through.")
+    @Nullable
+    Path html;
+
+    @Option(names = "--pcap", paramLabel = "FILE", description = "Write its frames for Wireshark.")
+    @Nullable
+    Path pcap;
+
+    @Override
+    public Integer call() throws InterruptedException, IOException {
+        CommandLine command = requireNonNull(spec).commandLine();
+        if (name == null) {
+            Flags.require(command.getParseResult().matchedOptions().isEmpty(), "name a lesson:\n" + Lessons.list());
+            command.getOut()
+                    .println(Lessons.list() + "\n\nStart with: jroce learn "
+                            + Lessons.ALL.get(0).name());
+            return 0;
+        }
+        Lesson lesson = Lessons.named(name);
+        if (html != null || pcap != null) {
+            write(lesson);
+        } else if (Boolean.getBoolean("jroce.terminal") && !all && !ladder) {
+            new Tutor(lesson, command.getOut()).teach(new BufferedReader(new InputStreamReader(System.in, UTF_8)));
+            return 0;
+        } else {
+            all = true;
+        }
+        if (all || ladder) {
+            List<Step> steps = lesson.run(Map.of());
+            command.getOut().println(ladder ? Transcript.ladder(steps) : Transcript.of(lesson, steps));
+        }
+        return 0;
+    }
+
+    private void write(Lesson lesson) throws InterruptedException {
+        ResultFile.requireWritable("--html", html);
+        ResultFile.requireWritable("--pcap", pcap);
+        Flags.requireDifferentFiles("--html and --pcap", Stream.of(html, pcap));
+        if (html != null) {
+            ResultFile.write(html, LessonReport.of(lesson, lesson.run(Map.of())));
+        }
+        if (pcap != null) {
+            lesson.capture(pcap);
+        }
+    }
+}

@@ -1,0 +1,102 @@
+package org.jroce.lab.report;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jroce.core.units.Units;
+import org.jroce.lab.learn.Fate;
+import org.jroce.lab.learn.Flight;
+import org.jroce.lab.learn.Lesson;
+import org.jroce.lab.learn.Step;
+import org.jroce.lab.trace.Field;
+import org.jroce.lab.trace.Rung;
+import org.jsoup.nodes.Element;
+
+/** A lesson as a page to step through: the ladder on one side, and the step with its bytes and state on the other. */
+public final class LessonReport {
+    private LessonReport() {}
+
+    public static String of(Lesson lesson, List<Step> steps) {
+        Page page = new Page(lesson.title());
+        Element body = page.body();
+        lesson.explanation().forEach(paragraph -> body.appendElement("p").text(paragraph));
+        body.appendElement("p")
+                .addClass("note")
+                .text("To try in 'jroce learn " + lesson.name() + "': " + lesson.thingToTry());
+        Element controls = body.appendElement("nav").addClass("controls");
+        controls.appendElement("button").id("back").text("Back");
+        controls.appendElement("button").id("next").text("Next");
+        controls.appendElement("span").addClass("note").text("The arrow keys do the same. Click a packet to go to it.");
+
+        Element columns = body.appendElement("div").addClass("lesson");
+        List<Rung> rungs = new ArrayList<>();
+        for (Step step : steps) {
+            Flight flight = step.flight();
+            if (flight != null && step.kind() == Step.Kind.DEPARTURE) {
+                rungs.add(new Rung(
+                        flight.number(),
+                        step.timeNs(),
+                        flight.isFromA(),
+                        flight.story(),
+                        flight.fate() != Fate.DELIVER,
+                        false));
+            }
+        }
+        LadderPicture.addTo(columns, "A", "B", rungs);
+        Element panel = columns.appendElement("div");
+        for (int i = 0; i < steps.size(); i++) {
+            addStep(
+                    panel.appendElement("section").addClass("step"),
+                    steps.get(i),
+                    "Step " + (i + 1) + " of " + steps.size());
+        }
+        return page.toHtml();
+    }
+
+    private static void addStep(Element section, Step step, String place) {
+        section.appendElement("p").addClass("note").text(place + ", at " + Units.formatTime(step.timeNs()));
+        section.appendElement("h3").text(step.headline());
+        Element reasons = section.appendElement("ul").addClass("findings");
+        step.decisions()
+                .forEach(decision -> reasons.appendElement("li")
+                        .text(decision.why())
+                        .appendElement("div")
+                        .appendElement("code")
+                        .addClass("note")
+                        .text(decision.where()));
+        Element beside = section.appendElement("div").addClass("beside");
+        Flight flight = step.flight();
+        if (flight != null) {
+            section.attr("data-frame", String.valueOf(flight.number()));
+            Element bytes = beside.appendElement("table").addClass("bytes");
+            String header = "";
+            for (Field field : flight.fields()) {
+                addRow(
+                        bytes,
+                        field.header().equals(header) ? "" : field.header(),
+                        field.name(),
+                        field.hex(),
+                        field.meaning());
+                header = field.header();
+            }
+        }
+        Element state = beside.appendElement("table").addClass("state");
+        String qp = "";
+        for (Step.Fact fact : step.facts()) {
+            boolean showsOld = fact.hasChanged() && !fact.was().isEmpty();
+            addRow(
+                            state,
+                            fact.qp().equals(qp) ? "" : fact.qp(),
+                            fact.name(),
+                            (showsOld ? fact.was() + " \u2192 " : "") + fact.value())
+                    .addClass(fact.hasChanged() ? "changed" : "same");
+            qp = fact.qp();
+        }
+    }
+
+    private static Element addRow(Element table, String... cells) {
+        Element row = table.appendElement("tr");
+        Stream.of(cells).forEach(cell -> row.appendElement("td").text(cell));
+        return row;
+    }
+}

@@ -1,0 +1,4 @@
+package org.jroce.lab.trace;
+
+/** Some bytes of a frame, and what they mean. */
+public record Field(String header, String name, String hex, String meaning) {}
