@@ -2,10 +2,16 @@ package org.jroce.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jroce.cc.DcqcnParameter;
@@ -14,6 +20,9 @@ import org.jroce.fabric.cable.DropReason;
 import org.jroce.fabric.document.YamlReader;
 import org.jroce.fabric.scenario.BuiltIn;
 import org.jroce.fabric.study.Study;
+import org.jroce.lab.learn.Lesson;
+import org.jroce.lab.learn.Transcript;
+import org.jroce.lab.lessons.Lessons;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -48,6 +57,7 @@ class DocsTest {
         "sim,sim.md",
         "inspect,inspect.md",
         "check,check.md",
+        "learn,learn.md",
         "switch,switch.md"
     })
     void everyFlagIsListed(String command, String page) throws IOException {
@@ -78,6 +88,54 @@ class DocsTest {
             assertThat(files.map(file -> Study.of("", YamlReader.read(file), Study.Choices.NONE)))
                     .hasSize(6);
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"debugger.md,25", "architecture.md,5"})
+    void everyMethodThatAPageNamesIsThere(String page, int atLeast) throws IOException {
+        JavaClasses classes = new ClassFileImporter()
+                .withImportOption(new ImportOption.DoNotIncludeTests())
+                .importPackages("org.jroce");
+        List<MatchResult> named = Pattern.compile("`((?:[a-z]+\\.)?[A-Z]\\w+)\\.([a-z]\\w+)`")
+                .matcher(Files.readString(Path.of("..", "docs", page)))
+                .results()
+                .toList();
+        assertThat(named).hasSizeGreaterThanOrEqualTo(atLeast);
+        assertThat(named)
+                .filteredOn(name -> classes.stream()
+                        .filter(type -> type.getName().endsWith("." + name.group(1)))
+                        .flatMap(type -> type.getMembers().stream())
+                        .noneMatch(member -> member.getName().equals(name.group(2))))
+                .map(MatchResult::group)
+                .isEmpty();
+    }
+
+    @Test
+    void theReadmesLadderIsARealOne() throws Exception {
+        assertThat(Path.of("..", "README.md"))
+                .content()
+                .contains(Transcript.ladder(Lessons.named("loss").run(Map.of())));
+    }
+
+    @Test
+    void everyLessonIsListedAndEveryOneThatIsPointedToExists() throws IOException {
+        assertThat(rowsOf("learn.md"))
+                .containsAll(Lessons.ALL.stream()
+                        .map(lesson -> "| `" + lesson.name() + "` | " + lesson.title() + " |")
+                        .toList());
+        String text = Files.readString(Path.of("..", "docs", "misconceptions.md"))
+                + Lessons.ALL.stream()
+                        .flatMap(lesson -> lesson.explanation().stream())
+                        .collect(Collectors.joining(" "));
+        assertThat(Pattern.compile("(?:`|'jroce )(learn|sim) ([a-z-]+)")
+                        .matcher(text)
+                        .results())
+                .hasSizeGreaterThan(12)
+                .allSatisfy(pointer -> assertThat(
+                                pointer.group(1).equals("sim")
+                                        ? BuiltIn.NAMES
+                                        : Lessons.ALL.stream().map(Lesson::name).toList())
+                        .contains(pointer.group(2)));
     }
 
     private static List<String> rowsOf(String page) throws IOException {

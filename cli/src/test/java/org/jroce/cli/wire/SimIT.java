@@ -10,7 +10,6 @@ import java.util.List;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
-import org.jsoup.Jsoup;
 import org.jsoup.nodes.Document;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -95,19 +94,9 @@ class SimIT {
     }
 
     private Document render(Object... flags) {
-        Needs.programs("chromium");
         Path report = folder.resolve("report.html");
         sim("--report", report, List.of(flags)).succeeded();
-        String sandbox = System.getProperty("user.name").equals("root") ? " --no-sandbox" : "";
-        List<String> chromium =
-                Program.words("chromium --headless --disable-gpu --disable-quic --no-first-run --disable-sync"
-                        + " --disable-background-networking --disable-component-update"
-                        + " --enable-logging=stderr --dump-dom"
-                        + sandbox);
-        Result browser = Program.run(chromium, "--user-data-dir=" + folder.resolve("profile"), report.toUri())
-                .succeeded();
-        assertThat(browser.err()).doesNotContain(":CONSOLE");
-        return Jsoup.parse(browser.out());
+        return Chromium.render(report);
     }
 
     @Test

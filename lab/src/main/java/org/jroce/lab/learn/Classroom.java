@@ -178,7 +178,7 @@ public final class Classroom implements AutoCloseable {
             Flight flight = launch(from, frame);
             record(Step.Kind.DEPARTURE, from.name + " sends " + flight.story(), flight);
         } else if (journal.hasDecisions()) {
-            record(Step.Kind.TIMER, "A timer runs out at " + from.name, null);
+            record(Step.Kind.TIMER, from.name + "'s timer runs out", null);
         }
     }
 

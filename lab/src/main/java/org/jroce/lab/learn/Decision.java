@@ -53,7 +53,8 @@ public record Decision(TraceEvent event, String where) {
             return "It goes back to PSN " + back.psn() + " and sends " + back.packets() + " again. That counts as "
                     + back.cause().label() + ": " + back.cause().meaning() + ".";
         }
-        return StringUtils.capitalize(event.toString()) + ".";
+        String words = StringUtils.capitalize(event.toString());
+        return words.endsWith(".") ? words : words + ".";
     }
 
     private static String whySent(Packet packet) {

@@ -48,6 +48,9 @@ final class Journal implements TraceListener {
             @Nullable Flight flight,
             int inFlight,
             Map<String, String> qps) {
+        if (decisions.size() > 1) { // That a packet was let in goes without saying, once something is done with it.
+            decisions.removeIf(decision -> decision.event() instanceof TraceEvent.Received);
+        }
         Step step = new Step(timeNs, kind, headline, flight, inFlight, List.copyOf(decisions), factsOf(qps));
         decisions.clear();
         if (kind == Step.Kind.APPLICATION || shows.test(step)) {

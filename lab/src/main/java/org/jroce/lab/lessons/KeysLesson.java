@@ -48,7 +48,7 @@ public final class KeysLesson extends Lesson {
             a.readyToReceive(b.endpoint(), options);
             b.readyToReceive(a.endpoint(), options);
         });
-        room.act("A goes to RTS. B only answers, and needs not.", () -> a.readyToSend(options));
+        room.act("A goes to RTS. B only answers, so it can stay in RTR.", () -> a.readyToSend(options));
         room.act("A writes with B's key.", () -> a.post(room.write(8)));
         room.settle();
 

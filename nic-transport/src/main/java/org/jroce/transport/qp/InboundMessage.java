@@ -174,6 +174,6 @@ public final class InboundMessage {
 
     @Override
     public String toString() {
-        return inProgress == null ? "between messages" : inProgress + " with " + bytesPlaced + " bytes placed";
+        return inProgress == null ? "none" : inProgress + " at byte " + bytesPlaced;
     }
 }

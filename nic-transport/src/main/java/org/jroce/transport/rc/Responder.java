@@ -146,7 +146,7 @@ final class Responder {
 
     @Override
     public String toString() {
-        return "expected PSN: " + Psn.of(expected) + "; MSN: " + msn + "; NAK sent: " + nakSent + "; message: "
+        return "expected PSN: " + Psn.of(expected) + "; MSN: " + msn + "; NAK sent: " + nakSent + "; open message: "
                 + message;
     }
 }

@@ -95,7 +95,8 @@ public final class UcQueuePair extends QueuePair {
 
     @Override
     public String toString() {
-        return super.toString() + (message == null ? "" : "; expected PSN: " + expectedPsn + "; message: " + message);
+        return super.toString()
+                + (message == null ? "" : "; expected PSN: " + expectedPsn + "; open message: " + message);
     }
 
     private final class Sender extends UnreliableSender {
