@@ -22,6 +22,6 @@ public final class Aeth extends Header {
 
     @Override
     public String toString() {
-        return "AETH " + Syndrome.describe(syndrome()) + " MSN " + msn();
+        return describe(LENGTH, () -> "AETH " + Syndrome.describe(syndrome()) + " MSN " + msn());
     }
 }

@@ -39,12 +39,14 @@ public final class AtomicEth extends Header {
 
     @Override
     public String toString() {
-        return String.format(
-                Locale.ROOT,
-                "AtomicETH address 0x%x R_Key 0x%08x swap or add %d compare %d",
-                virtualAddress(),
-                rkey(),
-                swapOrAdd(),
-                compare());
+        return describe(
+                LENGTH,
+                () -> String.format(
+                        Locale.ROOT,
+                        "AtomicETH address 0x%x R_Key 0x%08x swap or add %d compare %d",
+                        virtualAddress(),
+                        rkey(),
+                        swapOrAdd(),
+                        compare()));
     }
 }

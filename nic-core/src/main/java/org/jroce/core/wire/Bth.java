@@ -110,8 +110,10 @@ public final class Bth extends Header {
 
     @Override
     public String toString() {
-        return String.format(
-                "BTH %s to QP 0x%06x PSN %d%s",
-                Opcode.of(opcode()), destinationQp(), psn(), ackRequest() ? " AckReq" : "");
+        return describe(
+                LENGTH,
+                () -> String.format(
+                        "BTH %s to QP 0x%06x PSN %d%s",
+                        Opcode.of(opcode()), destinationQp(), psn(), ackRequest() ? " AckReq" : ""));
     }
 }

@@ -22,6 +22,6 @@ public final class Deth extends Header {
 
     @Override
     public String toString() {
-        return String.format("DETH Q_Key 0x%08x from QP 0x%06x", qkey(), sourceQp());
+        return describe(LENGTH, () -> String.format("DETH Q_Key 0x%08x from QP 0x%06x", qkey(), sourceQp()));
     }
 }

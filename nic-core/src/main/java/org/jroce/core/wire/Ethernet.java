@@ -72,7 +72,9 @@ public final class Ethernet extends Header {
 
     @Override
     public String toString() {
-        String tag = isTagged() ? " VLAN " + vlanId() + " priority " + vlanPriority() : "";
-        return String.format("Ethernet %s > %s%s type 0x%04x", source(), destination(), tag, type());
+        return describe(LENGTH + VLAN_TAG_LENGTH, () -> {
+            String tag = isTagged() ? " VLAN " + vlanId() + " priority " + vlanPriority() : "";
+            return String.format("Ethernet %s > %s%s type 0x%04x", source(), destination(), tag, type());
+        });
     }
 }

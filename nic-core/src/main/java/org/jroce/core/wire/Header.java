@@ -2,6 +2,7 @@ package org.jroce.core.wire;
 
 import static java.nio.ByteOrder.BIG_ENDIAN;
 
+import java.util.function.Supplier;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /** A flyweight over one header inside a frame. Every field is big-endian. */
@@ -12,6 +13,13 @@ abstract class Header {
     final void wrap(UnsafeBuffer buffer, int offset) {
         this.buffer = buffer;
         this.offset = offset;
+    }
+
+    /** For a {@code toString}, which a debugger also calls on a flyweight that lies on no frame, or past its end. */
+    final String describe(int length, Supplier<String> fields) {
+        return offset + length <= buffer.capacity()
+                ? fields.get()
+                : "no " + getClass().getSimpleName();
     }
 
     final int get8(int field) {

@@ -102,8 +102,14 @@ public final class Ipv4 extends Header {
 
     @Override
     public String toString() {
-        return String.format(
-                "IPv4 %s > %s %s id %d ttl %d",
-                Gid.ofIpv4(source()), Gid.ofIpv4(destination()), TrafficClass.describe(trafficClass()), id(), ttl());
+        return describe(
+                LENGTH,
+                () -> String.format(
+                        "IPv4 %s > %s %s id %d ttl %d",
+                        Gid.ofIpv4(source()),
+                        Gid.ofIpv4(destination()),
+                        TrafficClass.describe(trafficClass()),
+                        id(),
+                        ttl()));
     }
 }

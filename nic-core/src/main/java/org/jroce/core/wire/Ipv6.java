@@ -77,8 +77,10 @@ public final class Ipv6 extends Header {
 
     @Override
     public String toString() {
-        return String.format(
-                "IPv6 %s > %s %s hop limit %d",
-                source(), destination(), TrafficClass.describe(trafficClass()), hopLimit());
+        return describe(
+                LENGTH,
+                () -> String.format(
+                        "IPv6 %s > %s %s hop limit %d",
+                        source(), destination(), TrafficClass.describe(trafficClass()), hopLimit()));
     }
 }

@@ -337,20 +337,24 @@ public final class Packet {
         return bthOffset + opcode.offsetOf(extension);
     }
 
+    /** A debugger may call it at any time, even in the middle of {@link #parse}, so it moves no flyweight. */
     @Override
     public String toString() {
+        if (bthOffset == 0 || frame.bytes().capacity() < payloadOffset()) {
+            return "no Packet";
+        }
         StringJoiner text = new StringJoiner(", ").add(bth.toString());
         if (opcode.has(Extension.DETH)) {
-            text.add(deth().toString());
+            text.add(describe(new Deth(), Extension.DETH));
         }
         if (opcode.has(Extension.ATOMIC_ETH)) {
-            text.add(atomicEth().toString());
+            text.add(describe(new AtomicEth(), Extension.ATOMIC_ETH));
         }
         if (opcode.has(Extension.RETH)) {
-            text.add(reth().toString());
+            text.add(describe(new Reth(), Extension.RETH));
         }
         if (opcode.has(Extension.AETH)) {
-            text.add(aeth().toString());
+            text.add(describe(new Aeth(), Extension.AETH));
         }
         if (opcode.has(Extension.ATOMIC_ACK_ETH)) {
             text.add("original value " + originalValue());
@@ -365,5 +369,10 @@ public final class Packet {
             text.add("CE");
         }
         return text.toString();
+    }
+
+    private String describe(Header header, Extension extension) {
+        header.wrap(frame.bytes(), offsetOf(extension));
+        return header.toString();
     }
 }

@@ -68,6 +68,12 @@ public final class PauseFrame extends Header {
 
     @Override
     public String toString() {
+        return describe(
+                TIMES + TrafficClass.PRIORITIES * Short.BYTES,
+                () -> get16(TYPE) == Ethernet.TYPE_MAC_CONTROL ? describeTimes() : "no PauseFrame");
+    }
+
+    private String describeTimes() {
         return IntStream.range(0, TrafficClass.PRIORITIES)
                 .filter(priority -> (priorities() >> priority & 1) != 0)
                 .mapToObj(priority -> quanta(priority) == 0

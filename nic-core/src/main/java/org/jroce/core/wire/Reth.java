@@ -29,6 +29,8 @@ public final class Reth extends Header {
 
     @Override
     public String toString() {
-        return String.format("RETH address 0x%x R_Key 0x%08x length %d", virtualAddress(), rkey(), dmaLength());
+        return describe(
+                LENGTH,
+                () -> String.format("RETH address 0x%x R_Key 0x%08x length %d", virtualAddress(), rkey(), dmaLength()));
     }
 }

@@ -59,6 +59,7 @@ public final class Udp extends Header {
 
     @Override
     public String toString() {
-        return "UDP " + sourcePort() + " > " + destinationPort() + " length " + datagramLength();
+        return describe(
+                LENGTH, () -> "UDP " + sourcePort() + " > " + destinationPort() + " length " + datagramLength());
     }
 }

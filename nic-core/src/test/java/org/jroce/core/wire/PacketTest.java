@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
@@ -107,6 +108,53 @@ class PacketTest {
                     .isBetween(packet.payloadOffset(), bytes.length - Icrc.LENGTH);
             assertThat(packet.toString()).startsWith("BTH");
         }
+    }
+
+    @Test
+    void aDebuggerCanShowWhatLiesOnNoFrameYet() {
+        assertThat(Stream.of(
+                        packet,
+                        new PauseFrame(),
+                        new Ethernet(),
+                        new Ipv4(),
+                        new Ipv6(),
+                        new Udp(),
+                        new Bth(),
+                        new Reth(),
+                        new Aeth(),
+                        new AtomicEth(),
+                        new Deth()))
+                .allSatisfy(each ->
+                        assertThat(each).hasToString("no " + each.getClass().getSimpleName()));
+    }
+
+    @Test
+    void aDebuggerCanShowAPacketWhoseFrameHasMovedOn() {
+        Frame frame = write("hello");
+        packet.parse(frame);
+        Reth reth = packet.reth();
+        for (int length = packet.payloadOffset() - 1; length >= 0; length--) {
+            frame.moveTo(0, length, length);
+            assertThat(packet).hasToString("no Packet");
+            assertThat(reth).hasToString("no Reth");
+        }
+    }
+
+    @Test
+    void showingAPacketMovesNoHeader() {
+        packet.parse(write("hello"));
+        Reth first = packet.reth();
+        Frame second = write("hi");
+        packet.parse(second);
+        assertThat(packet.toString()).contains("length 2");
+        assertThat(first.dmaLength()).isEqualTo(5);
+    }
+
+    @Test
+    void aRocePacketIsNotShownAsAPause() {
+        PauseFrame pause = new PauseFrame();
+        assertThat(pause.parse(write("hello"))).isFalse();
+        assertThat(pause).hasToString("no PauseFrame");
     }
 
     private Frame write(String text) {
