@@ -14,6 +14,10 @@
     <property name="checks" value="MissingJavadocType"/>
     <property name="files" value="[/\\]src[/\\]test[/\\]"/>
   </module>
+  <module name="SuppressionSingleFilter">
+    <property name="checks" value="MethodName"/>
+    <property name="files" value="[/\\]LibC\.java$"/>
+  </module>
   <module name="TreeWalker">
     <module name="MethodLength">
       <property name="max" value="70"/>

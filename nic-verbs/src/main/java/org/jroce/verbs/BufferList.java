@@ -2,6 +2,7 @@ package org.jroce.verbs;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.Arrays;
 import java.util.Objects;
 import org.agrona.MutableDirectBuffer;
 import org.jroce.transport.queue.PostRecord;
@@ -16,6 +17,10 @@ final class BufferList {
 
     int count() {
         return count;
+    }
+
+    long lengthBytes() {
+        return Arrays.stream(lengths, 0, count).asLongStream().sum();
     }
 
     void clear() {

@@ -27,7 +27,7 @@ public final class Connection extends Resource {
 
     public ConnectionState state() {
         return switch (id.state()) {
-            case REQ_SENT, REQ_RECEIVED, REP_SENT -> ConnectionState.CONNECTING;
+            case REQ_SENT, REQ_RECEIVED, REP_SENT, REP_RECEIVED -> ConnectionState.CONNECTING;
             case ESTABLISHED -> ConnectionState.ESTABLISHED;
             case DREQ_SENT -> ConnectionState.DISCONNECTING;
             case CLOSED -> id.failure() == null ? ConnectionState.DISCONNECTED : ConnectionState.FAILED;

@@ -12,10 +12,13 @@ import org.jroce.core.cm.SidrRep;
 import org.jroce.core.cm.SidrReq;
 import org.jroce.core.wire.Route;
 import org.jroce.core.wire.Service;
+import org.jroce.transport.cm.Agreement;
+import org.jroce.transport.cm.Applicant;
 import org.jroce.transport.cm.CmConnection;
 import org.jroce.transport.cm.CmId;
 import org.jroce.transport.cm.CmLookup;
 import org.jroce.transport.cm.Proposal;
+import org.jroce.transport.qp.QpState;
 import org.jroce.transport.unreliable.UdQueuePair;
 import org.jspecify.annotations.Nullable;
 
@@ -71,15 +74,15 @@ final class Connector {
 
     private Connection begin(ConnectOptions options, Runnable onClose, Function<Proposal, CmId> firstStep) {
         Proposal proposal = new Proposal(
-                qp,
+                new OwnQp(options.remoteRights),
+                0,
                 owner.endpoint().firstPsn(),
                 options.pathMtuOn(device),
                 options.path.trafficClass,
                 options.responderPolicy,
                 options.requesterPolicy,
                 options.patience,
-                options.privateData,
-                agreement -> owner.bringUp(agreement, options.remoteRights));
+                options.privateData);
         return owner.adopt(() -> {
             prepareQp();
             Connection connection =
@@ -100,6 +103,52 @@ final class Connector {
         } else {
             owner.init();
             disconnect(); // An attempt that failed.
+        }
+    }
+
+    /** The connection manager brings the QP up and stops it, with no step left to the application. */
+    private final class OwnQp implements Applicant {
+        private final int remoteRights;
+
+        OwnQp(int remoteRights) {
+            this.remoteRights = remoteRights;
+        }
+
+        @Override
+        public Service service() {
+            return qp.service();
+        }
+
+        @Override
+        public int qpn() {
+            return qp.qpn();
+        }
+
+        @Override
+        public boolean usesSrq() {
+            return !qp.ownsReceiveQueue();
+        }
+
+        @Override
+        public boolean bringUp(Agreement agreement) {
+            return owner.bringUp(agreement, remoteRights);
+        }
+
+        @Override
+        public boolean establishesByItself() {
+            return false;
+        }
+
+        @Override
+        public void onNextPacket(Runnable action) {
+            qp.onNextPacket(action);
+        }
+
+        @Override
+        public void stop(String reason) {
+            if (qp.state() == QpState.RTS) {
+                qp.toError(reason);
+            }
         }
     }
 }

@@ -26,7 +26,9 @@ import org.jroce.transport.engine.Engine;
 import org.jroce.verbs.internal.device.CallerDriver;
 import org.jroce.verbs.internal.device.Driver;
 import org.jroce.verbs.internal.device.LinuxPort;
+import org.jroce.verbs.internal.device.Parts;
 import org.jroce.verbs.internal.device.Port;
+import org.jroce.verbs.internal.device.Services;
 import org.jroce.verbs.internal.device.ThreadDriver;
 import org.jroce.verbs.internal.device.Wiring;
 import org.jroce.verbs.internal.stat.Snapshot;
@@ -73,6 +75,11 @@ public final class Device extends Resource {
         if (options.publishStatistics) {
             publishStatistics();
         }
+    }
+
+    /** For {@code internal.Devices}. */
+    Parts parts() {
+        return new Parts(engine, driver, connectionManager, services, random);
     }
 
     private void publishStatistics() {

@@ -64,7 +64,7 @@ public final class QueuePair extends Resource {
                 options.sendShape,
                 options.receiveShape,
                 shared == null ? null : use(shared),
-                reason -> device.raise(AsyncEvent.Kind.QUEUE_PAIR_ERROR, this, reason));
+                (cause, reason) -> device.raise(AsyncEvent.Kind.QUEUE_PAIR_ERROR, this, reason));
         this.qp = device.control(domain, () -> device.engine.createQueuePair(config));
         this.connector = new Connector(this, qp, options.address);
         this.chosenFirstPsn = options.firstPsn;

@@ -8,6 +8,7 @@ import org.jroce.core.wire.Bth;
 import org.jroce.core.wire.Service;
 import org.jroce.transport.queue.PostRecord;
 import org.jroce.transport.queue.Verb;
+import org.jroce.transport.queue.WorkRequest;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -209,6 +210,7 @@ public final class SendRequest {
 
     @Override
     public String toString() {
-        return verb + " " + id + " with " + buffers.count() + " buffers";
+        return verb + " " + id + " of " + (buffers.lengthBytes() + inlineLength) + " bytes"
+                + (verb == Verb.SEND ? "" : WorkRequest.describeTarget(remoteAddress, remoteKey));
     }
 }

@@ -87,7 +87,7 @@ public final class QpPair {
                 new QueueShape(sends, 1, 0),
                 new QueueShape(receives, 1, 0),
                 null,
-                reason -> {}));
+                (cause, reason) -> {}));
         qp.toInit(ALL_RIGHTS);
         host.pairs.put(qp.qpn(), this);
         return new End(host, qp, host.engine.regions().register(DOMAIN, ALL_RIGHTS, memory));

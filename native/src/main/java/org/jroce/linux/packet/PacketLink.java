@@ -81,6 +81,10 @@ public final class PacketLink implements Link {
         return qpns;
     }
 
+    public Sleeper sleeper() {
+        return sleeper;
+    }
+
     public boolean sharesPortWithStranger() {
         return rocePort.isTakenByAnother();
     }

@@ -41,8 +41,6 @@ final class ReceiveRing implements AutoCloseable {
     private static final int PACKET_COPY_THRESH = 7;
     private static final int PACKET_VERSION = 10;
     private static final int TPACKET_V2 = 1;
-    private static final int PROT_READ_WRITE = 3;
-    private static final int MAP_SHARED = 1;
 
     // struct tpacket2_hdr, which starts each slot.
     private static final int STATUS = 0;
@@ -101,7 +99,8 @@ final class ReceiveRing implements AutoCloseable {
                 Struct.ofInts(blockBytes, blocks, slotBytes, slotOffsets.length),
                 action);
         int ringBytes = blocks * blockBytes;
-        this.address = Errno.check(libc.mmap(0, ringBytes, PROT_READ_WRITE, MAP_SHARED, socket.fd(), 0, 0), action);
+        this.address =
+                Errno.check(libc.mmap(0, ringBytes, LibC.PROT_READ_WRITE, LibC.MAP_SHARED, socket.fd(), 0, 0), action);
         ByteBuffer mapped = MemoryIO.getInstance().newDirectByteBuffer(address, ringBytes);
         this.ring = new UnsafeBuffer(mapped);
         this.frame = new Frame(mapped);

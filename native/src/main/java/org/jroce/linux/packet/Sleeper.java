@@ -1,15 +1,17 @@
 package org.jroce.linux.packet;
 
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jroce.core.units.Time;
 import org.jroce.linux.sys.Descriptor;
 import org.jroce.linux.sys.Errno;
 import org.jroce.linux.sys.LibC;
 import org.jroce.linux.sys.Struct;
 
-/** Sleeps until one of some sockets has a frame, or another thread rings. */
+/** Sleeps until one of some sockets has a frame, or another thread or process rings. */
 public final class Sleeper implements AutoCloseable {
-    private static final int EFD_NONBLOCK = 0x800;
+
     private static final int SO_ERROR = 4;
 
     // struct pollfd: a descriptor, the events wanted, the events seen.
@@ -21,31 +23,58 @@ public final class Sleeper implements AutoCloseable {
 
     private final LibC libc = LibC.get();
     private final List<Descriptor> sockets;
-    private final Descriptor bell = new Descriptor(libc.eventfd(0, LibC.CLOEXEC | EFD_NONBLOCK), "open an eventfd");
-    private final Struct polls;
+    private final Descriptor bell = new Descriptor(libc.eventfd(0, LibC.CLOEXEC | LibC.O_NONBLOCK), "open an eventfd");
+    private final List<Descriptor> doorbells = new ArrayList<>();
     private final Struct timeout = new Struct(16);
     private final Struct one = new Struct(Long.BYTES);
     private final Struct scratch = new Struct(Long.BYTES);
 
+    private Struct polls;
+
     Sleeper(List<Descriptor> sockets) {
         this.sockets = sockets;
-        this.polls = new Struct((sockets.size() + 1) * POLL_BYTES);
-        for (int i = 0; i <= sockets.size(); i++) {
-            polls.putInt(i * POLL_BYTES, (i < sockets.size() ? sockets.get(i) : bell).fd());
-            polls.putShort(i * POLL_BYTES + WANTED, POLLIN);
-        }
+        this.polls = layOutPolls();
         one.putLong(0, 1);
+    }
+
+    /** From now on a datagram on this socket ends a sleep too. For the thread that sleeps. */
+    public void listenTo(Descriptor doorbell) {
+        doorbells.add(doorbell);
+        polls = layOutPolls();
+    }
+
+    public void stopListeningTo(Descriptor doorbell) {
+        doorbells.remove(doorbell);
+        polls = layOutPolls();
+    }
+
+    /** The sockets, then the bell, then the doorbells. */
+    private Struct layOutPolls() {
+        List<Descriptor> all = Stream.of(sockets, List.of(bell), doorbells)
+                .flatMap(List::stream)
+                .toList();
+        Struct array = new Struct(all.size() * POLL_BYTES);
+        for (int i = 0; i < all.size(); i++) {
+            array.putInt(i * POLL_BYTES, all.get(i).fd());
+            array.putShort(i * POLL_BYTES + WANTED, POLLIN);
+        }
+        return array;
     }
 
     /** Returns whether an interface has gone down since the last call. */
     public boolean await(long timeoutNs) {
         timeout.putLong(0, timeoutNs / Time.SECOND_NS);
         timeout.putLong(Long.BYTES, timeoutNs % Time.SECOND_NS);
-        if (libc.ppoll(polls.address(), sockets.size() + 1, timeout.address(), 0) <= 0) {
+        if (libc.ppoll(polls.address(), polls.capacity() / POLL_BYTES, timeout.address(), 0) <= 0) {
             return false;
         }
         if (polls.getShort(sockets.size() * POLL_BYTES + SEEN) != 0) {
             libc.read(bell.fd(), scratch.address(), Long.BYTES);
+        }
+        for (int i = 0; i < doorbells.size(); i++) {
+            if (polls.getShort((sockets.size() + 1 + i) * POLL_BYTES + SEEN) != 0) {
+                libc.recv(doorbells.get(i).fd(), scratch.address(), Long.BYTES, LibC.MSG_DONTWAIT);
+            }
         }
         boolean wentDown = false;
         for (int i = 0; i < sockets.size(); i++) {

@@ -22,6 +22,24 @@ public final class Descriptor implements AutoCloseable {
         return new Descriptor(LibC.get().socket(domain, type | LibC.CLOEXEC, protocol), action);
     }
 
+    /** The two ends of a Unix socket that has no name. */
+    public static List<Descriptor> socketPair(int type) {
+        Struct fds = Struct.ofInts(0, 0);
+        return pair(
+                LibC.get().socketpair(LibC.AF_UNIX, type | LibC.CLOEXEC, 0, fds.address()), fds, "make a socket pair");
+    }
+
+    /** The reading end, and then the writing end. */
+    public static List<Descriptor> pipe() {
+        Struct fds = Struct.ofInts(0, 0);
+        return pair(LibC.get().pipe2(fds.address(), LibC.CLOEXEC), fds, "make a pipe");
+    }
+
+    private static List<Descriptor> pair(int result, Struct fds, String action) {
+        Errno.check(result, action);
+        return List.of(new Descriptor(fds.getInt(0), action), new Descriptor(fds.getInt(Integer.BYTES), action));
+    }
+
     public static int familyOf(Gid address) {
         return address.isIpv4() ? LibC.AF_INET : LibC.AF_INET6;
     }

@@ -16,20 +16,41 @@ public interface LibC {
     int AF_INET6 = 10;
     int AF_NETLINK = 16;
     int AF_PACKET = 17;
+    int SOCK_STREAM = 1;
     int SOCK_DGRAM = 2;
     int SOCK_RAW = 3;
     int CLOEXEC = 0x80000;
     int SOL_SOCKET = 1;
 
     int MSG_DONTWAIT = 0x40;
+    int MSG_NOSIGNAL = 0x4000;
+    int O_NONBLOCK = 0x800;
+    int PROT_READ_WRITE = 3;
+    int MAP_SHARED = 1;
 
     int socket(int domain, int type, int protocol);
+
+    int socketpair(int domain, int type, int protocol, long fds);
+
+    int shutdown(int fd, int how);
+
+    long sendmsg(int fd, long message, int flags);
+
+    int pipe2(long fds, int flags);
+
+    int fcntl(int fd, int command, long argument);
+
+    int ftruncate(int fd, long length);
+
+    int memfd_create(String name, int flags);
 
     int bind(int fd, long address, int length);
 
     int connect(int fd, long address, int length);
 
     int getuid();
+
+    int getrlimit(int resource, long limits);
 
     int isatty(int fd);
 

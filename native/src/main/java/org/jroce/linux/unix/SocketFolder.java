@@ -46,20 +46,40 @@ public final class SocketFolder {
     /** Listens on a new socket, and answers each connection with the text that the supplier gives. */
     public AnsweringSocket answerWith(Supplier<String> answer) {
         try {
-            Files.createDirectories(
-                    folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-            requirePrivate();
-            // Processes in different PID namespaces may share the folder.
-            String name = ProcessHandle.current().pid() + "-" + SERIAL.incrementAndGet() + "-"
-                    + Integer.toHexString(new SplittableRandom().nextInt());
-            Path file = folder.resolve(name + SUFFIX);
-            if (file.toString().getBytes(UTF_8).length > MAX_PATH_BYTES) {
-                throw new LinuxException("the path " + file + " is too long for a Unix socket");
-            }
-            return new AnsweringSocket(file, answer);
+            return new AnsweringSocket(requireShort(newEntry(SUFFIX)), answer);
         } catch (IOException e) {
-            throw new LinuxException("cannot make a socket in " + folder + ": " + e.getMessage());
+            throw cannotListen(e);
         }
+    }
+
+    /** Listens for the programs of one {@code jroce run}. */
+    public ServiceSocket newService() {
+        try {
+            return new ServiceSocket(Files.createDirectory(newEntry(".run")));
+        } catch (IOException e) {
+            throw cannotListen(e);
+        }
+    }
+
+    private Path newEntry(String suffix) throws IOException {
+        Files.createDirectories(
+                folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+        requirePrivate();
+        // Processes in different PID namespaces may share the folder.
+        return folder.toAbsolutePath()
+                .resolve(ProcessHandle.current().pid() + "-" + SERIAL.incrementAndGet() + "-"
+                        + Integer.toHexString(new SplittableRandom().nextInt()) + suffix);
+    }
+
+    static Path requireShort(Path socket) {
+        if (socket.toString().getBytes(UTF_8).length > MAX_PATH_BYTES) {
+            throw new LinuxException("the path " + socket + " is too long for a Unix socket");
+        }
+        return socket;
+    }
+
+    private LinuxException cannotListen(IOException e) {
+        return new LinuxException("cannot make a socket in " + folder + ": " + e.getMessage());
     }
 
     /** What each socket answers. One whose process was killed is removed, and one that is silent gives nothing. */

@@ -3,7 +3,7 @@ package org.jroce.core.link;
 import java.util.function.Consumer;
 import org.jroce.core.wire.Frame;
 
-/** Shows a tap every frame that passes, in both directions. */
+/** Shows a tap every frame that passes, in both directions, once. */
 public final class CaptureLink extends ForwardingLink {
     private final Tap tap;
     private final Consumer<Frame> recordingHandler = this::onReceived;
@@ -32,7 +32,9 @@ public final class CaptureLink extends ForwardingLink {
     }
 
     private void onReceived(Frame frame) {
-        tap.record(frame);
+        if (!isEcho(frame)) {
+            tap.record(frame);
+        }
         handler.accept(frame);
     }
 

@@ -44,6 +44,11 @@ public abstract class ForwardingLink implements Link {
     }
 
     @Override
+    public boolean isEcho(Frame frame) {
+        return inner.isEcho(frame);
+    }
+
+    @Override
     public boolean isBacklogged() {
         return inner.isBacklogged();
     }

@@ -53,6 +53,11 @@ public interface Link extends AutoCloseable {
         return true;
     }
 
+    /** Whether a received frame is one that this very link sent. */
+    default boolean isEcho(Frame frame) {
+        return false;
+    }
+
     /** Whether received frames are piling up faster than they are taken. */
     boolean isBacklogged();
 

@@ -25,7 +25,7 @@ public enum Counter {
     REQ_RNR_RETRIES_EXCEEDED("QPs that used up their RNR retries"),
     REQ_CQE_ERROR("send completions with an error, flushes included"),
     REQ_CQE_FLUSH_ERROR("send requests flushed"),
-    EARLY_RESPONSE("responses that came after such a gap"),
+    EARLY_RESPONSE("responses that came after a lost READ or atomic response"),
     STALE_RESPONSE("responses for a PSN that is not outstanding"),
 
     // The responder.

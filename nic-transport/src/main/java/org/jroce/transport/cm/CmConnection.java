@@ -20,8 +20,6 @@ import org.jroce.core.observe.Counter;
 import org.jroce.core.wire.Route;
 import org.jroce.core.wire.Service;
 import org.jroce.transport.qp.Connection;
-import org.jroce.transport.qp.QpState;
-import org.jroce.transport.qp.QueuePair;
 import org.jroce.transport.rc.RequesterPolicy;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * The life of an RC or UC connection.
  *
  * <pre>
- * active:   REQ_SENT --REP--&gt; ESTABLISHED
+ * active:   REQ_SENT --REP--&gt; REP_RECEIVED --the QP is ready--&gt; ESTABLISHED
  * passive:  REQ_RECEIVED --accept--&gt; REP_SENT --RTU, or data--&gt; ESTABLISHED
  * either:   ESTABLISHED --disconnect--&gt; DREQ_SENT --DREP--&gt; CLOSED;  ESTABLISHED --DREQ--&gt; CLOSED
  * </pre>
@@ -37,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 public final class CmConnection extends CmId {
     private final Req request;
     private @Nullable Proposal proposal;
-    private long peerGuid;
+    private @Nullable QpOffer peerOffer;
 
     /** The active end. */
     CmConnection(CmContext context, Route route, int port, Proposal proposal) {
@@ -63,7 +61,7 @@ public final class CmConnection extends CmId {
                         route.vlan() == null ? 0 : route.vlan().priority(),
                         requester.timeoutCode()),
                 patience,
-                withAddresses(proposal.privateData()));
+                withAddresses(proposal));
         sendUntilAnswered(request);
     }
 
@@ -84,8 +82,26 @@ public final class CmConnection extends CmId {
         return request.service();
     }
 
+    /** What the peer's REQ or REP said of its QP. */
+    public @Nullable QpOffer peerOffer() {
+        return peerOffer;
+    }
+
     long peerGuid() {
-        return peerGuid;
+        return peerOffer == null ? 0 : peerOffer.guid();
+    }
+
+    /** The terms that this proposal leads to, once the peer has made its offer. */
+    public Agreement agreement(Proposal own) {
+        return agreement(own, requireNonNull(peerOffer), route);
+    }
+
+    /** Tells the peer that the active end's QP is ready. */
+    public void establish() {
+        if (state() == CmState.REP_RECEIVED) {
+            send(new Rtu(localId, remoteId));
+            enter(CmState.ESTABLISHED);
+        }
     }
 
     /**
@@ -112,7 +128,7 @@ public final class CmConnection extends CmId {
 
     @Override
     public void reject(PrivateData privateData) {
-        if (state() == CmState.REQ_RECEIVED) {
+        if (state() == CmState.REQ_RECEIVED || state() == CmState.REP_RECEIVED) {
             refuse(RejectReason.APPLICATION, privateData, "the request was rejected");
         }
     }
@@ -121,7 +137,7 @@ public final class CmConnection extends CmId {
     public void disconnect() {
         switch (state()) {
             case REQ_SENT -> refuse(RejectReason.TIMEOUT, PrivateData.NONE, "the attempt was given up");
-            case REQ_RECEIVED -> reject(PrivateData.NONE);
+            case REQ_RECEIVED, REP_RECEIVED -> reject(PrivateData.NONE);
             // The peer may well be established, with only its RTU lost.
             case REP_SENT, ESTABLISHED -> {
                 stopQp("it was disconnected");
@@ -155,6 +171,9 @@ public final class CmConnection extends CmId {
         if (state() == CmState.ESTABLISHED) {
             context.probe.count(Counter.CM_DUPLICATES);
             send(new Rtu(localId, remoteId));
+        } else if (state() == CmState.REP_RECEIVED) {
+            context.probe.count(Counter.CM_DUPLICATES);
+            send(new Mra(localId, remoteId, Subject.REP, SERVICE_TIMEOUT_CODE));
         } else if (state() == CmState.REQ_SENT) {
             remoteId = rep.senderId();
             peerData = rep.privateData();
@@ -162,8 +181,10 @@ public final class CmConnection extends CmId {
                 refuse(RejectReason.STALE_CONNECTION, PrivateData.NONE, this + " answered with a QP that is in use");
             } else if (bringUpQp(requireNonNull(proposal), rep.qp(), route)) {
                 learnPeerQp(rep.qp());
-                send(new Rtu(localId, remoteId));
-                enter(CmState.ESTABLISHED);
+                enter(CmState.REP_RECEIVED);
+                if (!proposal.qp().establishesByItself()) {
+                    establish();
+                }
             }
         }
     }
@@ -221,7 +242,7 @@ public final class CmConnection extends CmId {
         }
     }
 
-    private boolean bringUpQp(Proposal own, QpOffer peer, Route dataRoute) {
+    private Agreement agreement(Proposal own, QpOffer peer, Route dataRoute) {
         // Each end sends from the PSN that the other announced, and waits after RNR NAKs as often as the other said.
         Connection connection =
                 new Connection(dataRoute, peer.qpn(), own.startingPsn(), request.pathMtuBytes(), trafficClass);
@@ -231,7 +252,11 @@ public final class CmConnection extends CmId {
                 peer.rnrRetries(),
                 // With none allowed a READ still leaves, and earns a NAK instead of an endless wait.
                 Math.max(1, Math.min(own.requester().maxFetches(), peer.responderResources())));
-        boolean ready = own.bringUp().test(new Agreement(connection, peer.startingPsn(), own.responder(), requester));
+        return new Agreement(connection, peer.startingPsn(), own.responder(), requester);
+    }
+
+    private boolean bringUpQp(Proposal own, QpOffer peer, Route dataRoute) {
+        boolean ready = own.qp().bringUp(agreement(own, peer, dataRoute));
         if (!ready) {
             refuse(RejectReason.NO_QP, PrivateData.NONE, "the QP left state INIT while it was being connected");
         }
@@ -239,15 +264,15 @@ public final class CmConnection extends CmId {
     }
 
     private void learnPeerQp(QpOffer peer) {
-        peerGuid = peer.guid();
+        peerOffer = peer;
         peerQpn = peer.qpn();
         context.table.addPeerQp(this);
     }
 
     /** A QP that never left INIT is left alone, and can try again. */
     private void stopQp(String reason) {
-        if (proposal != null && state() != CmState.REQ_SENT && proposal.qp().state() == QpState.RTS) {
-            proposal.qp().toError(reason);
+        if (proposal != null && state() != CmState.REQ_SENT) {
+            proposal.qp().stop(reason);
         }
     }
 
@@ -261,7 +286,7 @@ public final class CmConnection extends CmId {
     }
 
     private QpOffer offer(Proposal own, int responderResources, int initiatorDepth) {
-        QueuePair qp = own.qp();
+        Applicant qp = own.qp();
         return new QpOffer(
                 context.guid,
                 qp.qpn(),
@@ -269,6 +294,6 @@ public final class CmConnection extends CmId {
                 responderResources,
                 initiatorDepth,
                 own.requester().rnrRetries(),
-                !qp.ownsReceiveQueue());
+                qp.usesSrq());
     }
 }

@@ -43,6 +43,7 @@ public abstract sealed class CmId permits CmConnection, CmLookup {
     private @Nullable CmMessage unanswered;
     private int retriesLeft;
     private @Nullable CmFailure failure;
+    private Runnable watcher = () -> {};
     private volatile CmState state;
 
     CmId(CmContext context, Route route, long serviceId, CmState state) {
@@ -69,6 +70,15 @@ public abstract sealed class CmId permits CmConnection, CmLookup {
     abstract void onRepeatedRequest();
 
     abstract void onNoAnswer(CmFailure failure);
+
+    /** Has the engine's thread run this after each change of state. */
+    public final void watch(Runnable watcher) {
+        this.watcher = watcher;
+    }
+
+    public final int trafficClass() {
+        return trafficClass;
+    }
 
     public final CmState state() {
         return state;
@@ -105,8 +115,9 @@ public abstract sealed class CmId permits CmConnection, CmLookup {
     }
 
     /** The private data of the request that begins it. */
-    final PrivateData withAddresses(PrivateData applicationData) {
-        return new IpCmHeader(route.localGid(), context.newSourcePort(), route.remoteGid()).followedBy(applicationData);
+    final PrivateData withAddresses(Proposal proposal) {
+        int sourcePort = proposal.sourcePort() == 0 ? context.newSourcePort() : proposal.sourcePort();
+        return new IpCmHeader(route.localGid(), sourcePort, route.remoteGid()).followedBy(proposal.privateData());
     }
 
     final void enter(CmState next) {
@@ -116,6 +127,7 @@ public abstract sealed class CmId permits CmConnection, CmLookup {
         if (next == CmState.CLOSED) {
             context.table.remove(this);
         }
+        watcher.run();
     }
 
     final void fail(CmFailure cause) {

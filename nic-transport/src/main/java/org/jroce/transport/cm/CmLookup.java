@@ -18,7 +18,7 @@ public final class CmLookup extends CmId {
         this.trafficClass = proposal.trafficClass();
         this.transactionId = context.newTransactionId();
         this.patience = proposal.patience();
-        sendUntilAnswered(new SidrReq(localId, serviceId, withAddresses(proposal.privateData())));
+        sendUntilAnswered(new SidrReq(localId, serviceId, withAddresses(proposal)));
     }
 
     /** The end that answers. */

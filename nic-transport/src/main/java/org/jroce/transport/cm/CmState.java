@@ -7,6 +7,8 @@ public enum CmState {
     /** The peer has asked, and the application has yet to decide. */
     REQ_RECEIVED,
     REP_SENT,
+    /** The peer has accepted, and the application has yet to make its QP ready. */
+    REP_RECEIVED,
     ESTABLISHED,
     DREQ_SENT,
     CLOSED

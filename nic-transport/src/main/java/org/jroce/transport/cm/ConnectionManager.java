@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.random.RandomGenerator;
 import org.agrona.concurrent.NanoClock;
+import org.jroce.core.address.Gid;
 import org.jroce.core.cm.CmMessage;
 import org.jroce.core.cm.Drep;
 import org.jroce.core.cm.Dreq;
@@ -40,6 +41,11 @@ public final class ConnectionManager {
         boolean hasRoom();
 
         void onRequest(CmId id);
+
+        /** Whether it listens on this one of the device's addresses. */
+        default boolean serves(Gid address) {
+            return true;
+        }
     }
 
     public ConnectionManager(Nic nic, CmHost host, int firstQpn, NanoClock clock, RandomGenerator random) {
@@ -115,7 +121,7 @@ public final class ConnectionManager {
     }
 
     private void onReq(Route back, Mad mad, Req req) {
-        Listener listener = ServiceId.isForDatagrams(req.serviceId()) ? null : listeners.get(req.serviceId());
+        Listener listener = ServiceId.isForDatagrams(req.serviceId()) ? null : listenerFor(req.serviceId(), back);
         IpCmHeader addresses = IpCmHeader.parse(req.privateData());
         Req.Path path = req.path();
         if (listener == null && host.isServedElsewhere(req.serviceId())) {
@@ -141,7 +147,7 @@ public final class ConnectionManager {
     }
 
     private void onSidrReq(Route back, Mad mad, SidrReq req) {
-        Listener listener = ServiceId.isForDatagrams(req.serviceId()) ? listeners.get(req.serviceId()) : null;
+        Listener listener = ServiceId.isForDatagrams(req.serviceId()) ? listenerFor(req.serviceId(), back) : null;
         IpCmHeader addresses = IpCmHeader.parse(req.privateData());
         if (listener == null && host.isServedElsewhere(req.serviceId())) {
             probe.dropped(Counter.CM_IGNORED);
@@ -155,6 +161,11 @@ public final class ConnectionManager {
             id.onRequest(mad, addresses, req.privateData());
             listener.onRequest(id);
         }
+    }
+
+    private @Nullable Listener listenerFor(long serviceId, Route back) {
+        Listener listener = listeners.get(serviceId);
+        return listener != null && listener.serves(back.localGid()) ? listener : null;
     }
 
     private boolean hasRoom(Listener listener) {

@@ -1,24 +1,22 @@
 package org.jroce.transport.cm;
 
-import java.util.function.Predicate;
 import org.jroce.core.cm.PrivateData;
 import org.jroce.core.cm.Req;
-import org.jroce.transport.qp.QueuePair;
 import org.jroce.transport.rc.RequesterPolicy;
 import org.jroce.transport.rc.ResponderPolicy;
 
 /**
  * What the application wants of its end of a connection. The passive end must take the path that the REQ names.
  *
- * @param bringUp takes the QP to RTS, or says that it is no longer in a state that allows it
+ * @param sourcePort the active end's own port, or 0 for any
  */
 public record Proposal(
-        QueuePair qp,
+        Applicant qp,
+        int sourcePort,
         int startingPsn,
         int pathMtuBytes,
         int trafficClass,
         ResponderPolicy responder,
         RequesterPolicy requester,
         Req.Patience patience,
-        PrivateData privateData,
-        Predicate<Agreement> bringUp) {}
+        PrivateData privateData) {}

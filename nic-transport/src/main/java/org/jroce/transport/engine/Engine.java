@@ -67,11 +67,13 @@ public final class Engine implements Agent {
     private final StallMeter stalls = new StallMeter();
     private final RingBuffer posts = new ManyToOneRingBuffer(
             new UnsafeBuffer(ByteBuffer.allocateDirect(POST_RING_BYTES + RingBufferDescriptor.TRAILER_LENGTH)));
-    private final MessageHandler postHandler = this::onPost;
+    private final MessageHandler postHandler = this::post;
     private final Consumer<Frame> frameHandler;
 
+    private @Nullable Guests guests;
     private long nowNs;
     private boolean linkIsFull;
+    private boolean hasOtherPosters;
     private boolean repliesBeforeAcks;
     private long overrunsSeen;
 
@@ -96,7 +98,7 @@ public final class Engine implements Agent {
         this.random = random;
         this.flowControl = new FlowControl(pfc, link, nic);
         this.receiver = new Receiver(qps, nic.probe(), flowControl, link.carriesPayload());
-        this.frameHandler = frame -> receiver.onFrame(frame, nowNs);
+        this.frameHandler = this::onFrame;
     }
 
     /** One pass. Frames come before timers, so that an ACK that is waiting here is not taken for lost. */
@@ -104,7 +106,7 @@ public final class Engine implements Agent {
     public int doWork() {
         nowNs = clock.nanoTime();
         stalls.onPass(nowNs);
-        int work = posts.read(postHandler);
+        int work = takePosts();
         if (repliesBeforeAcks) {
             work += flowControl.beforeSending(nowNs) + nic.scheduler().serveData(transmitter, nowNs) + send();
         }
@@ -114,10 +116,35 @@ public final class Engine implements Agent {
             work += flowControl.beforeSending(nowNs) + send();
         }
         failQpsOfOverrunQueues();
+        if (guests != null) {
+            guests.afterPass();
+        }
         if (work > 0) {
             busyPasses.setRelease(busyPasses.getPlain() + 1);
         }
         return work;
+    }
+
+    private int takePosts() {
+        return posts.read(postHandler) + (guests == null ? 0 : guests.takePosts());
+    }
+
+    /** A receive that was posted before the peer sent must be found, even if both happened during this pass. */
+    private void onFrame(Frame frame) {
+        if (hasOtherPosters) {
+            takePosts();
+            takePosts(); // A read stops where its ring wraps.
+        }
+        receiver.onFrame(frame, nowNs);
+    }
+
+    /** Says that posts may come from another thread while a pass runs. */
+    public void expectOtherPosters() {
+        hasOtherPosters = true;
+    }
+
+    public void host(Guests guests) {
+        this.guests = guests;
     }
 
     private int send() {
@@ -139,7 +166,12 @@ public final class Engine implements Agent {
     /** Waits on the link, for a driver that has found nothing to do. */
     public void sleep(long timeoutNs) {
         long startNs = clock.nanoTime();
-        link.await(timeoutNs);
+        if (guests == null || guests.beforeSleep()) {
+            link.await(timeoutNs);
+        }
+        if (guests != null) {
+            guests.afterSleep();
+        }
         stalls.onSlept(Math.min(timeoutNs, clock.nanoTime() - startNs));
     }
 
@@ -240,7 +272,8 @@ public final class Engine implements Agent {
         }
     }
 
-    private void onPost(int type, DirectBuffer record, int index, int length) {
+    /** Takes one {@link PostRecord}. */
+    public void post(int type, DirectBuffer record, int index, int length) {
         if (length < PostRecord.HEADER_LENGTH) {
             return;
         }

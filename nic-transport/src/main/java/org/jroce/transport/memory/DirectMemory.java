@@ -44,7 +44,7 @@ public final class DirectMemory implements Memory {
     }
 
     @Override
-    public boolean read(long offset, MutableDirectBuffer destination, int index, int length) {
+    public boolean read(long offset, MutableDirectBuffer destination, int index, int length, long followingBytes) {
         Objects.checkFromIndexSize(offset, length, lengthBytes);
         int done = 0;
         while (done < length) {
@@ -56,7 +56,7 @@ public final class DirectMemory implements Memory {
     }
 
     @Override
-    public boolean write(long offset, DirectBuffer source, int index, int length) {
+    public boolean write(long offset, DirectBuffer source, int index, int length, long followingBytes, Object message) {
         Objects.checkFromIndexSize(offset, length, lengthBytes);
         int last = length - 1;
         int done = 0;

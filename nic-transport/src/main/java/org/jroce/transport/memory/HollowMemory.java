@@ -23,12 +23,12 @@ public final class HollowMemory implements Memory {
     }
 
     @Override
-    public boolean read(long offset, MutableDirectBuffer destination, int index, int length) {
+    public boolean read(long offset, MutableDirectBuffer destination, int index, int length, long followingBytes) {
         return true;
     }
 
     @Override
-    public boolean write(long offset, DirectBuffer source, int index, int length) {
+    public boolean write(long offset, DirectBuffer source, int index, int length, long followingBytes, Object message) {
         writtenBytes += length;
         return true;
     }

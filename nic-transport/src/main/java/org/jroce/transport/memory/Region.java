@@ -19,15 +19,15 @@ public record Region(int key, int protectionDomain, int rights, long address, Me
         return offset >= 0 && length >= 0 && offset <= memory.lengthBytes() - length;
     }
 
-    public boolean read(long start, MutableDirectBuffer destination, int index, int length) {
-        return contains(start, length) && memory.read(start - address, destination, index, length);
+    public boolean read(long start, MutableDirectBuffer destination, int index, int length, long followingBytes) {
+        return contains(start, length) && memory.read(start - address, destination, index, length, followingBytes);
     }
 
     public boolean update(long start, LongUnaryOperator function) {
         return contains(start, Long.BYTES) && memory.update(start - address, function);
     }
 
-    public boolean write(long start, DirectBuffer source, int index, int length) {
-        return contains(start, length) && memory.write(start - address, source, index, length);
+    public boolean write(long start, DirectBuffer source, int index, int length, long followingBytes, Object message) {
+        return contains(start, length) && memory.write(start - address, source, index, length, followingBytes, message);
     }
 }

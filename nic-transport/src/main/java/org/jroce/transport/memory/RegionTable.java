@@ -20,14 +20,25 @@ public final class RegionTable {
     }
 
     public Region register(int protectionDomain, int rights, Memory memory) {
+        Region region = register(protectionDomain, rights, nextAddress, memory);
+        nextAddress += BitUtil.align(memory.lengthBytes(), (long) PAGE_BYTES) + PAGE_BYTES;
+        return region;
+    }
+
+    /** At an address of the caller's choice, since a C program names memory by its pointers. */
+    public Region register(int protectionDomain, int rights, long address, Memory memory) {
         int key;
         do {
             key = random.nextInt();
         } while (key == 0 || byKey.containsKey(key));
-        Region region = new Region(key, protectionDomain, rights, nextAddress, memory);
-        nextAddress += BitUtil.align(memory.lengthBytes(), (long) PAGE_BYTES) + PAGE_BYTES;
+        Region region = new Region(key, protectionDomain, rights, address, memory);
         byKey.put(key, region);
         return region;
+    }
+
+    /** Puts a region in the place of the one that has its key. */
+    public void replace(Region region) {
+        byKey.replace(region.key(), region);
     }
 
     public void deregister(Region region) {

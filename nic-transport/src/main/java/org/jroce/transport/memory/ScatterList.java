@@ -56,16 +56,23 @@ public final class ScatterList {
 
     /** Copies part of the message out. False if a key or range is bad. */
     public boolean gather(Domain domain, long messageOffset, MutableDirectBuffer to, int index, int length) {
-        return copy(domain, messageOffset, to, index, length, Rights.LOCAL_READ);
+        return copy(domain, messageOffset, to, index, length, Rights.LOCAL_READ, false);
     }
 
     /** Copies part of the message in. False if a key, range or right is bad. */
-    public boolean scatter(Domain domain, long messageOffset, MutableDirectBuffer from, int index, int length) {
-        return copy(domain, messageOffset, from, index, length, Rights.LOCAL_WRITE);
+    public boolean scatter(
+            Domain domain, long messageOffset, MutableDirectBuffer from, int index, int length, boolean endsMessage) {
+        return copy(domain, messageOffset, from, index, length, Rights.LOCAL_WRITE, endsMessage);
     }
 
     private boolean copy(
-            Domain domain, long messageOffset, MutableDirectBuffer frame, int start, int length, int rights) {
+            Domain domain,
+            long messageOffset,
+            MutableDirectBuffer frame,
+            int start,
+            int length,
+            int rights,
+            boolean endsMessage) {
         int index = start;
         int left = length;
         long skip = messageOffset;
@@ -79,9 +86,10 @@ public final class ScatterList {
             if (region == null || !region.allows(rights)) {
                 return false;
             }
+            long followingBytes = endsMessage ? 0 : length(i) - skip - part;
             boolean copied = rights == Rights.LOCAL_WRITE
-                    ? region.write(address(i) + skip, frame, index, part)
-                    : region.read(address(i) + skip, frame, index, part);
+                    ? region.write(address(i) + skip, frame, index, part, followingBytes, this)
+                    : region.read(address(i) + skip, frame, index, part, followingBytes);
             if (!copied) {
                 return false;
             }

@@ -140,7 +140,9 @@ public final class InboundMessage {
                         writeAddress + bytesPlaced,
                         packet.frame().bytes(),
                         packet.payloadOffset(),
-                        packet.payloadLength());
+                        packet.payloadLength(),
+                        leftAfterThis,
+                        this);
         return stored ? Verdict.ACCEPTED : Verdict.MEMORY_FAULT;
     }
 

@@ -1,6 +1,6 @@
 package org.jroce.transport.qp;
 
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import org.jroce.core.wire.Service;
 import org.jroce.transport.queue.CompletionRing;
 import org.jroce.transport.queue.QueueShape;
@@ -21,4 +21,4 @@ public record QpConfig(
         QueueShape sendShape,
         QueueShape receiveShape,
         @Nullable ReceiveQueue sharedReceives,
-        Consumer<String> onFailure) {}
+        BiConsumer<FailureCause, String> onFailure) {}

@@ -71,6 +71,11 @@ public abstract class QueuePair {
         if (state == QpState.RESET) {
             enter(QpState.INIT, "");
         }
+        grant(remoteRights);
+    }
+
+    /** Says what the peer may do through this QP from now on. */
+    public final void grant(int remoteRights) {
         this.remoteRights = remoteRights;
     }
 
@@ -89,10 +94,14 @@ public abstract class QueuePair {
 
     /** The same when nobody asked for it, so the application is told. */
     public final void fail(String reason) {
+        fail(FailureCause.OTHER, reason);
+    }
+
+    public final void fail(FailureCause cause, String reason) {
         if (state != QpState.ERROR) {
             String explained = oddity == null ? reason : reason + "\nSeen on the wire: " + oddity + ".";
             toError(explained);
-            config.onFailure().accept(explained);
+            config.onFailure().accept(cause, explained);
         }
     }
 
@@ -100,7 +109,7 @@ public abstract class QueuePair {
     public final void failSend(Status status, String explanation) {
         String reason = sendQueue.oldest() + " failed: " + explanation;
         completeSend(status);
-        fail(reason);
+        fail(FailureCause.SEND_FAILED, reason);
     }
 
     /** Forgets the connection, and all queued work without completing it. */
@@ -301,6 +310,9 @@ public abstract class QueuePair {
                         state,
                         sendQueue.tail() - sendQueue.head(),
                         receiveQueue.requests().tail() - receiveQueue.requests().head())
-                + (peer == null ? "" : "; " + peer.rateLimiter());
+                + (peer == null
+                        ? ""
+                        : "; paused by PFC: "
+                                + nic.scheduler().isPaused(peer.envelope().priority()) + "; " + peer.rateLimiter());
     }
 }

@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.util.concurrent.atomic.AtomicLong;
 import org.agrona.BitUtil;
 import org.agrona.MutableDirectBuffer;
+import org.agrona.concurrent.AtomicBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.agrona.concurrent.ringbuffer.OneToOneRingBuffer;
 import org.agrona.concurrent.ringbuffer.RecordDescriptor;
@@ -35,18 +36,38 @@ public final class CompletionRing {
     private static final int LENGTH = 28;
 
     private final RingBuffer ring;
-    private final Runnable onOverrun;
+    private final Listener listener;
     private final AtomicLong solicited = new AtomicLong();
     private volatile boolean overrun;
 
+    /** Stands for the application's end, on the engine's thread. */
+    @FunctionalInterface
+    public interface Listener {
+        void onOverrun();
+
+        /** The last chance to finish with the buffers that the completion gives back. */
+        default void beforeCompletion() {}
+
+        /** @param isSolicited true for a failure too */
+        default void afterCompletion(boolean isSolicited) {}
+    }
+
     /** Holds at least {@code depth} completions. */
-    public CompletionRing(int depth, Runnable onOverrun) {
-        this.onOverrun = onOverrun;
+    public CompletionRing(int depth, Listener listener) {
+        this(new UnsafeBuffer(ByteBuffer.allocateDirect(bytesFor(depth))), listener);
+    }
+
+    public CompletionRing(AtomicBuffer memory, Listener listener) {
+        this.listener = listener;
+        this.ring = new OneToOneRingBuffer(memory);
+    }
+
+    /** The memory that a ring of this depth needs, with Agrona's trailer. */
+    public static int bytesFor(int depth) {
         int recordBytes = BitUtil.align(RecordDescriptor.HEADER_LENGTH + LENGTH, RecordDescriptor.ALIGNMENT);
         // Agrona keeps room for one more header, and takes no record above an eighth of the ring.
-        int bytes = BitUtil.findNextPositivePowerOfTwo(Math.max(depth + 2, 8) * recordBytes);
-        this.ring = new OneToOneRingBuffer(
-                new UnsafeBuffer(ByteBuffer.allocateDirect(bytes + RingBufferDescriptor.TRAILER_LENGTH)));
+        return BitUtil.findNextPositivePowerOfTwo(Math.max(depth + 2, 8) * recordBytes)
+                + RingBufferDescriptor.TRAILER_LENGTH;
     }
 
     /** The application's end. */
@@ -69,13 +90,34 @@ public final class CompletionRing {
         if (overrun) {
             return false;
         }
-        int index = ring.tryClaim(TYPE, LENGTH);
-        if (index < 0) {
+        int flags = request.verb().isReceive() && status == Status.SUCCESS ? request.flags() : 0;
+        listener.beforeCompletion();
+        if (!tryWrite(qpn, request, status, flags)) {
             overrun = true;
-            onOverrun.run();
+            listener.onOverrun();
             return false;
         }
-        int flags = request.verb().isReceive() && status == Status.SUCCESS ? request.flags() : 0;
+        boolean isSolicited = (flags & PostRecord.FLAG_SOLICITED) != 0 || status != Status.SUCCESS;
+        if (isSolicited) {
+            solicited.setRelease(solicited.getPlain() + 1);
+        }
+        listener.afterCompletion(isSolicited);
+        return true;
+    }
+
+    private boolean tryWrite(int qpn, WorkRequest request, Status status, int flags) {
+        try {
+            return write(qpn, request, status, flags);
+        } catch (IndexOutOfBoundsException | IllegalStateException e) {
+            return false; // The ring is shared with another process, which has damaged it.
+        }
+    }
+
+    private boolean write(int qpn, WorkRequest request, Status status, int flags) {
+        int index = ring.tryClaim(TYPE, LENGTH);
+        if (index < 0) {
+            return false;
+        }
         MutableDirectBuffer record = ring.buffer();
         record.putLong(index + ID, request.id());
         record.putInt(index + QPN, qpn);
@@ -86,9 +128,6 @@ public final class CompletionRing {
         record.putShort(index + FLAGS, (short) flags);
         record.putInt(index + SOURCE_QPN, request.verb().isReceive() ? request.remoteQpn() : 0);
         ring.commit(index);
-        if ((flags & PostRecord.FLAG_SOLICITED) != 0 || status != Status.SUCCESS) {
-            solicited.setRelease(solicited.getPlain() + 1);
-        }
         return true;
     }
 }

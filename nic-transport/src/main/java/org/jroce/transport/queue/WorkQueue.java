@@ -2,6 +2,7 @@ package org.jroce.transport.queue;
 
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
 import java.util.stream.LongStream;
 import org.agrona.BitUtil;
 import org.agrona.DirectBuffer;
@@ -13,6 +14,7 @@ public final class WorkQueue {
 
     private final int depth;
     private final AtomicLong retired = new AtomicLong();
+    private LongConsumer publishRetired = retired::setRelease;
     private long head;
     private long tail;
 
@@ -54,18 +56,23 @@ public final class WorkQueue {
     /** The request stays readable until the next {@link #add}. */
     public WorkRequest removeOldest() {
         WorkRequest oldest = oldest();
-        retired.setRelease(++head);
+        publishRetired.accept(++head);
         return oldest;
     }
 
     public void discardAll() {
         head = tail;
-        retired.setRelease(head);
+        publishRetired.accept(head);
     }
 
     /** How many requests have left the queue. Any thread may ask, to learn whether there is room to post. */
     public long retired() {
         return retired.getAcquire();
+    }
+
+    /** For a poster in another process, who cannot ask {@link #retired}. */
+    public void publishRetiredTo(LongConsumer poster) {
+        publishRetired = poster;
     }
 
     @Override

@@ -99,7 +99,9 @@ public final class WorkRequest {
 
     /** Stores a packet's payload in the buffers, starting at an offset. False if a key, range or right is bad. */
     public boolean scatter(Domain domain, long offset, Packet packet) {
-        return buffers.scatter(domain, offset, packet.frame().bytes(), packet.payloadOffset(), packet.payloadLength());
+        boolean isLast = packet.opcode().position().endsMessage();
+        return buffers.scatter(
+                domain, offset, packet.frame().bytes(), packet.payloadOffset(), packet.payloadLength(), isLast);
     }
 
     /** Takes over a receive request, so that its place in the queue is free while the message arrives. */
@@ -227,9 +229,11 @@ public final class WorkRequest {
 
     @Override
     public String toString() {
-        String remote = verb == Verb.SEND || verb.isReceive()
-                ? ""
-                : String.format(" at remote address 0x%x with R_Key 0x%08x", remoteAddress, remoteKey);
+        String remote = verb == Verb.SEND || verb.isReceive() ? "" : describeTarget(remoteAddress, remoteKey);
         return verb + " " + id + " of " + lengthBytes + " bytes" + remote;
+    }
+
+    public static String describeTarget(long remoteAddress, int remoteKey) {
+        return String.format(" at remote address 0x%x with R_Key 0x%08x", remoteAddress, remoteKey);
     }
 }

@@ -170,7 +170,12 @@ final class FetchQueue extends PacketSource {
         if (length > 0
                 && !qp.domain()
                         .get(read.rkey)
-                        .read(read.address, packet.frame().bytes(), packet.payloadOffset(), length)) {
+                        .read(
+                                read.address,
+                                packet.frame().bytes(),
+                                packet.payloadOffset(),
+                                length,
+                                read.bytesLeft - length)) {
             return Verdict.MEMORY_FAULT;
         }
         read.address += length;

@@ -30,7 +30,7 @@ final class FetchedData {
         }
         if (answer == Operation.ATOMIC_ACK && request.verb().operation().isAtomic()) {
             word.putLong(0, packet.originalValue());
-            return stored(request.buffers().scatter(domain, 0, word, 0, AtomicEth.WORD_BYTES));
+            return stored(request.buffers().scatter(domain, 0, word, 0, AtomicEth.WORD_BYTES, true));
         }
         return Status.BAD_RESPONSE;
     }

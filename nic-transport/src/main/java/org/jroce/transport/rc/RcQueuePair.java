@@ -41,6 +41,11 @@ public final class RcQueuePair extends QueuePair {
         requester = new Requester(this, requireNonNull(peer), firstPsn, policy);
     }
 
+    /** From RTR on. */
+    public void changeRnrTimer(int code) {
+        requireNonNull(responder).changeRnrTimer(code);
+    }
+
     @Override
     protected void receive(Packet packet, long nowNs) {
         if (!requireNonNull(peer).admit(packet, nowNs)) {

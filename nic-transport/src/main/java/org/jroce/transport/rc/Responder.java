@@ -6,6 +6,7 @@ import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Psn;
 import org.jroce.core.wire.Syndrome;
+import org.jroce.transport.qp.FailureCause;
 import org.jroce.transport.qp.InboundMessage;
 import org.jroce.transport.qp.Peer;
 import org.jroce.transport.qp.QpState;
@@ -18,7 +19,7 @@ final class Responder {
     private final QueuePair qp;
     private final Peer peer;
     private final Probe probe;
-    private final int rnrNak;
+
     private final InboundMessage message;
     private final FetchQueue fetches;
     private final Acknowledger acknowledger;
@@ -33,6 +34,7 @@ final class Responder {
     private boolean nakSent;
 
     private boolean refusedRequest;
+    private int rnrNak;
 
     Responder(QueuePair qp, Peer peer, ResponderPolicy policy) {
         this.qp = qp;
@@ -120,7 +122,13 @@ final class Responder {
         probe.dropped(verdict.counter());
         fetches.cancelFrom(sequence);
         nak(verdict.syndrome(), sequence, verdict.reason());
-        qp.fail("refused the peer's request, because " + verdict.reason() + " (" + request + ")");
+        qp.fail(
+                FailureCause.of(verdict),
+                "refused the peer's request, because " + verdict.reason() + " (" + request + ")");
+    }
+
+    void changeRnrTimer(int code) {
+        rnrNak = Syndrome.rnrNak(code);
     }
 
     void onFetchAnswered() {

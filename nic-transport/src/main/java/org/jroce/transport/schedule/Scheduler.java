@@ -26,6 +26,10 @@ public final class Scheduler {
         return (busyRanks & ~pausedRanks) == 0;
     }
 
+    public boolean isPaused(int priority) {
+        return (pausedRanks & 1 << priority) != 0;
+    }
+
     /** Passes over these priorities, a bit for each, until it is called again. PFC holds their ACKs back too. */
     public void pause(int priorities) {
         pausedRanks = priorities << TrafficClass.PRIORITIES | priorities;

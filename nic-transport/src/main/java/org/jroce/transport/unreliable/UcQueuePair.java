@@ -96,6 +96,7 @@ public final class UcQueuePair extends QueuePair {
     @Override
     public String toString() {
         return super.toString()
+                + (sender == null ? "" : "; " + sender)
                 + (message == null ? "" : "; expected PSN: " + expectedPsn + "; open message: " + message);
     }
 

@@ -106,7 +106,8 @@ public final class UdQueuePair extends QueuePair {
         }
         packet.copyNetworkHeaderToEndOf(grh);
         Domain domain = receiveQueue().domain();
-        if (receive.buffers().scatter(domain, 0, grh, 0, GRH_BYTES) && receive.scatter(domain, GRH_BYTES, packet)) {
+        if (receive.buffers().scatter(domain, 0, grh, 0, GRH_BYTES, packet.payloadLength() == 0)
+                && receive.scatter(domain, GRH_BYTES, packet)) {
             probe().count(Counter.RX_SEND_REQUESTS);
             probe().count(Counter.RX_MESSAGE_BYTES, packet.payloadLength());
             receive.describeArrival(packet, length);
@@ -138,6 +139,15 @@ public final class UdQueuePair extends QueuePair {
 
     public int qkey() {
         return qkey;
+    }
+
+    public void changeQkey(int qkey) {
+        this.qkey = qkey;
+    }
+
+    @Override
+    public String toString() {
+        return super.toString() + (sender == null ? "" : "; " + sender);
     }
 
     private final class Sender extends UnreliableSender {

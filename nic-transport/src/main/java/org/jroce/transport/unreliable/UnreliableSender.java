@@ -61,4 +61,9 @@ abstract class UnreliableSender extends PacketSource {
         }
         return true;
     }
+
+    @Override
+    public String toString() {
+        return "next PSN: " + nextPsn;
+    }
 }

@@ -116,13 +116,14 @@ final class GuardedMemory {
         }
 
         @Override
-        public boolean read(long offset, MutableDirectBuffer destination, int index, int length) {
-            return whole.read(start + offset, destination, index, length);
+        public boolean read(long offset, MutableDirectBuffer destination, int index, int length, long followingBytes) {
+            return whole.read(start + offset, destination, index, length, followingBytes);
         }
 
         @Override
-        public boolean write(long offset, DirectBuffer source, int index, int length) {
-            return whole.write(start + offset, source, index, length);
+        public boolean write(
+                long offset, DirectBuffer source, int index, int length, long followingBytes, Object message) {
+            return whole.write(start + offset, source, index, length, followingBytes, message);
         }
 
         @Override

@@ -114,8 +114,15 @@ final class Victim {
         for (Lane lane : Lane.values()) {
             CompletionRing ring = lane == Lane.BYSTANDER ? bystandersCq : cq;
             ReceiveQueue receives = lane.sharesReceives() ? shared : null;
-            QpConfig config =
-                    new QpConfig(lane.service, lane.domain, ring, ring, SHAPE, SHAPE, receives, failures::add);
+            QpConfig config = new QpConfig(
+                    lane.service,
+                    lane.domain,
+                    ring,
+                    ring,
+                    SHAPE,
+                    SHAPE,
+                    receives,
+                    (cause, reason) -> failures.add(reason));
             qps.put(lane, engine.createQueuePair(config));
             addressHandles.put(lane, engine.addressVectors().add(new AddressVector(lane.domain, lane.route, 0)));
             reconnect(lane);

@@ -19,6 +19,7 @@ final class ScriptedLink implements Link {
     final Deque<byte[]> arriving = new ArrayDeque<>();
     final List<Packet> sent = new ArrayList<>();
     final List<String> pauses = new ArrayList<>();
+    Runnable beforeEachFrame = () -> {};
     boolean full;
     boolean backlogged;
 
@@ -26,6 +27,7 @@ final class ScriptedLink implements Link {
     public int receive(Consumer<Frame> handler, int maxFrames) {
         int received = 0;
         for (; received < maxFrames && !arriving.isEmpty(); received++) {
+            beforeEachFrame.run();
             handler.accept(Frame.of(arriving.remove()));
         }
         return received;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.ByteBuffer;
 import java.util.List;
+import org.agrona.concurrent.UnsafeBuffer;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.wire.Service;
 import org.jroce.transport.queue.PostRecord;
@@ -23,6 +24,19 @@ class UnreliableTest {
         uc.expectCompletions("WRITE 0 SUCCESS");
         uc.after(10 * Bench.TIMEOUT_NS);
         uc.expect("UC_WRITE_FIRST 0 1024B length=1030", "UC_WRITE_LAST 1 6B");
+    }
+
+    @Test
+    void aReceiveThatAnotherThreadPostsInMidPassIsFoundByTheNextFrame() {
+        UnsafeBuffer record = new UnsafeBuffer(new byte[PostRecord.HEADER_LENGTH]);
+        record.putInt(PostRecord.QPN, uc.qp.qpn());
+        record.putShort(PostRecord.VERB, (short) Verb.RECEIVE.code());
+        uc.engine.expectOtherPosters();
+        uc.link.beforeEachFrame = () -> uc.engine.posts().write(PostRecord.TYPE_QP, record, 0, record.capacity());
+
+        uc.inject("UC_SEND_ONLY 0");
+
+        uc.expectCompletions("RECEIVE 0 SUCCESS 0B");
     }
 
     @Test

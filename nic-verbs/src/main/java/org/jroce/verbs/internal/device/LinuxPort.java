@@ -24,8 +24,9 @@ public final class LinuxPort implements Port {
     private static final long ROUTE_LIFETIME_NS = Time.SECOND_NS;
 
     private final HostInterface hostInterface;
-    private @Nullable Route lastRoute;
-    private long lastRouteNs;
+    private volatile @Nullable Found last;
+
+    private record Found(Route route, long timeNs) {}
 
     public LinuxPort(String interfaceName) {
         this.hostInterface = HostInterface.usable(interfaceName);
@@ -34,6 +35,10 @@ public final class LinuxPort implements Port {
     @Override
     public String name() {
         return hostInterface.name();
+    }
+
+    public HostInterface hostInterface() {
+        return hostInterface;
     }
 
     @Override
@@ -96,16 +101,17 @@ public final class LinuxPort implements Port {
     }
 
     @Override
-    public synchronized Route route(Gid local, Gid remote) {
-        Route route = lastRoute;
-        if (route == null
-                || !route.localGid().equals(local)
-                || !route.remoteGid().equals(remote)
-                || System.nanoTime() - lastRouteNs > ROUTE_LIFETIME_NS) {
-            route = Route.roceV2(hostInterface.mac(), NextHop.resolve(hostInterface, local, remote), local, remote);
-            lastRoute = route;
-            lastRouteNs = System.nanoTime();
+    public Route route(Gid local, Gid remote) {
+        // No lock is held, so that a neighbour that does not answer keeps nobody else waiting.
+        Found found = last;
+        if (found == null
+                || !found.route.localGid().equals(local)
+                || !found.route.remoteGid().equals(remote)
+                || System.nanoTime() - found.timeNs > ROUTE_LIFETIME_NS) {
+            MacAddress nextHop = NextHop.resolve(hostInterface, local, remote);
+            found = new Found(Route.roceV2(hostInterface.mac(), nextHop, local, remote), System.nanoTime());
+            last = found;
         }
-        return route;
+        return found.route;
     }
 }

@@ -36,6 +36,7 @@ public final class ThreadDriver implements Driver {
     public ThreadDriver(Engine engine, long busyPollNs) {
         this.engine = engine;
         this.idler = new Idler(busyPollNs);
+        engine.expectOtherPosters();
         this.thread = new Thread(this::run, engine.roleName());
         thread.setDaemon(true);
         thread.start();

@@ -1,4 +1,4 @@
-package org.jroce.verbs;
+package org.jroce.verbs.internal.device;
 
 import static java.util.Objects.requireNonNull;
 
@@ -9,13 +9,12 @@ import org.agrona.CloseHelper;
 import org.jroce.core.address.Gid;
 import org.jroce.transport.cm.CmHost;
 import org.jroce.transport.engine.QpnRange;
-import org.jroce.verbs.internal.device.Port;
 
 /**
  * The RDMA CM ports that a device holds among all the devices on its interface. A port stays held while a connection
  * made through it lives, or another device would reject a late copy of that connection's request.
  */
-final class Services implements CmHost {
+public final class Services implements CmHost {
     private final Port port;
     private final QpnRange qpns;
     private final int pathMtuBytes;
@@ -23,21 +22,21 @@ final class Services implements CmHost {
 
     private record Held(AutoCloseable claim, int users) {}
 
-    Services(Port port, QpnRange qpns, int pathMtuBytes) {
+    public Services(Port port, QpnRange qpns, int pathMtuBytes) {
         this.port = port;
         this.qpns = qpns;
         this.pathMtuBytes = pathMtuBytes;
     }
 
     /** False if another device holds it. */
-    synchronized boolean hold(long serviceId) {
+    public synchronized boolean hold(long serviceId) {
         Held before = held.get(serviceId);
         Optional<AutoCloseable> claim = before == null ? port.claimService(serviceId) : Optional.of(before.claim);
         claim.ifPresent(taken -> held.put(serviceId, new Held(taken, before == null ? 1 : before.users + 1)));
         return claim.isPresent();
     }
 
-    synchronized void release(long serviceId) {
+    public synchronized void release(long serviceId) {
         Held before = requireNonNull(held.remove(serviceId));
         if (before.users == 1) {
             CloseHelper.close(before.claim);

@@ -1,0 +1,48 @@
+/* The library's side of RDMA CM. A function that returns int returns 0 or an errno, unless it is one of rdma_*. */
+#pragma once
+
+#include <rdma/rdma_verbs.h>
+
+#include "verbs.h"
+
+struct cm_channel {
+    struct rdma_event_channel verbs;
+    struct session *session;
+    uint32_t handle;
+    unsigned users; /* Its owner, and each thread that waits on it. */
+    struct cm_channel *next;
+};
+
+struct cm_id {
+    struct rdma_cm_id verbs;
+    struct object object;
+    struct ibv_sa_path_rec path;
+    bool is_synchronous; /* It has a channel of its own, and each call waits for its event. */
+    bool has_ended;
+
+    /* For a listener from rdma_create_ep: the QP to give each request. */
+    bool makes_qps;
+    struct ibv_qp_init_attr qp_attr;
+};
+
+static inline int call_on(struct rdma_cm_id *id, struct message *message) {
+    return call(((struct cm_id *)id)->object.session, message);
+}
+
+static inline uint32_t handle_of(struct rdma_cm_id *id) {
+    return ((struct cm_id *)id)->object.handle;
+}
+
+/* Gives it the context and the PD that all IDs share. */
+int attach_to_device(struct rdma_cm_id *id);
+
+/* For a synchronous ID, waits for the outcome of the call just made, and keeps the event in the ID. */
+int await_outcome(struct rdma_cm_id *id);
+
+void forget_event(struct rdma_cm_id *id);
+
+/* A CmAddress. NULL, or an address of no family, stands for any. */
+int put_address(struct message *message, const struct sockaddr *address);
+void next_address(struct message *message, struct sockaddr_storage *address, union ibv_gid *gid);
+/* Ours, and then the peer's. */
+void next_addresses(struct message *message, struct rdma_addr *addresses);

@@ -1,0 +1,240 @@
+/* Completion queues, in both their forms, and completion channels. */
+#include <arpa/inet.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "verbs.h"
+
+struct channel {
+    struct ibv_comp_channel verbs;
+    uint32_t handle;
+};
+
+static size_t mapped_bytes(struct cq *cq) {
+    return cq->ring.capacity + RING_TRAILER_BYTES + CQ_TAIL_BYTES;
+}
+
+static _Atomic uint32_t *shared_word(struct cq *cq, size_t which) {
+    return (_Atomic uint32_t *)(cq->ring.bytes + cq->ring.capacity + RING_TRAILER_BYTES + which);
+}
+
+struct ibv_cq *ibv_create_cq(struct ibv_context *context, int depth, void *cq_context, struct ibv_comp_channel *channel,
+                             int vector) {
+    if (vector < 0 || vector >= COMPLETION_VECTORS) {
+        return fail_with(EINVAL);
+    }
+    struct session *session = session_of(context);
+    struct cq *cq = calloc(1, sizeof *cq);
+    struct message message =
+        REQUEST(CALL_CREATE_CQ, context_of(context)->handle, channel ? ((struct channel *)channel)->handle : 0, depth);
+    int fd;
+    int error = cq ? call_for_fd(session, &message, &fd) : ENOMEM;
+    error = error ? error : object_add(&cq->object, session, next(&message));
+    if (!error) {
+        cq->ring.capacity = next(&message);
+        cq->ring.bytes = map_shared(fd, mapped_bytes(cq));
+        if (!cq->ring.bytes) {
+            object_destroy(&cq->object);
+            error = ENOMEM;
+        }
+    }
+    if (error) {
+        free(cq);
+        return fail_with(error);
+    }
+    cq->verbs = (struct ibv_cq){
+        .context = context,
+        .channel = channel,
+        .cq_context = cq_context,
+        .handle = cq->object.handle,
+        .cqe = depth,
+        .mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP /* A QP may be destroyed before ibv_end_poll. */};
+    return &cq->verbs;
+}
+
+int ibv_destroy_cq(struct ibv_cq *verbs) {
+    struct cq *cq = (struct cq *)verbs;
+    int error = object_destroy(&cq->object);
+    if (!error) {
+        munmap(cq->ring.bytes, mapped_bytes(cq));
+        free(cq);
+    }
+    return as_errno(error);
+}
+
+void forget_completions(struct ibv_cq *verbs, uint32_t qpn) {
+    struct cq *cq = (struct cq *)verbs;
+    if (!cq->object.session->is_lost) {
+        pthread_mutex_lock(&verbs->mutex);
+        ring_drop_matching(&cq->ring, offsetof(struct completion, qpn), qpn);
+        pthread_mutex_unlock(&verbs->mutex);
+    }
+}
+
+static struct ibv_wc to_wc(const struct completion *record) {
+    static const enum ibv_wc_opcode opcodes[] = {
+        [VERB_WRITE] = IBV_WC_RDMA_WRITE,    [VERB_SEND] = IBV_WC_SEND,
+        [VERB_RECEIVE] = IBV_WC_RECV,        [VERB_RECEIVE_WRITE] = IBV_WC_RECV_RDMA_WITH_IMM,
+        [VERB_READ] = IBV_WC_RDMA_READ,      [VERB_COMPARE_SWAP] = IBV_WC_COMP_SWAP,
+        [VERB_FETCH_ADD] = IBV_WC_FETCH_ADD,
+    };
+    bool has_immediate = record->flags & POST_FLAG_IMMEDIATE;
+    bool is_datagram = record->source_qpn && record->status == IBV_WC_SUCCESS;
+    return (struct ibv_wc){
+        .wr_id = record->id,
+        .status = record->status,
+        .opcode = opcodes[record->verb],
+        .byte_len = record->bytes,
+        .imm_data = has_immediate ? htonl(record->immediate) : 0,
+        .qp_num = record->qpn,
+        .src_qp = record->source_qpn,
+        .wc_flags = (has_immediate ? IBV_WC_WITH_IMM : 0) | (is_datagram ? IBV_WC_GRH : 0),
+    };
+}
+
+/* Returns 0, ENOENT if the queue is empty, or why it will stay so. The caller holds the queue's lock. */
+static int take(struct cq *cq, struct ibv_wc *completion) {
+    struct session *session = cq->object.session;
+    if (session->is_lost) {
+        return EIO;
+    }
+    bool has_overrun = *shared_word(cq, CQ_OVERRUN);
+    struct completion record;
+    if (ring_read(&cq->ring, &record, offsetof(struct completion, source_qpn) + sizeof record.source_qpn)) {
+        *completion = to_wc(&record);
+        return 0;
+    }
+    return has_overrun ? EOVERFLOW : session_is_lost(session) ? EIO : ENOENT;
+}
+
+int poll_cq(struct ibv_cq *cq, int count, struct ibv_wc *completions) {
+    int taken = 0, error = 0;
+    pthread_mutex_lock(&cq->mutex);
+    while (taken < count && !(error = take((struct cq *)cq, &completions[taken]))) {
+        taken++;
+    }
+    pthread_mutex_unlock(&cq->mutex);
+    return taken || error == ENOENT ? taken : -as_errno(error);
+}
+
+int req_notify_cq(struct ibv_cq *verbs, int solicited_only) {
+    struct cq *cq = (struct cq *)verbs;
+    if (cq->object.session->is_lost) {
+        return as_errno(EIO);
+    }
+    atomic_fetch_or(shared_word(cq, CQ_ARMED), solicited_only ? CQ_ARMED_FOR_SOLICITED : CQ_ARMED_FOR_ANY);
+    atomic_thread_fence(memory_order_seq_cst); /* Either the engine sees this, or the next poll sees its completion. */
+    return 0;
+}
+
+static int next_poll(struct ibv_cq_ex *extended) {
+    struct cq *cq = (struct cq *)extended;
+    int error = take(cq, &cq->current);
+    extended->status = cq->current.status;
+    extended->wr_id = cq->current.wr_id;
+    return error;
+}
+
+static void end_poll(struct ibv_cq_ex *cq) {
+    pthread_mutex_unlock(&cq->mutex);
+}
+
+static int start_poll(struct ibv_cq_ex *cq, struct ibv_poll_cq_attr *attr) {
+    if (attr && attr->comp_mask) {
+        return EINVAL;
+    }
+    pthread_mutex_lock(&cq->mutex);
+    int error = next_poll(cq);
+    if (error) {
+        end_poll(cq);
+    }
+    return error;
+}
+
+#define READER(type, field)                                                                                            \
+    static type read_##field(struct ibv_cq_ex *cq) {                                                                   \
+        return ((struct cq *)cq)->current.field;                                                                       \
+    }
+
+READER(enum ibv_wc_opcode, opcode)
+READER(uint32_t, vendor_err)
+READER(uint32_t, byte_len)
+READER(__be32, imm_data)
+READER(uint32_t, qp_num)
+READER(uint32_t, src_qp)
+READER(unsigned, wc_flags)
+READER(uint32_t, slid)
+READER(uint8_t, sl)
+READER(uint8_t, dlid_path_bits)
+
+struct ibv_cq_ex *create_cq_ex(struct ibv_context *context, struct ibv_cq_init_attr_ex *attr) {
+    uint32_t flags = attr->comp_mask & IBV_CQ_INIT_ATTR_MASK_FLAGS ? attr->flags : 0;
+    if (attr->wc_flags & ~IBV_WC_STANDARD_FLAGS || attr->comp_mask & ~IBV_CQ_INIT_ATTR_MASK_FLAGS ||
+        flags & ~IBV_CREATE_CQ_ATTR_SINGLE_THREADED) {
+        return fail_with(EOPNOTSUPP);
+    }
+    struct ibv_cq_ex *cq =
+        (struct ibv_cq_ex *)ibv_create_cq(context, attr->cqe, attr->cq_context, attr->channel, attr->comp_vector);
+    if (cq) {
+        cq->start_poll = start_poll;
+        cq->next_poll = next_poll;
+        cq->end_poll = end_poll;
+        cq->read_opcode = read_opcode;
+        cq->read_vendor_err = read_vendor_err;
+        cq->read_byte_len = read_byte_len;
+        cq->read_imm_data = read_imm_data;
+        cq->read_qp_num = read_qp_num;
+        cq->read_src_qp = read_src_qp;
+        cq->read_wc_flags = read_wc_flags;
+        cq->read_slid = read_slid;
+        cq->read_sl = read_sl;
+        cq->read_dlid_path_bits = read_dlid_path_bits;
+    }
+    return cq;
+}
+
+struct ibv_comp_channel *ibv_create_comp_channel(struct ibv_context *context) {
+    struct channel *channel = calloc(1, sizeof *channel);
+    struct message message = REQUEST(CALL_CREATE_COMP_CHANNEL, context_of(context)->handle);
+    int error = channel ? call_for_fd(session_of(context), &message, &channel->verbs.fd) : ENOMEM;
+    if (error) {
+        free(channel);
+        return fail_with(error);
+    }
+    channel->verbs.context = context;
+    channel->handle = next(&message);
+    return &channel->verbs;
+}
+
+int ibv_destroy_comp_channel(struct ibv_comp_channel *channel) {
+    int fd = channel->fd;
+    int error = destroy_and_free(channel->context, ((struct channel *)channel)->handle, channel);
+    if (!error) {
+        close(fd);
+    }
+    return error;
+}
+
+int ibv_get_cq_event(struct ibv_comp_channel *channel, struct ibv_cq **cq, void **cq_context) {
+    struct session *session = session_of(channel->context);
+    int fd = channel->fd;
+    struct object *subject = NULL;
+    while (!subject) { /* Another thread may destroy the queue just as we read its event. */
+        uint32_t handle;
+        ssize_t length = session->is_lost ? 0 : read(fd, &handle, sizeof handle);
+        if (length != sizeof handle) {
+            return as_minus_one(length < 0 ? errno : EIO);
+        }
+        pthread_mutex_lock(&session->objects_lock);
+        subject = object_for_event(session, handle);
+        pthread_mutex_unlock(&session->objects_lock);
+    }
+    *cq = &CONTAINER_OF(subject, struct cq, object)->verbs;
+    *cq_context = (*cq)->cq_context;
+    return 0;
+}
+
+void ibv_ack_cq_events(struct ibv_cq *cq, unsigned events) {
+    object_acknowledge(&((struct cq *)cq)->object, events);
+}

@@ -1,0 +1,149 @@
+/* Finding and opening the device, and its asynchronous events. */
+#include <endian.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "verbs.h"
+
+/* libmlx5 and its like read on past a device, to see whether it is one of theirs. */
+static struct {
+    struct ibv_device verbs;
+    void *of_no_vendor[16];
+} device = {
+    .verbs = {.node_type = IBV_NODE_CA, .transport_type = IBV_TRANSPORT_IB, .name = "jroce0", .dev_name = "jroce0"}};
+
+struct ibv_device **ibv_get_device_list(int *count) {
+    struct ibv_device **list = session_get() ? calloc(2, sizeof *list) : NULL;
+    if (list) {
+        list[0] = &device.verbs;
+    }
+    if (count) {
+        *count = list != NULL;
+    }
+    return list;
+}
+
+void ibv_free_device_list(struct ibv_device **list) {
+    free(list);
+}
+
+const char *ibv_get_device_name(struct ibv_device *which) {
+    return which->name;
+}
+
+/* That is the kernel's number for it, and -1 says that there is none. */
+int ibv_get_device_index(struct ibv_device *) {
+    return -1;
+}
+
+__be64 ibv_get_device_guid(struct ibv_device *) {
+    struct session *session = session_get();
+    return session ? htobe64(session->device.guid) : 0;
+}
+
+struct ibv_context *ibv_open_device(struct ibv_device *which) {
+    struct session *session = session_get();
+    struct context *context = session ? calloc(1, sizeof *context) : NULL;
+    if (!context) {
+        return NULL;
+    }
+    struct message message = REQUEST(CALL_OPEN_CONTEXT);
+    int fd;
+    int error = call_for_fd(session, &message, &fd);
+    if (error) {
+        free(context);
+        return fail_with(error);
+    }
+    context->session = session;
+    context->handle = next(&message);
+    /* verbs.h fails with EOPNOTSUPP by itself for each call that is left out here. */
+    context->verbs = (struct verbs_context){
+        .sz = sizeof context->verbs,
+        .query_port = query_port,
+        .query_device_ex = query_device_ex,
+        .create_cq_ex = create_cq_ex,
+        .create_qp_ex = create_qp_ex,
+    };
+    context->verbs.context = (struct ibv_context){
+        .device = which,
+        .ops.poll_cq = poll_cq,
+        .ops.req_notify_cq = req_notify_cq,
+        .ops.post_send = post_send,
+        .ops.post_recv = post_recv,
+        .ops.post_srq_recv = post_srq_recv,
+        .cmd_fd = fd,
+        .async_fd = fd,
+        .num_comp_vectors = COMPLETION_VECTORS,
+        .mutex = PTHREAD_MUTEX_INITIALIZER,
+        .abi_compat = __VERBS_ABI_IS_EXTENDED,
+    };
+    return &context->verbs.context;
+}
+
+int ibv_close_device(struct ibv_context *verbs) {
+    struct context *context = context_of(verbs);
+    destroy(context->session, context->handle);
+    close(verbs->async_fd);
+    free(context);
+    return 0;
+}
+
+int ibv_get_async_event(struct ibv_context *verbs, struct ibv_async_event *event) {
+    struct context *context = context_of(verbs);
+    struct session *session = context->session;
+    struct message message;
+    int error = take_event(session, context->handle, verbs->async_fd, &message);
+    if (error == EIO && !atomic_exchange(&context->has_reported_loss, true)) {
+        *event = (struct ibv_async_event){.event_type = IBV_EVENT_DEVICE_FATAL};
+        return 0;
+    }
+    if (error) {
+        return as_minus_one(error);
+    }
+    struct object *subject = object_for_event(session, next(&message));
+    pthread_mutex_unlock(&session->objects_lock);
+    event->event_type = next(&message);
+    if (event->event_type == IBV_EVENT_CQ_ERR) {
+        event->element.cq = &CONTAINER_OF(subject, struct cq, object)->verbs;
+    } else if (event->event_type == IBV_EVENT_SRQ_LIMIT_REACHED) {
+        event->element.srq = &CONTAINER_OF(subject, struct srq, object)->verbs;
+    } else {
+        event->element.qp = &CONTAINER_OF(subject, struct qp, object)->verbs;
+    }
+    return 0;
+}
+
+void ibv_ack_async_event(struct ibv_async_event *event) {
+    if (event->event_type == IBV_EVENT_CQ_ERR) {
+        object_acknowledge(&((struct cq *)event->element.cq)->object, 1);
+    } else if (event->event_type == IBV_EVENT_SRQ_LIMIT_REACHED) {
+        object_acknowledge(&((struct srq *)event->element.srq)->object, 1);
+    } else if (event->event_type != IBV_EVENT_DEVICE_FATAL) {
+        object_acknowledge(&((struct qp *)event->element.qp)->object, 1);
+    }
+}
+
+const char *ibv_get_sysfs_path(void) {
+    return "/sys";
+}
+
+/* The device has no folder there, and its empty path says so. */
+int ibv_read_sysfs_file(const char *folder, const char *name, char *text, size_t size) {
+    char path[2 * IBV_SYSFS_PATH_MAX];
+    if (!*folder || !size || snprintf(path, sizeof path, "%s/%s", folder, name) >= (int)sizeof path) {
+        return as_minus_one(ENOENT);
+    }
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) {
+        return -1;
+    }
+    ssize_t length = read(fd, text, size - 1);
+    close(fd);
+    if (length >= 0) {
+        length -= length > 0 && text[length - 1] == '\n';
+        text[length] = '\0';
+    }
+    return length;
+}

@@ -1,0 +1,159 @@
+/* What the device and its one port say of themselves. */
+#include <endian.h>
+#include <unistd.h>
+
+#include "verbs.h"
+
+/* No vendor has this ID. With a real one, perftest and others would try that vendor's own features. */
+enum { NO_VENDOR = 0xffffff };
+
+enum { SPARE_GIDS = 4, ACK_DELAY_CODE = 15, PHYSICAL_LINK_UP = 5, SYSFS_ROCE_V2 = 1 };
+
+static int gid_table_length(struct ibv_context *context) {
+    return session_of(context)->device.gids + SPARE_GIDS;
+}
+
+/* A program that was built against other headers has a shorter or a longer structure. */
+static int copy_out(void *to, size_t room, const void *from, size_t length) {
+    memset(to, 0, room);
+    memcpy(to, from, room < length ? room : length);
+    return 0;
+}
+
+int ibv_query_device(struct ibv_context *context, struct ibv_device_attr *attr) {
+    struct session *session = session_of(context);
+    struct device_facts *device = &session->device;
+    *attr = (struct ibv_device_attr){
+        .fw_ver = "0.0.0",
+        .node_guid = htobe64(device->guid),
+        .sys_image_guid = htobe64(device->guid),
+        .max_mr_size = device->max_region_bytes,
+        .page_size_cap = ~(uint64_t)(sysconf(_SC_PAGESIZE) - 1),
+        .vendor_id = NO_VENDOR,
+        .max_qp = device->max_qps,
+        .max_qp_wr = device->max_queue_depth,
+        .device_cap_flags = IBV_DEVICE_SYS_IMAGE_GUID | IBV_DEVICE_RC_RNR_NAK_GEN,
+        .max_sge = POST_MAX_ENTRIES,
+        .max_sge_rd = POST_MAX_ENTRIES,
+        .max_cq = device->max_mappings,
+        .max_cqe = device->max_cq_depth,
+        .max_mr = device->max_objects,
+        .max_pd = device->max_objects,
+        .max_qp_rd_atom = device->max_reads,
+        .max_res_rd_atom = device->max_reads * device->max_qps,
+        .max_qp_init_rd_atom = device->max_reads,
+        .atomic_cap = IBV_ATOMIC_HCA,
+        .max_ah = device->max_objects,
+        .max_srq = device->max_objects,
+        .max_srq_wr = device->max_queue_depth,
+        .max_srq_sge = POST_MAX_ENTRIES,
+        .max_pkeys = 1,
+        .local_ca_ack_delay = ACK_DELAY_CODE,
+        .phys_port_cnt = 1,
+    };
+    return as_errno(session_has_hung_up(session) ? EIO : 0);
+}
+
+int query_device_ex(struct ibv_context *context, const struct ibv_query_device_ex_input *,
+                    struct ibv_device_attr_ex *attr, size_t length) {
+    struct ibv_device_attr_ex all = {.phys_port_cnt_ex = 1};
+    int error = ibv_query_device(context, &all.orig_attr);
+    all.device_cap_flags_ex = all.orig_attr.device_cap_flags;
+    return error ? error : copy_out(attr, length, &all, sizeof all);
+}
+
+/* Verbs know only InfiniBand's speeds, so this takes the first that is not less. */
+static void describe_speed(struct ibv_port_attr *port, uint64_t mbps) {
+    enum { X1 = 1, X4 = 2, SDR = 1, QDR = 4, EDR = 32, HDR = 64, NDR = 128 };
+    static const struct {
+        uint32_t mbps;
+        uint8_t width, lane;
+    } speeds[] = {{2500, X1, SDR},  {10000, X1, QDR},  {25000, X1, EDR},  {40000, X4, QDR},
+                  {50000, X1, HDR}, {100000, X4, EDR}, {200000, X4, HDR}, {400000, X4, NDR}};
+    size_t i = 0;
+    while (speeds[i].mbps < mbps && i + 1 < sizeof speeds / sizeof *speeds) {
+        i++;
+    }
+    port->active_width = speeds[i].width;
+    port->active_speed = speeds[i].lane;
+}
+
+int query_port(struct ibv_context *context, uint8_t port, struct ibv_port_attr *attr, size_t length) {
+    struct session *session = session_of(context);
+    if (port != PORT_NUMBER) {
+        return as_errno(EINVAL);
+    }
+    struct ibv_port_attr all = {
+        .state = session_has_hung_up(session) ? IBV_PORT_DOWN : IBV_PORT_ACTIVE,
+        .max_mtu = IBV_MTU_4096,
+        .active_mtu = path_mtu_code(session),
+        .gid_tbl_len = gid_table_length(context),
+        .port_cap_flags = IBV_PORT_CM_SUP | IBV_PORT_IP_BASED_GIDS,
+        .max_msg_sz = session->device.max_message_bytes,
+        .pkey_tbl_len = 1,
+        .max_vl_num = 1,
+        .phys_state = PHYSICAL_LINK_UP,
+        .link_layer = IBV_LINK_LAYER_ETHERNET,
+        .flags = IBV_QPF_GRH_REQUIRED,
+    };
+    describe_speed(&all, session->device.speed_mbps);
+    return copy_out(attr, length, &all, sizeof all);
+}
+
+/* The form from before verbs.h made it a macro. Its structure ends at the flags. */
+#undef ibv_query_port
+int ibv_query_port(struct ibv_context *context, uint8_t port, struct _compat_ibv_port_attr *attr) {
+    return query_port(context, port, (struct ibv_port_attr *)attr, offsetof(struct ibv_port_attr, port_cap_flags2));
+}
+
+int _ibv_query_gid_ex(struct ibv_context *context, uint32_t port, uint32_t index, struct ibv_gid_entry *entry,
+                      uint32_t flags, size_t length) {
+    struct session *session = session_of(context);
+    if (port != PORT_NUMBER || flags || index >= (uint32_t)gid_table_length(context)) {
+        return as_errno(EINVAL);
+    }
+    if (index >= session->device.gids) {
+        return as_errno(ENODATA);
+    }
+    struct ibv_gid_entry all = {.gid_index = index,
+                                .port_num = port,
+                                .gid_type = IBV_GID_TYPE_ROCE_V2,
+                                .ndev_ifindex = session->device.interface_index};
+    struct message message = REQUEST(CALL_QUERY_GID, index);
+    int error = call(session, &message);
+    next_bytes(&message, &all.gid, sizeof all.gid);
+    return error ? as_errno(error) : copy_out(entry, length, &all, sizeof all);
+}
+
+ssize_t _ibv_query_gid_table(struct ibv_context *context, struct ibv_gid_entry *entries, size_t room, uint32_t flags,
+                             size_t entry_bytes) {
+    size_t count = session_of(context)->device.gids;
+    int error = room < count ? EINVAL : 0;
+    for (size_t i = 0; i < count && !error; i++) {
+        error =
+            _ibv_query_gid_ex(context, PORT_NUMBER, i, (void *)((char *)entries + i * entry_bytes), flags, entry_bytes);
+    }
+    return error ? -as_errno(error) : (ssize_t)count;
+}
+
+int ibv_query_gid(struct ibv_context *context, uint8_t port, int index, union ibv_gid *gid) {
+    struct ibv_gid_entry entry = {0}; /* An empty entry reads as zeros. */
+    int error = ibv_query_gid_ex(context, port, index, &entry, 0);
+    *gid = entry.gid;
+    return error && error != ENODATA ? -1 : 0;
+}
+
+/* It is private to rdma-core, but perftest and ibv_devinfo call it. */
+int ibv_query_gid_type(struct ibv_context *context, uint8_t port, unsigned index, int *type) {
+    *type = SYSFS_ROCE_V2;
+    return as_minus_one(port == PORT_NUMBER && index < (unsigned)gid_table_length(context) ? 0 : EINVAL);
+}
+
+int ibv_query_pkey(struct ibv_context *, uint8_t port, int index, __be16 *pkey) {
+    *pkey = DEFAULT_PKEY;
+    return as_minus_one(port == PORT_NUMBER && index == 0 ? 0 : EINVAL);
+}
+
+int ibv_get_pkey_index(struct ibv_context *, uint8_t port, __be16 pkey) {
+    return as_minus_one(port == PORT_NUMBER && pkey == DEFAULT_PKEY ? 0 : EINVAL);
+}

@@ -1,0 +1,182 @@
+/*
+ * jroce-run LIBRARY SERVICE... PROGRAM...
+ *
+ * The parent of both the service and the program. A JVM cannot be that: its children lose open descriptors, inherit
+ * blocked signals and get their arguments re-encoded, and it cannot tell a terminal's Ctrl-C from a kill.
+ *
+ * The service is given all the words, and a socket as its standard input. Once it is ready it writes there how many
+ * of the last words are the program's, and its folder. It ends when the socket does.
+ */
+#include <errno.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { FAILED = 1, CANNOT_EXECUTE = 126, NOT_FOUND = 127, STILL_RUNNING = -1 };
+
+/* One file answers to all of them, so the loader maps it once. */
+static const char *const LIBRARY_NAMES[] = {"libibverbs.so.1", "libibverbs.so", "librdmacm.so.1", "librdmacm.so", NULL};
+/* These stop us as they stop the program. All other signals are passed on. */
+static const int JOB_CONTROL[] = {SIGTSTP, SIGTTIN, SIGTTOU, 0};
+
+static void require(bool holds, const char *action) {
+    if (!holds) {
+        fprintf(stderr, "jroce: cannot %s: %s\n", action, strerror(errno));
+        exit(FAILED);
+    }
+}
+
+static char *joined(const char *first, char separator, const char *second) {
+    char *text;
+    require(asprintf(&text, "%s%c%s", first, separator, second) >= 0, "allocate memory");
+    return text;
+}
+
+static _Noreturn void become(char **words) {
+    execvp(words[0], words);
+    int error = errno;
+    fprintf(stderr, "jroce: cannot run %s: %s\n", words[0], strerror(error));
+    _exit(error == ENOENT ? NOT_FOUND : CANNOT_EXECUTE);
+}
+
+/* In a session of its own, so that what the terminal sends to the program does not take its device away. */
+static pid_t start_service(char **words, int *lifeline) {
+    int ends[2];
+    require(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0, "make a socket pair");
+    pid_t pid = fork();
+    require(pid >= 0, "start the service");
+    if (pid == 0) {
+        setsid();
+        dup2(ends[1], STDIN_FILENO);
+        become(words);
+    }
+    close(ends[1]);
+    *lifeline = ends[0];
+    return pid;
+}
+
+static void offer_library(const char *library, const char *folder) {
+    for (const char *const *name = LIBRARY_NAMES; *name; name++) {
+        require(symlink(library, joined(folder, '/', *name)) == 0, "link to the library");
+    }
+    const char *earlier = getenv("LD_LIBRARY_PATH");
+    setenv("LD_LIBRARY_PATH", earlier && *earlier ? joined(folder, ':', earlier) : folder, true);
+    setenv("JROCE_SOCKET", joined(folder, '/', "socket"), true);
+}
+
+/* The service does this itself, unless it was killed. */
+static void remove_folder(const char *folder) {
+    for (const char *const *name = LIBRARY_NAMES; *name; name++) {
+        unlink(joined(folder, '/', *name));
+    }
+    unlink(joined(folder, '/', "socket"));
+    rmdir(folder);
+}
+
+static pid_t start_program(char **words, const sigset_t *mask) {
+    pid_t parent = getpid(), pid = fork();
+    require(pid >= 0, "start the program");
+    if (pid == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL); /* The one signal that we cannot pass on. */
+        if (getppid() != parent) {
+            _exit(FAILED);
+        }
+        sigprocmask(SIG_SETMASK, mask, NULL);
+        become(words);
+    }
+    return pid;
+}
+
+/* A shell that waits for us must get its terminal back. Elsewhere, whoever stopped the program will continue only it.
+ */
+static void stop_if_in_foreground(void) {
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (tcgetpgrp(fd) == getpgrp()) {
+            raise(SIGTSTP);
+            return;
+        }
+    }
+}
+
+static bool has_ended(pid_t program, int *status) {
+    if (waitpid(program, status, WNOHANG | WUNTRACED) != program) {
+        return false;
+    }
+    if (WIFSTOPPED(*status)) {
+        stop_if_in_foreground();
+    }
+    return !WIFSTOPPED(*status);
+}
+
+/* Returns how the program ended. */
+static int supervise(pid_t program, pid_t service, const sigset_t *awaited, int *service_status) {
+    int status;
+    while (!has_ended(program, &status)) {
+        siginfo_t info;
+        int signal = sigwaitinfo(awaited, &info);
+        if (signal == SIGCHLD) {
+            if (*service_status == STILL_RUNNING && waitpid(service, service_status, WNOHANG) == service) {
+                fprintf(stderr, "jroce: the service has ended, and the program has lost its RDMA device\n");
+            }
+        } else if (signal > 0 && info.si_pid != program && info.si_pid != getpid() &&
+                   (info.si_code != SI_KERNEL || signal == SIGHUP)) {
+            kill(program, signal); /* A key at the terminal has reached it already. */
+        }
+    }
+    return status;
+}
+
+static int end_as(int status) {
+    if (WIFEXITED(status)) {
+        return WEXITSTATUS(status);
+    }
+    sigset_t none;
+    sigemptyset(&none);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    signal(WTERMSIG(status), SIG_DFL);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    raise(WTERMSIG(status));
+    return 128 + WTERMSIG(status);
+}
+
+int main(int count, char **words) {
+    if (count < 3) {
+        fprintf(stderr, "jroce-run is a part of 'jroce run'\n");
+        return 2;
+    }
+    signal(SIGCHLD, SIG_DFL);
+    int lifeline, service_status = STILL_RUNNING;
+    pid_t service = start_service(&words[2], &lifeline);
+    char ready[PATH_MAX + 16] = "", *folder;
+    if (recv(lifeline, ready, sizeof ready - 1, 0) <= 0) { /* It has said why, or was only asked for help. */
+        waitpid(service, &service_status, 0);
+        return end_as(service_status);
+    }
+    long program_words = strtol(ready, &folder, 10);
+    offer_library(words[1], ++folder);
+
+    sigset_t awaited, inherited;
+    sigfillset(&awaited);
+    for (const int *signal = JOB_CONTROL; *signal; signal++) {
+        sigdelset(&awaited, *signal);
+    }
+    sigprocmask(SIG_BLOCK, &awaited, &inherited);
+    int status =
+        supervise(start_program(&words[count - program_words], &inherited), service, &awaited, &service_status);
+
+    close(lifeline);
+    sigprocmask(SIG_SETMASK, &inherited, NULL);
+    if (service_status == STILL_RUNNING) {
+        waitpid(service, &service_status, 0);
+    } /* Its capture is whole only then. */
+    remove_folder(folder);
+    return status == 0 && service_status != 0 ? FAILED : end_as(status);
+}

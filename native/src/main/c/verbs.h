@@ -1,0 +1,119 @@
+/* The library's side of each verbs object. It begins with what the program sees. */
+#pragma once
+
+#include "object.h"
+
+enum { PORT_NUMBER = 1, DEFAULT_PKEY = 0xffff, COMPLETION_VECTORS = 1 };
+
+struct context {
+    struct verbs_context verbs;
+    struct session *session;
+    uint32_t handle;
+    atomic_bool has_reported_loss;
+};
+
+struct ah {
+    struct ibv_ah verbs;
+    uint32_t number;
+};
+
+struct cq {
+    union {
+        struct ibv_cq verbs;
+        struct ibv_cq_ex extended;
+    };
+    struct object object;
+    struct ring ring;
+    struct ibv_wc current; /* Between ibv_start_poll and ibv_end_poll. */
+};
+
+/* The poster's end of a work queue. It knows how full that is without asking. */
+struct queue {
+    int32_t record_type;
+    uint32_t number;
+    uint32_t depth, max_entries, max_inline_bytes;
+    uint64_t posted;
+    _Atomic uint64_t *retired;
+};
+
+struct srq {
+    struct ibv_srq verbs;
+    struct object object;
+    struct queue receives;
+};
+
+/* A PostRecord. A scatter entry has the very layout of an ibv_sge. */
+struct post {
+    uint32_t rest_bytes;
+    struct post_header header;
+    union {
+        struct ibv_sge entries[POST_MAX_ENTRIES];
+        uint8_t inline_data[POST_MAX_INLINE_BYTES];
+    };
+};
+
+/* What has been built since ibv_wr_start. */
+struct batch {
+    struct post *posts;
+    uint32_t count, capacity;
+    int error;
+};
+
+struct qp {
+    union {
+        struct ibv_qp verbs;
+        struct ibv_qp_ex extended;
+    };
+    struct object object;
+    struct slot *slot;
+    struct queue sends, receives;
+    bool signals_all;
+    struct batch batch;
+};
+
+static inline struct context *context_of(struct ibv_context *context) {
+    return CONTAINER_OF(context, struct context, verbs.context);
+}
+
+static inline struct session *session_of(struct ibv_context *context) {
+    return context_of(context)->session;
+}
+
+/* The address is in network byte order. */
+union ibv_gid gid_of_ipv4(uint32_t address);
+
+void forget_completions(struct ibv_cq *cq, uint32_t qpn);
+
+/* For what has no events to wait for. */
+int destroy_and_free(struct ibv_context *context, uint32_t handle, void *memory);
+
+/* The calls that verbs.h makes through a context, and not by name. */
+int query_port(struct ibv_context *context, uint8_t port, struct ibv_port_attr *attr, size_t length);
+int query_device_ex(struct ibv_context *context, const struct ibv_query_device_ex_input *input,
+                    struct ibv_device_attr_ex *attr, size_t length);
+struct ibv_cq_ex *create_cq_ex(struct ibv_context *context, struct ibv_cq_init_attr_ex *attr);
+struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *attr);
+int poll_cq(struct ibv_cq *cq, int count, struct ibv_wc *completions);
+int req_notify_cq(struct ibv_cq *cq, int solicited_only);
+int post_send(struct ibv_qp *qp, struct ibv_send_wr *request, struct ibv_send_wr **bad);
+int post_recv(struct ibv_qp *qp, struct ibv_recv_wr *request, struct ibv_recv_wr **bad);
+int post_srq_recv(struct ibv_srq *srq, struct ibv_recv_wr *request, struct ibv_recv_wr **bad);
+
+/* The steps of a post, which ibv_post_send and the ibv_wr_* calls share. Each returns 0 or an errno. */
+int post_begin(struct post *post, struct qp *qp, enum ibv_wr_opcode opcode, uint64_t id, unsigned flags);
+int post_set_entries(struct post *post, struct queue *queue, const struct ibv_sge *entries, size_t count);
+int post_add_inline(struct post *post, struct queue *queue, const void *bytes, size_t length);
+int post_set_destination(struct post *post, struct ibv_ah *ah, uint32_t qpn, uint32_t qkey);
+/* All or none. */
+int post_batch(struct qp *qp, const struct post *posts, uint32_t count);
+
+void offer_wr_calls(struct ibv_qp_ex *qp);
+
+static inline struct slot *slot_at(struct session *session, uint32_t number) {
+    return (struct slot *)(session->posts.bytes + POSTS_SLOTS) + number;
+}
+
+/* An ibv_mtu. */
+static inline uint8_t path_mtu_code(struct session *session) {
+    return __builtin_ctzl(session->device.path_mtu_bytes) - 7;
+}

@@ -1,0 +1,79 @@
+package org.jroce.linux.unix;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import jnr.unixsocket.UnixServerSocketChannel;
+import jnr.unixsocket.UnixSocketAddress;
+import jnr.unixsocket.UnixSocketChannel;
+import org.agrona.CloseHelper;
+import org.agrona.IoUtil;
+import org.jroce.core.units.Time;
+import org.jroce.linux.sys.LinuxException;
+
+/** A Unix socket, in a folder of its own, that takes calls from this user's processes alone. */
+public final class ServiceSocket implements AutoCloseable {
+    private static final String NAME = "socket";
+
+    private final Path folder;
+    private final UnixServerSocketChannel listener;
+
+    ServiceSocket(Path folder) throws IOException {
+        this.folder = folder;
+        this.listener = UnixServerSocketChannel.open();
+        try {
+            listener.socket()
+                    .bind(
+                            new UnixSocketAddress(SocketFolder.requireShort(folder.resolve(NAME))
+                                    .toString()),
+                            1024);
+        } catch (IOException | LinuxException e) {
+            CloseHelper.quietCloseAll(listener, this);
+            throw e;
+        }
+    }
+
+    public Path folder() {
+        return folder;
+    }
+
+    /** Gives each caller a thread, for as long as this process lives. */
+    public void serve(Consumer<Caller> conversation) {
+        startDaemon("jroce-service", () -> {
+            while (true) {
+                accept(conversation);
+            }
+        });
+    }
+
+    private void accept(Consumer<Caller> conversation) {
+        UnixSocketChannel channel = null;
+        try {
+            channel = listener.accept();
+            Caller caller = new Caller(channel);
+            // The folder keeps others out already, but not root, and not once somebody has opened it up.
+            if (caller.isOurUser()) {
+                startDaemon("jroce-process-" + caller.pid(), () -> conversation.accept(caller));
+            } else {
+                caller.close();
+            }
+        } catch (IOException | OutOfMemoryError e) {
+            // No descriptor or no thread is to be had just now.
+            CloseHelper.quietClose(channel);
+            LockSupport.parkNanos(10 * Time.MILLISECOND_NS);
+        }
+    }
+
+    private static void startDaemon(String name, Runnable task) {
+        Thread thread = new Thread(task, name);
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    /** Removes the folder with all that is in it, so that nobody else can call. */
+    @Override
+    public void close() {
+        IoUtil.delete(folder.toFile(), true);
+    }
+}

@@ -1,0 +1,71 @@
+package org.jroce.core.link;
+
+import java.nio.ByteOrder;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jroce.core.address.MacAddress;
+import org.jroce.core.wire.Ethernet;
+import org.jroce.core.wire.Frame;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns back the frames that a NIC addresses to itself, as an RNIC does, so that its own QPs can talk to each other.
+ */
+public final class LoopbackLink extends ForwardingLink {
+    private final long ownMacBits;
+    private final MemoryLink sending;
+    private final MemoryLink receiving;
+    private int waitingFrames;
+
+    public LoopbackLink(Link inner, MacAddress own) {
+        super(inner);
+        List<MemoryLink> loop = MemoryLink.pair();
+        this.ownMacBits = own.bits();
+        this.sending = loop.get(0);
+        this.receiving = loop.get(1);
+    }
+
+    @Override
+    public int receive(Consumer<Frame> handler, int maxFrames) {
+        int echoes = waitingFrames == 0 ? 0 : receiving.receive(handler, maxFrames);
+        waitingFrames -= echoes;
+        return echoes + super.receive(handler, maxFrames);
+    }
+
+    /** Nobody knows yet which way the frame will go, so both need room. */
+    @Override
+    public @Nullable Frame claim() {
+        return sending.claim() == null ? null : super.claim();
+    }
+
+    @Override
+    public void commit(Frame frame) {
+        if (macAt(frame, 0) != ownMacBits) {
+            super.commit(frame);
+        } else if (sending.trySend(frame)) {
+            waitingFrames++;
+        }
+    }
+
+    @Override
+    public boolean flush(long nowNs) {
+        boolean loopIsClear = sending.claim() != null;
+        return super.flush(nowNs) && loopIsClear;
+    }
+
+    @Override
+    public boolean isEcho(Frame frame) {
+        return frame.storedLength() >= Ethernet.LENGTH && macAt(frame, MacAddress.LENGTH) == ownMacBits;
+    }
+
+    @Override
+    public void await(long timeoutNs) {
+        if (waitingFrames == 0) {
+            super.await(timeoutNs);
+        }
+    }
+
+    private static long macAt(Frame frame, int index) {
+        return frame.bytes().getLong(index, ByteOrder.BIG_ENDIAN) >>> Short.SIZE;
+    }
+}

@@ -1,0 +1,104 @@
+package org.jroce.verbs.internal.service;
+
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import org.jroce.core.address.Gid;
+import org.jroce.core.wire.Route;
+import org.jroce.linux.sys.Errno;
+import org.jroce.linux.sys.LinuxException;
+import org.jroce.transport.engine.Engine;
+import org.jroce.verbs.Device;
+import org.jroce.verbs.Limits;
+import org.jroce.verbs.internal.Devices;
+import org.jroce.verbs.internal.device.Parts;
+
+/** The one NIC that all of a service's programs share, as verbs show it to them. */
+final class Adapter {
+    static final int PORT_NUMBER = 1;
+    static final int MAX_QUEUE_DEPTH = 1 << 15;
+    static final int MAX_CQ_DEPTH = 1 << 20;
+
+    final ServicePort port;
+    final Parts parts;
+    final Engine engine;
+    final Limits limits;
+    final int pathMtuBytes;
+    final Courier courier = new Courier();
+    final CmPorts cmPorts;
+    final Map<Scarce, Long> usedByAll = new EnumMap<>(Scarce.class);
+
+    /** For the look-ups that a program does not wait for. */
+    final Executor resolvers = Executors.newFixedThreadPool(16, task -> {
+        Thread thread = new Thread(task, "jroce-resolver");
+        thread.setDaemon(true);
+        return thread;
+    });
+
+    /** The first address is there twice: programs assume index 0, and scripts written for Soft-RoCE index 1. */
+    private final List<Gid> gidTable = new ArrayList<>();
+
+    private int protectionDomains;
+
+    Adapter(ServicePort port, Device device) {
+        this.port = port;
+        this.parts = Devices.partsOf(device);
+        this.engine = parts.engine();
+        this.limits = device.limits();
+        this.pathMtuBytes = device.pathMtu();
+        this.cmPorts = new CmPorts(parts.random());
+        gidTable.add(port.gids().get(0));
+        gidTable.addAll(port.gids());
+    }
+
+    /** No two programs have the same, which is what keeps each from the others' keys. */
+    int newProtectionDomain() {
+        return ++protectionDomains;
+    }
+
+    /** Waits for it. */
+    void onEngine(Runnable step) {
+        parts.driver().call(() -> {
+            step.run();
+            return this;
+        });
+    }
+
+    Gid gid(int index) {
+        Refusal.check(
+                index >= 0 && index < gidTable.size(),
+                "there is no GID " + index + "; the device has " + gidTable.size() + ", which 'ibv_devinfo -v' lists");
+        return gidTable.get(index);
+    }
+
+    int indexOf(Gid own) {
+        return gidTable.lastIndexOf(own);
+    }
+
+    /** May wait for ARP, so it is not for the engine's thread. */
+    Route route(Gid local, Gid remote) {
+        Refusal.check(
+                local.isIpv4() == remote.isIpv4(),
+                "our GID is " + local + " and the peer's " + remote + ", which are of different families");
+        try {
+            return port.route(local, remote);
+        } catch (LinuxException e) {
+            throw new Refusal(Errno.EHOSTUNREACH, String.valueOf(e.getMessage()));
+        }
+    }
+
+    void describe(Message reply) {
+        long mac = port.mac().bits();
+        long eui64 = (mac >>> 24 << 40 | 0xFFFEL << 24 | (mac & 0xFF_FFFF)) ^ 0x02L << 56;
+        reply.put(eui64, pathMtuBytes, (long) (port.speedBps() / 1e6), gidTable.size(), port.interfaceIndex())
+                .put(limits.queuePairs(), MAX_QUEUE_DEPTH, MAX_CQ_DEPTH, limits.readsAndAtomics())
+                .put(
+                        limits.messageBytes(),
+                        limits.regionBytes(),
+                        Holdings.MAX_OBJECTS,
+                        Math.min(Holdings.MAX_OBJECTS, Scarce.MAPPINGS.forOne));
+    }
+}

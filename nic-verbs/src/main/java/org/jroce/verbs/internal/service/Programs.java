@@ -1,0 +1,64 @@
+package org.jroce.verbs.internal.service;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jroce.transport.engine.Guests;
+
+/** The processes that the engine serves. */
+final class Programs implements Guests {
+    private final List<Program> all = new ArrayList<>();
+    private final Courier courier;
+
+    Programs(Courier courier) {
+        this.courier = courier;
+    }
+
+    Program add(Program program) {
+        all.add(program);
+        return program;
+    }
+
+    void close(Program program) {
+        if (all.remove(program)) {
+            program.close();
+        }
+    }
+
+    void closeAll() {
+        List.copyOf(all).forEach(this::close);
+    }
+
+    @Override
+    public int takePosts() {
+        int taken = 0;
+        for (int i = 0; i < all.size(); i++) {
+            taken += all.get(i).takePosts();
+        }
+        return taken;
+    }
+
+    @Override
+    public void afterPass() {
+        courier.finish();
+        for (int i = 0; i < all.size(); i++) {
+            all.get(i).posts.beat();
+        }
+    }
+
+    @Override
+    public boolean beforeSleep() {
+        int taken = 0;
+        for (int i = 0; i < all.size(); i++) {
+            all.get(i).posts.wantDoorbell(true);
+            taken += all.get(i).drainPosts();
+        }
+        return taken == 0;
+    }
+
+    @Override
+    public void afterSleep() {
+        for (int i = 0; i < all.size(); i++) {
+            all.get(i).posts.wantDoorbell(false);
+        }
+    }
+}
