@@ -28,7 +28,7 @@ import org.jroce.verbs.Transport;
 import org.jroce.verbs.internal.device.Wiring;
 import org.jspecify.annotations.Nullable;
 
-/** Hosts A and B, and a 10 Gb/s cable between them. The clock moves only in {@link #step}, so a breakpoint stops it. */
+/** Hosts A and B, and a 10 Gb/s cable between them. No clock runs by itself, so a breakpoint stops time. */
 public final class Classroom implements AutoCloseable {
     public static final int PATH_MTU_BYTES = 1024;
 
@@ -64,7 +64,7 @@ public final class Classroom implements AutoCloseable {
     /** Two QPs that are connected to each other. */
     public record Pair(QueuePair a, QueuePair b) {}
 
-    private record Arrival(long timeNs, Flight flight) {}
+    private record Arrival(long timeNs, Flight flight, boolean isCopy) {}
 
     Classroom(DeviceOptions.Builder builder, Map<Integer, Fate> studentsChoices) {
         DeviceOptions options =
@@ -155,7 +155,7 @@ public final class Classroom implements AutoCloseable {
         }
         nowNs = Math.max(nowNs, nextNs());
         if (!arrivals.isEmpty() && arrivals.element().timeNs <= nowNs) {
-            deliver(arrivals.remove().flight);
+            deliver(arrivals.remove().flight.afterFate());
         } else {
             letSend(dueNs(a) <= nowNs ? a : b);
         }
@@ -169,6 +169,9 @@ public final class Classroom implements AutoCloseable {
     }
 
     private void letSend(Side from) {
+        // First without room, so that a timeout is a step apart from the packet that it sends again.
+        from.device.progress();
+        recordTimer(from);
         from.link.sent = null;
         from.link.hasRoom = true;
         from.device.progress();
@@ -176,32 +179,43 @@ public final class Classroom implements AutoCloseable {
         Frame frame = from.link.sent;
         if (frame != null) {
             Flight flight = launch(from, frame);
-            record(Step.Kind.DEPARTURE, from.name + " sends " + flight.story(), flight);
-        } else if (journal.hasDecisions()) {
-            record(Step.Kind.TIMER, from.name + "'s timer runs out", null);
+            record(Step.Kind.DEPARTURE, flight.departure(), flight);
+        } else {
+            recordTimer(from);
+        }
+    }
+
+    private void recordTimer(Side side) {
+        if (journal.hasDecisions()) {
+            record(Step.Kind.TIMER, side.name + "'s timer runs out", null);
         }
     }
 
     private Flight launch(Side from, Frame frame) {
         flights++;
         Fate fate = studentsChoices.getOrDefault(flights, lessonsChoices.getOrDefault(flights, Fate.DELIVER));
-        Flight flight = new Flight(flights, from.equals(a), frame, fate, network.apply(frame));
+        Flight flight = new Flight(flights, from.equals(a), frame, Fate.DELIVER, network.apply(frame)).with(fate);
         tap.accept(flight.afterFate().frame());
         from.wireFreeNs = nowNs + Math.round(frame.lineBytes() * NS_PER_BYTE);
-        for (int copy = 0; copy < (fate == Fate.DROP ? 0 : fate == Fate.DUPLICATE ? 2 : 1); copy++) {
-            arrivals.add(new Arrival(from.wireFreeNs + DELAY_NS + copy, flight.afterFate()));
+        if (fate != Fate.DROP) {
+            arrivals.add(new Arrival(from.wireFreeNs + DELAY_NS, flight, false));
+        }
+        if (fate == Fate.DUPLICATE) {
+            arrivals.add(new Arrival(from.wireFreeNs + DELAY_NS + 1, flight, true));
         }
         return flight;
     }
 
     private void record(Step.Kind kind, String headline, @Nullable Flight flight) {
-        int inFlight = kind == Step.Kind.DEPARTURE
-                ? flights
+        // A copy does not count, since its original may have arrived, and that cannot be undone.
+        Flight inFlight = kind == Step.Kind.DEPARTURE
+                ? flight
                 : arrivals.stream()
-                        .mapToInt(arrival -> arrival.flight.number())
-                        .max()
-                        .orElse(0);
-        journal.add(nowNs, kind, headline, flight, inFlight, describeQps());
+                        .filter(arrival -> !arrival.isCopy)
+                        .map(Arrival::flight)
+                        .max(Comparator.comparingInt(Flight::number))
+                        .orElse(null);
+        journal.add(nowNs, kind, headline, flight, new Step.Wire(flights, inFlight), describeQps());
     }
 
     private Map<String, String> describeQps() {

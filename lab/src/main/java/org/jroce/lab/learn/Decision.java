@@ -1,9 +1,11 @@
 package org.jroce.lab.learn;
 
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
 import org.apache.commons.lang3.StringUtils;
 import org.jroce.core.cm.Mad;
+import org.jroce.core.observe.Counter;
 import org.jroce.core.observe.TraceEvent;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Syndrome;
@@ -15,6 +17,10 @@ import org.jroce.core.wire.Syndrome;
  */
 public record Decision(TraceEvent event, String where) {
     private static final int METHODS_SHOWN = 3;
+    private static final Map<String, String> STATES = Map.of(
+            "INIT", "takes receive requests, but no packets",
+            "RTR", "takes packets, but sends no requests",
+            "RTS", "sends requests too");
 
     /** It must be called from inside the engine, whose stack it reads. */
     static Decision here(TraceEvent event) {
@@ -45,8 +51,10 @@ public record Decision(TraceEvent event, String where) {
         } else if (event instanceof TraceEvent.Acknowledged known) {
             return "All up to PSN " + known.lastPsn() + " has arrived, and need never be sent again.";
         } else if (event instanceof TraceEvent.Dropped dropped) {
-            return "It counts as " + dropped.reason().label() + ": "
-                    + dropped.reason().meaning() + ".";
+            return whyDropped(dropped.reason()) + " That counts as "
+                    + dropped.reason().label() + ".";
+        } else if (event instanceof TraceEvent.StateChanged change && STATES.containsKey(change.state())) {
+            return "In " + change.state() + " a QP " + STATES.get(change.state()) + ".";
         } else if (event instanceof TraceEvent.Congested) {
             return "It was marked on the way, so its sender is owed a CNP.";
         } else if (event instanceof TraceEvent.WentBack back) {
@@ -55,6 +63,15 @@ public record Decision(TraceEvent event, String where) {
         }
         String words = StringUtils.capitalize(event.toString());
         return words.endsWith(".") ? words : words + ".";
+    }
+
+    private static String whyDropped(Counter reason) {
+        return switch (reason) {
+            case DUPLICATE_REQUEST ->
+                "This PSN has come before, so memory is left as it is, and only the answer is sent.";
+            case OUT_OF_SEQUENCE, EARLY_RESPONSE -> "A packet before it is missing, so it is dropped too.";
+            default -> "It is dropped, like all " + reason.meaning() + ".";
+        };
     }
 
     private static String whySent(Packet packet) {

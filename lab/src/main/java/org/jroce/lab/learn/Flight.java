@@ -5,9 +5,11 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jroce.core.cm.Mad;
 import org.jroce.core.wire.Frame;
+import org.jroce.core.wire.Framing;
 import org.jroce.core.wire.Icrc;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.PauseFrame;
+import org.jroce.core.wire.TrafficClass;
 import org.jroce.lab.trace.Field;
 import org.jroce.lab.trace.Fields;
 import org.jroce.lab.trace.Line;
@@ -47,6 +49,31 @@ public record Flight(int number, boolean isFromA, Frame frame, Fate fate, String
                         .collect(Collectors.joining());
     }
 
+    String departure() {
+        return (isFromA ? "A" : "B") + " sends " + story();
+    }
+
+    /** Why the wire cannot do this to it, or null if it can. */
+    @Nullable
+    String objectionTo(Fate wanted) {
+        Packet packet = packet();
+        if (wanted == Fate.CORRUPT && packet == null) {
+            return "A pause frame has no ICRC. Ethernet's own CRC would discard it, so drop it with d.";
+        } else if (wanted != Fate.MARK) {
+            return null;
+        } else if (packet == null || packet.framing() == Framing.ROCE_V1) {
+            return "No switch can mark this frame: it has no IP header.";
+        }
+        return TrafficClass.ecn(packet.trafficClass()) == TrafficClass.NOT_ECT
+                ? "No switch would mark this packet: its traffic class says not-ECT."
+                : null;
+    }
+
+    /** A fate that it cannot have leaves it unharmed. */
+    Flight with(Fate wanted) {
+        return new Flight(number, isFromA, frame, objectionTo(wanted) == null ? wanted : Fate.DELIVER, note);
+    }
+
     public List<Field> fields() {
         Packet packet = packet();
         return packet == null
@@ -54,7 +81,7 @@ public record Flight(int number, boolean isFromA, Frame frame, Fate fate, String
                 : Fields.of(packet, new Icrc().isValid(packet) ? "right" : "wrong");
     }
 
-    /** As it is when it arrives. A switch marks only what is ECN-capable. */
+    /** As it is when it arrives. */
     Flight afterFate() {
         Flight changed = new Flight(number, isFromA, Frame.of(frame.toBytes()), Fate.DELIVER, note);
         Packet packet = changed.packet();

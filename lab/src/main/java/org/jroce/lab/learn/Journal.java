@@ -21,6 +21,7 @@ final class Journal implements TraceListener {
 
     private final List<Decision> decisions = new ArrayList<>();
     private final Map<List<String>, String> known = new HashMap<>();
+    private int serial;
 
     @Override
     public void onEvent(long timeNs, int qpn, TraceEvent event) {
@@ -46,12 +47,20 @@ final class Journal implements TraceListener {
             Step.Kind kind,
             String headline,
             @Nullable Flight flight,
-            int inFlight,
+            Step.Wire wire,
             Map<String, String> qps) {
         if (decisions.size() > 1) { // That a packet was let in goes without saying, once something is done with it.
             decisions.removeIf(decision -> decision.event() instanceof TraceEvent.Received);
         }
-        Step step = new Step(timeNs, kind, headline, flight, inFlight, List.copyOf(decisions), factsOf(qps));
+        Step step = new Step(
+                serial++,
+                timeNs,
+                kind,
+                headline,
+                flight,
+                wire,
+                decisions.stream().distinct().toList(),
+                factsOf(qps));
         decisions.clear();
         if (kind == Step.Kind.APPLICATION || shows.test(step)) {
             steps.add(step);

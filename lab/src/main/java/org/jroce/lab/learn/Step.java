@@ -6,16 +6,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * One thing that happened.
  *
+ * @param serial its place in the run, counting the steps that a lesson does not show
  * @param flight the frame that left or arrived
- * @param inFlight the number of the newest frame that has left and not arrived; 0 for none
  * @param facts all that the QPs know afterwards
  */
 public record Step(
+        int serial,
         long timeNs,
         Kind kind,
         String headline,
         @Nullable Flight flight,
-        int inFlight,
+        Wire wire,
         List<Decision> decisions,
         List<Fact> facts) {
     /** Who acted. */
@@ -25,6 +26,13 @@ public record Step(
         ARRIVAL,
         TIMER
     }
+
+    /**
+     * The cable after a step.
+     *
+     * @param inFlight the frame that has just left, or else the newest that is still on its way
+     */
+    public record Wire(int framesSent, @Nullable Flight inFlight) {}
 
     /** @param was what it was at the step before; empty if the QP did not have it */
     public record Fact(String qp, String name, String was, String value) {

@@ -83,9 +83,15 @@ public final class Transcript {
     /** The frames in the order in which they left. */
     public static String ladder(List<Step> steps) {
         StringJoiner text = new StringJoiner("\n").add(" ".repeat(11) + "A" + " ".repeat(ARROW_WIDTH + 2) + "B");
+        int lastNumber = 0;
         for (Step step : steps) {
             Flight flight = step.flight();
             if (flight != null && step.kind() == Step.Kind.DEPARTURE) {
+                int omitted = flight.number() - lastNumber - 1;
+                lastNumber = flight.number();
+                if (omitted > 0) {
+                    text.add(" ".repeat(11) + ":" + StringUtils.center(omitted + " not shown", ARROW_WIDTH + 2) + ":");
+                }
                 String shaft = StringUtils.center(
                         " " + StringUtils.abbreviate(flight.story(), ARROW_WIDTH - 4) + " ", ARROW_WIDTH, '-');
                 String tip = flight.fate() == Fate.DROP ? "x" : flight.isFromA() ? ">" : "<";

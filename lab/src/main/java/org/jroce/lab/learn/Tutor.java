@@ -20,7 +20,7 @@ public final class Tutor {
               d  drop the packet in flight     u  duplicate it     m  mark it CE
               x  flip one of its bits          p  let it pass unharmed
               f  the whole frame    s  all the QPs' state    l  the ladder so far
-              r  start again        q  quit                  ?  this help""";
+              t  the lesson's text  r  start again           q  quit    ?  this help""";
     private static final Map<String, Fate> FATES =
             Map.of("d", Fate.DROP, "u", Fate.DUPLICATE, "m", Fate.MARK, "x", Fate.CORRUPT, "p", Fate.DELIVER);
 
@@ -62,10 +62,11 @@ public final class Tutor {
             case "b" -> show(index - 1);
             case "k" -> runTo("NAK", "NAK", "RNR");
             case "c" -> runTo("CNP", "CNP");
-            case "d", "u", "m", "x", "p" -> interfere(index < 0 ? 0 : step.inFlight(), requireNonNull(FATES.get(key)));
+            case "d", "u", "m", "x", "p" -> interfere(step, requireNonNull(FATES.get(key)));
             case "f" -> flight == null ? "This step has no frame." : Transcript.fields(flight, true);
             case "s" -> Transcript.facts(step.facts());
             case "l" -> Transcript.ladder(steps.subList(0, index + 1));
+            case "t" -> Transcript.introduction(lesson);
             case "r" -> {
                 choices.clear();
                 steps = lesson.run(choices);
@@ -92,19 +93,24 @@ public final class Tutor {
         return "No " + what + " lies ahead. Harm a packet, and one may.";
     }
 
-    /** What was chosen for later frames is forgotten, since they will not be the same frames. */
-    private String interfere(int number, Fate fate) throws InterruptedException {
-        if (number == 0) {
+    /** What was chosen for frames not yet sent is forgotten, since they will not be the same frames. */
+    private String interfere(Step now, Fate fate) throws InterruptedException {
+        Flight flight = now.wire().inFlight();
+        if (flight == null) {
             return "No packet is in flight. Step on until one is sent.";
         }
-        choices.tailMap(number, true).clear();
-        choices.put(number, fate);
+        String objection = flight.objectionTo(fate);
+        if (objection != null) {
+            return Transcript.wrap("", objection);
+        }
+        choices.tailMap(now.wire().framesSent(), false).clear();
+        choices.put(flight.number(), fate);
         steps = lesson.run(choices);
-        index = Math.min(index, steps.size() - 1);
-        return steps.stream()
-                .filter(step -> step.kind() == Step.Kind.DEPARTURE && step.inFlight() == number)
-                .map(step -> Transcript.wrap("Now: ", step.headline()))
-                .findFirst()
-                .orElse("The packet in flight will be " + (fate == Fate.DELIVER ? "delivered" : fate.word()) + ".");
+        // A lesson that skims may now show more of the past, or less.
+        index = (int) steps.stream()
+                        .filter(step -> step.serial() <= now.serial())
+                        .count()
+                - 1;
+        return Transcript.wrap("Now: ", flight.with(fate).departure());
     }
 }

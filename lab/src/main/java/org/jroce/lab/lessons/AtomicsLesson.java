@@ -14,15 +14,15 @@ public final class AtomicsLesson extends Lesson {
             Fetch-and-add and compare-and-swap change one 64-bit word at the responder, and return what it held
             before. Counters and locks are built of them.
 
-            A WRITE that is done twice does no harm, but an addition does. So the responder saves the results of its
+            A READ that is done twice does no harm, but an addition does. So the responder saves the results of its
             latest atomics. When a request comes again because its answer was lost, it sends the saved result and
             leaves the word alone.
 
             Here the first answer is lost. The requester's timer sends the request again, and the word still grows
             only once.
 
-            Let the first answer pass with p, and duplicate the request with u instead. What does the word hold at
-            the end?""";
+            Duplicate the request with u, and then let its first answer pass with p. What do the two answers say,
+            and what does the word hold after them?""";
 
     AtomicsLesson() {
         super("atomics", TEXT);

@@ -20,9 +20,9 @@ public final class CmLesson extends Lesson {
             Two QPs must learn each other's numbers before they can talk. RDMA CM does that in band, with an address
             and a port as in TCP. Its messages are datagrams between the two hosts' QP 1.
 
-            The REQ carries the active side's QP number, a first PSN, the path MTU and the retry counts. If a
-            program listens on that port and accepts, the REP carries the same for its QP. An RTU, ready to use,
-            ends the handshake. DREQ and DREP part again.
+            The REQ carries the active side's QP number, the first PSN that it expects, the path MTU and the retry
+            counts. If a program listens on that port and accepts, the REP carries its QP's number and first PSN. An
+            RTU, ready to use, ends the handshake. DREQ and DREP part again.
 
             Datagrams can be lost, so the manager has timers of its own. Keys are still the programs' business.
 
@@ -50,13 +50,15 @@ public final class CmLesson extends Lesson {
 
         ConnectionRequest request =
                 listener.await(Duration.ZERO).orElseThrow(() -> new IllegalStateException("no REQ reached B"));
-        room.act("B's program accepts.", () -> request.accept(b));
+        Connection accepted = request.accept(b);
+        room.say("B's program accepts.");
         room.runUntil(() -> connection.state() != ConnectionState.CONNECTING);
         room.runFor(10 * Time.MICROSECOND_NS);
 
-        room.act("A posts a WRITE.", () -> a.post(room.write(8)));
+        room.act(
+                "B's end of the connection is " + accepted.state() + ". A posts a WRITE.", () -> a.post(room.write(8)));
         room.runFor(10 * Time.MILLISECOND_NS);
-        room.act("A disconnects.", connection::disconnect);
+        room.act("B's end is " + accepted.state() + ". A disconnects.", connection::disconnect);
         room.settle();
     }
 }

@@ -10,21 +10,22 @@ import org.jroce.lab.learn.Step;
 import org.jroce.verbs.Dcqcn;
 import org.jroce.verbs.DeviceOptions;
 
-/** Two cuts, and the way back up. Only the steps that concern the rate are shown. */
+/** Two cuts, the way back up, and a milder cut. Only the steps that concern the rate are shown. */
 public final class DcqcnLesson extends Lesson {
     private static final String TEXT = """
             DCQCN's cut, and its three ways back
 
             The sender keeps a rate, a target, and alpha, its estimate of how congested the path is. At a CNP the
-            target becomes the rate, and the rate loses alpha/2 of itself. Alpha starts at 1, rises with CNPs, and
-            fades without them.
+            target is set to the rate, and then the rate loses alpha/2 of itself. Alpha starts at 1, rises with
+            CNPs, and fades without them. So the first two cuts here are a half, and the late third is less.
 
             A timer (nT) and a byte counter (nB) then raise the rate, each time halfway to the target. For the first
             five counts the target stays: fast recovery. Once either count is past five, the target grows by a small
             step: additive increase. Once both are, it grows by large ones: hyper increase.
 
-            These are the paper's values, but for a byte counter of 60 KB and not 10 MB, so that it is soon over.
-            The data packets in between are not shown. 'jroce sim incast' has eight such senders share a link.
+            To be over soon, the lesson changes two of the paper's values: nB counts 60 KB and not 10 MB, and alpha
+            moves by 1/16 and not 1/256. The data packets in between are not shown. 'jroce sim incast' has eight
+            such senders share a link.
 
             Press c twice to reach the second CNP, and drop it. Where does the target stand now, and which phase
             does the rate still need?""";
@@ -39,17 +40,20 @@ public final class DcqcnLesson extends Lesson {
 
     @Override
     protected DeviceOptions.Builder deviceOptions() {
-        return DeviceOptions.builder().congestionControl(Dcqcn.preset("paper").with("byte_counter", "60KB"));
+        return DeviceOptions.builder()
+                .congestionControl(
+                        Dcqcn.preset("paper").with("byte_counter", "60KB").with("g", "1/16"));
     }
 
     private static boolean concernsRate(Step step) {
         Flight flight = step.flight();
         return (flight != null
-                        && (flight.fate() != Fate.DELIVER || flight.line().equals("CNP")))
+                        && (flight.fate() != Fate.DELIVER || flight.line().matches("CNP|NAK.*")))
                 || step.decisions().stream()
                         .map(Decision::event)
                         .anyMatch(event -> event instanceof TraceEvent.RateChanged
                                 || event instanceof TraceEvent.Congested
+                                || event instanceof TraceEvent.WentBack
                                 || event instanceof TraceEvent.Completed);
     }
 
@@ -58,9 +62,10 @@ public final class DcqcnLesson extends Lesson {
         Classroom.Pair qps = room.connect();
         room.plan(1, Fate.MARK);
         room.plan(20, Fate.MARK);
+        room.plan(450, Fate.MARK);
         room.skim(DcqcnLesson::concernsRate);
         room.act(
-                "A posts a WRITE of 450 KB. A switch will mark two of its packets.",
+                "A posts a WRITE of 450 KB. A switch will mark three of its packets.",
                 () -> qps.a().post(room.write(450_000)));
         room.settle();
     }

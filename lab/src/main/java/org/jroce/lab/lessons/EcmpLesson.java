@@ -25,7 +25,8 @@ public final class EcmpLesson extends Lesson {
             are sure to. Each packet's path here comes from the simulator's switch, and 'jroce sim ecmp' shows the
             cost.
 
-            Look at the ladder with l. Does an ACK come back by the path that its WRITE took?""";
+            Step on until four ACKs have left, and look at the ladder with l. Does an ACK come back by the path that
+            its WRITE took?""";
 
     EcmpLesson() {
         super("ecmp", TEXT);

@@ -14,11 +14,11 @@ public final class EcnLesson extends Lesson {
             this, with ECT.
 
             The mark reaches the receiver, but it is the sender that must slow down. So the receiver sends a packet
-            of its own for that: a congestion notification packet, or CNP. It has no PSN, is never acknowledged, and
-            travels at a high priority. The ACK says nothing of congestion.
+            of its own for that: a congestion notification packet, or CNP. It uses up no PSN, is never acknowledged,
+            and travels at a high priority. The ACK says nothing of congestion.
 
-            One CNP halves the sender's rate here. The receiver sends at most one each 50 us for a QP. 'jroce sim
-            ecn-threshold' shows when a switch should start to mark.
+            The first CNP halves the sender's rate, and the next lesson shows what later ones do. The receiver sends
+            at most one each 50 us for a QP. 'jroce sim ecn-threshold' shows when a switch should start to mark.
 
             Mark the second packet too. Is there a second CNP, and when does it leave?""";
 

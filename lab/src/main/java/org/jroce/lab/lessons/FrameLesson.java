@@ -13,11 +13,13 @@ public final class FrameLesson extends Lesson {
 
             RDMA lets one host's network card put data straight into another host's memory. RoCE carries it over
             Ethernet. A program talks through a queue pair, or QP: a send queue and a receive queue on its card,
-            connected to one QP on the other host. Here QP A1 writes five bytes through QP B1.
+            connected to one QP on the other host. Here QP A1, the requester, writes five bytes through QP B1, the
+            responder.
 
             A RoCEv2 frame is an ordinary UDP packet to port 4791. Inside it, the base transport header (BTH) names
             the operation, the QP that it is for, and a packet sequence number (PSN). A WRITE adds a RETH, which
-            says where the data goes. The data is padded to a multiple of four bytes.
+            says where the data goes. The data is padded to a multiple of four bytes. The answer, an ACK, has an
+            AETH, whose MSN counts the messages that are done.
 
             Last comes the invariant CRC. It covers all from the IP header on, except the fields that switches and
             routers may change. The older RoCEv1 has a GRH in place of IP and UDP, so no router can forward it.

@@ -18,8 +18,8 @@ public final class SendLesson extends Lesson {
             ready. The NAK says how long to wait. The requester then sends the same packet, with the same PSN,
             again.
 
-            This is no loss, so it does not use up the retries. It does cost time, which is why programs post their
-            receives early.
+            This is no loss, so it does not use up the retries, but has a limit of its own, which here is endless.
+            It does cost time, which is why programs post their receives early.
 
             Press k to reach an RNR NAK, and drop it. Which timer sends the packet again now, and when?""";
 

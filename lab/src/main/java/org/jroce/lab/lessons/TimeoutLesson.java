@@ -15,8 +15,8 @@ public final class TimeoutLesson extends Lesson {
             So the requester runs a timer whenever it is owed an ACK. When that runs out, it goes back to its oldest
             unacknowledged PSN. After seven retries without progress it gives up, and the QP fails.
 
-            The timeout here is a millisecond, and perftest's is 67. Either is hundreds of round trips, so one lost
-            tail stands out in any latency figure.
+            The timeout here is a millisecond, and perftest's is 67. That is hundreds or thousands of round trips,
+            so one lost tail stands out in any latency figure.
 
             Let the Last pass with p, and drop the ACK instead. Can the requester tell the two cases apart?""";
 

@@ -16,8 +16,8 @@ public final class TransportsLesson extends Lesson {
             RC, UC and UD
 
             So far every QP was a reliable connection, RC. An unreliable connection, UC, has the same SENDs and
-            WRITEs, but no ACKs. A message that loses a packet is lost whole, and the sender's completion means only
-            that it has left.
+            WRITEs, but no ACKs, and so no READs or atomics. A message that loses a packet is lost whole, and the
+            sender's completion means only that it has left.
 
             An unreliable datagram QP, UD, has no connection at all. One QP can send to any other, which saves
             thousands of QPs in a large cluster. A message is one packet, whose DETH names the sender's QP and a

@@ -31,12 +31,14 @@ final class LadderPicture {
                 svg.text((LEFT + RIGHT) / 2, y, "\u22ee");
                 y += ROW;
             }
-            double tip = rung.goesRight() ? RIGHT : LEFT;
-            double barb = tip + (rung.goesRight() ? -9 : 9);
+            double back = rung.goesRight() ? -1 : 1;
+            double tip = (rung.goesRight() ? RIGHT : LEFT) + (rung.isLost() ? 24 * back : 0);
+            double barb = tip + 9 * back;
+            double crossing = rung.isLost() ? 4 : 0; // A lost packet ends in a cross, short of the far end.
             List<Element> shapes = List.of(
-                    svg.line(LEFT, y, RIGHT, y),
-                    svg.line(barb, y - 4, tip, y),
-                    svg.line(barb, y + 4, tip, y),
+                    svg.line(rung.goesRight() ? LEFT : RIGHT, y, tip + crossing * back, y),
+                    svg.line(barb, y - 4, tip, y + crossing),
+                    svg.line(barb, y + 4, tip, y - crossing),
                     svg.text((LEFT + RIGHT) / 2, y - 4, rung.text()));
             shapes.forEach(shape -> shape.addClass(rung.standsOut() ? "trouble" : "plain")
                     .attr("data-frame", String.valueOf(rung.frame())));

@@ -2,6 +2,8 @@ package org.jroce.lab.report;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jroce.core.units.Units;
 import org.jroce.lab.learn.Fate;
@@ -33,13 +35,16 @@ public final class LessonReport {
         for (Step step : steps) {
             Flight flight = step.flight();
             if (flight != null && step.kind() == Step.Kind.DEPARTURE) {
+                long lastNumber =
+                        rungs.isEmpty() ? 0 : rungs.get(rungs.size() - 1).frame();
                 rungs.add(new Rung(
                         flight.number(),
                         step.timeNs(),
                         flight.isFromA(),
                         flight.story(),
                         flight.fate() != Fate.DELIVER,
-                        false));
+                        flight.number() > lastNumber + 1,
+                        flight.fate() == Fate.DROP));
             }
         }
         LadderPicture.addTo(columns, "A", "B", rungs);
@@ -80,18 +85,25 @@ public final class LessonReport {
                 header = field.header();
             }
         }
-        Element state = beside.appendElement("table").addClass("state");
-        String qp = "";
-        for (Step.Fact fact : step.facts()) {
-            boolean showsOld = fact.hasChanged() && !fact.was().isEmpty();
-            addRow(
-                            state,
-                            fact.qp().equals(qp) ? "" : fact.qp(),
-                            fact.name(),
-                            (showsOld ? fact.was() + " \u2192 " : "") + fact.value())
-                    .addClass(fact.hasChanged() ? "changed" : "same");
-            qp = fact.qp();
-        }
+        addState(beside.appendElement("div").addClass("state"), step.facts());
+    }
+
+    /** QPs that have not changed are folded away, or they would push one that has off the screen. */
+    private static void addState(Element state, List<Step.Fact> all) {
+        boolean anyChanged = all.stream().anyMatch(Step.Fact::hasChanged);
+        all.stream()
+                .collect(Collectors.groupingBy(Step.Fact::qp, TreeMap::new, Collectors.toList()))
+                .forEach((qp, facts) -> {
+                    Element details = state.appendElement("details")
+                            .attr("open", !anyChanged || facts.stream().anyMatch(Step.Fact::hasChanged));
+                    details.appendElement("summary").text("QP " + qp);
+                    Element table = details.appendElement("table");
+                    for (Step.Fact fact : facts) {
+                        boolean showsOld = fact.hasChanged() && !fact.was().isEmpty();
+                        addRow(table, fact.name(), (showsOld ? fact.was() + " \u2192 " : "") + fact.value())
+                                .addClass(fact.hasChanged() ? "changed" : "same");
+                    }
+                });
     }
 
     private static Element addRow(Element table, String... cells) {

@@ -4,10 +4,21 @@ package org.jroce.lab.trace;
  * One arrow of a ladder diagram.
  *
  * @param followsOmission whether packets before it are left out
+ * @param isLost whether it is known not to arrive
  */
 public record Rung(
-        long frame, long timeNs, boolean goesRight, String text, boolean standsOut, boolean followsOmission) {
+        long frame,
+        long timeNs,
+        boolean goesRight,
+        String text,
+        boolean standsOut,
+        boolean followsOmission,
+        boolean isLost) {
+    public Rung(long frame, long timeNs, boolean goesRight, String text, boolean standsOut, boolean followsOmission) {
+        this(frame, timeNs, goesRight, text, standsOut, followsOmission, false);
+    }
+
     public Rung afterOmission() {
-        return new Rung(frame, timeNs, goesRight, text, standsOut, true);
+        return new Rung(frame, timeNs, goesRight, text, standsOut, true, isLost);
     }
 }
