@@ -11,6 +11,10 @@
   <artifactId>cli</artifactId>
   <description>The jroce command</description>
 
+  <properties>
+    <wire.forks>2</wire.forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.jroce</groupId>
@@ -78,8 +82,29 @@
         </configuration>
         <executions>
           <execution>
+            <id>in-pairs</id>
             <goals>
               <goal>integration-test</goal>
+            </goals>
+            <configuration>
+              <excludedGroups>alone</excludedGroups>
+              <forkCount>${wire.forks}</forkCount>
+              <runOrder>alphabetical</runOrder>
+            </configuration>
+          </execution>
+          <execution>
+            <id>alone</id>
+            <goals>
+              <goal>integration-test</goal>
+            </goals>
+            <configuration>
+              <groups>alone</groups>
+              <reportNameSuffix>alone</reportNameSuffix>
+            </configuration>
+          </execution>
+          <!-- Each of the two adds its results to one summary. -->
+          <execution>
+            <goals>
               <goal>verify</goal>
             </goals>
           </execution>
@@ -89,6 +114,39 @@
   </build>
 
   <profiles>
+    <!-- The stand-in for libibverbs goes beside the jars, where the launcher looks for it. -->
+    <profile>
+      <id>c-library</id>
+      <activation>
+        <os>
+          <name>Linux</name>
+        </os>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.6.4</version>
+            <executions>
+              <execution>
+                <id>c-library</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${project.basedir}/../native/src/main/c/build</executable>
+                  <arguments>
+                    <argument>${project.build.directory}/lib</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- On unless -DnoArchive is given, as the launcher does. -->
     <profile>
       <id>archive</id>

@@ -19,6 +19,15 @@
       </includes>
       <fileMode>0644</fileMode>
     </fileSet>
+  <fileSet>
+      <directory>${project.build.directory}/lib</directory>
+      <outputDirectory>lib</outputDirectory>
+      <includes>
+        <include>jroce-run</include>
+        <include>libjroce-verbs.so</include>
+      </includes>
+      <fileMode>0755</fileMode>
+    </fileSet>
   </fileSets>
   <files>
     <file>

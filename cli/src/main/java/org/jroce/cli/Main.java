@@ -31,6 +31,7 @@ public final class Main {
 
     private static final List<Class<?>> COMMANDS = List.of(
             RpingCommand.class,
+            RunCommand.class,
             DoctorCommand.class,
             StatCommand.class,
             SimCommand.class,
@@ -94,7 +95,9 @@ public final class Main {
         boolean isKnown = !named.isEmpty() || jroce.getSubcommands().containsKey(firstWord);
         for (Class<?> type : isKnown && !firstWord.equals("completion") ? named : COMMANDS) {
             // The value of --peer-flags is made of flags.
-            jroce.addSubcommand(new CommandLine(type).setAllowOptionsAsOptionParameters(type == CheckCommand.class));
+            jroce.addSubcommand(new CommandLine(type)
+                    .setAllowOptionsAsOptionParameters(type == CheckCommand.class)
+                    .setStopAtPositional(type == RunCommand.class));
         }
         return jroce.setExpandAtFiles(false)
                 .setOverwrittenOptionsAllowed(true)

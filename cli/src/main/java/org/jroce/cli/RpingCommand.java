@@ -11,7 +11,6 @@ import org.jroce.perf.report.Console;
 import org.jroce.perf.rping.RpingClient;
 import org.jroce.perf.rping.RpingPlan;
 import org.jroce.perf.rping.RpingServer;
-import org.jroce.perf.run.IdleFaults;
 import org.jroce.verbs.Device;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -96,13 +95,7 @@ final class RpingCommand implements Callable<Integer> {
                     new RpingServer(plan, device, console).run();
                 }
             } finally {
-                if (!nic.faults.isEmpty()) {
-                    IdleFaults.warning(device.counters()).ifPresent(console::notice);
-                }
-                if (counters) {
-                    device.counters().forEach((name, value) -> console.out().println(name + ": " + value));
-                }
-                console.out().flush();
+                nic.engine.report(device, counters, console);
             }
         }
         return 0;

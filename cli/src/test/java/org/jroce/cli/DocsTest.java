@@ -52,6 +52,7 @@ class DocsTest {
     @CsvSource({
         "write_bw,perftest.md",
         "rping,rping.md",
+        "run,run.md",
         "stat,diagnosis.md",
         "doctor,diagnosis.md",
         "sim,sim.md",

@@ -79,6 +79,15 @@ class ArchiveIT {
         }
     }
 
+    @ParameterizedTest
+    @MethodSource("jdks")
+    void itRunsAProgramOnItsOwnDevice(Path jdk) {
+        Run.requireLibrary();
+        Needs.programs("ibv_devinfo");
+        assertThat(quiet(Program.run(on(jdk), launcher(), "run", "ibv_devinfo")))
+                .contains("jroce0", "PORT_ACTIVE");
+    }
+
     /** These load libraries that the demo does not: those for Unix sockets, histograms and JSON. */
     @ParameterizedTest
     @MethodSource("jdks")
@@ -125,7 +134,12 @@ class ArchiveIT {
 
     private List<String> on(Path jdk) {
         return List.of(
-                "env", "-C", directory.toString(), "JAVA_HOME=" + jdk, "JROCE_RUNTIME_DIR=" + directory.resolve("run"));
+                "env",
+                "-C",
+                directory.toString(),
+                "JAVA_HOME=" + jdk,
+                "JROCE_JAVA_OPTS=",
+                "JROCE_RUNTIME_DIR=" + directory.resolve("run"));
     }
 
     private static Path launcher() {

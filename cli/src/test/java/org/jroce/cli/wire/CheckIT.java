@@ -39,6 +39,7 @@ class CheckIT {
                 .isEmpty();
     }
 
+    @Alone
     @Test
     void jrocePassesItsOwnChecks() throws Exception {
         Path junit = folder.resolve("junit.xml");

@@ -11,6 +11,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** DCQCN between two processes, with nftables as the congested switch and tcpdump as the judge. */
+@Alone
 class CongestionIT {
     /** Low enough for any machine to keep up. */
     private static final double LINE_RATE_BPS = 100e6;

@@ -11,6 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** {@code jroce demo}, with each of the privileges that it may find itself with. */
+@Alone
 class DemoIT {
     private static final String ON_VETH = "AF_PACKET on a veth pair";
     private static final Pattern RATE_LIMIT = Pattern.compile(" ms +(?:on +)?\\d+ +(?:none|([\\d.]+) Gb/s)");

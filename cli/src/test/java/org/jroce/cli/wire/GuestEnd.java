@@ -18,7 +18,7 @@ import org.jroce.verbs.Transport;
 
 /** libibverbs on Soft-RoCE, through {@code tools/verbs-peer.c}. */
 final class GuestEnd implements End {
-    private static final Path BINARY = Jroce.ROOT.resolve("cli/target/verbs-peer");
+    private static final Path BINARY = Jroce.scratchFile("verbs-peer");
     private static final Map<Integer, CompletionKind> KIND_BY_WC_OPCODE = Map.of(
             0, CompletionKind.SEND,
             1, CompletionKind.WRITE,

@@ -13,6 +13,13 @@ final class Jroce {
 
     private Jroce() {}
 
+    /** A place for a file that this JVM alone uses, since another runs tests beside it. */
+    static Path scratchFile(String name) {
+        Path file = ROOT.resolve("cli/target/" + ProcessHandle.current().pid() + "-" + name);
+        file.toFile().deleteOnExit();
+        return file;
+    }
+
     static Program writeBw(Namespace host, String flags, Object... more) {
         return start(host, "write_bw --warm_up=0 --no_live " + flags, more);
     }

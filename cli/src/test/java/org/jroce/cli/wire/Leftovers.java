@@ -4,7 +4,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.agrona.CloseHelper;
 
-/** Namespaces and guests would outlive a test run that Ctrl-C ends, so this closes them on the way out. */
+/** Closes, as the JVM ends, the shared guest and any namespace that Ctrl-C left open. */
 final class Leftovers {
     static final Set<AutoCloseable> OPEN = ConcurrentHashMap.newKeySet();
 

@@ -26,6 +26,7 @@ final class Program implements AutoCloseable {
         // A JVM announces these on standard error, where tests count the lines.
         builder.environment().keySet().removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
         builder.environment().put("LC_ALL", "C.UTF-8");
+        builder.environment().put("JROCE_JAVA_OPTS", ClassCache.javaOptions());
         try {
             process = builder.start();
         } catch (IOException e) {
@@ -97,7 +98,7 @@ final class Program implements AutoCloseable {
         return this;
     }
 
-    private void awaitWhileAlive(String what, BooleanSupplier condition) {
+    void awaitWhileAlive(String what, BooleanSupplier condition) {
         Wait.until(() -> what + " from " + soFar(), () -> condition.getAsBoolean() || hasEnded());
         if (!condition.getAsBoolean()) {
             fail("it ended before " + what + ": " + soFar());

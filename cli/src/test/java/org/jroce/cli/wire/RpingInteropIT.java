@@ -74,7 +74,7 @@ class RpingInteropIT {
             assertThat(refused.out()).contains("RDMA_CM_EVENT_REJECTED, error 8");
         }
         try (Program welcome = Stock.client(guest, client + port)) {
-            finish(welcome);
+            Stock.pings(welcome.await());
             server.await().succeeded();
         }
     }
@@ -101,30 +101,14 @@ class RpingInteropIT {
                 Program caller = role == Role.CLIENT
                         ? Jroce.start(guest.host, "rping -d wire0 " + client)
                         : Stock.client(guest, Stock.rping(client))) {
-            Result atClient = finish(caller);
-            Result atServer = finish(listener);
-
-            assertThat(textsIn(atClient))
+            Result atClient = caller.await();
+            Result atServer = listener.await();
+            assertThat(Stock.pings(atClient))
                     .hasSize(count)
                     .allSatisfy(text -> assertThat(text).hasSize(sizeBytes - 1))
-                    .isEqualTo(textsIn(atServer));
-            assertThat(atClient.out()).doesNotContain("mismatch");
+                    .isEqualTo(Stock.pings(atServer));
             assertThat(role == Role.CLIENT ? atClient.err() : atServer.err())
                     .contains(role == Role.CLIENT ? "came back intact" : "disconnected after " + count + " pings");
         }
-    }
-
-    /** On its way out, the stock program may close its event channel under its own CM thread, which then exits 255. */
-    private static Result finish(Program rping) {
-        Result result = rping.await();
-        return result.out().contains("rdma_get_cm_event: Bad file descriptor") ? result : result.succeeded();
-    }
-
-    private static List<String> textsIn(Result result) {
-        return result.out()
-                .lines()
-                .filter(line -> line.contains("ping data: "))
-                .map(line -> line.substring(line.indexOf("rdma-ping-")))
-                .toList();
     }
 }

@@ -7,7 +7,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.support.TypeBasedParameterResolver;
 
-/** Linux's own RoCE in a guest, by way of {@code tools/rxe-peer}. All tests of a run share one boot. */
+/** Linux's own RoCE in a guest, by way of {@code tools/rxe-peer}. All tests of a JVM share one boot. */
 final class SoftRoce implements AutoCloseable {
     static final String HOST = "198.18.0.1";
     static final String GUEST = "198.18.0.2";
@@ -23,27 +23,32 @@ final class SoftRoce implements AutoCloseable {
 
     /** Gives a test the guest as a parameter. */
     static final class Shared extends TypeBasedParameterResolver<SoftRoce> implements BeforeEachCallback {
+        /** Not in JUnit's store, which a forked JVM empties after each class. {@link Leftovers} closes it. */
+        private static SoftRoce booted;
+
         @Override
         public void beforeEach(ExtensionContext context) {
-            SoftRoce guest = guestOf(context);
+            SoftRoce guest = booted();
             guest.host.endPrograms();
             guest.bridge.reset();
         }
 
         @Override
         public SoftRoce resolveParameter(ParameterContext parameter, ExtensionContext context) {
-            return guestOf(context);
+            return booted();
         }
 
-        private static SoftRoce guestOf(ExtensionContext context) {
-            return context.getRoot()
-                    .getStore(ExtensionContext.Namespace.GLOBAL)
-                    .getOrComputeIfAbsent(SoftRoce.class, key -> new SoftRoce(), SoftRoce.class);
+        private static synchronized SoftRoce booted() {
+            if (booted == null) {
+                booted = new SoftRoce();
+            }
+            return booted;
         }
     }
 
     private SoftRoce() {
         Needs.namespaces();
+        ClassCache.makeOnce();
         Needs.toSucceed("the Soft-RoCE guest", TOOL, "check");
         Program.run(tool("up")).succeeded();
         host = new Namespace(name);

@@ -1,5 +1,9 @@
 package org.jroce.cli.wire;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+
 /** Starts unmodified perftest and rping programs in the guest. Closing one, or hanging up on it, ends it there too. */
 final class Stock {
     private static int nextPort = 20_000;
@@ -21,6 +25,20 @@ final class Stock {
         return "stdbuf -oL rping " + flags;
     }
 
+    /** The texts that an rping with {@code -v} printed. It must have succeeded. */
+    static List<String> pings(Result rping) {
+        // On its way out it may close its event channel under its own CM thread, which then exits 255.
+        if (!(rping.out() + rping.err()).contains("rdma_get_cm_event: Bad file descriptor")) {
+            rping.succeeded();
+        }
+        assertThat(rping.out() + rping.err()).doesNotContain("mismatch");
+        return rping.out()
+                .lines()
+                .filter(line -> line.contains("ping data: "))
+                .map(line -> line.substring(line.indexOf("rdma-ping-")))
+                .toList();
+    }
+
     static Program client(SoftRoce guest, String command) {
         return start(guest, command, "");
     }
@@ -29,7 +47,7 @@ final class Stock {
     static Program server(SoftRoce guest, String command, int port) {
         String listens = command.matches(".* (rping|-R|-z) .*")
                 ? "[[ $(rdma resource show cm_id) == *LISTEN*:%d* ]]".formatted(port)
-                : "[[ $(</proc/net/tcp) == *':%04X 00000000:0000 0A'* ]]".formatted(port);
+                : "[[ $(</proc/net/tcp)$(</proc/net/tcp6) =~ :%04X\\ 0+:0000\\ 0A ]]".formatted(port);
         return start(
                         guest,
                         command,

@@ -60,6 +60,7 @@ class SwitchIT {
                 .toList();
     }
 
+    @Alone
     @Test
     void underDcqcnTwoFlowsShareThePortAndSettleWithoutLoss() {
         List<Report> senders = runTwoFlows("--rate 200M", "-D 12").stream()
@@ -73,6 +74,7 @@ class SwitchIT {
                 .isBetween(0.02, 0.2);
     }
 
+    @Alone
     @Test
     void withoutCongestionControlTheyKeepDropping() {
         runTwoFlows("--rate 200M", "-D 6 --cc none");
@@ -81,6 +83,7 @@ class SwitchIT {
         assertThat(Json.of(fabric.out()).at("/marks").asInt()).isZero();
     }
 
+    @Alone
     @Test
     void pausesAloneKeepTheDataWhole() {
         List<Result> senders =

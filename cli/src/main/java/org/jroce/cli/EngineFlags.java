@@ -1,0 +1,168 @@
+package org.jroce.cli;
+
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jroce.core.units.Units;
+import org.jroce.perf.report.Console;
+import org.jroce.perf.run.IdleFaults;
+import org.jroce.verbs.Dcqcn;
+import org.jroce.verbs.Device;
+import org.jroce.verbs.DeviceOptions;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The flags that set up a NIC, whatever it is plugged into. */
+final class EngineFlags {
+    /** The values of {@code --cc}. */
+    enum CongestionControl {
+        DCQCN,
+        NONE
+    }
+
+    @Option(
+            names = {"-e", "--events"},
+            description = "Sleep as soon as there is nothing to do, instead of polling.")
+    boolean sleepOnEvents;
+
+    @Option(names = "--cc", paramLabel = "dcqcn|none", description = "Congestion control (default: dcqcn).")
+    CongestionControl congestionControl = CongestionControl.DCQCN;
+
+    @Option(
+            names = "--dcqcn",
+            paramLabel = "NAME=VALUE",
+            split = ",",
+            description = "Set a DCQCN parameter, or preset=software|paper|connectx. May be repeated.")
+    List<String> dcqcn = new ArrayList<>();
+
+    @Option(
+            names = "--line-rate",
+            paramLabel = "RATE",
+            description = "Send no faster than this, such as 2.5G or 800Mbps, and let DCQCN recover to it.")
+    @Nullable
+    String lineRate;
+
+    @Option(
+            names = "--window",
+            paramLabel = "PACKETS",
+            description = "The most packets in flight to the peer; 0 for no bound (default: 128).")
+    int windowPackets = 128;
+
+    @Option(
+            names = "--pfc",
+            paramLabel = "PRIORITY",
+            split = ",",
+            description = "Obey and send PFC pause frames for these priorities, such as 3 or 0,3.")
+    List<Integer> pfcPriorities = new ArrayList<>();
+
+    @Option(names = "--offload", description = "Hand runs of packets to the kernel in one piece, for it to cut apart.")
+    boolean offload;
+
+    @Option(
+            names = "--fault",
+            paramLabel = "RULE",
+            description = "Harm chosen packets, as in drop,psn=5 or delay=2ms,in,p=1%%. May be repeated.")
+    List<String> faults = new ArrayList<>();
+
+    @Option(names = "--pcap", paramLabel = "FILE", description = "Capture every RoCE frame sent and received.")
+    @Nullable
+    Path pcap;
+
+    @Option(names = "--trace", description = "Print every packet and decision to standard error.")
+    boolean trace;
+
+    Map<String, Object> describe() {
+        Map<String, Object> settings = new LinkedHashMap<>();
+        settings.put("events", sleepOnEvents);
+        settings.put("offload", offload);
+        settings.put("pfc", pfcPriorities);
+        settings.put("faults", faults);
+        settings.put("window_packets", windowPackets);
+        settings.put("cc", congestionControl.name().toLowerCase(Locale.ROOT));
+        if (congestionControl == CongestionControl.DCQCN) {
+            settings.put("dcqcn", dcqcnParameters().parameters());
+        }
+        if (lineRate != null) {
+            settings.put("line_rate_bps", Units.parseRateBps(lineRate));
+        }
+        return settings;
+    }
+
+    /** Those that choose the ways that a packet takes through the code. */
+    DeviceOptions.Builder pathOptions() {
+        DeviceOptions.Builder options = DeviceOptions.builder();
+        if (offload) {
+            options.offload();
+        }
+        if (sleepOnEvents) {
+            options.busyPoll(Duration.ZERO);
+        }
+        if (congestionControl == CongestionControl.DCQCN) {
+            options.congestionControl(Flags.read("--dcqcn", this::dcqcnParameters));
+        } else if (dcqcn.isEmpty()) {
+            options.noCongestionControl();
+        } else {
+            throw new IllegalArgumentException("--dcqcn has no effect with --cc none");
+        }
+        return options;
+    }
+
+    DeviceOptions.Builder options(PrintWriter err) {
+        DeviceOptions.Builder options = pathOptions().publishStatistics();
+        if (lineRate != null) {
+            String rate = lineRate;
+            Flags.read("--line-rate", () -> options.lineRate(Units.parseRateBps(rate)));
+        }
+        Flags.read("--window", () -> options.sendWindow(windowPackets));
+        Flags.read(
+                "--pfc",
+                () -> options.pfc(
+                        pfcPriorities.stream().mapToInt(Integer::intValue).toArray()));
+        faults.forEach(options::fault);
+        if (pcap != null) {
+            options.pcap(pcap);
+        }
+        if (trace) {
+            options.trace(err::println);
+        }
+        return options;
+    }
+
+    /** What is left to say when the traffic is over. */
+    void report(Device device, boolean withCounters, Console console) {
+        if (!faults.isEmpty()) {
+            IdleFaults.warning(device.counters()).ifPresent(console::notice);
+        }
+        if (withCounters) {
+            device.counters().forEach((name, value) -> console.out().println(name + ": " + value));
+        }
+        console.out().flush();
+    }
+
+    /** The preset comes first wherever it stands, so that it never undoes another setting. */
+    Dcqcn dcqcnParameters() {
+        Dcqcn parameters = Dcqcn.defaults();
+        List<String[]> settings = new ArrayList<>();
+        for (String setting : dcqcn) {
+            String[] nameAndValue = setting.split("=", 2);
+            if (nameAndValue.length != 2) {
+                throw new IllegalArgumentException(
+                        "'" + setting + "' is not NAME=VALUE, such as preset=paper or g=1/256");
+            }
+            if (nameAndValue[0].strip().equalsIgnoreCase("preset")) {
+                parameters = Dcqcn.preset(nameAndValue[1]);
+            } else {
+                settings.add(nameAndValue);
+            }
+        }
+        for (String[] nameAndValue : settings) {
+            parameters = parameters.with(nameAndValue[0], nameAndValue[1]);
+        }
+        return parameters;
+    }
+}

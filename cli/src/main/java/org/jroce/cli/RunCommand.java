@@ -1,0 +1,69 @@
+package org.jroce.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jroce.perf.report.Console;
+import org.jroce.verbs.DeviceOptions;
+import org.jroce.verbs.internal.service.VerbsService;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code jroce run}. This process is the service; the program is started by {@link Supervisor}. */
+@Command(
+        name = "run",
+        sortOptions = false,
+        customSynopsis = "jroce run [-d IFACE] [OPTIONS] -- PROGRAM [ARGUMENT...]",
+        description = "Run a program written for libibverbs or librdmacm, with jroce as its RDMA device.")
+final class RunCommand implements Callable<Integer> {
+    @Spec
+    @Nullable
+    CommandSpec spec;
+
+    @Option(
+            names = {"-d", "--ib-dev"},
+            paramLabel = "IFACE",
+            description = "The network interface to use (default: none, a NIC in memory at 127.0.0.1 and ::1).")
+    @Nullable
+    String interfaceName;
+
+    @Option(names = "--counters", description = "Print the NIC's counters to standard error at the end.")
+    boolean counters;
+
+    @Option(
+            names = {"-q", "--quiet"},
+            description = "Do not say why a call or a QP of the program's has failed.")
+    boolean quiet;
+
+    @Mixin
+    EngineFlags engine = new EngineFlags();
+
+    @Parameters(paramLabel = "PROGRAM", arity = "1..*", description = "The program and its arguments.")
+    List<String> program = new ArrayList<>();
+
+    @Override
+    public Integer call() throws InterruptedException {
+        PrintWriter err = requireNonNull(spec).commandLine().getErr();
+        Console console = new Console(err, err); // Standard output is the program's.
+        DeviceOptions options = engine.options(err).build();
+        Supervisor supervisor = Supervisor.ofThisProcess();
+        try (VerbsService service = new VerbsService(interfaceName, options, quiet ? notice -> {} : console::notice)) {
+            service.device().warnings().forEach(warning -> console.notice("warning: " + warning));
+            supervisor.startProgram(program.size(), service.folder());
+            while (!supervisor.awaitEnd(Duration.ofMillis(200))) {
+                service.requireRunning();
+            }
+            engine.report(service.device(), counters, console);
+        }
+        return 0;
+    }
+}
