@@ -153,7 +153,7 @@ static void scribbler_harms_only_itself(void) {
     struct end a, b;
     open_pair(&a, &b);
     for (int round = 0; round < 15; round++) {
-        pid_t child = fork();
+        pid_t child = checked_fork();
         if (child == 0) {
             scribble(round);
             _exit(0);
@@ -252,7 +252,7 @@ static void greedy_programs_leave_the_service_standing(void) {
     open_pair(&a, &b);
     pid_t children[2];
     for (int i = 0; i < 2; i++) {
-        if (!(children[i] = fork())) {
+        if (!(children[i] = checked_fork())) {
             grab_all(i);
         }
         CHECK(WIFSTOPPED(status_of(children[i])));
@@ -281,7 +281,7 @@ static void child_cannot_use_parents_objects(void) {
     struct end a, b;
     open_pair(&a, &b);
     CHECK(!post(&a, IBV_WR_RDMA_WRITE, part(&a, 0, 8), card_of(&b), 0));
-    pid_t child = fork();
+    pid_t child = checked_fork();
     if (child == 0) {
         CHECK(post_receive(&a, part(&a, 0, 8)) == EIO && ibv_poll_cq(a.cq, 1, &(struct ibv_wc){0}) < 0);
         CHECK(!ibv_destroy_qp(a.qp) && !ibv_close_device(a.context));
@@ -357,7 +357,7 @@ static void post_under_seccomp(struct end *end, struct card target) {
 }
 
 static void posts_and_polls_make_no_system_call(void) {
-    pid_t service = service_pid(), child = fork();
+    pid_t service = service_pid(), child = checked_fork();
     if (child == 0) {
         struct end a, b;
         open_pair(&a, &b);

@@ -70,11 +70,17 @@ void open_pair(struct end *a, struct end *b) {
     connect_to(b->qp, a->qp->qp_num);
 }
 
+pid_t checked_fork(void) {
+    pid_t child = fork();
+    CHECK(child >= 0);
+    return child;
+}
+
 pid_t start_peer(struct end *ours, struct card *theirs, void (*body)(struct end *, struct card)) {
     int ends[2];
     CHECK(!socketpair(AF_UNIX, SOCK_STREAM, 0, ends));
     struct card our_card = card_of(ours);
-    pid_t child = fork();
+    pid_t child = checked_fork();
     if (child == 0) {
         struct end end = open_end();
         connect_to(end.qp, our_card.qpn);

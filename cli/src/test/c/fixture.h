@@ -49,6 +49,8 @@ struct card card_of(struct end *end);
 void connect_to(struct ibv_qp *qp, uint32_t peer_qpn);
 void open_pair(struct end *a, struct end *b);
 
+/* A failed fork returns -1, which kill takes to mean every process. */
+pid_t checked_fork(void);
 /* Starts a process with an end that is connected to ours. It runs the body, and then exits. */
 pid_t start_peer(struct end *ours, struct card *theirs, void (*body)(struct end *, struct card));
 int status_of(pid_t child);

@@ -237,7 +237,7 @@ static void *write_after_main(void *main_thread) {
 }
 
 static void main_thread_may_exit(void) {
-    pid_t child = fork();
+    pid_t child = checked_fork();
     if (child == 0) {
         pthread_create(&(pthread_t){0}, NULL, write_after_main, (void *)pthread_self());
         pthread_exit(NULL);
