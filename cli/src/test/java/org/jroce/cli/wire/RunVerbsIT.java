@@ -110,7 +110,8 @@ class RunVerbsIT {
     }
 
     private static String rdmaCoreTests(String... flags) {
-        Needs.that(Files.isDirectory(Path.of("/usr/share/doc/rdma-core/tests")), "needs python3-pyverbs");
+        String cache = System.getenv().getOrDefault("XDG_CACHE_HOME", System.getenv("HOME") + "/.cache");
+        Needs.that(Files.isDirectory(Path.of(cache, "jroce/pyverbs")), "needs tools/rdma-core-tests --fetch");
         return shared.start(Jroce.ROOT.resolve("tools/rdma-core-tests"), List.of(flags))
                 .await()
                 .succeeded()
