@@ -127,6 +127,24 @@ class SwitchTest {
         assertThat(queue(result, "s0>h2 q1").pausedShare()).isCloseTo(0.3355, within(0.001));
     }
 
+    /** With the thresholds that {@code jroce switch} takes at this rate. */
+    @Test
+    void dcqcnAloneKeepsALossyQueueFromDropping() {
+        String lossy = """
+                topology: {kind: star, hosts: 3, link: 200M, delay: 50us}
+                switch: {queues: {all: {limit: 1.5MB, ecn: {kmin: 100KB, kmax: 800KB, pmax: 5%}}}}
+                nic: {timeout: 1s, dcqcn: {preset: software}}
+                traffic: {from: 0-1, to: 2, size: 64KB, repeat: forever}
+                duration: 6s
+                warmup: 2s
+                """;
+        Result result = Sim.run(lossy);
+        assertThat(result.drops()).isZero();
+        assertThat(result.total().jainIndex()).isGreaterThan(0.98);
+        assertThat(gbps(result)).isGreaterThan(0.16);
+        assertThat(Sim.run(lossy, "nic.cc=none").drops()).isGreaterThan(10_000);
+    }
+
     @Test
     void aSlowReceiverPausesAndLosesNothing() {
         Result result = Sim.run(TWO_TO_ONE, "nics.2.receive_rate=4G", "duration=20ms");

@@ -66,7 +66,7 @@ class SwitchIT {
 
     /**
      * A host that stalls the switch for 30 ms overfills its queue, whatever the senders do. So this compares two runs,
-     * and only the tests in virtual time demand that nothing is lost.
+     * and leaves it to the simulator's {@code SwitchTest} to demand that nothing is lost.
      */
     @Alone
     @Test
