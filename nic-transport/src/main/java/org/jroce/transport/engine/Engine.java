@@ -129,11 +129,16 @@ public final class Engine implements Agent {
         return posts.read(postHandler) + (guests == null ? 0 : guests.takePosts());
     }
 
+    /** One read of a ring stops where the ring wraps, so it takes two to reach all that has been posted. */
+    private void catchUpWithPosts() {
+        takePosts();
+        takePosts();
+    }
+
     /** A receive that was posted before the peer sent must be found, even if both happened during this pass. */
     private void onFrame(Frame frame) {
         if (hasOtherPosters) {
-            takePosts();
-            takePosts(); // A read stops where its ring wraps.
+            catchUpWithPosts();
         }
         receiver.onFrame(frame, nowNs);
     }

@@ -167,15 +167,7 @@ final class FetchQueue extends PacketSource {
         if (opcode.has(Extension.AETH)) {
             packet.aeth().write(Syndrome.ACK, read.msn);
         }
-        if (length > 0
-                && !qp.domain()
-                        .get(read.rkey)
-                        .read(
-                                read.address,
-                                packet.frame().bytes(),
-                                packet.payloadOffset(),
-                                length,
-                                read.bytesLeft - length)) {
+        if (length > 0 && !fillPayload(packet, read, length)) {
             return Verdict.MEMORY_FAULT;
         }
         read.address += length;
@@ -183,6 +175,13 @@ final class FetchQueue extends PacketSource {
         read.startsResponse = false;
         read.due = !position.endsMessage();
         return Verdict.ACCEPTED;
+    }
+
+    private boolean fillPayload(Packet response, Fetch read, int length) {
+        long leftAfterThis = read.bytesLeft - length;
+        return qp.domain()
+                .get(read.rkey)
+                .read(read.address, response.frame().bytes(), response.payloadOffset(), length, leftAfterThis);
     }
 
     private Verdict buildAtomicAck(Transmitter transmitter, Fetch atomic) {

@@ -19,7 +19,6 @@ final class Responder {
     private final QueuePair qp;
     private final Peer peer;
     private final Probe probe;
-
     private final InboundMessage message;
     private final FetchQueue fetches;
     private final Acknowledger acknowledger;
@@ -34,6 +33,8 @@ final class Responder {
     private boolean nakSent;
 
     private boolean refusedRequest;
+
+    /** The syndrome of an RNR NAK, which tells the requester how long to wait. */
     private int rnrNak;
 
     Responder(QueuePair qp, Peer peer, ResponderPolicy policy) {
