@@ -15,10 +15,18 @@
     <module>nic-transport</module>
     <module>native</module>
     <module>nic-verbs</module>
-    <module>perf</module>
+    <module>report</module>
+    <module>run</module>
     <module>fabric</module>
-    <module>lab</module>
+    <module>perf</module>
+    <module>inspect</module>
+    <module>check</module>
+    <module>learn</module>
+    <module>demo</module>
+    <module>doctor</module>
+    <module>stat</module>
     <module>cli</module>
+    <module>integration</module>
   </modules>
 
   <properties>
@@ -56,7 +64,12 @@
       </dependency>
       <dependency>
         <groupId>org.jroce</groupId>
-        <artifactId>perf</artifactId>
+        <artifactId>report</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jroce</groupId>
+        <artifactId>run</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -66,8 +79,53 @@
       </dependency>
       <dependency>
         <groupId>org.jroce</groupId>
-        <artifactId>lab</artifactId>
+        <artifactId>perf</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jroce</groupId>
+        <artifactId>inspect</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jroce</groupId>
+        <artifactId>check</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jroce</groupId>
+        <artifactId>learn</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jroce</groupId>
+        <artifactId>demo</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jroce</groupId>
+        <artifactId>doctor</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jroce</groupId>
+        <artifactId>stat</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jroce</groupId>
+        <artifactId>cli</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-text</artifactId>
+        <version>1.15.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.yaml</groupId>
+        <artifactId>snakeyaml</artifactId>
+        <version>2.7</version>
       </dependency>
       <dependency>
         <groupId>org.agrona</groupId>
@@ -247,6 +305,9 @@
             <version>3.11.0</version>
             <configuration>
               <java>
+                <includes>
+                  <include>src/*/java/**/*.java</include>
+                </includes>
                 <palantirJavaFormat>
                   <version>2.103.0</version>
                   <formatJavadoc>true</formatJavadoc>
@@ -268,6 +329,10 @@
             <configuration>
               <configLocation>${maven.multiModuleProjectDirectory}/config/checkstyle.xml</configLocation>
               <includeTestSourceDirectory>true</includeTestSourceDirectory>
+              <testSourceDirectories>
+                <directory>${project.basedir}/src/test/java</directory>
+                <directory>${project.basedir}/src/it/java</directory>
+              </testSourceDirectories>
             </configuration>
             <dependencies>
               <dependency>

@@ -11,10 +11,6 @@
   <artifactId>cli</artifactId>
   <description>The jroce command</description>
 
-  <properties>
-    <wire.forks>2</wire.forks>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>org.jroce</groupId>
@@ -22,7 +18,35 @@
     </dependency>
     <dependency>
       <groupId>org.jroce</groupId>
-      <artifactId>lab</artifactId>
+      <artifactId>run</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jroce</groupId>
+      <artifactId>fabric</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jroce</groupId>
+      <artifactId>inspect</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jroce</groupId>
+      <artifactId>check</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jroce</groupId>
+      <artifactId>learn</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jroce</groupId>
+      <artifactId>demo</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jroce</groupId>
+      <artifactId>doctor</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jroce</groupId>
+      <artifactId>stat</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
@@ -73,43 +97,6 @@
           </archive>
         </configuration>
       </plugin>
-      <plugin>
-        <artifactId>maven-failsafe-plugin</artifactId>
-        <configuration>
-          <systemPropertyVariables>
-            <jroce.root>${maven.multiModuleProjectDirectory}</jroce.root>
-          </systemPropertyVariables>
-        </configuration>
-        <executions>
-          <execution>
-            <id>in-pairs</id>
-            <goals>
-              <goal>integration-test</goal>
-            </goals>
-            <configuration>
-              <excludedGroups>alone</excludedGroups>
-              <forkCount>${wire.forks}</forkCount>
-              <runOrder>alphabetical</runOrder>
-            </configuration>
-          </execution>
-          <execution>
-            <id>alone</id>
-            <goals>
-              <goal>integration-test</goal>
-            </goals>
-            <configuration>
-              <groups>alone</groups>
-              <reportNameSuffix>alone</reportNameSuffix>
-            </configuration>
-          </execution>
-          <!-- Each of the two adds its results to one summary. -->
-          <execution>
-            <goals>
-              <goal>verify</goal>
-            </goals>
-          </execution>
-        </executions>
-      </plugin>
     </plugins>
   </build>
 
@@ -136,7 +123,7 @@
                   <goal>exec</goal>
                 </goals>
                 <configuration>
-                  <executable>${project.basedir}/../native/src/main/c/build</executable>
+                  <executable>${project.basedir}/../run/src/main/c/build</executable>
                   <arguments>
                     <argument>${project.build.directory}/lib</argument>
                   </arguments>

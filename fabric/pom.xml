@@ -9,16 +9,16 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>fabric</artifactId>
-  <description>Switches with ECN and PFC: around simulated NICs in virtual time, or between real interfaces</description>
+  <description>jroce sim and jroce switch: switches with ECN and PFC, in virtual time or between real interfaces</description>
 
   <dependencies>
     <dependency>
       <groupId>org.jroce</groupId>
-      <artifactId>nic-transport</artifactId>
+      <artifactId>nic-verbs</artifactId>
     </dependency>
     <dependency>
       <groupId>org.jroce</groupId>
-      <artifactId>native</artifactId>
+      <artifactId>report</artifactId>
     </dependency>
     <dependency>
       <groupId>org.hdrhistogram</groupId>
@@ -27,12 +27,11 @@
     <dependency>
       <groupId>org.yaml</groupId>
       <artifactId>snakeyaml</artifactId>
-      <version>2.7</version>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
-      <artifactId>commons-text</artifactId>
-      <version>1.15.0</version>
+      <artifactId>commons-csv</artifactId>
+      <version>1.14.1</version>
     </dependency>
   </dependencies>
 </project>

@@ -9,7 +9,7 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>perf</artifactId>
-  <description>The perftest-compatible traffic generator and the demo</description>
+  <description>jroce write_bw, the other perftest commands and jroce rping</description>
 
   <properties>
     <jmh.version>1.37</jmh.version>
@@ -25,8 +25,8 @@
       <artifactId>HdrHistogram</artifactId>
     </dependency>
     <dependency>
-      <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-databind</artifactId>
+      <groupId>org.jroce</groupId>
+      <artifactId>report</artifactId>
     </dependency>
     <!-- The benchmarks are among the test sources, which keeps JMH out of the archive. -->
     <dependency>

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
+import org.jroce.demo.Demo;
 import org.jroce.linux.sys.Errno;
 import org.jroce.linux.sys.LinuxException;
-import org.jroce.perf.demo.Demo;
 import org.jroce.perf.stage.Stage;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;

@@ -6,9 +6,9 @@ import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.jroce.doctor.Doctor;
+import org.jroce.doctor.DoctorFinding;
 import org.jroce.linux.net.RdmaDevice;
-import org.jroce.perf.doctor.Doctor;
-import org.jroce.perf.doctor.Finding;
 import org.jroce.perf.plan.Addresses;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -48,7 +48,7 @@ final class DoctorCommand implements Callable<Integer> {
         if (vlanId < 0 || vlanId > 4094) {
             throw new IllegalArgumentException("--vlan must be from 0 to 4094, not " + vlanId);
         }
-        List<Finding> findings = new ArrayList<>();
+        List<DoctorFinding> findings = new ArrayList<>();
         String privilegeFix =
                 Shell.withNetRaw(command.getParent().getParseResult().originalArgs());
         InetAddress host = peer == null ? null : Addresses.resolve(peer);
@@ -58,6 +58,6 @@ final class DoctorCommand implements Callable<Integer> {
                     command.getOut().flush();
                 })
                 .examine(interfaceName, host, vlanId);
-        return findings.stream().anyMatch(finding -> finding.grade() == Finding.Grade.FAIL) ? Main.FAILED : 0;
+        return findings.stream().anyMatch(finding -> finding.grade() == DoctorFinding.Grade.FAIL) ? Main.FAILED : 0;
     }
 }

@@ -9,9 +9,9 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jroce.linux.process.Affinity;
-import org.jroce.perf.plan.Operation;
 import org.jroce.perf.plan.Payload;
 import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.TestOperation;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -68,7 +68,7 @@ final class HostFlags {
                         + " since each chooses the payload");
         if (nullRegion) {
             Flags.require(
-                    terms.operation().isWrite() || terms.operation() == Operation.READ,
+                    terms.operation().isWrite() || terms.operation() == TestOperation.READ,
                     "--use-null-mr is for the WRITE and READ tests");
             return new Payload.Zeros();
         }

@@ -10,16 +10,16 @@ import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
-import org.jroce.lab.capture.CaptureReader;
-import org.jroce.lab.inspect.Analyser;
-import org.jroce.lab.inspect.Analysis;
-import org.jroce.lab.inspect.FrameView;
-import org.jroce.lab.inspect.Sketch;
-import org.jroce.lab.output.InspectJson;
-import org.jroce.lab.output.Summary;
-import org.jroce.lab.report.InspectReport;
-import org.jroce.perf.report.Console;
+import org.jroce.inspect.analysis.Analyser;
+import org.jroce.inspect.analysis.Analysis;
+import org.jroce.inspect.analysis.FrameView;
+import org.jroce.inspect.analysis.Sketch;
+import org.jroce.inspect.capture.CaptureReader;
+import org.jroce.inspect.report.InspectJson;
+import org.jroce.inspect.report.InspectReport;
+import org.jroce.inspect.report.InspectSummary;
 import org.jroce.perf.report.ResultFile;
+import org.jroce.report.Console;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -88,7 +88,7 @@ final class InspectCommand implements Callable<Integer> {
             if (json) {
                 frames.onPacket(record, timeNs, packet, icrc, place);
             } else if (list) {
-                console.out().println(Summary.lineOf(record, timeNs, packet, icrc));
+                console.out().println(InspectSummary.lineOf(record, timeNs, packet, icrc));
             }
             if (report != null) {
                 sketch.onPacket(record, timeNs, packet, icrc, place);
@@ -98,7 +98,7 @@ final class InspectCommand implements Callable<Integer> {
         if (json) {
             frames.finish(analysis);
         } else {
-            console.out().println((list ? "\n" : "") + Summary.of(analysis));
+            console.out().println((list ? "\n" : "") + InspectSummary.of(analysis));
         }
         console.out().flush();
         if (report != null) {

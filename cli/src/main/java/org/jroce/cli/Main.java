@@ -9,7 +9,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.jroce.linux.sys.Errno;
 import org.jroce.linux.sys.LinuxException;
-import org.jroce.perf.RunFailure;
+import org.jroce.report.RunFailure;
 import org.jroce.verbs.ConnectionException;
 import org.jroce.verbs.DeviceException;
 import picocli.CommandLine;

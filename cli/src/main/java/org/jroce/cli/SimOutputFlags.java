@@ -6,13 +6,13 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jroce.core.units.Units;
 import org.jroce.fabric.cable.Capture;
+import org.jroce.fabric.report.Csv;
+import org.jroce.fabric.report.SimReport;
+import org.jroce.fabric.report.StudyJson;
+import org.jroce.fabric.report.Summary;
 import org.jroce.fabric.study.StudyResult;
-import org.jroce.lab.output.Csv;
-import org.jroce.lab.output.Json;
-import org.jroce.lab.output.Summary;
-import org.jroce.lab.report.SimReport;
-import org.jroce.perf.report.Console;
 import org.jroce.perf.report.ResultFile;
+import org.jroce.report.Console;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -70,7 +70,7 @@ final class SimOutputFlags {
     }
 
     void write(StudyResult result, Console console) {
-        console.out().println(json ? Json.of(result) : Summary.of(result));
+        console.out().println(json ? StudyJson.of(result) : Summary.of(result));
         if (report != null) {
             ResultFile.write(report, SimReport.of(result));
         }

@@ -5,9 +5,9 @@ import org.jroce.perf.plan.Checks;
 import org.jroce.perf.plan.Direction;
 import org.jroce.perf.plan.Extent;
 import org.jroce.perf.plan.Metric;
-import org.jroce.perf.plan.Operation;
 import org.jroce.perf.plan.Setup;
 import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.TestOperation;
 import org.jroce.verbs.Transport;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -99,8 +99,8 @@ final class TermsFlags {
     @Option(names = "--data_validation", description = "Check WRITEs or READs as perftest 6.29 does.")
     boolean validate;
 
-    Terms toTerms(Operation family, Metric metric, int sendDepth) {
-        Operation operation = operationOf(family);
+    Terms toTerms(TestOperation family, Metric metric, int sendDepth) {
+        TestOperation operation = operationOf(family);
         Terms terms = new Terms(
                 operation,
                 metric,
@@ -118,14 +118,16 @@ final class TermsFlags {
         return terms;
     }
 
-    private Operation operationOf(Operation family) {
+    private TestOperation operationOf(TestOperation family) {
         Flags.require(atomicType == null || family.isAtomic(), "-A is for atomic_bw and atomic_lat");
         Flags.require(!writeWithImmediate || family.isWrite(), "--write_with_imm is for write_bw and write_lat");
         Flags.require(!sendWithImmediate || family.isSend(), "--send_with_imm is for send_bw and send_lat");
         if (atomicType != null) {
-            return Flags.oneOf("-A", atomicType, List.of(Operation.FETCH_AND_ADD, Operation.CMP_AND_SWAP));
+            return Flags.oneOf("-A", atomicType, List.of(TestOperation.FETCH_AND_ADD, TestOperation.CMP_AND_SWAP));
         }
-        return writeWithImmediate ? Operation.WRITE_IMMEDIATE : sendWithImmediate ? Operation.SEND_IMMEDIATE : family;
+        return writeWithImmediate
+                ? TestOperation.WRITE_IMMEDIATE
+                : sendWithImmediate ? TestOperation.SEND_IMMEDIATE : family;
     }
 
     /** As in perftest, --run_infinitely outranks -a. */
@@ -137,7 +139,7 @@ final class TermsFlags {
         return Flags.oneOf("-c", transport, List.of(Transport.values()));
     }
 
-    private int messageBytes(Operation operation, Metric metric) {
+    private int messageBytes(TestOperation operation, Metric metric) {
         String text = size;
         long bytes = operation.isAtomic() ? Long.BYTES : metric == Metric.LATENCY ? 2 : 65_536;
         if (text != null) {

@@ -13,16 +13,16 @@ import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jroce.linux.sys.LibC;
 import org.jroce.perf.control.Opening;
-import org.jroce.perf.plan.Meeting;
+import org.jroce.perf.plan.ControlSettings;
 import org.jroce.perf.plan.Metric;
-import org.jroce.perf.plan.Operation;
+import org.jroce.perf.plan.PathSettings;
 import org.jroce.perf.plan.Plan;
 import org.jroce.perf.plan.Setup;
 import org.jroce.perf.plan.Terms;
-import org.jroce.perf.plan.Wire;
-import org.jroce.perf.report.Console;
+import org.jroce.perf.plan.TestOperation;
 import org.jroce.perf.run.DeviceSource;
 import org.jroce.perf.run.Generator;
+import org.jroce.report.Console;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -41,7 +41,7 @@ import picocli.CommandLine.Spec;
 final class TestCommand implements Callable<Integer> {
     private static final String STOCK_OUTPUT = "JROCE_STOCK_OUTPUT";
 
-    private final Operation operation;
+    private final TestOperation operation;
     private final Metric metric;
 
     @Spec
@@ -68,10 +68,10 @@ final class TestCommand implements Callable<Integer> {
     HostFlags host = new HostFlags();
 
     @Mixin
-    WireFlags wire = new WireFlags();
+    PathFlags wire = new PathFlags();
 
     @Mixin
-    MeetingFlags meeting = new MeetingFlags();
+    ControlFlags control = new ControlFlags();
 
     @Mixin
     OutputFlags output = new OutputFlags();
@@ -98,7 +98,7 @@ final class TestCommand implements Callable<Integer> {
         }
     }
 
-    private TestCommand(Operation operation, Metric metric) {
+    private TestCommand(TestOperation operation, Metric metric) {
         this.operation = operation;
         this.metric = metric;
     }
@@ -106,7 +106,11 @@ final class TestCommand implements Callable<Integer> {
     /** Adds the test of this name, or all if there is none. Describing all eight takes a fifth of a second. */
     static void addTo(CommandLine parent, String wanted) {
         List<TestCommand> tests = Stream.of(Metric.values())
-                .flatMap(metric -> Stream.of(Operation.WRITE, Operation.READ, Operation.SEND, Operation.FETCH_AND_ADD)
+                .flatMap(metric -> Stream.of(
+                                TestOperation.WRITE,
+                                TestOperation.READ,
+                                TestOperation.SEND,
+                                TestOperation.FETCH_AND_ADD)
                         .map(operation -> new TestCommand(operation, metric)))
                 .toList();
         List<TestCommand> named = tests.stream()
@@ -140,7 +144,7 @@ final class TestCommand implements Callable<Integer> {
                 command.getErr(),
                 plan.terms().isPingPong(),
                 new NicFlags.Ends(
-                        plan.meeting().server(),
+                        plan.control().server(),
                         plan.wire().address(),
                         plan.terms().setup() != Setup.TCP),
                 tagsOf(plan.wire(), warnings));
@@ -153,7 +157,7 @@ final class TestCommand implements Callable<Integer> {
         return 0;
     }
 
-    private static NicFlags.Tags tagsOf(Wire wire, Console warnings) {
+    private static NicFlags.Tags tagsOf(PathSettings wire, Console warnings) {
         return new NicFlags.Tags(Objects.requireNonNullElse(wire.vlan(), 0), () -> {
             if (wire.serviceLevel() != 0 && wire.vlan() == null) {
                 warnings.notice("warning: -S sets the priority in a VLAN tag, and needs --vlan or a VLAN interface;"
@@ -175,7 +179,7 @@ final class TestCommand implements Callable<Integer> {
     Plan plan(boolean stockOutput, boolean sharesStream) {
         ForeignFlags.refuseUnsupported(requireNonNull(spec).commandLine().getParseResult());
         Terms agreed = terms.toTerms(operation, metric, tuning.sendDepth());
-        Meeting place = meeting.toMeeting(server);
+        ControlSettings place = control.toControlSettings(server);
         OutputFlags.Context context = new OutputFlags.Context(
                 stockOutput, terms.seconds != null, nic.engine.trace, sharesStream, host.numaNode);
         return new Plan(

@@ -31,9 +31,16 @@ class ArchitectureTest {
         "transport,transport cc core",
         "linux,linux core",
         "verbs,verbs transport cc linux core",
-        "perf,perf verbs linux core",
-        "fabric,fabric transport cc linux core",
-        "lab,lab fabric perf verbs transport core"
+        "report,report core",
+        "run,run verbs transport linux core",
+        "fabric,fabric report verbs transport cc linux core",
+        "perf,perf report verbs linux core",
+        "inspect,inspect report core",
+        "check,check perf report verbs core",
+        "learn,learn fabric report verbs transport core",
+        "demo,demo perf report verbs core",
+        "doctor,doctor linux core",
+        "stat,stat report verbs linux core"
     })
     void eachModuleUsesOnlyThoseBelowIt(String module, String allowed) {
         String[] packages = Stream.of(allowed.split(" "))
@@ -83,7 +90,7 @@ class ArchitectureTest {
     void aSimulationNeedsNoLinux() {
         noClasses()
                 .that()
-                .resideInAnyPackage("org.jroce.fabric..", "org.jroce.lab..")
+                .resideInAnyPackage("org.jroce.fabric..", "org.jroce.learn..", "org.jroce.inspect..")
                 .and()
                 .resideOutsideOfPackage("org.jroce.fabric.live")
                 .should()
@@ -109,14 +116,14 @@ class ArchitectureTest {
                 .that()
                 .resideInAPackage("org.jroce.perf..")
                 .and()
-                .resideOutsideOfPackages(
-                        "org.jroce.perf.demo", "org.jroce.perf.stage", "org.jroce.perf.doctor", "org.jroce.perf.stat")
+                .resideOutsideOfPackage("org.jroce.perf.stage")
                 .and()
                 .doNotHaveSimpleName("WarmUp")
                 .should()
                 .onlyDependOnClassesThat()
                 .resideInAnyPackage(
                         "org.jroce.perf..",
+                        "org.jroce.report",
                         "org.jroce.verbs",
                         "java..",
                         "jdk..",

@@ -8,6 +8,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
+import org.jroce.check.Testbed;
 import org.jroce.core.link.ForwardingLink;
 import org.jroce.core.link.Link;
 import org.jroce.core.wire.Envelope;
@@ -16,11 +17,10 @@ import org.jroce.core.wire.Icrc;
 import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Psn;
-import org.jroce.lab.check.Testbed;
-import org.jroce.lab.trace.Line;
 import org.jroce.perf.plan.Plan;
-import org.jroce.perf.report.Console;
 import org.jroce.perf.run.Generator;
+import org.jroce.report.Console;
+import org.jroce.report.PacketLine;
 import org.jroce.verbs.DeviceOptions;
 import org.jroce.verbs.Threading;
 import org.jroce.verbs.internal.Devices;
@@ -49,7 +49,7 @@ final class BrokenPeer implements Testbed {
         private Consumer<Frame> back;
 
         boolean is(String start) {
-            return Line.describe(packet, psn()).startsWith(start);
+            return PacketLine.describe(packet, psn()).startsWith(start);
         }
 
         int psn() {

@@ -13,7 +13,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.UnaryOperator;
 import org.jroce.core.link.FaultLink;
 import org.jroce.core.link.Link;
-import org.jroce.perf.RunFailure;
+import org.jroce.report.RunFailure;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;

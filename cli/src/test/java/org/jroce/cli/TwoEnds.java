@@ -17,12 +17,12 @@ import java.util.concurrent.Future;
 import java.util.function.IntUnaryOperator;
 import java.util.function.UnaryOperator;
 import org.jroce.core.link.Link;
-import org.jroce.perf.plan.Meeting;
+import org.jroce.perf.plan.ControlSettings;
 import org.jroce.perf.plan.Plan;
 import org.jroce.perf.plan.Setup;
-import org.jroce.perf.report.Console;
 import org.jroce.perf.run.DeviceSource;
 import org.jroce.perf.run.Generator;
+import org.jroce.report.Console;
 import org.jroce.verbs.DeviceOptions;
 import org.jroce.verbs.Threading;
 import org.jroce.verbs.internal.Devices;
@@ -101,11 +101,11 @@ final class TwoEnds implements AutoCloseable {
     TwoEnds start(String serverLine, String clientLine) throws InterruptedException {
         Plan plan = commandOf(serverLine).plan(stockOutput, sharesStream);
         boolean overTcp = plan.terms().setup() == Setup.TCP;
-        Meeting given = plan.meeting();
+        ControlSettings given = plan.control();
         // Under stock output a server does not say which port it was dealt.
         int wanted = !overTcp ? 1 : stockOutput ? freePort() : 0;
-        Meeting anyPort =
-                new Meeting(null, wanted, false, given.peerTimeout(), given.version(), given.parameterBlock());
+        ControlSettings anyPort =
+                new ControlSettings(null, wanted, false, given.peerTimeout(), given.version(), given.parameterBlock());
         server.start(new Plan(
                 plan.terms(), plan.sizeWasChosen(), plan.tuning(), plan.wire(), anyPort, plan.output(), plan.warmUp()));
         StringWriter notices = sharesStream || stockOutput ? server.out : server.err;

@@ -11,8 +11,8 @@ import static org.jroce.fabric.Sim.tenant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import org.jroce.fabric.result.Finding;
 import org.jroce.fabric.result.Result;
+import org.jroce.fabric.result.SimFinding;
 import org.jroce.fabric.scenario.BuiltIn;
 import org.jroce.fabric.study.Study;
 import org.jroce.fabric.study.StudyResult;
@@ -114,7 +114,7 @@ class BuiltInTest {
     @Test
     void aCycleOfRoutesDeadlocksAndIsNamed() {
         Map<String, Result> cases = builtIn("deadlock");
-        Finding deadlock = finding(cases.get("cycle"), "deadlock");
+        SimFinding deadlock = finding(cases.get("cycle"), "deadlock");
         assertThat(deadlock.places()).containsExactlyInAnyOrder("a>b q3", "b>c q3", "c>d q3", "d>a q3");
         assertThat(deadlock.text()).endsWith("still held at the end.");
         assertThat(gbps(cases.get("cycle"))).isLessThan(0.2);

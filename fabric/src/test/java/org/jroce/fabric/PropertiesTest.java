@@ -8,10 +8,10 @@ import java.util.SplittableRandom;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.jroce.fabric.result.Outcome;
-import org.jroce.fabric.result.Plot;
 import org.jroce.fabric.result.Result;
 import org.jroce.fabric.study.Study;
 import org.jroce.fabric.study.StudyResult;
+import org.jroce.report.Plot;
 import org.junit.jupiter.api.Test;
 
 /** What holds in any fabric. */

@@ -7,9 +7,9 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.jroce.fabric.document.Entry;
 import org.jroce.fabric.document.YamlReader;
-import org.jroce.fabric.result.Finding;
 import org.jroce.fabric.result.QueueResult;
 import org.jroce.fabric.result.Result;
+import org.jroce.fabric.result.SimFinding;
 import org.jroce.fabric.result.TenantResult;
 import org.jroce.fabric.scenario.BuiltIn;
 import org.jroce.fabric.study.Study;
@@ -64,7 +64,7 @@ final class Sim {
                 .orElseThrow();
     }
 
-    static Finding finding(Result result, String kind) {
+    static SimFinding finding(Result result, String kind) {
         return result.findings().stream()
                 .filter(each -> each.kind().equals(kind))
                 .findAny()

@@ -29,14 +29,14 @@ final class BufferList {
 
     void add(MemoryRegion region, long offset, int length) {
         Objects.checkFromIndexSize(offset, length, region.length());
-        Check.range("the buffers per request", count + 1, 0, PostRecord.MAX_ENTRIES);
+        Arguments.range("the buffers per request", count + 1, 0, PostRecord.MAX_ENTRIES);
         regions[count] = region;
         offsets[count] = offset;
         lengths[count++] = length;
     }
 
     void addWhole(MemoryRegion region) {
-        add(region, 0, Check.range("a buffer's length", region.length(), 0, Integer.MAX_VALUE));
+        add(region, 0, Arguments.range("a buffer's length", region.length(), 0, Integer.MAX_VALUE));
     }
 
     void requireOpenRegionsOf(Device device) {

@@ -15,14 +15,14 @@ public final class ConnectOptions {
     final PathOptions path;
     final ResponderPolicy responderPolicy;
     final RequesterPolicy requesterPolicy;
-    final Req.Patience patience;
+    final Req.Retransmission retransmission;
     final PrivateData privateData;
 
     private ConnectOptions(Builder builder) {
         remoteRights = builder.remoteRights;
         pathMtuBytes = builder.pathMtuBytes;
         path = builder.path;
-        patience = new Req.Patience(builder.cmTimeoutCode, builder.cmRetries);
+        retransmission = new Req.Retransmission(builder.cmTimeoutCode, builder.cmRetries);
         privateData = builder.privateData;
         responderPolicy = new ResponderPolicy(
                 builder.rnrTimerCode, builder.responderResources, builder.resumedRead == ResumedRead.RESTARTS);
@@ -87,7 +87,7 @@ public final class ConnectOptions {
          * is rounded up to a power of two, as on Linux.
          */
         public Builder initiatorDepth(int requests) {
-            this.initiatorDepth = Check.range("the initiator depth", requests, 1, Limits.READS_AND_ATOMICS);
+            this.initiatorDepth = Arguments.range("the initiator depth", requests, 1, Limits.READS_AND_ATOMICS);
             return this;
         }
 
@@ -96,7 +96,7 @@ public final class ConnectOptions {
          * two, as on Linux.
          */
         public Builder responderResources(int requests) {
-            this.responderResources = Check.range("the responder resources", requests, 0, Limits.READS_AND_ATOMICS);
+            this.responderResources = Arguments.range("the responder resources", requests, 0, Limits.READS_AND_ATOMICS);
             return this;
         }
 
@@ -108,25 +108,25 @@ public final class ConnectOptions {
 
         /** Resend after 4.096 us times two to this power; 0 never does. The default is 14, about 67 ms. */
         public Builder ackTimeout(int code) {
-            this.ackTimeoutCode = Check.range("the ACK timeout code", code, 0, 31);
+            this.ackTimeoutCode = Arguments.range("the ACK timeout code", code, 0, 31);
             return this;
         }
 
         /** Resends without progress before giving up, at most and by default 7. */
         public Builder retries(int count) {
-            this.retries = Check.range("the retry count", count, 0, 7);
+            this.retries = Arguments.range("the retry count", count, 0, 7);
             return this;
         }
 
         /** Resends to a receiver that is not ready. The default, 7, means without limit. */
         public Builder rnrRetries(int count) {
-            this.rnrRetries = Check.range("the RNR retry count", count, 0, 7);
+            this.rnrRetries = Arguments.range("the RNR retry count", count, 0, 7);
             return this;
         }
 
         /** The wait that our RNR NAKs ask for, in the specification's code. The default, 12, is 0.64 ms. */
         public Builder rnrTimer(int code) {
-            this.rnrTimerCode = Check.range("the RNR timer code", code, 0, 31);
+            this.rnrTimerCode = Arguments.range("the RNR timer code", code, 0, 31);
             return this;
         }
 
@@ -141,13 +141,13 @@ public final class ConnectOptions {
 
         /** Send a CM message again after 4.096 us times two to this power. The default is 17, about 0.5 s. */
         public Builder cmTimeout(int code) {
-            this.cmTimeoutCode = Check.range("the CM timeout code", code, 0, 31);
+            this.cmTimeoutCode = Arguments.range("the CM timeout code", code, 0, 31);
             return this;
         }
 
         /** How often to send a CM message again before giving up, at most and by default 15. */
         public Builder cmRetries(int count) {
-            this.cmRetries = Check.range("the CM retry count", count, 0, 15);
+            this.cmRetries = Arguments.range("the CM retry count", count, 0, 15);
             return this;
         }
 

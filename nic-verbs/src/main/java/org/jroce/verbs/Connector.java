@@ -12,12 +12,12 @@ import org.jroce.core.cm.SidrRep;
 import org.jroce.core.cm.SidrReq;
 import org.jroce.core.wire.Route;
 import org.jroce.core.wire.Service;
-import org.jroce.transport.cm.Agreement;
-import org.jroce.transport.cm.Applicant;
 import org.jroce.transport.cm.CmConnection;
 import org.jroce.transport.cm.CmId;
 import org.jroce.transport.cm.CmLookup;
-import org.jroce.transport.cm.Proposal;
+import org.jroce.transport.cm.CmQp;
+import org.jroce.transport.cm.ConnectionParameters;
+import org.jroce.transport.cm.NegotiatedParameters;
 import org.jroce.transport.qp.QpState;
 import org.jroce.transport.unreliable.UdQueuePair;
 import org.jspecify.annotations.Nullable;
@@ -25,12 +25,12 @@ import org.jspecify.annotations.Nullable;
 /** Hands one QP to the connection manager, as the active or the passive end. */
 final class Connector {
     private final QueuePair owner;
-    private final org.jroce.transport.qp.QueuePair qp;
+    private final org.jroce.transport.qp.QpContext qp;
     private final Device device;
     private final @Nullable InetAddress chosenAddress;
     private volatile @Nullable Connection latest;
 
-    Connector(QueuePair owner, org.jroce.transport.qp.QueuePair qp, @Nullable InetAddress chosenAddress) {
+    Connector(QueuePair owner, org.jroce.transport.qp.QpContext qp, @Nullable InetAddress chosenAddress) {
         this.owner = owner;
         this.qp = qp;
         this.device = owner.device;
@@ -72,8 +72,8 @@ final class Connector {
         }
     }
 
-    private Connection begin(ConnectOptions options, Runnable onClose, Function<Proposal, CmId> firstStep) {
-        Proposal proposal = new Proposal(
+    private Connection begin(ConnectOptions options, Runnable onClose, Function<ConnectionParameters, CmId> firstStep) {
+        ConnectionParameters proposal = new ConnectionParameters(
                 new OwnQp(options.remoteRights),
                 0,
                 owner.endpoint().firstPsn(),
@@ -81,7 +81,7 @@ final class Connector {
                 options.path.trafficClass,
                 options.responderPolicy,
                 options.requesterPolicy,
-                options.patience,
+                options.retransmission,
                 options.privateData);
         return owner.adopt(() -> {
             prepareQp();
@@ -107,7 +107,7 @@ final class Connector {
     }
 
     /** The connection manager brings the QP up and stops it, with no step left to the application. */
-    private final class OwnQp implements Applicant {
+    private final class OwnQp implements CmQp {
         private final int remoteRights;
 
         OwnQp(int remoteRights) {
@@ -130,7 +130,7 @@ final class Connector {
         }
 
         @Override
-        public boolean bringUp(Agreement agreement) {
+        public boolean bringUp(NegotiatedParameters agreement) {
             return owner.bringUp(agreement, remoteRights);
         }
 

@@ -141,13 +141,13 @@ public final class Device extends Resource {
      * @throws UncheckedIOException if the capture file cannot be written
      */
     public static Device open(String interfaceName, DeviceOptions options) {
-        Host.requireJvmFlag();
-        return open(Host.ask(() -> new LinuxPort(interfaceName)), options, Wiring.real());
+        Platform.requireJvmFlag();
+        return open(Platform.ask(() -> new LinuxPort(interfaceName)), options, Wiring.real());
     }
 
     static Device open(Port port, DeviceOptions options, Wiring wiring) {
-        Host.requireJvmFlag();
-        return Host.ask(() -> new Device(port, options, wiring));
+        Platform.requireJvmFlag();
+        return Platform.ask(() -> new Device(port, options, wiring));
     }
 
     public String name() {
@@ -198,8 +198,8 @@ public final class Device extends Resource {
 
     /** A queue that holds at least {@code depth} completions. */
     public CompletionQueue createCompletionQueue(int depth) {
-        Check.range("a completion queue's depth", depth, 1, Limits.COMPLETION_QUEUE_DEPTH);
-        return adopt(() -> Host.allocate(depth + " completions", () -> new CompletionQueue(this, depth)));
+        Arguments.range("a completion queue's depth", depth, 1, Limits.COMPLETION_QUEUE_DEPTH);
+        return adopt(() -> Platform.allocate(depth + " completions", () -> new CompletionQueue(this, depth)));
     }
 
     /**
@@ -286,7 +286,7 @@ public final class Device extends Resource {
             throw new IllegalArgumentException(
                     "our address " + local + " and the peer's " + remote + " are of different families");
         }
-        return path.applyTo(Host.ask(() -> port.route(local, remote, path.vlanId())));
+        return path.applyTo(Platform.ask(() -> port.route(local, remote, path.vlanId())));
     }
 
     @Override

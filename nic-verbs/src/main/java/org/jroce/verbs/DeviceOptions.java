@@ -123,7 +123,7 @@ public final class DeviceOptions {
 
         /** The most packets in flight to one peer, over all QPs. The default is 128; 0 sets no bound, as on an RNIC. */
         public Builder sendWindow(int packets) {
-            this.windowPackets = Check.range("the send window", packets, 0, SendWindow.MAX_PACKETS);
+            this.windowPackets = Arguments.range("the send window", packets, 0, SendWindow.MAX_PACKETS);
             return this;
         }
 
@@ -134,7 +134,7 @@ public final class DeviceOptions {
         public Builder pfc(int... priorities) {
             int bits = 0;
             for (int priority : priorities) {
-                bits |= 1 << Check.range("a priority", priority, 0, TrafficClass.PRIORITIES - 1);
+                bits |= 1 << Arguments.range("a priority", priority, 0, TrafficClass.PRIORITIES - 1);
             }
             this.pfcPriorities = bits;
             return this;
@@ -155,7 +155,7 @@ public final class DeviceOptions {
          * connects first.
          */
         public Builder vlan(int id) {
-            this.vlanId = Check.range("a VLAN id", id, 0, 4094);
+            this.vlanId = Arguments.range("a VLAN id", id, 0, 4094);
             return this;
         }
 

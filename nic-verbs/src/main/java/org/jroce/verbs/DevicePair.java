@@ -24,7 +24,7 @@ public final class DevicePair implements AutoCloseable {
 
     /** If both use {@link Threading#CALLER}, running either one runs both, and one thread must do it. */
     public static DevicePair open(DeviceOptions firstOptions, DeviceOptions secondOptions) {
-        Host.requireJvmFlag();
+        Platform.requireJvmFlag();
         List<Port> ports = MemoryPort.pair();
         Device first = Device.open(ports.get(0), firstOptions, Wiring.real());
         try {

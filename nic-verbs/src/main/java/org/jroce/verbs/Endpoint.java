@@ -17,7 +17,7 @@ public record Endpoint(InetAddress address, int queuePairNumber, int firstPsn) {
     /** Checks that both numbers fit in 24 bits. */
     public Endpoint {
         requireNonNull(address);
-        Check.range("a QP number", queuePairNumber, 0, Bth.MAX_QPN);
-        Check.range("a PSN", firstPsn, 0, Psn.MAX);
+        Arguments.range("a QP number", queuePairNumber, 0, Bth.MAX_QPN);
+        Arguments.range("a PSN", firstPsn, 0, Psn.MAX);
     }
 }

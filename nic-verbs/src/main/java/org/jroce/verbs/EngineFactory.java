@@ -10,8 +10,8 @@ import org.jroce.core.link.Link;
 import org.jroce.core.link.PcapWriter;
 import org.jroce.core.observe.TraceListener;
 import org.jroce.core.units.Time;
+import org.jroce.core.wire.GsoBatch;
 import org.jroce.core.wire.PathMtu;
-import org.jroce.core.wire.Train;
 import org.jroce.transport.engine.Engine;
 import org.jroce.transport.engine.PfcSettings;
 import org.jroce.transport.qp.NicSettings;
@@ -30,7 +30,7 @@ final class EngineFactory {
     private static final int TURN_PACKETS = 16;
 
     /** A train is one QP's, so a turn must be able to fill one. */
-    private static final int TRAIN_TURN_PACKETS = Train.MAX_PACKETS;
+    private static final int TRAIN_TURN_PACKETS = GsoBatch.MAX_PACKETS;
 
     private EngineFactory() {}
 

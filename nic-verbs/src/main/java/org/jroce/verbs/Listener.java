@@ -23,8 +23,8 @@ public final class Listener extends Resource {
     Listener(Device device, Service service, int port) {
         super(device, "listener");
         this.device = device;
-        this.serviceId = ServiceId.of(service, Check.range("a port", port, 1, 65_535));
-        if (!Host.ask(() -> device.services.hold(serviceId))) {
+        this.serviceId = ServiceId.of(service, Arguments.range("a port", port, 1, 65_535));
+        if (!Platform.ask(() -> device.services.hold(serviceId))) {
             throw inUse(port);
         }
         if (!device.control(device, () -> device.connectionManager.listen(serviceId, new Backlog()))) {

@@ -66,25 +66,25 @@ public final class PathOptions {
 
         /** DSCP times four, plus the ECN bits, which DCQCN replaces with ECT(0). The default is 0. */
         public Builder trafficClass(int trafficClass) {
-            this.trafficClass = Check.range("the traffic class", trafficClass, 0, 255);
+            this.trafficClass = Arguments.range("the traffic class", trafficClass, 0, 255);
             return this;
         }
 
         /** Switches choose among equal paths by it. By default it is a hash of the two QP numbers, as on Linux. */
         public Builder udpSourcePort(int port) {
-            this.udpSourcePort = Check.range("a UDP source port", port, 1, 65_535);
+            this.udpSourcePort = Arguments.range("a UDP source port", port, 1, 65_535);
             return this;
         }
 
         /** IPv6's header carries it, and the UDP source port follows from it, as on Linux. The default, 0, is none. */
         public Builder flowLabel(int label) {
-            this.flowLabel = Check.range("a flow label", label, 0, 0xF_FFFF);
+            this.flowLabel = Arguments.range("a flow label", label, 0, 0xF_FFFF);
             return this;
         }
 
         /** The TTL. By default it is that of the kernel's route, which is usually 64. */
         public Builder hopLimit(int hops) {
-            this.hopLimit = Check.range("the hop limit", hops, 1, 255);
+            this.hopLimit = Arguments.range("the hop limit", hops, 1, 255);
             return this;
         }
 
@@ -96,13 +96,14 @@ public final class PathOptions {
 
         /** Tags each frame. Id 0 carries only the priority. A connection takes packets from its own VLAN alone. */
         public Builder vlan(int id, int priority) {
-            this.vlan = new Vlan(Check.range("a VLAN id", id, 0, 4094), Check.range("a VLAN priority", priority, 0, 7));
+            this.vlan = new Vlan(
+                    Arguments.range("a VLAN id", id, 0, 4094), Arguments.range("a VLAN priority", priority, 0, 7));
             return this;
         }
 
         /** On a VLAN interface, the priority in each frame's tag. The default is an eighth of the DSCP. */
         public Builder serviceLevel(int priority) {
-            this.serviceLevel = Check.range("the service level", priority, 0, 7);
+            this.serviceLevel = Arguments.range("the service level", priority, 0, 7);
             return this;
         }
 

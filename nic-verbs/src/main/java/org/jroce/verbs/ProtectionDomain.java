@@ -28,8 +28,8 @@ public final class ProtectionDomain extends Resource {
      * @throws DeviceException if the JVM's limit on direct memory does not allow it
      */
     public MemoryRegion allocate(long bytes, Access... access) {
-        Check.range("a region's length", bytes, 1, Limits.REGION_BYTES);
-        return register(Host.allocate(bytes + " bytes", () -> DirectMemory.allocate(bytes)), access);
+        Arguments.range("a region's length", bytes, 1, Limits.REGION_BYTES);
+        return register(Platform.allocate(bytes + " bytes", () -> DirectMemory.allocate(bytes)), access);
     }
 
     /**
@@ -56,8 +56,8 @@ public final class ProtectionDomain extends Resource {
     /** A queue of up to {@code depth} receive requests, each with up to {@code maxBuffers} buffers. */
     public SharedReceiveQueue createSharedReceiveQueue(int depth, int maxBuffers) {
         QueueShape shape = new QueueShape(
-                Check.range("the receive depth", depth, 1, Limits.QUEUE_DEPTH),
-                Check.range("the buffers per request", maxBuffers, 1, PostRecord.MAX_ENTRIES),
+                Arguments.range("the receive depth", depth, 1, Limits.QUEUE_DEPTH),
+                Arguments.range("the buffers per request", maxBuffers, 1, PostRecord.MAX_ENTRIES),
                 0);
         return adopt(() -> new SharedReceiveQueue(this, shape));
     }
@@ -80,7 +80,7 @@ public final class ProtectionDomain extends Resource {
 
     /** A QP in state {@link QueuePairState#RESET}. */
     public QueuePair createQueuePair(QueuePairOptions options) {
-        return adopt(() -> Host.allocate("a QP's queues", () -> new QueuePair(this, options)));
+        return adopt(() -> Platform.allocate("a QP's queues", () -> new QueuePair(this, options)));
     }
 
     @Override

@@ -11,7 +11,7 @@ import org.jroce.core.units.Units;
 import org.jroce.core.wire.Psn;
 import org.jroce.core.wire.Route;
 import org.jroce.core.wire.Service;
-import org.jroce.transport.cm.Agreement;
+import org.jroce.transport.cm.NegotiatedParameters;
 import org.jroce.transport.memory.Rights;
 import org.jroce.transport.qp.Peer;
 import org.jroce.transport.qp.QpConfig;
@@ -38,7 +38,7 @@ public final class QueuePair extends Resource {
     final Device device;
     private final ProtectionDomain domain;
     private final List<Resource> used = new ArrayList<>();
-    private final org.jroce.transport.qp.QueuePair qp;
+    private final org.jroce.transport.qp.QpContext qp;
     private final @Nullable Integer chosenFirstPsn;
     final Connector connector;
     private final Poster sends;
@@ -149,7 +149,7 @@ public final class QueuePair extends Resource {
     }
 
     /** The connection manager's way to RTS, on the engine's thread. False if the QP has left INIT meanwhile. */
-    boolean bringUp(Agreement agreed, int remoteRights) {
+    boolean bringUp(NegotiatedParameters agreed, int remoteRights) {
         if (qp.state() != QpState.INIT) {
             return false;
         }
@@ -288,16 +288,16 @@ public final class QueuePair extends Resource {
         return device.control(this, () -> Optional.ofNullable(qp.oddity()));
     }
 
-    private org.jroce.transport.qp.Connection connectionTo(Endpoint peer, ConnectOptions options) {
+    private org.jroce.transport.qp.QpConnection connectionTo(Endpoint peer, ConnectOptions options) {
         requireOpen();
         requireConnected();
         int pathMtu = options.pathMtuOn(device);
         Route route = device.route(endpoint.address(), peer.address(), options.path);
-        return new org.jroce.transport.qp.Connection(
+        return new org.jroce.transport.qp.QpConnection(
                 route, peer.queuePairNumber(), peer.firstPsn(), pathMtu, options.path.trafficClass);
     }
 
-    private void toReadyToReceive(org.jroce.transport.qp.Connection connection, int rights, ResponderPolicy policy) {
+    private void toReadyToReceive(org.jroce.transport.qp.QpConnection connection, int rights, ResponderPolicy policy) {
         qp.toInit(rights);
         if (qp instanceof RcQueuePair rc) {
             rc.toReadyToReceive(connection, policy);

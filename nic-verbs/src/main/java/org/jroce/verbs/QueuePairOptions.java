@@ -68,7 +68,7 @@ public final class QueuePairOptions {
 
         /** How long an inline message may be. The default is 64 bytes. */
         public Builder maxInline(int bytes) {
-            this.maxInlineBytes = Check.range("the inline size", bytes, 0, PostRecord.MAX_INLINE_BYTES);
+            this.maxInlineBytes = Arguments.range("the inline size", bytes, 0, PostRecord.MAX_INLINE_BYTES);
             return this;
         }
 
@@ -80,19 +80,19 @@ public final class QueuePairOptions {
 
         /** How many sends may be posted and not yet finished. The default is 128. */
         public Builder sendDepth(int requests) {
-            this.sendDepth = Check.range("the send depth", requests, 0, Limits.QUEUE_DEPTH);
+            this.sendDepth = Arguments.range("the send depth", requests, 0, Limits.QUEUE_DEPTH);
             return this;
         }
 
         /** How many receives may wait for a message. The default is 128. */
         public Builder receiveDepth(int requests) {
-            this.receiveDepth = Check.range("the receive depth", requests, 0, Limits.QUEUE_DEPTH);
+            this.receiveDepth = Arguments.range("the receive depth", requests, 0, Limits.QUEUE_DEPTH);
             return this;
         }
 
         /** How many buffers one request may gather from or scatter to. The default is 1. */
         public Builder maxBuffers(int buffers) {
-            this.maxBuffers = Check.range("the buffers per request", buffers, 1, PostRecord.MAX_ENTRIES);
+            this.maxBuffers = Arguments.range("the buffers per request", buffers, 1, PostRecord.MAX_ENTRIES);
             return this;
         }
 
@@ -104,7 +104,7 @@ public final class QueuePairOptions {
 
         /** The PSN of the first packet sent. The default is a random one. */
         public Builder firstPsn(int psn) {
-            this.firstPsn = Check.range("a PSN", psn, 0, Psn.MAX);
+            this.firstPsn = Arguments.range("a PSN", psn, 0, Psn.MAX);
             return this;
         }
 

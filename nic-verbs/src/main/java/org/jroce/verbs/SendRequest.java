@@ -53,7 +53,7 @@ public final class SendRequest {
     public SendRequest sendTo(AddressHandle host, int queuePairNumber, int qkey) {
         start(Verb.SEND, 0, qkey);
         destination = requireNonNull(host);
-        remoteQpn = Check.range("a QP number", queuePairNumber, 0, Bth.MAX_QPN);
+        remoteQpn = Arguments.range("a QP number", queuePairNumber, 0, Bth.MAX_QPN);
         return this;
     }
 
@@ -182,7 +182,7 @@ public final class SendRequest {
                 throw new IllegalArgumentException("the address handle belongs to another protection domain");
             }
         }
-        if (verb.operation().fetchesData() && (flags & (PostRecord.FLAG_INLINE | PostRecord.FLAG_IMMEDIATE)) != 0) {
+        if (verb.operation().isReadOrAtomic() && (flags & (PostRecord.FLAG_INLINE | PostRecord.FLAG_IMMEDIATE)) != 0) {
             throw new IllegalArgumentException("a " + verb + " carries neither inline nor immediate data");
         }
         if ((flags & PostRecord.FLAG_INLINE) != 0 && buffers.count() > 0) {

@@ -41,7 +41,7 @@ public final class SharedReceiveQueue extends Resource {
 
     /** Asks for one {@link AsyncEvent} when a message next leaves fewer than this many requests. 0 asks for none. */
     public void armLimit(int requests) {
-        Check.range("the limit", requests, 0, depth);
+        Arguments.range("the limit", requests, 0, depth);
         String message = "fewer than " + requests + " receive requests are left";
         device.command(
                 this,

@@ -32,8 +32,8 @@ class ConnectionManagerTest {
     private static final long CM_TIMEOUT_NS = 4096L << 17;
 
     private final VirtualPair pair = new VirtualPair(1, false, options -> options, options -> options);
-    private final Side client = new Side(pair.devices.get(0), qp -> qp);
-    private final Side server = new Side(pair.devices.get(1), qp -> qp);
+    private final ConnectionEnd client = new ConnectionEnd(pair.devices.get(0), qp -> qp);
+    private final ConnectionEnd server = new ConnectionEnd(pair.devices.get(1), qp -> qp);
     private final Listener listener = server.device.listen(PORT);
     private final InetSocketAddress address =
             new InetSocketAddress(server.qp.endpoint().address(), PORT);
@@ -181,7 +181,7 @@ class ConnectionManagerTest {
     void aPathMtuThatTheServerCannotTakeIsRefused() {
         VirtualPair narrow = new VirtualPair(1, true, options -> options, options -> options.pathMtu(1024));
         narrow.devices.get(1).listen(PORT);
-        Connection active = new Side(narrow.devices.get(0), qp -> qp)
+        Connection active = new ConnectionEnd(narrow.devices.get(0), qp -> qp)
                 .qp.connect(
                         new InetSocketAddress(narrow.devices.get(1).addresses().get(0), PORT));
         narrow.runUntil(() -> false, MS);
@@ -245,8 +245,8 @@ class ConnectionManagerTest {
 
     @Test
     void aDatagramPortNamesItsQp() throws InterruptedException {
-        Side asker = new Side(client.device, qp -> qp.transport(Transport.UD));
-        Side served = new Side(server.device, qp -> qp.transport(Transport.UD));
+        ConnectionEnd asker = new ConnectionEnd(client.device, qp -> qp.transport(Transport.UD));
+        ConnectionEnd served = new ConnectionEnd(server.device, qp -> qp.transport(Transport.UD));
         Connection refused = asker.qp.connect(address);
         after(MS);
         assertThat(failureOf(refused).rejectReason()).hasValue(ConnectionException.NO_LISTENER);
@@ -273,7 +273,7 @@ class ConnectionManagerTest {
         assertThatThrownBy(() -> client.qp.connect(address)).hasMessageContaining("being connected already");
         ConnectionRequest request = nextRequest();
         assertThatThrownBy(() -> request.accept(client.qp)).hasMessageContaining("another device");
-        assertThatThrownBy(() -> request.accept(new Side(server.device, qp -> qp.transport(Transport.UC)).qp))
+        assertThatThrownBy(() -> request.accept(new ConnectionEnd(server.device, qp -> qp.transport(Transport.UC)).qp))
                 .hasMessageContaining("asks for RC");
         request.accept(server.qp);
         assertThatThrownBy(() -> request.reject(new byte[0])).hasMessageContaining("is closed");
@@ -339,8 +339,8 @@ class ConnectionManagerTest {
         SplittableRandom random = new SplittableRandom(1);
         for (int round = 0; round < 300; round++) {
             frames.clear();
-            Side near = new Side(client.device, qp -> qp);
-            Side far = new Side(server.device, qp -> qp);
+            ConnectionEnd near = new ConnectionEnd(client.device, qp -> qp);
+            ConnectionEnd far = new ConnectionEnd(server.device, qp -> qp);
             near.qp.connect(address);
             for (int step = 0; step < 12; step++) {
                 after(random.nextLong(1, 300) * MS);
@@ -379,7 +379,7 @@ class ConnectionManagerTest {
     }
 
     private void assertBothCanWrite() throws InterruptedException {
-        for (Side side : List.of(client, server)) {
+        for (ConnectionEnd side : List.of(client, server)) {
             side.qp.post(side.writeTo(side.equals(client) ? server : client).buffer(side.region, 0, 2000));
             after(MS);
             assertThat(side.next().status()).isEqualTo(CompletionStatus.SUCCESS);

@@ -15,9 +15,9 @@ class LargeMemoryTest {
         DeviceOptions options =
                 DeviceOptions.builder().threading(Threading.CALLER).pathMtu(256).build();
         try (DevicePair pair = DevicePair.open(options, options)) {
-            Side near = new Side(pair.first(), qp -> qp);
-            Side far = new Side(pair.second(), qp -> qp);
-            Side.connect(near, far);
+            ConnectionEnd near = new ConnectionEnd(pair.first(), qp -> qp);
+            ConnectionEnd far = new ConnectionEnd(pair.second(), qp -> qp);
+            ConnectionEnd.connect(near, far);
             MemoryRegion local = near.domain.allocate(GIB, Access.LOCAL_WRITE);
             MemoryRegion remote = far.domain.allocate(2L * GIB + 4096, Access.values());
             long offset = GIB + 101;

@@ -29,16 +29,16 @@ class MisuseTest {
 
     private volatile Consumer<String> trace = line -> {};
     private DevicePair pair;
-    private Side near;
-    private Side far;
+    private ConnectionEnd near;
+    private ConnectionEnd far;
 
     private void open(Transport transport) {
         DeviceOptions.Builder options = DeviceOptions.builder().threading(threading);
         DeviceOptions untraced = options.build();
         pair = DevicePair.open(options.trace(line -> trace.accept(line)).build(), untraced);
-        near = new Side(pair.first(), qp -> qp.transport(transport));
-        far = new Side(pair.second(), qp -> qp.transport(transport));
-        Side.connect(near, far);
+        near = new ConnectionEnd(pair.first(), qp -> qp.transport(transport));
+        far = new ConnectionEnd(pair.second(), qp -> qp.transport(transport));
+        ConnectionEnd.connect(near, far);
     }
 
     @AfterEach
@@ -59,7 +59,7 @@ class MisuseTest {
 
         near.qp.reset();
         far.qp.reset();
-        Side.connect(near, far);
+        ConnectionEnd.connect(near, far);
         near.qp.post(near.writeTo(far).inline(new byte[] {3}));
         assertThat(near.next().isSuccess()).isTrue();
         assertThat(far.region.buffer().get(0)).isEqualTo((byte) 3);

@@ -17,8 +17,8 @@ class PacingTest {
     @ValueSource(doubles = {10e6, 100e6, 2e9})
     void aPacedQpSendsItsPayloadAtThatRateFromItsChosenPort(double bitsPerSecond) {
         VirtualPair pair = new VirtualPair(1, false, options -> options, options -> options);
-        Side near = new Side(pair.devices.get(0), qp -> qp);
-        Side far = new Side(pair.devices.get(1), qp -> qp);
+        ConnectionEnd near = new ConnectionEnd(pair.devices.get(0), qp -> qp);
+        ConnectionEnd far = new ConnectionEnd(pair.devices.get(1), qp -> qp);
         near.qp.connect(
                 far.qp.endpoint(),
                 ConnectOptions.builder()
@@ -48,8 +48,8 @@ class PacingTest {
     @Test
     void aFlowLabelGoesIntoTheHeaderAndChoosesTheSourcePortAsOnLinux() {
         VirtualPair pair = new VirtualPair(1, true, options -> options, options -> options);
-        Side near = new Side(pair.devices.get(0), qp -> qp);
-        Side far = new Side(pair.devices.get(1), qp -> qp);
+        ConnectionEnd near = new ConnectionEnd(pair.devices.get(0), qp -> qp);
+        ConnectionEnd far = new ConnectionEnd(pair.devices.get(1), qp -> qp);
         near.qp.connect(
                 far.qp.endpoint(),
                 ConnectOptions.builder()

@@ -14,10 +14,10 @@ class SharingTest {
     @Test
     void aQpThatIsStuckWithTheWholeWindowHoldsUpAnotherOnlyBriefly() {
         VirtualPair pair = new VirtualPair(1, false, options -> options, options -> options);
-        Side stuck = new Side(pair.devices.get(0), qp -> qp);
-        Side near = new Side(pair.devices.get(0), qp -> qp);
-        Side far = new Side(pair.devices.get(1), qp -> qp);
-        Side.connect(near, far);
+        ConnectionEnd stuck = new ConnectionEnd(pair.devices.get(0), qp -> qp);
+        ConnectionEnd near = new ConnectionEnd(pair.devices.get(0), qp -> qp);
+        ConnectionEnd far = new ConnectionEnd(pair.devices.get(1), qp -> qp);
+        ConnectionEnd.connect(near, far);
         stuck.qp.connect(
                 new Endpoint(far.qp.endpoint().address(), 5, 0),
                 ConnectOptions.builder().ackTimeout(0).build());
@@ -34,17 +34,17 @@ class SharingTest {
     @Test
     void readsFromASlowResponderTakeTurnsShortEnoughForTheirTimeouts() {
         VirtualPair pair = new VirtualPair(1, false, options -> options, options -> options.lineRate(5e6));
-        List<Side> readers = new ArrayList<>();
+        List<ConnectionEnd> readers = new ArrayList<>();
         for (int i = 0; i < 8; i++) {
-            Side near = new Side(pair.devices.get(0), qp -> qp);
-            Side far = new Side(pair.devices.get(1), qp -> qp);
-            Side.connect(near, far);
+            ConnectionEnd near = new ConnectionEnd(pair.devices.get(0), qp -> qp);
+            ConnectionEnd far = new ConnectionEnd(pair.devices.get(1), qp -> qp);
+            ConnectionEnd.connect(near, far);
             near.qp.post(new SendRequest()
                     .read(far.region.address(), far.region.remoteKey())
                     .buffer(near.region));
             readers.add(near);
         }
-        for (Side reader : readers) {
+        for (ConnectionEnd reader : readers) {
             assertThat(pair.runUntil(() -> reader.cq.poll(completion), 5 * Time.SECOND_NS))
                     .isTrue();
             assertThat(completion.status()).isEqualTo(CompletionStatus.SUCCESS);
@@ -54,8 +54,8 @@ class SharingTest {
     @Test
     void aSharedReceiveThatAClosedQpWasFillingIsFlushed() {
         VirtualPair pair = new VirtualPair(1, false, options -> options, options -> options);
-        Side near = new Side(pair.devices.get(0), qp -> qp);
-        Side far = new Side(pair.devices.get(1), qp -> qp);
+        ConnectionEnd near = new ConnectionEnd(pair.devices.get(0), qp -> qp);
+        ConnectionEnd far = new ConnectionEnd(pair.devices.get(1), qp -> qp);
         SharedReceiveQueue shared = far.domain.createSharedReceiveQueue(4, 1);
         QueuePair taker = far.domain.createQueuePair(
                 QueuePairOptions.builder(far.cq).sharedReceiveQueue(shared).build());

@@ -21,7 +21,7 @@ class StarvationTest {
             write(pair, 3);
         }
         pair.runUntil(() -> false, MS);
-        Side free = write(pair, 5);
+        ConnectionEnd free = write(pair, 5);
         assertThat(pair.runUntil(() -> free.cq.poll(new Completion()), MS)).isTrue();
     }
 
@@ -32,8 +32,8 @@ class StarvationTest {
         pair.runUntil(() -> false, MS);
         InetSocketAddress nobody =
                 new InetSocketAddress(pair.devices.get(1).addresses().get(0), 1);
-        Connection paused = new Side(pair.devices.get(0), qp -> qp).qp.connect(nobody, at(3));
-        Connection free = new Side(pair.devices.get(0), qp -> qp).qp.connect(nobody, at(5));
+        Connection paused = new ConnectionEnd(pair.devices.get(0), qp -> qp).qp.connect(nobody, at(3));
+        Connection free = new ConnectionEnd(pair.devices.get(0), qp -> qp).qp.connect(nobody, at(5));
         pair.runUntil(() -> false, MS);
         assertThat(List.of(paused.state(), free.state()))
                 .containsExactly(ConnectionState.CONNECTING, ConnectionState.FAILED);
@@ -49,7 +49,7 @@ class StarvationTest {
                 false,
                 options -> side == 0 ? options.fault(fault) : options,
                 options -> side == 1 ? options.fault(fault) : options);
-        Side near = write(pair, 0);
+        ConnectionEnd near = write(pair, 0);
         assertThat(pair.runUntil(() -> near.cq.poll(new Completion()), 100 * MS))
                 .isTrue();
         assertThat(pair.nowNs).isBetween(5 * MS, 6 * MS);
@@ -68,9 +68,9 @@ class StarvationTest {
         pair.links.get(0).sendCostNs = 330;
         pair.links.get(1).receiveCostNs = 4_000;
         pair.links.get(1).ringSlots = 2048;
-        Side near = new Side(pair.devices.get(0), qp -> qp);
-        Side far = new Side(pair.devices.get(1), qp -> qp);
-        Side.connect(near, far);
+        ConnectionEnd near = new ConnectionEnd(pair.devices.get(0), qp -> qp);
+        ConnectionEnd far = new ConnectionEnd(pair.devices.get(1), qp -> qp);
+        ConnectionEnd.connect(near, far);
         SendRequest write = near.writeTo(far).buffer(near.region).unsignalled();
         double[] lowestBps = {Double.POSITIVE_INFINITY};
         pair.runUntil(
@@ -86,9 +86,9 @@ class StarvationTest {
         assertThat(lowestBps[0]).isLessThan(8e9);
     }
 
-    private static Side write(VirtualPair pair, int priority) {
-        Side near = new Side(pair.devices.get(0), qp -> qp);
-        Side far = new Side(pair.devices.get(1), qp -> qp);
+    private static ConnectionEnd write(VirtualPair pair, int priority) {
+        ConnectionEnd near = new ConnectionEnd(pair.devices.get(0), qp -> qp);
+        ConnectionEnd far = new ConnectionEnd(pair.devices.get(1), qp -> qp);
         near.qp.connect(far.qp.endpoint(), at(priority));
         far.qp.connect(near.qp.endpoint(), at(priority));
         near.qp.post(near.writeTo(far).buffer(near.region));

@@ -27,8 +27,8 @@ class VerbsTest {
     Threading threading;
 
     private DevicePair pair;
-    private Side near;
-    private Side far;
+    private ConnectionEnd near;
+    private ConnectionEnd far;
 
     @BeforeEach
     void connect() {
@@ -37,9 +37,9 @@ class VerbsTest {
                 .busyPoll(Duration.ZERO)
                 .build();
         pair = DevicePair.open(options, options);
-        near = new Side(pair.first(), qp -> qp.maxBuffers(3).sendDepth(4096));
-        far = new Side(pair.second(), qp -> qp.maxBuffers(3).receiveDepth(2));
-        Side.connect(near, far);
+        near = new ConnectionEnd(pair.first(), qp -> qp.maxBuffers(3).sendDepth(4096));
+        far = new ConnectionEnd(pair.second(), qp -> qp.maxBuffers(3).receiveDepth(2));
+        ConnectionEnd.connect(near, far);
     }
 
     @AfterEach
@@ -121,8 +121,8 @@ class VerbsTest {
 
     @Test
     void aDatagramSaysWhoSentIt() throws InterruptedException {
-        Side from = new Side(pair.first(), qp -> qp.transport(Transport.UD));
-        Side to = new Side(pair.second(), qp -> qp.transport(Transport.UD));
+        ConnectionEnd from = new ConnectionEnd(pair.first(), qp -> qp.transport(Transport.UD));
+        ConnectionEnd to = new ConnectionEnd(pair.second(), qp -> qp.transport(Transport.UD));
         from.qp.bind(1);
         to.qp.bind(2);
         to.qp.post(new ReceiveRequest().buffer(to.region));
@@ -155,7 +155,7 @@ class VerbsTest {
                 QueuePairOptions.builder(far.cq).sharedReceiveQueue(shared).build();
         QueuePair doomed = far.domain.createQueuePair(options);
         QueuePair healthy = far.domain.createQueuePair(options);
-        Side sender = new Side(pair.first(), qp -> qp);
+        ConnectionEnd sender = new ConnectionEnd(pair.first(), qp -> qp);
         sender.qp.connect(healthy.endpoint());
         healthy.connect(sender.qp.endpoint());
         shared.post(new ReceiveRequest().id(1));
@@ -320,10 +320,10 @@ class VerbsTest {
             near.writeTo(far).inline(new byte[8])
         };
         Completion completion = new Completion();
-        Duration patience = Duration.ofSeconds(30);
+        Duration retransmission = Duration.ofSeconds(30);
         for (int i = 0; i < messages; i++) {
             near.qp.post(requests[i % requests.length]);
-            if (!near.cq.await(completion, patience) || !completion.isSuccess()) {
+            if (!near.cq.await(completion, retransmission) || !completion.isSuccess()) {
                 throw new AssertionError(completion);
             }
         }

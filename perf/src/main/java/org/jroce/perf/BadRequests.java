@@ -40,9 +40,9 @@ public final class BadRequests {
             return;
         }
         nextLookNs += INTERVAL.toNanos();
-        Map<String, Long> counters = Drops.since(atStart, device.counters());
+        Map<String, Long> counters = DropReport.since(atStart, device.counters());
         counters.keySet().retainAll(DAMAGE);
-        Drops.describe(counters).ifPresent(drops -> {
+        DropReport.describe(counters).ifPresent(drops -> {
             hasTold = true;
             notices.accept("warning: dropped while waiting for a client: " + drops);
         });

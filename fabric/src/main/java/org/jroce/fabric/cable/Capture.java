@@ -16,7 +16,7 @@ import org.jroce.fabric.clock.Timeline;
 
 /** Writes a simulated link's frames to a pcap file, as they would be on a real one: whole, and with a good ICRC. */
 public final class Capture implements AutoCloseable {
-    private final Parcels parcels;
+    private final PacketPool parcels;
     private final PcapWriter writer;
     private final Request request;
     private final Packet packet = new Packet();
@@ -37,7 +37,7 @@ public final class Capture implements AutoCloseable {
 
     private record Sent(long timePs, Frame frame) {}
 
-    public Capture(Parcels parcels, Request request) {
+    public Capture(PacketPool parcels, Request request) {
         this.parcels = parcels;
         this.request = request;
         this.writer = new PcapWriter(request.file(), () -> stampNs);
@@ -47,7 +47,7 @@ public final class Capture implements AutoCloseable {
         return frames + recent.size() > request.maxFrames();
     }
 
-    void record(Parcel parcel, long nowPs) {
+    void record(PacketBuffer parcel, long nowPs) {
         if (nowPs < EventQueue.toPs(request.fromNs()) || frames > request.maxFrames()) {
             return;
         }

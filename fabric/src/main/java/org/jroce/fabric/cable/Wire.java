@@ -13,14 +13,14 @@ import org.jspecify.annotations.Nullable;
 public final class Wire extends Event {
     private final EventQueue events;
     private final EventQueue farEvents;
-    private final Parcels parcels;
+    private final PacketPool parcels;
     private final double rateBps;
     private final double psPerByte;
     private final long delayPs;
-    private final ParcelLine inFlight = new ParcelLine();
+    private final PacketQueue inFlight = new PacketQueue();
     private final Drops drops = new Drops();
 
-    private Consumer<Parcel> receiver;
+    private Consumer<PacketBuffer> receiver;
     private @Nullable Capture capture;
     private @Nullable RandomGenerator dice;
     private double lossRate;
@@ -29,7 +29,7 @@ public final class Wire extends Event {
     private long sentLineBytes;
 
     /** @param farEvents the clock at its receiving end */
-    public Wire(EventQueue events, EventQueue farEvents, Parcels parcels, double rateBps, long delayNs) {
+    public Wire(EventQueue events, EventQueue farEvents, PacketPool parcels, double rateBps, long delayNs) {
         this.farEvents = farEvents;
         this.events = events;
         this.parcels = parcels;
@@ -48,7 +48,7 @@ public final class Wire extends Event {
         return roundTripBytes + 4L * Frame.lineBytesOf(longestFrameBytes) + Frame.lineBytesOf(PauseFrame.LENGTH);
     }
 
-    public void connectTo(Consumer<Parcel> receiver) {
+    public void connectTo(Consumer<PacketBuffer> receiver) {
         this.receiver = receiver;
     }
 
@@ -97,7 +97,7 @@ public final class Wire extends Event {
     }
 
     /** It must be free. */
-    public void send(Parcel parcel) {
+    public void send(PacketBuffer parcel) {
         int lineBytes = Frame.lineBytesOf(parcel.wireBytes);
         sentLineBytes += lineBytes;
         freePs = events.nowPs() + (long) (lineBytes * psPerByte + 0.5);
@@ -119,14 +119,14 @@ public final class Wire extends Event {
 
     @Override
     protected void fire() {
-        Parcel parcel = inFlight.remove();
+        PacketBuffer parcel = inFlight.remove();
         if (!inFlight.isEmpty()) {
             farEvents.schedule(this, inFlight.first().arrivalPs);
         }
         receiver.accept(parcel);
     }
 
-    private void lose(Parcel parcel, DropReason reason) {
+    private void lose(PacketBuffer parcel, DropReason reason) {
         drops.add(reason, 1);
         parcels.recycle(parcel);
     }

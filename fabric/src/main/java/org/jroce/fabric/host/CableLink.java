@@ -6,30 +6,30 @@ import org.jroce.core.observe.Counters;
 import org.jroce.core.units.Time;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.PauseFrame;
-import org.jroce.fabric.cable.Parcel;
-import org.jroce.fabric.cable.Parcels;
+import org.jroce.fabric.cable.PacketBuffer;
+import org.jroce.fabric.cable.PacketPool;
 import org.jroce.fabric.cable.Wire;
 import org.jroce.fabric.clock.EventQueue;
 import org.jspecify.annotations.Nullable;
 
 /** The engine's link in a simulation. It takes a frame only when the wire is free, so the wire sets the pace. */
 final class CableLink implements Link {
-    private final Parcels parcels;
+    private final PacketPool parcels;
     private final Wire wire;
     private final ReceiveBuffer buffer;
     private final PauseFrame pause = new PauseFrame();
-    private @Nullable Parcel arrived;
+    private @Nullable PacketBuffer arrived;
     private long pauseFramesSent;
     private long firstPauseNs = Time.NEVER;
 
-    CableLink(Parcels parcels, Wire wire, ReceiveBuffer buffer) {
+    CableLink(PacketPool parcels, Wire wire, ReceiveBuffer buffer) {
         this.parcels = parcels;
         this.wire = wire;
         this.buffer = buffer;
     }
 
     /** The engine must run before the next one comes. */
-    void offer(Parcel parcel) {
+    void offer(PacketBuffer parcel) {
         arrived = parcel;
     }
 
@@ -44,7 +44,7 @@ final class CableLink implements Link {
 
     @Override
     public int receive(Consumer<Frame> handler, int maxFrames) {
-        Parcel parcel = arrived;
+        PacketBuffer parcel = arrived;
         if (parcel == null) {
             return 0;
         }
@@ -61,7 +61,7 @@ final class CableLink implements Link {
 
     @Override
     public void commit(Frame frame) {
-        Parcel parcel = parcels.pack(frame);
+        PacketBuffer parcel = parcels.pack(frame);
         if (parcel.isMacControl() && pause.parse(frame)) {
             pauseFramesSent += pause.quanta(Integer.numberOfTrailingZeros(pause.priorities())) > 0 ? 1 : 0;
         }

@@ -12,8 +12,8 @@ import org.jroce.core.observe.Counter;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Route;
 import org.jroce.fabric.cable.Drops;
-import org.jroce.fabric.cable.Parcel;
-import org.jroce.fabric.cable.Parcels;
+import org.jroce.fabric.cable.PacketBuffer;
+import org.jroce.fabric.cable.PacketPool;
 import org.jroce.fabric.cable.Wire;
 import org.jroce.fabric.clock.Event;
 import org.jroce.fabric.clock.EventQueue;
@@ -57,7 +57,7 @@ public final class Host extends Event {
             Wire wire,
             long delayNs,
             EventQueue events,
-            Parcels parcels,
+            PacketPool parcels,
             RandomGenerator random) {
         this.number = number;
         this.settings = settings;
@@ -84,7 +84,7 @@ public final class Host extends Event {
     }
 
     /** Takes a frame from the cable. The port itself heeds a pause frame, even if the host has stalled. */
-    public void receive(Parcel parcel) {
+    public void receive(PacketBuffer parcel) {
         if (parcel.isMacControl()) {
             deliver(parcel);
         } else if (buffer.hold(parcel)) {
@@ -98,7 +98,7 @@ public final class Host extends Event {
         fire();
     }
 
-    private void deliver(Parcel parcel) {
+    private void deliver(PacketBuffer parcel) {
         link.offer(parcel);
         fire();
     }

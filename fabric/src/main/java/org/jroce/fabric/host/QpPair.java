@@ -14,8 +14,8 @@ import org.jroce.transport.memory.HollowMemory;
 import org.jroce.transport.memory.Memory;
 import org.jroce.transport.memory.Region;
 import org.jroce.transport.memory.Rights;
-import org.jroce.transport.qp.Connection;
 import org.jroce.transport.qp.QpConfig;
+import org.jroce.transport.qp.QpConnection;
 import org.jroce.transport.qp.RateLimiter;
 import org.jroce.transport.queue.PostRecord;
 import org.jroce.transport.queue.QueueShape;
@@ -99,7 +99,7 @@ public final class QpPair {
                 Math.min(settings.pathMtuBytes(), peer.host.settings().pathMtuBytes());
         Route route = marking.applyTo(own.host.routeTo(peer.host));
         own.qp.toReadyToReceive(
-                new Connection(route, peer.qp.qpn(), 0, pathMtuBytes, marking.trafficClass()),
+                new QpConnection(route, peer.qp.qpn(), 0, pathMtuBytes, marking.trafficClass()),
                 new ResponderPolicy(RNR_TIMER_CODE, depth, true));
         own.qp.toReadyToSend(
                 0,

@@ -5,27 +5,31 @@ import org.jroce.core.units.Time;
 import org.jroce.core.wire.Frame;
 import org.jroce.fabric.cable.DropReason;
 import org.jroce.fabric.cable.Drops;
-import org.jroce.fabric.cable.Parcel;
-import org.jroce.fabric.cable.ParcelLine;
-import org.jroce.fabric.cable.Parcels;
+import org.jroce.fabric.cable.PacketBuffer;
+import org.jroce.fabric.cable.PacketPool;
+import org.jroce.fabric.cable.PacketQueue;
 import org.jroce.fabric.clock.Event;
 import org.jroce.fabric.clock.EventQueue;
 
 /** Where frames wait in a NIC whose host is slow or has stalled. A healthy host takes each at once. */
 final class ReceiveBuffer extends Event {
     private final EventQueue events;
-    private final Parcels parcels;
+    private final PacketPool parcels;
     private final HostSettings settings;
     private final long headroomBytes;
-    private final Consumer<Parcel> host;
-    private final ParcelLine line = new ParcelLine();
+    private final Consumer<PacketBuffer> host;
+    private final PacketQueue line = new PacketQueue();
     private final Drops drops = new Drops();
     private int stalls;
     private boolean backlogged;
     private long nextPs;
 
     ReceiveBuffer(
-            EventQueue events, Parcels parcels, HostSettings settings, long headroomBytes, Consumer<Parcel> host) {
+            EventQueue events,
+            PacketPool parcels,
+            HostSettings settings,
+            long headroomBytes,
+            Consumer<PacketBuffer> host) {
         this.events = events;
         this.parcels = parcels;
         this.settings = settings;
@@ -48,12 +52,12 @@ final class ReceiveBuffer extends Event {
     }
 
     /** Returns false if the frame has gone straight to the host. */
-    boolean hold(Parcel parcel) {
+    boolean hold(PacketBuffer parcel) {
         if (stalls == 0 && line.isEmpty() && nextPs <= events.nowPs()) {
             deliver(parcel);
             return false;
         }
-        int priority = parcel.vlanPriority() == Parcel.UNTAGGED ? parcel.dscp() >> 3 : parcel.vlanPriority();
+        int priority = parcel.vlanPriority() == PacketBuffer.UNTAGGED ? parcel.dscp() >> 3 : parcel.vlanPriority();
         boolean lossless = (settings.pfcPriorities() >> priority & 1) != 0;
         if (line.bytes() + parcel.wireBytes() > settings.receiveBufferBytes() + (lossless ? headroomBytes : 0)) {
             drops.add(DropReason.NIC_FULL, 1);
@@ -68,13 +72,13 @@ final class ReceiveBuffer extends Event {
 
     @Override
     protected void fire() {
-        Parcel parcel = line.remove();
+        PacketBuffer parcel = line.remove();
         backlogged &= line.bytes() > settings.receiveBufferBytes() / 4;
         deliver(parcel);
         scheduleNext();
     }
 
-    private void deliver(Parcel parcel) {
+    private void deliver(PacketBuffer parcel) {
         nextPs = events.nowPs() + (long) (8e12 * Frame.lineBytesOf(parcel.wireBytes()) / settings.receiveBps());
         host.accept(parcel);
     }

@@ -21,8 +21,8 @@ import org.jroce.core.wire.TrafficClass;
 import org.jroce.core.wire.TransitHeaders;
 import org.jroce.fabric.cable.DropReason;
 import org.jroce.fabric.cable.Drops;
-import org.jroce.fabric.cable.Parcel;
-import org.jroce.fabric.cable.Parcels;
+import org.jroce.fabric.cable.PacketBuffer;
+import org.jroce.fabric.cable.PacketPool;
 import org.jroce.fabric.cable.Wire;
 import org.jroce.fabric.clock.EventQueue;
 import org.jroce.fabric.result.QueueResult;
@@ -52,7 +52,7 @@ public final class LiveSwitch implements AutoCloseable {
 
     private final long startNs = System.nanoTime();
     private final EventQueue events = new EventQueue();
-    private final Parcels parcels = Parcels.ofWholeFrames(PromiscuousPort.MAX_FRAME_BYTES);
+    private final PacketPool parcels = PacketPool.ofWholeFrames(PromiscuousPort.MAX_FRAME_BYTES);
     private final Switch fabric;
     private final List<PromiscuousPort> sockets = new ArrayList<>();
     private final List<Consumer<Frame>> handlers = new ArrayList<>();
@@ -165,7 +165,7 @@ public final class LiveSwitch implements AutoCloseable {
         int known = addresses.portOf(headers.locate(frame).ethernet().destinationBits());
         for (int out = 0; out < sockets.size(); out++) {
             if (out != in.number() && (out == known || known == MacTable.UNKNOWN)) {
-                Parcel parcel = parcels.pack(frame);
+                PacketBuffer parcel = parcels.pack(frame);
                 parcel.unfinishedWork(unfinishedWork);
                 fabric.forward(parcel, in, fabric.ports().get(out));
             }

@@ -11,7 +11,7 @@ import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import org.jroce.cc.PauseRequests;
 import org.jroce.core.address.MacAddress;
-import org.jroce.fabric.cable.Parcels;
+import org.jroce.fabric.cable.PacketPool;
 import org.jroce.fabric.cable.Wire;
 import org.jroce.fabric.clock.EventQueue;
 import org.jroce.fabric.clock.Timeline;
@@ -32,7 +32,7 @@ public final class Network {
     private final Topology topology;
     private final Timeline timeline = new Timeline();
     private final List<EventQueue> clocks = new ArrayList<>();
-    private final Parcels parcels = Parcels.ofHeadersOnly();
+    private final PacketPool parcels = PacketPool.ofHeadersOnly();
     private final List<Host> hosts = new ArrayList<>();
     private final List<Switch> switches = new ArrayList<>();
     private final List<Router> routers = new ArrayList<>();
@@ -139,7 +139,7 @@ public final class Network {
         return timeline.common();
     }
 
-    public Parcels parcels() {
+    public PacketPool parcels() {
         return parcels;
     }
 

@@ -5,7 +5,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.agrona.collections.Hashing;
 import org.jroce.fabric.cable.DropReason;
-import org.jroce.fabric.cable.Parcel;
+import org.jroce.fabric.cable.PacketBuffer;
 import org.jroce.fabric.host.Host;
 import org.jroce.fabric.switching.Switch;
 import org.jroce.fabric.switching.SwitchPort;
@@ -28,7 +28,7 @@ public final class Router {
         this.portsByHost = portsByHost;
     }
 
-    void receive(Parcel parcel, SwitchPort in) {
+    void receive(PacketBuffer parcel, SwitchPort in) {
         if (parcel.isMacControl()) {
             in.onMacControl(parcel);
             return;

@@ -17,7 +17,7 @@ public record FlowResult(
         double goodputGbps,
         long bytes,
         @Nullable Double completionUs,
-        @Nullable Latency latency,
+        @Nullable MessageLatency latency,
         long cnps,
         long retransmittedPackets,
         long timeouts,

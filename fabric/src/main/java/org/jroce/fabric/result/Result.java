@@ -23,7 +23,7 @@ public record Result(
         long pauseFrames,
         long drops,
         Map<String, Long> dropsByReason,
-        List<Finding> findings,
+        List<SimFinding> findings,
         List<TenantResult> tenants,
         List<FlowResult> flows,
         List<QueueResult> queues,

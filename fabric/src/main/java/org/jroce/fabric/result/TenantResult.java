@@ -18,4 +18,4 @@ public record TenantResult(
         double goodputGbps,
         @Nullable Double jainIndex,
         @Nullable Double completionUs,
-        @Nullable Latency latency) {}
+        @Nullable MessageLatency latency) {}

@@ -11,8 +11,8 @@ import org.jroce.fabric.cable.Drops;
 import org.jroce.fabric.host.Host;
 import org.jroce.fabric.network.Network;
 import org.jroce.fabric.result.FlowResult;
-import org.jroce.fabric.result.Latency;
 import org.jroce.fabric.result.LinkResult;
+import org.jroce.fabric.result.MessageLatency;
 import org.jroce.fabric.result.QueueResult;
 import org.jroce.fabric.result.Result;
 import org.jroce.fabric.result.TenantResult;
@@ -125,8 +125,8 @@ record Ending(Scenario scenario, Network network, Cluster cluster, Sampler sampl
                 latency(probes.isEmpty() ? others : probes));
     }
 
-    private static @Nullable Latency latency(List<Flow> flows) {
-        return Latency.of(Latencies.sumNs(flows.stream().map(Flow::latencies)));
+    private static @Nullable MessageLatency latency(List<Flow> flows) {
+        return MessageLatency.of(Latencies.sumNs(flows.stream().map(Flow::latencies)));
     }
 
     /** Flows that ended in the warm-up count only among themselves. */

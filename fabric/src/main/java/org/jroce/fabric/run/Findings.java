@@ -17,9 +17,9 @@ import org.jroce.fabric.cable.DropReason;
 import org.jroce.fabric.cable.Drops;
 import org.jroce.fabric.host.Host;
 import org.jroce.fabric.network.Router;
-import org.jroce.fabric.result.Finding;
 import org.jroce.fabric.result.LinkResult;
 import org.jroce.fabric.result.QueueResult;
+import org.jroce.fabric.result.SimFinding;
 import org.jroce.fabric.switching.EgressQueue;
 import org.jroce.fabric.traffic.Flow;
 import org.jroce.fabric.watch.QueueWatch;
@@ -33,7 +33,7 @@ record Findings(Ending ending, List<QueueResult> queues, List<LinkResult> links)
     private static final double MUCH_SHALLOWER = 20;
     private static final double FULL = 0.8;
 
-    List<Finding> all() {
+    List<SimFinding> all() {
         PauseFindings pauses = new PauseFindings(ending, links);
         return Stream.of(
                         pauses.deadlock().stream(),
@@ -51,7 +51,7 @@ record Findings(Ending ending, List<QueueResult> queues, List<LinkResult> links)
     }
 
     /** A queue that a switch pauses may be deeper, but only passes on the trouble of one further along. */
-    private Finding bottleneck() {
+    private SimFinding bottleneck() {
         List<QueueResult> standing = queues.stream()
                 .filter(queue -> queue.meanBytes() >= STANDING_QUEUE_BYTES)
                 .toList();
@@ -59,7 +59,7 @@ record Findings(Ending ending, List<QueueResult> queues, List<LinkResult> links)
             LinkResult busiest = links.stream()
                     .max(Comparator.comparingDouble(LinkResult::utilization))
                     .orElseThrow();
-            return new Finding(
+            return new SimFinding(
                     "busiest_link",
                     "No queue stood for long. The busiest link was " + busiest.name() + ", at "
                             + Words.percent(busiest.utilization()) + ".",
@@ -86,21 +86,21 @@ record Findings(Ending ending, List<QueueResult> queues, List<LinkResult> links)
                     ? " It marked nothing, so DCQCN never heard of it."
                     : " ECN is off there, so DCQCN never heard of it.";
         }
-        return new Finding("bottleneck", text, List.of(queue.name()));
+        return new SimFinding("bottleneck", text, List.of(queue.name()));
     }
 
-    private Optional<Finding> clearedMarks() {
+    private Optional<SimFinding> clearedMarks() {
         return egressQueues()
                 .filter(queue -> queue.meter().clearedMarks() > 0)
                 .max(Comparator.comparingLong(queue -> queue.meter().clearedMarks()))
-                .map(queue -> new Finding(
+                .map(queue -> new SimFinding(
                         "cleared_marks",
                         queue + " cleared " + Words.count(queue.meter().clearedMarks(), "ECN mark")
                                 + " of earlier hops, so no CNP came of them.",
                         List.of(queue.toString())));
     }
 
-    private Optional<Finding> unevenEcmp() {
+    private Optional<SimFinding> unevenEcmp() {
         Map<String, LinkResult> byName =
                 links.stream().collect(Collectors.toMap(LinkResult::name, link -> link, (one, other) -> one));
         return ending.network().routers().stream()
@@ -113,7 +113,7 @@ record Findings(Ending ending, List<QueueResult> queues, List<LinkResult> links)
                 .filter(ways -> ways.get(0).utilization() > FULL
                         && spread(ways) > ways.get(0).utilization() / 2)
                 .max(Comparator.comparingDouble(Findings::spread))
-                .map(ways -> new Finding(
+                .map(ways -> new SimFinding(
                         "uneven_ecmp",
                         "ECMP was uneven at " + ways.get(0).from() + ". Of " + ways.size() + " equal ways, "
                                 + ways.get(0).name() + " was "
@@ -131,14 +131,14 @@ record Findings(Ending ending, List<QueueResult> queues, List<LinkResult> links)
         return ways.get(ways.size() - 1);
     }
 
-    private Optional<Finding> drops(DropReason reason) {
+    private Optional<SimFinding> drops(DropReason reason) {
         Map<String, Drops> places = ending.dropsByPlace();
         long total =
                 places.values().stream().mapToLong(drops -> drops.of(reason)).sum();
         return places.entrySet().stream()
                 .filter(place -> place.getValue().of(reason) > 0)
                 .max(Comparator.comparingLong(place -> place.getValue().of(reason)))
-                .map(worst -> new Finding(
+                .map(worst -> new SimFinding(
                         "drops",
                         "The fabric dropped " + Words.count(total, "frame") + " because " + reason.meaning() + ", "
                                 + (worst.getValue().of(reason) == total
@@ -149,7 +149,7 @@ record Findings(Ending ending, List<QueueResult> queues, List<LinkResult> links)
                         List.of(worst.getKey())));
     }
 
-    private Stream<Finding> flows() {
+    private Stream<SimFinding> flows() {
         return Stream.of(
                         about(
                                 "failed_flows",
@@ -176,18 +176,18 @@ record Findings(Ending ending, List<QueueResult> queues, List<LinkResult> links)
                 .flatMap(Optional::stream);
     }
 
-    private Optional<Finding> about(String kind, Predicate<Flow> applies, Function<Flow, String> words) {
+    private Optional<SimFinding> about(String kind, Predicate<Flow> applies, Function<Flow, String> words) {
         List<Flow> flows = ending.cluster().flows().stream().filter(applies).toList();
         return flows.stream()
                 .findFirst()
-                .map(first -> new Finding(
+                .map(first -> new SimFinding(
                         kind, Words.count(flows.size(), "flow") + words.apply(first) + ".", List.of(first.name())));
     }
 
-    private Optional<Finding> warmUp() {
+    private Optional<SimFinding> warmUp() {
         return ending.measuredFromNs() == ending.scenario().warmupNs()
                 ? Optional.empty()
-                : Optional.of(new Finding(
+                : Optional.of(new SimFinding(
                         "warmup", "The traffic ended during the warm-up, so the figures cover all of it.", List.of()));
     }
 

@@ -13,8 +13,8 @@ import org.jroce.core.units.Time;
 import org.jroce.core.units.Units;
 import org.jroce.fabric.host.Host;
 import org.jroce.fabric.host.Marking;
-import org.jroce.fabric.result.Finding;
 import org.jroce.fabric.result.LinkResult;
+import org.jroce.fabric.result.SimFinding;
 import org.jroce.fabric.switching.EgressQueue;
 import org.jroce.fabric.switching.PortSettings;
 import org.jroce.fabric.switching.QueueMeter;
@@ -26,12 +26,12 @@ import org.jroce.fabric.watch.QueueWatch;
 
 /** Puts into words where pauses began and how far they went, and any deadlock or storm. */
 record PauseFindings(Ending ending, List<LinkResult> links) {
-    Optional<Finding> deadlock() {
+    Optional<SimFinding> deadlock() {
         DeadlockWatch watch = ending.sampler().deadlocks();
         return watch.first().map(deadlock -> {
             List<String> cycle =
                     deadlock.cycle().stream().map(EgressQueue::toString).toList();
-            return new Finding(
+            return new SimFinding(
                     "deadlock",
                     "A PFC deadlock formed at " + Units.formatTime(deadlock.sinceNs())
                             + ". Each of these queues waited for the next, and the last for the first: "
@@ -42,7 +42,7 @@ record PauseFindings(Ending ending, List<LinkResult> links) {
     }
 
     /** A pause names a priority, so it holds a flow only if the NIC and the switch agree on the flow's. */
-    Optional<Finding> priorityMismatch() {
+    Optional<SimFinding> priorityMismatch() {
         Map<String, PortSettings> portsByPeer = new HashMap<>();
         ending.network()
                 .switches()
@@ -55,7 +55,7 @@ record PauseFindings(Ending ending, List<LinkResult> links) {
                     : marking.vlan() == null ? 0 : marking.priority();
             if (atSwitch != marking.priority()
                     && (port.losslessPriorities() & (1 << atSwitch | 1 << marking.priority())) != 0) {
-                return Optional.of(new Finding(
+                return Optional.of(new SimFinding(
                         "priority_mismatch",
                         "The NIC sends " + flow.name() + " at priority " + marking.priority()
                                 + ", but its switch queues it at " + atSwitch
@@ -66,7 +66,7 @@ record PauseFindings(Ending ending, List<LinkResult> links) {
         return Optional.empty();
     }
 
-    Optional<Finding> origin() {
+    Optional<SimFinding> origin() {
         Optional<Switch.FirstXoff> atSwitch = ending.network().switches().stream()
                 .flatMap(each -> each.firstXoff().stream())
                 .min(Comparator.comparingLong(Switch.FirstXoff::timeNs));
@@ -81,7 +81,7 @@ record PauseFindings(Ending ending, List<LinkResult> links) {
                 .or(() -> atSwitch.map(this::began));
     }
 
-    private Finding began(Switch.FirstXoff first) {
+    private SimFinding began(Switch.FirstXoff first) {
         SwitchPort port = first.port();
         String what = "switch " + port.owner().name() + " paused priority " + first.priority() + " of " + port.name();
         EgressQueue cause = first.cause();
@@ -90,7 +90,7 @@ record PauseFindings(Ending ending, List<LinkResult> links) {
                 : began(first.timeNs(), what + ", whose frames were waiting in " + cause, cause.toString());
     }
 
-    private Finding began(long timeNs, String when, String place) {
+    private SimFinding began(long timeNs, String when, String place) {
         List<LinkResult> paused =
                 links.stream().filter(link -> link.pausedShare() > 0).toList();
         String reach = paused.stream()
@@ -101,21 +101,21 @@ record PauseFindings(Ending ending, List<LinkResult> links) {
                         ending.measuredFromNs() > 0
                                 ? "No link was held after the warm-up."
                                 : "No link was held by them.");
-        return new Finding(
+        return new SimFinding(
                 "pauses",
                 "The pauses began at " + Units.formatTime(timeNs) + ", when " + when + ". " + reach,
                 List.of(place));
     }
 
-    Stream<Finding> storms() {
+    Stream<SimFinding> storms() {
         List<EgressQueue> shut = ending.sampler().queues().stream()
                 .map(QueueWatch::queue)
                 .filter(queue -> queue.meter().storms() > 0)
                 .sorted(Comparator.comparingLong(queue -> queue.meter().firstStormNs()))
                 .toList();
-        Stream<Finding> atSwitch = shut.stream().limit(1).map(first -> {
+        Stream<SimFinding> atSwitch = shut.stream().limit(1).map(first -> {
             QueueMeter meter = first.meter();
-            return new Finding(
+            return new SimFinding(
                     "watchdog",
                     "The watchdog shut " + first + " at " + Units.formatTime(meter.firstStormNs())
                             + (meter.storms() > 1 ? ", " + meter.storms() + " times in all" : "")
@@ -127,10 +127,10 @@ record PauseFindings(Ending ending, List<LinkResult> links) {
                                     : ""),
                     shut.stream().map(EgressQueue::toString).toList());
         });
-        Stream<Finding> atNic = ending.network().hosts().stream()
+        Stream<SimFinding> atNic = ending.network().hosts().stream()
                 .filter(host -> host.count(Counter.TX_PAUSE_STORM_ERROR_EVENTS) > 0)
                 .limit(1)
-                .map(host -> new Finding(
+                .map(host -> new SimFinding(
                         "nic_watchdog",
                         "The NIC of " + host.name() + " stopped its own pauses after "
                                 + Units.formatTime(host.settings().stormNs()) + ", and let its frames be dropped.",

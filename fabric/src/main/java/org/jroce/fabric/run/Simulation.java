@@ -8,7 +8,7 @@ import org.jroce.fabric.cable.Capture;
 import org.jroce.fabric.clock.EventQueue;
 import org.jroce.fabric.document.Entry;
 import org.jroce.fabric.document.Values;
-import org.jroce.fabric.network.Faults;
+import org.jroce.fabric.network.FaultScheduler;
 import org.jroce.fabric.network.Network;
 import org.jroce.fabric.result.Outcome;
 import org.jroce.fabric.result.Result;
@@ -43,7 +43,7 @@ public final class Simulation {
         this.outlastsFlows =
                 scenario.durationNs() > 0 && scenario.traffic().stream().anyMatch(Workload::isEndless);
         this.cluster = new Cluster(network.hosts(), random.split(), outlastsFlows ? () -> {} : network.timeline()::end);
-        Faults.schedule(scenario, network, random.split());
+        FaultScheduler.schedule(scenario, network, random.split());
         scenario.traffic().forEach(workload -> workload.start(cluster));
         this.sampler = new Sampler(scenario, network, cluster.flowsByTenant());
     }

@@ -19,7 +19,7 @@ public record Scenario(
         List<SwitchSettings> switches,
         List<HostSettings> hosts,
         List<Workload> traffic,
-        List<Fault> faults,
+        List<ScheduledFault> faults,
         long durationNs,
         long warmupNs,
         long seed) {
@@ -52,8 +52,8 @@ public record Scenario(
                 && traffic.stream().allMatch(workload -> workload.common().startNs() >= durationNs)) {
             throw root.get("duration").conflict("ends before any traffic starts");
         }
-        List<Fault> faults = root.find("faults").map(Entry::asList).orElse(List.of()).stream()
-                .map(entry -> Fault.of(entry, nodes))
+        List<ScheduledFault> faults = root.find("faults").map(Entry::asList).orElse(List.of()).stream()
+                .map(entry -> ScheduledFault.of(entry, nodes))
                 .toList();
         return new Scenario(topology, switches, nics.readAll(switches), traffic, faults, durationNs, warmupNs, seed);
     }

@@ -4,7 +4,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.jroce.fabric.result.Latency;
+import org.jroce.fabric.result.MessageLatency;
 import org.jroce.fabric.result.Result;
 import org.jroce.fabric.result.TenantResult;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +35,7 @@ public record Sweep(List<Point> points, int conflicts, int best) {
             boolean pareto) {
         static Point of(Variant variant, Result result) {
             TenantResult total = result.total();
-            Latency latency = total.latency();
+            MessageLatency latency = total.latency();
             return new Point(
                     variant.settings(),
                     total.goodputGbps(),

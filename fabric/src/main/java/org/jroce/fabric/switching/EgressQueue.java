@@ -2,12 +2,12 @@ package org.jroce.fabric.switching;
 
 import java.util.random.RandomGenerator;
 import org.jroce.core.wire.TrafficClass;
-import org.jroce.fabric.cable.Parcel;
-import org.jroce.fabric.cable.ParcelLine;
+import org.jroce.fabric.cable.PacketBuffer;
+import org.jroce.fabric.cable.PacketQueue;
 
 /** The frames of one priority that wait to leave through one port. */
 public final class EgressQueue {
-    final ParcelLine line = new ParcelLine();
+    final PacketQueue line = new PacketQueue();
     final QueueMeter meter = new QueueMeter();
     final QueueSettings settings;
     private final SwitchPort port;
@@ -24,7 +24,7 @@ public final class EgressQueue {
         this.settings = settings;
     }
 
-    void add(Parcel parcel, long nowPs) {
+    void add(PacketBuffer parcel, long nowPs) {
         if (line.isEmpty()) {
             waitingSincePs = nowPs;
         }
@@ -32,8 +32,8 @@ public final class EgressQueue {
         meter.onDepth(line.bytes(), nowPs);
     }
 
-    Parcel remove(long nowPs) {
-        Parcel parcel = line.remove();
+    PacketBuffer remove(long nowPs) {
+        PacketBuffer parcel = line.remove();
         waitingSincePs = nowPs;
         meter.onDepth(line.bytes(), nowPs);
         return parcel;
@@ -42,7 +42,7 @@ public final class EgressQueue {
     /**
      * Done as the frame leaves, by what is behind it. A mark made on arrival would be late by the time in the queue.
      */
-    void markIfCongested(Parcel parcel, RandomGenerator dice) {
+    void markIfCongested(PacketBuffer parcel, RandomGenerator dice) {
         Ecn ecn = settings.ecn();
         if (ecn != null
                 && line.bytes() > ecn.kminBytes()

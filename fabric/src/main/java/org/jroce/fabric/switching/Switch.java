@@ -11,8 +11,8 @@ import java.util.stream.Stream;
 import org.jroce.cc.PauseRequests;
 import org.jroce.core.wire.PauseFrame;
 import org.jroce.fabric.cable.DropReason;
-import org.jroce.fabric.cable.Parcel;
-import org.jroce.fabric.cable.Parcels;
+import org.jroce.fabric.cable.PacketBuffer;
+import org.jroce.fabric.cable.PacketPool;
 import org.jroce.fabric.cable.Wire;
 import org.jroce.fabric.clock.EventQueue;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Switch {
     final EventQueue events;
-    final Parcels parcels;
+    final PacketPool parcels;
     final RandomGenerator dice;
     final SharedBuffer buffer;
     final PauseFrame pauseFrame = new PauseFrame();
@@ -43,7 +43,7 @@ public final class Switch {
             int priority,
             @Nullable EgressQueue cause) {}
 
-    public Switch(String name, long bufferBytes, EventQueue events, Parcels parcels, RandomGenerator dice) {
+    public Switch(String name, long bufferBytes, EventQueue events, PacketPool parcels, RandomGenerator dice) {
         this.name = name;
         this.buffer = new SharedBuffer(bufferBytes);
         this.events = events;
@@ -60,7 +60,7 @@ public final class Switch {
     }
 
     /** Queues a frame at its way out, or drops it. */
-    public void forward(Parcel parcel, SwitchPort in, SwitchPort out) {
+    public void forward(PacketBuffer parcel, SwitchPort in, SwitchPort out) {
         int priority = in.classify(parcel);
         int bytes = parcel.wireBytes();
         EgressQueue queue = out.queue(priority);
@@ -88,16 +88,16 @@ public final class Switch {
     }
 
     /** Drops a frame that has no way out. */
-    public void refuse(Parcel parcel, SwitchPort in, DropReason reason) {
+    public void refuse(PacketBuffer parcel, SwitchPort in, DropReason reason) {
         drop(parcel, in, in.classify(parcel), reason);
     }
 
-    private void drop(Parcel parcel, SwitchPort port, int priority, DropReason reason) {
+    private void drop(PacketBuffer parcel, SwitchPort port, int priority, DropReason reason) {
         port.countDrops(priority, reason, 1);
         parcels.recycle(parcel);
     }
 
-    void release(Parcel parcel, int priority) {
+    void release(PacketBuffer parcel, int priority) {
         if (parcel.isLossless()) {
             SwitchPort in = ports.get(parcel.ingressPort());
             IngressAccount account = requireNonNull(in.account(priority));

@@ -6,7 +6,7 @@ import org.jroce.core.units.Time;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.TrafficClass;
 import org.jroce.fabric.cable.DropReason;
-import org.jroce.fabric.cable.Parcel;
+import org.jroce.fabric.cable.PacketBuffer;
 import org.jroce.fabric.cable.Wire;
 import org.jroce.fabric.clock.Event;
 import org.jroce.fabric.clock.EventQueue;
@@ -54,7 +54,7 @@ public final class SwitchPort extends Event {
     }
 
     /** Takes a frame that is meant for the port itself. */
-    public void onMacControl(Parcel parcel) {
+    public void onMacControl(PacketBuffer parcel) {
         if (owner.pauseFrame.parse(owner.parcels.unpack(parcel))) {
             usedPriorities |= pauses.onFrame(owner.pauseFrame, events.nowNs());
         }
@@ -62,7 +62,7 @@ public final class SwitchPort extends Event {
         fire();
     }
 
-    public int classify(Parcel parcel) {
+    public int classify(PacketBuffer parcel) {
         return settings.trustsVlan() ? Math.max(0, parcel.vlanPriority()) : priorityOfDscp[parcel.dscp()];
     }
 
@@ -87,7 +87,7 @@ public final class SwitchPort extends Event {
         scheduleNext();
     }
 
-    void enqueue(Parcel parcel, int priority) {
+    void enqueue(PacketBuffer parcel, int priority) {
         queues[priority].add(parcel, events.nowPs());
         waitingPriorities |= 1 << priority;
         usedPriorities |= 1 << priority;
@@ -133,7 +133,7 @@ public final class SwitchPort extends Event {
     }
 
     private void send(EgressQueue queue) {
-        Parcel parcel = dequeue(queue);
+        PacketBuffer parcel = dequeue(queue);
         arbiter.onSent(queue.priority(), parcel.wireBytes());
         queue.meter.sentBytes += parcel.wireBytes();
         queue.markIfCongested(parcel, owner.dice);
@@ -144,8 +144,8 @@ public final class SwitchPort extends Event {
         wire.send(parcel);
     }
 
-    private Parcel dequeue(EgressQueue queue) {
-        Parcel parcel = queue.remove(events.nowPs());
+    private PacketBuffer dequeue(EgressQueue queue) {
+        PacketBuffer parcel = queue.remove(events.nowPs());
         if (queue.line.isEmpty()) {
             waitingPriorities &= ~(1 << queue.priority());
         }

@@ -14,12 +14,12 @@ final class FlowWatch {
     final Series alpha = Series.ofInstants();
 
     private final Flow first;
-    private final Tally bytes;
+    private final RunningTotal bytes;
 
     FlowWatch(String name, List<Flow> flows) {
         this.name = name;
         this.first = flows.get(0);
-        this.bytes = new Tally(
+        this.bytes = new RunningTotal(
                 () -> (double) flows.stream().mapToLong(Flow::deliveredBytes).sum());
     }
 

@@ -13,15 +13,16 @@ final class LinkWatch {
     final Network.Outlet outlet;
     final Series pausedPercent = Series.ofMeans();
 
-    private final Tally busyPs;
-    private final List<Tally> pausedNs;
+    private final RunningTotal busyPs;
+    private final List<RunningTotal> pausedNs;
 
     LinkWatch(Network.Outlet outlet, int losslessPriorities) {
         this.outlet = outlet;
-        this.busyPs = new Tally(outlet.wire()::busyPs);
+        this.busyPs = new RunningTotal(outlet.wire()::busyPs);
         this.pausedNs = IntStream.range(0, TrafficClass.PRIORITIES)
                 .filter(priority -> (losslessPriorities >> priority & 1) != 0)
-                .mapToObj(priority -> new Tally(() -> (double) outlet.pausedNs().applyAsLong(priority)))
+                .mapToObj(priority ->
+                        new RunningTotal(() -> (double) outlet.pausedNs().applyAsLong(priority)))
                 .toList();
     }
 
@@ -35,7 +36,7 @@ final class LinkWatch {
 
     void startMeasuring() {
         busyPs.startMeasuring();
-        pausedNs.forEach(Tally::startMeasuring);
+        pausedNs.forEach(RunningTotal::startMeasuring);
     }
 
     LinkResult result(Topology topology, double measuredNs) {
@@ -45,7 +46,7 @@ final class LinkWatch {
                 topology.nameOf(outlet.to()),
                 outlet.wire().rateBps() / 1e9,
                 Math.min(1, busyPs.measured() / EventQueue.PS_PER_NS / measuredNs),
-                pausedNs.stream().mapToDouble(Tally::measured).max().orElse(0) / measuredNs,
+                pausedNs.stream().mapToDouble(RunningTotal::measured).max().orElse(0) / measuredNs,
                 outlet.wire().drops().total());
     }
 }

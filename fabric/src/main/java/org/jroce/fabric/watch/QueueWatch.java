@@ -11,18 +11,18 @@ public final class QueueWatch {
     final Series peaksKb = Series.ofPeaks();
 
     private final EgressQueue queue;
-    private final Tally byteTimePs;
-    private final Tally sentBytes;
-    private final Tally pausedNs;
+    private final RunningTotal byteTimePs;
+    private final RunningTotal sentBytes;
+    private final RunningTotal pausedNs;
     private long stepPeakBytes;
     private long maxBytes;
     private long peakBytes;
 
     public QueueWatch(EgressQueue queue, EventQueue events) {
         this.queue = queue;
-        this.byteTimePs = new Tally(() -> queue.meter().byteTimePs(events.nowPs()));
-        this.sentBytes = new Tally(() -> (double) queue.meter().sentBytes());
-        this.pausedNs = new Tally(() -> (double) queue.port().pausedNs(queue.priority()));
+        this.byteTimePs = new RunningTotal(() -> queue.meter().byteTimePs(events.nowPs()));
+        this.sentBytes = new RunningTotal(() -> (double) queue.meter().sentBytes());
+        this.pausedNs = new RunningTotal(() -> (double) queue.port().pausedNs(queue.priority()));
     }
 
     void onStep(int step) {
@@ -34,7 +34,7 @@ public final class QueueWatch {
     void startMeasuring() {
         collectPeak();
         maxBytes = 0;
-        List.of(byteTimePs, sentBytes, pausedNs).forEach(Tally::startMeasuring);
+        List.of(byteTimePs, sentBytes, pausedNs).forEach(RunningTotal::startMeasuring);
     }
 
     private void collectPeak() {

@@ -11,11 +11,11 @@ import org.jroce.core.units.Time;
 import org.jroce.fabric.host.HostSettings;
 import org.jroce.fabric.network.Network;
 import org.jroce.fabric.result.LinkResult;
-import org.jroce.fabric.result.Plot;
 import org.jroce.fabric.scenario.Scenario;
 import org.jroce.fabric.switching.SwitchPort;
 import org.jroce.fabric.topology.Topology;
 import org.jroce.fabric.traffic.Flow;
+import org.jroce.report.Plot;
 
 /** Samples the network in steps. Whenever its series are full, it doubles the step. */
 public final class Sampler {

@@ -159,8 +159,8 @@ public final class PacketLink implements Link {
     }
 
     @Override
-    public boolean formsTrains() {
-        return batch.formsTrains();
+    public boolean usesGso() {
+        return batch.usesGso();
     }
 
     @Override

@@ -11,8 +11,8 @@ import org.agrona.concurrent.UnsafeBuffer;
 import org.jroce.core.address.MacAddress;
 import org.jroce.core.wire.Ethernet;
 import org.jroce.core.wire.Frame;
-import org.jroce.core.wire.Train;
-import org.jroce.core.wire.TrainCutter;
+import org.jroce.core.wire.GsoBatch;
+import org.jroce.core.wire.GsoSegmenter;
 import org.jroce.linux.sys.Descriptor;
 import org.jroce.linux.sys.Errno;
 import org.jroce.linux.sys.LibC;
@@ -65,7 +65,7 @@ final class ReceiveRing implements AutoCloseable {
     private final Struct spill = new Struct(LONGEST_FRAME_BYTES);
     private final Frame spilledFrame = new Frame(spill.byteBuffer());
     private final Struct statistics = new Struct(8); // struct tpacket_stats
-    private final TrainCutter cutter = new TrainCutter();
+    private final GsoSegmenter cutter = new GsoSegmenter();
     private final int prefixBytes;
     private long trains;
     private long unspilled;
@@ -82,7 +82,7 @@ final class ReceiveRing implements AutoCloseable {
             socket.trySet(LibC.SOL_SOCKET, SO_RCVBUF, Struct.ofInts(PAYLOAD_BYTES));
         }
 
-        int slotPayloadBytes = slotsHoldTrains ? Train.MAX_BYTES : pathMtuBytes;
+        int slotPayloadBytes = slotsHoldTrains ? GsoBatch.MAX_BYTES : pathMtuBytes;
         int slotBytes = BitUtil.align(
                 SLOT_HEADER_BYTES + Frame.MAX_OVERHEAD_BYTES + slotPayloadBytes, BitUtil.CACHE_LINE_LENGTH);
         int blockBytes = slotsHoldTrains ? 4 * BLOCK_BYTES : BLOCK_BYTES;

@@ -5,8 +5,8 @@ import org.jroce.core.observe.Counter;
 import org.jroce.core.observe.Counters;
 import org.jroce.core.units.Time;
 import org.jroce.core.wire.Frame;
-import org.jroce.core.wire.Train;
-import org.jroce.core.wire.TrainCutter;
+import org.jroce.core.wire.GsoBatch;
+import org.jroce.core.wire.GsoSegmenter;
 import org.jroce.linux.sys.Descriptor;
 import org.jroce.linux.sys.Errno;
 import org.jroce.linux.sys.LibC;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Frames waiting to leave in one {@code sendmmsg} call. With offload, those that can are joined into trains. */
 final class SendBatch {
-    static final int MAX_PACKETS = Train.MAX_PACKETS;
+    static final int MAX_PACKETS = GsoBatch.MAX_PACKETS;
 
     private static final int ROOM_BYTES = BitUtil.align(VnetHeader.LENGTH + Frame.MAX_BYTES, BitUtil.CACHE_LINE_LENGTH);
 
@@ -37,12 +37,12 @@ final class SendBatch {
     private final Struct messages = new Struct(MAX_PACKETS * MESSAGE_BYTES);
     private final Struct vectors = new Struct(MAX_PACKETS * VECTOR_BYTES);
     private final Frame frame = new Frame(memory.byteBuffer());
-    private final Train train = new Train(memory);
+    private final GsoBatch train = new GsoBatch(memory);
     private final Counters tallies = new Counters();
     /** Held here, because the kernel reads it at each send. */
     private @Nullable Struct destination;
 
-    private boolean formsTrains;
+    private boolean usesGso;
     private volatile int refusal;
 
     /** Where the last message begins, and where the next frame is built. */
@@ -58,7 +58,7 @@ final class SendBatch {
     SendBatch(Descriptor socket, boolean hasVnetHeader, boolean offload) {
         this.socket = socket;
         this.prefixBytes = hasVnetHeader ? VnetHeader.LENGTH : 0;
-        this.formsTrains = offload && hasVnetHeader;
+        this.usesGso = offload && hasVnetHeader;
         for (int i = 0; i < MAX_PACKETS; i++) {
             messages.putLong(i * MESSAGE_BYTES + MESSAGE_VECTORS, vectors.address() + (long) i * VECTOR_BYTES);
             messages.putLong(i * MESSAGE_BYTES + MESSAGE_VECTOR_COUNT, 1);
@@ -74,8 +74,8 @@ final class SendBatch {
         }
     }
 
-    boolean formsTrains() {
-        return formsTrains;
+    boolean usesGso() {
+        return usesGso;
     }
 
     /** The error with which the kernel refused a train, or 0. */
@@ -92,7 +92,7 @@ final class SendBatch {
         int start = nextOffset + prefixBytes;
         int length = claimed.storedLength();
         packets++;
-        if (formsTrains && committed > 0 && train.tryAppend(start, length)) {
+        if (usesGso && committed > 0 && train.tryAppend(start, length)) {
             length = train.length();
         } else {
             beginMessage(start, length);
@@ -102,7 +102,7 @@ final class SendBatch {
     }
 
     private void beginMessage(int start, int length) {
-        if (formsTrains) {
+        if (usesGso) {
             closeTrain();
             train.begin(start, length);
         }
@@ -168,7 +168,7 @@ final class SendBatch {
         }
         int singleOffset = MAX_PACKETS * ROOM_BYTES;
         VnetHeader.writePlain(memory, singleOffset);
-        new TrainCutter().cut(frame.moveTo(offset + prefixBytes, length, length), segmentBytes, single -> {
+        new GsoSegmenter().cut(frame.moveTo(offset + prefixBytes, length, length), segmentBytes, single -> {
             int bytes = single.storedLength();
             memory.putBytes(singleOffset + prefixBytes, single.bytes(), 0, bytes);
             if (!sendOne(singleOffset, prefixBytes + bytes)) {
@@ -176,7 +176,7 @@ final class SendBatch {
                         Errno.last() == Errno.EMSGSIZE ? Counter.TX_OVERSIZE_DISCARDS : Counter.TX_REFUSED_DISCARDS, 1);
             } else {
                 // It was the train that it minded, and not the packets.
-                formsTrains = false;
+                usesGso = false;
                 refusal = errno;
             }
         });

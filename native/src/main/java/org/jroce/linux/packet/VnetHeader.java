@@ -3,7 +3,7 @@ package org.jroce.linux.packet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.agrona.concurrent.UnsafeBuffer;
-import org.jroce.core.wire.Train;
+import org.jroce.core.wire.GsoBatch;
 import org.jroce.core.wire.Udp;
 
 /**
@@ -40,7 +40,7 @@ final class VnetHeader {
         memory.putShort(at + Long.BYTES, (short) 0);
     }
 
-    static void write(UnsafeBuffer memory, int at, Train train) {
+    static void write(UnsafeBuffer memory, int at, GsoBatch train) {
         memory.putByte(at + FLAGS, NEEDS_CHECKSUM);
         memory.putByte(at + GSO_TYPE, GSO_UDP_L4);
         memory.putShort(at + HEADERS_LENGTH, (short) train.headersLength());

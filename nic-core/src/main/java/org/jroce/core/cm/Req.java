@@ -18,7 +18,7 @@ public record Req(
         int pathMtuBytes,
         int retries,
         Path path,
-        Patience patience,
+        Retransmission retransmission,
         PrivateData privateData)
         implements CmMessage {
     public static final int PRIVATE_DATA_BYTES = 92;
@@ -38,7 +38,7 @@ public record Req(
             int ackTimeoutCode) {}
 
     /** How long each end waits for an answer to a CM message, and how often it sends the message again. */
-    public record Patience(int timeoutCode, int retries) {}
+    public record Retransmission(int timeoutCode, int retries) {}
 
     static Req read(Body body) {
         int mtuCode = body.bits(50, 0, 4);
@@ -69,7 +69,7 @@ public record Req(
                         body.bits(93, 0, 8),
                         body.bits(94, 0, 4),
                         body.bits(95, 0, 5)),
-                new Patience(body.bits(47, 0, 5), body.bits(51, 0, 4)),
+                new Retransmission(body.bits(47, 0, 5), body.bits(51, 0, 4)),
                 body.privateData(140));
     }
 
@@ -81,15 +81,15 @@ public record Req(
                 .bits(32, 0, 24, qp.qpn())
                 .bits(35, 0, 8, qp.responderResources())
                 .bits(39, 0, 8, qp.initiatorDepth())
-                .bits(43, 0, 5, patience.timeoutCode)
+                .bits(43, 0, 5, retransmission.timeoutCode)
                 .bits(43, 5, 2, service == Service.UC ? 1 : 0)
                 .bits(44, 0, 24, qp.startingPsn())
-                .bits(47, 0, 5, patience.timeoutCode)
+                .bits(47, 0, 5, retransmission.timeoutCode)
                 .bits(47, 5, 3, retries)
                 .bits(48, 0, 16, Bth.DEFAULT_PKEY)
                 .bits(50, 0, 4, Integer.numberOfTrailingZeros(pathMtuBytes) - 7)
                 .bits(50, 5, 3, qp.rnrRetries())
-                .bits(51, 0, 4, patience.retries)
+                .bits(51, 0, 4, retransmission.retries)
                 .bits(51, 4, 1, qp.usesSrq() ? 1 : 0)
                 .bits(52, 0, 32, PERMISSIVE_LIDS)
                 .gid(56, path.senderGid)

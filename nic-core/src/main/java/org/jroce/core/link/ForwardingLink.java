@@ -39,8 +39,8 @@ public abstract class ForwardingLink implements Link {
     }
 
     @Override
-    public boolean formsTrains() {
-        return inner.formsTrains();
+    public boolean usesGso() {
+        return inner.usesGso();
     }
 
     @Override

@@ -50,7 +50,7 @@ public interface Link extends AutoCloseable {
     boolean flush(long nowNs);
 
     /** Whether it joins packets into trains, which makes a long batch as cheap as a short one. */
-    default boolean formsTrains() {
+    default boolean usesGso() {
         return false;
     }
 

@@ -19,7 +19,7 @@ public enum Operation {
     }
 
     /** True for the requests whose response carries data, and stands in for their ACK. */
-    public boolean fetchesData() {
+    public boolean isReadOrAtomic() {
         return this == READ || isAtomic();
     }
 

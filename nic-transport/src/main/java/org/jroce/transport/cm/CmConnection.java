@@ -19,7 +19,7 @@ import org.jroce.core.cm.Subject;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.wire.Route;
 import org.jroce.core.wire.Service;
-import org.jroce.transport.qp.Connection;
+import org.jroce.transport.qp.QpConnection;
 import org.jroce.transport.rc.RequesterPolicy;
 import org.jspecify.annotations.Nullable;
 
@@ -34,17 +34,17 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CmConnection extends CmId {
     private final Req request;
-    private @Nullable Proposal proposal;
+    private @Nullable ConnectionParameters proposal;
     private @Nullable QpOffer peerOffer;
 
     /** The active end. */
-    CmConnection(CmContext context, Route route, int port, Proposal proposal) {
+    CmConnection(CmContext context, Route route, int port, ConnectionParameters proposal) {
         super(context, route, ServiceId.of(proposal.qp().service(), port), CmState.REQ_SENT);
         RequesterPolicy requester = proposal.requester();
         this.proposal = proposal;
         this.trafficClass = proposal.trafficClass();
         this.transactionId = context.newTransactionId();
-        this.patience = proposal.patience();
+        this.retransmission = proposal.retransmission();
         this.request = new Req(
                 localId,
                 serviceId,
@@ -60,7 +60,7 @@ public final class CmConnection extends CmId {
                         route.hopLimit(),
                         route.vlan() == null ? 0 : route.vlan().priority(),
                         requester.timeoutCode()),
-                patience,
+                retransmission,
                 withAddresses(proposal));
         sendUntilAnswered(request);
     }
@@ -92,7 +92,7 @@ public final class CmConnection extends CmId {
     }
 
     /** The terms that this proposal leads to, once the peer has made its offer. */
-    public Agreement agreement(Proposal own) {
+    public NegotiatedParameters agreement(ConnectionParameters own) {
         return agreement(own, requireNonNull(peerOffer), route);
     }
 
@@ -109,12 +109,12 @@ public final class CmConnection extends CmId {
      *
      * @param udpSourcePort 0 for the one that follows from the path
      */
-    public void accept(Proposal own, int udpSourcePort) {
+    public void accept(ConnectionParameters own, int udpSourcePort) {
         if (state() != CmState.REQ_RECEIVED) {
             return; // The peer has given up, and the state says so.
         }
         proposal = own;
-        patience = own.patience();
+        retransmission = own.retransmission();
         int responderResources =
                 Math.min(own.responder().maxFetches(), request.qp().initiatorDepth());
         int initiatorDepth = Math.min(own.requester().maxFetches(), request.qp().responderResources());
@@ -242,20 +242,20 @@ public final class CmConnection extends CmId {
         }
     }
 
-    private Agreement agreement(Proposal own, QpOffer peer, Route dataRoute) {
+    private NegotiatedParameters agreement(ConnectionParameters own, QpOffer peer, Route dataRoute) {
         // Each end sends from the PSN that the other announced, and waits after RNR NAKs as often as the other said.
-        Connection connection =
-                new Connection(dataRoute, peer.qpn(), own.startingPsn(), request.pathMtuBytes(), trafficClass);
+        QpConnection connection =
+                new QpConnection(dataRoute, peer.qpn(), own.startingPsn(), request.pathMtuBytes(), trafficClass);
         RequesterPolicy requester = new RequesterPolicy(
                 request.path().ackTimeoutCode(),
                 request.retries(),
                 peer.rnrRetries(),
                 // With none allowed a READ still leaves, and earns a NAK instead of an endless wait.
                 Math.max(1, Math.min(own.requester().maxFetches(), peer.responderResources())));
-        return new Agreement(connection, peer.startingPsn(), own.responder(), requester);
+        return new NegotiatedParameters(connection, peer.startingPsn(), own.responder(), requester);
     }
 
-    private boolean bringUpQp(Proposal own, QpOffer peer, Route dataRoute) {
+    private boolean bringUpQp(ConnectionParameters own, QpOffer peer, Route dataRoute) {
         boolean ready = own.qp().bringUp(agreement(own, peer, dataRoute));
         if (!ready) {
             refuse(RejectReason.NO_QP, PrivateData.NONE, "the QP left state INIT while it was being connected");
@@ -285,8 +285,8 @@ public final class CmConnection extends CmId {
         fail(CmFailure.local(explanation));
     }
 
-    private QpOffer offer(Proposal own, int responderResources, int initiatorDepth) {
-        Applicant qp = own.qp();
+    private QpOffer offer(ConnectionParameters own, int responderResources, int initiatorDepth) {
+        CmQp qp = own.qp();
         return new QpOffer(
                 context.guid,
                 qp.qpn(),

@@ -31,7 +31,7 @@ public abstract sealed class CmId permits CmConnection, CmLookup {
     int remoteId = CmMessage.NO_ID;
     int trafficClass;
     long transactionId;
-    Req.Patience patience = new Req.Patience(0, 0);
+    Req.Retransmission retransmission = new Req.Retransmission(0, 0);
     int peerPort;
     int peerQpn;
     PrivateData peerData = PrivateData.NONE;
@@ -121,7 +121,7 @@ public abstract sealed class CmId permits CmConnection, CmLookup {
     }
 
     /** The private data of the request that begins it. */
-    final PrivateData withAddresses(Proposal proposal) {
+    final PrivateData withAddresses(ConnectionParameters proposal) {
         int sourcePort = proposal.sourcePort() == 0 ? context.newSourcePort() : proposal.sourcePort();
         return new IpCmHeader(route.localGid(), sourcePort, route.remoteGid()).followedBy(proposal.privateData());
     }
@@ -153,13 +153,13 @@ public abstract sealed class CmId permits CmConnection, CmLookup {
     /** The answer ends the resending, by moving to another state. */
     final void sendUntilAnswered(CmMessage message) {
         unanswered = message;
-        retriesLeft = patience.retries();
+        retriesLeft = retransmission.retries();
         send(message);
         waitForAnswer(0);
     }
 
     final void waitForAnswer(long extraNs) {
-        timer.arm(context.clock.nanoTime() + CmMessage.timeoutNs(patience.timeoutCode()) + extraNs);
+        timer.arm(context.clock.nanoTime() + CmMessage.timeoutNs(retransmission.timeoutCode()) + extraNs);
     }
 
     final void repeatUnanswered() {
@@ -179,8 +179,8 @@ public abstract sealed class CmId permits CmConnection, CmLookup {
             repeatUnanswered();
             waitForAnswer(0);
         } else {
-            onNoAnswer(CmFailure.local(this + " did not answer over RDMA CM in " + (patience.retries() + 1)
-                    + " attempts, " + Units.formatTime(CmMessage.timeoutNs(patience.timeoutCode()))
+            onNoAnswer(CmFailure.local(this + " did not answer over RDMA CM in " + (retransmission.retries() + 1)
+                    + " attempts, " + Units.formatTime(CmMessage.timeoutNs(retransmission.timeoutCode()))
                     + " apart. Dropped on this device meanwhile: "
                     + device.since(deviceAtFirstRetry).describeDrops()
                     + ". The cause is not known: check for a RoCEv2 device on that address,"

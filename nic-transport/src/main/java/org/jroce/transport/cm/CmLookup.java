@@ -13,11 +13,11 @@ public final class CmLookup extends CmId {
     private int peerQkey;
 
     /** The end that asks. */
-    CmLookup(CmContext context, Route route, int port, Proposal proposal) {
+    CmLookup(CmContext context, Route route, int port, ConnectionParameters proposal) {
         super(context, route, ServiceId.of(Service.UD, port), CmState.REQ_SENT);
         this.trafficClass = proposal.trafficClass();
         this.transactionId = context.newTransactionId();
-        this.patience = proposal.patience();
+        this.retransmission = proposal.retransmission();
         sendUntilAnswered(new SidrReq(localId, serviceId, withAddresses(proposal)));
     }
 

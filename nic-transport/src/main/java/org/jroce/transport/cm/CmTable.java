@@ -95,8 +95,9 @@ final class CmTable {
         if (!(id instanceof CmConnection connection)) {
             return LONGEST_REPEATS_NS;
         }
-        Req.Patience patience = connection.request().patience();
-        return Math.min((patience.retries() + 1) * CmMessage.timeoutNs(patience.timeoutCode()), LONGEST_REPEATS_NS);
+        Req.Retransmission retransmission = connection.request().retransmission();
+        return Math.min(
+                (retransmission.retries() + 1) * CmMessage.timeoutNs(retransmission.timeoutCode()), LONGEST_REPEATS_NS);
     }
 
     /** The one that a message is for. One that cannot name our ID, because we never told it, names its request. */

@@ -67,7 +67,7 @@ public final class ConnectionManager {
         return context.table.size() == 0;
     }
 
-    public CmId connect(Route route, int port, Proposal proposal) {
+    public CmId connect(Route route, int port, ConnectionParameters proposal) {
         return proposal.qp().service() == Service.UD
                 ? new CmLookup(context, route, port, proposal)
                 : new CmConnection(context, route, port, proposal);

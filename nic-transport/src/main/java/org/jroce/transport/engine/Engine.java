@@ -20,7 +20,7 @@ import org.jroce.core.observe.Probe;
 import org.jroce.core.observe.TraceListener;
 import org.jroce.core.units.Time;
 import org.jroce.core.wire.Frame;
-import org.jroce.core.wire.Train;
+import org.jroce.core.wire.GsoBatch;
 import org.jroce.transport.cm.CmHost;
 import org.jroce.transport.cm.ConnectionManager;
 import org.jroce.transport.memory.RegionTable;
@@ -28,7 +28,7 @@ import org.jroce.transport.qp.AddressVector;
 import org.jroce.transport.qp.Nic;
 import org.jroce.transport.qp.NicSettings;
 import org.jroce.transport.qp.QpConfig;
-import org.jroce.transport.qp.QueuePair;
+import org.jroce.transport.qp.QpContext;
 import org.jroce.transport.queue.Handles;
 import org.jroce.transport.queue.PostRecord;
 import org.jroce.transport.queue.ReceiveQueue;
@@ -48,7 +48,7 @@ public final class Engine implements Agent {
     /** Small, because an ACK or CNP waits while a batch goes through the kernel, at some 5 us a frame. */
     private static final int SEND_BATCH = 16;
 
-    private static final int TRAIN_BATCH = Train.MAX_PACKETS;
+    private static final int TRAIN_BATCH = GsoBatch.MAX_PACKETS;
     private static final int RECEIVE_BATCH = 64;
     private static final int POST_RING_BYTES = 1 << 16;
 
@@ -72,7 +72,7 @@ public final class Engine implements Agent {
     private final MessageHandler postHandler = this::post;
     private final Consumer<Frame> frameHandler;
 
-    private @Nullable Guests guests;
+    private @Nullable ExternalPosts guests;
     private long nowNs;
     private boolean linkIsFull;
     private boolean hasOtherPosters;
@@ -150,12 +150,12 @@ public final class Engine implements Agent {
         hasOtherPosters = true;
     }
 
-    public void host(Guests guests) {
+    public void host(ExternalPosts guests) {
         this.guests = guests;
     }
 
     private int send() {
-        int work = nic.scheduler().serve(transmitter, link.formsTrains() ? TRAIN_BATCH : SEND_BATCH, nowNs);
+        int work = nic.scheduler().serve(transmitter, link.usesGso() ? TRAIN_BATCH : SEND_BATCH, nowNs);
         linkIsFull = !link.flush(nowNs);
         return work;
     }
@@ -193,7 +193,7 @@ public final class Engine implements Agent {
         return manager;
     }
 
-    public void forEachQueuePair(Consumer<QueuePair> action) {
+    public void forEachQueuePair(Consumer<QpContext> action) {
         qps.forEach(action);
     }
 
@@ -221,11 +221,11 @@ public final class Engine implements Agent {
         }
     }
 
-    public QueuePair createQueuePair(QpConfig config) {
+    public QpContext createQueuePair(QpConfig config) {
         return qps.create(nic, config);
     }
 
-    public void destroy(QueuePair qp) {
+    public void destroy(QpContext qp) {
         qp.toReset();
         qps.remove(qp);
     }
@@ -304,7 +304,7 @@ public final class Engine implements Agent {
                 nic.probe().count(Counter.DISCARDED_WORK_REQUESTS);
             }
         } else {
-            QueuePair qp = qps.find(number);
+            QpContext qp = qps.find(number);
             if (qp != null) {
                 qp.post(record, index, length);
             }
@@ -315,7 +315,7 @@ public final class Engine implements Agent {
     private void failQpsOfOverrunQueues() {
         Counters counters = nic.probe().counters();
         if (counters.get(Counter.CQ_OVERRUNS) != overrunsSeen) {
-            qps.forEach(QueuePair::checkCompletionQueues);
+            qps.forEach(QpContext::checkCompletionQueues);
             overrunsSeen = counters.get(Counter.CQ_OVERRUNS);
         }
     }

@@ -5,7 +5,7 @@ import java.util.random.RandomGenerator;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.jroce.transport.qp.Nic;
 import org.jroce.transport.qp.QpConfig;
-import org.jroce.transport.qp.QueuePair;
+import org.jroce.transport.qp.QpContext;
 import org.jroce.transport.rc.RcQueuePair;
 import org.jroce.transport.unreliable.UcQueuePair;
 import org.jroce.transport.unreliable.UdQueuePair;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A device's queue pairs by number. */
 final class QpTable {
-    private final Int2ObjectHashMap<QueuePair> byQpn = new Int2ObjectHashMap<>();
+    private final Int2ObjectHashMap<QpContext> byQpn = new Int2ObjectHashMap<>();
     private final QpnRange range;
     private int cursor;
 
@@ -23,7 +23,7 @@ final class QpTable {
         this.cursor = random.nextInt(range.count());
     }
 
-    QueuePair create(Nic nic, QpConfig config) {
+    QpContext create(Nic nic, QpConfig config) {
         if (byQpn.size() == range.count()) {
             throw new IllegalStateException("a device holds at most " + range.count() + " queue pairs");
         }
@@ -31,7 +31,7 @@ final class QpTable {
             cursor = (cursor + 1) % range.count();
         } while (byQpn.containsKey(range.first() + cursor));
         int qpn = range.first() + cursor;
-        QueuePair qp = switch (config.service()) {
+        QpContext qp = switch (config.service()) {
             case RC -> new RcQueuePair(nic, qpn, config);
             case UC -> new UcQueuePair(nic, qpn, config);
             case UD -> new UdQueuePair(nic, qpn, config);
@@ -41,16 +41,16 @@ final class QpTable {
         return qp;
     }
 
-    void remove(QueuePair qp) {
+    void remove(QpContext qp) {
         byQpn.remove(qp.qpn());
     }
 
     @Nullable
-    QueuePair find(int qpn) {
+    QpContext find(int qpn) {
         return byQpn.get(qpn);
     }
 
-    void forEach(Consumer<QueuePair> action) {
+    void forEach(Consumer<QpContext> action) {
         byQpn.values().forEach(action);
     }
 }

@@ -7,7 +7,7 @@ import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Icrc;
 import org.jroce.core.wire.Packet;
 import org.jroce.transport.cm.ConnectionManager;
-import org.jroce.transport.qp.QueuePair;
+import org.jroce.transport.qp.QpContext;
 import org.jspecify.annotations.Nullable;
 
 /** The checks on entry. A frame that fails one is counted and dropped in silence: nothing in it can be trusted. */
@@ -43,7 +43,7 @@ final class Receiver {
 
     private void onPacket(long nowNs) {
         Counter fault = findFault();
-        QueuePair qp = qps.find(packet.bth().destinationQp());
+        QpContext qp = qps.find(packet.bth().destinationQp());
         if (fault != null) {
             // The QP that it names counts it too, so that a failure is explained by that QP's own packets.
             (qp == null ? probe : qp.probe()).dropped(fault);

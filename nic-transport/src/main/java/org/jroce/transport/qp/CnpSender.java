@@ -31,15 +31,15 @@ final class CnpSender extends PacketSource {
     private final Timer intervalTimer;
     private boolean enabled;
 
-    CnpSender(Nic nic, Connection connection, Probe probe) {
+    CnpSender(Nic nic, QpConnection connection, Probe probe) {
         this(nic, connection, probe, Objects.requireNonNullElse(nic.settings().dcqcn(), DcqcnSettings.DEFAULT));
     }
 
-    private CnpSender(Nic nic, Connection connection, Probe probe, DcqcnSettings settings) {
+    private CnpSender(Nic nic, QpConnection connection, Probe probe, DcqcnSettings settings) {
         this(nic, connection, probe, settings, envelopeFor(connection.route(), settings));
     }
 
-    private CnpSender(Nic nic, Connection connection, Probe probe, DcqcnSettings settings, Envelope envelope) {
+    private CnpSender(Nic nic, QpConnection connection, Probe probe, DcqcnSettings settings, Envelope envelope) {
         super(nic.scheduler(), Lane.CONTROL, Scheduler.queueOf(envelope));
         this.nic = nic;
         this.probe = probe;

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The SEND or WRITE that is arriving. Each packet passes the specification's chain of checks before a byte moves. */
 public final class InboundMessage {
-    private final QueuePair qp;
+    private final QpContext qp;
     private final int pathMtuBytes;
     private final WorkRequest receive;
 
@@ -29,7 +29,7 @@ public final class InboundMessage {
     private int writeRkey;
     private long writeLength;
 
-    public InboundMessage(QueuePair qp, int pathMtuBytes) {
+    public InboundMessage(QpContext qp, int pathMtuBytes) {
         this.qp = qp;
         this.pathMtuBytes = pathMtuBytes;
         this.receive = qp.receiveQueue().newHolder();

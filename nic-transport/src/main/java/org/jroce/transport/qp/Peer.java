@@ -12,14 +12,14 @@ import org.jroce.transport.schedule.Transmitter;
 
 /** The far end of an RC or UC connection: the headers that reach it, and congestion control in both directions. */
 public final class Peer {
-    private final QueuePair qp;
-    private final Connection connection;
+    private final QpContext qp;
+    private final QpConnection connection;
     private final Probe probe;
     private final Envelope envelope;
     private final CnpSender cnpSender;
     private final RateLimiter rateLimiter;
 
-    public Peer(QueuePair qp, Connection connection) {
+    public Peer(QpContext qp, QpConnection connection) {
         // Switches mark only ECN-capable IP packets, so DCQCN needs ECT whatever the application asked for.
         boolean needsEct =
                 qp.nic().settings().dcqcn() != null && connection.route().framing() != Framing.ROCE_V1;
@@ -35,7 +35,7 @@ public final class Peer {
         this.rateLimiter = new RateLimiter(qp.nic(), probe);
     }
 
-    public Connection connection() {
+    public QpConnection connection() {
         return connection;
     }
 

@@ -17,10 +17,10 @@ import org.jspecify.annotations.Nullable;
 /** Makes request packets out of work requests, for every service. */
 public final class RequestBuilder {
 
-    private final QueuePair qp;
+    private final QpContext qp;
     private final int pathMtuBytes;
 
-    public RequestBuilder(QueuePair qp, int pathMtuBytes) {
+    public RequestBuilder(QpContext qp, int pathMtuBytes) {
         this.qp = qp;
         this.pathMtuBytes = pathMtuBytes;
     }
@@ -35,7 +35,7 @@ public final class RequestBuilder {
             return null;
         }
         // A READ is one packet however long its response, and from the middle it asks for all that is left.
-        boolean fetches = request.fetchesData();
+        boolean fetches = request.isReadOrAtomic();
         Position position = fetches ? Position.ONLY : Position.of(index, request.psns());
         Opcode opcode = Opcode.of(qp.service(), request.verb().operation(), position, request.hasImmediate());
         long offset = (long) index * pathMtuBytes;
@@ -64,7 +64,7 @@ public final class RequestBuilder {
     }
 
     /** Fails the oldest send, and the QP, for the error that was noted in it. */
-    public static void reportLocalError(QueuePair qp) {
+    public static void reportLocalError(QpContext qp) {
         WorkRequest request = qp.sendQueue().oldest();
         String explanation = switch (request.localStatus()) {
             case LOCAL_LENGTH_ERROR ->
@@ -85,7 +85,7 @@ public final class RequestBuilder {
         if (!lengthIsRight) {
             return Status.LOCAL_LENGTH_ERROR;
         }
-        int rights = request.fetchesData() ? Rights.LOCAL_WRITE : Rights.LOCAL_READ;
+        int rights = request.isReadOrAtomic() ? Rights.LOCAL_WRITE : Rights.LOCAL_READ;
         return request.buffers().isAccessible(qp.domain(), rights) ? Status.SUCCESS : Status.LOCAL_PROTECTION_ERROR;
     }
 }

@@ -144,8 +144,8 @@ public final class WorkRequest {
     }
 
     /** True for READ and the atomics, which only their own response can complete. */
-    public boolean fetchesData() {
-        return verb.operation().fetchesData();
+    public boolean isReadOrAtomic() {
+        return verb.operation().isReadOrAtomic();
     }
 
     public long id() {
@@ -182,7 +182,7 @@ public final class WorkRequest {
     }
 
     public boolean hasImmediate() {
-        return has(PostRecord.FLAG_IMMEDIATE) && !fetchesData();
+        return has(PostRecord.FLAG_IMMEDIATE) && !isReadOrAtomic();
     }
 
     public int immediate() {

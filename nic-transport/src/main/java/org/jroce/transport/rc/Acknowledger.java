@@ -6,7 +6,7 @@ import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Psn;
 import org.jroce.core.wire.Syndrome;
 import org.jroce.transport.qp.Peer;
-import org.jroce.transport.qp.QueuePair;
+import org.jroce.transport.qp.QpContext;
 import org.jroce.transport.schedule.PacketSource;
 import org.jroce.transport.schedule.Scheduler;
 import org.jroce.transport.schedule.Transmitter;
@@ -18,11 +18,11 @@ import org.jroce.transport.schedule.Transmitter;
 final class Acknowledger extends PacketSource {
     private final Peer peer;
     private final Probe probe;
-    private final FetchQueue fetches;
+    private final ResponderResources fetches;
     private final Answer nak = new Answer();
     private final Answer ack = new Answer();
 
-    Acknowledger(QueuePair qp, Peer peer, FetchQueue fetches) {
+    Acknowledger(QpContext qp, Peer peer, ResponderResources fetches) {
         super(qp.nic().scheduler(), Lane.CONTROL, Scheduler.queueOf(peer.envelope()));
         this.peer = peer;
         this.probe = qp.probe();

@@ -7,9 +7,9 @@ import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Psn;
 import org.jroce.core.wire.Syndrome;
-import org.jroce.transport.qp.Connection;
+import org.jroce.transport.qp.QpConnection;
+import org.jroce.transport.qp.QpContext;
 import org.jroce.transport.qp.QpState;
-import org.jroce.transport.qp.QueuePair;
 import org.jroce.transport.qp.RequestBuilder;
 import org.jroce.transport.queue.Status;
 import org.jroce.transport.queue.WorkQueue;
@@ -17,9 +17,9 @@ import org.jroce.transport.schedule.Timer;
 
 /** The requester's other half: it reads responses, completes requests, and decides when to go back. */
 final class Completer {
-    private final QueuePair qp;
+    private final QpContext qp;
     private final Probe probe;
-    private final Connection connection;
+    private final QpConnection connection;
     private final RequesterPolicy policy;
     private final SendProgress progress;
     private final Requester requester;
@@ -30,7 +30,7 @@ final class Completer {
     private final Timer portTimer;
 
     private final Timer rnrTimer;
-    private final FetchedData fetchedData;
+    private final ResponseData fetchedData;
 
     /** Like the responder's one NAK per gap: all responses behind a lost one come early, and we go back only once. */
     private boolean wentBackForGap;
@@ -38,7 +38,8 @@ final class Completer {
     private int retriesLeft;
     private int rnrRetriesLeft;
 
-    Completer(QueuePair qp, Connection connection, RequesterPolicy policy, SendProgress progress, Requester requester) {
+    Completer(
+            QpContext qp, QpConnection connection, RequesterPolicy policy, SendProgress progress, Requester requester) {
         this.qp = qp;
         this.probe = qp.probe();
         this.connection = connection;
@@ -47,7 +48,7 @@ final class Completer {
         this.requester = requester;
         this.evidence = new Evidence(qp);
         this.portTimer = new Timer(qp.nic().timers(), this::onPortTimer);
-        this.fetchedData = new FetchedData(qp.domain(), connection.pathMtuBytes());
+        this.fetchedData = new ResponseData(qp.domain(), connection.pathMtuBytes());
         this.ackTimer = new Timer(qp.nic().timers(), this::onTimeout);
         this.rnrTimer = new Timer(qp.nic().timers(), requester::onQueueChanged);
         this.retriesLeft = policy.retries();

@@ -9,8 +9,8 @@ import org.jroce.core.units.Units;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.PathMtu;
 import org.jroce.core.wire.Syndrome;
-import org.jroce.transport.qp.Connection;
-import org.jroce.transport.qp.QueuePair;
+import org.jroce.transport.qp.QpConnection;
+import org.jroce.transport.qp.QpContext;
 import org.jroce.transport.queue.Status;
 import org.jspecify.annotations.Nullable;
 
@@ -23,13 +23,13 @@ final class Diagnosis {
 
     private static final int PLAIN_ETHERNET_PATH_MTU = 1024;
 
-    private final QueuePair qp;
-    private final Connection connection;
+    private final QpContext qp;
+    private final QpConnection connection;
     private final RequesterPolicy policy;
     private final Evidence evidence;
     private final Counters device;
 
-    Diagnosis(QueuePair qp, Connection connection, RequesterPolicy policy, Evidence evidence) {
+    Diagnosis(QpContext qp, QpConnection connection, RequesterPolicy policy, Evidence evidence) {
         this.qp = qp;
         this.connection = connection;
         this.policy = policy;
@@ -37,7 +37,7 @@ final class Diagnosis {
         this.device = evidence.deviceSinceFirstRetry();
     }
 
-    static String invalidRequest(Connection connection) {
+    static String invalidRequest(QpConnection connection) {
         return "the peer called it an invalid request. Its path MTU may not be our " + connection.pathMtuBytes()
                 + ", its receive buffer may be too small, an atomic may be misaligned,"
                 + " or its QP may not allow the operation or so many READs at once.";

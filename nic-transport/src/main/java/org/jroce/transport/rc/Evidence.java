@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import org.jroce.core.observe.Counter;
 import org.jroce.core.observe.Counters;
-import org.jroce.transport.qp.QueuePair;
+import org.jroce.transport.qp.QpContext;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class Evidence {
     static final int NO_NAK = -1;
 
-    private final QueuePair qp;
+    private final QpContext qp;
     private boolean isWaiting;
     private boolean wasEverAcknowledged;
     private long packetsBefore;
@@ -24,7 +24,7 @@ final class Evidence {
     /** Made at the first retry, since asking the link for its losses takes a system call. */
     private @Nullable Counters deviceAtFirstRetry;
 
-    Evidence(QueuePair qp) {
+    Evidence(QpContext qp) {
         this.qp = qp;
     }
 

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import org.jroce.core.observe.Counter;
 import org.jroce.core.wire.Packet;
-import org.jroce.transport.qp.Connection;
 import org.jroce.transport.qp.Nic;
 import org.jroce.transport.qp.Peer;
 import org.jroce.transport.qp.QpConfig;
+import org.jroce.transport.qp.QpConnection;
+import org.jroce.transport.qp.QpContext;
 import org.jroce.transport.qp.QpState;
-import org.jroce.transport.qp.QueuePair;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  *                              READ and atomic data &lt;== its FetchQueue
  * </pre>
  */
-public final class RcQueuePair extends QueuePair {
+public final class RcQueuePair extends QpContext {
     private @Nullable Peer peer;
     private @Nullable Responder responder;
     private @Nullable Requester requester;
@@ -30,7 +30,7 @@ public final class RcQueuePair extends QueuePair {
         super(nic, qpn, config);
     }
 
-    public void toReadyToReceive(Connection connection, ResponderPolicy policy) {
+    public void toReadyToReceive(QpConnection connection, ResponderPolicy policy) {
         advance(QpState.INIT, QpState.RTR);
         peer = new Peer(this, connection);
         responder = new Responder(this, peer, policy);

@@ -2,9 +2,9 @@ package org.jroce.transport.rc;
 
 import org.jroce.core.observe.Counter;
 import org.jroce.core.wire.Packet;
-import org.jroce.transport.qp.Connection;
 import org.jroce.transport.qp.Peer;
-import org.jroce.transport.qp.QueuePair;
+import org.jroce.transport.qp.QpConnection;
+import org.jroce.transport.qp.QpContext;
 import org.jroce.transport.qp.RequestBuilder;
 import org.jroce.transport.queue.Status;
 import org.jroce.transport.queue.WorkRequest;
@@ -15,7 +15,7 @@ import org.jroce.transport.schedule.Transmitter;
 
 /** Sends the send queue's requests, packet by packet. A resend is no different: it is built again from the queue. */
 final class Requester extends PacketSource {
-    private final QueuePair qp;
+    private final QpContext qp;
     private final Peer peer;
     private final RequestBuilder builder;
     private final int maxFetches;
@@ -25,9 +25,9 @@ final class Requester extends PacketSource {
     private final Completer completer;
     private boolean stopped;
 
-    Requester(QueuePair qp, Peer peer, int firstPsn, RequesterPolicy policy) {
+    Requester(QpContext qp, Peer peer, int firstPsn, RequesterPolicy policy) {
         super(qp.nic().scheduler(), Lane.DATA, Scheduler.queueOf(peer.envelope()));
-        Connection connection = peer.connection();
+        QpConnection connection = peer.connection();
         this.qp = qp;
         this.peer = peer;
         this.builder = new RequestBuilder(qp, connection.pathMtuBytes());
@@ -105,7 +105,7 @@ final class Requester extends PacketSource {
             return true;
         }
         int fetches = progress.isResending() ? 0 : progress.fetchesOutstanding();
-        return (request.isFenced() && fetches > 0) || (request.fetchesData() && fetches >= maxFetches);
+        return (request.isFenced() && fetches > 0) || (request.isReadOrAtomic() && fetches >= maxFetches);
     }
 
     @Override

@@ -9,18 +9,18 @@ import org.jroce.core.wire.Syndrome;
 import org.jroce.transport.qp.FailureCause;
 import org.jroce.transport.qp.InboundMessage;
 import org.jroce.transport.qp.Peer;
+import org.jroce.transport.qp.QpContext;
 import org.jroce.transport.qp.QpState;
-import org.jroce.transport.qp.QueuePair;
 import org.jroce.transport.qp.Verdict;
 import org.jroce.transport.queue.Status;
 
 /** Takes the peer's requests strictly in PSN order, and decides what to answer. */
 final class Responder {
-    private final QueuePair qp;
+    private final QpContext qp;
     private final Peer peer;
     private final Probe probe;
     private final InboundMessage message;
-    private final FetchQueue fetches;
+    private final ResponderResources fetches;
     private final Acknowledger acknowledger;
 
     /** The expected PSN, as a count that never wraps. Its low 24 bits are what the wire carries. */
@@ -37,13 +37,13 @@ final class Responder {
     /** The syndrome of an RNR NAK, which tells the requester how long to wait. */
     private int rnrNak;
 
-    Responder(QueuePair qp, Peer peer, ResponderPolicy policy) {
+    Responder(QpContext qp, Peer peer, ResponderPolicy policy) {
         this.qp = qp;
         this.peer = peer;
         this.probe = qp.probe();
         this.rnrNak = Syndrome.rnrNak(policy.rnrTimerCode());
         this.message = new InboundMessage(qp, peer.connection().pathMtuBytes());
-        this.fetches = new FetchQueue(qp, peer, this, policy);
+        this.fetches = new ResponderResources(qp, peer, this, policy);
         this.acknowledger = new Acknowledger(qp, peer, fetches);
         this.expected = peer.connection().expectedPsn();
     }
@@ -53,7 +53,7 @@ final class Responder {
         if (ahead == 0) {
             onExpected(packet);
         } else if (ahead > 0) {
-            onEarly();
+            onOutOfSequence();
         } else {
             onDuplicate(packet, expected + ahead);
         }
@@ -78,14 +78,14 @@ final class Responder {
         if (order != Verdict.ACCEPTED) {
             return order;
         }
-        return packet.opcode().operation().fetchesData()
+        return packet.opcode().operation().isReadOrAtomic()
                 ? fetches.accept(packet, expected, Psn.next(msn))
                 : message.accept(packet);
     }
 
     private void advance(Packet packet) {
         Opcode opcode = packet.opcode();
-        boolean isFetch = opcode.operation().fetchesData();
+        boolean isFetch = opcode.operation().isReadOrAtomic();
         probe.accepted(packet.psn());
         nakSent = false;
         if (opcode.position().endsMessage()) {
@@ -99,7 +99,7 @@ final class Responder {
         expected += isFetch ? fetches.psnsOf(packet) : 1;
     }
 
-    private void onEarly() {
+    private void onOutOfSequence() {
         probe.dropped(Counter.OUT_OF_SEQUENCE);
         if (!nakSent) {
             nak(Syndrome.NAK_SEQUENCE_ERROR, expected, "a later packet came first");
@@ -109,7 +109,7 @@ final class Responder {
     /** It came again because our answer was lost. A SEND or WRITE is not executed again, only acknowledged. */
     private void onDuplicate(Packet packet, long sequence) {
         probe.dropped(Counter.DUPLICATE_REQUEST);
-        if (packet.opcode().operation().fetchesData()) {
+        if (packet.opcode().operation().isReadOrAtomic()) {
             fetches.replay(packet, sequence);
         } else {
             // Say how far we have got, unless that would seem to acknowledge a READ whose data was lost too.

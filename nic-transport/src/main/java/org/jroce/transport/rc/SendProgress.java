@@ -117,7 +117,7 @@ final class SendProgress {
         nextPsn = Psn.add(nextPsn, psnsOfNextPacket());
         if (fresh) {
             freshPsn = nextPsn;
-            if (queue.get(current).fetchesData()) {
+            if (queue.get(current).isReadOrAtomic()) {
                 fetches.addLast(queue.get(current));
             }
         }
@@ -182,7 +182,7 @@ final class SendProgress {
     /** One, but a READ request takes those of all its responses. */
     private int psnsOfNextPacket() {
         WorkRequest request = queue.get(current);
-        return request.fetchesData() ? Psn.distance(nextPsn, request.endPsn()) : 1;
+        return request.isReadOrAtomic() ? Psn.distance(nextPsn, request.endPsn()) : 1;
     }
 
     private boolean isAcknowledged(WorkRequest request) {

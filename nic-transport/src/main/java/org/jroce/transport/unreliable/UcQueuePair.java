@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNull;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Psn;
-import org.jroce.transport.qp.Connection;
 import org.jroce.transport.qp.InboundMessage;
 import org.jroce.transport.qp.Nic;
 import org.jroce.transport.qp.Peer;
 import org.jroce.transport.qp.QpConfig;
+import org.jroce.transport.qp.QpConnection;
+import org.jroce.transport.qp.QpContext;
 import org.jroce.transport.qp.QpState;
-import org.jroce.transport.qp.QueuePair;
 import org.jroce.transport.qp.RequestBuilder;
 import org.jroce.transport.qp.Verdict;
 import org.jroce.transport.queue.Status;
@@ -21,7 +21,7 @@ import org.jroce.transport.schedule.Transmitter;
 import org.jspecify.annotations.Nullable;
 
 /** An unreliable connection: SENDs and WRITEs of any length, of which a message that loses a packet is lost whole. */
-public final class UcQueuePair extends QueuePair {
+public final class UcQueuePair extends QpContext {
     private @Nullable Peer peer;
     private @Nullable InboundMessage message;
     private @Nullable Sender sender;
@@ -31,7 +31,7 @@ public final class UcQueuePair extends QueuePair {
         super(nic, qpn, config);
     }
 
-    public void toReadyToReceive(Connection connection) {
+    public void toReadyToReceive(QpConnection connection) {
         advance(QpState.INIT, QpState.RTR);
         peer = new Peer(this, connection);
         message = new InboundMessage(this, connection.pathMtuBytes());

@@ -15,8 +15,8 @@ import org.jroce.transport.qp.AddressVector;
 import org.jroce.transport.qp.Nic;
 import org.jroce.transport.qp.Peer;
 import org.jroce.transport.qp.QpConfig;
+import org.jroce.transport.qp.QpContext;
 import org.jroce.transport.qp.QpState;
-import org.jroce.transport.qp.QueuePair;
 import org.jroce.transport.qp.RequestBuilder;
 import org.jroce.transport.qp.Verdict;
 import org.jroce.transport.queue.Status;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * An unreliable datagram QP: one packet a message, to and from any QP that knows the Q_Key. Having no connection to
  * keep a rate for, it has no congestion control.
  */
-public final class UdQueuePair extends QueuePair {
+public final class UdQueuePair extends QpContext {
     /** Each receive buffer starts with room for the packet's network header, as long as InfiniBand's GRH. */
     public static final int GRH_BYTES = Ipv6.LENGTH;
 

@@ -3,7 +3,7 @@ package org.jroce.transport.unreliable;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Psn;
-import org.jroce.transport.qp.QueuePair;
+import org.jroce.transport.qp.QpContext;
 import org.jroce.transport.qp.RequestBuilder;
 import org.jroce.transport.queue.Status;
 import org.jroce.transport.queue.WorkRequest;
@@ -13,13 +13,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Sends a UC or UD send queue. Nothing is acknowledged, so a request is complete once its last packet has left. */
 abstract class UnreliableSender extends PacketSource {
-    private final QueuePair qp;
+    private final QpContext qp;
     private final int pathMtuBytes;
     private int nextPsn;
     private boolean inMessage;
     private boolean stopped;
 
-    UnreliableSender(QueuePair qp, int queue, int pathMtuBytes, int firstPsn) {
+    UnreliableSender(QpContext qp, int queue, int pathMtuBytes, int firstPsn) {
         super(qp.nic().scheduler(), Lane.DATA, queue);
         this.qp = qp;
         this.pathMtuBytes = pathMtuBytes;

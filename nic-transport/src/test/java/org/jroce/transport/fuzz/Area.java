@@ -10,7 +10,7 @@ enum Area {
     LOCAL_ONLY(1, Rights.LOCAL_WRITE, true),
     /** Open until the input deregisters it, and secret from then on. */
     CLOSING(1, -1, false),
-    /** Only {@link Lane#RC_NO_RIGHTS} is in its domain. */
+    /** Only {@link FuzzedQp#RC_NO_RIGHTS} is in its domain. */
     FOREIGN(2, -1, true),
     BYSTANDERS(3, -1, true);
 

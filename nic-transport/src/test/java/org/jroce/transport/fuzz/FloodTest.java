@@ -33,7 +33,7 @@ class FloodTest {
     @BeforeEach
     void endFirstWorkAndCaptureOutput() {
         victim.pass(Time.SECOND_NS);
-        for (Lane lane : Lane.EXPOSED) {
+        for (FuzzedQp lane : FuzzedQp.EXPOSED) {
             victim.reconnect(lane);
         }
         victim.failures.clear();
@@ -61,7 +61,7 @@ class FloodTest {
         "RX_UNKNOWN_QP,47,true"
     })
     void ofDamagedFrames(Counter reason, int index, boolean repaired) {
-        flood(flip(frame(Lane.BYSTANDER, Opcode.RC_WRITE_ONLY, 0, Area.BYSTANDERS), index, repaired), reason);
+        flood(flip(frame(FuzzedQp.BYSTANDER, Opcode.RC_WRITE_ONLY, 0, Area.BYSTANDERS), index, repaired), reason);
         assertThat(victim.failures).isEmpty();
     }
 
@@ -74,20 +74,20 @@ class FloodTest {
         "RESP_REMOTE_ACCESS_ERRORS,UC_IPV4_VLAN,UC_WRITE_ONLY,0,FOREIGN",
         "OUT_OF_BUFFER,UD_IPV4,UD_SEND_ONLY,0,OPEN"
     })
-    void ofUnwelcomePackets(Counter reason, Lane lane, Opcode opcode, int psn, Area area) {
+    void ofUnwelcomePackets(Counter reason, FuzzedQp lane, Opcode opcode, int psn, Area area) {
         flood(frame(lane, opcode, psn, area), reason);
         assertThat(victim.failures).isEmpty();
     }
 
     @Test
     void ofDatagramsWithAnotherKey() {
-        flood(flip(frame(Lane.UD_IPV4, Opcode.UD_SEND_ONLY, 0, Area.OPEN), 54, true), Counter.RX_BAD_QKEY);
+        flood(flip(frame(FuzzedQp.UD_IPV4, Opcode.UD_SEND_ONLY, 0, Area.OPEN), 54, true), Counter.RX_BAD_QKEY);
         assertThat(victim.failures).isEmpty();
     }
 
     @Test
     void ofTrespassesFailsTheirQpAndIsReportedOnce() {
-        Frame trespass = frame(Lane.RC_IPV4, Opcode.RC_WRITE_ONLY, 0, Area.FOREIGN);
+        Frame trespass = frame(FuzzedQp.RC_IPV4, Opcode.RC_WRITE_ONLY, 0, Area.FOREIGN);
         victim.deliver(trespass);
         flood(trespass, Counter.RX_QP_NOT_READY);
         assertThat(victim.engine.counters().get(Counter.RESP_REMOTE_ACCESS_ERRORS))
@@ -118,7 +118,7 @@ class FloodTest {
         victim.memory.requireIntact();
     }
 
-    private Frame frame(Lane lane, Opcode opcode, int psn, Area area) {
+    private Frame frame(FuzzedQp lane, Opcode opcode, int psn, Area area) {
         int payloadBytes = opcode == Opcode.RC_READ_REQUEST ? 0 : 8;
         Victim.Fields fields = new Victim.Fields(opcode, psn, payloadBytes, area, 64, 8, Syndrome.ACK);
         return Frame.of(victim.frame(lane, fields, false, true));

@@ -48,7 +48,7 @@ final class GuardedMemory {
     }
 
     /** A receive, READ or atomic was posted on this range. It opens only what the request is entitled to. */
-    void offer(Lane lane, Area area, int offset, int length) {
+    void offer(FuzzedQp lane, Area area, int offset, int length) {
         int from = Math.max(offset, 0);
         int to = Math.min(offset + length, Area.BYTES);
         boolean writable = (area.rights & Rights.LOCAL_WRITE) != 0 && isRegistered(area);
@@ -58,7 +58,7 @@ final class GuardedMemory {
     }
 
     /** A peer's WRITE or atomic names this range. It opens only if the key, domain, rights and bounds allow it all. */
-    void request(Lane lane, int key, int right, long address, long length) {
+    void request(FuzzedQp lane, int key, int right, long address, long length) {
         for (Area area : Area.ALL) {
             long offset = address - region(area).address();
             boolean entitled = key == region(area).key()

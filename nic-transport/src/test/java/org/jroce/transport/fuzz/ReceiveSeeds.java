@@ -29,10 +29,10 @@ public final class ReceiveSeeds {
     static final class Seed {
         final Counter proof;
         private final String name;
-        private final Lane lane;
+        private final FuzzedQp lane;
         private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
 
-        private Seed(String name, Lane lane, int options, Counter proof) {
+        private Seed(String name, FuzzedQp lane, int options, Counter proof) {
             this.name = lane + "-" + name;
             this.lane = lane;
             this.proof = proof;
@@ -92,12 +92,12 @@ public final class ReceiveSeeds {
 
     static List<Seed> all() {
         ReceiveSeeds corpus = new ReceiveSeeds();
-        for (Lane lane : Lane.EXPOSED) {
+        for (FuzzedQp lane : FuzzedQp.EXPOSED) {
             corpus.addSends(lane);
-            if (lane.service != Service.UD && lane != Lane.RC_NO_RIGHTS) {
+            if (lane.service != Service.UD && lane != FuzzedQp.RC_NO_RIGHTS) {
                 corpus.addWrites(lane);
             }
-            if (lane.service == Service.RC && lane != Lane.RC_NO_RIGHTS) {
+            if (lane.service == Service.RC && lane != FuzzedQp.RC_NO_RIGHTS) {
                 corpus.addFetches(lane);
                 corpus.addResponses(lane);
             }
@@ -106,7 +106,7 @@ public final class ReceiveSeeds {
         return corpus.seeds;
     }
 
-    private void addSends(Lane lane) {
+    private void addSends(FuzzedQp lane) {
         Opcode send = Opcode.valueOf(lane.service + "_SEND_ONLY");
         Victim.Fields fields = new Victim.Fields(send, 0, 21, Area.OPEN, 0, 0, 0);
         add("send", lane, Victim.TRACED, Counter.RX_SEND_REQUESTS)
@@ -121,7 +121,7 @@ public final class ReceiveSeeds {
                 .writeBytes(raw);
     }
 
-    private void addWrites(Lane lane) {
+    private void addWrites(FuzzedQp lane) {
         add("long-send", lane, 0, Counter.RX_SEND_REQUESTS)
                 .packet("SEND_FIRST", 0, MTU)
                 .packet("SEND_MIDDLE", 1, MTU)
@@ -138,7 +138,7 @@ public final class ReceiveSeeds {
                 .put(Step.TIME.ordinal(), 20);
     }
 
-    private void addFetches(Lane lane) {
+    private void addFetches(FuzzedQp lane) {
         add("read", lane, 0, Counter.RX_READ_REQUESTS)
                 .access("READ_REQUEST", 0, 0, Area.READ_ONLY, Area.BYTES - 600, 600)
                 .access("READ_REQUEST", 1, 0, Area.READ_ONLY, Area.BYTES - 600 + MTU, 600 - MTU);
@@ -148,7 +148,7 @@ public final class ReceiveSeeds {
                 .access("FETCH_ADD", 1, 0, Area.OPEN, 0, 5);
     }
 
-    private void addResponses(Lane lane) {
+    private void addResponses(FuzzedQp lane) {
         add("responses", lane, 0, Counter.RX_FETCH_RESPONSES)
                 .packet("ACKNOWLEDGE", 1, 0)
                 .packet("READ_RESPONSE_FIRST", 2, MTU)
@@ -166,7 +166,7 @@ public final class ReceiveSeeds {
     }
 
     private void addTrespasses() {
-        Lane lane = Lane.RC_IPV4;
+        FuzzedQp lane = FuzzedQp.RC_IPV4;
         Counter refused = Counter.RESP_REMOTE_ACCESS_ERRORS;
         for (Area area : List.of(Area.READ_ONLY, Area.LOCAL_ONLY, Area.FOREIGN)) {
             add("write-" + area, lane, 0, refused).access("WRITE_ONLY", 0, 8, area, 0, 8);
@@ -191,10 +191,10 @@ public final class ReceiveSeeds {
                 .put(Step.LINK.ordinal(), 1)
                 .access("READ_REQUEST", 0, 0, Area.CLOSING, 0, 600)
                 .put(Step.DEREGISTER.ordinal());
-        add("write", Lane.RC_NO_RIGHTS, 0, Counter.TX_NAKS).access("WRITE_ONLY", 0, 8, Area.FOREIGN, 0, 8);
+        add("write", FuzzedQp.RC_NO_RIGHTS, 0, Counter.TX_NAKS).access("WRITE_ONLY", 0, 8, Area.FOREIGN, 0, 8);
     }
 
-    private Seed add(String name, Lane lane, int options, Counter proof) {
+    private Seed add(String name, FuzzedQp lane, int options, Counter proof) {
         Seed seed = new Seed(name, lane, options, proof);
         seeds.add(seed);
         return seed;

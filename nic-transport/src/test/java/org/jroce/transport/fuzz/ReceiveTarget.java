@@ -71,7 +71,7 @@ public final class ReceiveTarget {
                     victim.link.backlogged = (state & 2) != 0;
                 }
                 case DEREGISTER -> victim.memory.close();
-                case RECONNECT -> victim.reconnect(input.oneOf(Lane.EXPOSED));
+                case RECONNECT -> victim.reconnect(input.oneOf(FuzzedQp.EXPOSED));
             }
         }
         victim.finish();
@@ -80,7 +80,7 @@ public final class ReceiveTarget {
 
     private static void packet(Victim victim, Input input) {
         int flags = input.u8();
-        Lane lane = input.oneOf(Lane.EXPOSED);
+        FuzzedQp lane = input.oneOf(FuzzedQp.EXPOSED);
         Victim.Fields fields = new Victim.Fields(
                 Opcode.of(input.u8()),
                 input.s8(),
@@ -118,7 +118,7 @@ public final class ReceiveTarget {
 
     private static void post(Victim victim, Input input) {
         victim.post(
-                input.oneOf(Lane.EXPOSED),
+                input.oneOf(FuzzedQp.EXPOSED),
                 input.oneOf(VERBS),
                 input.oneOf(Area.ALL),
                 input.s16(),

@@ -32,11 +32,11 @@ import org.jroce.transport.memory.Domain;
 import org.jroce.transport.memory.Region;
 import org.jroce.transport.memory.Rights;
 import org.jroce.transport.qp.AddressVector;
-import org.jroce.transport.qp.Connection;
 import org.jroce.transport.qp.NicSettings;
 import org.jroce.transport.qp.QpConfig;
+import org.jroce.transport.qp.QpConnection;
+import org.jroce.transport.qp.QpContext;
 import org.jroce.transport.qp.QpState;
-import org.jroce.transport.qp.QueuePair;
 import org.jroce.transport.queue.CompletionRing;
 import org.jroce.transport.queue.PostRecord;
 import org.jroce.transport.queue.QueueShape;
@@ -49,7 +49,7 @@ import org.jroce.transport.rc.ResponderPolicy;
 import org.jroce.transport.unreliable.UcQueuePair;
 import org.jroce.transport.unreliable.UdQueuePair;
 
-/** A real engine in virtual time, with a QP for each {@link Lane} and work outstanding on all but the bystander. */
+/** A real engine in virtual time, with a QP for each {@link FuzzedQp} and work outstanding on all but the bystander. */
 final class Victim {
     static final int MTU = 256;
 
@@ -82,12 +82,12 @@ final class Victim {
     final List<String> failures = new ArrayList<>();
 
     private final int options;
-    private final Map<Lane, QueuePair> qps = new EnumMap<>(Lane.class);
-    private final Map<Lane, Integer> addressHandles = new EnumMap<>(Lane.class);
+    private final Map<FuzzedQp, QpContext> qps = new EnumMap<>(FuzzedQp.class);
+    private final Map<FuzzedQp, Integer> addressHandles = new EnumMap<>(FuzzedQp.class);
     private final CompletionRing cq;
     private final CompletionRing bystandersCq = new CompletionRing(1, () -> {});
     private final int sharedQueue;
-    private final List<Lane> posters = new ArrayList<>();
+    private final List<FuzzedQp> posters = new ArrayList<>();
     private final BitSet completed = new BitSet();
     private final BitSet succeeded = new BitSet();
     private int bystandersRounds;
@@ -110,10 +110,10 @@ final class Victim {
                 has(TRACED) ? (timeNs, qpn, event) -> event.toString() : null);
         memory = new GuardedMemory(engine.regions(), secret);
         cq = new CompletionRing(has(SMALL_CQ) ? 1 : 200, () -> {});
-        ReceiveQueue shared = new ReceiveQueue(SHAPE, new Domain(engine.regions(), Lane.RC_IPV6_SHARED.domain));
+        ReceiveQueue shared = new ReceiveQueue(SHAPE, new Domain(engine.regions(), FuzzedQp.RC_IPV6_SHARED.domain));
         sharedQueue = engine.sharedReceiveQueues().add(shared);
-        for (Lane lane : Lane.values()) {
-            CompletionRing ring = lane == Lane.BYSTANDER ? bystandersCq : cq;
+        for (FuzzedQp lane : FuzzedQp.values()) {
+            CompletionRing ring = lane == FuzzedQp.BYSTANDER ? bystandersCq : cq;
             ReceiveQueue receives = lane.sharesReceives() ? shared : null;
             QpConfig config = new QpConfig(
                     lane.service,
@@ -128,18 +128,18 @@ final class Victim {
             addressHandles.put(lane, engine.addressVectors().add(new AddressVector(lane.domain, lane.route, 0)));
             reconnect(lane);
         }
-        for (Lane lane : Lane.EXPOSED) {
+        for (FuzzedQp lane : FuzzedQp.EXPOSED) {
             postFirstWork(lane);
         }
         settle();
     }
 
     /** On RC the PSNs are 0 and 1 for the SEND, 2 to 4 for the READ, and 5 for the atomic. */
-    private void postFirstWork(Lane lane) {
-        Area inbox = lane == Lane.RC_NO_RIGHTS ? Area.FOREIGN : Area.LOCAL_ONLY;
+    private void postFirstWork(FuzzedQp lane) {
+        Area inbox = lane == FuzzedQp.RC_NO_RIGHTS ? Area.FOREIGN : Area.LOCAL_ONLY;
         post(lane, Verb.RECEIVE, inbox, 8, 600, 0);
         post(lane, Verb.RECEIVE, inbox, 700, 100, 0);
-        if (lane != Lane.RC_NO_RIGHTS) {
+        if (lane != FuzzedQp.RC_NO_RIGHTS) {
             post(lane, Verb.SEND, Area.READ_ONLY, 0, lane.service == Service.UD ? 30 : 300, 0);
         }
         if (lane.service == Service.RC) {
@@ -148,12 +148,12 @@ final class Victim {
         }
     }
 
-    void reconnect(Lane lane) {
-        QueuePair qp = qps.get(lane);
+    void reconnect(FuzzedQp lane) {
+        QpContext qp = qps.get(lane);
         engine.drainPosts();
         qp.toReset();
         qp.toInit(lane.rights());
-        Connection connection = new Connection(lane.route, PEER_QPN, FIRST_PSN, MTU, 0);
+        QpConnection connection = new QpConnection(lane.route, PEER_QPN, FIRST_PSN, MTU, 0);
         if (qp instanceof RcQueuePair rc) {
             int retries = has(NO_RETRIES) ? 0 : 2;
             rc.toReadyToReceive(connection, new ResponderPolicy(12, 2, !has(RESUME_WITH_MIDDLE)));
@@ -169,8 +169,8 @@ final class Victim {
     }
 
     /** Posts a request on a range, in two scatter entries. The flags are those that differ from "signalled". */
-    void post(Lane lane, Verb verb, Area area, int offset, int length, int flags) {
-        if (verb.isReceive() || verb.operation().fetchesData()) {
+    void post(FuzzedQp lane, Verb verb, Area area, int offset, int length, int flags) {
+        if (verb.isReceive() || verb.operation().isReadOrAtomic()) {
             memory.offer(lane, area, offset, length);
         } else if (area.secret && area.domain == lane.domain) {
             return; // Its owner may send a secret, but then it would be none.
@@ -197,7 +197,7 @@ final class Victim {
     }
 
     /** A well-formed frame from a lane's peer. Each payload byte is 0x40 plus the PSN. */
-    byte[] frame(Lane lane, Fields fields, boolean marked, boolean ackRequest) {
+    byte[] frame(FuzzedQp lane, Fields fields, boolean marked, boolean ackRequest) {
         Opcode opcode = fields.opcode();
         Envelope envelope = new Envelope(lane.route.reversed(), marked ? TrafficClass.CE : TrafficClass.ECT_0, 0);
         Frame frame = Frame.of(new byte[2 * Frame.MAX_OVERHEAD_BYTES + fields.payloadBytes()]);
@@ -227,10 +227,10 @@ final class Victim {
     void deliver(Frame frame) {
         Packet packet = new Packet();
         if (packet.parse(frame) == Packet.Shape.ROCE && packet.isWhole() && new Icrc().isValid(packet)) {
-            if (packet.bth().destinationQp() == qps.get(Lane.BYSTANDER).qpn()) {
+            if (packet.bth().destinationQp() == qps.get(FuzzedQp.BYSTANDER).qpn()) {
                 return;
             }
-            for (Lane lane : Lane.EXPOSED) {
+            for (FuzzedQp lane : FuzzedQp.EXPOSED) {
                 if (packet.bth().destinationQp() == qps.get(lane).qpn()
                         && packet.opcode().service() == lane.service) {
                     noteRequest(lane, packet);
@@ -240,7 +240,7 @@ final class Victim {
         link.arriving.add(frame);
     }
 
-    private void noteRequest(Lane lane, Packet packet) {
+    private void noteRequest(FuzzedQp lane, Packet packet) {
         if (packet.opcode().has(Extension.ATOMIC_ETH)) {
             AtomicEth atomic = packet.atomicEth();
             memory.request(lane, atomic.rkey(), Rights.REMOTE_ATOMIC, atomic.virtualAddress(), Long.BYTES);
@@ -287,7 +287,7 @@ final class Victim {
         link.backlogged = false;
         runDeadlinesBefore(Time.NEVER);
         memory.requireIntact();
-        for (QueuePair qp : qps.values()) {
+        for (QpContext qp : qps.values()) {
             if (!qp.sendQueue().isEmpty()) {
                 throw new AssertionError("a send is stuck with no timer running: " + qp);
             }
@@ -297,7 +297,7 @@ final class Victim {
 
     /** The bystander reads from its peer, and its peer writes to it. Each of their frames arrives behind the noise. */
     void requireWorkingBystander(List<Frame> noise) {
-        Lane lane = Lane.BYSTANDER;
+        FuzzedQp lane = FuzzedQp.BYSTANDER;
         int id = posters.size();
         int psn = bystandersRounds++;
         post(lane, Verb.READ, Area.BYSTANDERS, 0, 8, 0);
@@ -331,7 +331,7 @@ final class Victim {
         if (id < 0 || id >= posters.size() || completed.get((int) id)) {
             throw new AssertionError("request " + id + " completed twice, or was never posted");
         }
-        Lane poster = posters.get((int) id);
+        FuzzedQp poster = posters.get((int) id);
         boolean shared = poster.sharesReceives()
                 && Verb.of(record.getByte(index + CompletionRing.VERB)).isReceive();
         if (!shared

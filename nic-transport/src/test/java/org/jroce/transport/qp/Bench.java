@@ -66,7 +66,7 @@ final class Bench {
     final CompletionRing cq;
     final Engine engine;
     final Region region;
-    final QueuePair qp;
+    final QpContext qp;
     long nowNs;
     private final Setup setup;
     private long nextId;
@@ -138,8 +138,8 @@ final class Bench {
         return new RequesterPolicy(timeoutCode, retries, rnrRetries, 2);
     }
 
-    Connection connection() {
-        return new Connection(setup.route, PEER_QPN, PEER_PSN, setup.mtu, setup.trafficClass);
+    QpConnection connection() {
+        return new QpConnection(setup.route, PEER_QPN, PEER_PSN, setup.mtu, setup.trafficClass);
     }
 
     /** Posts a signalled request on the start of the region. Ids count up from 0. */

@@ -64,7 +64,7 @@ final class Churn {
         }
         calm();
         checkThatNothingLeaks();
-        return Simulation.countersOf(pair);
+        return SeededRun.countersOf(pair);
     }
 
     private void storm() {

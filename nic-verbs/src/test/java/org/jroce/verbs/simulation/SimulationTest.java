@@ -57,7 +57,7 @@ class SimulationTest {
 
     private static Map<String, Long> run(long seed) {
         try {
-            Map<String, Long> counters = new Simulation(seed).run();
+            Map<String, Long> counters = new SeededRun(seed).run();
             new Churn(seed).run().forEach((name, value) -> counters.merge(name, value, Long::sum));
             return counters;
         } catch (AssertionError | RuntimeException e) {

@@ -13,14 +13,14 @@ import org.jroce.verbs.VirtualLink;
 final class Storm implements VirtualLink.Weather {
     static final long LONGEST_DELAY_NS = 3 * Time.MILLISECOND_NS;
 
-    private final Host destination;
+    private final SimulatedHost destination;
     private final LongSupplier clock;
     private final SplittableRandom random;
     private final double faultChance;
     private final double markChance;
     private final Packet packet = new Packet();
 
-    Storm(Host destination, LongSupplier clock, SplittableRandom random) {
+    Storm(SimulatedHost destination, LongSupplier clock, SplittableRandom random) {
         this.destination = destination;
         this.clock = clock;
         this.random = random;
@@ -35,7 +35,7 @@ final class Storm implements VirtualLink.Weather {
             packet.markCongestion();
         }
         byte[] frame = packet.frame().toBytes();
-        Flow flow = (packet.opcode().operation().isResponse() ? destination.outgoing : destination.incoming)
+        CheckedFlow flow = (packet.opcode().operation().isResponse() ? destination.outgoing : destination.incoming)
                 .get(packet.bth().destinationQp());
         if (clock.getAsLong() < flow.outageEndNs) {
             return;

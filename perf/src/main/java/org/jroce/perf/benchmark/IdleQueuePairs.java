@@ -3,7 +3,7 @@ package org.jroce.perf.benchmark;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.Locale;
-import org.jroce.perf.RunFailure;
+import org.jroce.report.RunFailure;
 import org.jroce.verbs.Access;
 import org.jroce.verbs.Completion;
 import org.jroce.verbs.CompletionQueue;

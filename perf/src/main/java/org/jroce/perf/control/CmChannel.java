@@ -11,8 +11,8 @@ import java.util.Arrays;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
 import org.agrona.CloseHelper;
-import org.jroce.perf.RunFailure;
-import org.jroce.perf.plan.Wire;
+import org.jroce.perf.plan.PathSettings;
+import org.jroce.report.RunFailure;
 import org.jroce.verbs.Access;
 import org.jroce.verbs.Completion;
 import org.jroce.verbs.CompletionKind;
@@ -84,7 +84,7 @@ public final class CmChannel extends ControlChannel {
     }
 
     /** What it makes is closed with the device, should it fail. */
-    public static CmChannel connect(Device device, InetAddress source, InetSocketAddress server, Wire wire)
+    public static CmChannel connect(Device device, InetAddress source, InetSocketAddress server, PathSettings wire)
             throws InterruptedException {
         End end = End.on(device, source);
         Connection connection = end.qp.connect(

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
-import org.jroce.perf.RunFailure;
+import org.jroce.report.RunFailure;
 import org.jspecify.annotations.Nullable;
 
 /**

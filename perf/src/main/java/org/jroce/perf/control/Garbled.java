@@ -1,6 +1,6 @@
 package org.jroce.perf.control;
 
-import org.jroce.perf.RunFailure;
+import org.jroce.report.RunFailure;
 
 /** Reports a record that is not what its step calls for. */
 final class Garbled {

@@ -4,13 +4,13 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import org.jroce.perf.RunFailure;
 import org.jroce.perf.measure.Bandwidth;
 import org.jroce.perf.plan.Metric;
 import org.jroce.perf.plan.Setup;
 import org.jroce.perf.plan.Terms;
+import org.jroce.report.RunFailure;
 
-/** The exchanges that follow the {@link Agreement}: QP keys, barriers and results. */
+/** The exchanges that follow the {@link Negotiation}: QP keys, barriers and results. */
 public final class Handshake {
     private final ControlChannel channel;
     private final Terms terms;

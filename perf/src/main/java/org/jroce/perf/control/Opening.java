@@ -9,8 +9,8 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jroce.perf.RunFailure;
-import org.jroce.perf.plan.Meeting;
+import org.jroce.perf.plan.ControlSettings;
+import org.jroce.report.RunFailure;
 
 /**
  * What the first four exchanges settle.
@@ -43,18 +43,19 @@ public record Opening(
     private static final int CACHE_LINE_BYTES = 64;
     private static final int MAX_PAGE_BYTES = 1 << 24;
 
-    public static Opening exchange(ControlChannel channel, Meeting meeting, int ownPathMtuBytes)
+    public static Opening exchange(ControlChannel channel, ControlSettings control, int ownPathMtuBytes)
             throws InterruptedException {
-        return exchange(channel, meeting, ownPathMtuBytes, false);
+        return exchange(channel, control, ownPathMtuBytes, false);
     }
 
     /** @param validates whether this end has {@code --data_validation} */
-    public static Opening exchange(ControlChannel channel, Meeting meeting, int ownPathMtuBytes, boolean validates)
+    public static Opening exchange(
+            ControlChannel channel, ControlSettings control, int ownPathMtuBytes, boolean validates)
             throws InterruptedException {
-        Duration timeout = meeting.peerTimeout();
+        Duration timeout = control.peerTimeout();
         String step = "while exchanging versions";
         String own = Objects.requireNonNullElse(
-                meeting.version(), (validates ? VALIDATING_VERSION : PLAIN_VERSION) + JROCE_MARK);
+                control.version(), (validates ? VALIDATING_VERSION : PLAIN_VERSION) + JROCE_MARK);
         if (channel.isClient()) {
             channel.send(step, versionRecord(own));
         }
@@ -62,9 +63,9 @@ public record Opening(
         String version = parseVersion(theirs);
         boolean isMarked = Arrays.equals(theirs, versionRecord(version + JROCE_MARK));
         if (!channel.isClient()) {
-            if (meeting.version() == null && isMarked) {
+            if (control.version() == null && isMarked) {
                 own = version + JROCE_MARK; // A client of the first release knows a jroce only by its own words.
-            } else if (meeting.version() == null && KNOWN_BLOCKS.contains(version)) {
+            } else if (control.version() == null && KNOWN_BLOCKS.contains(version)) {
                 own = version;
             }
             channel.send(step, versionRecord(own));
@@ -77,9 +78,9 @@ public record Opening(
         exchangeSize(channel, "cache line sizes", CACHE_LINE_BYTES, timeout);
         int pathMtuBytes = exchangeMtu(channel, ownPathMtuBytes, timeout);
         boolean jroce = isMarked && own.endsWith(JROCE_MARK);
-        boolean block = meeting.parameterBlock() == Meeting.Block.AUTO
+        boolean block = control.parameterBlock() == ControlSettings.Block.AUTO
                 ? callsForBlock(parseVersion(versionRecord(own)), version)
-                : meeting.parameterBlock() != Meeting.Block.OFF;
+                : control.parameterBlock() != ControlSettings.Block.OFF;
         return new Opening(version, jroce, block && !jroce, cycleBufferBytes, pathMtuBytes);
     }
 

@@ -8,9 +8,9 @@ import org.jroce.perf.plan.Checks;
 import org.jroce.perf.plan.Direction;
 import org.jroce.perf.plan.Extent;
 import org.jroce.perf.plan.Metric;
-import org.jroce.perf.plan.Operation;
 import org.jroce.perf.plan.Setup;
 import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.TestOperation;
 import org.jroce.perf.plan.Tuning;
 import org.jroce.verbs.Transport;
 
@@ -65,7 +65,7 @@ final class ParameterBlock {
                 .putInt(TRANSPORT, TRANSPORTS.indexOf(terms.transport()))
                 .putInt(VERB, verb)
                 .putInt(METRIC, bit(terms.metric() == Metric.BANDWIDTH))
-                .putInt(ATOMIC, bit(terms.operation() == Operation.FETCH_AND_ADD))
+                .putInt(ATOMIC, bit(terms.operation() == TestOperation.FETCH_AND_ADD))
                 .putInt(TIMED, bit(timed))
                 .putInt(UNIT, bit(!gigabits))
                 .putLong(SIZE, terms.messageBytes())
@@ -93,13 +93,13 @@ final class ParameterBlock {
     static Terms parse(byte[] record, Terms own) {
         ByteBuffer block = ByteBuffer.wrap(record);
         int transport = block.getInt(TRANSPORT);
-        Operation operation = switch (block.getInt(VERB)) {
-            case 0 -> Operation.SEND;
-            case 1 -> Operation.SEND_IMMEDIATE;
-            case 2 -> Operation.WRITE;
-            case 3 -> Operation.WRITE_IMMEDIATE;
-            case 4 -> Operation.READ;
-            case 5 -> block.getInt(ATOMIC) == 0 ? Operation.CMP_AND_SWAP : Operation.FETCH_AND_ADD;
+        TestOperation operation = switch (block.getInt(VERB)) {
+            case 0 -> TestOperation.SEND;
+            case 1 -> TestOperation.SEND_IMMEDIATE;
+            case 2 -> TestOperation.WRITE;
+            case 3 -> TestOperation.WRITE_IMMEDIATE;
+            case 4 -> TestOperation.READ;
+            case 5 -> block.getInt(ATOMIC) == 0 ? TestOperation.CMP_AND_SWAP : TestOperation.FETCH_AND_ADD;
             default -> throw Garbled.record("a parameter block", Arrays.copyOf(record, SIZE));
         };
         if (transport < 0 || transport >= TRANSPORTS.size()) {

@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import jdk.net.ExtendedSocketOptions;
 import org.agrona.CloseHelper;
-import org.jroce.perf.RunFailure;
+import org.jroce.report.RunFailure;
 
 /** The handshake over TCP. */
 public final class TcpChannel extends ControlChannel {

@@ -34,7 +34,7 @@ public final class Addresses {
     }
 
     /** @throws IllegalArgumentException if the device has no address of the kind asked for */
-    public static void requireUsable(Device device, Wire wire) {
+    public static void requireUsable(Device device, PathSettings wire) {
         InetAddress chosen = wire.address();
         if (chosen != null && !device.addresses().contains(chosen)) {
             throw new IllegalArgumentException(chosen.getHostAddress() + " is not an address of " + device.name());
@@ -44,12 +44,12 @@ public final class Addresses {
         }
     }
 
-    public static InetAddress toReach(InetAddress host, Device device, Wire wire) {
+    public static InetAddress toReach(InetAddress host, Device device, PathSettings wire) {
         return Objects.requireNonNullElseGet(wire.address(), () -> device.addressFor(host));
     }
 
     /** Of several addresses, the one that the handshake has already used is the best bet. */
-    public static InetAddress forQps(InetAddress ofHandshake, Device device, Wire wire) {
+    public static InetAddress forQps(InetAddress ofHandshake, Device device, PathSettings wire) {
         if (wire.address() != null) {
             return wire.address();
         }

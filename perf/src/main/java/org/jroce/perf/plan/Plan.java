@@ -11,7 +11,13 @@ import org.jspecify.annotations.Nullable;
  * @param warmUp how long to exercise the code before meeting the peer
  */
 public record Plan(
-        Terms terms, boolean sizeWasChosen, Tuning tuning, Wire wire, Meeting meeting, Output output, Duration warmUp) {
+        Terms terms,
+        boolean sizeWasChosen,
+        Tuning tuning,
+        PathSettings wire,
+        ControlSettings control,
+        Output output,
+        Duration warmUp) {
     /** @throws IllegalArgumentException if the chosen size does not fit in a datagram */
     public Terms termsAt(int pathMtuBytes) {
         if (terms.transport() != Transport.UD || terms.messageBytes() <= pathMtuBytes) {
@@ -26,7 +32,7 @@ public record Plan(
 
     /** Whether this end sends the requests of a one-way test, or leads a two-way one. */
     public boolean isRequester() {
-        return meeting.isClient() != terms.reversed();
+        return control.isClient() != terms.reversed();
     }
 
     /** In a latency test the requester sets the pace, and the other end answers at once whatever it was told. */

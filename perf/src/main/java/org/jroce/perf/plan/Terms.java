@@ -14,7 +14,7 @@ import org.jroce.verbs.Transport;
  * @param allSizes whether to run every power of two from 2 bytes up
  */
 public record Terms(
-        Operation operation,
+        TestOperation operation,
         Metric metric,
         Transport transport,
         int messageBytes,
@@ -42,7 +42,7 @@ public record Terms(
         require(messageBytes >= 1 && messageBytes <= MAX_MESSAGE_BYTES, "-s must be from 1 to " + MAX_MESSAGE_BYTES);
         require(queuePairs >= 1 && queuePairs <= MAX_QUEUE_PAIRS, "-q must be from 1 to " + MAX_QUEUE_PAIRS);
         require(transport != Transport.UD || operation.isSend(), "-c UD carries only SENDs");
-        require(transport != Transport.UC || !operation.fetchesData(), "-c UC carries only SENDs and WRITEs");
+        require(transport != Transport.UC || !operation.isReadOrAtomic(), "-c UC carries only SENDs and WRITEs");
         require(transport != Transport.UC || setup != Setup.CM_QPS, "-R cannot connect UC QPs; -z can");
         require(!operation.isAtomic() || !allSizes, "-a does not suit an atomic, which is always 8 bytes");
         require(!operation.isAtomic() || messageBytes == Long.BYTES, "-s must be 8 for an atomic");
@@ -52,7 +52,7 @@ public record Terms(
                 "-b with --run_infinitely is for plain WRITEs, READs and atomics");
         if (checks.validationDepth() > 0) {
             require(
-                    metric == Metric.BANDWIDTH && (operation == Operation.WRITE || operation == Operation.READ),
+                    metric == Metric.BANDWIDTH && (operation == TestOperation.WRITE || operation == TestOperation.READ),
                     "--data_validation is for write_bw and read_bw, without immediate data; --verify checks any test");
             require(transport == Transport.RC, "--data_validation needs RC, because it signals with atomics");
             require(!allSizes && !endless, "--data_validation cannot be combined with -a or --run_infinitely");
@@ -89,7 +89,7 @@ public record Terms(
     }
 
     public boolean isPingPong() {
-        return metric == Metric.LATENCY && !operation.fetchesData();
+        return metric == Metric.LATENCY && !operation.isReadOrAtomic();
     }
 
     public boolean bidirectional() {
@@ -123,7 +123,7 @@ public record Terms(
      * window when they go over RDMA CM, and a large READ fills it until its last byte has come.
      */
     public boolean readsHoldUpHandshake() {
-        return operation == Operation.READ && extent.kind() == Extent.Kind.TIMED && setup != Setup.TCP;
+        return operation == TestOperation.READ && extent.kind() == Extent.Kind.TIMED && setup != Setup.TCP;
     }
 
     public Terms withMessageBytes(int bytes) {
@@ -132,7 +132,7 @@ public record Terms(
 
     /** A plain WRITE tells its target nothing, so a verified one carries immediate data. */
     public Terms verified() {
-        Operation seen = operation == Operation.WRITE ? Operation.WRITE_IMMEDIATE : operation;
+        TestOperation seen = operation == TestOperation.WRITE ? TestOperation.WRITE_IMMEDIATE : operation;
         Checks both = new Checks(true, checks.validationDepth());
         return new Terms(seen, metric, transport, messageBytes, allSizes, extent, queuePairs, direction, setup, both);
     }
@@ -141,7 +141,7 @@ public record Terms(
     public Optional<String> disagreementWith(Terms server) {
         List<Function<Terms, String>> aspects = new ArrayList<>(List.of(
                 Terms::testName,
-                terms -> terms.operation == Operation.WRITE_IMMEDIATE ? "--write_with_imm" : "no --write_with_imm",
+                terms -> terms.operation == TestOperation.WRITE_IMMEDIATE ? "--write_with_imm" : "no --write_with_imm",
                 terms -> "-c " + terms.transport,
                 terms -> "-q " + terms.queuePairs,
                 terms -> terms.bidirectional() ? "-b" : "no -b",
@@ -149,8 +149,8 @@ public record Terms(
                 terms -> terms.validates() ? "--data_validation" : "no --data_validation",
                 terms -> terms.setup.flag()));
         if (isTwoWay()) {
-            aspects.add(
-                    terms -> terms.operation == Operation.SEND_IMMEDIATE ? "--send_with_imm" : "no --send_with_imm");
+            aspects.add(terms ->
+                    terms.operation == TestOperation.SEND_IMMEDIATE ? "--send_with_imm" : "no --send_with_imm");
         }
         // A passive responder only has to have room.
         boolean fits = reversed() ? server.messageBytes <= messageBytes : messageBytes <= server.messageBytes;
@@ -175,8 +175,8 @@ public record Terms(
                 + extent
                 + (transport == Transport.RC ? "" : " -c " + transport)
                 + (queuePairs == 1 ? "" : " -q " + queuePairs)
-                + (operation == Operation.WRITE_IMMEDIATE ? " --write_with_imm" : "")
-                + (operation == Operation.SEND_IMMEDIATE ? " --send_with_imm" : "")
+                + (operation == TestOperation.WRITE_IMMEDIATE ? " --write_with_imm" : "")
+                + (operation == TestOperation.SEND_IMMEDIATE ? " --send_with_imm" : "")
                 + (bidirectional() ? " -b" : "")
                 + (reversed() ? " --reversed" : "")
                 + (validates() ? " --data_validation" : "")

@@ -11,9 +11,9 @@ import org.jroce.perf.measure.Bandwidth;
 import org.jroce.perf.measure.Latency;
 import org.jroce.perf.plan.Extent;
 import org.jroce.perf.plan.Load;
+import org.jroce.perf.plan.PathSettings;
 import org.jroce.perf.plan.Plan;
 import org.jroce.perf.plan.Terms;
-import org.jroce.perf.plan.Wire;
 import org.jroce.perf.traffic.Layout;
 import org.jspecify.annotations.Nullable;
 
@@ -63,11 +63,11 @@ final class JsonReport {
         Load load = plan.load();
         settings.put("test", terms.testName())
                 .put("operation", terms.operation().name())
-                .put("role", plan.meeting().isClient() ? "client" : "server")
+                .put("role", plan.control().isClient() ? "client" : "server")
                 .put("address", setting.address().getHostAddress())
                 .put("peer_address", setting.peerAddress().getHostAddress())
                 .put("peer", setting.peer())
-                .put("port", plan.meeting().port())
+                .put("port", plan.control().port())
                 .put("bandwidth_unit", plan.output().gigabits() ? "Gb/sec" : "MiB/sec")
                 .put("extent", extent.kind().name().toLowerCase(Locale.ROOT))
                 .put("iterations", counted ? Long.valueOf(extent.iterations()) : null)
@@ -87,7 +87,7 @@ final class JsonReport {
         }
     }
 
-    private static void addWire(ObjectNode settings, Wire wire, int hopLimit) {
+    private static void addWire(ObjectNode settings, PathSettings wire, int hopLimit) {
         settings.put("traffic_class", wire.trafficClass())
                 .put("hop_limit", hopLimit)
                 .put("vlan", wire.vlan())

@@ -2,6 +2,7 @@ package org.jroce.perf.report;
 
 import java.io.PrintWriter;
 import java.io.Writer;
+import org.jroce.report.Console;
 
 /**
  * Standard error of a test. Scripts read both streams as one, so a notice waits while the table is open. Where the

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Supplier;
-import org.jroce.perf.RunFailure;
 import org.jroce.perf.control.KeyRecord;
 import org.jroce.perf.measure.Bandwidth;
 import org.jroce.perf.measure.Latency;
@@ -20,6 +19,8 @@ import org.jroce.perf.plan.Output;
 import org.jroce.perf.plan.Plan;
 import org.jroce.perf.plan.Terms;
 import org.jroce.perf.traffic.Validator;
+import org.jroce.report.Console;
+import org.jroce.report.RunFailure;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +36,7 @@ public final class Results {
     /** For all that {@code --output} leaves out. */
     private final PrintWriter text;
 
-    private final Table table;
+    private final PerftestTable table;
     private final Map<String, Object> nicSettings;
     private final @Nullable JsonReport json;
     private final @Nullable HistogramLog log;
@@ -58,7 +59,7 @@ public final class Results {
         this.nicSettings = nicSettings;
         this.out = notices.direct().out();
         this.text = output.only() == null ? out : new PrintWriter(Writer.nullWriter());
-        this.table = new Table(text, plan);
+        this.table = new PerftestTable(text, plan);
         this.json = output.json() == null || output.isStock() ? null : new JsonReport(plan);
         this.log = output.hlog() == null ? null : new HistogramLog();
     }
@@ -66,7 +67,7 @@ public final class Results {
     /** Scripts wait for this before they start the client. */
     public static void onListening(Output output, Console console) {
         if (output.only() == null) {
-            Table.printBanner(console.out());
+            PerftestTable.printBanner(console.out());
         }
     }
 
@@ -143,7 +144,7 @@ public final class Results {
             }
             table.printRow(result, readings);
             printAlone(Output.Figure.LATENCY, result.averageNs() / output.unitNs());
-            addOwnLine(Table.percentilesOf(result));
+            addOwnLine(PerftestTable.percentilesOf(result));
             stockJson = () -> StockJson.of(plan, requireNonNull(setting), result, readings);
             if (json != null) {
                 json.add(result, readings);

@@ -31,7 +31,7 @@ final class StockJson {
         } else if (output.only() == Output.Figure.MESSAGE_RATE) {
             row.put("msgRate_avg", rounded(result.messagesPerSecond() / 1e6, 6));
         } else {
-            int decimals = Table.isLow(result, output) ? 6 : 2;
+            int decimals = PerftestTable.isLow(result, output) ? 6 : 2;
             row.put("MsgSize", result.messageBytes());
             row.put("n_iterations", result.messages());
             row.put("BW_peak", rounded(result.peakBytesPerSecond() / output.unitBytes(), decimals));
@@ -109,7 +109,7 @@ final class StockJson {
         info.put("Mtu", setting.pathMtuBytes());
         info.put("Link_type", "Ethernet");
         info.put("GID_index", setting.gidIndex());
-        if (terms.operation().fetchesData()) {
+        if (terms.operation().isReadOrAtomic()) {
             info.put("Outstand_reads", layout.tuning().outstandingReads());
         } else {
             info.put("Max_inline_data", layout.inlineBytes());

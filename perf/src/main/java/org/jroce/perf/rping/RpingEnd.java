@@ -9,8 +9,8 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.stream.IntStream;
 import org.agrona.CloseHelper;
-import org.jroce.perf.Drops;
-import org.jroce.perf.RunFailure;
+import org.jroce.perf.DropReport;
+import org.jroce.report.RunFailure;
 import org.jroce.verbs.Access;
 import org.jroce.verbs.Completion;
 import org.jroce.verbs.CompletionKind;
@@ -122,7 +122,7 @@ final class RpingEnd implements AutoCloseable {
         if (!completions.await(completion, timeout)) {
             throw new RunFailure("the peer was silent for " + timeout.toSeconds() + " s " + step
                     + qp.mismatch().map(what -> ": " + what).orElse("")
-                    + Drops.describe(qp.counters())
+                    + DropReport.describe(qp.counters())
                             .map(drops -> ". Dropped here: " + drops)
                             .orElse(""));
         }

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.Map;
 import java.util.stream.Stream;
-import org.jroce.perf.RunFailure;
 import org.jroce.perf.measure.Tally;
 import org.jroce.perf.plan.Extent;
 import org.jroce.perf.plan.Terms;
 import org.jroce.perf.traffic.Validator;
 import org.jroce.perf.traffic.Verifier;
+import org.jroce.report.RunFailure;
 import org.jroce.verbs.Transport;
 import org.jspecify.annotations.Nullable;
 

@@ -3,7 +3,6 @@ package org.jroce.perf.run;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import org.jroce.perf.RunFailure;
 import org.jroce.perf.control.Handshake;
 import org.jroce.perf.measure.ArrivalMeter;
 import org.jroce.perf.measure.Bandwidth;
@@ -17,6 +16,7 @@ import org.jroce.perf.report.Readings;
 import org.jroce.perf.traffic.Inbox;
 import org.jroce.perf.traffic.Outbox;
 import org.jroce.perf.traffic.Traffic;
+import org.jroce.report.RunFailure;
 import org.jroce.verbs.Transport;
 import org.jspecify.annotations.Nullable;
 

@@ -4,9 +4,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jroce.perf.Drops;
-import org.jroce.perf.RunFailure;
+import org.jroce.perf.DropReport;
 import org.jroce.perf.control.Opening;
+import org.jroce.report.RunFailure;
 
 /** Adds to a test's failure what each end saw and dropped during that test. */
 final class Explanation {
@@ -47,8 +47,9 @@ final class Explanation {
         Map<String, Long> ofQps = run.lanes().counters();
         long taken = Audit.sum(ofQps, "rx_packets");
         String drops = Stream.of(
-                        Drops.describe(Drops.since(deviceAtStart, run.device().counters())),
-                        Drops.describeAtResponder(ofQps))
+                        DropReport.describe(
+                                DropReport.since(deviceAtStart, run.device().counters())),
+                        DropReport.describeAtResponder(ofQps))
                 .flatMap(Optional::stream)
                 .collect(Collectors.joining(", "));
         return (drops.isEmpty() ? "nothing" : drops) + "; " + (taken == 0 ? "no" : taken) + " good packets came";

@@ -10,23 +10,23 @@ import java.util.Optional;
 import java.util.Set;
 import org.agrona.CloseHelper;
 import org.jroce.perf.BadRequests;
-import org.jroce.perf.Drops;
-import org.jroce.perf.RunFailure;
+import org.jroce.perf.DropReport;
 import org.jroce.perf.control.CmChannel;
-import org.jroce.perf.control.CmDoor;
+import org.jroce.perf.control.CmControlListener;
 import org.jroce.perf.control.ControlChannel;
-import org.jroce.perf.control.Door;
+import org.jroce.perf.control.ControlListener;
 import org.jroce.perf.control.TcpChannel;
-import org.jroce.perf.control.TcpDoor;
+import org.jroce.perf.control.TcpControlListener;
 import org.jroce.perf.plan.Addresses;
-import org.jroce.perf.plan.Meeting;
+import org.jroce.perf.plan.ControlSettings;
 import org.jroce.perf.plan.Plan;
 import org.jroce.perf.plan.Setup;
-import org.jroce.perf.report.Console;
 import org.jroce.perf.report.Notices;
 import org.jroce.perf.report.ResultFile;
 import org.jroce.perf.report.Results;
 import org.jroce.perf.traffic.Layout;
+import org.jroce.report.Console;
+import org.jroce.report.RunFailure;
 import org.jroce.verbs.ConnectionException;
 import org.jroce.verbs.Device;
 import org.jroce.verbs.DeviceException;
@@ -47,7 +47,7 @@ public final class Generator {
     private int testsStarted;
 
     /** Null until a server that follows its client has had one. */
-    private @Nullable Nic nic;
+    private @Nullable TestDevice nic;
 
     public Generator(Plan plan, DeviceSource source, Console console) {
         this.plan = plan;
@@ -67,7 +67,7 @@ public final class Generator {
             if (!source.followsClient()) {
                 open();
             }
-            String server = plan.meeting().server();
+            String server = plan.control().server();
             if (server == null) {
                 serve();
             } else {
@@ -85,7 +85,7 @@ public final class Generator {
         CloseHelper.close(nic);
         nic = null;
         countedBefore = Map.of();
-        Nic opened = new Nic(source, plan);
+        TestDevice opened = new TestDevice(source, plan);
         try {
             printNewWarnings(opened.device());
             new Gauges(plan.output(), opened.device()).start();
@@ -100,7 +100,7 @@ public final class Generator {
 
     private void visit(String host) throws InterruptedException {
         InetSocketAddress server =
-                new InetSocketAddress(Addresses.resolve(host), plan.meeting().port());
+                new InetSocketAddress(Addresses.resolve(host), plan.control().port());
         warmUp();
         Device device = requireNonNull(nic).device();
         try (ControlChannel channel = plan.terms().setup() == Setup.TCP
@@ -112,11 +112,11 @@ public final class Generator {
     }
 
     private void serve() throws InterruptedException {
-        Meeting meeting = plan.meeting();
-        CmDoor cmDoor = plan.terms().setup() == Setup.TCP
+        ControlSettings control = plan.control();
+        CmControlListener cmDoor = plan.terms().setup() == Setup.TCP
                 ? null
-                : new CmDoor(requireNonNull(nic).device(), meeting.port(), plan.terms());
-        try (Door door = cmDoor == null ? new TcpDoor(meeting, console::notice) : cmDoor) {
+                : new CmControlListener(requireNonNull(nic).device(), control.port(), plan.terms());
+        try (ControlListener door = cmDoor == null ? new TcpControlListener(control, console::notice) : cmDoor) {
             String listening = "listening on " + door.name() + " for a client, with RoCE on "
                     + (nic == null
                             ? "the interface that it comes in by"
@@ -128,13 +128,13 @@ public final class Generator {
                     follow(channel);
                     test(channel, cmDoor);
                 } catch (RunFailure | DeviceException | ConnectionException | IllegalArgumentException e) {
-                    if (!meeting.stayUp()) {
+                    if (!control.stayUp()) {
                         throw e;
                     }
                     notices.release(true);
                     direct.notice(String.valueOf(e.getMessage()));
                 }
-                if (!meeting.stayUp()) {
+                if (!control.stayUp()) {
                     return;
                 }
                 announce(listening);
@@ -156,7 +156,7 @@ public final class Generator {
     }
 
     /** The NIC runs meanwhile, to turn away requests for other ports. */
-    private ControlChannel awaitClient(Door door) throws InterruptedException {
+    private ControlChannel awaitClient(ControlListener door) throws InterruptedException {
         BadRequests badRequests = nic == null ? null : new BadRequests(nic.device(), direct::notice);
         while (!Thread.interrupted()) {
             Optional<ControlChannel> client = door.poll();
@@ -183,8 +183,8 @@ public final class Generator {
         }
     }
 
-    private void test(ControlChannel channel, @Nullable CmDoor door) throws InterruptedException {
-        Nic nic = requireNonNull(this.nic);
+    private void test(ControlChannel channel, @Nullable CmControlListener door) throws InterruptedException {
+        TestDevice nic = requireNonNull(this.nic);
         Results results = new Results(plan, source.settings(), notices);
         String error = "interrupted";
         try {
@@ -210,7 +210,7 @@ public final class Generator {
 
     private Map<String, Long> countersSinceLastTest(Device device) {
         Map<String, Long> now = device.counters();
-        Map<String, Long> since = Drops.since(countedBefore, now);
+        Map<String, Long> since = DropReport.since(countedBefore, now);
         countedBefore = now;
         return since;
     }

@@ -3,7 +3,6 @@ package org.jroce.perf.run;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import org.jroce.perf.RunFailure;
 import org.jroce.perf.measure.Latency;
 import org.jroce.perf.measure.LatencyMeter;
 import org.jroce.perf.measure.Observer;
@@ -14,6 +13,7 @@ import org.jroce.perf.plan.Terms;
 import org.jroce.perf.traffic.Inbox;
 import org.jroce.perf.traffic.Outbox;
 import org.jroce.perf.traffic.Traffic;
+import org.jroce.report.RunFailure;
 import org.jroce.verbs.Transport;
 
 /**

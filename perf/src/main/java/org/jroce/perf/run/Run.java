@@ -1,25 +1,25 @@
 package org.jroce.perf.run;
 
 import java.util.Map;
-import org.jroce.perf.control.Agreement;
 import org.jroce.perf.control.ControlChannel;
 import org.jroce.perf.control.Handshake;
+import org.jroce.perf.control.Negotiation;
 import org.jroce.perf.control.Opening;
 import org.jroce.perf.plan.Extent;
 import org.jroce.perf.plan.Plan;
 import org.jroce.perf.plan.Setup;
 import org.jroce.perf.plan.Terms;
-import org.jroce.perf.report.Console;
 import org.jroce.perf.report.Results;
 import org.jroce.perf.traffic.Lanes;
 import org.jroce.perf.traffic.Traffic;
+import org.jroce.report.Console;
 import org.jroce.verbs.Device;
 import org.jroce.verbs.Transport;
 
 /** What the parts of one {@link Session} share. */
 record Run(
         Plan plan,
-        Agreement agreement,
+        Negotiation agreement,
         Opening opening,
         Device device,
         ControlChannel channel,

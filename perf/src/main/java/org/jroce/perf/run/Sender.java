@@ -41,7 +41,7 @@ final class Sender {
     private Schedule scheduleFor(Load load, int size) {
         double perSecond = load.messagesPerSecond(size);
         boolean spreads = load.burstMessages() == 0;
-        if (spreads && terms.transport() != Transport.UD && !terms.operation().fetchesData()) {
+        if (spreads && terms.transport() != Transport.UD && !terms.operation().isReadOrAtomic()) {
             double bitsPerSecond = 8.0 * size * perSecond;
             boolean paces = size > run.opening().pathMtuBytes() && bitsPerSecond >= SLOWEST_PACE_BPS;
             spreadBps = paces ? bitsPerSecond : Double.POSITIVE_INFINITY;

@@ -3,11 +3,10 @@ package org.jroce.perf.run;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.time.Duration;
-import org.jroce.perf.RunFailure;
-import org.jroce.perf.control.Agreement;
-import org.jroce.perf.control.CmDoor;
+import org.jroce.perf.control.CmControlListener;
 import org.jroce.perf.control.ControlChannel;
 import org.jroce.perf.control.Handshake;
+import org.jroce.perf.control.Negotiation;
 import org.jroce.perf.control.Opening;
 import org.jroce.perf.plan.Addresses;
 import org.jroce.perf.plan.Extent;
@@ -16,12 +15,13 @@ import org.jroce.perf.plan.Output;
 import org.jroce.perf.plan.Plan;
 import org.jroce.perf.plan.Setup;
 import org.jroce.perf.plan.Terms;
-import org.jroce.perf.report.Console;
 import org.jroce.perf.report.Results;
 import org.jroce.perf.traffic.Lanes;
 import org.jroce.perf.traffic.Layout;
 import org.jroce.perf.traffic.Traffic;
 import org.jroce.perf.traffic.ValidationLayout;
+import org.jroce.report.Console;
+import org.jroce.report.RunFailure;
 import org.jroce.verbs.ConnectionException;
 import org.jroce.verbs.Device;
 import org.jroce.verbs.DeviceException;
@@ -35,13 +35,19 @@ final class Session {
     private static final Duration LINGER_STEP = Duration.ofMillis(1);
 
     private final Plan plan;
-    private final Nic nic;
+    private final TestDevice nic;
     private final ControlChannel channel;
-    private final @Nullable CmDoor door;
+    private final @Nullable CmControlListener door;
     private final Results results;
     private final Console console;
 
-    Session(Plan plan, Nic nic, ControlChannel channel, @Nullable CmDoor door, Results results, Console console) {
+    Session(
+            Plan plan,
+            TestDevice nic,
+            ControlChannel channel,
+            @Nullable CmControlListener door,
+            Results results,
+            Console console) {
         this.plan = plan;
         this.nic = nic;
         this.channel = channel;
@@ -53,8 +59,8 @@ final class Session {
     void run() throws InterruptedException {
         channel.pauseWith(time -> nic.device().awaitActivity(time));
         Opening opening = Opening.exchange(
-                channel, plan.meeting(), nic.pathMtuBytes(), plan.terms().validates());
-        Agreement agreement = Agreement.reach(channel, opening, plan);
+                channel, plan.control(), nic.pathMtuBytes(), plan.terms().validates());
+        Negotiation agreement = Negotiation.reach(channel, opening, plan);
         nic.fitTo(opening.pathMtuBytes());
         Device device = nic.device();
         InetAddress address = addressForQps(agreement.terms());
@@ -68,10 +74,10 @@ final class Session {
             Traffic traffic = new Traffic(device, lanes);
             channel.pauseWith(traffic::runFor);
             Handshake handshake = new Handshake(
-                    channel, opening, agreement.terms(), plan.meeting().peerTimeout());
+                    channel, opening, agreement.terms(), plan.control().peerTimeout());
             Gauges gauges = new Gauges(plan.output(), device);
             Run run = new Run(plan, agreement, opening, device, channel, handshake, traffic, gauges, results, console);
-            Hookup hookup = new Hookup(run, door);
+            QpConnector hookup = new QpConnector(run, door);
             Explanation explanation = new Explanation(run);
             try {
                 measure(run, hookup);
@@ -119,7 +125,7 @@ final class Session {
         return byCm ? ofHandshake : Addresses.forQps(ofHandshake, nic.device(), plan.wire());
     }
 
-    private void measure(Run run, Hookup hookup) throws InterruptedException {
+    private void measure(Run run, QpConnector hookup) throws InterruptedException {
         if (run.terms().validates() && plan.output().shows(Output.Extra.VALIDATION_LAYOUT)) {
             ValidationLayout layout = ValidationLayout.of(run.terms());
             console.out()

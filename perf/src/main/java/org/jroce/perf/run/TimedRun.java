@@ -1,12 +1,12 @@
 package org.jroce.perf.run;
 
 import java.util.concurrent.TimeUnit;
-import org.jroce.perf.RunFailure;
 import org.jroce.perf.measure.Bandwidth;
 import org.jroce.perf.measure.Period;
 import org.jroce.perf.measure.TimedMeter;
 import org.jroce.perf.plan.Terms;
 import org.jroce.perf.traffic.Outbox;
+import org.jroce.report.RunFailure;
 
 /** The data of a bandwidth test under {@code -D}. */
 final class TimedRun {

@@ -58,7 +58,7 @@ final class UnfinishedRequests {
     private long bytesToAwait(Map<String, Long> counters) {
         long packets = Audit.sum(counters, "tx_request_packets") - Audit.sum(counters, "retransmitted_packets");
         long messageBytes = run.terms().messageBytes();
-        if (run.terms().operation().fetchesData()) {
+        if (run.terms().operation().isReadOrAtomic()) {
             return Math.min(packets * messageBytes, Volume.completed(counters) + 1);
         }
         long packetBytes = run.opening().pathMtuBytes();

@@ -7,22 +7,22 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import org.jroce.perf.RunFailure;
 import org.jroce.perf.control.ControlChannel;
 import org.jroce.perf.control.PipeChannel;
 import org.jroce.perf.plan.Checks;
+import org.jroce.perf.plan.ControlSettings;
 import org.jroce.perf.plan.Extent;
-import org.jroce.perf.plan.Meeting;
 import org.jroce.perf.plan.Metric;
 import org.jroce.perf.plan.Output;
+import org.jroce.perf.plan.PathSettings;
 import org.jroce.perf.plan.Plan;
 import org.jroce.perf.plan.Setup;
 import org.jroce.perf.plan.Terms;
-import org.jroce.perf.plan.Wire;
-import org.jroce.perf.report.Console;
 import org.jroce.perf.report.Notices;
 import org.jroce.perf.report.Results;
 import org.jroce.perf.stage.Stage;
+import org.jroce.report.Console;
+import org.jroce.report.RunFailure;
 import org.jroce.verbs.DeviceException;
 import org.jroce.verbs.DeviceOptions;
 import org.jroce.verbs.Transport;
@@ -69,8 +69,8 @@ final class WarmUp {
         Plan clientPlan = smallCopy("warm-up");
         Plan serverPlan = smallCopy(null);
         ExecutorService threads = Executors.newFixedThreadPool(2);
-        try (Nic client = new Nic(mtu -> stage.open(0, options, link -> link), clientPlan);
-                Nic server = new Nic(mtu -> stage.open(1, options, link -> link), serverPlan)) {
+        try (TestDevice client = new TestDevice(mtu -> stage.open(0, options, link -> link), clientPlan);
+                TestDevice server = new TestDevice(mtu -> stage.open(1, options, link -> link), serverPlan)) {
             long endNs = System.nanoTime() + plan.warmUp().toNanos();
             while (System.nanoTime() < endNs) {
                 List<ControlChannel> ends = PipeChannel.pair(
@@ -86,7 +86,7 @@ final class WarmUp {
         }
     }
 
-    private static boolean round(Plan plan, Nic nic, ControlChannel channel) {
+    private static boolean round(Plan plan, TestDevice nic, ControlChannel channel) {
         Console console = Console.silent();
         try (channel) {
             new Session(plan, nic, channel, null, new Results(plan, Map.of(), new Notices(console, false)), console)
@@ -116,8 +116,8 @@ final class WarmUp {
                 Setup.TCP,
                 new Checks(real.verify(), Math.min(real.checks().validationDepth(), VALIDATION_DEPTH)));
         // Staying up only keeps the device from being opened again.
-        Meeting meeting = new Meeting(server, 0, true, PATIENCE, null, Meeting.Block.AUTO);
-        Wire wire = Wire.plain(pathMtuBytes, 14);
-        return new Plan(terms, true, plan.tuning().forWarmUp(), wire, meeting, Output.plain(false), Duration.ZERO);
+        ControlSettings control = new ControlSettings(server, 0, true, PATIENCE, null, ControlSettings.Block.AUTO);
+        PathSettings wire = PathSettings.plain(pathMtuBytes, 14);
+        return new Plan(terms, true, plan.tuning().forWarmUp(), wire, control, Output.plain(false), Duration.ZERO);
     }
 }

@@ -6,12 +6,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import org.jroce.perf.Drops;
-import org.jroce.perf.RunFailure;
+import org.jroce.perf.DropReport;
 import org.jroce.perf.plan.Extent;
 import org.jroce.perf.plan.Load;
 import org.jroce.perf.plan.Plan;
 import org.jroce.perf.traffic.Verifier;
+import org.jroce.report.RunFailure;
 import org.jroce.verbs.Device;
 import org.jroce.verbs.Transport;
 
@@ -58,7 +58,7 @@ final class Watchdog {
         this.atProgress = atLastLook;
         this.beforeProgress = atLastLook;
         this.longestSilence = Collections.max(
-                        List.of(plan.meeting().peerTimeout(), plan.wire().retryBudget()))
+                        List.of(plan.control().peerTimeout(), plan.wire().retryBudget()))
                 .plus(run.agreement().peerGap())
                 .plus(load == null ? Duration.ZERO : load.longestGap(run.terms()));
     }
@@ -77,7 +77,7 @@ final class Watchdog {
         requireIntactIfEndless();
 
         Map<String, Long> now = device.counters();
-        Map<String, Long> counters = Drops.since(atProgress, now);
+        Map<String, Long> counters = DropReport.since(atProgress, now);
         if (Audit.sum(counters, SIGNS_OF_PROGRESS) + packetsSentOnce(counters) != 0) {
             beforeProgress = atLastLook;
             atProgress = now;
@@ -123,8 +123,8 @@ final class Watchdog {
             return "packets have come from " + peer + " for " + time
                     + ", and none took the test further. The cause is not known.";
         }
-        Optional<String> drops = Drops.describe(counters)
-                .filter(any -> Drops.describe(run.lanes().counters()).isPresent());
+        Optional<String> drops = DropReport.describe(counters)
+                .filter(any -> DropReport.describe(run.lanes().counters()).isPresent());
         return drops.map(dropped -> "no good RoCE packet has come from " + peer + " for " + time
                         + ". Dropped in that time: " + dropped + ".")
                 .orElseGet(() -> "no RoCE packet has come from " + peer + " for " + time + ". " + likelyCause());
@@ -132,7 +132,7 @@ final class Watchdog {
 
     private String likelyCause() {
         // The link may have gone down just after the last progress, and before the look that found it.
-        if (Audit.sum(Drops.since(beforeProgress, device.counters()), "link_downed") > 0) {
+        if (Audit.sum(DropReport.since(beforeProgress, device.counters()), "link_downed") > 0) {
             return "The interface " + device.name() + " went down.";
         }
         Transport transport = run.terms().transport();

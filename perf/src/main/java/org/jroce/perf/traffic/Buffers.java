@@ -8,9 +8,9 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.List;
-import org.jroce.perf.plan.Operation;
 import org.jroce.perf.plan.Payload;
 import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.TestOperation;
 import org.jroce.verbs.Access;
 import org.jroce.verbs.MemoryRegion;
 import org.jroce.verbs.ProtectionDomain;
@@ -38,7 +38,7 @@ record Buffers(MemoryRegion local, MemoryRegion target) {
                 domain.allocate(layout.sendDepth() > 0 ? layout.rowBytes() : 1, Access.LOCAL_WRITE),
                 domain.allocate(layout.isTarget() ? layout.rowBytes() : 1, access));
         if (payload instanceof Payload.Words words) {
-            fill((terms.operation() == Operation.READ ? buffers.target : buffers.local).buffer(), words.words());
+            fill((terms.operation() == TestOperation.READ ? buffers.target : buffers.local).buffer(), words.words());
         } else if (payload instanceof Payload.Arbitrary && !terms.verify()) {
             MessagePattern.fill(buffers.local.buffer(), 0, (int) buffers.local.length(), 0, 0);
         }
@@ -70,7 +70,7 @@ record Buffers(MemoryRegion local, MemoryRegion target) {
         }
     }
 
-    private static Access accessFor(Operation operation) {
+    private static Access accessFor(TestOperation operation) {
         return switch (operation) {
             case SEND, SEND_IMMEDIATE -> Access.LOCAL_WRITE;
             case WRITE, WRITE_IMMEDIATE -> Access.REMOTE_WRITE;

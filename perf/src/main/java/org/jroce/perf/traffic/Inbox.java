@@ -1,9 +1,9 @@
 package org.jroce.perf.traffic;
 
 import java.util.OptionalInt;
-import org.jroce.perf.RunFailure;
 import org.jroce.perf.measure.Observer;
-import org.jroce.perf.plan.Operation;
+import org.jroce.perf.plan.TestOperation;
+import org.jroce.report.RunFailure;
 import org.jroce.verbs.Completion;
 import org.jroce.verbs.GlobalRouteHeader;
 import org.jroce.verbs.ReceiveRequest;
@@ -53,7 +53,7 @@ public final class Inbox {
 
     /** Whether the peer's nth message has come. A plain WRITE shows only by its last byte, which holds n. */
     public boolean hasArrived(long n) {
-        return layout.terms().operation() == Operation.WRITE
+        return layout.terms().operation() == TestOperation.WRITE
                 ? lanes.all().get(0).targetBytes.get(messageBytes - 1) == (byte) n
                 : arrived >= n;
     }

@@ -11,10 +11,10 @@ import java.util.Map;
 import java.util.Optional;
 import org.agrona.CloseHelper;
 import org.agrona.collections.Int2ObjectHashMap;
-import org.jroce.perf.RunFailure;
 import org.jroce.perf.control.KeyRecord;
 import org.jroce.perf.plan.Setup;
 import org.jroce.perf.plan.Terms;
+import org.jroce.report.RunFailure;
 import org.jroce.verbs.AsyncEvent;
 import org.jroce.verbs.CompletionQueue;
 import org.jroce.verbs.Device;
@@ -119,7 +119,7 @@ public final class Lanes implements AutoCloseable {
 
     private KeyRecord keysOf(Lane lane) {
         Terms terms = layout.terms();
-        int reads = terms.operation().fetchesData() || terms.validates()
+        int reads = terms.operation().isReadOrAtomic() || terms.validates()
                 ? layout.tuning().outstandingReads()
                 : 1;
         long address = lane.target.address();

@@ -108,7 +108,7 @@ public record Layout(
     }
 
     public int inlineBytes() {
-        return terms.operation().fetchesData() ? 0 : tuning.inlineBytes();
+        return terms.operation().isReadOrAtomic() ? 0 : tuning.inlineBytes();
     }
 
     public boolean sharesReceives() {
@@ -121,7 +121,7 @@ public record Layout(
     }
 
     boolean receivesData() {
-        return terms.operation().fetchesData() ? sendDepth > 0 : isTarget();
+        return terms.operation().isReadOrAtomic() ? sendDepth > 0 : isTarget();
     }
 
     /** Under {@code --data_validation} an atomic follows each chunk. */

@@ -2,7 +2,7 @@ package org.jroce.perf.traffic;
 
 import java.util.ArrayDeque;
 import org.jroce.perf.measure.Observer;
-import org.jroce.perf.plan.Operation;
+import org.jroce.perf.plan.TestOperation;
 import org.jroce.verbs.Completion;
 import org.jroce.verbs.QueuePair;
 import org.jroce.verbs.SendRequest;
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 public final class Outbox {
     private final Lanes lanes;
     private final Layout layout;
-    private final Operation operation;
+    private final TestOperation operation;
     private final int laneCount;
     private final @Nullable Verifier verifier;
     private final @Nullable ValidationLayout validation;
@@ -112,7 +112,7 @@ public final class Outbox {
     void onCompletion(Completion completion) {
         Lane lane = lanes.all().get((int) (completion.id() % laneCount));
         int count = (int) (completion.id() / laneCount + 1 - lane.completed);
-        for (int i = 0; verifier != null && operation.fetchesData() && i < count; i++) {
+        for (int i = 0; verifier != null && operation.isReadOrAtomic() && i < count; i++) {
             verifier.checkFetched(lane, lane.completed + i, messageBytes);
         }
         lane.completed += count;
@@ -138,10 +138,10 @@ public final class Outbox {
         aim(lane, message).id(id);
         if (verifier != null) {
             verifier.prepare(lane, message, messageBytes);
-        } else if (operation == Operation.WRITE && layout.terms().isPingPong()) {
+        } else if (operation == TestOperation.WRITE && layout.terms().isPingPong()) {
             lane.localBytes.put(offset + messageBytes - 1, (byte) lane.posted); // The peer watches this byte.
         }
-        if (operation.carriesImmediate() || (verifier != null && operation == Operation.SEND)) {
+        if (operation.carriesImmediate() || (verifier != null && operation == TestOperation.SEND)) {
             request.immediate((int) message);
         }
         observer.onPosting();

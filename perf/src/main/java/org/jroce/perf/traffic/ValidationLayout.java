@@ -1,8 +1,8 @@
 package org.jroce.perf.traffic;
 
 import org.agrona.BitUtil;
-import org.jroce.perf.plan.Operation;
 import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.TestOperation;
 
 /**
  * The memory of perftest's {@code --data_validation}. Each QP's messages land one after another in a ring of chunks.
@@ -27,7 +27,7 @@ public record ValidationLayout(int messageBytes, int messagesPerChunk, int chunk
         int messages = queueBytes > LARGEST_CHUNK_BYTES
                 ? Math.max(1, LARGEST_CHUNK_BYTES / size)
                 : depth * (int) ((SMALLEST_CHUNK_BYTES + queueBytes - 1) / queueBytes);
-        boolean reads = terms.operation() == Operation.READ;
+        boolean reads = terms.operation() == TestOperation.READ;
         return new ValidationLayout(
                 size,
                 messages,

@@ -7,7 +7,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.LongStream;
 import org.jroce.perf.measure.Tally;
-import org.jroce.perf.plan.Operation;
+import org.jroce.perf.plan.TestOperation;
 import org.jroce.verbs.Completion;
 import org.jroce.verbs.Transport;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +25,7 @@ public final class Verifier {
 
     private final List<SeenNumbers> seen;
     private final Layout layout;
-    private final Operation operation;
+    private final TestOperation operation;
     private long checked;
     private long checkedBytes;
     private long wrong;
@@ -41,7 +41,7 @@ public final class Verifier {
                 ? List.of()
                 : lanes.all().stream().map(lane -> new SeenNumbers(span)).toList();
         for (Lane lane : lanes.all()) {
-            boolean isRead = operation == Operation.READ && lane.targetBytes.capacity() == layout.rowBytes();
+            boolean isRead = operation == TestOperation.READ && lane.targetBytes.capacity() == layout.rowBytes();
             for (int slot = 0; isRead && slot < layout.slots(); slot++) {
                 MessagePattern.fill(lane.targetBytes, layout.targetOffset(slot), layout.slotBytes(), lane.index, slot);
             }
@@ -63,7 +63,7 @@ public final class Verifier {
 
     void prepare(Lane lane, long message, int length) {
         int offset = layout.localOffset(message);
-        if (operation.fetchesData()) {
+        if (operation.isReadOrAtomic()) {
             lane.localBytes.put(offset, (byte) ~firstByteFetched(lane, message)); // So that no old result can pass.
         } else {
             MessagePattern.fill(lane.localBytes, offset, length, lane.index, patternOf(message, length));
@@ -72,7 +72,7 @@ public final class Verifier {
 
     void checkFetched(Lane lane, long message, int length) {
         int offset = layout.localOffset(message);
-        if (operation == Operation.READ) {
+        if (operation == TestOperation.READ) {
             count(length, compare(lane, message, message % layout.slots(), lane.localBytes, offset, length));
             return;
         }
@@ -116,7 +116,7 @@ public final class Verifier {
     }
 
     private byte firstByteFetched(Lane lane, long message) {
-        return operation == Operation.READ
+        return operation == TestOperation.READ
                 ? MessagePattern.expectedByte(0, lane.index, message % layout.slots())
                 : (byte) (inOwnOrder(message) >>> 56);
     }

@@ -10,15 +10,15 @@ import org.jroce.perf.plan.Checks;
 import org.jroce.perf.plan.Direction;
 import org.jroce.perf.plan.Extent;
 import org.jroce.perf.plan.Metric;
-import org.jroce.perf.plan.Operation;
 import org.jroce.perf.plan.Setup;
 import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.TestOperation;
 import org.jroce.verbs.Transport;
 import org.junit.jupiter.api.Test;
 
 class HandshakeTest {
     private static final Terms TERMS = new Terms(
-            Operation.WRITE,
+            TestOperation.WRITE,
             Metric.BANDWIDTH,
             Transport.RC,
             8,

@@ -11,26 +11,26 @@ import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import org.jroce.perf.RunFailure;
-import org.jroce.perf.control.Agreement;
 import org.jroce.perf.control.ControlChannel;
 import org.jroce.perf.control.Handshake;
 import org.jroce.perf.control.KeyRecord;
+import org.jroce.perf.control.Negotiation;
 import org.jroce.perf.control.Opening;
 import org.jroce.perf.control.TcpChannel;
 import org.jroce.perf.measure.Bandwidth;
 import org.jroce.perf.plan.Checks;
+import org.jroce.perf.plan.ControlSettings;
 import org.jroce.perf.plan.Direction;
 import org.jroce.perf.plan.Extent;
-import org.jroce.perf.plan.Meeting;
 import org.jroce.perf.plan.Metric;
-import org.jroce.perf.plan.Operation;
 import org.jroce.perf.plan.Output;
+import org.jroce.perf.plan.PathSettings;
 import org.jroce.perf.plan.Plan;
 import org.jroce.perf.plan.Setup;
 import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.TestOperation;
 import org.jroce.perf.plan.Tuning;
-import org.jroce.perf.plan.Wire;
+import org.jroce.report.RunFailure;
 import org.jroce.verbs.Endpoint;
 import org.jroce.verbs.Transport;
 
@@ -51,7 +51,7 @@ public final class HandshakeTarget {
 
     private static final Plan PLAN = new Plan(
             new Terms(
-                    Operation.WRITE,
+                    TestOperation.WRITE,
                     Metric.BANDWIDTH,
                     Transport.RC,
                     65_536,
@@ -63,8 +63,8 @@ public final class HandshakeTarget {
                     Checks.NONE),
             true,
             Tuning.DEFAULT,
-            Wire.plain(PATH_MTU_BYTES, 14),
-            Meeting.plain("server", 0, TIMEOUT),
+            PathSettings.plain(PATH_MTU_BYTES, 14),
+            ControlSettings.plain("server", 0, TIMEOUT),
             Output.plain(false),
             Duration.ZERO);
 
@@ -106,13 +106,13 @@ public final class HandshakeTarget {
 
     /** Each kind of record, in the order of a run with two QPs. */
     private static void converse(ControlChannel channel) throws InterruptedException {
-        Opening opening = Opening.exchange(channel, PLAN.meeting(), PATH_MTU_BYTES);
+        Opening opening = Opening.exchange(channel, PLAN.control(), PATH_MTU_BYTES);
         if (!List.of(256, 512, 1024, PATH_MTU_BYTES).contains(opening.pathMtuBytes())
                 || opening.cycleBufferBytes() < 1
                 || opening.cycleBufferBytes() > MAX_CYCLE_BUFFER_BYTES) {
             throw new AssertionError("a size that buffers are made from is out of range: " + opening);
         }
-        Terms terms = Agreement.reach(channel, opening, PLAN).terms();
+        Terms terms = Negotiation.reach(channel, opening, PLAN).terms();
         KeyRecord own = new KeyRecord(new Endpoint(LOOPBACK, 1, 0), 1, 0, 1);
         Handshake handshake = new Handshake(channel, opening, terms, TIMEOUT);
         handshake.learnPeer(List.of(own, own));

@@ -1,0 +1,102 @@
+package org.jroce.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Path;
+import java.util.List;
+import javax.xml.parsers.DocumentBuilderFactory;
+import org.jsoup.Jsoup;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+/** {@code check} against a jroce in another namespace. */
+class CheckIT {
+    @RegisterExtension
+    final Lan lan = new Lan();
+
+    @TempDir
+    Path folder;
+
+    private Program check(Object... flags) {
+        return Jroce.start(
+                lan.client,
+                "check -d wire0 --json " + Lan.SERVER,
+                "--peer-shell",
+                "ip netns exec " + lan.server.name() + " sh -c",
+                "--peer-prefix",
+                "'" + Jroce.LAUNCHER + "' ",
+                "--peer-flags",
+                "-d wire0 --warm_up 0 --line-rate 100M --pfc 0 --dcqcn cnp_interval=500us",
+                List.of(flags));
+    }
+
+    private void assertNothingRunsAtThePeer() {
+        assertThat(Program.run("ip", "netns", "pids", lan.server.name())
+                        .succeeded()
+                        .out())
+                .isEmpty();
+    }
+
+    @Alone
+    @Test
+    void jrocePassesItsOwnChecks() throws Exception {
+        Path junit = folder.resolve("junit.xml");
+        Path page = folder.resolve("page.html");
+        Recorder recorder = lan.bridge.record(Lan.CLIENT_PORT, folder.resolve("wire.pcap"));
+        JsonNode checks = JsonOutput.of(check("--junit", junit, "--report", page, "--pcaps", folder.resolve("pcaps"))
+                        .await()
+                        .succeeded()
+                        .out())
+                .get("checks");
+
+        assertThat(checks)
+                .hasSize(49)
+                .filteredOn(each -> !each.get("verdict").asText().equals("pass"))
+                .map(each ->
+                        each.get("name").asText() + " " + each.get("verdict").asText())
+                .containsExactly("cnp-interval measured", "cnp-scope measured", "rate-after-cnp measured");
+        assertThat(checks.findValue("mean_gap_us").asDouble())
+                .as("its cnp_interval is 500 us")
+                .isGreaterThan(490);
+        assertThat(recorder.finish(lan.client, Lan.SERVER).count("macc"))
+                .as("pause frames")
+                .isZero();
+        assertThat(new Pcap(folder.resolve("pcaps/udp-checksum.pcap")).count("udp.checksum.status == 1"))
+                .isOne();
+        assertThat(DocumentBuilderFactory.newInstance()
+                        .newDocumentBuilder()
+                        .parse(junit.toFile())
+                        .getElementsByTagName("testcase")
+                        .getLength())
+                .isEqualTo(49);
+        assertThat(Jsoup.parse(page).select("details:has(a[download]):has(figure)"))
+                .hasSize(49);
+        assertNothingRunsAtThePeer();
+    }
+
+    @Test
+    void aPeerWithoutPerftestIsAnError() {
+        ProgramResult result = check("--peer-prefix", "no_such_").await();
+        assertThat(result.status()).isOne();
+        assertThat(result.err()).contains("ended before it was connected", "no_such_write_bw");
+        assertThat(JsonOutput.of(result.out()).get("checks")).isEmpty();
+    }
+
+    @Test
+    void aSilentPeerIsAnErrorAndNoVerdict() {
+        lan.addRule("udp dport 4791 drop");
+        ProgramResult result = check("--patience", "0.5").await();
+        assertThat(result.status()).isOne();
+        assertThat(JsonOutput.of(result.out()).get("error").asText()).contains("gone silent");
+        assertThat(JsonOutput.of(result.out()).get("checks")).isEmpty();
+        assertNothingRunsAtThePeer();
+    }
+
+    @Test
+    void anInterruptEndsThePeersProgramToo() {
+        check().awaitOutput("every-pad-count").signal("INT").await();
+        assertNothingRunsAtThePeer();
+    }
+}

@@ -1,0 +1,37 @@
+package org.jroce.check;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Locale;
+import java.util.Map;
+import org.jroce.report.Plot;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a check found.
+ *
+ * @param figures by names that end in their unit
+ */
+public record Judgement(
+        Verdict verdict,
+        String expected,
+        String seen,
+        Map<String, Double> figures,
+        @Nullable Plot curve) {
+    /** The labels are values in the JSON. */
+    public enum Verdict {
+        PASS,
+        FAIL,
+        UNSUPPORTED,
+        MEASURED;
+
+        @Override
+        @JsonValue
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    static Judgement of(Verdict verdict, String expected, String seen) {
+        return new Judgement(verdict, expected, seen, Map.of(), null);
+    }
+}

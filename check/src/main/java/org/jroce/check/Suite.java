@@ -1,0 +1,96 @@
+package org.jroce.check;
+
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jroce.report.RunFailure;
+
+/** Runs checks against a peer, in as few runs of its perftest as they allow. */
+public final class Suite {
+    private final Testbed testbed;
+    private final Options options;
+
+    /**
+     * @param dscp that of the packets that the checks send
+     * @param patience how long an answer may take
+     * @param startUpTime how long the peer's perftest may take to start and connect
+     */
+    public record Options(int tcpPort, int dscp, Duration patience, Duration startUpTime) {}
+
+    public Suite(Testbed testbed, Options options) {
+        this.testbed = testbed;
+        this.options = options;
+    }
+
+    /** @param withPauses whether to include the check that sends pause frames */
+    public static List<Check> builtIn(boolean withPauses) {
+        return Stream.of(
+                        Script.builtIn("responder"),
+                        Script.builtIn("requester"),
+                        CnpChecks.ALL,
+                        SenderChecks.all(withPauses))
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    /** @throws RunFailure if the peer cannot be started or goes silent, which is no verdict */
+    public void run(List<Check> checks, Consumer<CheckResult> results) throws InterruptedException {
+        Map<PeerRole, Deque<Check>> byRole = checks.stream()
+                .collect(Collectors.groupingBy(
+                        Check::peer, LinkedHashMap::new, Collectors.toCollection(ArrayDeque::new)));
+        for (Deque<Check> waiting : byRole.values()) {
+            while (!waiting.isEmpty()) {
+                try (PeerRun run = new PeerRun(testbed, options)) {
+                    try {
+                        runWhilePeerLasts(waiting, run, results);
+                    } catch (RunFailure e) {
+                        throw new RunFailure(
+                                "in the check " + waiting.getFirst().name() + ", " + e.getMessage() + run.lastWords(),
+                                e);
+                    }
+                }
+            }
+        }
+    }
+
+    /** A check that leaves a QP in error may end the peer's perftest. One that it ended under gets a fresh run. */
+    private static void runWhilePeerLasts(Deque<Check> waiting, PeerRun run, Consumer<CheckResult> results)
+            throws InterruptedException {
+        Check first = waiting.getFirst();
+        Iterator<Conversation> spare = run.connect(
+                        first.peer(),
+                        waiting.stream().mapToInt(Check::queuePairs).sum())
+                .iterator();
+        for (boolean lasts = true; lasts && !waiting.isEmpty(); waiting.removeFirst()) {
+            Check check = waiting.getFirst();
+            List<Conversation> qps =
+                    Stream.generate(spare::next).limit(check.queuePairs()).toList();
+            Judgement judgement = check.body().run(qps);
+            List<CheckResult.Exchange> packets = qps.stream()
+                    .flatMap(qp -> qp.evidence().stream())
+                    .sorted(Comparator.comparingLong(CheckResult.Exchange::timeNs))
+                    .toList();
+            lasts = run.isAlive();
+            if (!lasts && !check.equals(first)) {
+                return;
+            }
+            // Only a requester that has used up its retries has a reason to end in silence.
+            boolean missed = judgement.verdict() == Judgement.Verdict.FAIL
+                    && judgement.seen().equals(Trace.NOTHING);
+            if (!lasts
+                    && ((missed && check.peer().timeoutCode() == 0)
+                            || packets.stream().allMatch(CheckResult.Exchange::wasSent))) {
+                throw new RunFailure("the peer's perftest ended without answering");
+            }
+            results.accept(new CheckResult(check, judgement, packets));
+        }
+    }
+}

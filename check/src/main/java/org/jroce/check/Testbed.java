@@ -1,0 +1,34 @@
+package org.jroce.check;
+
+import java.net.InetAddress;
+import java.util.List;
+import org.jroce.verbs.internal.device.Port;
+
+/** This end's port, and a way to run perftest at the other. */
+public interface Testbed {
+    /** It is asked once for each run, before {@link #start}. */
+    Port port();
+
+    /** The peer's RoCE address. No frame is sent to any other. */
+    InetAddress peer();
+
+    /** Where the peer's perftest is reached by TCP. */
+    InetAddress peerForHandshake();
+
+    /** Where the peer's perftest reaches this end by TCP. */
+    InetAddress ownForHandshake();
+
+    /** @param arguments the first is a test's name, such as {@code write_bw} */
+    Program start(List<String> arguments);
+
+    /** A perftest at the peer. Closing it ends it there. */
+    interface Program extends AutoCloseable {
+        boolean hasEnded();
+
+        /** The end of what it has printed. */
+        String output();
+
+        @Override
+        void close();
+    }
+}

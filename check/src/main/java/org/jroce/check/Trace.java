@@ -1,0 +1,212 @@
+package org.jroce.check;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jroce.core.units.Time;
+import org.jroce.core.units.Units;
+import org.jroce.core.wire.PathMtu;
+import org.jroce.core.wire.Psn;
+import org.jroce.core.wire.Syndrome;
+import org.jroce.report.PacketLine;
+
+/** Plays the lines of one check: it sends those with {@code >}, and waits for those with {@code <}. */
+final class Trace {
+    static final String NOTHING = "nothing";
+
+    private static final long QUIET_NS = 300 * Time.MILLISECOND_NS;
+    private static final Pattern NUMBER = Pattern.compile("-?\\d{1,18}|0x\\p{XDigit}{1,15}");
+    private static final Pattern VARIABLE = Pattern.compile("([a-z])(?:\\+(\\d{1,9}))?");
+    private static final String AFTER = "after";
+    private static final Map<String, Long> LIMITS =
+            Map.of("pkey", 0xFFFFL, "wait", 31L, "msn", (long) Psn.MAX, "length", 0xFFFF_FFFFL);
+
+    private final Conversation qp;
+    private final Map<String, Long> variables = new HashMap<>();
+    private long previousNs = System.nanoTime();
+    private boolean drawsNaks;
+
+    /** One line. */
+    sealed interface Step {}
+
+    record Send(PacketLine line) implements Step {
+        static Send parse(String text, List<Step> earlier) {
+            PacketLine line = checked(text, PacketWriter.FLAGS, PacketWriter.FIELDS);
+            Script.require(
+                    line.words().getOrDefault(PacketLine.BYTES, "0").matches("\\d{1,4}")
+                            && line.number(PacketLine.BYTES, 0) <= PathMtu.MAX_BYTES,
+                    "a payload has at most 4096 bytes");
+            Set<String> known = earlier.stream()
+                    .flatMap(step -> step instanceof Expect expect ? expect.boundVariables() : Stream.empty())
+                    .collect(Collectors.toSet());
+            Script.require(
+                    variablesOf(line).allMatch(known::contains),
+                    "a variable must first come in a packet of the peer's, and there in every choice");
+            LIMITS.forEach((word, most) -> Script.require(
+                    !NUMBER.matcher(line.words().getOrDefault(word, "")).matches()
+                            || (line.number(word, 0) >= 0 && line.number(word, 0) <= most),
+                    word + "= goes from 0 to " + most));
+            return new Send(line);
+        }
+    }
+
+    /**
+     * @param choices none for silence
+     * @param skips whether any other packets may come first
+     */
+    record Expect(List<PacketLine> choices, boolean skips) implements Step {
+        Stream<String> boundVariables() {
+            return choices.stream()
+                    .flatMap(Trace::variablesOf)
+                    .filter(name -> choices.stream()
+                            .allMatch(choice -> variablesOf(choice).anyMatch(name::equals)));
+        }
+
+        static Expect parse(String text) {
+            boolean skips = text.startsWith("...");
+            return text.equals(NOTHING)
+                    ? new Expect(List.of(), false)
+                    : new Expect(
+                            Stream.of(text.substring(skips ? 3 : 0).split("\\|", -1))
+                                    .map(choice -> checked(
+                                            choice,
+                                            List.of("AckReq", "CE"),
+                                            List.of(PacketLine.BYTES, "length", "offset", "msn", "was", AFTER)))
+                                    .toList(),
+                            skips);
+        }
+    }
+
+    Trace(Conversation qp) {
+        this.qp = qp;
+    }
+
+    private static PacketLine checked(String text, List<String> flags, List<String> fields) {
+        PacketLine line = PacketLine.parse(text);
+        line.words().forEach((word, value) -> {
+            Script.require(
+                    value.isEmpty() ? flags.contains(word) : fields.contains(word),
+                    "'" + word + "' does not fit here. There are " + String.join(", ", flags)
+                            + ", a size such as 8B, and "
+                            + fields.stream().skip(1).map(field -> field + "=").collect(Collectors.joining(" ")));
+            if (word.equals(AFTER)) {
+                Units.parseTimeNs(value);
+            } else {
+                Script.require(
+                        value.isEmpty()
+                                || NUMBER.matcher(value).matches()
+                                || VARIABLE.matcher(value).matches(),
+                        "'" + value + "' is not a number, or a variable such as x or x+1");
+            }
+        });
+        return line;
+    }
+
+    private static Stream<String> variablesOf(PacketLine line) {
+        return line.words().values().stream()
+                .map(VARIABLE::matcher)
+                .filter(Matcher::matches)
+                .map(found -> found.group(1));
+    }
+
+    Judgement play(List<Step> steps) throws InterruptedException {
+        String expected = "";
+        String seen = "";
+        for (Step step : steps) {
+            if (step instanceof Send send) {
+                previousNs = qp.send(resolved(send.line));
+            } else if (step instanceof Expect expect) {
+                expected = expect.choices.isEmpty()
+                        ? NOTHING
+                        : expect.choices.stream()
+                                .map(this::resolved)
+                                .map(PacketLine::toString)
+                                .collect(Collectors.joining(" or "));
+                drawsNaks |= expect.choices.stream().anyMatch(choice -> choice.syndrome() != Syndrome.ACK);
+                Optional<CheckResult.Exchange> next = await(expect);
+                seen = next.map(packet -> describe(packet, expect)).orElse(NOTHING);
+                if (next.isPresent() ? !accept(next.get(), expect) : !expect.choices.isEmpty()) {
+                    return Judgement.of(Judgement.Verdict.FAIL, expected, seen);
+                }
+            }
+        }
+        return Judgement.of(Judgement.Verdict.PASS, expected, seen);
+    }
+
+    /** The first packet that decides the line. */
+    private Optional<CheckResult.Exchange> await(Expect expect) throws InterruptedException {
+        long endNs = System.nanoTime()
+                + (expect.choices.isEmpty() ? QUIET_NS : qp.tester().patienceNs());
+        while (true) {
+            Optional<CheckResult.Exchange> next = qp.next(endNs - System.nanoTime());
+            if (next.isEmpty() || System.nanoTime() > endNs || !mayComeFirst(next.get(), expect)) {
+                return next;
+            }
+        }
+    }
+
+    /** A peer may acknowledge earlier packets unasked, and some send a CNP with a NAK. */
+    private boolean mayComeFirst(CheckResult.Exchange packet, Expect expect) {
+        PacketLine line = packet.line();
+        if (expect.choices.isEmpty() || expect.choices.stream().anyMatch(choice -> fits(choice, packet))) {
+            return false;
+        }
+        return expect.skips
+                || (line.name().equals("CNP") && drawsNaks)
+                || (line.name().equals("ACK") && expect.choices.stream().allMatch(choice -> line.psn() < choice.psn()));
+    }
+
+    private boolean accept(CheckResult.Exchange packet, Expect expect) {
+        Optional<PacketLine> match =
+                expect.choices.stream().filter(choice -> fits(choice, packet)).findFirst();
+        match.ifPresent(choice -> choice.words().forEach((word, value) -> {
+            Matcher variable = VARIABLE.matcher(value);
+            if (variable.matches()) {
+                variables.putIfAbsent(variable.group(1), packet.line().number(word, 0) - addend(variable));
+            }
+        }));
+        previousNs = packet.timeNs();
+        return match.isPresent();
+    }
+
+    private boolean fits(PacketLine choice, CheckResult.Exchange packet) {
+        PacketLine seen = packet.line();
+        PacketLine wanted = resolved(choice);
+        return wanted.name().equals(seen.name())
+                && wanted.psn() == seen.psn()
+                && wanted.words().entrySet().stream()
+                        .allMatch(word -> word.getKey().equals(AFTER)
+                                ? packet.timeNs() - previousNs >= Units.parseTimeNs(word.getValue())
+                                : seen.has(word.getKey())
+                                        && (word.getValue().isEmpty()
+                                                || VARIABLE.matcher(word.getValue())
+                                                        .matches()
+                                                || wanted.number(word.getKey(), 0) == seen.number(word.getKey(), 0)));
+    }
+
+    private String describe(CheckResult.Exchange packet, Expect expect) {
+        boolean isTimed = expect.choices.stream().anyMatch(choice -> choice.has(AFTER));
+        return packet.line() + (isTimed ? " after " + Units.formatTime(Math.max(0, packet.timeNs() - previousNs)) : "");
+    }
+
+    /** With the value of each variable that has one. */
+    private PacketLine resolved(PacketLine line) {
+        PacketLine result = line;
+        for (Map.Entry<String, String> word : line.words().entrySet()) {
+            Matcher variable = VARIABLE.matcher(word.getValue());
+            Long value = variable.matches() ? variables.get(variable.group(1)) : null;
+            result = value == null ? result : result.with(word.getKey(), value + addend(variable));
+        }
+        return result;
+    }
+
+    private static long addend(Matcher variable) {
+        return variable.group(2) == null ? 0 : Long.parseLong(variable.group(2));
+    }
+}

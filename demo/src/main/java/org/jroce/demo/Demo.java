@@ -1,0 +1,154 @@
+package org.jroce.demo;
+
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jroce.core.link.CaptureLink;
+import org.jroce.core.wire.Packet;
+import org.jroce.perf.control.KeyRecord;
+import org.jroce.perf.measure.Observer;
+import org.jroce.perf.measure.Tally;
+import org.jroce.perf.plan.Checks;
+import org.jroce.perf.plan.Direction;
+import org.jroce.perf.plan.Extent;
+import org.jroce.perf.plan.Metric;
+import org.jroce.perf.plan.Setup;
+import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.TestOperation;
+import org.jroce.perf.plan.Tuning;
+import org.jroce.perf.stage.Stage;
+import org.jroce.perf.traffic.Lane;
+import org.jroce.perf.traffic.Lanes;
+import org.jroce.perf.traffic.Layout;
+import org.jroce.perf.traffic.Traffic;
+import org.jroce.perf.traffic.Verifier;
+import org.jroce.report.RunFailure;
+import org.jroce.verbs.Device;
+import org.jroce.verbs.DeviceOptions;
+import org.jroce.verbs.Threading;
+import org.jroce.verbs.Transport;
+import org.jspecify.annotations.Nullable;
+
+/** Two NICs exchange verified WRITEs: on a clean link, then with loss, then with congestion marks. */
+public final class Demo {
+    static final int MESSAGE_BYTES = 65_536;
+
+    private static final int SENDER = 0;
+    private static final int RECEIVER = 1;
+    private static final Terms TERMS = new Terms(
+            TestOperation.WRITE_IMMEDIATE,
+            Metric.BANDWIDTH,
+            Transport.RC,
+            MESSAGE_BYTES,
+            false,
+            Extent.counted(Extent.MAX_ITERATIONS),
+            1,
+            Direction.FORWARD,
+            Setup.TCP,
+            Checks.VERIFY);
+
+    private final Weather weather = new Weather();
+    private final Stage stage;
+    private final @Nullable Path pcap;
+    private final PrintWriter out;
+
+    public Demo(Stage stage, @Nullable Path pcap, PrintWriter out) {
+        this.stage = stage;
+        this.pcap = pcap;
+        this.out = out;
+    }
+
+    /** @throws RunFailure if a byte arrives wrong or a QP fails */
+    public void run() throws InterruptedException {
+        DeviceOptions options =
+                DeviceOptions.builder().threading(Threading.CALLER).build();
+        try (CaptureSampler sampler = pcap == null ? null : new CaptureSampler(pcap);
+                Device sender = stage.open(SENDER, options, link -> weather.applyTo(link, 1));
+                Device receiver = stage.open(
+                        RECEIVER,
+                        options,
+                        link -> weather.applyTo(sampler == null ? link : new CaptureLink(link, sampler), 2))) {
+            Traffic sending = trafficOn(sender, true);
+            Traffic receiving = trafficOn(receiver, false);
+            connect(SENDER, sending, receiving);
+            connect(RECEIVER, receiving, sending);
+            out.println("Two RoCEv2 NICs over " + stage.description() + ".");
+            out.printf(
+                    "%s writes 64 KiB messages to %s at path MTU %d, and every byte is checked.%n",
+                    sender.addresses().get(0).getHostAddress(),
+                    receiver.addresses().get(0).getHostAddress(),
+                    sender.pathMtu());
+
+            Consumer<Predicate<Packet>> takeSample = sampler == null ? sign -> {} : sampler::takeSample;
+            whileServing(receiving, new Phases(sending, weather, takeSample, out));
+
+            Verifier verifier = receiving.verifier().orElseThrow();
+            Tally.Checked checked = verifier.checked();
+            if (checked.wrong() > 0 || checked.messages() != sending.outbox().completed()) {
+                throw new RunFailure(
+                        "verification failed: " + verifier.firstFault().orElse("messages are missing"));
+            }
+            out.printf(
+                    Locale.ROOT,
+                    "%nVerified %d messages, %.2f GB: all intact.%n",
+                    checked.messages(),
+                    checked.bytes() / 1e9);
+        }
+        if (pcap != null) {
+            out.println("A sample of each phase, as the receiver saw it, is in " + pcap);
+        }
+        out.flush();
+    }
+
+    private static Traffic trafficOn(Device device, boolean sends) {
+        Layout layout = Layout.of(TERMS, Tuning.DEFAULT, sends, 0);
+        return new Traffic(device, new Lanes(device, device.addresses().get(0), layout));
+    }
+
+    private void connect(int side, Traffic own, Traffic peer) {
+        Lane lane = own.lanes().all().get(0);
+        KeyRecord keys = peer.lanes().keys().get(0);
+        lane.aimAt(keys);
+        stage.on(side, () -> {
+            lane.qp().connect(keys.endpoint());
+            return lane;
+        });
+    }
+
+    /** The receiver gets a thread, and the sender keeps this one. */
+    private static void whileServing(Traffic receiving, Phases phases) throws InterruptedException {
+        receiving.inbox().begin(MESSAGE_BYTES, Observer.NONE);
+        AtomicBoolean serving = new AtomicBoolean(true);
+        CompletableFuture<Void> server = CompletableFuture.runAsync(
+                () -> {
+                    try {
+                        while (serving.get()) {
+                            receiving.turn(Traffic.TICK_NS);
+                        }
+                        receiving.catchUp();
+                    } catch (InterruptedException e) {
+                        Thread.currentThread().interrupt();
+                    }
+                },
+                task -> new Thread(task, "demo-receiver").start());
+        try {
+            phases.run();
+        } finally {
+            serving.set(false);
+            awaitEnd(server);
+        }
+    }
+
+    private static void awaitEnd(CompletableFuture<Void> server) {
+        try {
+            server.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        }
+    }
+}

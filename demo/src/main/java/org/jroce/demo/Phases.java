@@ -1,0 +1,148 @@
+package org.jroce.demo;
+
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jroce.core.units.Time;
+import org.jroce.core.wire.Opcode;
+import org.jroce.core.wire.Packet;
+import org.jroce.core.wire.Syndrome;
+import org.jroce.perf.measure.Observer;
+import org.jroce.perf.traffic.Outbox;
+import org.jroce.perf.traffic.Traffic;
+import org.jroce.verbs.QueuePair;
+
+/** The sender's side of the demo: it sets the weather, keeps the WRITEs going, and prints what it measures. */
+final class Phases {
+    private static final double LOSS = 0.01;
+    private static final double MARKS = 0.005;
+    private static final Duration WARM_UP = Duration.ofMillis(1500);
+    private static final Duration PHASE = Duration.ofSeconds(1);
+    private static final Duration ROW = Duration.ofMillis(50);
+
+    private static final int ROWS_BEFORE = 2;
+    private static final int ROWS_MARKED = 7;
+    private static final int MAX_ROWS_RECOVERING = 30;
+    private static final int BAR_WIDTH = 28;
+
+    private final Traffic traffic;
+    private final Outbox outbox;
+    private final QueuePair qp;
+    private final Weather weather;
+    private final Consumer<Predicate<Packet>> takeSample;
+    private final PrintWriter out;
+    private int rows;
+
+    /** What happened over one stretch of time. */
+    private record Stretch(double gigabitsPerSecond, Map<String, Long> before, Map<String, Long> after) {
+        long count(String counter) {
+            return after.getOrDefault(counter, 0L) - before.getOrDefault(counter, 0L);
+        }
+    }
+
+    Phases(Traffic traffic, Weather weather, Consumer<Predicate<Packet>> takeSample, PrintWriter out) {
+        this.traffic = traffic;
+        this.outbox = traffic.outbox();
+        this.qp = traffic.lanes().all().get(0).qp();
+        this.weather = weather;
+        this.takeSample = takeSample;
+        this.out = out;
+    }
+
+    void run() throws InterruptedException {
+        outbox.begin(Demo.MESSAGE_BYTES, Long.MAX_VALUE, Observer.NONE);
+        heading("1. A clean link");
+        runFor(WARM_UP);
+        Stretch clean = steadyPhase(0, packet -> true);
+        heading("2. Each way, 1% of frames are lost: a NAK or a timeout makes the sender go back");
+        steadyPhase(
+                LOSS,
+                packet -> packet.opcode() == Opcode.RC_ACKNOWLEDGE
+                        && !Syndrome.isAck(packet.aeth().syndrome()));
+        heading("3. A queue marks 0.5% of packets CE for a while: CNPs come back, and DCQCN cuts the rate");
+        congestionPhase(clean.gigabitsPerSecond);
+        outbox.stop();
+        while (!outbox.isFinished()) {
+            advance();
+        }
+    }
+
+    private void advance() throws InterruptedException {
+        if (outbox.postNext() == 0) {
+            traffic.turn(Time.MILLISECOND_NS);
+        }
+    }
+
+    private Stretch steadyPhase(double loss, Predicate<Packet> sign) throws InterruptedException {
+        takeSample.accept(sign);
+        weather.set(loss, 0);
+        Stretch stretch = runFor(PHASE);
+        out.printf(
+                Locale.ROOT,
+                "   %.2f Gb/s   %d packets, %d resent   %d NAKs   %d timeouts   %d CNPs%n",
+                stretch.gigabitsPerSecond,
+                stretch.count("tx_request_packets"),
+                stretch.count("retransmitted_packets"),
+                stretch.count("packet_seq_err"),
+                stretch.count("local_ack_timeout_err"),
+                stretch.count("rp_cnp_handled"));
+        return stretch;
+    }
+
+    private void congestionPhase(double cleanGbps) throws InterruptedException {
+        weather.set(0, 0);
+        runFor(ROW.multipliedBy(3)); // Outlasts an ACK timeout left over from the losses.
+        out.println("      time  marks  CNPs  rate limit  measured");
+        for (int i = 0; i < ROWS_BEFORE; i++) {
+            row("", cleanGbps);
+        }
+        takeSample.accept(packet -> packet.opcode() == Opcode.CNP);
+        weather.set(0, MARKS);
+        for (int i = 0; i < ROWS_MARKED; i++) {
+            row("on", cleanGbps);
+        }
+        weather.set(0, 0);
+        for (int i = 0; i < MAX_ROWS_RECOVERING && Double.isFinite(qp.rateLimit()); i++) {
+            row("", cleanGbps);
+        }
+        row("", cleanGbps);
+    }
+
+    private void row(String marks, double fullGbps) throws InterruptedException {
+        Stretch stretch = runFor(ROW);
+        double limitBps = qp.rateLimit();
+        int bar = (int) Math.ceil(BAR_WIDTH * Math.min(1.2, stretch.gigabitsPerSecond / fullGbps));
+        out.printf(
+                Locale.ROOT,
+                "   %4d ms  %-5s %5d  %10s  %5.2f Gb/s %s%n",
+                ++rows * ROW.toMillis(),
+                marks,
+                stretch.count("rp_cnp_handled"),
+                Double.isFinite(limitBps) ? String.format(Locale.ROOT, "%.2f Gb/s", limitBps / 1e9) : "none",
+                stretch.gigabitsPerSecond,
+                "#".repeat(bar));
+        out.flush();
+    }
+
+    private void heading(String text) {
+        out.println();
+        out.println(text);
+        out.flush();
+    }
+
+    private Stretch runFor(Duration time) throws InterruptedException {
+        Map<String, Long> before = qp.counters();
+        long bytesBefore = outbox.completedBytes();
+        long startNs = System.nanoTime();
+        long elapsedNs;
+        do {
+            advance();
+            elapsedNs = System.nanoTime() - startNs;
+        } while (elapsedNs < time.toNanos());
+        double bits = 8.0 * (outbox.completedBytes() - bytesBefore);
+        return new Stretch(bits / elapsedNs, before, qp.counters());
+    }
+}

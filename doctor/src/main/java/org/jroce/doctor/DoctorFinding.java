@@ -1,0 +1,42 @@
+package org.jroce.doctor;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+
+/**
+ * The outcome of one check.
+ *
+ * @param fixes what the user can do about it. jroce never does it for them
+ */
+public record DoctorFinding(String check, Grade grade, String text, List<String> fixes) {
+    /** How bad it is. */
+    public enum Grade {
+        OK,
+        /** It may work all the same. */
+        WARN,
+        FAIL
+    }
+
+    static DoctorFinding ok(String check, String text) {
+        return new DoctorFinding(check, Grade.OK, text, List.of());
+    }
+
+    static DoctorFinding warn(String check, String text, String... fixes) {
+        return new DoctorFinding(check, Grade.WARN, text, List.of(fixes));
+    }
+
+    static DoctorFinding fail(String check, String text, String... fixes) {
+        return new DoctorFinding(check, Grade.FAIL, text, List.of(fixes));
+    }
+
+    @Override
+    public String toString() {
+        return String.format(
+                        "%-5s %-10s %s",
+                        grade == Grade.FAIL ? grade : grade.name().toLowerCase(Locale.ROOT), check, text)
+                + fixes.stream()
+                        .map(fix -> "\n" + " ".repeat(17) + "fix: " + fix)
+                        .collect(Collectors.joining());
+    }
+}

@@ -1,0 +1,81 @@
+package org.jroce.fabric.network;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+import org.jroce.core.units.Time;
+import org.jroce.fabric.scenario.Scenario;
+import org.jroce.fabric.scenario.ScheduledFault;
+
+/** Starts and ends a scenario's faults on time. They may overlap. */
+public final class FaultScheduler {
+    private final Network network;
+    private final RandomGenerator dice;
+
+    /** By cable: how many faults hold it down, and of how many of those the switches know. */
+    private final int[] outages;
+
+    private final int[] knownOutages;
+    private final Map<Integer, List<Double>> lossRates = new HashMap<>();
+
+    private FaultScheduler(Network network, int cables, RandomGenerator dice) {
+        this.network = network;
+        this.dice = dice;
+        this.outages = new int[cables];
+        this.knownOutages = new int[cables];
+    }
+
+    public static void schedule(Scenario scenario, Network network, RandomGenerator dice) {
+        scenario.faults()
+                .forEach(
+                        new FaultScheduler(network, scenario.topology().cables().size(), dice)::schedule);
+    }
+
+    private void schedule(ScheduledFault fault) {
+        if (fault instanceof ScheduledFault.LinkDown down) {
+            during(down.span(), 0, on -> down.cables().forEach(cable -> setDown(cable, on)));
+            if (down.rerouteNs() != Time.NEVER) {
+                during(down.span(), down.rerouteNs(), on -> reroute(down.cables(), on));
+            }
+        } else if (fault instanceof ScheduledFault.Loss loss) {
+            during(loss.span(), 0, on -> loss.cables().forEach(cable -> setLoss(cable, loss.rate(), on)));
+        } else if (fault instanceof ScheduledFault.PauseStorm storm) {
+            during(
+                    storm.span(),
+                    0,
+                    on -> storm.hosts()
+                            .forEach(host -> network.hosts().get(host).setStalled(on)));
+        }
+    }
+
+    private void during(ScheduledFault.Span span, long lagNs, Consumer<Boolean> turn) {
+        network.events().at(span.fromNs() + lagNs, () -> turn.accept(true));
+        if (span.untilNs() != Time.NEVER) {
+            network.events().at(span.untilNs() + lagNs, () -> turn.accept(false));
+        }
+    }
+
+    private void setDown(int cable, boolean down) {
+        outages[cable] += down ? 1 : -1;
+        network.wiresOf(cable).forEach(wire -> wire.setDown(outages[cable] > 0));
+    }
+
+    private void reroute(List<Integer> cables, boolean down) {
+        cables.forEach(cable -> knownOutages[cable] += down ? 1 : -1);
+        network.route(cable -> knownOutages[cable] == 0);
+    }
+
+    private void setLoss(int cable, Double rate, boolean on) {
+        List<Double> rates = lossRates.computeIfAbsent(cable, key -> new ArrayList<>());
+        if (on) {
+            rates.add(rate);
+        } else {
+            rates.remove(rate);
+        }
+        double survival = rates.stream().reduce(1.0, (product, next) -> product * (1 - next));
+        network.wiresOf(cable).forEach(wire -> wire.loseAtRandom(1 - survival, dice));
+    }
+}

@@ -1,0 +1,81 @@
+package org.jroce.fabric.report;
+
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jroce.fabric.result.Result;
+import org.jroce.fabric.study.StudyResult;
+import org.jroce.fabric.study.Sweep;
+import org.jroce.fabric.study.Variant;
+import org.jroce.report.Page;
+import org.jroce.report.Plot;
+import org.jsoup.nodes.Element;
+
+/** The page for a simulation. */
+public final class SimReport {
+
+    private static final int MAX_ROWS = 40;
+    private static final int MAX_CASE_ROWS = 1000;
+
+    private SimReport() {}
+
+    public static String of(StudyResult study) {
+        Page page = new Page(study.title());
+        Element body = page.body();
+        Sweep sweep = study.sweep();
+        if (sweep != null) {
+            addSweep(body.appendElement("section"), sweep, study.cases().get(0).variant());
+        } else if (study.cases().size() > 1) {
+            addContents(body.appendElement("section"), study.cases());
+        }
+        for (int i = 0; i < study.cases().size(); i++) {
+            StudyResult.Case each = study.cases().get(i);
+            addCase(
+                    body.appendElement("section").id("case" + i),
+                    sweep == null ? each.variant().name() : "The best point",
+                    each);
+        }
+        return page.toHtml();
+    }
+
+    private static void addSweep(Element section, Sweep sweep, Variant best) {
+        section.appendElement("h2").text("Goodput against latency");
+        section.appendElement("p").text(Tables.verdict(sweep, best));
+        new ParetoPicture(sweep).addTo(section);
+        Page.addTable(section, Tables.points(sweep, sweep.points()));
+    }
+
+    private static void addContents(Element section, List<StudyResult.Case> cases) {
+        Element links = section.appendElement("nav");
+        IntStream.range(0, cases.size())
+                .forEach(i -> links.appendElement("a")
+                        .attr("href", "#case" + i)
+                        .text(cases.get(i).variant().name()));
+        Page.addTable(section, Tables.cases(cases, MAX_CASE_ROWS));
+    }
+
+    private static void addCase(Element section, String heading, StudyResult.Case each) {
+        Result result = each.result();
+        if (!heading.isEmpty()) {
+            section.appendElement("h2").text(heading);
+        }
+        section.appendElement("p").appendElement("code").text(each.variant().describe());
+        section.appendElement("p").text(Tables.totals(result));
+        Element findings = section.appendElement("ul").addClass("findings");
+        result.findings()
+                .forEach(finding ->
+                        findings.appendElement("li").addClass(finding.kind()).text(finding.text()));
+        Page.addTable(section, Tables.tenants(result, MAX_ROWS));
+        new TopologyPicture(each.outcome().topology(), result).addTo(section);
+
+        Element plots = section.appendElement("div").addClass("plots");
+        for (Plot plot : each.outcome().plots()) {
+            if (plot.lines().isEmpty()) {
+                section.appendElement("p").addClass("note").text(plot.title() + ": nothing to plot.");
+            } else {
+                Page.addPlot(plots, plot, result.warmupUs());
+            }
+        }
+        Page.addTable(section, Tables.flows(result, MAX_ROWS));
+        Page.addTable(section, Tables.queues(result.queues(), MAX_ROWS / 2));
+    }
+}

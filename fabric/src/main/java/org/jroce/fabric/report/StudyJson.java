@@ -1,0 +1,34 @@
+package org.jroce.fabric.report;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import org.jroce.fabric.study.StudyResult;
+import org.jroce.report.Json;
+
+/** The results of {@code jroce sim} as JSON. */
+public final class StudyJson {
+    private StudyJson() {}
+
+    /** The first case stands at the top, so that a script need not know of cases. */
+    public static String of(StudyResult study) {
+        ObjectNode root = Json.versioned()
+                .put("title", study.title())
+                .setAll(tree(study.cases().get(0)));
+        if (study.cases().size() > 1) {
+            root.putArray("cases")
+                    .addAll(study.cases().stream().map(StudyJson::tree).toList());
+        }
+        if (study.sweep() != null) {
+            root.set("sweep", Json.treeOf(study.sweep()));
+        }
+        return root.toPrettyString();
+    }
+
+    private static ObjectNode tree(StudyResult.Case each) {
+        return JsonNodeFactory.instance
+                .objectNode()
+                .put("case", each.variant().name())
+                .putPOJO("settings", each.variant().settings())
+                .setAll(Json.treeOf(each.result()));
+    }
+}

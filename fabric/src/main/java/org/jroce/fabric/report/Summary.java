@@ -1,0 +1,70 @@
+package org.jroce.fabric.report;
+
+import org.jroce.fabric.result.Result;
+import org.jroce.fabric.result.SwitchResult;
+import org.jroce.fabric.study.StudyResult;
+import org.jroce.fabric.study.Sweep;
+import org.jroce.fabric.study.Variant;
+import org.jroce.report.Cells;
+import org.jroce.report.TerminalText;
+
+/** Results for a terminal. */
+public final class Summary {
+    private static final int MAX_TENANTS = 12;
+    private static final int MAX_FLOWS = 8;
+    private static final int MAX_QUEUES = 3;
+    private static final int MAX_POINTS = 40;
+    private static final int MAX_ROWS = 100;
+
+    private final TerminalText text = new TerminalText();
+
+    private Summary() {}
+
+    public static String of(StudyResult study) {
+        Summary summary = new Summary();
+        summary.add(study);
+        return summary.text.toString();
+    }
+
+    public static String of(SwitchResult result) {
+        Summary summary = new Summary();
+        summary.text.add("Marks " + Cells.count(result.marks()) + ", pause frames " + Cells.count(result.pauseFrames())
+                + ", drops " + Cells.count(result.drops()) + (result.drops() > 0 ? " " + result.dropsByReason() : "")
+                + ".");
+        result.faults().forEach((name, count) -> summary.text.add(name + ": " + count));
+        summary.text.add(Tables.queues(result.queues(), MAX_ROWS));
+        return summary.text.toString();
+    }
+
+    private void add(StudyResult study) {
+        text.add(study.title());
+        Sweep sweep = study.sweep();
+        if (sweep != null) {
+            text.add(Tables.points(sweep, sweep.points().size() <= MAX_POINTS ? sweep.points() : sweep.front()));
+            text.add("").add(Tables.verdict(sweep, study.cases().get(0).variant()));
+        }
+        for (StudyResult.Case each : study.cases()) {
+            Variant variant = each.variant();
+            text.add("");
+            if (sweep == null && !(variant.name() + variant.describe()).isEmpty()) {
+                text.add("== " + (variant.name() + "  " + variant.describe()).strip());
+            }
+            add(each.result());
+        }
+        if (study.cases().size() > 1) {
+            text.add("").add("== Side by side");
+            text.add(Tables.cases(study.cases(), MAX_ROWS));
+        }
+    }
+
+    private void add(Result result) {
+        text.add(Tables.totals(result));
+        text.add(Tables.tenants(result, MAX_TENANTS));
+        if (result.flows().size() > result.tenants().size()) {
+            text.add(Tables.flows(result, MAX_FLOWS));
+        }
+        text.add(Tables.queues(result.queues().stream().limit(MAX_QUEUES).toList(), MAX_QUEUES));
+        text.add("");
+        result.findings().forEach(finding -> text.addPoint(finding.text()));
+    }
+}

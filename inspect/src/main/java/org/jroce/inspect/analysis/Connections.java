@@ -1,0 +1,143 @@
+package org.jroce.inspect.analysis;
+
+import static org.jroce.inspect.analysis.ObservedConnection.UNKNOWN_QP;
+import static org.jroce.inspect.capture.Captured.NO_TUNNEL_ID;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jroce.core.wire.Extension;
+import org.jroce.core.wire.Packet;
+import org.jroce.core.wire.Service;
+import org.jroce.inspect.capture.Captured;
+import org.jspecify.annotations.Nullable;
+
+/** Finds a packet's connection. A packet names only the QP that it is for, so responses are matched by their PSNs. */
+final class Connections {
+    static final int MAX_CONNECTIONS = 20_000;
+
+    private final Incidents incidents;
+    private final List<ObservedConnection> all = new ArrayList<>();
+    private final QpMap<Way> ways = new QpMap<>();
+    private final QpMap<Peer> announcedPeers = new QpMap<>();
+
+    /** Directions that have had no packet yet, but whose QP is known from RDMA CM or from a DETH. */
+    private final QpMap<ObservedConnection> awaited = new QpMap<>();
+
+    private final Map<QpKey, Unpaired> unpairedByHosts = new LinkedHashMap<>();
+
+    /**
+     * One direction of a connection.
+     *
+     * @param vantage where it was first seen
+     * @param unpaired where the connection is kept until it has both directions
+     */
+    record Way(ObservedConnection connection, long vantage, Unpaired unpaired) {}
+
+    /** @param tunnelId that of the packets to this QP, which need not be that of the packets from it */
+    record Peer(int qp, long tunnelId) {}
+
+    Connections(Incidents incidents) {
+        this.incidents = incidents;
+    }
+
+    List<ObservedConnection> all() {
+        return all;
+    }
+
+    /** Null if there are too many. */
+    @Nullable
+    Way of(Captured record, Packet packet) {
+        QpKey key = QpKey.of(packet);
+        Way known = ways.get(key, record.tunnelId());
+        Way way = known != null ? known : addWay(key, record, packet);
+        if (way != null && !way.connection.isPaired()) {
+            way.unpaired.onPacket(way.connection);
+        }
+        return way;
+    }
+
+    private @Nullable Way addWay(QpKey key, Captured record, Packet packet) {
+        long tunnelId = record.tunnelId();
+        Peer peer = packet.opcode().has(Extension.DETH)
+                ? new Peer(packet.deth().sourceQp(), tunnelId)
+                : announcedPeers.get(key.ofRequests(), tunnelId);
+        Unpaired unpaired = unpairedByHosts.get(key.opposite(UNKNOWN_QP));
+        ObservedConnection connection = null;
+        if (unpaired != null && packet.opcode().service() == Service.RC) {
+            connection = peer == null ? unpaired.nearest(packet.psn(), tunnelId) : takeAwaited(key, tunnelId);
+        }
+        if (unpaired != null && connection != null) {
+            unpaired.remove(connection);
+        } else if (all.size() < MAX_CONNECTIONS) {
+            connection = new ObservedConnection(all.size(), key, tunnelId, packet, incidents);
+            all.add(connection);
+            unpaired = unpairedByHosts.computeIfAbsent(key.ofHosts(), hosts -> new Unpaired());
+            unpaired.add(connection);
+            if (peer != null) {
+                // A packet outside its tunnel may belong to any tenant, and so may its answer.
+                awaited.put(key.opposite(peer.qp), tunnelId == NO_TUNNEL_ID ? tunnelId : peer.tunnelId, connection);
+            }
+        } else {
+            return null;
+        }
+        if (key.isResponse()) {
+            connection.requesterQp = key.qp();
+        } else {
+            connection.responderQp = key.qp();
+        }
+        Way way = new Way(connection, record.vantage(), unpaired);
+        ways.put(key, tunnelId, way);
+        return way;
+    }
+
+    private @Nullable ObservedConnection takeAwaited(QpKey key, long tunnelId) {
+        ObservedConnection connection = awaited.remove(key, tunnelId);
+        return connection != null && connection.service == Service.RC && !connection.isPaired() ? connection : null;
+    }
+
+    /** RDMA CM has connected this QP to its source's, so whatever its number stood for before has ended. */
+    void onConnected(QpKey key, long tunnelId, Peer source) {
+        announcedPeers.remove(key.ofRequests(), tunnelId);
+        if (announcedPeers.size() < 2 * MAX_CONNECTIONS) {
+            announcedPeers.put(key.ofRequests(), tunnelId, source);
+        }
+        for (QpKey each : List.of(key.ofRequests(), key.ofResponses())) {
+            ways.remove(each, tunnelId);
+            awaited.remove(each, tunnelId);
+        }
+    }
+
+    /** The connection that such packets are known to belong to. */
+    @Nullable
+    ObservedConnection at(QpKey key, long tunnelId) {
+        Way way = ways.get(key, tunnelId);
+        return way != null ? way.connection : awaited.get(key, tunnelId);
+    }
+
+    /** The connections of these two hosts that have had nothing in this direction. */
+    Set<ObservedConnection> lacking(QpKey key) {
+        Unpaired unpaired = unpairedByHosts.get(key.opposite(UNKNOWN_QP));
+        return unpaired == null ? Set.of() : unpaired.all();
+    }
+
+    /** Judges what could be judged only at the end of the capture. */
+    void finish() {
+        all.forEach(ObservedConnection::finish);
+        PsnMismatches mismatches = new PsnMismatches();
+        all.stream().filter(ObservedConnection::isPaired).forEach(each -> mismatches.examine(each, each));
+        unpairedByHosts.forEach((hosts, unpaired) -> {
+            if (hosts.isResponse()) {
+                mismatches.examineUnpaired(lacking(hosts), unpaired.all());
+            }
+        });
+        mismatches.reportTo(incidents);
+    }
+
+    /** The work that pairing has taken. */
+    long visits() {
+        return unpairedByHosts.values().stream().mapToLong(Unpaired::visits).sum();
+    }
+}

@@ -1,0 +1,58 @@
+package org.jroce.inspect.analysis;
+
+import static java.nio.ByteOrder.BIG_ENDIAN;
+
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jroce.core.wire.Frame;
+import org.jroce.core.wire.GsoBatch;
+import org.jroce.core.wire.Icrc;
+import org.jroce.core.wire.Packet;
+
+/** Tries the usual mistakes on a packet whose ICRC is bad. */
+final class IcrcHint {
+    private static final int IP_ID = 4;
+
+    private IcrcHint() {}
+
+    /** Completes "it has a bad ICRC: ...". */
+    static String of(Packet packet) {
+        Icrc icrc = new Icrc();
+        int right = icrc.compute(packet);
+        int carried = packet.icrc();
+        if (carried == 0 || carried == -1) {
+            return "it was never filled in, as when a NIC that adds it is captured on its own host";
+        }
+        if (carried == Integer.reverseBytes(right)) {
+            return "its bytes are in the wrong order, since the least significant must come first";
+        }
+        if (carried == ~right || carried == Integer.reverseBytes(~right)) {
+            return "the CRC's final inversion is missing";
+        }
+        if (Integer.bitCount(carried ^ right) == 1) {
+            return "one bit of the ICRC itself is flipped";
+        }
+        if (packet.isIpv4() && !packet.ipv4().hasValidChecksum()) {
+            return "the IP checksum is wrong too, so the header was changed on the way";
+        }
+        return (packet.isIpv4() ? otherIpId(packet, icrc) : Optional.<String>empty())
+                .orElse("the packet was changed after it was computed, by corruption or"
+                        + " NAT, or the wrong fields were masked");
+    }
+
+    private static Optional<String> otherIpId(Packet packet, Icrc icrc) {
+        Packet copy = new Packet();
+        copy.parse(Frame.of(packet.frame().toBytes()));
+        int id = packet.ipv4().id();
+        return IntStream.concat(
+                        IntStream.of(0),
+                        IntStream.rangeClosed(1, GsoBatch.MAX_PACKETS).map(step -> (id - step) & 0xFFFF))
+                .filter(other -> {
+                    copy.frame().bytes().putShort(copy.ethernet().length() + IP_ID, (short) other, BIG_ENDIAN);
+                    return icrc.isValid(copy);
+                })
+                .mapToObj(other -> "it is right for IP ID " + other + ", not " + id
+                        + ", so the ID was set after it, as a UDP socket or segmentation offload does")
+                .findFirst();
+    }
+}

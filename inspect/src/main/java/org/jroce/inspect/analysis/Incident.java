@@ -1,0 +1,160 @@
+package org.jroce.inspect.analysis;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.LongStream;
+import org.jroce.core.units.Units;
+import org.jroce.inspect.capture.Captured;
+import org.jspecify.annotations.Nullable;
+
+/** Something that went wrong with a PSN. Later packets may show what it really was. */
+public final class Incident {
+    /** The labels are keys of the JSON. */
+    public enum Kind {
+        /** Missing, and not yet explained. */
+        GAP,
+        /** Missing, and then sent again. */
+        LOST,
+        /** Missing, and then there after all. */
+        LATE,
+        /** Missing, but acknowledged, so it was the capture that lost it. */
+        UNCAPTURED,
+        /** In the capture, but the responder never got it. */
+        LOST_FURTHER_ON,
+        DUPLICATE,
+        BAD_ICRC,
+        /** Sent again although nothing had asked for it. */
+        TIMEOUT,
+        /** Sent again, in a capture of one direction, which cannot show why. */
+        RESENT,
+        /** The responder waits for a PSN that the requester does not have. */
+        PSN_MISMATCH,
+        RNR,
+        FATAL_NAK;
+
+        public String label() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    final ObservedConnection connection;
+    final boolean inResponses;
+    final long sequence;
+    final long packets;
+    final long frame;
+    final long timeNs;
+    Kind kind;
+    String detail = "";
+
+    /** The frames that its detail names. */
+    List<Long> otherFrames = List.of();
+
+    /** That of the NAK, or of the READ request that asked again. 0 for none, as for the next two. */
+    long askedFrame;
+
+    long resentFrame;
+    long lateFrame;
+    long latePackets;
+
+    /** Of a gap: the first of its PSNs that has never been seen. */
+    long firstUnseen;
+
+    /** Of a gap: what its packets had when they first left, if that is known. */
+    @Nullable
+    IpIds ipIds;
+
+    long recoveryNs = -1;
+
+    Incident(
+            Kind kind,
+            ObservedConnection connection,
+            boolean inResponses,
+            long sequence,
+            long packets,
+            Captured record) {
+        this(kind, connection, inResponses, sequence, packets, record.number(), record.timeNs());
+    }
+
+    Incident(
+            Kind kind,
+            ObservedConnection connection,
+            boolean inResponses,
+            long sequence,
+            long packets,
+            long frame,
+            long timeNs) {
+        this.kind = kind;
+        this.connection = connection;
+        this.inResponses = inResponses;
+        this.sequence = sequence;
+        this.packets = packets;
+        this.frame = frame;
+        this.timeNs = timeNs;
+    }
+
+    boolean covers(long other) {
+        return other >= sequence && other < sequence + packets;
+    }
+
+    /** Returns whether this is the first sight of one of its packets. */
+    boolean isFilledBy(long other) {
+        boolean fills = covers(other) && other >= firstUnseen;
+        firstUnseen = fills ? other + 1 : firstUnseen;
+        return fills;
+    }
+
+    /** Whether some of a gap's packets have come by themselves, or have come and are not yet judged. */
+    boolean mayHaveComeLate() {
+        return latePackets > 0 || (kind == Kind.GAP && firstUnseen > sequence);
+    }
+
+    Finding toFinding() {
+        String which = (inResponses ? "the response with " : "") + "PSN " + connection.psnOf(sequence)
+                + String.format(Locale.ROOT, " (%+d)", sequence)
+                + (packets > 1 ? ", with the " + (packets - 1) + " after it," : "");
+        String text = switch (kind) {
+            case GAP -> which + " is missing before frame " + frame + ", and never comes.";
+            case LOST ->
+                which + " was lost before frame " + frame + "."
+                        + (latePackets > 0
+                                ? " Of these, " + latePackets + " came late, from frame " + lateFrame + "."
+                                : "");
+            case LATE ->
+                lateFrame == 0
+                        ? which + " comes in frame " + frame + ", after packets that were sent later."
+                        : which + " is missing before frame " + frame + ", and comes late in frame " + lateFrame + ".";
+            case UNCAPTURED ->
+                which + " is missing before frame " + frame + " but was acknowledged: the capture dropped it.";
+            case RESENT -> which + " is sent again in frame " + frame + ". The other direction would show why.";
+            case LOST_FURTHER_ON -> which + " was lost beyond the point of capture.";
+            case DUPLICATE -> which + " comes twice in a row, at frame " + frame + ".";
+            case BAD_ICRC -> which + " has a bad ICRC in frame " + frame + ": " + detail + ".";
+            case TIMEOUT -> which + " is sent again in frame " + frame + " with no NAK before it, " + detail + ".";
+            case PSN_MISMATCH -> which + " is what the responder expects in frame " + frame + ", but " + detail + ".";
+            case RNR ->
+                which + " draws an " + detail + " in frame " + frame + ": the responder had no receive request.";
+            case FATAL_NAK -> which + " draws a " + detail + " in frame " + frame + ", which ends the connection.";
+        };
+        boolean wasAsked = askedFrame > 0 && kind != Kind.RNR;
+        // A resend that answers the NAK may start elsewhere, and the PSN is then still missing.
+        long resendFrame = kind == Kind.GAP ? 0 : resentFrame;
+        text += (wasAsked ? " Frame " + askedFrame + " asks for it again." : "")
+                + (resendFrame > 0 ? " It is resent in frame " + resendFrame + "." : "")
+                + (recoveryNs >= 0 ? " Recovery took " + Units.formatTime(recoveryNs) + "." : "");
+        return new Finding(
+                kind.label(),
+                connection.number,
+                connection.psnOf(sequence),
+                sequence,
+                packets,
+                LongStream.concat(
+                                LongStream.of(frame, askedFrame, resendFrame, lateFrame),
+                                otherFrames.stream().mapToLong(Long::longValue))
+                        .filter(each -> each > 0)
+                        .distinct()
+                        .sorted()
+                        .boxed()
+                        .toList(),
+                "Connection " + connection.number + ": " + text);
+    }
+}

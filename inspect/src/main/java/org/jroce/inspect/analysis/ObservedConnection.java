@@ -1,0 +1,367 @@
+package org.jroce.inspect.analysis;
+
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.agrona.collections.MutableLong;
+import org.jroce.core.address.Gid;
+import org.jroce.core.units.Time;
+import org.jroce.core.units.Units;
+import org.jroce.core.wire.Extension;
+import org.jroce.core.wire.Opcode;
+import org.jroce.core.wire.Operation;
+import org.jroce.core.wire.Packet;
+import org.jroce.core.wire.Psn;
+import org.jroce.core.wire.Service;
+import org.jroce.core.wire.Syndrome;
+import org.jroce.inspect.capture.Captured;
+import org.jspecify.annotations.Nullable;
+
+/** The requests that go from one QP to another, and all that answers them. A capture may hold only one of the two. */
+final class ObservedConnection {
+    static final int UNKNOWN_QP = -1;
+
+    private static final long ANY_SKIP = Psn.MAX;
+    private static final long SHORTEST_TIMEOUT_NS = 4 * Time.MILLISECOND_NS;
+
+    final int number;
+    final Gid requester;
+    final Gid responder;
+    final Service service;
+    final long tunnelId;
+    final int firstPsn;
+    final Sequence requests = new Sequence(this, false);
+    final ExpectedPsn expected = new ExpectedPsn();
+    final CnpTally cnps = new CnpTally();
+
+    /** Whether the lowest PSN that was seen is a later packet of its message, and so cannot be a starting PSN. */
+    boolean startsInMidMessage;
+
+    int requesterQp = UNKNOWN_QP;
+    int responderQp = UNKNOWN_QP;
+
+    private final Incidents incidents;
+    private final Sequence responses = new Sequence(this, true);
+    private final Asks asks = new Asks();
+    private final Segmentation segmentation = new Segmentation();
+    private final Map<String, Long> incidentCounts = new TreeMap<>();
+    private final Map<Operation, MutableLong> messages = new EnumMap<>(Operation.class);
+    private final LongSummaryStatistics recoveriesNs = new LongSummaryStatistics();
+    private LongSummaryStatistics reactionsNs = new LongSummaryStatistics();
+
+    private long firstFrame;
+    private long firstNs;
+    private long lastNs;
+
+    private long packets;
+    private long payloadBytes;
+    private long resends;
+    private long naks;
+    private long marks;
+    private long latest;
+    private long acknowledged = -1;
+
+    private boolean onlyReads = true;
+    private boolean hasReads;
+    private boolean insideResponse;
+
+    /** The size of the latest request, if it is a READ that takes an unknown number of PSNs. */
+    private long unsizedReadBytes;
+
+    private long latestRequest;
+
+    private @Nullable Incident lastBadIcrc;
+
+    /** A packet, or one of those in a train of which only the first one's headers were captured. */
+    private record Part(long sequence, long payloadBytes, int ipId, boolean isUnseen) {}
+
+    ObservedConnection(int number, QpKey key, long tunnelId, Packet first, Incidents incidents) {
+        this.number = number;
+        this.requester = key.isResponse() ? key.destination() : key.source();
+        this.responder = key.isResponse() ? key.source() : key.destination();
+        this.tunnelId = tunnelId;
+        this.service = first.opcode().service();
+        this.firstPsn = first.psn();
+        this.incidents = incidents;
+    }
+
+    /** Counted from its first, without wrapping. */
+    long sequenceOf(int psn) {
+        return latest + Psn.distance(psnOf(latest), psn);
+    }
+
+    int psnOf(long sequence) {
+        return Psn.of(firstPsn + sequence);
+    }
+
+    /** How far a PSN lies outside those that it has used. */
+    long distanceTo(int psn) {
+        long sequence = sequenceOf(psn);
+        return Math.max(0, Math.max(-sequence, sequence - highest()));
+    }
+
+    int lastPsn() {
+        return psnOf(highest());
+    }
+
+    private long highest() {
+        return Math.max(requests.frontier() - 1, latest);
+    }
+
+    /** Whether both of its directions have been seen. */
+    boolean isPaired() {
+        return requesterQp != UNKNOWN_QP && responderQp != UNKNOWN_QP;
+    }
+
+    /** Whether its responder sends data. */
+    boolean hasReads() {
+        return hasReads;
+    }
+
+    /** Whether its requester is known to send none. */
+    boolean hasOnlyReads() {
+        return hasReads && onlyReads;
+    }
+
+    /** Returns whether it is an offload train that could not be cut. */
+    boolean onPacket(Captured record, Packet packet, @Nullable String badIcrcHint) {
+        firstFrame = packets++ == 0 ? record.number() : firstFrame;
+        firstNs = packets == 1 ? record.timeNs() : firstNs;
+        lastNs = record.timeNs();
+        marks += packet.isCongestionMarked() ? 1 : 0;
+        long sequence = sequenceOf(packet.psn());
+        boolean isResponse = packet.opcode().operation().isResponse();
+        Operation operation = packet.opcode().operation();
+        hasReads |= operation == Operation.READ || operation == Operation.READ_RESPONSE;
+        if (isResponse) {
+            expected.onResponse(record.number(), packet);
+        }
+        if (badIcrcHint != null) {
+            lastBadIcrc = new Incident(Incident.Kind.BAD_ICRC, this, isResponse, sequence, 1, record);
+            lastBadIcrc.detail = badIcrcHint;
+            report(lastBadIcrc);
+        }
+        int joined = segmentation.onPacket(packet);
+        if (segmentation.hasSkips()) {
+            segmentation.judgeSkips(
+                    (from, skip) -> requests.addEarlierGap(from, skip.next(), skip.frame(), skip.timeNs()));
+        }
+        latest = sequence;
+        long bytes = Segmentation.payloadBytes(packet, joined);
+        for (int i = 0; i < joined; i++) {
+            Part part = new Part(sequence + i, (bytes + i) / joined, (ipIdOf(packet) + i) & 0xFFFF, i > 0);
+            if (isResponse) {
+                onResponse(record, packet, part);
+            } else {
+                onRequest(record, packet, part);
+            }
+        }
+        insideResponse &= joined == 1; // The last of a train may have ended its message.
+        return joined > 1;
+    }
+
+    private void onRequest(Captured record, Packet packet, Part part) {
+        long sequence = part.sequence;
+        Opcode opcode = packet.opcode();
+        boolean isRead = opcode.operation() == Operation.READ;
+        long readBytes = isRead ? packet.reth().dmaLength() : 0;
+        long psns = segmentation.fewestPsns(readBytes);
+        onlyReads &= isRead;
+        if (unsizedReadBytes > 0 && sequence >= requests.frontier()) {
+            segmentation.defer(
+                    new Segmentation.Skip(latestRequest, unsizedReadBytes, sequence, record.number(), record.timeNs()));
+            requests.allowSkip(ANY_SKIP);
+        }
+        if (isRead && requests.goesBack(sequence) && sequence < responses.frontier()) {
+            onReadAgain(record, sequence);
+        }
+        if (sequence < requests.first()) {
+            startsInMidMessage = !opcode.position().startsMessage();
+        }
+        if (service == Service.UD || requests.onPacket(record, sequence, psns, part.ipId)) {
+            payloadBytes += part.payloadBytes;
+            if (opcode.position().startsMessage()
+                    && (!part.isUnseen || opcode.position().endsMessage())) {
+                messages.computeIfAbsent(opcode.operation(), key -> new MutableLong())
+                        .increment();
+            }
+        }
+        unsizedReadBytes = segmentation.mostPsns(readBytes) > psns ? readBytes : 0;
+        latestRequest = sequence;
+        if (unsizedReadBytes > 0) {
+            requests.allowSkip(segmentation.mostPsns(readBytes) - psns);
+        }
+    }
+
+    private void onResponse(Captured record, Packet packet, Part part) {
+        long sequence = part.sequence;
+        Opcode opcode = packet.opcode();
+        int syndrome = opcode.has(Extension.AETH) ? packet.aeth().syndrome() : Syndrome.ACK;
+        if (opcode.operation() == Operation.READ_RESPONSE) {
+            if (!insideResponse && !(onlyReads && responderQp != UNKNOWN_QP)) {
+                responses.allowSkip(ANY_SKIP); // Other requests may lie between two READs.
+            }
+            payloadBytes += responses.onPacket(record, sequence, 1, part.ipId) ? part.payloadBytes : 0;
+            insideResponse = !opcode.position().endsMessage();
+        }
+        if (Syndrome.isAck(syndrome)) {
+            onAcknowledged(record, sequence, opcode.operation() == Operation.READ_RESPONSE);
+            return;
+        }
+        naks++;
+        requests.onAcknowledged(sequence - 1);
+        acknowledged = Math.max(acknowledged, sequence - 1);
+        if (syndrome == Syndrome.NAK_SEQUENCE_ERROR) {
+            onSequenceNak(record, sequence);
+            return;
+        }
+        boolean isRnr = Syndrome.isRnrNak(syndrome);
+        Incident nak =
+                new Incident(isRnr ? Incident.Kind.RNR : Incident.Kind.FATAL_NAK, this, false, sequence, 1, record);
+        nak.detail = Syndrome.describe(syndrome);
+        report(nak);
+        if (isRnr) {
+            asks.add(nak, sequence, record);
+        }
+    }
+
+    private void onSequenceNak(Captured record, long sequence) {
+        if (asks.isWaitingOutRnr(sequence)) {
+            return; // Soft-RoCE follows an RNR NAK with this one.
+        }
+        Incident cause = causeIn(requests, sequence)
+                .or(() -> requests.gapBeforeFirst(sequence, firstFrame, firstNs))
+                .orElseGet(() -> lostFurtherOn(false, sequence, record));
+        asks.add(cause, sequence, record);
+    }
+
+    /** A requester has no NAK. It asks for what it missed with another READ, at once or after its timeout. */
+    private void onReadAgain(Captured record, long sequence) {
+        // It also repeats a READ that a NAK asks for, and those that it had sent after that.
+        Optional<Incident> cause = causeIn(responses, sequence);
+        if (cause.isPresent() || asks.answeredBy(false, sequence) == null) {
+            asks.add(cause.orElseGet(() -> lostFurtherOn(true, sequence, record)), sequence, record);
+        }
+    }
+
+    /** What has been seen that explains why this PSN is asked for. */
+    private Optional<Incident> causeIn(Sequence stream, long sequence) {
+        Incident damaged = lastBadIcrc;
+        boolean wasDamaged =
+                damaged != null && damaged.covers(sequence) && damaged.inResponses == stream.equals(responses);
+        return Optional.ofNullable(wasDamaged ? damaged : stream.gapAt(sequence))
+                .filter(cause -> cause.askedFrame == 0 || cause.mayHaveComeLate())
+                // A late packet is taken, but the one that had overtaken it is not.
+                .or(() -> Optional.ofNullable(stream.gapAt(sequence - 1))
+                        .filter(gap -> gap.mayHaveComeLate() && gap.sequence + gap.packets == sequence))
+                .or(() -> stream.strayAt(sequence));
+    }
+
+    private Incident lostFurtherOn(boolean inResponses, long sequence, Captured record) {
+        Incident loss = new Incident(Incident.Kind.LOST_FURTHER_ON, this, inResponses, sequence, 1, record);
+        report(loss);
+        return loss;
+    }
+
+    private void onAcknowledged(Captured record, long sequence, boolean byData) {
+        requests.onAcknowledged(sequence);
+        acknowledged = byData ? acknowledged : Math.max(acknowledged, sequence);
+        asks.onAcknowledged(sequence, loss -> {
+            if (loss.recoveryNs < 0) {
+                loss.recoveryNs = record.timeNs() - loss.timeNs;
+                recoveriesNs.accept(loss.recoveryNs);
+            }
+        });
+    }
+
+    Asks asks() {
+        return asks;
+    }
+
+    long acknowledged() {
+        return acknowledged;
+    }
+
+    void onAnswered(Asks.Ask ask, long frame, long timeNs) {
+        ask.isAnswered = true;
+        ask.cause.resentFrame = ask.cause.resentFrame == 0 ? frame : ask.cause.resentFrame;
+        reactionsNs.accept(timeNs - ask.timeNs);
+    }
+
+    /** Without the other direction there is no telling whether anything asked for it. */
+    void onUnaskedResend(Incident resend, long silenceNs, boolean fillsGap) {
+        boolean seesBothWays = isPaired();
+        if (!resend.inResponses && (seesBothWays || silenceNs > SHORTEST_TIMEOUT_NS)) {
+            resend.detail = "after " + Units.formatTime(silenceNs) + " without a request";
+            report(resend);
+        } else if (!seesBothWays && !fillsGap) {
+            resend.kind = Incident.Kind.RESENT;
+            report(resend);
+        }
+    }
+
+    void countResends(long count) {
+        resends += count;
+    }
+
+    void report(Incident incident) {
+        incidentCounts.merge(incident.kind.label(), 1L, Long::sum);
+        incidents.add(incident);
+    }
+
+    void reclassify(Incident incident, Incident.Kind kind) {
+        incidentCounts.computeIfPresent(incident.kind.label(), (label, count) -> count == 1 ? null : count - 1);
+        incidentCounts.merge(kind.label(), 1L, Long::sum);
+        incident.kind = kind;
+    }
+
+    /** Takes back its incidents of these kinds, with the resends that seemed to answer them, and returns how many. */
+    long withdraw(Set<Incident.Kind> kinds) {
+        reactionsNs = new LongSummaryStatistics();
+        return kinds.stream()
+                .mapToLong(kind -> Objects.requireNonNullElse(incidentCounts.remove(kind.label()), 0L))
+                .sum();
+    }
+
+    private static int ipIdOf(Packet packet) {
+        return packet.isIpv4() ? packet.ipv4().id() : 0;
+    }
+
+    void finish() {
+        requests.judgeStepBack(Long.MAX_VALUE);
+        responses.judgeStepBack(Long.MAX_VALUE);
+    }
+
+    ConnectionResult result() {
+        Map<String, Long> operations = new LinkedHashMap<>();
+        messages.forEach((operation, count) -> operations.put(operation.name().toLowerCase(Locale.ROOT), count.get()));
+        double spanNs = (double) (lastNs - firstNs);
+        return new ConnectionResult(
+                number,
+                service.name(),
+                new ConnectionResult.End(requester.toString(), requesterQp == UNKNOWN_QP ? null : requesterQp),
+                new ConnectionResult.End(responder.toString(), responderQp == UNKNOWN_QP ? null : responderQp),
+                tunnelId == Captured.NO_TUNNEL_ID ? null : tunnelId,
+                firstFrame,
+                firstPsn,
+                packets,
+                operations,
+                payloadBytes,
+                spanNs > 0 ? 8 * payloadBytes / spanNs : null,
+                incidentCounts,
+                resends,
+                naks,
+                ConnectionResult.Times.of(reactionsNs),
+                ConnectionResult.Times.of(recoveriesNs),
+                marks,
+                cnps.count(),
+                spanNs > 0 ? cnps.count() * 1e9 / spanNs : null,
+                ConnectionResult.Times.of(cnps.gapsNs()));
+    }
+}

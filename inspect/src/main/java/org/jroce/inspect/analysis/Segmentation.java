@@ -1,0 +1,115 @@
+package org.jroce.inspect.analysis;
+
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import org.jroce.core.wire.Bth;
+import org.jroce.core.wire.Extension;
+import org.jroce.core.wire.Icrc;
+import org.jroce.core.wire.Opcode;
+import org.jroce.core.wire.Operation;
+import org.jroce.core.wire.Packet;
+import org.jroce.core.wire.PathMtu;
+import org.jroce.core.wire.Psn;
+
+/** How many PSNs a packet stands for. That depends on the path MTU, which a capture shows only by and by. */
+final class Segmentation {
+    private static final int MAX_SKIPS = 256;
+    private static final int MAX_TRAIN_PACKETS = 128;
+
+    private final List<Skip> skips = new ArrayList<>(0);
+    private int leastMtuBytes = PathMtu.MIN_BYTES;
+    private int mostMtuBytes = PathMtu.MAX_BYTES;
+
+    /** A READ, and the request after it. */
+    record Skip(long read, long readBytes, long next, long frame, long timeNs) {}
+
+    /** Is told of the PSNs between the two that turn out to be missing. */
+    interface GapListener {
+        void onGap(long from, Skip skip);
+    }
+
+    /** Learns what it can, and returns how many packets this is: more than one if it is the start of an uncut train. */
+    int onPacket(Packet packet) {
+        Opcode opcode = packet.opcode();
+        int bytes = packet.payloadLength();
+        if (opcode.position().endsMessage()) {
+            long ownBytes = opcode.operation() == Operation.WRITE && opcode.has(Extension.RETH)
+                    ? Math.min(packet.reth().dmaLength(), mostMtuBytes)
+                    : mostMtuBytes;
+            if (bytes > ownBytes && !packet.isWhole()) {
+                return packetsIn(packet, (int) ownBytes);
+            }
+            while (leastMtuBytes < Math.min(bytes, mostMtuBytes)) {
+                leastMtuBytes *= 2;
+            }
+            return 1;
+        }
+        for (int mtu = PathMtu.MAX_BYTES; mtu >= PathMtu.MIN_BYTES; mtu /= 2) {
+            if (bytes == mtu || (!packet.isWhole() && leastMtuBytes < mostMtuBytes && isTrainOf(packet, mtu))) {
+                leastMtuBytes = mtu;
+                mostMtuBytes = mtu;
+                break;
+            }
+        }
+        return packet.isWhole() ? 1 : packetsIn(packet, mostMtuBytes);
+    }
+
+    /** All of a train's segments are as long as the first, except that the last may be shorter. */
+    private static boolean isTrainOf(Packet packet, int mtuBytes) {
+        int rest = packet.payloadLength() - mtuBytes;
+        int segmentBytes = overheadBytes(packet) + mtuBytes;
+        return rest > 0 && (rest % segmentBytes == 0 || rest % segmentBytes == Bth.LENGTH + mtuBytes + Icrc.LENGTH);
+    }
+
+    private static int packetsIn(Packet train, int payloadBytes) {
+        int segmentBytes = overheadBytes(train) + (payloadBytes + 3 & ~3);
+        int packets = (train.payloadLength() + overheadBytes(train) + segmentBytes - 1) / segmentBytes;
+        return Math.max(1, Math.min(MAX_TRAIN_PACKETS, packets));
+    }
+
+    private static int overheadBytes(Packet packet) {
+        return packet.opcode().headersLength() + Icrc.LENGTH;
+    }
+
+    /** Without the headers of the packets after the first. */
+    static long payloadBytes(Packet packet, int packets) {
+        int between = packet.opcode().position().endsMessage() ? overheadBytes(packet) : Bth.LENGTH + Icrc.LENGTH;
+        return Math.max(0, packet.payloadLength() - (packets - 1L) * between);
+    }
+
+    long fewestPsns(long readBytes) {
+        return psns(readBytes, mostMtuBytes);
+    }
+
+    long mostPsns(long readBytes) {
+        return psns(readBytes, leastMtuBytes);
+    }
+
+    private static long psns(long readBytes, int mtuBytes) {
+        return Math.max(1, Math.min(Psn.MAX / 2, (readBytes + mtuBytes - 1) / mtuBytes));
+    }
+
+    /** Whether a request is missing after that READ can be told once the MTU is known. */
+    void defer(Skip skip) {
+        if (skips.size() < MAX_SKIPS) {
+            skips.add(skip);
+        }
+    }
+
+    void judgeSkips(GapListener listener) {
+        for (Iterator<Skip> each = skips.iterator(); each.hasNext(); ) {
+            Skip skip = each.next();
+            if (mostPsns(skip.readBytes) == fewestPsns(skip.readBytes)) {
+                each.remove();
+                if (skip.next > skip.read + mostPsns(skip.readBytes)) {
+                    listener.onGap(skip.read + mostPsns(skip.readBytes), skip);
+                }
+            }
+        }
+    }
+
+    boolean hasSkips() {
+        return !skips.isEmpty();
+    }
+}

@@ -1,0 +1,130 @@
+package org.jroce.inspect.analysis;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.jroce.core.wire.Opcode;
+import org.jroce.core.wire.Packet;
+import org.jroce.core.wire.Syndrome;
+import org.jroce.inspect.capture.Captured;
+import org.jroce.inspect.capture.IcrcState;
+import org.jroce.report.PacketLine;
+import org.jroce.report.Rung;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a report draws of the first connections: their PSNs over time, and the packets at the start and round trouble.
+ */
+public final class Sketch implements Analyser.Observer {
+    private static final int MAX_CONNECTIONS = 6;
+    private static final int MAX_DOTS = 3000;
+    private static final int OPENING_RUNGS = 16;
+    private static final int RUNGS_BEFORE_TROUBLE = 4;
+    private static final int RUNGS_AFTER_TROUBLE = 12;
+    private static final int MAX_RUNGS = 120;
+
+    private final Map<Integer, Drawing> drawings = new TreeMap<>();
+    private long incidents;
+
+    /** One packet of the plot. */
+    public record Dot(long timeNs, long relativePsn, Mark mark) {}
+
+    /** What a packet is drawn as. */
+    public enum Mark {
+        REQUEST,
+        RESEND,
+        RESPONSE,
+        NAK
+    }
+
+    /** One connection. */
+    public static final class Drawing {
+        private final List<Dot> dots = new ArrayList<>();
+        private final List<Rung> rungs = new ArrayList<>();
+        private final Deque<Rung> recent = new ArrayDeque<>();
+        private int rungsWanted = OPENING_RUNGS;
+        private long packets;
+        private long stride = 1;
+        private long highest = -1;
+        private Mark lastRequest = Mark.REQUEST;
+
+        public List<Dot> dots() {
+            return dots;
+        }
+
+        public List<Rung> rungs() {
+            return rungs;
+        }
+
+        /** When it is full, every other dot goes. Each NAK and the start of each resend is kept until then. */
+        private void add(Dot dot, boolean isRare) {
+            if (packets++ % stride == 0 || isRare) {
+                dots.add(dot);
+            }
+            if (dots.size() == MAX_DOTS) {
+                List<Dot> kept = IntStream.range(0, MAX_DOTS / 2)
+                        .mapToObj(i -> dots.get(2 * i))
+                        .toList();
+                dots.clear();
+                dots.addAll(kept);
+                stride = Math.min(2 * stride, packets); // NAKs and resends alone can fill it again and again.
+            }
+        }
+    }
+
+    public Map<Integer, Drawing> drawings() {
+        return drawings;
+    }
+
+    @Override
+    public void onPacket(Captured record, long timeNs, Packet packet, IcrcState icrc, Analyser.@Nullable Place place) {
+        if (place == null) {
+            return;
+        }
+        boolean isTrouble = place.incidents() > incidents;
+        incidents = place.incidents();
+        if (!drawings.containsKey(place.connection()) && drawings.size() >= (isTrouble ? 2 : 1) * MAX_CONNECTIONS) {
+            return;
+        }
+        Drawing drawing = drawings.computeIfAbsent(place.connection(), number -> new Drawing());
+        Mark mark = markOf(packet, place.relativePsn() <= drawing.highest);
+        boolean isRequest = mark == Mark.REQUEST || mark == Mark.RESEND;
+        boolean isTurn = mark == Mark.NAK || (mark == Mark.RESEND && drawing.lastRequest != Mark.RESEND);
+        if (packet.opcode() != Opcode.CNP) {
+            drawing.add(new Dot(timeNs, place.relativePsn(), mark), isTurn);
+        }
+        drawing.highest = isRequest ? Math.max(drawing.highest, place.relativePsn()) : drawing.highest;
+        drawing.lastRequest = isRequest ? mark : drawing.lastRequest;
+        if (drawing.rungs.size() < MAX_RUNGS) {
+            String text = PacketLine.describe(packet, place.relativePsn()) + (icrc == IcrcState.BAD ? " bad ICRC" : "");
+            addRung(drawing, new Rung(record.number(), timeNs, isRequest, text, isTrouble || isTurn, false));
+        }
+    }
+
+    private static void addRung(Drawing drawing, Rung rung) {
+        drawing.recent.addLast(rung);
+        drawing.rungsWanted = rung.standsOut() ? RUNGS_AFTER_TROUBLE : drawing.rungsWanted;
+        if (drawing.rungsWanted > 0) {
+            drawing.rungsWanted--;
+            drawing.rungs.addAll(drawing.recent);
+            drawing.recent.clear();
+        } else if (drawing.recent.size() > RUNGS_BEFORE_TROUBLE) {
+            drawing.recent.removeFirst();
+            drawing.recent.addFirst(drawing.recent.removeFirst().afterOmission());
+        }
+    }
+
+    private static Mark markOf(Packet packet, boolean wasSeen) {
+        if (packet.opcode().operation().isResponse() || packet.opcode() == Opcode.CNP) {
+            return packet.opcode() == Opcode.RC_ACKNOWLEDGE
+                            && !Syndrome.isAck(packet.aeth().syndrome())
+                    ? Mark.NAK
+                    : Mark.RESPONSE;
+        }
+        return wasSeen ? Mark.RESEND : Mark.REQUEST;
+    }
+}

@@ -1,0 +1,144 @@
+package org.jroce.inspect.capture;
+
+import static java.nio.ByteOrder.BIG_ENDIAN;
+
+import java.util.stream.IntStream;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.jroce.core.wire.Bth;
+import org.jroce.core.wire.Ethernet;
+import org.jroce.core.wire.Frame;
+import org.jroce.core.wire.Framing;
+import org.jroce.core.wire.GsoSegmenter;
+import org.jroce.core.wire.Icrc;
+import org.jroce.core.wire.Ipv4;
+import org.jroce.core.wire.Packet;
+import org.jroce.core.wire.PauseFrame;
+import org.jroce.core.wire.TrafficClass;
+import org.jroce.core.wire.TransitHeaders;
+import org.jroce.core.wire.Udp;
+
+/** Tells RoCE packets, offload trains and pause frames from the rest. */
+final class Dissector {
+    /** More than the headers of any packet. */
+    private static final int PADDED_BYTES = 128;
+
+    private static final int SHORTEST_SEGMENT_BYTES = Bth.LENGTH + Icrc.LENGTH;
+    private static final int LINK_PAUSE_OPCODE = 1;
+
+    private final CaptureReader.Listener listener;
+    private final Packet packet = new Packet();
+    private final Icrc icrc = new Icrc();
+    private final PauseFrame pause = new PauseFrame();
+    private final TransitHeaders headers = new TransitHeaders();
+    private final GsoSegmenter cutter = new GsoSegmenter();
+    private final Frame padded = Frame.of(new byte[PADDED_BYTES]);
+    private long trains;
+
+    Dissector(CaptureReader.Listener listener) {
+        this.listener = listener;
+    }
+
+    long trains() {
+        return trains;
+    }
+
+    void dissect(Captured record, Frame frame) {
+        Packet.Shape shape = parse(record, frame);
+        if (shape == Packet.Shape.NOT_ROCE) {
+            dissectOther(record, frame);
+        } else if (shape != Packet.Shape.ROCE) {
+            dissectPart(record, frame, shape);
+        } else if (!packet.isWhole()) {
+            listener.onPacket(record, packet, IcrcState.TRUNCATED);
+        } else if (icrc.isValid(packet)) {
+            listener.onPacket(record, packet, IcrcState.OK);
+        } else if (!cutIfTrain(record, frame)) {
+            listener.onPacket(record, packet, IcrcState.BAD);
+        }
+    }
+
+    /** A switch marks only the outer header, and the tunnel's end copies the mark inwards (RFC 6040). */
+    private Packet.Shape parse(Captured record, Frame frame) {
+        Packet.Shape shape = packet.parse(frame);
+        if (shape == Packet.Shape.ROCE && record.isTunnelMarked) {
+            packet.markCongestion();
+        }
+        return shape;
+    }
+
+    /** A short snap length may cut into the extension headers, which then read as zeros. */
+    private void dissectPart(Captured record, Frame frame, Packet.Shape shape) {
+        int stored = frame.storedLength();
+        Packet.Shape whole = shape;
+        if (stored < Math.min(PADDED_BYTES, frame.wireLength())) {
+            padded.moveTo(0, PADDED_BYTES, frame.wireLength()).bytes().setMemory(0, PADDED_BYTES, (byte) 0);
+            padded.bytes().putBytes(0, frame.bytes(), 0, stored);
+            whole = parse(record, padded);
+        } else if (stored < Ethernet.LENGTH + Ipv4.LENGTH + Udp.LENGTH) {
+            whole = Packet.Shape.NOT_ROCE;
+        }
+        if (whole == Packet.Shape.ROCE && stored >= bthOffset() + Bth.LENGTH) {
+            listener.onPacket(record, packet, IcrcState.TRUNCATED);
+        } else if (whole == Packet.Shape.NOT_ROCE) {
+            listener.onOther(record);
+        } else {
+            listener.onUnreadable(record, shape);
+        }
+    }
+
+    private void dissectOther(Captured record, Frame frame) {
+        Ethernet ethernet = headers.locate(frame).ethernet();
+        if (pause.parse(frame)) {
+            boolean pauses = IntStream.range(0, TrafficClass.PRIORITIES)
+                    .anyMatch(priority -> (pause.priorities() >> priority & 1) != 0 && pause.quanta(priority) > 0);
+            listener.onPause(record, ethernet, pause.priorities(), pauses);
+        } else if (ethernet.type() == Ethernet.TYPE_MAC_CONTROL
+                && frame.bytes().getShort(Ethernet.LENGTH, BIG_ENDIAN) == LINK_PAUSE_OPCODE) {
+            listener.onPause(record, ethernet, 0xFF, frame.bytes().getShort(Ethernet.LENGTH + Short.BYTES) != 0);
+        } else {
+            listener.onOther(record);
+        }
+    }
+
+    /** A capture does not keep a train's segment size, but each segment starts with a BTH for the same QP. */
+    private boolean cutIfTrain(Captured record, Frame frame) {
+        int first = bthOffset();
+        int end = packet.payloadOffset() + packet.payloadLength() + packet.bth().padCount() + Icrc.LENGTH;
+        int longest = Math.min(end - first - SHORTEST_SEGMENT_BYTES, Frame.MAX_BYTES);
+        for (int size = SHORTEST_SEGMENT_BYTES;
+                size <= longest && packet.framing() != Framing.ROCE_V1;
+                size += Integer.BYTES) {
+            if (repeatsBth(frame.bytes(), first, size, end)) {
+                trains++;
+                frame.length(end);
+                cutter.cut(frame, size, segment -> dissectSegment(record, segment));
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** The P_Key and the QP. */
+    private static boolean repeatsBth(UnsafeBuffer bytes, int first, int step, int end) {
+        int at = first + step;
+        while (at + SHORTEST_SEGMENT_BYTES <= end
+                && bytes.getShort(at + 2) == bytes.getShort(first + 2)
+                && bytes.getInt(at + 4) == bytes.getInt(first + 4)) {
+            at += step;
+        }
+        return at >= end && bytes.getInt(first + 4) != 0;
+    }
+
+    private void dissectSegment(Captured record, Frame segment) {
+        Packet.Shape shape = packet.parse(segment);
+        if (shape == Packet.Shape.ROCE) {
+            listener.onPacket(record, packet, icrc.isValid(packet) ? IcrcState.OK : IcrcState.BAD);
+        } else {
+            listener.onUnreadable(record, shape);
+        }
+    }
+
+    private int bthOffset() {
+        return packet.payloadOffset() - packet.opcode().headersLength();
+    }
+}

@@ -1,0 +1,61 @@
+package org.jroce.it;
+
+import static org.assertj.core.api.Assertions.fail;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
+/** Skips a test that this machine cannot run, with the reason. Under {@code -Djroce.noSkips=true} it fails instead. */
+final class Needs {
+    /** Debian's own, which sees Debian's modules. The one on the PATH may be another. */
+    static final String PYTHON = "/usr/bin/python3";
+
+    private static final Set<String> SAID = ConcurrentHashMap.newKeySet();
+
+    private Needs() {}
+
+    static void that(boolean available, String reason) {
+        if (!available && Boolean.getBoolean("jroce.noSkips")) {
+            fail("jroce.noSkips allows no skip: " + reason);
+        }
+        if (!available && SAID.add(reason)) {
+            System.out.println("Skipping what " + reason); // Maven itself prints only how many were skipped.
+        }
+        assumeTrue(available, reason);
+    }
+
+    static void programs(String... names) {
+        for (String name : names) {
+            that(
+                    Stream.of(System.getenv("PATH").split(":")).anyMatch(dir -> Files.isExecutable(Path.of(dir, name))),
+                    "needs the program " + name);
+        }
+    }
+
+    /** Tries it, because being root or having a program does not prove that the kernel goes along. */
+    static void toSucceed(String what, Object... command) {
+        ProgramResult result = Program.run("env", List.of(command)); // With env, a missing program is a status too.
+        that(result.status() == 0, "needs " + what + ": " + result.err().strip());
+    }
+
+    static void python() {
+        that(Files.isExecutable(Path.of(PYTHON)), "needs " + PYTHON);
+    }
+
+    static void scapy() {
+        python();
+        toSucceed("scapy", PYTHON, "-c", "from scapy.contrib.roce import BTH, GRH");
+    }
+
+    static void namespaces() {
+        programs("ip", "unshare");
+        toSucceed("root, to make network namespaces", "unshare", "--net", "--mount", "true");
+        // The root of a user namespace passes that test, and yet cannot give a namespace a name.
+        that(Files.isWritable(Path.of("/run")), "needs root, to write to /run/netns");
+    }
+}

@@ -1,0 +1,31 @@
+package org.jroce.it;
+
+import java.nio.file.Path;
+import java.util.List;
+
+/** A user without privileges, with a copy of the build: the checkout may be where only root can go. */
+final class Nobody {
+    static final int ID = 65_534;
+
+    /** Goes before a command. */
+    static final List<String> SWITCH_USER = List.of("setpriv", "--reuid=" + ID, "--regid=" + ID, "--clear-groups");
+
+    private static final List<String> LAUNCHER_FILES =
+            List.of("jroce", "pom.xml", "cli/pom.xml", "cli/src/main", "cli/target/jroce.jar", "cli/target/lib");
+
+    private Nobody() {}
+
+    /** Returns the copy's launcher. The files keep their times, so it finds nothing to build. */
+    static Path install(Path directory) {
+        Needs.programs("setpriv");
+        Needs.toSucceed("root, and a JDK that any user may run", SWITCH_USER, "env", java(), "-version");
+        Program.run("env", "-C", Jroce.ROOT, "cp", "-a", "--parents", LAUNCHER_FILES, directory)
+                .succeeded();
+        Program.run("chmod", "-R", "a+rX", directory).succeeded();
+        return directory.resolve("jroce");
+    }
+
+    private static Path java() {
+        return Path.of(System.getProperty("java.home"), "bin", "java");
+    }
+}

@@ -1,0 +1,129 @@
+package org.jroce.it;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.fail;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.agrona.CloseHelper;
+
+/** A child process. Closing it kills it. */
+final class Program implements AutoCloseable {
+    private final List<String> command;
+    private final Process process;
+    private final StreamCollector out;
+    private final StreamCollector err;
+
+    /** Each word is one argument, but a list stands for its elements. */
+    Program(Object... words) {
+        command = flatten(List.of(words)).toList();
+        ProcessBuilder builder = new ProcessBuilder(command);
+        // A JVM announces these on standard error, where tests count the lines.
+        builder.environment().keySet().removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
+        builder.environment().put("LC_ALL", "C.UTF-8");
+        builder.environment().put("JROCE_JAVA_OPTS", ClassCache.javaOptions());
+        try {
+            process = builder.start();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        out = new StreamCollector(process.getInputStream());
+        err = new StreamCollector(process.getErrorStream());
+    }
+
+    static ProgramResult run(Object... words) {
+        try (Program program = new Program(words)) {
+            return program.await();
+        }
+    }
+
+    /** Splits text that holds no quotes, and no paths, which may have spaces in them. */
+    static List<String> words(String text) {
+        return text.isBlank() ? List.of() : List.of(text.strip().split(" +"));
+    }
+
+    private static Stream<String> flatten(Object word) {
+        return word instanceof List<?> list ? list.stream().flatMap(Program::flatten) : Stream.of(word.toString());
+    }
+
+    long pid() {
+        return process.pid();
+    }
+
+    ProgramResult await() {
+        return await(Wait.TIMEOUT);
+    }
+
+    ProgramResult await(Duration patience) {
+        Wait.until(() -> "the end of " + soFar(), this::hasEnded, patience);
+        return soFar();
+    }
+
+    /** Waits for these words on either stream. */
+    Program awaitOutput(String words) {
+        awaitWhileAlive("'" + words + "'", () -> out.holds(words) || err.holds(words));
+        return this;
+    }
+
+    /** Waits for a match of this regular expression on its standard error. */
+    Program awaitError(String regex) {
+        Pattern pattern = Pattern.compile(regex);
+        awaitWhileAlive("/" + regex + "/", () -> pattern.matcher(err.toString()).find());
+        return this;
+    }
+
+    /** Writes a line to its standard input, and returns the next line of its standard output. */
+    String ask(String line) {
+        try {
+            process.getOutputStream().write((line + "\n").getBytes(ISO_8859_1));
+            process.getOutputStream().flush();
+        } catch (IOException e) {
+            throw new AssertionError("cannot write to " + soFar(), e);
+        }
+        awaitWhileAlive("an answer to '" + line + "'", () -> out.holds("\n"));
+        return out.takeLine();
+    }
+
+    /** Ends its standard input. */
+    Program hangUp() {
+        CloseHelper.quietClose(process.getOutputStream());
+        return this;
+    }
+
+    /** The name is one such as INT or STOP. */
+    Program signal(String name) {
+        assertThat(process.isAlive()).as("still running: %s", soFar()).isTrue();
+        run("bash", "-c", "kill -s " + name + " " + pid()).succeeded();
+        return this;
+    }
+
+    void awaitWhileAlive(String what, BooleanSupplier condition) {
+        Wait.until(() -> what + " from " + soFar(), () -> condition.getAsBoolean() || hasEnded());
+        if (!condition.getAsBoolean()) {
+            fail("it ended before " + what + ": " + soFar());
+        }
+    }
+
+    private boolean hasEnded() {
+        return !process.isAlive() && out.hasEnded() && err.hasEnded();
+    }
+
+    private ProgramResult soFar() {
+        int status = process.isAlive() ? -1 : process.exitValue();
+        return new ProgramResult(String.join(" ", command), status, out.toString(), err.toString());
+    }
+
+    @Override
+    public void close() {
+        if (process.isAlive()) {
+            process.descendants().forEach(ProcessHandle::destroyForcibly);
+            process.destroyForcibly().onExit().join();
+        }
+    }
+}

@@ -1,0 +1,37 @@
+package org.jroce.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+
+/** tcpdump on an interface: a witness that owes nothing to jroce's own {@code --pcap}. */
+final class Recorder {
+    private static final String END_MARK = "the end of the recording";
+
+    private final Program tcpdump;
+    private final Path file;
+
+    Recorder(Namespace namespace, String device, Path file) {
+        Needs.programs("tcpdump");
+        this.file = file;
+        this.tcpdump = namespace
+                .start(
+                        Program.words("tcpdump -n -U --immediate-mode -Z root -s 4200 -B 65536 -i " + device),
+                        "-w",
+                        file)
+                .awaitOutput("listening on");
+    }
+
+    /** tcpdump drops its backlog when it is stopped, so one last datagram, to the discard port, shows it has none. */
+    Pcap finish(Namespace from, String toAddress) {
+        from.run("bash", "-c", "echo '" + END_MARK + "' >/dev/udp/" + toAddress + "/9")
+                .succeeded();
+        Wait.until(() -> "tcpdump to catch up", this::hasEndMark);
+        assertThat(tcpdump.signal("TERM").await().succeeded().err()).contains("\n0 packets dropped by kernel");
+        return new Pcap(file);
+    }
+
+    private boolean hasEndMark() {
+        return Program.run("grep", "-qF", END_MARK, file).status() == 0;
+    }
+}

@@ -1,9 +1,0 @@
-/**
- * Plays one end of a connection packet by packet, against stock perftest, and judges what the peer does.
- *
- * <p>Internal: it may change in any release.
- */
-@NullMarked
-package org.jroce.lab.check;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,9 +1,0 @@
-/**
- * The lessons. Each has a main, to run it under a debugger.
- *
- * <p>Internal: it may change in any release.
- */
-@NullMarked
-package org.jroce.lab.lessons;
-
-import org.jspecify.annotations.NullMarked;

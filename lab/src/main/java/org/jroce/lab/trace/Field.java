@@ -1,4 +1,0 @@
-package org.jroce.lab.trace;
-
-/** Some bytes of a frame, and what they mean. */
-public record Field(String header, String name, String hex, String meaning) {}

@@ -1,0 +1,239 @@
+package org.jroce.learn;
+
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.SplittableRandom;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import org.agrona.CloseHelper;
+import org.jroce.core.address.Gid;
+import org.jroce.core.address.MacAddress;
+import org.jroce.core.units.Time;
+import org.jroce.core.wire.Frame;
+import org.jroce.core.wire.Route;
+import org.jroce.verbs.ConnectOptions;
+import org.jroce.verbs.DeviceOptions;
+import org.jroce.verbs.PathOptions;
+import org.jroce.verbs.QueuePair;
+import org.jroce.verbs.SendRequest;
+import org.jroce.verbs.Threading;
+import org.jroce.verbs.Transport;
+import org.jroce.verbs.internal.device.Wiring;
+import org.jspecify.annotations.Nullable;
+
+/** Hosts A and B, and a 10 Gb/s cable between them. No clock runs by itself, so a breakpoint stops time. */
+public final class Classroom implements AutoCloseable {
+    public static final int PATH_MTU_BYTES = 1024;
+
+    private static final double NS_PER_BYTE = 0.8;
+    private static final long DELAY_NS = 2 * Time.MICROSECOND_NS;
+
+    /** About a millisecond. */
+    private static final int ACK_TIMEOUT_CODE = 8;
+
+    /** A lesson that skims shows few steps, and must end all the same. */
+    private static final int MAX_PASSES = 20_000;
+
+    private static final Route A_TO_B = Route.roceV2(
+            new MacAddress(0x0200_0000_000AL),
+            new MacAddress(0x0200_0000_000BL),
+            Gid.ofIpv4(0xC612_0001),
+            Gid.ofIpv4(0xC612_0002));
+
+    public final Side a;
+    public final Side b;
+
+    Consumer<Frame> tap = frame -> {};
+
+    private final Journal journal = new Journal();
+    private final Map<Integer, Fate> studentsChoices;
+    private final Map<Integer, Fate> lessonsChoices = new HashMap<>();
+    private final Queue<Arrival> arrivals = new PriorityQueue<>(Comparator.comparingLong(Arrival::timeNs));
+    private Function<Frame, String> network = frame -> "";
+    private long nowNs;
+    private int flights;
+    private int passes;
+
+    /** Two QPs that are connected to each other. */
+    public record Pair(QueuePair a, QueuePair b) {}
+
+    private record Arrival(long timeNs, Flight flight, boolean isCopy) {}
+
+    Classroom(DeviceOptions.Builder builder, Map<Integer, Fate> studentsChoices) {
+        DeviceOptions options =
+                builder.threading(Threading.CALLER).pathMtu(PATH_MTU_BYTES).build();
+        Wiring wiring = new Wiring(() -> nowNs, new SplittableRandom(1), UnaryOperator.identity(), journal);
+        this.studentsChoices = studentsChoices;
+        this.a = new Side("A", A_TO_B, 100, options, wiring);
+        this.b = new Side("B", A_TO_B.reversed(), 5100, options, wiring);
+    }
+
+    public static ConnectOptions.Builder options() {
+        return ConnectOptions.builder().ackTimeout(ACK_TIMEOUT_CODE);
+    }
+
+    /** It makes no step. */
+    public Pair connect(Transport transport, PathOptions.Builder path) {
+        Pair pair = new Pair(a.createQp(transport), b.createQp(transport));
+        pair.a.connect(pair.b.endpoint(), options().path(path.build()).build());
+        pair.b.connect(pair.a.endpoint(), options().path(path.build()).build());
+        journal.skip(describeQps());
+        return pair;
+    }
+
+    public Pair connect() {
+        return connect(Transport.RC, PathOptions.builder());
+    }
+
+    /** From the start of A's memory to the start of B's. */
+    public SendRequest write(int bytes) {
+        return new SendRequest().write(b.memory.address(), b.memory.remoteKey()).buffer(a.memory, 0, bytes);
+    }
+
+    /** @param ahead 1 for the next frame to leave either host, 2 for the one after it, and so on */
+    public void plan(int ahead, Fate fate) {
+        lessonsChoices.put(flights + ahead, fate);
+    }
+
+    public void noteOnEachFrame(Function<Frame, String> note) {
+        network = note;
+    }
+
+    /** From now on, only these steps and the applications' are shown. */
+    public void skim(Predicate<Step> shows) {
+        journal.shows = shows;
+    }
+
+    /** An application does something, and its NIC takes note. */
+    public void act(String what, Runnable action) {
+        action.run();
+        a.device.progress();
+        b.device.progress();
+        record(Step.Kind.APPLICATION, what, null);
+    }
+
+    public void say(String what) {
+        act(what, () -> {});
+    }
+
+    /** Runs until nothing is left to happen. */
+    public void settle() {
+        runUntil(() -> false);
+    }
+
+    public void runUntil(BooleanSupplier condition) {
+        while (!condition.getAsBoolean() && nextNs() != Time.NEVER) {
+            step();
+        }
+    }
+
+    public void runFor(long timeNs) {
+        long endNs = nowNs + timeNs;
+        runUntil(() -> nextNs() > endNs);
+        nowNs = endNs;
+    }
+
+    private long nextNs() {
+        return Math.min(arrivals.isEmpty() ? Time.NEVER : arrivals.element().timeNs, Math.min(dueNs(a), dueNs(b)));
+    }
+
+    private static long dueNs(Side side) {
+        return Math.max(side.engine.nextDeadlineNs(), side.wireFreeNs);
+    }
+
+    /** Moves the clock to the next event, and gives the engine that it is for one pass. */
+    private void step() {
+        if (journal.isFull() || ++passes > MAX_PASSES) {
+            throw new IllegalStateException("it has run for too many steps");
+        }
+        nowNs = Math.max(nowNs, nextNs());
+        if (!arrivals.isEmpty() && arrivals.element().timeNs <= nowNs) {
+            deliver(arrivals.remove().flight.afterFate());
+        } else {
+            letSend(dueNs(a) <= nowNs ? a : b);
+        }
+    }
+
+    private void deliver(Flight flight) {
+        Side to = flight.isFromA() ? b : a;
+        to.link.arriving = flight.frame();
+        to.device.progress();
+        record(Step.Kind.ARRIVAL, to.name + " receives " + flight.line(), flight);
+    }
+
+    private void letSend(Side from) {
+        // First without room, so that a timeout is a step apart from the packet that it sends again.
+        from.device.progress();
+        recordTimer(from);
+        from.link.sent = null;
+        from.link.hasRoom = true;
+        from.device.progress();
+        from.link.hasRoom = false;
+        Frame frame = from.link.sent;
+        if (frame != null) {
+            Flight flight = launch(from, frame);
+            record(Step.Kind.DEPARTURE, flight.departure(), flight);
+        } else {
+            recordTimer(from);
+        }
+    }
+
+    private void recordTimer(Side side) {
+        if (journal.hasDecisions()) {
+            record(Step.Kind.TIMER, side.name + "'s timer runs out", null);
+        }
+    }
+
+    private Flight launch(Side from, Frame frame) {
+        flights++;
+        Fate fate = studentsChoices.getOrDefault(flights, lessonsChoices.getOrDefault(flights, Fate.DELIVER));
+        Flight flight = new Flight(flights, from.equals(a), frame, Fate.DELIVER, network.apply(frame)).with(fate);
+        tap.accept(flight.afterFate().frame());
+        from.wireFreeNs = nowNs + Math.round(frame.lineBytes() * NS_PER_BYTE);
+        if (fate != Fate.DROP) {
+            arrivals.add(new Arrival(from.wireFreeNs + DELAY_NS, flight, false));
+        }
+        if (fate == Fate.DUPLICATE) {
+            arrivals.add(new Arrival(from.wireFreeNs + DELAY_NS + 1, flight, true));
+        }
+        return flight;
+    }
+
+    private void record(Step.Kind kind, String headline, @Nullable Flight flight) {
+        // A copy does not count, since its original may have arrived, and that cannot be undone.
+        Flight inFlight = kind == Step.Kind.DEPARTURE
+                ? flight
+                : arrivals.stream()
+                        .filter(arrival -> !arrival.isCopy)
+                        .map(Arrival::flight)
+                        .max(Comparator.comparingInt(Flight::number))
+                        .orElse(null);
+        journal.add(nowNs, kind, headline, flight, new Step.Wire(flights, inFlight), describeQps());
+    }
+
+    private Map<String, String> describeQps() {
+        Map<String, String> qps = a.describeQps();
+        qps.putAll(b.describeQps());
+        return qps;
+    }
+
+    long nowNs() {
+        return nowNs;
+    }
+
+    List<Step> steps() {
+        return List.copyOf(journal.steps);
+    }
+
+    @Override
+    public void close() {
+        CloseHelper.closeAll(a.device, b.device);
+    }
+}

@@ -1,0 +1,85 @@
+package org.jroce.learn;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jroce.core.observe.TraceEvent;
+import org.jroce.core.observe.TraceListener;
+import org.jspecify.annotations.Nullable;
+
+/** Collects a run's steps, each with the engine's decisions since the last, and the QPs' state after it. */
+final class Journal implements TraceListener {
+    private static final int MAX_STEPS = 500;
+
+    final List<Step> steps = new ArrayList<>();
+
+    /** Steps that it refuses are left out, and their changes show at the next. */
+    Predicate<Step> shows = step -> true;
+
+    private final List<Decision> decisions = new ArrayList<>();
+    private final Map<List<String>, String> known = new HashMap<>();
+    private int serial;
+
+    @Override
+    public void onEvent(long timeNs, int qpn, TraceEvent event) {
+        decisions.add(Decision.here(event));
+    }
+
+    boolean hasDecisions() {
+        return !decisions.isEmpty();
+    }
+
+    boolean isFull() {
+        return steps.size() >= MAX_STEPS;
+    }
+
+    /** Takes the state as it is for the starting point. */
+    void skip(Map<String, String> qps) {
+        decisions.clear();
+        remember(factsOf(qps));
+    }
+
+    void add(
+            long timeNs,
+            Step.Kind kind,
+            String headline,
+            @Nullable Flight flight,
+            Step.Wire wire,
+            Map<String, String> qps) {
+        if (decisions.size() > 1) { // That a packet was let in goes without saying, once something is done with it.
+            decisions.removeIf(decision -> decision.event() instanceof TraceEvent.Received);
+        }
+        Step step = new Step(
+                serial++,
+                timeNs,
+                kind,
+                headline,
+                flight,
+                wire,
+                decisions.stream().distinct().toList(),
+                factsOf(qps));
+        decisions.clear();
+        if (kind == Step.Kind.APPLICATION || shows.test(step)) {
+            steps.add(step);
+            remember(step.facts());
+        }
+    }
+
+    private void remember(List<Step.Fact> facts) {
+        known.clear();
+        facts.forEach(fact -> known.put(List.of(fact.qp(), fact.name()), fact.value()));
+    }
+
+    private List<Step.Fact> factsOf(Map<String, String> qps) {
+        return qps.entrySet().stream()
+                .flatMap(qp -> Stream.of(qp.getValue().split("; ", -1))
+                        .skip(1)
+                        .map(fact -> fact.split(": ", 2))
+                        .map(fact -> new Step.Fact(
+                                qp.getKey(), fact[0], known.getOrDefault(List.of(qp.getKey(), fact[0]), ""), fact[1])))
+                .toList();
+    }
+}

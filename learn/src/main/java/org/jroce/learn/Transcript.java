@@ -1,0 +1,109 @@
+package org.jroce.learn;
+
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.text.WordUtils;
+import org.jroce.core.units.Units;
+import org.jroce.report.Fields;
+
+/** Lessons and their steps as text, in 80 columns. */
+public final class Transcript {
+    private static final int WIDTH = 80;
+    private static final int ARROW_WIDTH = 62;
+    private static final List<String> OUTER_HEADERS = List.of("Ethernet", "IPv4", "UDP");
+    private static final List<String> TELLING_FIELDS = List.of("traffic class", "source port");
+
+    private Transcript() {}
+
+    public static String of(Lesson lesson, List<Step> steps) {
+        StringJoiner text = new StringJoiner("\n\n").add(introduction(lesson));
+        for (int i = 0; i < steps.size(); i++) {
+            text.add(step(steps, i, steps.get(i).kind() == Step.Kind.DEPARTURE, lesson.showsWholeFrames()));
+        }
+        return text.add(ladder(steps)).toString();
+    }
+
+    static String introduction(Lesson lesson) {
+        return Stream.of(
+                        Stream.of(lesson.title() + "\n"
+                                + "=".repeat(lesson.title().length())),
+                        lesson.explanation().stream().map(paragraph -> wrap("", paragraph)),
+                        Stream.of(wrap("Try: ", lesson.thingToTry())))
+                .flatMap(Function.identity())
+                .collect(Collectors.joining("\n\n"));
+    }
+
+    static String step(List<Step> steps, int index, boolean withFields, boolean wholeFrame) {
+        Step step = steps.get(index);
+        StringJoiner text = new StringJoiner("\n");
+        text.add(StringUtils.rightPad(
+                "-- Step " + (index + 1) + " of " + steps.size() + ", at " + Units.formatTime(step.timeNs()) + " ",
+                WIDTH,
+                '-'));
+        text.add(wrap("", step.headline()));
+        Flight flight = step.flight();
+        if (flight != null && withFields) {
+            text.add(fields(flight, wholeFrame));
+        }
+        for (Decision decision : step.decisions()) {
+            text.add(wrap("  Why: ", decision.why())).add(wrap("       in ", decision.where()));
+        }
+        List<Step.Fact> changed =
+                step.facts().stream().filter(Step.Fact::hasChanged).toList();
+        return (changed.isEmpty() ? text : text.add(facts(changed))).toString();
+    }
+
+    static String fields(Flight flight, boolean wholeFrame) {
+        return Fields.asText(flight.fields().stream()
+                .filter(field ->
+                        wholeFrame || !OUTER_HEADERS.contains(field.header()) || TELLING_FIELDS.contains(field.name()))
+                .toList());
+    }
+
+    static String facts(List<Step.Fact> facts) {
+        return facts.stream()
+                .collect(Collectors.groupingBy(
+                        Step.Fact::qp, TreeMap::new, Collectors.mapping(Transcript::fact, Collectors.joining("; "))))
+                .entrySet()
+                .stream()
+                .map(qp -> wrap("  QP " + qp.getKey() + ": ", qp.getValue()))
+                .collect(Collectors.joining("\n"));
+    }
+
+    private static String fact(Step.Fact fact) {
+        return fact.name() + " " + (fact.hasChanged() && !fact.was().isEmpty() ? fact.was() + " -> " : "")
+                + fact.value();
+    }
+
+    /** The frames in the order in which they left. */
+    public static String ladder(List<Step> steps) {
+        StringJoiner text = new StringJoiner("\n").add(" ".repeat(11) + "A" + " ".repeat(ARROW_WIDTH + 2) + "B");
+        int lastNumber = 0;
+        for (Step step : steps) {
+            Flight flight = step.flight();
+            if (flight != null && step.kind() == Step.Kind.DEPARTURE) {
+                int omitted = flight.number() - lastNumber - 1;
+                lastNumber = flight.number();
+                if (omitted > 0) {
+                    text.add(" ".repeat(11) + ":" + StringUtils.center(omitted + " not shown", ARROW_WIDTH + 2) + ":");
+                }
+                String shaft = StringUtils.center(
+                        " " + StringUtils.abbreviate(flight.story(), ARROW_WIDTH - 4) + " ", ARROW_WIDTH, '-');
+                String tip = flight.fate() == Fate.DROP ? "x" : flight.isFromA() ? ">" : "<";
+                text.add(String.format(
+                        "%10s |%s|",
+                        Units.formatTime(step.timeNs()), flight.isFromA() ? "-" + shaft + tip : tip + shaft + "-"));
+            }
+        }
+        return text.toString();
+    }
+
+    static String wrap(String start, String words) {
+        return start + WordUtils.wrap(words, WIDTH - start.length(), "\n" + " ".repeat(start.length()), true);
+    }
+}

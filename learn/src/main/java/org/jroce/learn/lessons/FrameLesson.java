@@ -1,0 +1,55 @@
+package org.jroce.learn.lessons;
+
+import org.jroce.learn.Classroom;
+import org.jroce.learn.Lesson;
+import org.jroce.verbs.PathOptions;
+import org.jroce.verbs.RoceVersion;
+import org.jroce.verbs.Transport;
+
+/** One WRITE as RoCEv2, and again as RoCEv1. */
+public final class FrameLesson extends Lesson {
+    private static final String TEXT = """
+            A frame, byte by byte
+
+            RDMA lets one host's network card put data straight into another host's memory. RoCE carries it over
+            Ethernet. A program talks through a queue pair, or QP: a send queue and a receive queue on its card,
+            connected to one QP on the other host. Here QP A1, the requester, writes five bytes through QP B1, the
+            responder.
+
+            A RoCEv2 frame is an ordinary UDP packet to port 4791. Inside it, the base transport header (BTH) names
+            the operation, the QP that it is for, and a packet sequence number (PSN). A WRITE adds a RETH, which
+            says where the data goes. The data is padded to a multiple of four bytes. The answer, an ACK, has an
+            AETH, whose MSN counts the messages that are done.
+
+            Last comes the invariant CRC. It covers all from the IP header on, except the fields that switches and
+            routers may change. The older RoCEv1 has a GRH in place of IP and UDP, so no router can forward it.
+
+            Step to the first packet, and mark it with m. It arrives with another traffic class and IP checksum, but
+            the same ICRC. Go back and flip a bit with x instead.""";
+
+    FrameLesson() {
+        super("frame", TEXT);
+    }
+
+    public static void main(String[] args) throws InterruptedException {
+        new FrameLesson().print();
+    }
+
+    @Override
+    public boolean showsWholeFrames() {
+        return true;
+    }
+
+    @Override
+    protected void play(Classroom room) {
+        room.a.store("hello");
+        Classroom.Pair two = room.connect();
+        room.act("A posts a WRITE of 'hello' on a RoCEv2 QP.", () -> two.a().post(room.write(5)));
+        room.settle();
+        room.say("B's memory now starts with '" + room.b.load(5) + "', and its program did nothing.");
+
+        Classroom.Pair one = room.connect(Transport.RC, PathOptions.builder().roceVersion(RoceVersion.V1));
+        room.act("A posts the same WRITE on a RoCEv1 QP.", () -> one.a().post(room.write(5)));
+        room.settle();
+    }
+}

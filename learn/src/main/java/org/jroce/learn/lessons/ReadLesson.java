@@ -1,0 +1,45 @@
+package org.jroce.learn.lessons;
+
+import org.jroce.learn.Classroom;
+import org.jroce.learn.Lesson;
+import org.jroce.verbs.SendRequest;
+
+/** A READ, and the request after it. */
+public final class ReadLesson extends Lesson {
+    private static final String TEXT = """
+            READ
+
+            A READ is one small request, and the data comes back in responses. They need no ACK, and stand in for
+            one.
+
+            The responses use the requester's PSNs. A READ that needs three of them takes three PSNs, so the request
+            after it skips ahead.
+
+            The responder keeps no copy of the data. If a response is lost, the requester notices at the next one,
+            and asks for the rest with a new READ. Memory is then read again.
+
+            Drop the middle response. Look at the PSN, the address and the length of the READ that follows.""";
+
+    ReadLesson() {
+        super("read", TEXT);
+    }
+
+    public static void main(String[] args) throws InterruptedException {
+        new ReadLesson().print();
+    }
+
+    @Override
+    protected void play(Classroom room) {
+        Classroom.Pair qps = room.connect();
+        room.b.store("hello");
+        SendRequest read = new SendRequest()
+                .read(room.b.memory.address(), room.b.memory.remoteKey())
+                .buffer(room.a.memory, 0, 2500);
+        room.act("A posts a READ of 2500 bytes.", () -> qps.a().post(read));
+        room.settle();
+        room.act(
+                "A's memory starts with '" + room.a.load(5) + "'. A posts a WRITE.",
+                () -> qps.a().post(room.write(8)));
+        room.settle();
+    }
+}

@@ -1,0 +1,40 @@
+package org.jroce.learn.lessons;
+
+import org.jroce.learn.Classroom;
+import org.jroce.learn.Fate;
+import org.jroce.learn.Lesson;
+
+/** The last packet is lost. */
+public final class TimeoutLesson extends Lesson {
+    private static final String TEXT = """
+            A lost tail, and the timeout
+
+            A NAK needs a later packet to show the gap. If the last packet is lost, or its ACK, nothing comes, and
+            the responder cannot know.
+
+            So the requester runs a timer whenever it is owed an ACK. When that runs out, it goes back to its oldest
+            unacknowledged PSN. After seven retries without progress it gives up, and the QP fails.
+
+            The timeout here is a millisecond, and perftest's is 67. That is hundreds or thousands of round trips,
+            so one lost tail stands out in any latency figure.
+
+            Let the Last pass with p, and drop the ACK instead. Can the requester tell the two cases apart?""";
+
+    TimeoutLesson() {
+        super("timeout", TEXT);
+    }
+
+    public static void main(String[] args) throws InterruptedException {
+        new TimeoutLesson().print();
+    }
+
+    @Override
+    protected void play(Classroom room) {
+        Classroom.Pair qps = room.connect();
+        room.plan(2, Fate.DROP);
+        room.act(
+                "A posts a WRITE of two packets. The wire will lose the last.",
+                () -> qps.a().post(room.write(2 * Classroom.PATH_MTU_BYTES)));
+        room.settle();
+    }
+}

@@ -1,0 +1,37 @@
+package org.jroce.learn.lessons;
+
+import org.jroce.learn.Classroom;
+import org.jroce.learn.Lesson;
+
+/** One WRITE from its post to its completion. */
+public final class WriteLesson extends Lesson {
+    private static final String TEXT = """
+            A WRITE of several packets
+
+            A packet carries at most the path MTU of payload: 256, 512, 1024, 2048 or 4096 bytes. Ordinary
+            Ethernet's 1500 bytes leave room for 1024. A longer message is cut into a First, any Middles and a Last,
+            each with the next PSN.
+
+            Only the First has the RETH, with the address and the whole length. The responder remembers how far it
+            has got, which is why it can take packets only in order.
+
+            The Last asks for an ACK, and one ACK answers all before it. Only then does the requester's program get
+            its completion and may use its buffer again. The responder's program is never told.
+
+            Duplicate the Middle with u. Is it stored twice? What does the responder answer?""";
+
+    WriteLesson() {
+        super("write", TEXT);
+    }
+
+    public static void main(String[] args) throws InterruptedException {
+        new WriteLesson().print();
+    }
+
+    @Override
+    protected void play(Classroom room) {
+        Classroom.Pair qps = room.connect();
+        room.act("A posts a WRITE of 2500 bytes.", () -> qps.a().post(room.write(2500)));
+        room.settle();
+    }
+}

@@ -1,0 +1,82 @@
+package org.jroce.core.wire;
+
+import org.agrona.concurrent.UnsafeBuffer;
+
+/**
+ * Packets for one QP, joined under one set of Ethernet, IP and UDP headers, as segmentation offload wants them.
+ *
+ * <pre>
+ * Ethernet | IP | UDP | BTH ... ICRC | BTH ... ICRC | BTH ... ICRC
+ * </pre>
+ *
+ * <p>Whoever cuts a train gives each segment a copy of the headers, with its own lengths and an IP ID one above the
+ * last. Each ICRC covers those, and was computed before the packets were joined, so only packets that cutting restores
+ * exactly may join. All segments have one size, except that the last may be shorter.
+ */
+public final class GsoBatch {
+    /** What every kernel that takes trains at all allows. */
+    public static final int MAX_PACKETS = 64;
+
+    public static final int MAX_BYTES = 65_535;
+
+    private final UnsafeBuffer memory;
+    private final GsoHeaders headers = new GsoHeaders();
+    private int start;
+    private int end;
+    private int segmentBytes;
+    private int packets;
+    private boolean takesMore;
+
+    /** @param memory where the frames are built, one after another */
+    public GsoBatch(UnsafeBuffer memory) {
+        this.memory = memory;
+    }
+
+    /** Starts with one frame, which stays where it is. */
+    public void begin(int offset, int length) {
+        start = offset;
+        end = offset + length;
+        packets = 1;
+        takesMore = headers.locate(memory, offset);
+        segmentBytes = length - headers.length();
+    }
+
+    /** Moves a frame that lies further on to the end of the train, without its headers, if it can join. */
+    public boolean tryAppend(int offset, int length) {
+        int bytes = length - headers.length();
+        if (!takesMore || bytes > segmentBytes || length() + bytes > MAX_BYTES || !headers.lead(offset, packets)) {
+            return false;
+        }
+        memory.putBytes(end, memory, offset + headers.length(), bytes);
+        end += bytes;
+        takesMore = ++packets < MAX_PACKETS && bytes == segmentBytes;
+        return true;
+    }
+
+    /**
+     * Lets no more frames join. If any did, it makes the headers those of the whole train and returns true, the first
+     * time that it is called.
+     */
+    public boolean close() {
+        boolean joined = packets > 1;
+        if (joined) {
+            headers.describeTrain(length());
+        }
+        takesMore = false;
+        packets = 0;
+        return joined;
+    }
+
+    public int length() {
+        return end - start;
+    }
+
+    /** The UDP payload of each packet. */
+    public int segmentBytes() {
+        return segmentBytes;
+    }
+
+    public int headersLength() {
+        return headers.length();
+    }
+}

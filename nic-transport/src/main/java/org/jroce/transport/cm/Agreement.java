@@ -1,8 +1,0 @@
-package org.jroce.transport.cm;
-
-import org.jroce.transport.qp.Connection;
-import org.jroce.transport.rc.RequesterPolicy;
-import org.jroce.transport.rc.ResponderPolicy;
-
-/** The terms on which a QP goes to RTS, once both ends have had their say. */
-public record Agreement(Connection connection, int firstPsn, ResponderPolicy responder, RequesterPolicy requester) {}

@@ -1,0 +1,359 @@
+package org.jroce.transport.qp;
+
+import java.util.Objects;
+import org.agrona.DirectBuffer;
+import org.jroce.core.observe.Counter;
+import org.jroce.core.observe.Probe;
+import org.jroce.core.units.Time;
+import org.jroce.core.wire.Opcode;
+import org.jroce.core.wire.Packet;
+import org.jroce.core.wire.Route;
+import org.jroce.core.wire.Service;
+import org.jroce.transport.memory.Domain;
+import org.jroce.transport.memory.Rights;
+import org.jroce.transport.queue.CompletionRing;
+import org.jroce.transport.queue.PostRecord;
+import org.jroce.transport.queue.ReceiveQueue;
+import org.jroce.transport.queue.Status;
+import org.jroce.transport.queue.Verb;
+import org.jroce.transport.queue.WorkQueue;
+import org.jroce.transport.queue.WorkRequest;
+import org.jspecify.annotations.Nullable;
+
+/** What a queue pair of any service has: a state, two work queues, and two completion queues to report to. */
+public abstract class QpContext {
+    private final Nic nic;
+    private final int qpn;
+    private final QpConfig config;
+    private final Domain domain;
+    private final Probe probe;
+    private final WorkQueue sendQueue;
+    private final ReceiveQueue receiveQueue;
+
+    private QpState state = QpState.RESET;
+    private int remoteRights;
+    private @Nullable String failure;
+    private @Nullable String pathMtuMismatch;
+    private @Nullable String routeMismatch;
+    private long routeMismatchNs;
+
+    // What had come by the last such packet. Anything good that comes after it shows that it was a stray one.
+    private long packetsAtRouteMismatch;
+    private long messagesAtPathMtuMismatch;
+
+    private @Nullable Runnable onNextPacket;
+
+    protected QpContext(Nic nic, int qpn, QpConfig config) {
+        this.nic = nic;
+        this.qpn = qpn;
+        this.config = config;
+        this.domain = new Domain(nic.regions(), config.protectionDomain());
+        this.probe = new Probe(nic.probe(), qpn);
+        this.sendQueue = new WorkQueue(config.sendShape());
+        this.receiveQueue = Objects.requireNonNullElseGet(
+                config.sharedReceives(), () -> new ReceiveQueue(config.receiveShape(), domain));
+    }
+
+    /** Takes a packet of this QP's service, or a CNP, in state RTR or RTS. */
+    protected abstract void receive(Packet packet, long nowNs);
+
+    /** The send queue has a new request, in state RTS. */
+    protected abstract void onSendPosted();
+
+    /** Stops sending and receiving, on the way to ERROR or RESET. A message in progress is flushed or forgotten. */
+    protected abstract void stop(QpState next);
+
+    /** Null until it is connected, and for UD. */
+    public abstract @Nullable Peer peer();
+
+    /** The rate that DCQCN allows; infinite while it sets no limit. */
+    public final double rateLimitBps(long nowNs) {
+        Peer peer = peer();
+        return peer == null ? Double.POSITIVE_INFINITY : peer.rateLimiter().rateBps(nowNs);
+    }
+
+    public final void toInit(int remoteRights) {
+        if (state != QpState.RESET && state != QpState.INIT) {
+            throw new IllegalStateException("this QP is in state " + state + ": reset it before it is set up again");
+        }
+        if (state == QpState.RESET) {
+            enter(QpState.INIT, "");
+        }
+        grant(remoteRights);
+    }
+
+    /** Says what the peer may do through this QP from now on. */
+    public final void grant(int remoteRights) {
+        this.remoteRights = remoteRights;
+    }
+
+    /** Stops the QP and flushes its queues. The first reason is kept. */
+    public final void toError(String reason) {
+        if (state == QpState.RESET) {
+            throw new IllegalStateException("a QP cannot go from RESET to ERROR");
+        }
+        if (state != QpState.ERROR) {
+            failure = reason;
+            enter(QpState.ERROR, reason);
+            stop(state);
+        }
+        flushQueues();
+    }
+
+    /** The same when nobody asked for it, so the application is told. */
+    public final void fail(String reason) {
+        fail(FailureCause.OTHER, reason);
+    }
+
+    public final void fail(FailureCause cause, String reason) {
+        if (state != QpState.ERROR) {
+            String oddity = oddity();
+            String explained = oddity == null ? reason : reason + "\nSeen on the wire: " + oddity + ".";
+            toError(explained);
+            config.onFailure().accept(cause, explained);
+        }
+    }
+
+    /** Ends the oldest send with an error, and the QP with it. */
+    public final void failSend(Status status, String explanation) {
+        String reason = sendQueue.oldest() + " failed: " + explanation;
+        completeSend(status);
+        fail(FailureCause.SEND_FAILED, reason);
+    }
+
+    /** Forgets the connection, and all queued work without completing it. */
+    public final void toReset() {
+        if (!ownsReceiveQueue()) {
+            stop(QpState.ERROR); // A shared queue's request that it has taken would otherwise be lost to everybody.
+        }
+        enter(QpState.RESET, "");
+        stop(state);
+        failure = null;
+        pathMtuMismatch = null;
+        routeMismatch = null;
+        probe.forgetDrops();
+        onNextPacket = null;
+        sendQueue.discardAll();
+        if (ownsReceiveQueue()) {
+            receiveQueue.requests().discardAll();
+        }
+    }
+
+    /** Takes a {@link PostRecord}. The API has checked it, but the ring may be another process's to write. */
+    public final void post(DirectBuffer record, int index, int length) {
+        Verb verb = Verb.of(record.getShort(index + PostRecord.VERB));
+        if (!takesPostOf(verb)) {
+            discardPost(verb); // Its poster saw the state as it was before a reset, which drops all work.
+            return;
+        }
+        WorkQueue queue = verb == null ? null : queueFor(verb);
+        if (verb == null || queue == null || !queue.add(verb, record, index, length)) {
+            discardPost(verb);
+            fail("a work request was malformed, did not suit the QP, or found its queue full");
+        } else if (state == QpState.ERROR) {
+            flushQueues();
+        } else if (verb != Verb.RECEIVE) {
+            onSendPosted();
+        }
+    }
+
+    private boolean takesPostOf(@Nullable Verb verb) {
+        return verb == Verb.RECEIVE ? state != QpState.RESET : state == QpState.RTS || state == QpState.ERROR;
+    }
+
+    private void discardPost(@Nullable Verb verb) {
+        probe.count(Counter.DISCARDED_WORK_REQUESTS);
+        if (verb != Verb.RECEIVE) {
+            sendQueue.discardPost();
+        } else if (ownsReceiveQueue()) {
+            receiveQueue.requests().discardPost();
+        }
+    }
+
+    private @Nullable WorkQueue queueFor(Verb verb) {
+        if (verb == Verb.RECEIVE) {
+            return ownsReceiveQueue() ? receiveQueue.requests() : null;
+        }
+        return verb.canBeSentOn(config.service()) ? sendQueue : null;
+    }
+
+    /** Takes a packet that has passed the device's checks. */
+    public final void onPacket(Packet packet, long nowNs) {
+        if (state != QpState.RTR && state != QpState.RTS) {
+            probe.dropped(Counter.RX_QP_NOT_READY);
+        } else if (packet.opcode() != Opcode.CNP && packet.opcode().service() != config.service()) {
+            probe.dropped(Counter.RX_WRONG_SERVICE);
+        } else {
+            receive(packet, nowNs);
+        }
+    }
+
+    /** Runs an action once, when the peer is next heard from. */
+    public final void onNextPacket(Runnable action) {
+        onNextPacket = action;
+    }
+
+    final void onPeerHeard() {
+        Runnable action = onNextPacket;
+        if (action != null) {
+            onNextPacket = null;
+            action.run();
+        }
+    }
+
+    /** What was wrong with a packet that showed the two ends to be set up differently. */
+    public final @Nullable String oddity() {
+        if (pathMtuMismatch != null && messagesReceived() == messagesAtPathMtuMismatch) {
+            return pathMtuMismatch;
+        }
+        boolean isRouteWrong = routeMismatch != null
+                && probe.counters().get(Counter.RX_PACKETS) == packetsAtRouteMismatch
+                && probe.recentDrops().get(Counter.RX_WRONG_ADDRESS) > 0;
+        return isRouteWrong ? routeMismatch : null;
+    }
+
+    private long messagesReceived() {
+        return probe.counters().get(Counter.RX_SEND_REQUESTS) + probe.counters().get(Counter.RX_WRITE_REQUESTS);
+    }
+
+    /** For a packet of the wrong size, whose sender may have another path MTU in mind. */
+    public final void suspectPathMtu(Packet packet, int pathMtuBytes) {
+        int length = packet.payloadLength();
+        boolean isFull = !packet.opcode().position().endsMessage();
+        if (isFull ? length == pathMtuBytes : length <= pathMtuBytes) {
+            return;
+        }
+        messagesAtPathMtuMismatch = messagesReceived();
+        if (pathMtuMismatch == null) {
+            pathMtuMismatch = "the peer uses a path MTU of " + (isFull ? "" : "at least ") + length
+                    + ", and this QP one of " + pathMtuBytes + ". Give both the same (-m)";
+        }
+    }
+
+    /** The words are made at most once a second, so that a flood of such packets makes no garbage. */
+    final void suspectRoute(Packet packet, Route route, long nowNs) {
+        packetsAtRouteMismatch = probe.counters().get(Counter.RX_PACKETS);
+        if (routeMismatch == null || nowNs - routeMismatchNs > Time.SECOND_NS) {
+            routeMismatchNs = nowNs;
+            routeMismatch = route.explainStranger(packet);
+        }
+    }
+
+    /** Fails the QP if one of its completion queues has lost a completion. */
+    public final void checkCompletionQueues() {
+        if (state != QpState.RESET
+                && (config.sendCq().isOverrun() || config.receiveCq().isOverrun())) {
+            fail("its completion queue overran: make it deeper, or poll it sooner");
+        }
+    }
+
+    /** Ends the oldest send. An error is reported even if the request was not signalled. */
+    public final void completeSend(Status status) {
+        WorkRequest request = sendQueue.removeOldest();
+        if (status != Status.SUCCESS || request.isSignalled()) {
+            report(config.sendCq(), request, status, Counter.REQ_CQE_ERROR, Counter.REQ_CQE_FLUSH_ERROR);
+        }
+    }
+
+    public final void completeReceive(WorkRequest request, Status status) {
+        report(config.receiveCq(), request, status, Counter.RESP_CQE_ERROR, Counter.RESP_CQE_FLUSH_ERROR);
+    }
+
+    public final int qpn() {
+        return qpn;
+    }
+
+    public final Service service() {
+        return config.service();
+    }
+
+    public final QpState state() {
+        return state;
+    }
+
+    /** Why the QP is in the error state. */
+    public final @Nullable String failure() {
+        return failure;
+    }
+
+    public final Probe probe() {
+        return probe;
+    }
+
+    public final WorkQueue sendQueue() {
+        return sendQueue;
+    }
+
+    public final ReceiveQueue receiveQueue() {
+        return receiveQueue;
+    }
+
+    public final Nic nic() {
+        return nic;
+    }
+
+    public final Domain domain() {
+        return domain;
+    }
+
+    /** Whether the peer may use these rights through this QP. The region must allow them too. */
+    public final boolean grants(int rights) {
+        return Rights.include(remoteRights, rights);
+    }
+
+    protected final void advance(QpState from, QpState to) {
+        if (state != from) {
+            throw new IllegalStateException("a QP goes to " + to + " from " + from + ", but this one is in " + state);
+        }
+        enter(to, "");
+    }
+
+    private void enter(QpState next, String reason) {
+        state = next;
+        probe.stateChanged(next, reason);
+    }
+
+    private void report(CompletionRing cq, WorkRequest request, Status status, Counter errors, Counter flushes) {
+        probe.completed(request.id(), request.verb(), status);
+        if (status != Status.SUCCESS) {
+            probe.count(errors);
+        }
+        if (status == Status.FLUSHED) {
+            probe.count(flushes);
+        }
+        if (!cq.offer(qpn, request, status)) {
+            probe.count(Counter.CQ_OVERRUNS);
+        }
+    }
+
+    /** A shared receive queue is left alone: its requests serve the other QPs. */
+    private void flushQueues() {
+        while (!sendQueue.isEmpty()) {
+            completeSend(Status.FLUSHED);
+        }
+        while (ownsReceiveQueue() && !receiveQueue.requests().isEmpty()) {
+            completeReceive(receiveQueue.requests().removeOldest(), Status.FLUSHED);
+        }
+    }
+
+    public final boolean ownsReceiveQueue() {
+        return config.sharedReceives() == null;
+    }
+
+    /** Its name, and then each thing that it knows as {@code ; name: value}. Reading it changes nothing. */
+    @Override
+    public String toString() {
+        Peer peer = peer();
+        return String.format(
+                        "%s QP 0x%06x; state: %s; sends queued: %d; receives queued: %d",
+                        config.service(),
+                        qpn,
+                        state,
+                        sendQueue.tail() - sendQueue.head(),
+                        receiveQueue.requests().tail() - receiveQueue.requests().head())
+                + (peer == null
+                        ? ""
+                        : "; paused by PFC: "
+                                + nic.scheduler().isPaused(peer.envelope().priority()) + "; " + peer.rateLimiter());
+    }
+}

@@ -1,0 +1,60 @@
+package org.jroce.transport.rc;
+
+import java.util.function.LongUnaryOperator;
+import org.jroce.core.wire.Operation;
+import org.jroce.core.wire.Reth;
+
+/** A READ or atomic that the responder has accepted. It is kept after it is answered, in case it is asked again. */
+final class ResponderResource implements LongUnaryOperator {
+    Operation operation = Operation.READ;
+    int msn;
+
+    /** Its first PSN, as a count that never wraps: a PSN comes round again, and a fetch may be kept for that long. */
+    long firstSequence;
+
+    int psns;
+
+    // The response that is due, which after a duplicate request may be only the end of the first one.
+    boolean due;
+    boolean answeredBefore;
+    long nextSequence;
+    boolean startsResponse;
+    long address;
+    int rkey;
+    long bytesLeft;
+
+    // An atomic's operands, and its result.
+    long swapOrAdd;
+    long compare;
+    long originalValue;
+
+    boolean covers(long sequence) {
+        return sequence >= firstSequence && sequence < firstSequence + psns;
+    }
+
+    void respondFrom(long sequence) {
+        due = true;
+        nextSequence = sequence;
+    }
+
+    void readAsAsked(Reth reth) {
+        address = reth.virtualAddress();
+        rkey = reth.rkey();
+        bytesLeft = reth.dmaLength();
+    }
+
+    /** The atomic itself: the word's new value, given its old one. */
+    @Override
+    public long applyAsLong(long word) {
+        originalValue = word;
+        if (operation == Operation.FETCH_ADD) {
+            return word + swapOrAdd;
+        }
+        return word == compare ? swapOrAdd : word;
+    }
+
+    @Override
+    public String toString() {
+        return operation + (due ? ", to be answered" : ", answered");
+    }
+}

@@ -1,0 +1,250 @@
+package org.jroce.transport.rc;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jroce.core.observe.Counter;
+import org.jroce.core.wire.AtomicEth;
+import org.jroce.core.wire.Extension;
+import org.jroce.core.wire.Opcode;
+import org.jroce.core.wire.Operation;
+import org.jroce.core.wire.Packet;
+import org.jroce.core.wire.PathMtu;
+import org.jroce.core.wire.Position;
+import org.jroce.core.wire.Psn;
+import org.jroce.core.wire.Reth;
+import org.jroce.core.wire.Service;
+import org.jroce.core.wire.Syndrome;
+import org.jroce.transport.memory.Rights;
+import org.jroce.transport.qp.Peer;
+import org.jroce.transport.qp.QpContext;
+import org.jroce.transport.qp.Verdict;
+import org.jroce.transport.queue.WorkRequest;
+import org.jroce.transport.schedule.PacketSource;
+import org.jroce.transport.schedule.Scheduler;
+import org.jroce.transport.schedule.Transmitter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The responder's READs and atomics: it accepts them, answers them in PSN order at the rate that DCQCN allows, and
+ * remembers the last few. A duplicate READ reads memory again; a duplicate atomic gets the saved result, and is never
+ * executed twice.
+ */
+final class ResponderResources extends PacketSource {
+    private final QpContext qp;
+    private final Peer peer;
+    private final Responder responder;
+    private final ResponderPolicy policy;
+    private final int maxFetches;
+    private final int pathMtuBytes;
+    /** Grows to the policy's size as it is first used, since most QPs never see a READ. */
+    private final List<ResponderResource> saved = new ArrayList<>();
+
+    /** Fetches are numbered from 0 as they are accepted. */
+    private long accepted;
+
+    /** No fetch before this number is due. */
+    private long firstDue;
+
+    /** No response from this sequence number on has been sent yet. */
+    private long freshSequence;
+
+    ResponderResources(QpContext qp, Peer peer, Responder responder, ResponderPolicy policy) {
+        super(qp.nic().scheduler(), Lane.DATA, Scheduler.queueOf(peer.envelope()));
+        this.qp = qp;
+        this.peer = peer;
+        this.responder = responder;
+        this.policy = policy;
+        this.maxFetches = ResponderPolicy.roundUp(policy.maxFetches());
+        this.pathMtuBytes = peer.connection().pathMtuBytes();
+
+        peer.rateLimiter().wakeOnRelease(this);
+    }
+
+    /** The same chain of checks as for a WRITE: permission, resources, length, key. */
+    Verdict accept(Packet packet, long sequence, int msn) {
+        Operation operation = packet.opcode().operation();
+        int rights = operation.isAtomic() ? Rights.REMOTE_ATOMIC : Rights.REMOTE_READ;
+        if (!qp.grants(rights) || maxFetches == 0) {
+            return Verdict.OPERATION_NOT_ENABLED;
+        }
+        if (saved.size() < maxFetches) {
+            saved.add(new ResponderResource());
+        }
+        // The oldest makes way. If it was answered once, the requester must have that answer to have sent this.
+        ResponderResource fetch = fetch(accepted);
+        if (fetch.due && !fetch.answeredBefore) {
+            return Verdict.TOO_MANY_FETCHES;
+        }
+        if (packet.payloadLength() != 0) {
+            return Verdict.WRONG_PAYLOAD_SIZE;
+        }
+        Verdict verdict = operation.isAtomic() ? checkAtomic(packet.atomicEth()) : checkRead(packet.reth());
+        if (verdict != Verdict.ACCEPTED) {
+            return verdict;
+        }
+        fetch.operation = operation;
+        fetch.firstSequence = sequence;
+        fetch.psns = psnsOf(packet);
+        fetch.msn = msn;
+        fetch.due = false;
+        fetch.answeredBefore = false;
+        if (operation.isAtomic() && !execute(fetch, packet.atomicEth())) {
+            return Verdict.MEMORY_FAULT;
+        }
+        qp.probe().count(operation.isAtomic() ? Counter.RX_ATOMIC_REQUESTS : Counter.RX_READ_REQUESTS);
+        qp.probe()
+                .count(
+                        Counter.RX_READ_BYTES,
+                        operation.isAtomic() ? 0 : packet.reth().dmaLength());
+        accepted++;
+        firstDue = Math.max(firstDue, oldestSaved());
+        respond(fetch, packet, sequence);
+        return Verdict.ACCEPTED;
+    }
+
+    /** Answers a duplicate again. One that matches nothing saved is so old that its answer must have arrived. */
+    void replay(Packet packet, long sequence) {
+        for (long number = accepted - 1; number >= oldestSaved(); number--) {
+            ResponderResource fetch = fetch(number);
+            if (fetch.covers(sequence)
+                    && fetch.operation == packet.opcode().operation()
+                    && fetch.covers(sequence + psnsOf(packet) - 1)) {
+                firstDue = Math.min(firstDue, number);
+                respond(fetch, packet, sequence);
+                return;
+            }
+        }
+    }
+
+    /** A READ uses a PSN for each packet of its response. */
+    int psnsOf(Packet request) {
+        return request.opcode().has(Extension.RETH)
+                ? PathMtu.packetsFor(request.reth().dmaLength(), pathMtuBytes)
+                : 1;
+    }
+
+    boolean hasAcceptedAfter(long sequence) {
+        return accepted > 0 && fetch(accepted - 1).firstSequence > sequence;
+    }
+
+    boolean isResponseDueBefore(long sequence) {
+        ResponderResource fetch = oldestDue();
+        return fetch != null && fetch.nextSequence < sequence;
+    }
+
+    /** Gives up the responses from this sequence number on. */
+    void cancelFrom(long sequence) {
+        for (ResponderResource fetch : saved) {
+            fetch.due &= fetch.nextSequence < sequence;
+        }
+    }
+
+    @Override
+    protected boolean transmit(Transmitter transmitter, long nowNs) {
+        ResponderResource fetch = oldestDue();
+        if (fetch == null || !peer.rateLimiter().allowsSending(nowNs)) {
+            return false;
+        }
+        Verdict verdict = fetch.operation == Operation.READ
+                ? buildReadResponse(transmitter, fetch)
+                : buildAtomicAck(transmitter, fetch);
+        if (verdict != Verdict.ACCEPTED) {
+            responder.refuse(verdict, fetch.nextSequence, "a READ that was being answered");
+            return false;
+        }
+        Packet sent = transmitter.send(qp.probe());
+        peer.rateLimiter().onSent(sent, nowNs);
+        if (fetch.nextSequence >= freshSequence) {
+            freshSequence = fetch.nextSequence + 1;
+            qp.probe().count(Counter.TX_READ_BYTES, sent.payloadLength());
+        }
+        fetch.nextSequence++;
+        if (!fetch.due) {
+            fetch.answeredBefore = true;
+            responder.onFetchAnswered();
+        }
+        return true;
+    }
+
+    private Verdict buildReadResponse(Transmitter transmitter, ResponderResource read) {
+        Verdict verdict = Verdict.ofAccess(qp.domain(), read.rkey, Rights.REMOTE_READ, read.address, read.bytesLeft);
+        if (verdict != Verdict.ACCEPTED) {
+            return verdict;
+        }
+        int length = (int) Math.min(pathMtuBytes, read.bytesLeft);
+        Position position = Position.of(read.startsResponse, length == read.bytesLeft);
+        Opcode opcode = Opcode.of(Service.RC, Operation.READ_RESPONSE, position, false);
+        Packet packet = peer.begin(transmitter, opcode, Psn.of(read.nextSequence), length);
+        if (opcode.has(Extension.AETH)) {
+            packet.aeth().write(Syndrome.ACK, read.msn);
+        }
+        if (length > 0 && !fillPayload(packet, read, length)) {
+            return Verdict.MEMORY_FAULT;
+        }
+        read.address += length;
+        read.bytesLeft -= length;
+        read.startsResponse = false;
+        read.due = !position.endsMessage();
+        return Verdict.ACCEPTED;
+    }
+
+    private boolean fillPayload(Packet response, ResponderResource read, int length) {
+        long leftAfterThis = read.bytesLeft - length;
+        return qp.domain()
+                .get(read.rkey)
+                .read(read.address, response.frame().bytes(), response.payloadOffset(), length, leftAfterThis);
+    }
+
+    private Verdict buildAtomicAck(Transmitter transmitter, ResponderResource atomic) {
+        Packet packet = peer.begin(transmitter, Opcode.RC_ATOMIC_ACKNOWLEDGE, Psn.of(atomic.nextSequence), 0);
+        packet.aeth().write(Syndrome.ACK, atomic.msn);
+        packet.originalValue(atomic.originalValue);
+        atomic.due = false;
+        return Verdict.ACCEPTED;
+    }
+
+    private Verdict checkRead(Reth reth) {
+        if (reth.dmaLength() > WorkRequest.MAX_MESSAGE_BYTES) {
+            return Verdict.MESSAGE_TOO_LONG;
+        }
+        return Verdict.ofAccess(qp.domain(), reth.rkey(), Rights.REMOTE_READ, reth.virtualAddress(), reth.dmaLength());
+    }
+
+    private Verdict checkAtomic(AtomicEth atomic) {
+        if (atomic.virtualAddress() % AtomicEth.WORD_BYTES != 0) {
+            return Verdict.MISALIGNED_ATOMIC;
+        }
+        return Verdict.ofAccess(
+                qp.domain(), atomic.rkey(), Rights.REMOTE_ATOMIC, atomic.virtualAddress(), AtomicEth.WORD_BYTES);
+    }
+
+    private boolean execute(ResponderResource fetch, AtomicEth atomic) {
+        fetch.swapOrAdd = atomic.swapOrAdd();
+        fetch.compare = atomic.compare();
+        return qp.domain().get(atomic.rkey()).update(atomic.virtualAddress(), fetch);
+    }
+
+    private void respond(ResponderResource fetch, Packet request, long sequence) {
+        fetch.respondFrom(sequence);
+        if (fetch.operation == Operation.READ) {
+            fetch.readAsAsked(request.reth());
+            fetch.startsResponse = sequence == fetch.firstSequence || policy.resumeWithFirst();
+        }
+        wake();
+    }
+
+    private @Nullable ResponderResource oldestDue() {
+        while (firstDue < accepted && !fetch(firstDue).due) {
+            firstDue++;
+        }
+        return firstDue < accepted ? fetch(firstDue) : null;
+    }
+
+    private long oldestSaved() {
+        return Math.max(0, accepted - maxFetches);
+    }
+
+    private ResponderResource fetch(long number) {
+        return saved.get((int) (number % maxFetches));
+    }
+}

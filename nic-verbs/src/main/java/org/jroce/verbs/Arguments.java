@@ -1,0 +1,13 @@
+package org.jroce.verbs;
+
+/** Checks on arguments. */
+final class Arguments {
+    private Arguments() {}
+
+    static int range(String what, long value, long min, long max) {
+        if (value < min || value > max) {
+            throw new IllegalArgumentException(what + " must be from " + min + " to " + max + ", not " + value);
+        }
+        return (int) value;
+    }
+}

@@ -1,4 +1,0 @@
-package org.jroce.verbs.internal.service;
-
-/** An {@code rdma_event_channel}. */
-final class CmChannel extends EventSource {}

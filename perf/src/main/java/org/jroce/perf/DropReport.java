@@ -1,0 +1,62 @@
+package org.jroce.perf;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** Says what a NIC has dropped, from its counters by name. */
+public final class DropReport {
+    /** The drops on entry and the losses in the kernel, with a few words for those whose name does not say enough. */
+    private static final Map<String, String> MEANINGS = new TreeMap<>(Map.ofEntries(
+            Map.entry("rx_not_roce", ""),
+            Map.entry("rx_truncated", ""),
+            Map.entry("rx_malformed", ""),
+            Map.entry("rx_bad_ip_checksum", ""),
+            Map.entry("rx_icrc_encapsulated", " (a bad ICRC)"),
+            Map.entry("rx_bad_version", ""),
+            Map.entry("rx_bad_pkey", " (another P_Key than 0xffff)"),
+            Map.entry("rx_bad_qkey", ""),
+            Map.entry("rx_unknown_qp", ""),
+            Map.entry("rx_wrong_service", " (another of RC, UC and UD)"),
+            Map.entry("rx_qp_not_ready", ""),
+            Map.entry("rx_wrong_address", " (another address, VLAN or RoCE version)"),
+            Map.entry("rx_ring_overflow", ""),
+            Map.entry("tx_link_down_discards", ""),
+            Map.entry("tx_oversize_discards", ""),
+            Map.entry("tx_refused_discards", "")));
+
+    /** What a responder throws away of packets that were good in themselves. A duplicate is no loss. */
+    private static final Map<String, String> AT_RESPONDER = new TreeMap<>(Map.of(
+            "out_of_sequence", "",
+            "out_of_buffer", " (no receive request)",
+            "resp_invalid_request", "",
+            "resp_remote_access_errors", "",
+            "resp_operation_errors", "",
+            "rx_uc_discarded_bytes", ""));
+
+    private DropReport() {}
+
+    public static Map<String, Long> since(Map<String, Long> before, Map<String, Long> now) {
+        Map<String, Long> difference = new LinkedHashMap<>(now);
+        before.forEach((name, value) -> difference.merge(name, -value, Long::sum));
+        return difference;
+    }
+
+    /** Such as "240 rx_icrc_encapsulated (a bad ICRC)". Empty if there are none. */
+    public static Optional<String> describe(Map<String, Long> counters) {
+        return describe(MEANINGS, counters);
+    }
+
+    /** The same for the packets that reached a QP's responder. */
+    public static Optional<String> describeAtResponder(Map<String, Long> counters) {
+        return describe(AT_RESPONDER, counters);
+    }
+
+    private static Optional<String> describe(Map<String, String> meanings, Map<String, Long> counters) {
+        return meanings.entrySet().stream()
+                .filter(drop -> counters.getOrDefault(drop.getKey(), 0L) > 0)
+                .map(drop -> counters.get(drop.getKey()) + " " + drop.getKey() + drop.getValue())
+                .reduce((first, second) -> first + ", " + second);
+    }
+}

@@ -1,0 +1,15 @@
+package org.jroce.perf.control;
+
+import java.util.Optional;
+
+/** Where a server's clients come in. */
+public interface ControlListener extends AutoCloseable {
+    /** The next client, if one is there. It does not block. */
+    Optional<ControlChannel> poll() throws InterruptedException;
+
+    /** "TCP port 18515", for messages. */
+    String name();
+
+    @Override
+    void close();
+}

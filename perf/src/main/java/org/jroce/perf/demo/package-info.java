@@ -1,5 +1,0 @@
-/** Two NICs that show loss recovery and congestion control with no set-up. Internal: it may change in any release. */
-@NullMarked
-package org.jroce.perf.demo;
-
-import org.jspecify.annotations.NullMarked;

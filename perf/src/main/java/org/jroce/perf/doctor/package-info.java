@@ -1,9 +1,0 @@
-/**
- * Finds the faults in a host's set-up that would keep RoCE from working.
- *
- * <p>Internal: it may change in any release.
- */
-@NullMarked
-package org.jroce.perf.doctor;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,38 @@
+package org.jroce.perf.plan;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where and how the two ends meet.
+ *
+ * @param server the host to connect to; null to be the server
+ * @param stayUp whether a server waits for another client after each
+ * @param peerTimeout how long a silent peer is waited for
+ * @param version the perftest version to announce; null to choose
+ */
+public record ControlSettings(
+        @Nullable String server,
+        int port,
+        boolean stayUp,
+        Duration peerTimeout,
+        @Nullable String version,
+        Block parameterBlock) {
+    /** Whether to trade the parameter block of newer perftests. */
+    public enum Block {
+        /** As the versions call for. */
+        AUTO,
+        ON,
+        /** In the form of a build without mlx5's extensions. */
+        SHORT,
+        OFF
+    }
+
+    public static ControlSettings plain(@Nullable String server, int port, Duration peerTimeout) {
+        return new ControlSettings(server, port, false, peerTimeout, null, Block.AUTO);
+    }
+
+    public boolean isClient() {
+        return server != null;
+    }
+}

@@ -1,9 +1,0 @@
-/**
- * Shows the running NICs of this user.
- *
- * <p>Internal: it may change in any release.
- */
-@NullMarked
-package org.jroce.perf.stat;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,42 @@
+package org.jroce.report;
+
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.Locale;
+import org.jroce.core.units.Units;
+import org.jspecify.annotations.Nullable;
+
+/** Figures, with as many digits as a reader needs. */
+public final class Cells {
+    public static final String NONE = "-";
+
+    private Cells() {}
+
+    public static String count(long count) {
+        return String.format(Locale.ROOT, "%,d", count);
+    }
+
+    public static String rate(double gbps) {
+        return Units.formatRate(rounded(gbps * 1e9, 4));
+    }
+
+    public static String time(@Nullable Double us) {
+        return us == null ? NONE : Units.formatTime(Math.round(rounded(us * 1e3, 3)));
+    }
+
+    public static String bytes(double bytes) {
+        return Units.formatBytes(Math.round(rounded(bytes, 3)));
+    }
+
+    public static String percent(double share) {
+        return String.format(Locale.ROOT, "%.1f%%", 100 * share);
+    }
+
+    public static String index(@Nullable Double value) {
+        return value == null ? NONE : String.format(Locale.ROOT, "%.3f", value);
+    }
+
+    private static double rounded(double value, int digits) {
+        return new BigDecimal(value, new MathContext(digits)).doubleValue();
+    }
+}

@@ -1,0 +1,203 @@
+package org.jroce.report;
+
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.StringJoiner;
+import org.apache.commons.text.WordUtils;
+import org.jroce.core.address.Gid;
+import org.jroce.core.cm.Mad;
+import org.jroce.core.wire.Bth;
+import org.jroce.core.wire.Ethernet;
+import org.jroce.core.wire.Extension;
+import org.jroce.core.wire.Frame;
+import org.jroce.core.wire.Framing;
+import org.jroce.core.wire.Icrc;
+import org.jroce.core.wire.Ipv4;
+import org.jroce.core.wire.Ipv6;
+import org.jroce.core.wire.Opcode;
+import org.jroce.core.wire.Packet;
+import org.jroce.core.wire.PauseFrame;
+import org.jroce.core.wire.Syndrome;
+import org.jroce.core.wire.TrafficClass;
+import org.jroce.core.wire.TransitHeaders;
+import org.jroce.core.wire.Udp;
+
+/** Walks through a frame from its first byte to its last, and names each field. */
+public final class Fields {
+    private static final int SHOWN_BYTES = 8;
+    private static final int WIDTH = 80;
+
+    private final Frame frame;
+    private final List<Field> fields = new ArrayList<>();
+    private String header = "";
+    private int at;
+
+    private Fields(Frame frame) {
+        this.frame = frame;
+    }
+
+    /** @param icrc what is to be said of the ICRC */
+    public static List<Field> of(Packet packet, String icrc) {
+        Fields fields = new Fields(packet.frame());
+        fields.addEthernet();
+        fields.addNetwork(packet);
+        fields.addBth(packet);
+        fields.addExtensions(packet);
+        fields.addRest(packet, icrc);
+        return fields.fields;
+    }
+
+    public static List<Field> of(Frame frame, PauseFrame pause) {
+        Fields fields = new Fields(frame);
+        fields.addEthernet();
+        fields.header("PFC").add("opcode", 2, "pause by priority").add("priorities", 2, "a bit for each");
+        for (int priority = 0; priority < TrafficClass.PRIORITIES; priority++) {
+            fields.add(
+                    "time " + priority,
+                    2,
+                    (pause.priorities() >> priority & 1) == 0 ? "" : pause.quanta(priority) + " times 512 bit times");
+        }
+        return fields.fields;
+    }
+
+    /** In 80 columns. */
+    public static String asText(List<Field> fields) {
+        StringJoiner text = new StringJoiner("\n");
+        String last = "";
+        for (Field field : fields) {
+            String start = String.format(
+                    "  %-9s %-15s %-18s ",
+                    field.header().equals(last) ? "" : field.header(), field.name(), field.hex());
+            text.add((start
+                            + WordUtils.wrap(
+                                    field.meaning(), WIDTH - start.length(), "\n" + " ".repeat(start.length()), true))
+                    .stripTrailing());
+            last = field.header();
+        }
+        return text.toString();
+    }
+
+    private void addEthernet() {
+        Ethernet ethernet = new TransitHeaders().locate(frame).ethernet();
+        header("Ethernet").add("destination", 6, ethernet.destination()).add("source", 6, ethernet.source());
+        if (ethernet.isTagged()) {
+            add("tag", 4, "VLAN " + ethernet.vlanId() + ", priority " + ethernet.vlanPriority());
+        }
+        add(
+                "type",
+                2,
+                switch (ethernet.type()) {
+                    case Ethernet.TYPE_IPV4 -> "IPv4";
+                    case Ethernet.TYPE_IPV6 -> "IPv6";
+                    case Ethernet.TYPE_ROCE_V1 -> "RoCEv1";
+                    default -> "MAC control";
+                });
+    }
+
+    private void addNetwork(Packet packet) {
+        boolean isVersionOne = packet.framing() == Framing.ROCE_V1;
+        String trafficClass = TrafficClass.describe(packet.trafficClass());
+        if (packet.isIpv4()) {
+            Ipv4 ip = packet.ipv4();
+            header("IPv4").add("version", 1, "4, with no options").add("traffic class", 1, trafficClass);
+            add("total length", 2, ip.totalLength())
+                    .add("ID", 2, ip.id())
+                    .add("flags", 2, "")
+                    .add("TTL", 1, ip.ttl());
+            add("protocol", 1, "UDP").add("checksum", 2, ip.hasValidChecksum() ? "right" : "wrong");
+        } else {
+            Ipv6 ip = packet.ipv6();
+            header(isVersionOne ? "GRH" : "IPv6")
+                    .add("traffic class", 4, trafficClass + ", flow label " + ip.flowLabel());
+            add("payload length", 2, ip.payloadLength())
+                    .add("next header", 1, isVersionOne ? "BTH" : "UDP")
+                    .add("hop limit", 1, ip.hopLimit());
+        }
+        int addressBytes = packet.isIpv4() ? Integer.BYTES : Gid.LENGTH;
+        add("source", addressBytes, packet.source()).add("destination", addressBytes, packet.destination());
+        if (!isVersionOne) {
+            Udp udp = packet.udp();
+            header("UDP")
+                    .add("source port", 2, udp.sourcePort())
+                    .add("destination", 2, udp.destinationPort() + ", which is RoCEv2");
+            add("length", 2, udp.datagramLength()).add("checksum", 2, udp.checksum() == 0 ? "none" : "");
+        }
+    }
+
+    private void addBth(Packet packet) {
+        Bth bth = packet.bth();
+        String flags = (bth.solicited() ? "solicited, " : "") + (bth.migReq() ? "MigReq, " : "") + "pad "
+                + bth.padCount() + ", version " + bth.version();
+        header("BTH").add("opcode", 1, packet.opcode()).add("flags", 1, flags);
+        add("P_Key", 2, bth.isInDefaultPartition() ? "the default partition" : "")
+                .add("congestion", 1, bth.becn() ? "BECN" : "");
+        add("destination QP", 3, bth.destinationQp())
+                .add("AckReq", 1, bth.ackRequest() ? "yes" : "no")
+                .add("PSN", 3, bth.psn());
+    }
+
+    private void addExtensions(Packet packet) {
+        Opcode opcode = packet.opcode();
+        if (opcode.has(Extension.DETH)) {
+            header("DETH")
+                    .add("Q_Key", 4, "")
+                    .add("reserved", 1, "")
+                    .add("source QP", 3, packet.deth().sourceQp());
+        }
+        if (opcode.has(Extension.RETH)) {
+            header("RETH")
+                    .add("address", 8, "")
+                    .add("R_Key", 4, "")
+                    .add("length", 4, packet.reth().dmaLength() + " in the whole message");
+        }
+        if (opcode.has(Extension.ATOMIC_ETH)) {
+            header("AtomicETH").add("address", 8, "").add("R_Key", 4, "");
+            add("swap or add", 8, packet.atomicEth().swapOrAdd())
+                    .add("compare", 8, packet.atomicEth().compare());
+        }
+        if (opcode.has(Extension.AETH)) {
+            header("AETH")
+                    .add("syndrome", 1, Syndrome.describe(packet.aeth().syndrome()))
+                    .add("MSN", 3, packet.aeth().msn());
+        }
+        if (opcode.has(Extension.ATOMIC_ACK_ETH)) {
+            header("AtomicAck").add("original value", 8, packet.originalValue());
+        }
+        if (opcode.has(Extension.IMMEDIATE)) {
+            header("ImmDt").add("immediate data", 4, Integer.toUnsignedLong(packet.immediate()));
+        }
+        if (opcode.has(Extension.CNP_RESERVED)) {
+            header("CNP").add("reserved", Extension.CNP_RESERVED.length(), "");
+        }
+    }
+
+    private void addRest(Packet packet, String icrc) {
+        Mad mad =
+                packet.isWhole() && packet.bth().destinationQp() == Mad.QPN ? Mad.parse(packet.copyOfPayload()) : null;
+        header("Payload")
+                .add("data", packet.payloadLength(), mad == null ? packet.payloadLength() + " bytes" : mad.message());
+        add("pad", packet.bth().padCount(), "to a multiple of 4").header("ICRC").add("ICRC", Icrc.LENGTH, icrc);
+    }
+
+    private Fields header(String name) {
+        header = name;
+        return this;
+    }
+
+    private Fields add(String name, int bytes, Object meaning) {
+        byte[] shown = new byte[Math.max(0, Math.min(Math.min(bytes, SHOWN_BYTES), frame.storedLength() - at))];
+        if (shown.length > 0) {
+            frame.bytes().getBytes(at, shown);
+        }
+        if (bytes > 0) {
+            fields.add(new Field(
+                    header,
+                    name,
+                    HexFormat.of().formatHex(shown) + (shown.length < bytes ? ".." : ""),
+                    meaning.toString()));
+        }
+        at += bytes;
+        return this;
+    }
+}

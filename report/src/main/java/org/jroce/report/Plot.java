@@ -1,0 +1,13 @@
+package org.jroce.report;
+
+import java.util.List;
+
+/**
+ * Some quantities over time.
+ *
+ * @param stepUs the first value is for the end of the first step
+ */
+public record Plot(String title, String unit, double stepUs, List<Line> lines) {
+    /** A value is NaN where there is none. */
+    public record Line(String name, List<Float> values) {}
+}

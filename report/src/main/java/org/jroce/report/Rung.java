@@ -1,0 +1,24 @@
+package org.jroce.report;
+
+/**
+ * One arrow of a ladder diagram.
+ *
+ * @param followsOmission whether packets before it are left out
+ * @param isLost whether it is known not to arrive
+ */
+public record Rung(
+        long frame,
+        long timeNs,
+        boolean goesRight,
+        String text,
+        boolean standsOut,
+        boolean followsOmission,
+        boolean isLost) {
+    public Rung(long frame, long timeNs, boolean goesRight, String text, boolean standsOut, boolean followsOmission) {
+        this(frame, timeNs, goesRight, text, standsOut, followsOmission, false);
+    }
+
+    public Rung afterOmission() {
+        return new Rung(frame, timeNs, goesRight, text, standsOut, true, isLost);
+    }
+}

@@ -1,0 +1,73 @@
+package org.jroce.run;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.concurrent.TimeUnit;
+import org.jroce.core.address.Gid;
+import org.jroce.core.wire.Route;
+import org.jroce.core.wire.TrafficClass;
+import org.jroce.linux.sys.Errno;
+
+/** An {@code ibv_ah_attr}. */
+record AddressAttributes(
+        Gid remote,
+        int flowLabel,
+        int gidIndex,
+        int hopLimit,
+        int trafficClass,
+        int serviceLevel,
+        boolean isGlobal,
+        int port) {
+    static final AddressAttributes NONE = new AddressAttributes(new Gid(0, 0), 0, 0, 0, 0, 0, false, 0);
+
+    private static final int FLOW_LABEL_MASK = 0xF_FFFF;
+
+    static AddressAttributes read(Message from) {
+        return new AddressAttributes(
+                from.nextGid(),
+                from.nextInt() & FLOW_LABEL_MASK,
+                from.nextInt(),
+                from.nextUpTo("hop_limit", 255),
+                from.nextUpTo("traffic_class", 255),
+                from.nextInt(),
+                from.nextBoolean(),
+                from.nextInt());
+    }
+
+    static AddressAttributes of(Route route, int trafficClass, Adapter adapter) {
+        return new AddressAttributes(
+                route.remoteGid(),
+                route.flowLabel(),
+                adapter.gids.indexOf(route.localGid()),
+                route.hopLimit(),
+                trafficClass,
+                route.vlan() == null ? 0 : route.vlan().priority(),
+                true,
+                Adapter.PORT_NUMBER);
+    }
+
+    void write(Message to) {
+        to.put(remote).put(flowLabel, gidIndex, hopLimit, trafficClass, serviceLevel, isGlobal ? 1 : 0, port);
+    }
+
+    /**
+     * As on Linux, the hop limit is the route's and not the program's. While ARP is awaited it refuses with
+     * EINPROGRESS, and the library asks again, so that the program's other calls need not wait too.
+     *
+     * @param request its next word says for how many milliseconds the library has been asking
+     */
+    Route resolve(Adapter adapter, Message request) {
+        ErrnoException.check(
+                isGlobal,
+                "RoCE has no LIDs, so an address needs is_global and a GID. The ibv_*_pingpong programs take -g 0");
+        ErrnoException.check(
+                port == Adapter.PORT_NUMBER, "the device has only port 1, and ah_attr.port_num is " + port);
+        Route route = adapter.findRoute(
+                adapter.gids.require(gidIndex), remote, TimeUnit.MILLISECONDS.toNanos(request.nextLong()));
+        ErrnoException.check(route != null, Errno.EINPROGRESS, "the next hop has yet to answer ARP");
+        int priority = serviceLevel == 0
+                ? TrafficClass.priority(trafficClass)
+                : Math.floorMod(serviceLevel, TrafficClass.PRIORITIES);
+        return requireNonNull(route).withFlowLabel(flowLabel).withVlanPriority(priority);
+    }
+}

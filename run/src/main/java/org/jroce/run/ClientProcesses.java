@@ -1,0 +1,69 @@
+package org.jroce.run;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jroce.transport.engine.ExternalPosts;
+import org.jroce.verbs.internal.device.PortEvent;
+
+/** The processes that the engine serves. */
+final class ClientProcesses implements ExternalPosts {
+    private final List<ClientProcess> all = new ArrayList<>();
+    private final RemoteMemoryBuffer courier;
+
+    ClientProcesses(RemoteMemoryBuffer courier) {
+        this.courier = courier;
+    }
+
+    ClientProcess add(ClientProcess program) {
+        all.add(program);
+        return program;
+    }
+
+    void close(ClientProcess program) {
+        if (all.remove(program)) {
+            program.close();
+        }
+    }
+
+    void onPortEvent(PortEvent event) {
+        all.forEach(program -> program.holdings.all(Context.class).forEach(context -> context.onPortEvent(event)));
+    }
+
+    void closeAll() {
+        List.copyOf(all).forEach(this::close);
+    }
+
+    @Override
+    public int takePosts() {
+        int taken = 0;
+        for (int i = 0; i < all.size(); i++) {
+            taken += all.get(i).takePosts();
+        }
+        return taken;
+    }
+
+    @Override
+    public void afterPass() {
+        courier.finish();
+        for (int i = 0; i < all.size(); i++) {
+            all.get(i).posts.beat();
+        }
+    }
+
+    @Override
+    public boolean beforeSleep() {
+        int taken = 0;
+        for (int i = 0; i < all.size(); i++) {
+            all.get(i).posts.wantDoorbell(true);
+            taken += all.get(i).drainPosts();
+        }
+        return taken == 0;
+    }
+
+    @Override
+    public void afterSleep() {
+        for (int i = 0; i < all.size(); i++) {
+            all.get(i).posts.wantDoorbell(false);
+        }
+    }
+}

@@ -1,0 +1,41 @@
+package org.jroce.run;
+
+import org.jroce.core.address.Gid;
+import org.jroce.linux.sys.Errno;
+
+/** A socket address of RDMA CM. */
+record CmAddress(Gid gid, int port) {
+    static final CmAddress ANY = new CmAddress(new Gid(0, 0), 0);
+
+    static CmAddress read(Message from) {
+        return new CmAddress(from.nextGid(), from.nextUpTo("a port", 0xFFFF));
+    }
+
+    Message write(Message to) {
+        return to.put(gid).put(port);
+    }
+
+    boolean isWildcard() {
+        return gid.toInetAddress().isAnyLocalAddress();
+    }
+
+    /** As with sockets, :: stands for the addresses of both families. */
+    boolean covers(Gid own) {
+        return isWildcard() ? own.isIpv4() || !gid.isIpv4() : gid.equals(own);
+    }
+
+    /** Linux takes localhost to mean an address of the RDMA device, and so do we. */
+    CmAddress onDevice(Adapter adapter) {
+        boolean standsForDevice =
+                gid.toInetAddress().isLoopbackAddress() && !adapter.port.gids().contains(gid);
+        return standsForDevice ? new CmAddress(sourceOn(adapter), port) : this;
+    }
+
+    /** The device's address that suits this one best. */
+    Gid sourceOn(Adapter adapter) {
+        return adapter.port
+                .sourceFor(gid)
+                .orElseThrow(() -> new ErrnoException(
+                        Errno.EADDRNOTAVAIL, adapter.port.name() + " has no address of the family of " + gid));
+    }
+}

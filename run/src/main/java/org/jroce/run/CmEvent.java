@@ -1,0 +1,62 @@
+package org.jroce.run;
+
+import org.jroce.core.cm.PrivateData;
+import org.jroce.core.cm.QpOffer;
+
+/** An {@code rdma_cm_event} in the making. What is not set stays zero. */
+final class CmEvent {
+    /** With the numbers of {@code rdma_cm_event_type}. */
+    enum Type {
+        ADDR_RESOLVED(0),
+        ADDR_ERROR(1),
+        ROUTE_RESOLVED(2),
+        CONNECT_REQUEST(4),
+        CONNECT_RESPONSE(5),
+        CONNECT_ERROR(6),
+        UNREACHABLE(7),
+        REJECTED(8),
+        ESTABLISHED(9),
+        DISCONNECTED(10);
+
+        private final int code;
+
+        Type(int code) {
+            this.code = code;
+        }
+    }
+
+    private static final QpOffer NO_OFFER = new QpOffer(0, 0, 0, 0, 0, 0, false);
+
+    private final Type type;
+
+    /** A negative errno, or the peer's reason for a rejection. */
+    int status;
+
+    int listenerHandle;
+    QpOffer peer = NO_OFFER;
+    int retries;
+    int qkey;
+    AddressAttributes path = AddressAttributes.NONE;
+    PrivateData privateData = PrivateData.NONE;
+
+    CmEvent(Type type) {
+        this.type = type;
+    }
+
+    /** What the peer may send at once is what we are asked to take at once, and the other way round. */
+    Message toMessage(CmAddress local, CmAddress remote) {
+        Message body = new Message().put(type.code, status, listenerHandle);
+        local.write(body);
+        remote.write(body);
+        path.write(body);
+        return body.put(
+                        peer.qpn(),
+                        Integer.toUnsignedLong(qkey),
+                        peer.initiatorDepth(),
+                        peer.responderResources(),
+                        retries,
+                        peer.rnrRetries(),
+                        peer.usesSrq() ? 1 : 0)
+                .put(privateData);
+    }
+}

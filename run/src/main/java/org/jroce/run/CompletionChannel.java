@@ -1,0 +1,76 @@
+package org.jroce.run;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jroce.core.units.Time;
+import org.jroce.linux.process.NumberPipe;
+import org.jroce.transport.engine.Engine;
+import org.jroce.transport.schedule.Timer;
+
+/**
+ * An {@code ibv_comp_channel}. An event is a CQ's handle in a pipe, so that taking one needs no call to the service.
+ */
+final class CompletionChannel extends Held {
+    /** A pipe gives no sign when it has room again. */
+    private static final long FULL_PIPE_RETRY_NS = 5 * Time.MILLISECOND_NS;
+
+    final NumberPipe pipe = new NumberPipe();
+    private final Engine engine;
+    private final Timer retryTimer;
+
+    /** How many events of each CQ have found the pipe full, with the CQ that has waited longest first. */
+    private final Map<Integer, Long> waiting = new LinkedHashMap<>();
+
+    CompletionChannel(Engine engine, Context context) {
+        super(context);
+        this.engine = engine;
+        this.retryTimer = new Timer(engine.timers(), this::offerWaiting);
+    }
+
+    void raise(int cqHandle) {
+        if (!waiting.isEmpty() || !pipe.offer(cqHandle)) {
+            waiting.merge(cqHandle, 1L, Long::sum);
+            retryLater();
+        }
+    }
+
+    /** A program must never get an event for a CQ that it has destroyed. */
+    void withdraw(int cqHandle) {
+        waiting.remove(cqHandle);
+        pipe.withdraw(cqHandle).forEach(other -> waiting.merge(other, 1L, Long::sum));
+        offerWaiting();
+    }
+
+    private void offerWaiting() {
+        while (!waiting.isEmpty()) {
+            int cqHandle = waiting.keySet().iterator().next();
+            if (!pipe.offer(cqHandle)) {
+                retryLater();
+                return;
+            }
+            long left = requireNonNull(waiting.remove(cqHandle)) - 1;
+            if (left > 0) {
+                waiting.put(cqHandle, left);
+            }
+        }
+    }
+
+    private void retryLater() {
+        if (!retryTimer.isArmed()) {
+            retryTimer.arm(engine.clockNs() + FULL_PIPE_RETRY_NS);
+        }
+    }
+
+    @Override
+    long cost(ResourceLimit what) {
+        return what == ResourceLimit.DESCRIPTORS ? 1 : super.cost(what);
+    }
+
+    @Override
+    void release() {
+        retryTimer.cancel();
+        pipe.close();
+    }
+}

@@ -1,0 +1,63 @@
+package org.jroce.run;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.jroce.core.address.Gid;
+
+/**
+ * The port's addresses by index. An address keeps its index for as long as it lasts, as on Linux, so the table may have
+ * gaps. The first is there twice: programs assume index 0, and scripts written for Soft-RoCE index 1.
+ */
+final class GidTable {
+    static final Gid EMPTY = new Gid(0, 0);
+
+    private static final int SPARE_ENTRIES = 16;
+
+    /** It is replaced whole, since the threads of the control calls read it. */
+    private volatile List<Gid> entries;
+
+    /** Index 0 stays with its family, although IPv6's link-local address is the first to come back after an ifup. */
+    private final boolean isFirstIpv4;
+
+    GidTable(List<Gid> addresses) {
+        isFirstIpv4 = addresses.get(0).isIpv4();
+        entries = Collections.nCopies(1 + addresses.size() + SPARE_ENTRIES, EMPTY);
+        update(addresses);
+    }
+
+    /** Addresses that find no room are left out. */
+    synchronized void update(List<Gid> addresses) {
+        List<Gid> next = new ArrayList<>(entries.subList(1, entries.size()));
+        next.replaceAll(gid -> addresses.contains(gid) ? gid : EMPTY);
+        for (Gid address : addresses) {
+            List<Gid> places = address.isIpv4() == isFirstIpv4 ? next : next.subList(1, next.size());
+            if (!next.contains(address) && places.contains(EMPTY)) {
+                places.set(places.indexOf(EMPTY), address);
+            }
+        }
+        next.add(0, next.get(0));
+        entries = next;
+    }
+
+    int size() {
+        return entries.size();
+    }
+
+    /** {@link #EMPTY} for a gap. */
+    Gid get(int index) {
+        List<Gid> now = entries;
+        return index >= 0 && index < now.size() ? now.get(index) : EMPTY;
+    }
+
+    Gid require(int index) {
+        Gid gid = get(index);
+        ErrnoException.check(
+                !gid.equals(EMPTY), "there is no GID " + index + "; 'ibv_devinfo -v' lists those that the device has");
+        return gid;
+    }
+
+    int indexOf(Gid own) {
+        return entries.lastIndexOf(own);
+    }
+}

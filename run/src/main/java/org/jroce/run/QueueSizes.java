@@ -1,0 +1,27 @@
+package org.jroce.run;
+
+import org.agrona.BitUtil;
+import org.jroce.transport.queue.PostRecord;
+import org.jroce.transport.queue.QueueShape;
+
+/** The sizes of work queues that a program may ask for, and what they cost. */
+final class QueueSizes {
+    /** A {@link WorkRequest} with no scatter entries, about. */
+    private static final int REQUEST_BYTES = 160;
+
+    private QueueSizes() {}
+
+    /** The kind is "send", "recv" or "srq". */
+    static QueueShape read(Message request, String kind) {
+        return new QueueShape(
+                request.nextUpTo("max_" + kind + "_wr", Adapter.MAX_QUEUE_DEPTH),
+                request.nextUpTo("max_" + kind + "_sge", PostRecord.MAX_ENTRIES),
+                request.nextUpTo("max_inline_data", PostRecord.MAX_INLINE_BYTES));
+    }
+
+    static long heapBytes(QueueShape shape) {
+        long eachBytes =
+                REQUEST_BYTES + (long) shape.maxScatterEntries() * PostRecord.ENTRY_LENGTH + shape.maxInlineBytes();
+        return eachBytes * BitUtil.findNextPositivePowerOfTwo(shape.depth());
+    }
+}

@@ -1,0 +1,165 @@
+package org.jroce.run;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+import org.jroce.core.address.Gid;
+import org.jroce.core.address.MacAddress;
+import org.jroce.core.link.LoopbackLink;
+import org.jroce.core.wire.Packet;
+import org.jroce.core.wire.PathMtu;
+import org.jroce.core.wire.Route;
+import org.jroce.linux.packet.PacketLink;
+import org.jroce.linux.packet.QpnBlock;
+import org.jroce.linux.packet.Sleeper;
+import org.jroce.linux.packet.UnpluggedLink;
+import org.jroce.linux.sys.LinuxException;
+import org.jroce.transport.engine.QpnRange;
+import org.jroce.verbs.internal.device.LinuxPort;
+import org.jroce.verbs.internal.device.Port;
+import org.jroce.verbs.internal.device.PortEvent;
+import org.jspecify.annotations.Nullable;
+
+/** The port of {@code jroce run}: an interface or none, and a way back in for frames between the NIC's own QPs. */
+final class ServicePort implements Port {
+    private static final List<Gid> LOCALHOST = List.of(Gid.ofIpv4(0x7F00_0001), new Gid(0, 1));
+    private static final MacAddress MADE_UP_MAC = new MacAddress(0x0200_0000_0001L);
+
+    private final @Nullable LinuxPort wire;
+    private @Nullable Sleeper sleeper;
+    private volatile Consumer<PortEvent> serviceListener = event -> {};
+
+    ServicePort(@Nullable String interfaceName) {
+        this.wire = interfaceName == null ? null : new LinuxPort(interfaceName);
+    }
+
+    /** Once it is attached. */
+    Sleeper sleeper() {
+        return requireNonNull(sleeper);
+    }
+
+    /** 0 without an interface. */
+    int interfaceIndex() {
+        return wire == null ? 0 : wire.hostInterface().index();
+    }
+
+    @Override
+    public String name() {
+        return wire == null ? "memory" : wire.name();
+    }
+
+    @Override
+    public List<Gid> gids() {
+        return wire == null ? LOCALHOST : wire.gids();
+    }
+
+    @Override
+    public MacAddress mac() {
+        return wire == null ? MADE_UP_MAC : wire.mac();
+    }
+
+    @Override
+    public int linkMtuBytes() {
+        return wire == null ? PathMtu.linkMtuNeeded(PathMtu.MAX_BYTES) : wire.linkMtuBytes();
+    }
+
+    @Override
+    public double speedBps() {
+        return wire == null ? 0 : wire.speedBps();
+    }
+
+    @Override
+    public Attachment attach(int pathMtuBytes, boolean offload, RandomGenerator random) {
+        if (wire == null) {
+            UnpluggedLink nothing = new UnpluggedLink();
+            sleeper = nothing.sleeper();
+            return new Attachment(new LoopbackLink(nothing), new QpnRange(QpnBlock.SIZE, QpnBlock.SIZE), List::of);
+        }
+        Attachment real = wire.attach(pathMtuBytes, offload, random);
+        sleeper = ((PacketLink) real.link()).sleeper();
+        // On lo the kernel turns every frame back, and one may be for another NIC there.
+        return wire.hostInterface().isLoopback()
+                ? real
+                : new Attachment(new LoopbackLink(real.link()), real.qpns(), real.warnings());
+    }
+
+    boolean isUp() {
+        return wire == null || wire.hostInterface().isUp();
+    }
+
+    /** The listener hears on the engine's thread. */
+    void onEvent(Consumer<PortEvent> listener) {
+        serviceListener = listener;
+    }
+
+    @Override
+    public AutoCloseable watch(Executor engine, Consumer<PortEvent> listener) {
+        return wire == null
+                ? Port.super.watch(engine, listener)
+                : wire.watch(engine, listener.andThen(event -> serviceListener.accept(event)));
+    }
+
+    @Override
+    public Optional<Gid> sourceFor(Gid remote) {
+        if (gids().contains(remote)) {
+            return Optional.of(remote);
+        }
+        return wire == null ? Port.super.sourceFor(remote) : wire.sourceFor(remote);
+    }
+
+    @Override
+    public Route route(Gid local, Gid remote, int vlanId) {
+        return gids().contains(remote)
+                ? loopback(local, remote)
+                : wireTo(remote).route(local, remote, vlanId);
+    }
+
+    /** Null while the neighbour has yet to answer ARP. */
+    @Nullable
+    Route findRoute(Gid local, Gid remote, long waitedNs) {
+        return gids().contains(remote)
+                ? loopback(local, remote)
+                : wireTo(remote).findRoute(local, remote, waitedNs);
+    }
+
+    private Route loopback(Gid local, Gid remote) {
+        return Route.roceV2(mac(), mac(), local, remote);
+    }
+
+    private LinuxPort wireTo(Gid remote) {
+        if (wire == null) {
+            throw new LinuxException("this NIC is in memory, and reaches only 127.0.0.1 and ::1. To reach " + remote
+                    + ", give 'jroce run' an interface with -d");
+        }
+        return wire;
+    }
+
+    @Override
+    public Route routeBack(Packet packet) {
+        return wire == null ? packet.routeBack() : wire.routeBack(packet);
+    }
+
+    @Override
+    public Route follow(Route back) {
+        return wire == null ? back : wire.follow(back);
+    }
+
+    @Override
+    public Optional<AutoCloseable> claimService(long serviceId) {
+        return wire == null ? Port.super.claimService(serviceId) : wire.claimService(serviceId);
+    }
+
+    @Override
+    public boolean isServiceClaimed(long serviceId) {
+        return wire != null && wire.isServiceClaimed(serviceId);
+    }
+
+    @Override
+    public boolean isQpnClaimed(int qpn) {
+        return wire != null && wire.isQpnClaimed(qpn);
+    }
+}

@@ -1,0 +1,24 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>org.jroce</groupId>
+    <artifactId>jroce</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+  <artifactId>stat</artifactId>
+  <description>jroce stat: shows the counters of running NICs</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.jroce</groupId>
+      <artifactId>nic-verbs</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jroce</groupId>
+      <artifactId>report</artifactId>
+    </dependency>
+  </dependencies>
+</project>
