@@ -129,7 +129,7 @@ class LessonsTest {
                         "B sends NAK 101",
                         "syndrome        60",
                         "B receives WRITE_MIDDLE 102",
-                        "Responder.onRequest > onEarly",
+                        "Responder.onRequest > onOutOfSequence",
                         "NAK sent false -> true");
     }
 

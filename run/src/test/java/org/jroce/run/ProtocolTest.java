@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 
 /** The C library and the service each have their own copy of the protocol's numbers. */
 class ProtocolTest {
-    private static final Path LIBRARY = Path.of("..", "native", "src", "main", "c");
+    private static final Path LIBRARY = Path.of("src", "main", "c");
 
     @Test
     void callsVerbsAndAttributesAreInTheSameOrder() throws IOException {

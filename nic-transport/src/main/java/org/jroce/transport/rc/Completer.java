@@ -94,14 +94,14 @@ final class Completer {
             if (isAck) {
                 probe.count(Counter.RX_ACKS);
             } else if (carriesData) {
-                onFetchedData(packet, nowNs);
+                onResponseData(packet, nowNs);
             } else {
                 onNak(syndrome, nowNs);
             }
         }
     }
 
-    private void onFetchedData(Packet packet, long nowNs) {
+    private void onResponseData(Packet packet, long nowNs) {
         Status status = fetchedData.store(qp.sendQueue().oldest(), packet);
         if (status == Status.SUCCESS) {
             probe.count(Counter.RX_FETCH_RESPONSES);

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * send queue  -&gt; Requester -&gt;  requests             ==&gt; the peer's Responder
  * completions &lt;- Completer &lt;-  ACKs and NAKs        &lt;== its Acknowledger
- *                              READ and atomic data &lt;== its FetchQueue
+ *                              READ and atomic data &lt;== its ResponderResources
  * </pre>
  */
 public final class RcQueuePair extends QpContext {
