@@ -69,7 +69,7 @@ public final class Classroom implements AutoCloseable {
     Classroom(DeviceOptions.Builder builder, Map<Integer, Fate> studentsChoices) {
         DeviceOptions options =
                 builder.threading(Threading.CALLER).pathMtu(PATH_MTU_BYTES).build();
-        Wiring wiring = new Wiring(() -> nowNs, new SplittableRandom(1), UnaryOperator.identity(), journal);
+        Wiring wiring = new Wiring(() -> nowNs, new SplittableRandom(1), UnaryOperator.identity(), journal, null);
         this.studentsChoices = studentsChoices;
         this.a = new Side("A", A_TO_B, 100, options, wiring);
         this.b = new Side("B", A_TO_B.reversed(), 5100, options, wiring);

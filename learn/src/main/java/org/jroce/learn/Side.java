@@ -41,8 +41,9 @@ public final class Side {
     Side(String name, Route route, int firstPsn, DeviceOptions options, Wiring wiring) {
         this.name = name;
         this.firstPsn = firstPsn;
-        this.device = Devices.open(new MemoryPort(name, link, route), options, wiring);
-        this.engine = Devices.engineOf(device);
+        Devices.Opened<Device> opened = Devices.openWithParts(new MemoryPort(name, link, route), options, wiring);
+        this.device = opened.device();
+        this.engine = opened.engine();
         this.domain = device.createProtectionDomain();
         this.completions = device.createCompletionQueue(64);
         this.memory = domain.allocate(MEMORY_BYTES, Access.values());

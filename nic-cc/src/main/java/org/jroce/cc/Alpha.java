@@ -1,7 +1,5 @@
 package org.jroce.cc;
 
-import java.util.Locale;
-
 /**
  * DCQCN's estimate of how congested the path is, from 0 to 1: a moving average of "did a CNP come?".
  *
@@ -64,9 +62,7 @@ final class Alpha {
         value = (1 - settings.g) * value + settings.g;
     }
 
-    /** As of its last update. */
-    @Override
-    public String toString() {
-        return String.format(Locale.ROOT, "%.4f", value);
+    double lastValue() {
+        return value;
     }
 }

@@ -3,7 +3,7 @@ package org.jroce.cc;
 import org.jroce.core.observe.Probe;
 import org.jroce.core.observe.RateStep;
 import org.jroce.core.units.Time;
-import org.jroce.core.units.Units;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The sender's half of DCQCN, for one QP: CNPs cut the rate, and time and bytes without CNPs raise it again.
@@ -208,11 +208,11 @@ public final class ReactionPoint {
         return Math.max(rateBps, Math.min(settings.minRateBps, lineRateBps));
     }
 
-    @Override
-    public String toString() {
-        return limited
-                ? "rate: " + Units.formatRate(currentBps) + "; target rate: " + Units.formatRate(targetBps)
-                        + "; alpha: " + alpha + "; nT: " + timerStage + "; nB: " + byteStage
-                : "rate: not limited";
+    /** The variables of the equations above, as of their last update. */
+    public record Limit(double currentBps, double targetBps, double alpha, long timerStage, long byteStage) {}
+
+    /** Null while the rate is not limited. It changes nothing. */
+    public @Nullable Limit snapshot() {
+        return limited ? new Limit(currentBps, targetBps, alpha.lastValue(), timerStage, byteStage) : null;
     }
 }

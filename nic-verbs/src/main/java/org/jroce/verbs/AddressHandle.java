@@ -1,23 +1,16 @@
 package org.jroce.verbs;
 
-import org.jroce.transport.qp.AddressVector;
+import org.jroce.verbs.internal.core.Ah;
 
-/** The way to one host, for datagrams. Requests still queued when it is closed fail. As thread-safe as its device. */
+/**
+ * The address of one host and the path to it, for datagrams. Requests still queued when it is closed fail. As
+ * thread-safe as its device.
+ */
 public final class AddressHandle extends Resource {
-    final ProtectionDomain domain;
-    final int number;
+    final Ah ah;
 
-    AddressHandle(ProtectionDomain domain, AddressVector vector) {
-        super(domain, "address handle");
-        this.domain = domain;
-        this.number = domain.device.control(
-                domain, () -> domain.device.engine.addressVectors().add(vector));
-    }
-
-    @Override
-    public void close() {
-        Device device = domain.device;
-        closeWithChildren(() ->
-                device.command(device, () -> device.engine.addressVectors().remove(number)));
+    AddressHandle(Device device, Ah ah) {
+        super(device.driver, ah);
+        this.ah = ah;
     }
 }

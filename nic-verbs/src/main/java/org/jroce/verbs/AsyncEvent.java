@@ -1,5 +1,7 @@
 package org.jroce.verbs;
 
+import org.jroce.verbs.internal.core.EventType;
+
 /** Something that happened by itself, outside any completion. Immutable. */
 public final class AsyncEvent {
     /** What happened. Later releases may add kinds. */
@@ -15,7 +17,29 @@ public final class AsyncEvent {
         /** The {@link Device}'s interface is up again. */
         PORT_ACTIVE,
         /** {@link Device#addresses} has changed. */
-        ADDRESSES_CHANGED
+        ADDRESSES_CHANGED,
+        /**
+         * A {@link Connection} has ended: either end disconnected, or the handshake failed. Reported only after
+         * {@link Device#subscribe}, and never for a connection that the application has closed.
+         */
+        DISCONNECTED,
+        /**
+         * A {@link QueuePair} in error will take no more requests from its {@link SharedReceiveQueue}. Reported only
+         * after {@link Device#subscribe}.
+         */
+        LAST_WQE_REACHED;
+
+        static Kind of(EventType type) {
+            return switch (type) {
+                case QP_FATAL, QP_REQ_ERR, QP_ACCESS_ERR, QP_SEND_ERR -> QUEUE_PAIR_ERROR;
+                case QP_LAST_WQE_REACHED -> LAST_WQE_REACHED;
+                case CQ_ERR -> COMPLETION_QUEUE_OVERRUN;
+                case SRQ_LIMIT_REACHED -> SHARED_RECEIVE_QUEUE_LOW;
+                case PORT_ERR -> PORT_ERROR;
+                case PORT_ACTIVE -> PORT_ACTIVE;
+                case GID_CHANGE -> ADDRESSES_CHANGED;
+            };
+        }
     }
 
     private final Kind kind;
@@ -32,7 +56,7 @@ public final class AsyncEvent {
         return kind;
     }
 
-    /** The QP, queue or device that it happened to, which may have been closed since. */
+    /** The QP, queue, connection or device that it happened to, which may have been closed since. */
     public AutoCloseable source() {
         return source;
     }

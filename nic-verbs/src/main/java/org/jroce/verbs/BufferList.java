@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.Objects;
 import org.agrona.MutableDirectBuffer;
 import org.jroce.transport.queue.PostRecord;
+import org.jroce.verbs.internal.core.Arguments;
 import org.jspecify.annotations.Nullable;
 
 /** The local buffers of a request that is being put together. */

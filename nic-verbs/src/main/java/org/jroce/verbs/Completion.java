@@ -6,9 +6,11 @@ import org.agrona.DirectBuffer;
 import org.jroce.transport.queue.CompletionRing;
 import org.jroce.transport.queue.PostRecord;
 import org.jroce.transport.queue.Verb;
+import org.jspecify.annotations.Nullable;
 
 /** A holder that a {@link CompletionQueue} fills in. Use one again and again, and polling makes no garbage. */
 public final class Completion {
+    private @Nullable QueuePair queuePair;
     private long id;
     private int queuePairNumber;
     private int sourceQueuePairNumber;
@@ -21,7 +23,8 @@ public final class Completion {
     /** An empty holder. */
     public Completion() {}
 
-    void load(DirectBuffer record, int index) {
+    void load(DirectBuffer record, int index, @Nullable QueuePair source) {
+        queuePair = source;
         id = record.getLong(index + CompletionRing.ID);
         queuePairNumber = record.getInt(index + CompletionRing.QPN);
         sourceQueuePairNumber = record.getInt(index + CompletionRing.SOURCE_QPN);
@@ -47,6 +50,24 @@ public final class Completion {
 
     public CompletionKind kind() {
         return kind;
+    }
+
+    /**
+     * The QP that the request belongs to, which may have been closed since. For a request of a shared receive queue it
+     * is the QP that received the message.
+     *
+     * @throws IllegalStateException if no completion queue has filled this holder yet
+     */
+    public QueuePair queuePair() {
+        if (queuePair == null) {
+            throw new IllegalStateException("this holder has no completion in it yet");
+        }
+        return queuePair;
+    }
+
+    /** The object that the application gave to {@link QueuePair#setContext}, or null. */
+    public @Nullable Object context() {
+        return queuePair().context();
     }
 
     public int queuePairNumber() {

@@ -1,34 +1,43 @@
 package org.jroce.verbs;
 
 import java.time.Duration;
-import java.util.concurrent.TimeUnit;
+import java.util.Objects;
 import java.util.function.BooleanSupplier;
+import org.agrona.BitUtil;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.MessageHandler;
 import org.jroce.transport.queue.CompletionRing;
+import org.jroce.verbs.internal.core.Cq;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where finished work requests are reported, each queue's in the order of posting. One thread at a time may poll or
  * wait. If it fills up, it and the QPs that use it fail.
  */
-public final class CompletionQueue extends Resource {
+public final class CompletionQueue extends Resource implements Waitable {
+    final Cq cq;
 
-    static final String OVERRUN = "the completion queue overran: make it deeper, or poll it sooner";
+    private final CompletionRing ring;
+    /** A record in the ring cannot hold a reference, so the QP of each completion waits here, in the same order. */
+    private final @Nullable QueuePair[] sources;
 
-    final Device device;
-    final CompletionRing ring;
     private final MessageHandler reader = this::onRecord;
-    private final BooleanSupplier hasNews = this::hasNews;
+    private final BooleanSupplier isReady = this::isReady;
     private final BooleanSupplier hasSolicited = this::hasSolicited;
     private Completion target = new Completion();
-
     private long solicitedTaken;
 
-    CompletionQueue(Device device, int depth) {
-        super(device, "completion queue");
-        this.device = device;
-        this.ring =
-                new CompletionRing(depth, () -> device.raise(AsyncEvent.Kind.COMPLETION_QUEUE_OVERRUN, this, OVERRUN));
+    private int taken;
+    /** Only the engine's thread uses this. */
+    private int added;
+
+    CompletionQueue(Device device, Cq cq) {
+        super(device.driver, cq);
+        this.cq = cq;
+        this.ring = cq.ring;
+        this.sources = new QueuePair[BitUtil.findNextPositivePowerOfTwo(ring.maxCompletions() + 1)];
+        cq.setOwner((type, message) -> device.raise(type, this, message));
+        ring.setListener(qpn -> sources[added++ & (sources.length - 1)] = device.queuePairs.get(qpn));
     }
 
     /**
@@ -42,8 +51,27 @@ public final class CompletionQueue extends Resource {
         if (take(into)) {
             return true;
         }
-        device.driver.progress();
+        driver.progress();
         return take(into);
+    }
+
+    /**
+     * Takes as many completions as there are, up to the array's length, without blocking. A null element is replaced by
+     * a new holder, so {@code new Completion[16]} will do.
+     *
+     * @return how many elements were filled, from index 0 on
+     * @throws IllegalStateException once the completions from before an overrun have been taken
+     */
+    public int poll(Completion[] into) {
+        int count = 0;
+        while (count < into.length && (count == 0 || ring.ring().size() > 0)) {
+            into[count] = Objects.requireNonNullElseGet(into[count], Completion::new);
+            if (!poll(into[count])) {
+                break;
+            }
+            count++;
+        }
+        return count;
     }
 
     /**
@@ -57,7 +85,7 @@ public final class CompletionQueue extends Resource {
         if (take(into)) {
             return true;
         }
-        device.driver.await(hasNews, TimeUnit.NANOSECONDS.convert(timeout));
+        waitUntil(isReady, timeout);
         requireOpen();
         return take(into);
     }
@@ -68,8 +96,7 @@ public final class CompletionQueue extends Resource {
      * @return false if none came in time
      */
     public boolean awaitSolicited(Duration timeout) throws InterruptedException {
-        requireOpen();
-        boolean found = device.driver.await(hasSolicited, TimeUnit.NANOSECONDS.convert(timeout));
+        boolean found = waitUntil(hasSolicited, timeout);
         requireOpen();
         return found;
     }
@@ -78,7 +105,7 @@ public final class CompletionQueue extends Resource {
         return ring.solicitedCount() > solicitedTaken || ring.isOverrun() || isClosed();
     }
 
-    private boolean hasNews() {
+    boolean isReady() {
         return ring.ring().size() > 0 || ring.isOverrun() || isClosed();
     }
 
@@ -92,22 +119,23 @@ public final class CompletionQueue extends Resource {
             }
         }
         if (overrun) {
-            throw new IllegalStateException(OVERRUN);
+            throw new IllegalStateException(Cq.OVERRUN);
         }
         return false;
     }
 
     private void onRecord(int type, DirectBuffer record, int index, int length) {
-        target.load(record, index);
+        int slot = taken++ & (sources.length - 1);
+        target.load(record, index, sources[slot]);
+        sources[slot] = null;
         if (target.isSolicited() || !target.isSuccess()) {
             solicitedTaken++;
         }
     }
 
-    /** @throws IllegalStateException while a QP still uses it */
+    /** Closes the queue. If QPs still use it, it goes on working, and closes with the last of them. */
     @Override
     public void close() {
-        // The call does nothing, but the pass of the engine that it causes releases a thread that still waits here.
-        closeWithChildren(() -> device.command(device, () -> {}));
+        closeBy(cq::closeWhenUnused);
     }
 }

@@ -7,6 +7,7 @@ import org.jroce.core.cm.Req;
 import org.jroce.core.wire.PathMtu;
 import org.jroce.transport.rc.RequesterPolicy;
 import org.jroce.transport.rc.ResponderPolicy;
+import org.jroce.verbs.internal.core.Arguments;
 
 /** How a {@link QueuePair} talks to its peer. A UC QP heeds only the access, the path MTU and the path. Immutable. */
 public final class ConnectOptions {

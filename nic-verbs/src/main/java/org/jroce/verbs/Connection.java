@@ -3,26 +3,41 @@ package org.jroce.verbs;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
-import java.util.concurrent.TimeUnit;
 import org.jroce.transport.cm.CmFailure;
 import org.jroce.transport.cm.CmId;
 import org.jroce.transport.cm.CmLookup;
 import org.jroce.transport.cm.CmState;
+import org.jroce.verbs.internal.core.CmEndpoint;
 
 /**
  * A QP's connection through RDMA CM, or for UD the answer to which QP serves a port. Closing it, or its QP, disconnects
  * without waiting for the peer. As thread-safe as its device.
  */
 public final class Connection extends Resource {
-    private final Device device;
+    private final QueuePair queuePair;
     private final CmId id;
-    private final Runnable onClose;
 
-    Connection(QueuePair qp, Device device, CmId id, Runnable onClose) {
-        super(qp, "connection");
-        this.device = device;
-        this.id = id;
-        this.onClose = onClose;
+    Connection(QueuePair queuePair, CmEndpoint endpoint) {
+        super(queuePair.driver, endpoint);
+        this.queuePair = queuePair;
+        this.id = endpoint.id;
+        id.watch(this::reportEnd);
+        reportEnd(); // The peer may have given up before its request was accepted.
+    }
+
+    private void reportEnd() {
+        if (id.state() == CmState.CLOSED) {
+            CmFailure failure = id.failure();
+            queuePair.device.raise(
+                    AsyncEvent.Kind.DISCONNECTED,
+                    this,
+                    failure == null ? "the connection to " + id + " has ended" : failure.message());
+        }
+    }
+
+    /** The local QP of this connection. */
+    public QueuePair queuePair() {
+        return queuePair;
     }
 
     public ConnectionState state() {
@@ -41,9 +56,7 @@ public final class Connection extends Resource {
      * @throws ConnectionException if the peer refused, or did not answer in all the attempts that the options allow
      */
     public boolean awaitEstablished(Duration timeout) throws InterruptedException {
-        requireOpen();
-        boolean ended =
-                device.driver.await(() -> state() != ConnectionState.CONNECTING, TimeUnit.NANOSECONDS.convert(timeout));
+        boolean ended = waitUntil(() -> state() != ConnectionState.CONNECTING, timeout);
         CmFailure failure = id.failure();
         if (failure != null) {
             throw new ConnectionException(failure);
@@ -53,7 +66,7 @@ public final class Connection extends Resource {
 
     /** Puts the QP in error, which flushes its work, and tells the peer. It does not wait. */
     public void disconnect() {
-        device.command(this, id::disconnect);
+        run(id::disconnect);
     }
 
     /**
@@ -62,8 +75,7 @@ public final class Connection extends Resource {
      * @return false if neither happened in time
      */
     public boolean awaitDisconnected(Duration timeout) throws InterruptedException {
-        requireOpen();
-        return device.driver.await(() -> id.state() == CmState.CLOSED, TimeUnit.NANOSECONDS.convert(timeout));
+        return waitUntil(() -> id.state() == CmState.CLOSED, timeout);
     }
 
     public InetSocketAddress peer() {
@@ -96,14 +108,6 @@ public final class Connection extends Resource {
         if (id.state() == CmState.REQ_SENT) {
             throw new IllegalStateException("the peer has not answered yet");
         }
-    }
-
-    @Override
-    public void close() {
-        closeWithChildren(() -> {
-            device.command(device, id::disconnect);
-            onClose.run();
-        });
     }
 
     @Override

@@ -2,27 +2,52 @@ package org.jroce.verbs;
 
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import org.agrona.CloseHelper;
 import org.jroce.core.cm.PrivateData;
-import org.jroce.core.cm.Rej;
-import org.jroce.core.cm.SidrRep;
 import org.jroce.transport.cm.CmConnection;
 import org.jroce.transport.cm.CmId;
-import org.jroce.transport.cm.CmLookup;
+import org.jroce.verbs.internal.core.CmEndpoint;
+import org.jroce.verbs.internal.core.CmListener;
+import org.jroce.verbs.internal.core.VerbsObject;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A peer's wish to connect. It waits, and is asked for patience, until it is accepted, rejected or closed; closing
- * rejects it. As thread-safe as its device.
+ * A peer's request to connect. The peer is told to keep waiting until the request is accepted, rejected or closed.
+ * Closing the request, or its listener, rejects it. As thread-safe as its device.
  */
 public final class ConnectionRequest extends Resource {
-    private final Listener listener;
     private final Device device;
+    private final Undecided undecided;
+    private final CmEndpoint endpoint;
     private final CmId id;
 
-    ConnectionRequest(Listener listener, CmId id) {
-        super(listener, "connection request");
-        this.listener = listener;
-        this.device = listener.device;
-        this.id = id;
+    /** Lives until the application decides. Unless the request was accepted, closing this rejects the request. */
+    private static final class Undecided extends VerbsObject {
+        @Nullable
+        CmEndpoint request;
+
+        Undecided(CmListener listener, CmEndpoint request) {
+            super("connection request");
+            this.request = request;
+            use(listener);
+        }
+
+        @Override
+        protected void release() {
+            CloseHelper.close(request);
+        }
+    }
+
+    ConnectionRequest(Device device, CmListener listener, CmEndpoint endpoint) {
+        this(device, new Undecided(listener, endpoint), endpoint);
+    }
+
+    private ConnectionRequest(Device device, Undecided undecided, CmEndpoint endpoint) {
+        super(device.driver, undecided);
+        this.device = device;
+        this.undecided = undecided;
+        this.endpoint = endpoint;
+        this.id = endpoint.id;
     }
 
     public InetSocketAddress peer() {
@@ -63,29 +88,20 @@ public final class ConnectionRequest extends Resource {
         if (!qp.device.equals(device)) {
             throw new IllegalArgumentException("the QP belongs to another device");
         }
-        synchronized (lock()) {
-            requireOpen();
-            Connection connection = qp.connector.accept(id, options, () -> device.services.release(listener.serviceId));
-            device.services.hold(listener.serviceId);
-            closeWithChildren(() -> {});
+        return call(() -> {
+            Connection connection = qp.accept(endpoint, options);
+            undecided.request = null;
+            undecided.close();
             return connection;
-        }
+        });
     }
 
     /** Refuses, with up to 148 bytes for the peer's application, or 136 for UD. */
     public void reject(byte[] privateData) {
-        PrivateData data = PrivateData.of(privateData)
-                .requireAtMost(
-                        id instanceof CmLookup ? SidrRep.PRIVATE_DATA_BYTES : Rej.PRIVATE_DATA_BYTES, "a rejection");
-        synchronized (lock()) {
-            device.command(this, () -> id.reject(data));
-            close();
-        }
-    }
-
-    @Override
-    public void close() {
-        closeWithChildren(() -> device.command(device, id::disconnect));
+        run(() -> {
+            endpoint.reject(PrivateData.of(privateData));
+            undecided.close();
+        });
     }
 
     @Override

@@ -4,31 +4,39 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
-import java.util.concurrent.TimeUnit;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 import org.agrona.CloseHelper;
+import org.agrona.collections.Int2ObjectHashMap;
+import org.agrona.concurrent.AtomicBuffer;
 import org.agrona.concurrent.ManyToManyConcurrentArrayQueue;
 import org.jroce.core.address.Gid;
+import org.jroce.core.cm.ServiceId;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.wire.Route;
 import org.jroce.core.wire.Service;
 import org.jroce.linux.sys.LinuxException;
-import org.jroce.transport.cm.ConnectionManager;
 import org.jroce.transport.engine.Engine;
+import org.jroce.transport.queue.CompletionRing;
+import org.jroce.verbs.internal.core.Arguments;
+import org.jroce.verbs.internal.core.CmListener;
+import org.jroce.verbs.internal.core.Context;
+import org.jroce.verbs.internal.core.Cq;
+import org.jroce.verbs.internal.core.EventType;
+import org.jroce.verbs.internal.core.Pd;
 import org.jroce.verbs.internal.device.CallerDriver;
+import org.jroce.verbs.internal.device.CmPortTable;
 import org.jroce.verbs.internal.device.Driver;
 import org.jroce.verbs.internal.device.LinuxPort;
-import org.jroce.verbs.internal.device.Parts;
 import org.jroce.verbs.internal.device.Port;
-import org.jroce.verbs.internal.device.PortEvent;
-import org.jroce.verbs.internal.device.Services;
 import org.jroce.verbs.internal.device.ThreadDriver;
 import org.jroce.verbs.internal.device.Wiring;
 import org.jroce.verbs.internal.stat.Snapshot;
@@ -40,39 +48,42 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Thread-safe under {@link Threading#OWN_THREAD}.
  */
-public final class Device extends Resource {
+public final class Device extends Resource implements Waitable {
     final Port port;
     final Engine engine;
-    final Driver driver;
+    final Context context;
     final RandomGenerator random;
-    final ConnectionManager connectionManager;
-    final Services services;
-    private final int pathMtuBytes;
+    final CmPortTable cmPorts;
+    /** By QP number. Only the engine's thread uses it. */
+    final Int2ObjectHashMap<QueuePair> queuePairs = new Int2ObjectHashMap<>();
+
     private final List<String> warnings = new ArrayList<>();
     private final Supplier<List<String>> linkWarnings;
     private final BooleanSupplier hasNewActivity = this::hasNewActivity;
     private final Limits limits;
     private final Queue<AsyncEvent> events = new ManyToManyConcurrentArrayQueue<>(Limits.EVENTS);
-
-    private int protectionDomains;
+    private final Set<AsyncEvent.Kind> unreported =
+            EnumSet.of(AsyncEvent.Kind.DISCONNECTED, AsyncEvent.Kind.LAST_WQE_REACHED);
+    private final AutoCloseable portWatcher;
     private volatile long busyPassesSeen;
     private @Nullable StatServer statServer;
-    private final AutoCloseable portWatcher;
 
-    private Device(Port port, DeviceOptions options, Wiring wiring) {
-        super(null, "device");
+    private Device(
+            Driver driver,
+            Context context,
+            Port port,
+            Port.Attachment attachment,
+            CmPortTable cmPorts,
+            RandomGenerator random,
+            DeviceOptions options) {
+        super(driver, context);
         this.port = port;
-        this.random = wiring.random();
-        this.pathMtuBytes = EngineFactory.pathMtu(port, options);
-        Port.Attachment attachment = port.attach(pathMtuBytes, options.offload, random);
+        this.engine = context.engine;
+        this.context = context;
+        this.random = random;
+        this.cmPorts = cmPorts;
         this.linkWarnings = attachment.warnings();
         this.limits = new Limits(attachment.qpns().count());
-        this.engine = EngineFactory.create(port, attachment, options, wiring);
-        this.services = new Services(port, attachment.qpns(), pathMtuBytes);
-        this.connectionManager = engine.startConnectionManager(services);
-        this.driver = options.threading == Threading.CALLER
-                ? new CallerDriver(engine, options.busyPollNs)
-                : new ThreadDriver(engine, options.busyPollNs);
         this.portWatcher = watchPort(options.vlanId);
         if (options.publishStatistics) {
             publishStatistics();
@@ -93,31 +104,19 @@ public final class Device extends Resource {
 
     private void runUnlessStopped(Runnable task) {
         try {
-            driver.call(() -> {
-                task.run();
-                return this;
-            });
+            driver.run(task);
         } catch (IllegalStateException | UncheckedIOException e) {
             // The engine has stopped, and tells the application why at its next call.
         }
     }
 
-    private void onPortEvent(PortEvent event) {
-        if (event == PortEvent.ADDRESSES_CHANGED) {
-            raise(AsyncEvent.Kind.ADDRESSES_CHANGED, this, name() + " now has the addresses " + port.gids());
-            return;
+    private void onPortEvent(EventType type) {
+        if (type == EventType.GID_CHANGE) {
+            raise(type, this, name() + " now has the addresses " + port.gids());
+        } else {
+            engine.onPortState(type == EventType.PORT_ACTIVE);
+            raise(type, this, name() + (type == EventType.PORT_ACTIVE ? " is up" : " is down"));
         }
-        boolean isUp = event == PortEvent.UP;
-        engine.onPortState(isUp);
-        raise(
-                isUp ? AsyncEvent.Kind.PORT_ACTIVE : AsyncEvent.Kind.PORT_ERROR,
-                this,
-                name() + (isUp ? " is up" : " is down"));
-    }
-
-    /** For {@code internal.Devices}. */
-    Parts parts() {
-        return new Parts(engine, driver, connectionManager, services, random);
     }
 
     private void publishStatistics() {
@@ -142,12 +141,28 @@ public final class Device extends Resource {
      */
     public static Device open(String interfaceName, DeviceOptions options) {
         Platform.requireJvmFlag();
-        return open(Platform.ask(() -> new LinuxPort(interfaceName)), options, Wiring.real());
+        return open(Platform.ask(() -> new LinuxPort(interfaceName)), options, Wiring.real(), new CallerDriver.Group());
     }
 
-    static Device open(Port port, DeviceOptions options, Wiring wiring) {
+    static Device open(Port port, DeviceOptions options, Wiring wiring, CallerDriver.Group callers) {
         Platform.requireJvmFlag();
-        return Platform.ask(() -> new Device(port, options, wiring));
+        return Platform.ask(() -> {
+            int pathMtuBytes = EngineFactory.pathMtu(port, options);
+            Port.Attachment attachment = port.attach(pathMtuBytes, options.offload, wiring.random());
+            CmPortTable cmPorts = new CmPortTable(port, attachment.qpns(), pathMtuBytes);
+            Engine engine = EngineFactory.create(port, attachment, options, wiring, cmPorts);
+            Driver driver = options.threading == Threading.CALLER
+                    ? new CallerDriver(engine, options.busyPollNs, callers)
+                    : new ThreadDriver(engine, options.busyPollNs);
+            return new Device(
+                    driver,
+                    new Context(engine, pathMtuBytes, port::gids),
+                    port,
+                    attachment,
+                    cmPorts,
+                    wiring.random(),
+                    options);
+        });
     }
 
     public String name() {
@@ -180,7 +195,7 @@ public final class Device extends Resource {
 
     /** The largest path MTU that its QPs can use, in bytes of payload. */
     public int pathMtu() {
-        return pathMtuBytes;
+        return context.pathMtuBytes;
     }
 
     /** Things that do not stop it, but that a user should hear. More may be added as it runs. */
@@ -192,14 +207,17 @@ public final class Device extends Resource {
         return limits;
     }
 
+    /** A new group for regions and QPs. */
     public ProtectionDomain createProtectionDomain() {
-        return adopt(() -> new ProtectionDomain(this, ++protectionDomains));
+        return call(() -> new ProtectionDomain(this, new Pd(context)));
     }
 
     /** A queue that holds at least {@code depth} completions. */
     public CompletionQueue createCompletionQueue(int depth) {
         Arguments.range("a completion queue's depth", depth, 1, Limits.COMPLETION_QUEUE_DEPTH);
-        return adopt(() -> Platform.allocate(depth + " completions", () -> new CompletionQueue(this, depth)));
+        AtomicBuffer memory = Platform.allocate(depth + " completions", () -> CompletionRing.allocate(depth));
+        return call(() ->
+                Platform.allocate(depth + " completions", () -> new CompletionQueue(this, new Cq(context, memory))));
     }
 
     /**
@@ -208,12 +226,21 @@ public final class Device extends Resource {
      * @throws DeviceException if a device on this interface has the port already
      */
     public Listener listen(int port) {
-        return adopt(() -> new Listener(this, Service.RC, port));
+        return listen(Service.RC, port);
     }
 
     /** The same for peers that ask which UD QP serves a port. Those ports are a set of their own. */
     public Listener listenForDatagrams(int port) {
-        return adopt(() -> new Listener(this, Service.UD, port));
+        return listen(Service.UD, port);
+    }
+
+    private Listener listen(Service service, int port) {
+        long serviceId = ServiceId.of(service, Arguments.range("a port", port, 1, 65_535));
+        return Platform.ask(() -> call(() ->
+                        CmListener.listen(context, cmPorts, serviceId, Limits.BACKLOG, new CmListener.Front() {})))
+                .map(listener -> new Listener(this, listener))
+                .orElseThrow(
+                        () -> new DeviceException("RDMA CM port " + port + " is in use on " + name(), null, false));
     }
 
     /**
@@ -223,8 +250,7 @@ public final class Device extends Resource {
      * @return false if nothing happened in time
      */
     public boolean awaitActivity(Duration timeout) throws InterruptedException {
-        requireOpen();
-        boolean active = driver.await(hasNewActivity, TimeUnit.NANOSECONDS.convert(timeout));
+        boolean active = waitUntil(hasNewActivity, timeout);
         if (active) {
             busyPassesSeen = engine.busyPasses();
         }
@@ -240,7 +266,7 @@ public final class Device extends Resource {
      * Nothing is sent or acknowledged in such a time, so it shows whether a slow result was the peer's doing or ours.
      */
     public Duration takeLongestStall() {
-        return Duration.ofNanos(control(this, () -> engine.stalls().takeLongestNs(engine.clockNs())));
+        return Duration.ofNanos(call(() -> engine.stalls().takeLongestNs(engine.clockNs())));
     }
 
     /**
@@ -255,19 +281,36 @@ public final class Device extends Resource {
 
     /** A snapshot of the counters of the whole device, by name. */
     public Map<String, Long> counters() {
-        return control(this, () -> engine.counters().snapshot());
+        return call(() -> engine.counters().snapshot());
     }
 
     /** Takes the oldest asynchronous event, waiting for one if need be. With a timeout of zero it only looks. */
     public Optional<AsyncEvent> awaitEvent(Duration timeout) throws InterruptedException {
-        requireOpen();
-        driver.await(() -> !events.isEmpty(), TimeUnit.NANOSECONDS.convert(timeout));
+        waitUntil(this::isReady, timeout);
         return Optional.ofNullable(events.poll());
+    }
+
+    /**
+     * Reports these kinds of event from now on. Only {@link AsyncEvent.Kind#DISCONNECTED} and
+     * {@link AsyncEvent.Kind#LAST_WQE_REACHED} need this. They happen in healthy runs, so they would mislead a program
+     * that takes every event for a fault.
+     */
+    public void subscribe(AsyncEvent.Kind... kinds) {
+        List<AsyncEvent.Kind> wanted = List.of(kinds);
+        run(() -> wanted.forEach(unreported::remove));
+    }
+
+    boolean isReady() {
+        return !events.isEmpty() || isClosed();
+    }
+
+    void raise(EventType type, Resource source, String message) {
+        raise(AsyncEvent.Kind.of(type), source, message);
     }
 
     /** Called on the engine's thread. */
     void raise(AsyncEvent.Kind kind, Resource source, String message) {
-        if (!events.offer(new AsyncEvent(kind, source, message))) {
+        if (!unreported.contains(kind) && !events.offer(new AsyncEvent(kind, source, message))) {
             engine.probe().count(Counter.ASYNC_EVENTS_LOST);
         }
     }
@@ -289,32 +332,16 @@ public final class Device extends Resource {
         return path.applyTo(Platform.ask(() -> port.route(local, remote, path.vlanId())));
     }
 
-    @Override
-    Object lock() {
-        // Whoever holds the lock may be waiting for the engine.
-        driver.requireOutsideEngine();
-        return super.lock();
-    }
-
-    /** Runs a control call on the engine, unless the resource that it is about has been closed. */
-    <T> T control(Resource subject, Supplier<T> call) {
-        synchronized (lock()) {
-            subject.requireOpen();
-            return driver.call(call);
-        }
-    }
-
-    /** The same for a call without a result. */
-    void command(Resource subject, Runnable call) {
-        control(subject, () -> {
-            call.run();
-            return subject;
-        });
-    }
-
+    /** Closes the device, and all that was created from it. Closing it again does nothing. */
     @Override
     public void close() {
-        closeWithChildren(() -> CloseHelper.closeAll(statServer, portWatcher, driver::close));
+        driver.requireOutsideEngine();
+        synchronized (context) {
+            if (!isClosed()) {
+                // If the engine has died, the first step fails, and the last closes the objects on this thread.
+                CloseHelper.closeAll(super::close, statServer, portWatcher, driver::close, context);
+            }
+        }
     }
 
     @Override

@@ -14,10 +14,16 @@ import org.jroce.core.wire.PathMtu;
 import org.jroce.core.wire.TrafficClass;
 import org.jroce.transport.engine.PfcSettings;
 import org.jroce.transport.schedule.SendWindow;
+import org.jroce.verbs.internal.DeviceFactory;
+import org.jroce.verbs.internal.Devices;
+import org.jroce.verbs.internal.core.Arguments;
+import org.jroce.verbs.internal.device.CallerDriver;
+import org.jroce.verbs.internal.device.Port;
+import org.jroce.verbs.internal.device.Wiring;
 import org.jspecify.annotations.Nullable;
 
 /** How to open a {@link Device}. Immutable. */
-public final class DeviceOptions {
+public final class DeviceOptions extends DeviceFactory<Device> {
     final Threading threading;
     final long busyPollNs;
     final @Nullable Dcqcn dcqcn;
@@ -50,6 +56,17 @@ public final class DeviceOptions {
         faults = List.copyOf(builder.faults);
         pcap = builder.pcap;
         trace = builder.trace;
+    }
+
+    /**
+     * For jroce's own modules.
+     *
+     * @hidden
+     */
+    @Override
+    protected Devices.Opened<Device> openOn(Port port, Wiring wiring) {
+        Device device = Device.open(port, this, wiring, new CallerDriver.Group());
+        return new Devices.Opened<>(device, device.engine, device.driver, device.cmPorts);
     }
 
     public static DeviceOptions defaults() {

@@ -1,13 +1,8 @@
 package org.jroce.verbs;
 
-import java.util.List;
 import org.agrona.CloseHelper;
-import org.jroce.verbs.internal.device.CallerDriver;
-import org.jroce.verbs.internal.device.MemoryPort;
-import org.jroce.verbs.internal.device.Port;
-import org.jroce.verbs.internal.device.Wiring;
 
-/** Two devices joined by a lossless cable in memory. They need no privilege and no network, which suits unit tests. */
+/** A {@link MemoryNetwork} of two devices. They need no privilege and no network, which suits unit tests. */
 public final class DevicePair implements AutoCloseable {
     private final Device first;
     private final Device second;
@@ -24,25 +19,21 @@ public final class DevicePair implements AutoCloseable {
 
     /** If both use {@link Threading#CALLER}, running either one runs both, and one thread must do it. */
     public static DevicePair open(DeviceOptions firstOptions, DeviceOptions secondOptions) {
-        Platform.requireJvmFlag();
-        List<Port> ports = MemoryPort.pair();
-        Device first = Device.open(ports.get(0), firstOptions, Wiring.real());
+        MemoryNetwork network = MemoryNetwork.open();
         try {
-            Device second = Device.open(ports.get(1), secondOptions, Wiring.real());
-            if (first.driver instanceof CallerDriver one && second.driver instanceof CallerDriver other) {
-                one.pairWith(other);
-            }
-            return new DevicePair(first, second);
+            return new DevicePair(network.addDevice(firstOptions), network.addDevice(secondOptions));
         } catch (RuntimeException e) {
-            first.close();
+            network.close();
             throw e;
         }
     }
 
+    /** The device with the address 198.18.0.1. */
     public Device first() {
         return first;
     }
 
+    /** The device with the address 198.18.0.2. */
     public Device second() {
         return second;
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.net.InetAddress;
 import org.jroce.core.wire.Bth;
 import org.jroce.core.wire.Psn;
+import org.jroce.verbs.internal.core.Arguments;
 
 /**
  * What one QP must know of another to connect to it. Applications exchange these by means of their own, such as TCP.

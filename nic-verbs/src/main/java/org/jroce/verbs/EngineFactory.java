@@ -12,7 +12,9 @@ import org.jroce.core.observe.TraceListener;
 import org.jroce.core.units.Time;
 import org.jroce.core.wire.GsoBatch;
 import org.jroce.core.wire.PathMtu;
+import org.jroce.transport.cm.CmHost;
 import org.jroce.transport.engine.Engine;
+import org.jroce.transport.engine.EngineMode;
 import org.jroce.transport.engine.PfcSettings;
 import org.jroce.transport.qp.NicSettings;
 import org.jroce.verbs.internal.device.Port;
@@ -29,9 +31,6 @@ final class EngineFactory {
     /** A turn that ends in one ACK is cheaper than 16 turns that end in one each. */
     private static final int TURN_PACKETS = 16;
 
-    /** A train is one QP's, so a turn must be able to fill one. */
-    private static final int TRAIN_TURN_PACKETS = GsoBatch.MAX_PACKETS;
-
     private EngineFactory() {}
 
     static int pathMtu(Port port, DeviceOptions options) {
@@ -45,7 +44,7 @@ final class EngineFactory {
         return wanted;
     }
 
-    static Engine create(Port port, Port.Attachment attachment, DeviceOptions options, Wiring wiring) {
+    static Engine create(Port port, Port.Attachment attachment, DeviceOptions options, Wiring wiring, CmHost cmHost) {
         Link link = attachment.link();
         try {
             link = wiring.linkWrapper().apply(link);
@@ -55,18 +54,20 @@ final class EngineFactory {
                 link = new CaptureLink(link, new PcapWriter(options.pcap, new OffsetEpochNanoClock()::nanoTime));
             }
             link = options.faults.isEmpty() ? link : faulty.sending(link);
-            Engine engine = new Engine(
+            return new Engine(
                     settings(port, options),
                     new PfcSettings(options.pfcPriorities, port.mac(), options.pauseStormNs),
+                    new EngineMode(
+                            options.threading == Threading.OWN_THREAD,
+                            options.repliesBeforeAcks,
+                            cmHost,
+                            wiring.externalPosts()),
                     link,
                     attachment.qpns(),
                     wiring.clock(),
                     wiring.random(),
                     wiring.listener() == null ? listener(options.trace) : wiring.listener());
-            if (options.repliesBeforeAcks) {
-                engine.sendRepliesBeforeAcks();
-            }
-            return engine;
+
         } catch (RuntimeException e) {
             CloseHelper.quietClose(link);
             throw e;
@@ -82,8 +83,9 @@ final class EngineFactory {
                 paced,
                 PACER_SLACK_NS,
                 options.windowPackets,
+                // A GSO batch holds the packets of one QP, so a turn must be long enough to fill one.
                 Math.min(
-                        options.offload ? TRAIN_TURN_PACKETS : TURN_PACKETS,
+                        options.offload ? GsoBatch.MAX_PACKETS : TURN_PACKETS,
                         paced ? turnPacketsAt(speedBps) : Integer.MAX_VALUE));
     }
 

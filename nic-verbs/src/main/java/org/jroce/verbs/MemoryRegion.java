@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.jroce.transport.memory.DirectMemory;
 import org.jroce.transport.memory.Region;
+import org.jroce.verbs.internal.core.Mr;
 
 /**
  * Registered memory. The device reads and writes it at any time from a post to its completion, and whenever a peer that
@@ -16,11 +17,11 @@ public final class MemoryRegion extends Resource {
     private final DirectMemory memory;
     private final Region region;
 
-    MemoryRegion(ProtectionDomain domain, DirectMemory memory, Region region) {
-        super(domain, "memory region");
-        this.device = domain.device;
+    MemoryRegion(Device device, DirectMemory memory, Mr mr) {
+        super(device.driver, mr);
+        this.device = device;
         this.memory = memory;
-        this.region = region;
+        this.region = mr.region();
     }
 
     /** The address by which a peer names the first byte. It is not a pointer in this process. */
@@ -50,12 +51,6 @@ public final class MemoryRegion extends Resource {
 
     int localKey() {
         return region.key();
-    }
-
-    @Override
-    public void close() {
-        closeWithChildren(
-                () -> device.command(device, () -> device.engine.regions().deregister(region)));
     }
 
     @Override

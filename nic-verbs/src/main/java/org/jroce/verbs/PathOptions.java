@@ -7,6 +7,7 @@ import org.jroce.core.wire.Framing;
 import org.jroce.core.wire.Route;
 import org.jroce.core.wire.TrafficClass;
 import org.jroce.core.wire.Vlan;
+import org.jroce.verbs.internal.core.Arguments;
 import org.jspecify.annotations.Nullable;
 
 /** What goes into the headers below the transport, for a connection or an {@link AddressHandle}. Immutable. */

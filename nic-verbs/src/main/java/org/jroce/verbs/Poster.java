@@ -31,44 +31,82 @@ final class Poster {
     }
 
     void post(SendRequest request) {
-        if (request.inlineLength() > shape.maxInlineBytes()) {
-            throw new IllegalArgumentException("the request has " + request.inlineLength() + " bytes inline, and the "
-                    + name + " takes " + shape.maxInlineBytes());
+        check(request.buffers, request.inlineLength());
+        requireRoom(1);
+        write(request);
+        device.driver.onPosted();
+    }
+
+    void post(SendRequest[] chain, int count) {
+        for (int i = 0; i < count; i++) {
+            check(chain[i].buffers, chain[i].inlineLength());
         }
-        int index = claim(request.buffers, request.inlineLength());
-        request.writeTo(ring.buffer(), index);
-        commit(index);
+        requireRoom(count);
+        for (int i = 0; i < count; i++) {
+            write(chain[i]);
+        }
+        device.driver.onPosted();
     }
 
     void post(ReceiveRequest request) {
-        int index = claim(request.buffers, 0);
-        request.writeTo(ring.buffer(), index);
-        commit(index);
+        check(request.buffers, 0);
+        requireRoom(1);
+        write(request);
+        device.driver.onPosted();
+    }
+
+    void post(ReceiveRequest[] chain) {
+        for (ReceiveRequest request : chain) {
+            check(request.buffers, 0);
+        }
+        requireRoom(chain.length);
+        for (ReceiveRequest request : chain) {
+            write(request);
+        }
+        device.driver.onPosted();
     }
 
     /** Every check comes before the claim, since a record that is never committed would block the ring. */
-    private int claim(BufferList buffers, int inlineLength) {
+    private void check(BufferList buffers, int inlineLength) {
+        if (inlineLength > shape.maxInlineBytes()) {
+            throw new IllegalArgumentException("the request has " + inlineLength + " bytes inline, and the " + name
+                    + " takes " + shape.maxInlineBytes());
+        }
         if (buffers.count() > shape.maxScatterEntries()) {
             throw new IllegalArgumentException("the request has " + buffers.count() + " buffers, and the " + name
                     + " takes " + shape.maxScatterEntries());
         }
         buffers.requireOpenRegionsOf(device);
+    }
+
+    private void requireRoom(int requests) {
         device.driver.requireRunning();
-        if (room() == 0) {
-            throw new IllegalStateException("the " + name + " is full: it holds " + shape.depth() + " requests");
+        if (room() < requests) {
+            throw new IllegalStateException("the " + name + " is full: it holds " + shape.depth() + " requests"
+                    + (requests == 1 ? "" : ", and has no room for " + requests + " more"));
         }
+    }
+
+    private void write(SendRequest request) {
+        int index = claim(request.buffers, request.inlineLength());
+        request.writeTo(ring.buffer(), index);
+        ring.commit(index);
+    }
+
+    private void write(ReceiveRequest request) {
+        int index = claim(request.buffers, 0);
+        request.writeTo(ring.buffer(), index);
+        ring.commit(index);
+    }
+
+    private int claim(BufferList buffers, int inlineLength) {
         int index;
         while ((index = ring.tryClaim(recordType, buffers.recordLength() + inlineLength)) < 0) {
-            device.command(device, () -> {}); // A control call empties the ring first.
+            device.run(() -> {}); // A control call empties the ring first.
         }
         ring.buffer().putInt(index + PostRecord.QPN, number);
         buffers.writeTo(ring.buffer(), index);
-        return index;
-    }
-
-    private void commit(int index) {
         posted++;
-        ring.commit(index);
-        device.driver.onPosted();
+        return index;
     }
 }

@@ -3,23 +3,30 @@ package org.jroce.verbs;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.util.List;
+import org.jroce.core.wire.Route;
+import org.jroce.core.wire.Service;
 import org.jroce.transport.memory.DirectMemory;
-import org.jroce.transport.qp.AddressVector;
 import org.jroce.transport.queue.PostRecord;
 import org.jroce.transport.queue.QueueShape;
+import org.jroce.verbs.internal.core.Ah;
+import org.jroce.verbs.internal.core.Arguments;
+import org.jroce.verbs.internal.core.Mr;
+import org.jroce.verbs.internal.core.Pd;
+import org.jroce.verbs.internal.core.Qp;
+import org.jroce.verbs.internal.core.Srq;
 
 /**
  * A group of regions and QPs. A QP, and so its peer, reaches only the regions of its own domain. Closing the domain
  * closes them all. As thread-safe as its device.
  */
 public final class ProtectionDomain extends Resource {
-    final Device device;
-    final int id;
+    private final Device device;
+    private final Pd pd;
 
-    ProtectionDomain(Device device, int id) {
-        super(device, "protection domain");
+    ProtectionDomain(Device device, Pd pd) {
+        super(device.driver, pd);
         this.device = device;
-        this.id = id;
+        this.pd = pd;
     }
 
     /**
@@ -48,9 +55,7 @@ public final class ProtectionDomain extends Resource {
     }
 
     private MemoryRegion register(DirectMemory memory, Access... access) {
-        int rights = Access.rightsOf(access);
-        return adopt(() -> new MemoryRegion(
-                this, memory, device.control(this, () -> device.engine.regions().register(id, rights, memory))));
+        return call(() -> new MemoryRegion(device, memory, new Mr(pd, Access.rightsOf(access), memory)));
     }
 
     /** A queue of up to {@code depth} receive requests, each with up to {@code maxBuffers} buffers. */
@@ -59,32 +64,47 @@ public final class ProtectionDomain extends Resource {
                 Arguments.range("the receive depth", depth, 1, Limits.QUEUE_DEPTH),
                 Arguments.range("the buffers per request", maxBuffers, 1, PostRecord.MAX_ENTRIES),
                 0);
-        return adopt(() -> new SharedReceiveQueue(this, shape));
+        return call(() -> new SharedReceiveQueue(device, new Srq(pd, shape), shape));
     }
 
-    /** The way to a host from {@link Device#addressFor}, with the default options. */
+    /** An address handle for a host, from {@link Device#addressFor}, with the default options. */
     public AddressHandle createAddressHandle(InetAddress host) {
         return createAddressHandle(device.addressFor(host), host, PathOptions.defaults());
     }
 
     /**
-     * The way to a host from one of the device's addresses.
+     * An address handle for a host, from one of the device's addresses.
      *
      * @throws DeviceException if the host has no route, or its next hop does not answer
      */
     public AddressHandle createAddressHandle(InetAddress source, InetAddress host, PathOptions path) {
         requireOpen();
-        AddressVector vector = new AddressVector(id, device.route(source, host, path), path.trafficClass);
-        return adopt(() -> new AddressHandle(this, vector));
+        Route route = device.route(source, host, path);
+        return call(() -> new AddressHandle(device, new Ah(pd, route, path.trafficClass)));
     }
 
     /** A QP in state {@link QueuePairState#RESET}. */
     public QueuePair createQueuePair(QueuePairOptions options) {
-        return adopt(() -> Platform.allocate("a QP's queues", () -> new QueuePair(this, options)));
-    }
-
-    @Override
-    public void close() {
-        closeWithChildren(() -> {});
+        InetAddress address = options.address == null ? device.defaultAddress() : options.address;
+        device.requireOwn(address);
+        Srq srq = options.sharedReceives == null ? null : options.sharedReceives.srq;
+        if (srq != null && !srq.pd.equals(pd)) {
+            throw new IllegalArgumentException("the shared receive queue belongs to another protection domain");
+        }
+        Service service = Service.valueOf(options.transport.name());
+        return call(() -> Platform.allocate(
+                "a QP's queues",
+                () -> new QueuePair(
+                        device,
+                        new Qp(
+                                pd,
+                                service,
+                                options.sendCq.cq,
+                                options.receiveCq.cq,
+                                srq,
+                                options.sendShape,
+                                options.receiveShape),
+                        address,
+                        options)));
     }
 }

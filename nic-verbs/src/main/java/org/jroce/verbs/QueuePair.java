@@ -2,107 +2,98 @@ package org.jroce.verbs;
 
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import org.agrona.CloseHelper;
 import org.jroce.cc.Pacer;
+import org.jroce.core.cm.ServiceId;
 import org.jroce.core.units.Units;
 import org.jroce.core.wire.Psn;
 import org.jroce.core.wire.Route;
 import org.jroce.core.wire.Service;
+import org.jroce.transport.cm.CmState;
+import org.jroce.transport.cm.ConnectionParameters;
 import org.jroce.transport.cm.NegotiatedParameters;
-import org.jroce.transport.memory.Rights;
 import org.jroce.transport.qp.Peer;
-import org.jroce.transport.qp.QpConfig;
+import org.jroce.transport.qp.QpConnection;
 import org.jroce.transport.qp.QpState;
-import org.jroce.transport.queue.CompletionRing;
 import org.jroce.transport.queue.PostRecord;
-import org.jroce.transport.queue.QueueShape;
-import org.jroce.transport.queue.ReceiveQueue;
-import org.jroce.transport.queue.WorkQueue;
-import org.jroce.transport.rc.RcQueuePair;
-import org.jroce.transport.rc.RequesterPolicy;
-import org.jroce.transport.rc.ResponderPolicy;
-import org.jroce.transport.unreliable.UcQueuePair;
-import org.jroce.transport.unreliable.UdQueuePair;
+import org.jroce.verbs.internal.core.CmEndpoint;
+import org.jroce.verbs.internal.core.EventType;
+import org.jroce.verbs.internal.core.ManagedQp;
+import org.jroce.verbs.internal.core.Qp;
+import org.jroce.verbs.internal.core.QpAttribute;
+import org.jroce.verbs.internal.core.QpAttributes;
+import org.jroce.verbs.internal.core.VerbsObject;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A send queue and a receive queue: one end of a connection, or for {@link Transport#UD} a place for datagrams.
  *
  * <p>One thread at a time may post to each of the two queues, and posting makes no garbage. The other methods are as
- * thread-safe as the device. A call that the QP's state does not allow throws {@link IllegalStateException}.
+ * thread-safe as the device. A call that the QP's state does not allow throws {@link IllegalStateException}. Closing a
+ * QP drops the work in its queues without completions.
  */
 public final class QueuePair extends Resource {
     final Device device;
-    private final ProtectionDomain domain;
-    private final List<Resource> used = new ArrayList<>();
-    private final org.jroce.transport.qp.QpContext qp;
-    private final @Nullable Integer chosenFirstPsn;
-    final Connector connector;
+
+    private final Qp qp;
+    private final Service service;
+    private final QueuePairOptions options;
     private final Poster sends;
     private final @Nullable Poster receives;
-
-    /** The state last asked for. Only the engine knows of an error, and it flushes what is posted after one. */
-    private volatile QueuePairState requested = QueuePairState.RESET;
-
     private volatile Endpoint endpoint;
+    private volatile @Nullable Object context;
+    /** The last RDMA CM connection of an RC or UC QP. Only the engine's thread uses it. */
+    private @Nullable CmEndpoint connection;
 
-    QueuePair(ProtectionDomain domain, QueuePairOptions options) {
-        super(domain, "queue pair");
-        this.device = domain.device;
-        this.domain = domain;
-        InetAddress address = options.address == null ? device.defaultAddress() : options.address;
-        device.requireOwn(address);
-        SharedReceiveQueue shared = options.sharedReceives;
-        QpConfig config = new QpConfig(
-                Service.valueOf(options.transport.name()),
-                domain.id,
-                use(options.sendCq),
-                use(options.receiveCq),
-                options.sendShape,
-                options.receiveShape,
-                shared == null ? null : use(shared),
-                (cause, reason) -> device.raise(AsyncEvent.Kind.QUEUE_PAIR_ERROR, this, reason));
-        this.qp = device.control(domain, () -> device.engine.createQueuePair(config));
-        this.connector = new Connector(this, qp, options.address);
-        this.chosenFirstPsn = options.firstPsn;
-        this.endpoint = new Endpoint(address, qp.qpn(), newFirstPsn());
-        this.sends = poster(qp.sendQueue(), "send queue", options.sendShape);
-        this.receives =
-                shared == null ? poster(qp.receiveQueue().requests(), "receive queue", options.receiveShape) : null;
-        used.forEach(resource -> resource.users++);
+    QueuePair(Device device, Qp qp, InetAddress address, QueuePairOptions options) {
+        super(device.driver, qp);
+        int qpn = qp.context.qpn();
+        this.device = device;
+        this.qp = qp;
+        this.service = qp.context.service();
+        this.options = options;
+        this.endpoint = new Endpoint(address, qpn, newFirstPsn());
+        this.sends =
+                new Poster(device, qp.context.sendQueue(), "send queue", PostRecord.TYPE_QP, qpn, options.sendShape);
+        this.receives = !qp.context.ownsReceiveQueue()
+                ? null
+                : new Poster(
+                        device,
+                        qp.context.receiveQueue().requests(),
+                        "receive queue",
+                        PostRecord.TYPE_QP,
+                        qpn,
+                        options.receiveShape);
+        device.queuePairs.put(qpn, this);
+        qp.setOwner(new VerbsObject.Owner() {
+            @Override
+            public void onEvent(EventType type, String message) {
+                device.raise(type, QueuePair.this, message);
+            }
+
+            @Override
+            public void onClosed() {
+                device.queuePairs.remove(qpn);
+            }
+        });
     }
 
-    /** A PSN that is used again would let a late packet or ACK of the last connection pass for one of the next. */
+    /** With the same PSN again, a late packet or ACK of the last connection could be taken for one of the next. */
     private int newFirstPsn() {
-        return chosenFirstPsn == null ? device.random.nextInt(Psn.MAX + 1) : chosenFirstPsn;
+        return options.firstPsn == null ? device.random.nextInt(Psn.MAX + 1) : options.firstPsn;
     }
 
-    private Poster poster(WorkQueue queue, String name, QueueShape shape) {
-        return new Poster(device, queue, name, PostRecord.TYPE_QP, qp.qpn(), shape);
+    /** Attaches any object, such as the state of one client. It comes back as {@link Completion#context}. */
+    public void setContext(@Nullable Object context) {
+        this.context = context;
     }
 
-    private CompletionRing use(CompletionQueue cq) {
-        cq.requireOpen();
-        if (!cq.device.equals(device)) {
-            throw new IllegalArgumentException("the completion queue belongs to another device");
-        }
-        if (cq.ring.isOverrun()) {
-            throw new IllegalStateException(CompletionQueue.OVERRUN);
-        }
-        used.add(cq);
-        return cq.ring;
-    }
-
-    private ReceiveQueue use(SharedReceiveQueue shared) {
-        shared.requireOpen();
-        if (!shared.domain.equals(domain)) {
-            throw new IllegalArgumentException("the shared receive queue belongs to another protection domain");
-        }
-        used.add(shared);
-        return shared.queue;
+    /** The object that was given to {@link #setContext}, or null. */
+    public @Nullable Object context() {
+        return context;
     }
 
     /**
@@ -124,10 +115,11 @@ public final class QueuePair extends Resource {
      * @throws DeviceException if the peer has no route, or its next hop does not answer
      */
     public void connect(Endpoint peer, ConnectOptions options) {
-        var connection = connectionTo(peer, options);
-        change(QueuePairState.RTS, () -> {
-            toReadyToReceive(connection, options.remoteRights, options.responderPolicy);
-            toReadyToSend(options.requesterPolicy);
+        QpConnection path = connectionTo(peer, options);
+        run(() -> {
+            qp.modify(QpAttributes.toInit(service, options.remoteRights));
+            qp.connect(new NegotiatedParameters(
+                    path, endpoint.firstPsn(), options.responderPolicy, options.requesterPolicy));
         });
     }
 
@@ -145,54 +137,109 @@ public final class QueuePair extends Resource {
      */
     public Connection connect(InetSocketAddress listener, ConnectOptions options) {
         requireOpen();
-        return connector.connect(listener, options);
+        if (listener.isUnresolved()) {
+            throw new IllegalArgumentException("cannot resolve the host name '" + listener.getHostString() + "'");
+        }
+        InetAddress host = listener.getAddress();
+        InetAddress source = this.options.address == null ? device.addressFor(host) : this.options.address;
+        Route route = device.route(source, host, options.path);
+        return call(() -> attach(CmEndpoint.connect(
+                device.context, route, listener.getPort(), parameters(options), () -> prepareForCm(options))));
     }
 
-    /** The connection manager's way to RTS, on the engine's thread. False if the QP has left INIT meanwhile. */
-    boolean bringUp(NegotiatedParameters agreed, int remoteRights) {
-        if (qp.state() != QpState.INIT) {
-            return false;
+    /** On the engine's thread. */
+    Connection accept(CmEndpoint request, ConnectOptions options) {
+        requireOpen();
+        request.accept(parameters(options), options.path.udpSourcePort, () -> prepareForCm(options));
+        return attach(request);
+    }
+
+    private ConnectionParameters parameters(ConnectOptions options) {
+        ManagedQp managed = new ManagedQp(qp) {
+            @Override
+            public boolean bringUp(NegotiatedParameters negotiated) {
+                boolean isUp = super.bringUp(negotiated);
+                if (isUp) {
+                    endpoint = new Endpoint(
+                            negotiated.connection().route().localGid().toInetAddress(), qpn(), negotiated.firstPsn());
+                }
+                return isUp;
+            }
+
+            @Override
+            public void stop(String reason) {
+                if (qp.state() == QpState.RTS) {
+                    qp.flush(reason);
+                }
+            }
+        };
+        return new ConnectionParameters(
+                managed,
+                0,
+                endpoint.firstPsn(),
+                options.pathMtuOn(device),
+                options.path.trafficClass,
+                options.responderPolicy,
+                options.requesterPolicy,
+                options.retransmission,
+                options.privateData);
+    }
+
+    private void prepareForCm(ConnectOptions options) {
+        if (!service.isConnected()) {
+            if (qp.state() != QpState.RTS) {
+                bindNow(ServiceId.DATAGRAM_QKEY);
+            }
+        } else if (connection != null && connection.id.state() == CmState.REQ_SENT) {
+            throw new IllegalStateException("the QP is being connected already");
+        } else {
+            qp.modify(QpAttributes.toInit(service, options.remoteRights));
+            CloseHelper.close(connection); // An attempt that failed.
         }
-        endpoint = new Endpoint(agreed.connection().route().localGid().toInetAddress(), qp.qpn(), agreed.firstPsn());
-        toReadyToReceive(agreed.connection(), remoteRights, agreed.responder());
-        toReadyToSend(agreed.requester());
-        requested = QueuePairState.RTS;
-        return true;
+    }
+
+    private Connection attach(CmEndpoint opened) {
+        opened.use(qp);
+        connection = service.isConnected() ? opened : null;
+        return new Connection(this, opened);
     }
 
     /** Takes a UD QP from RESET or INIT to ready to send. It receives the datagrams that carry this Q_Key. */
     public void bind(int qkey) {
-        if (!(qp instanceof UdQueuePair ud)) {
-            throw new IllegalStateException("bind is for UD QPs; an " + qp.service() + " QP connects to its peer");
+        if (service.isConnected()) {
+            throw new IllegalStateException("bind is for UD QPs; an " + service + " QP connects to its peer");
         }
-        change(QueuePairState.RTS, () -> {
-            ud.toInit(Rights.LOCAL_READ);
-            ud.toReadyToReceive(qkey, device.pathMtu(), device.port::gids);
-            ud.toReadyToSend(endpoint.firstPsn());
-        });
+        run(() -> bindNow(qkey));
+    }
+
+    private void bindNow(int qkey) {
+        qp.modify(QpAttributes.toInit(service, qkey));
+        qp.modify(new QpAttributes().withState(QpState.RTR));
+        qp.modify(QpAttributes.toRts(endpoint.firstPsn()));
     }
 
     /** From RESET to INIT, so that receives can be posted before the peer is known. */
     public void init() {
-        change(QueuePairState.INIT, () -> qp.toInit(Rights.LOCAL_READ));
+        run(() -> qp.modify(qp.state() == QpState.INIT ? new QpAttributes() : QpAttributes.toInit(service, 0)));
     }
 
     /** From INIT to RTR, for a QP that only serves its peer. */
     public void readyToReceive(Endpoint peer, ConnectOptions options) {
-        requireState(QueuePairState.INIT, "go to RTR");
-        var connection = connectionTo(peer, options);
-        change(QueuePairState.RTR, () -> toReadyToReceive(connection, options.remoteRights, options.responderPolicy));
+        requireState(QpState.INIT, "go to RTR");
+        QpAttributes change = QpAttributes.toRtr(service, connectionTo(peer, options), options.responderPolicy);
+        run(() -> qp.modify(change.with(QpAttribute.ACCESS_FLAGS, options.remoteRights)));
     }
 
     /** From RTR to RTS, with the options' timeout, retry counts and initiator depth. */
     public void readyToSend(ConnectOptions options) {
         requireConnected();
-        change(QueuePairState.RTS, () -> toReadyToSend(options.requesterPolicy));
+        requireState(QpState.RTR, "go to RTS");
+        run(() -> qp.modify(QpAttributes.toRts(service, endpoint.firstPsn(), options.requesterPolicy)));
     }
 
     /** To ERROR, which completes all its work as {@link CompletionStatus#FLUSHED}. */
     public void fail() {
-        change(QueuePairState.ERROR, () -> qp.toError("the application asked for it"));
+        run(() -> qp.modify(new QpAttributes().withState(QpState.ERROR)));
     }
 
     /**
@@ -201,10 +248,10 @@ public final class QueuePair extends Resource {
      * through RDMA CM is closed.
      */
     public void reset() {
-        connector.disconnect();
-        change(QueuePairState.RESET, () -> {
-            qp.toReset();
-            endpoint = new Endpoint(endpoint.address(), qp.qpn(), newFirstPsn());
+        run(() -> {
+            CloseHelper.close(connection);
+            qp.modify(new QpAttributes().withState(QpState.RESET));
+            endpoint = new Endpoint(endpoint.address(), endpoint.queuePairNumber(), newFirstPsn());
         });
     }
 
@@ -215,12 +262,35 @@ public final class QueuePair extends Resource {
      * @throws IllegalStateException if the send queue is full, or a region of the request is closed
      */
     public void post(SendRequest request) {
-        requireOpen();
-        if (requested != QueuePairState.RTS && requested != QueuePairState.ERROR) {
-            throw new IllegalStateException("a QP takes sends in state RTS, and this one is in " + requested);
-        }
-        request.requireFit(qp.service(), domain);
+        requireTakesSends();
+        request.requireFit(service, qp.pd);
         sends.post(request);
+    }
+
+    /**
+     * Queues several requests in order, and wakes the device once. Either all are queued, or none is and the call
+     * throws as {@link #post(SendRequest)} does. Requests that differ must be different objects.
+     */
+    public void post(SendRequest... chain) {
+        post(chain, chain.length);
+    }
+
+    /** Queues the first {@code count} requests of an array, as {@link #post(SendRequest...)} does. */
+    public void post(SendRequest[] chain, int count) {
+        Objects.checkFromIndexSize(0, count, chain.length);
+        requireTakesSends();
+        for (int i = 0; i < count; i++) {
+            chain[i].requireFit(service, qp.pd);
+        }
+        sends.post(chain, count);
+    }
+
+    private void requireTakesSends() {
+        requireOpen();
+        QpState state = qp.state();
+        if (state != QpState.RTS && state != QpState.ERROR) {
+            throw new IllegalStateException("a QP takes sends in state RTS, and this one is in " + state);
+        }
     }
 
     /**
@@ -229,14 +299,23 @@ public final class QueuePair extends Resource {
      * @throws IllegalStateException if the receive queue is full, or a region of the request is closed
      */
     public void post(ReceiveRequest request) {
+        receives().post(request);
+    }
+
+    /** Queues several receives in order. Either all are queued, or none is and the call throws. */
+    public void post(ReceiveRequest... chain) {
+        receives().post(chain);
+    }
+
+    private Poster receives() {
         requireOpen();
-        if (requested == QueuePairState.RESET) {
+        if (qp.state() == QpState.RESET) {
             throw new IllegalStateException("a QP in state RESET takes no receives: call init or connect first");
         }
         if (receives == null) {
             throw new IllegalStateException("this QP takes its receives from a shared queue: post them there");
         }
-        receives.post(request);
+        return receives;
     }
 
     /** How many more sends can be posted now. Ask on the thread that posts them. */
@@ -245,22 +324,22 @@ public final class QueuePair extends Resource {
     }
 
     public QueuePairState state() {
-        return device.control(this, () -> QueuePairState.valueOf(qp.state().name()));
+        return call(() -> QueuePairState.valueOf(qp.state().name()));
     }
 
     /** Why the QP is in error, in words for a user. */
     public Optional<String> failure() {
-        return device.control(this, () -> Optional.ofNullable(qp.failure()));
+        return call(() -> Optional.ofNullable(qp.context.failure()));
     }
 
     /** A snapshot of this QP's own counters, by name. */
     public Map<String, Long> counters() {
-        return device.control(this, () -> qp.probe().counters().snapshot());
+        return call(() -> qp.context.probe().counters().snapshot());
     }
 
     /** The bits per second that DCQCN allows the QP now; infinite while it sets no limit. */
     public double rateLimit() {
-        return device.control(this, () -> qp.rateLimitBps(device.engine.clockNs()));
+        return call(() -> qp.context.rateLimitBps(device.engine.clockNs()));
     }
 
     /**
@@ -271,8 +350,8 @@ public final class QueuePair extends Resource {
         if (!(payloadBitsPerSecond >= Pacer.MIN_RATE_BPS)) {
             throw new IllegalArgumentException("a QP's rate must be at least " + Units.formatRate(Pacer.MIN_RATE_BPS));
         }
-        device.command(this, () -> {
-            Peer peer = qp.peer();
+        run(() -> {
+            Peer peer = qp.context.peer();
             if (peer == null) {
                 throw new IllegalStateException("only a connected QP can be paced");
             }
@@ -285,66 +364,32 @@ public final class QueuePair extends Resource {
      * VLAN or path MTU. Such packets are dropped or refused.
      */
     public Optional<String> mismatch() {
-        return device.control(this, () -> Optional.ofNullable(qp.oddity()));
+        return call(() -> Optional.ofNullable(qp.context.mismatch()));
     }
 
-    private org.jroce.transport.qp.QpConnection connectionTo(Endpoint peer, ConnectOptions options) {
+    private QpConnection connectionTo(Endpoint peer, ConnectOptions options) {
         requireOpen();
         requireConnected();
         int pathMtu = options.pathMtuOn(device);
         Route route = device.route(endpoint.address(), peer.address(), options.path);
-        return new org.jroce.transport.qp.QpConnection(
-                route, peer.queuePairNumber(), peer.firstPsn(), pathMtu, options.path.trafficClass);
-    }
-
-    private void toReadyToReceive(org.jroce.transport.qp.QpConnection connection, int rights, ResponderPolicy policy) {
-        qp.toInit(rights);
-        if (qp instanceof RcQueuePair rc) {
-            rc.toReadyToReceive(connection, policy);
-        } else if (qp instanceof UcQueuePair uc) {
-            uc.toReadyToReceive(connection);
-        }
-    }
-
-    private void toReadyToSend(RequesterPolicy policy) {
-        if (qp instanceof RcQueuePair rc) {
-            rc.toReadyToSend(endpoint.firstPsn(), policy);
-        } else if (qp instanceof UcQueuePair uc) {
-            uc.toReadyToSend(endpoint.firstPsn());
-        }
+        return new QpConnection(route, peer.queuePairNumber(), peer.firstPsn(), pathMtu, options.path.trafficClass);
     }
 
     private void requireConnected() {
-        if (!qp.service().isConnected()) {
+        if (!service.isConnected()) {
             throw new IllegalStateException("a UD QP has no peer to connect to: call bind");
         }
     }
 
-    private void requireState(QueuePairState needed, String action) {
-        if (requested != needed) {
+    private void requireState(QpState needed, String action) {
+        if (qp.state() != needed) {
             throw new IllegalStateException(
-                    "a QP can " + action + " from " + needed + ", but this one is in " + requested);
+                    "a QP can " + action + " from " + needed + ", but this one is in " + qp.state());
         }
-    }
-
-    private void change(QueuePairState next, Runnable transition) {
-        device.command(this, () -> {
-            transition.run();
-            requested = next;
-        });
-    }
-
-    /** Work in its queues is dropped without completions. */
-    @Override
-    public void close() {
-        closeWithChildren(() -> {
-            used.forEach(resource -> resource.users--);
-            device.command(device, () -> device.engine.destroy(qp));
-        });
     }
 
     @Override
     public String toString() {
-        return qp.toString();
+        return qp.context.toString();
     }
 }

@@ -6,6 +6,7 @@ import java.net.InetAddress;
 import org.jroce.core.wire.Psn;
 import org.jroce.transport.queue.PostRecord;
 import org.jroce.transport.queue.QueueShape;
+import org.jroce.verbs.internal.core.Arguments;
 import org.jspecify.annotations.Nullable;
 
 /** How to create a {@link QueuePair}. Immutable. */

@@ -1,79 +1,65 @@
 package org.jroce.verbs;
 
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Set;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
-import org.agrona.CloseHelper;
-import org.jspecify.annotations.Nullable;
+import org.jroce.verbs.internal.core.VerbsObject;
+import org.jroce.verbs.internal.device.Driver;
 
-/** What all verbs objects share: each belongs to a parent, and closing the parent closes it. */
+/** The application's side of one object of the verbs core, which only the engine's thread may touch. */
 abstract class Resource implements AutoCloseable {
-    private final Object lock = new Object();
+    final Driver driver;
 
-    private final @Nullable Resource parent;
-    private final String kind;
-    private final Set<Resource> children = new LinkedHashSet<>();
-    private volatile boolean closed;
+    private final VerbsObject object;
 
-    /** How many QPs need this open. */
-    int users;
-
-    Resource(@Nullable Resource parent, String kind) {
-        this.parent = parent;
-        this.kind = kind;
-    }
-
-    /** Guards the tree of resources and the control calls of one device. The packet path never takes it. */
-    Object lock() {
-        return parent == null ? lock : parent.lock();
-    }
-
-    /** Creates a child, unless this is closed. */
-    final <T extends Resource> T adopt(Supplier<T> factory) {
-        synchronized (lock()) {
-            requireOpen();
-            T child = factory.get();
-            children.add(child);
-            return child;
-        }
+    Resource(Driver driver, VerbsObject object) {
+        this.driver = driver;
+        this.object = object;
     }
 
     final boolean isClosed() {
-        return closed;
+        return object.isClosed();
     }
 
     final void requireOpen() {
-        if (closed) {
-            throw new IllegalStateException("the " + kind + " is closed");
-        }
+        object.requireOpen();
     }
 
-    final void closeWithChildren(Runnable release) {
-        synchronized (lock()) {
-            if (closed) {
-                return;
-            }
-            if (users > 0) {
-                throw new IllegalStateException("the " + kind + " is still in use: close its QPs first");
-            }
-            List<Resource> usersFirst = new ArrayList<>(children);
-            usersFirst.sort(
-                    Comparator.comparing(child -> !(child instanceof ProtectionDomain || child instanceof QueuePair)));
-            try {
-                CloseHelper.closeAll(usersFirst);
-            } finally {
-                closed = true;
-                if (parent != null) {
-                    parent.children.remove(this);
-                }
-                release.run();
-            }
-        }
+    /** Runs a verb on the engine's thread, unless this object is closed. */
+    final <T> T call(Supplier<T> verb) {
+        requireOpen();
+        return driver.call(() -> {
+            requireOpen();
+            return verb.get();
+        });
     }
 
+    final void run(Runnable verb) {
+        call(() -> {
+            verb.run();
+            return this;
+        });
+    }
+
+    final boolean waitUntil(BooleanSupplier condition, Duration timeout) throws InterruptedException {
+        requireOpen();
+        return driver.await(condition, TimeUnit.NANOSECONDS.convert(timeout));
+    }
+
+    /** Closes this object, and all that was created from it. Closing it again does nothing. */
     @Override
-    public abstract void close();
+    public void close() {
+        closeBy(object::close);
+    }
+
+    final void closeBy(Runnable verb) {
+        try {
+            run(verb);
+        } catch (IllegalStateException e) {
+            if (!object.isClosed()) {
+                throw e;
+            }
+        }
+    }
 }

@@ -9,6 +9,8 @@ import org.jroce.core.wire.Service;
 import org.jroce.transport.queue.PostRecord;
 import org.jroce.transport.queue.Verb;
 import org.jroce.transport.queue.WorkRequest;
+import org.jroce.verbs.internal.core.Arguments;
+import org.jroce.verbs.internal.core.Pd;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -169,7 +171,7 @@ public final class SendRequest {
         return inlineLength;
     }
 
-    void requireFit(Service service, ProtectionDomain domain) {
+    void requireFit(Service service, Pd pd) {
         if (!verb.canBeSentOn(service)) {
             throw new IllegalArgumentException("a " + service + " QP cannot " + verb);
         }
@@ -178,7 +180,7 @@ public final class SendRequest {
         }
         if (destination != null) {
             destination.requireOpen();
-            if (!destination.domain.equals(domain)) {
+            if (!destination.ah.pd.equals(pd)) {
                 throw new IllegalArgumentException("the address handle belongs to another protection domain");
             }
         }
@@ -200,7 +202,7 @@ public final class SendRequest {
         record.putLong(index + PostRecord.SWAP_OR_ADD, swapOrAdd);
         record.putLong(index + PostRecord.COMPARE, compare);
         if (destination != null) {
-            record.putInt(index + PostRecord.ADDRESS_HANDLE, destination.number);
+            record.putInt(index + PostRecord.ADDRESS_HANDLE, destination.ah.number);
             record.putInt(index + PostRecord.REMOTE_QPN, remoteQpn);
         }
         if (inlineLength > 0) {

@@ -1,9 +1,8 @@
 package org.jroce.verbs;
 
-import org.jroce.transport.memory.Domain;
 import org.jroce.transport.queue.PostRecord;
 import org.jroce.transport.queue.QueueShape;
-import org.jroce.transport.queue.ReceiveQueue;
+import org.jroce.verbs.internal.core.Srq;
 
 /**
  * Receive requests for many QPs to draw on. Each completes on the receive CQ of the QP that took it. When a QP fails,
@@ -11,22 +10,16 @@ import org.jroce.transport.queue.ReceiveQueue;
  * are as thread-safe as the device.
  */
 public final class SharedReceiveQueue extends Resource {
-    final ProtectionDomain domain;
-    private final Device device;
-    final ReceiveQueue queue;
-    private final int number;
-    private final int depth;
+    final Srq srq;
+
     private final Poster poster;
 
-    SharedReceiveQueue(ProtectionDomain domain, QueueShape shape) {
-        super(domain, "shared receive queue");
-        this.domain = domain;
-        this.device = domain.device;
-        this.depth = shape.depth();
-        this.queue = new ReceiveQueue(shape, new Domain(device.engine.regions(), domain.id));
-        this.number =
-                device.control(domain, () -> device.engine.sharedReceiveQueues().add(queue));
-        this.poster = new Poster(device, queue.requests(), "shared receive queue", PostRecord.TYPE_SRQ, number, shape);
+    SharedReceiveQueue(Device device, Srq srq, QueueShape shape) {
+        super(device.driver, srq);
+        this.srq = srq;
+        this.poster = new Poster(
+                device, srq.queue.requests(), "shared receive queue", PostRecord.TYPE_SRQ, srq.number, shape);
+        srq.setOwner((type, message) -> device.raise(type, this, message));
     }
 
     /**
@@ -39,20 +32,20 @@ public final class SharedReceiveQueue extends Resource {
         poster.post(request);
     }
 
-    /** Asks for one {@link AsyncEvent} when a message next leaves fewer than this many requests. 0 asks for none. */
-    public void armLimit(int requests) {
-        Arguments.range("the limit", requests, 0, depth);
-        String message = "fewer than " + requests + " receive requests are left";
-        device.command(
-                this,
-                () -> queue.armLimit(
-                        requests, () -> device.raise(AsyncEvent.Kind.SHARED_RECEIVE_QUEUE_LOW, this, message)));
+    /** Queues several requests, as {@link QueuePair#post(ReceiveRequest...)} does. */
+    public void post(ReceiveRequest... chain) {
+        requireOpen();
+        poster.post(chain);
     }
 
-    /** @throws IllegalStateException while a QP still uses it */
+    /** Asks for one {@link AsyncEvent} when a message next leaves fewer than this many requests. 0 asks for none. */
+    public void armLimit(int requests) {
+        run(() -> srq.armLimit(requests));
+    }
+
+    /** Closes the queue. If QPs still use it, it goes on working, and closes with the last of them. */
     @Override
     public void close() {
-        closeWithChildren(() ->
-                device.command(device, () -> device.engine.sharedReceiveQueues().remove(number)));
+        closeBy(srq::closeWhenUnused);
     }
 }

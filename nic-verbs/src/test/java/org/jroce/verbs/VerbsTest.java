@@ -170,7 +170,6 @@ class VerbsTest {
         assertThat(event.kind()).isEqualTo(AsyncEvent.Kind.SHARED_RECEIVE_QUEUE_LOW);
         assertThat(event.source()).isSameAs(shared);
         assertThatThrownBy(() -> healthy.post(new ReceiveRequest())).hasMessageContaining("shared queue");
-        assertThatThrownBy(shared::close).hasMessageContaining("still in use");
     }
 
     @Test
@@ -254,7 +253,7 @@ class VerbsTest {
         assertThatThrownBy(() -> near.domain.createQueuePair(
                         QueuePairOptions.builder(far.cq).build()))
                 .hasMessageContaining("another device");
-        assertThatThrownBy(near.cq::close).hasMessageContaining("still in use");
+
         assertThatThrownBy(() -> near.qp.post(new SendRequest().inline(new byte[65])))
                 .hasMessageContaining("takes 64");
         assertThatThrownBy(

@@ -78,6 +78,10 @@ public final class VirtualPair {
         }
     }
 
+    public static Engine engineOf(Device device) {
+        return device.engine;
+    }
+
     public long count(int side, String counter) {
         return devices.get(side).counters().get(counter);
     }

@@ -43,7 +43,7 @@ final class CmQpAttributes {
                     : attributes
                             .with(
                                     QpAttribute.MAX_DEST_RD_ATOMIC,
-                                    agreed.responder().maxFetches())
+                                    agreed.responder().responderResources())
                             .with(QpAttribute.MIN_RNR_TIMER, agreed.responder().rnrTimerCode());
         }
         if (state != QpState.RTS) {
@@ -57,7 +57,7 @@ final class CmQpAttributes {
                         .with(QpAttribute.TIMEOUT, id.options.ackTimeoutCode.orElse(requester.timeoutCode()))
                         .with(QpAttribute.RETRY_CNT, requester.retries())
                         .with(QpAttribute.RNR_RETRY, requester.rnrRetries())
-                        .with(QpAttribute.MAX_QP_RD_ATOMIC, requester.maxFetches());
+                        .with(QpAttribute.MAX_QP_RD_ATOMIC, requester.initiatorDepth());
     }
 
     private static QpAttributes onPort() {

@@ -2,6 +2,7 @@ package org.jroce.fabric.host;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.List;
 import java.util.random.RandomGenerator;
 import org.agrona.DirectBuffer;
 import org.agrona.collections.Int2ObjectHashMap;
@@ -18,12 +19,16 @@ import org.jroce.fabric.cable.Wire;
 import org.jroce.fabric.clock.Event;
 import org.jroce.fabric.clock.EventQueue;
 import org.jroce.transport.engine.Engine;
+import org.jroce.transport.engine.EngineMode;
 import org.jroce.transport.engine.PfcSettings;
 import org.jroce.transport.engine.QpnRange;
 import org.jroce.transport.qp.NicSettings;
 import org.jroce.transport.queue.CompletionRing;
 import org.jroce.transport.queue.Status;
 import org.jroce.transport.queue.Verb;
+import org.jroce.verbs.internal.core.Context;
+import org.jroce.verbs.internal.core.Cq;
+import org.jroce.verbs.internal.core.Pd;
 
 /** Runs an engine whenever a frame or a work request has come, its wire is free again, or one of its timers is due. */
 public final class Host extends Event {
@@ -37,9 +42,8 @@ public final class Host extends Event {
     private static final int COMPLETIONS = 2 * QpPair.MAX_DEPTH + 16;
 
     final Engine engine;
-    final CompletionRing completions = new CompletionRing(COMPLETIONS, () -> {
-        throw new IllegalStateException("a simulated host's completion queue overran");
-    });
+    final Pd pd;
+    final Cq cq;
     final Int2ObjectHashMap<QpPair> pairs = new Int2ObjectHashMap<>();
 
     private final int number;
@@ -71,11 +75,18 @@ public final class Host extends Event {
         this.engine = new Engine(
                 new NicSettings(settings.dcqcn(), wire.rateBps(), false, frameNs, settings.windowPackets(), 1),
                 new PfcSettings(settings.pfcPriorities(), mac(), settings.stormNs()),
+                EngineMode.PLAIN,
                 link,
                 QPNS,
                 events::nowNs,
                 random,
                 null);
+        Context context = new Context(engine, settings.pathMtuBytes(), List::of);
+        this.pd = new Pd(context);
+        this.cq = new Cq(context, CompletionRing.allocate(COMPLETIONS));
+        cq.setOwner((type, message) -> {
+            throw new IllegalStateException("a simulated host's completion queue overran");
+        });
     }
 
     /** Any value for an address that is no host's. */
@@ -118,8 +129,8 @@ public final class Host extends Event {
     protected void fire() {
         posted = false;
         engine.doWork();
-        while (completions.ring().size() > 0) {
-            completions.ring().read(completionHandler);
+        while (cq.ring.ring().size() > 0) {
+            cq.ring.ring().read(completionHandler);
         }
         if (!posted) {
             // All that a deadline can lead to is a frame, so it may as well wait for the wire.

@@ -10,26 +10,26 @@ import org.jroce.core.observe.Counter;
 import org.jroce.core.wire.Route;
 import org.jroce.core.wire.Service;
 import org.jroce.fabric.clock.EventQueue;
+import org.jroce.transport.cm.NegotiatedParameters;
 import org.jroce.transport.memory.HollowMemory;
 import org.jroce.transport.memory.Memory;
-import org.jroce.transport.memory.Region;
 import org.jroce.transport.memory.Rights;
-import org.jroce.transport.qp.QpConfig;
 import org.jroce.transport.qp.QpConnection;
 import org.jroce.transport.qp.RateLimiter;
 import org.jroce.transport.queue.PostRecord;
 import org.jroce.transport.queue.QueueShape;
 import org.jroce.transport.queue.Verb;
 import org.jroce.transport.queue.WorkRequest;
-import org.jroce.transport.rc.RcQueuePair;
 import org.jroce.transport.rc.RequesterPolicy;
 import org.jroce.transport.rc.ResponderPolicy;
+import org.jroce.verbs.internal.core.Mr;
+import org.jroce.verbs.internal.core.Qp;
+import org.jroce.verbs.internal.core.QpAttributes;
 
 /** Two connected RC QPs that move messages from one host to another, as an application at each end would use them. */
 public final class QpPair {
     public static final int MAX_DEPTH = 128;
 
-    private static final int DOMAIN = 1;
     private static final int ALL_RIGHTS = Rights.LOCAL_WRITE | Rights.REMOTE_WRITE | Rights.REMOTE_READ;
     private static final int RNR_TIMER_CODE = 1;
     private static final int RECORD_BYTES = PostRecord.HEADER_LENGTH + PostRecord.ENTRY_LENGTH;
@@ -57,7 +57,7 @@ public final class QpPair {
         void onFailed(String reason);
     }
 
-    private record End(Host host, RcQueuePair qp, Region region) {}
+    private record End(Host host, Qp qp, Mr mr) {}
 
     private final Op op;
     private final Listener listener;
@@ -79,18 +79,17 @@ public final class QpPair {
     }
 
     private End open(Host host, int sends, int receives, Memory memory) {
-        RcQueuePair qp = (RcQueuePair) host.engine.createQueuePair(new QpConfig(
+        Qp qp = new Qp(
+                host.pd,
                 Service.RC,
-                DOMAIN,
-                host.completions,
-                host.completions,
-                new QueueShape(sends, 1, 0),
-                new QueueShape(receives, 1, 0),
+                host.cq,
+                host.cq,
                 null,
-                (cause, reason) -> {}));
-        qp.toInit(ALL_RIGHTS);
-        host.pairs.put(qp.qpn(), this);
-        return new End(host, qp, host.engine.regions().register(DOMAIN, ALL_RIGHTS, memory));
+                new QueueShape(sends, 1, 0),
+                new QueueShape(receives, 1, 0));
+        qp.modify(QpAttributes.toInit(Service.RC, ALL_RIGHTS));
+        host.pairs.put(qp.context.qpn(), this);
+        return new End(host, qp, new Mr(host.pd, ALL_RIGHTS, memory));
     }
 
     private static void connect(End own, End peer, Marking marking, int depth) {
@@ -98,12 +97,11 @@ public final class QpPair {
         int pathMtuBytes =
                 Math.min(settings.pathMtuBytes(), peer.host.settings().pathMtuBytes());
         Route route = marking.applyTo(own.host.routeTo(peer.host));
-        own.qp.toReadyToReceive(
-                new QpConnection(route, peer.qp.qpn(), 0, pathMtuBytes, marking.trafficClass()),
-                new ResponderPolicy(RNR_TIMER_CODE, depth, true));
-        own.qp.toReadyToSend(
+        own.qp.connect(new NegotiatedParameters(
+                new QpConnection(route, peer.qp.context.qpn(), 0, pathMtuBytes, marking.trafficClass()),
                 0,
-                new RequesterPolicy(settings.timeoutCode(), settings.retries(), RequesterPolicy.RNR_FOR_EVER, depth));
+                new ResponderPolicy(RNR_TIMER_CODE, depth, true),
+                new RequesterPolicy(settings.timeoutCode(), settings.retries(), RequesterPolicy.RNR_FOR_EVER, depth)));
     }
 
     /** There must be fewer than its depth in flight. */
@@ -128,16 +126,16 @@ public final class QpPair {
             own.host.engine.drainPosts();
         }
         MutableDirectBuffer record = ring.buffer();
-        record.putInt(index + PostRecord.QPN, own.qp.qpn());
+        record.putInt(index + PostRecord.QPN, own.qp.context.qpn());
         record.putShort(index + PostRecord.VERB, (short) verb.code());
         record.putShort(index + PostRecord.FLAGS, (short) flags);
         record.putLong(index + PostRecord.ID, id);
-        record.putLong(index + PostRecord.REMOTE_ADDRESS, peer.region.address());
-        record.putInt(index + PostRecord.REMOTE_KEY, peer.region.key());
+        record.putLong(index + PostRecord.REMOTE_ADDRESS, peer.mr.region().address());
+        record.putInt(index + PostRecord.REMOTE_KEY, peer.mr.region().key());
         int entry = index + PostRecord.HEADER_LENGTH;
-        record.putLong(entry + PostRecord.ENTRY_ADDRESS, own.region.address());
+        record.putLong(entry + PostRecord.ENTRY_ADDRESS, own.mr.region().address());
         record.putInt(entry + PostRecord.ENTRY_BYTES, bytes);
-        record.putInt(entry + PostRecord.ENTRY_LKEY, own.region.key());
+        record.putInt(entry + PostRecord.ENTRY_LKEY, own.mr.region().key());
         ring.commit(index);
         own.host.onPosted();
     }
@@ -148,7 +146,7 @@ public final class QpPair {
         }
         if (!succeeded) {
             failed = true;
-            listener.onFailed(Objects.requireNonNullElse(requester().qp.failure(), "its peer's QP failed"));
+            listener.onFailed(Objects.requireNonNullElse(requester().qp.context.failure(), "its peer's QP failed"));
         } else if (verb.isReceive()) {
             postReceive();
             listener.onArrived();
@@ -165,7 +163,7 @@ public final class QpPair {
     /** What DCQCN allows now, and at most the line rate. */
     public double rateBps() {
         return Math.min(
-                sender.qp.rateLimitBps(sender.host.engine.clockNs()),
+                sender.qp.context.rateLimitBps(sender.host.engine.clockNs()),
                 sender.host.wire().rateBps());
     }
 
@@ -183,15 +181,15 @@ public final class QpPair {
 
     /** Over both ends. */
     public long count(Counter counter) {
-        return sender.qp.probe().counters().get(counter)
-                + receiver.qp.probe().counters().get(counter);
+        return sender.qp.context.probe().counters().get(counter)
+                + receiver.qp.context.probe().counters().get(counter);
     }
 
     public void close() {
         for (End end : List.of(sender, receiver)) {
-            end.host.pairs.remove(end.qp.qpn());
-            end.host.engine.destroy(end.qp);
-            end.host.engine.regions().deregister(end.region);
+            end.host.pairs.remove(end.qp.context.qpn());
+            end.qp.close();
+            end.mr.close();
         }
     }
 
@@ -205,6 +203,6 @@ public final class QpPair {
     }
 
     private RateLimiter rateLimiter() {
-        return requireNonNull(sender.qp.peer()).rateLimiter();
+        return requireNonNull(sender.qp.context.peer()).rateLimiter();
     }
 }

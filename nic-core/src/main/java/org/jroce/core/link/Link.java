@@ -49,7 +49,7 @@ public interface Link extends AutoCloseable {
      */
     boolean flush(long nowNs);
 
-    /** Whether it joins packets into trains, which makes a long batch as cheap as a short one. */
+    /** Whether it joins packets for segmentation offload (GSO), which makes a long batch as cheap as a short one. */
     default boolean usesGso() {
         return false;
     }

@@ -1,12 +1,19 @@
 package org.jroce.core.link;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
-import org.agrona.DirectBuffer;
+import java.util.function.LongFunction;
+import org.agrona.MutableDirectBuffer;
+import org.agrona.collections.ArrayUtil;
 import org.agrona.concurrent.MessageHandler;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.agrona.concurrent.ringbuffer.OneToOneRingBuffer;
@@ -16,41 +23,50 @@ import org.jroce.core.observe.Counters;
 import org.jroce.core.wire.Frame;
 import org.jspecify.annotations.Nullable;
 
-/** One end of a lossless cable in memory. The two ends may belong to different threads. */
+/**
+ * A port of a lossless network in memory. Each port may belong to another thread. A sender has one ring for each port
+ * that it has sent to, so every ring has one writer and one reader.
+ */
 public final class MemoryLink implements Link {
     private static final int RING_BYTES = 1 << 20;
     private static final int FRAME_RECORD = 1;
 
-    private final Direction in;
-    private final Direction out;
-    private final Frame arriving;
+    private final LongFunction<@Nullable MemoryLink> portByMac;
+    private final Map<MemoryLink, Cable> outputs = new IdentityHashMap<>();
     private final Frame leaving = new Frame(ByteBuffer.allocateDirect(Frame.MAX_BYTES));
-    private final MessageHandler reader = this::onRecord;
+    private final AtomicBoolean woken = new AtomicBoolean();
+    private volatile Cable[] inputs = {};
+    private volatile @Nullable Thread sleeper;
+    private volatile boolean closed;
     private Consumer<Frame> handler = frame -> {};
-    private boolean leavingIsStuck;
-    private boolean committedSinceFlush;
+    /** The cable of the frame that was committed last. */
+    private @Nullable Cable output;
 
-    private MemoryLink(Direction in, Direction out) {
-        this.in = in;
-        this.out = out;
-        this.arriving = new Frame(in.storage);
+    private boolean leavingIsStuck;
+    private boolean wroteSinceWake;
+
+    /** @param portByMac finds the port of a destination MAC address; a frame for which there is none is dropped */
+    public MemoryLink(LongFunction<@Nullable MemoryLink> portByMac) {
+        this.portByMac = portByMac;
     }
 
     /** The two ends of a new cable. */
     public static List<MemoryLink> pair() {
-        Direction forth = new Direction();
-        Direction back = new Direction();
-        return List.of(new MemoryLink(back, forth), new MemoryLink(forth, back));
+        MemoryLink[] ends = new MemoryLink[2];
+        ends[0] = new MemoryLink(mac -> ends[1]);
+        ends[1] = new MemoryLink(mac -> ends[0]);
+        return List.of(ends);
     }
 
+    /** Each sender may deliver up to the limit, so that a fast sender cannot starve a slow one. */
     @Override
     public int receive(Consumer<Frame> handler, int maxFrames) {
         this.handler = handler;
-        return in.ring.read(reader, maxFrames);
-    }
-
-    private void onRecord(int type, DirectBuffer buffer, int index, int length) {
-        handler.accept(arriving.moveTo(index, length, length));
+        int frames = 0;
+        for (Cable input : inputs) {
+            frames += input.ring.read(input, maxFrames);
+        }
+        return frames;
     }
 
     @Override
@@ -60,15 +76,31 @@ public final class MemoryLink implements Link {
 
     @Override
     public void commit(Frame frame) {
+        MemoryLink receiver = portByMac.apply(frame.bytes().getLong(0, ByteOrder.BIG_ENDIAN) >>> Short.SIZE);
+        if (receiver == null) {
+            return;
+        }
+        if (output == null || !output.receiver().equals(receiver)) {
+            wakeReceiver();
+            output = outputs.computeIfAbsent(receiver, MemoryLink::newInput);
+        }
         leavingIsStuck = true;
         unstick();
     }
 
+    private synchronized Cable newInput() {
+        Cable cable = new Cable();
+        inputs = ArrayUtil.add(inputs, cable);
+        return cable;
+    }
+
     private boolean unstick() {
-        leavingIsStuck &= !out.readerHasClosed;
-        if (leavingIsStuck && out.ring.write(FRAME_RECORD, leaving.bytes(), 0, leaving.storedLength())) {
-            leavingIsStuck = false;
-            committedSinceFlush = true;
+        if (leavingIsStuck) {
+            Cable cable = requireNonNull(output);
+            // Frames for a closed port are lost, as they are for a host that has died.
+            leavingIsStuck = !cable.receiver().closed
+                    && !cable.ring.write(FRAME_RECORD, leaving.bytes(), 0, leaving.storedLength());
+            wroteSinceWake |= !leavingIsStuck;
         }
         return !leavingIsStuck;
     }
@@ -76,12 +108,16 @@ public final class MemoryLink implements Link {
     @Override
     public boolean flush(long nowNs) {
         boolean done = unstick();
-        if (committedSinceFlush) {
-            committedSinceFlush = false;
-            VarHandle.fullFence(); // Either we see the sleeper, or it sees our frames.
-            LockSupport.unpark(out.sleeper);
-        }
+        wakeReceiver();
         return done;
+    }
+
+    private void wakeReceiver() {
+        if (wroteSinceWake) {
+            wroteSinceWake = false;
+            VarHandle.fullFence(); // Either we see that the receiver sleeps, or the receiver sees our frames.
+            LockSupport.unpark(requireNonNull(output).receiver().sleeper);
+        }
     }
 
     /** Never: a full ring holds the sender back, so nothing can overrun. */
@@ -92,17 +128,21 @@ public final class MemoryLink implements Link {
 
     @Override
     public void await(long timeoutNs) {
-        in.sleeper = Thread.currentThread();
-        if (in.ring.size() == 0 && !in.woken.getAndSet(false)) {
+        sleeper = Thread.currentThread();
+        int waitingBytes = 0;
+        for (Cable input : inputs) {
+            waitingBytes += input.ring.size();
+        }
+        if (waitingBytes == 0 && !woken.getAndSet(false)) {
             LockSupport.parkNanos(timeoutNs);
         }
-        in.sleeper = null;
+        sleeper = null;
     }
 
     @Override
     public void wake() {
-        in.woken.set(true);
-        LockSupport.unpark(in.sleeper);
+        woken.set(true);
+        LockSupport.unpark(sleeper);
     }
 
     @Override
@@ -112,14 +152,22 @@ public final class MemoryLink implements Link {
 
     @Override
     public void close() {
-        in.readerHasClosed = true; // Frames for it are now lost, as they are for a host that has died.
+        closed = true;
     }
 
-    private static final class Direction {
+    /** The frames from one sender to this port. */
+    private final class Cable implements MessageHandler {
         final ByteBuffer storage = ByteBuffer.allocateDirect(RING_BYTES + RingBufferDescriptor.TRAILER_LENGTH);
         final RingBuffer ring = new OneToOneRingBuffer(new UnsafeBuffer(storage));
-        final AtomicBoolean woken = new AtomicBoolean();
-        volatile @Nullable Thread sleeper;
-        volatile boolean readerHasClosed;
+        final Frame arriving = new Frame(storage);
+
+        MemoryLink receiver() {
+            return MemoryLink.this;
+        }
+
+        @Override
+        public void onMessage(int type, MutableDirectBuffer buffer, int index, int length) {
+            handler.accept(arriving.moveTo(index, length, length));
+        }
     }
 }

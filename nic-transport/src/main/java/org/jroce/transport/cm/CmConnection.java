@@ -34,23 +34,23 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CmConnection extends CmId {
     private final Req request;
-    private @Nullable ConnectionParameters proposal;
+    private @Nullable ConnectionParameters parameters;
     private @Nullable QpOffer peerOffer;
 
     /** The active end. */
-    CmConnection(CmContext context, Route route, int port, ConnectionParameters proposal) {
-        super(context, route, ServiceId.of(proposal.qp().service(), port), CmState.REQ_SENT);
-        RequesterPolicy requester = proposal.requester();
-        this.proposal = proposal;
-        this.trafficClass = proposal.trafficClass();
+    CmConnection(CmContext context, Route route, int port, ConnectionParameters parameters) {
+        super(context, route, ServiceId.of(parameters.qp().service(), port), CmState.REQ_SENT);
+        RequesterPolicy requester = parameters.requester();
+        this.parameters = parameters;
+        this.trafficClass = parameters.trafficClass();
         this.transactionId = context.newTransactionId();
-        this.retransmission = proposal.retransmission();
+        this.retransmission = parameters.retransmission();
         this.request = new Req(
                 localId,
                 serviceId,
-                proposal.qp().service(),
-                offer(proposal, proposal.responder().maxFetches(), requester.maxFetches()),
-                proposal.pathMtuBytes(),
+                parameters.qp().service(),
+                offer(parameters, parameters.responder().responderResources(), requester.initiatorDepth()),
+                parameters.pathMtuBytes(),
                 requester.retries(),
                 new Req.Path(
                         route.localGid(),
@@ -61,7 +61,7 @@ public final class CmConnection extends CmId {
                         route.vlan() == null ? 0 : route.vlan().priority(),
                         requester.timeoutCode()),
                 retransmission,
-                withAddresses(proposal));
+                withAddresses(parameters));
         sendUntilAnswered(request);
     }
 
@@ -91,9 +91,9 @@ public final class CmConnection extends CmId {
         return peerOffer == null ? 0 : peerOffer.guid();
     }
 
-    /** The terms that this proposal leads to, once the peer has made its offer. */
-    public NegotiatedParameters agreement(ConnectionParameters own) {
-        return agreement(own, requireNonNull(peerOffer), route);
+    /** Combines our parameters with those in the peer's REQ or REP, which must have come. */
+    public NegotiatedParameters negotiate(ConnectionParameters own) {
+        return negotiate(own, requireNonNull(peerOffer), route);
     }
 
     /** Tells the peer that the active end's QP is ready. */
@@ -113,11 +113,12 @@ public final class CmConnection extends CmId {
         if (state() != CmState.REQ_RECEIVED) {
             return; // The peer has given up, and the state says so.
         }
-        proposal = own;
+        parameters = own;
         retransmission = own.retransmission();
         int responderResources =
-                Math.min(own.responder().maxFetches(), request.qp().initiatorDepth());
-        int initiatorDepth = Math.min(own.requester().maxFetches(), request.qp().responderResources());
+                Math.min(own.responder().responderResources(), request.qp().initiatorDepth());
+        int initiatorDepth =
+                Math.min(own.requester().initiatorDepth(), request.qp().responderResources());
         if (bringUpQp(own, request.qp(), route.fromUdpPort(udpSourcePort))) {
             enter(CmState.REP_SENT);
             own.qp().onNextPacket(this::establishPassively);
@@ -179,10 +180,10 @@ public final class CmConnection extends CmId {
             peerData = rep.privateData();
             if (context.table.disconnectStale(rep.qp())) {
                 refuse(RejectReason.STALE_CONNECTION, PrivateData.NONE, this + " answered with a QP that is in use");
-            } else if (bringUpQp(requireNonNull(proposal), rep.qp(), route)) {
+            } else if (bringUpQp(requireNonNull(parameters), rep.qp(), route)) {
                 learnPeerQp(rep.qp());
                 enter(CmState.REP_RECEIVED);
-                if (!proposal.qp().establishesByItself()) {
+                if (!parameters.qp().establishesByItself()) {
                     establish();
                 }
             }
@@ -195,6 +196,7 @@ public final class CmConnection extends CmId {
         }
     }
 
+    /** An MRA delays the next resend by the time that it names (IBA 12.9.8.5). */
     private void onMra(Mra mra) {
         if (state() == (mra.subject() == Subject.REQ ? CmState.REQ_SENT : CmState.REP_SENT)) {
             waitForAnswer(CmMessage.timeoutNs(mra.serviceTimeoutCode()));
@@ -212,8 +214,8 @@ public final class CmConnection extends CmId {
     }
 
     private void onDreq(Dreq dreq, long theirTransactionId) {
-        if (proposal != null && dreq.receiverQpn() == proposal.qp().qpn() && state() != CmState.REQ_SENT) {
-            // If it crossed our own DREQ, the QP has been let go, and may be another connection's by now.
+        if (parameters != null && dreq.receiverQpn() == parameters.qp().qpn() && state() != CmState.REQ_SENT) {
+            // If it crossed our own DREQ, the QP was stopped already, and may belong to another connection by now.
             if (state() != CmState.DREQ_SENT) {
                 stopQp("the peer disconnected");
             }
@@ -235,28 +237,29 @@ public final class CmConnection extends CmId {
     @Override
     void onNoAnswer(CmFailure failure) {
         if (state() == CmState.DREQ_SENT) {
-            enter(CmState.CLOSED); // With or without the peer.
+            enter(CmState.CLOSED); // The connection ends even if the peer never answers.
         } else {
             stopQp(failure.message());
             refuse(RejectReason.TIMEOUT, PrivateData.NONE, failure.message());
         }
     }
 
-    private NegotiatedParameters agreement(ConnectionParameters own, QpOffer peer, Route dataRoute) {
-        // Each end sends from the PSN that the other announced, and waits after RNR NAKs as often as the other said.
+    private NegotiatedParameters negotiate(ConnectionParameters own, QpOffer peer, Route dataRoute) {
+        // Each end sends from the PSN that the other announced, and waits after RNR NAKs as often as the other said
+        // (IBA 12.7.31, 12.7.39).
         QpConnection connection =
                 new QpConnection(dataRoute, peer.qpn(), own.startingPsn(), request.pathMtuBytes(), trafficClass);
         RequesterPolicy requester = new RequesterPolicy(
                 request.path().ackTimeoutCode(),
                 request.retries(),
                 peer.rnrRetries(),
-                // With none allowed a READ still leaves, and earns a NAK instead of an endless wait.
-                Math.max(1, Math.min(own.requester().maxFetches(), peer.responderResources())));
+                // If the peer allows none, a READ is still sent, so that it fails with a NAK and does not hang.
+                Math.max(1, Math.min(own.requester().initiatorDepth(), peer.responderResources())));
         return new NegotiatedParameters(connection, peer.startingPsn(), own.responder(), requester);
     }
 
     private boolean bringUpQp(ConnectionParameters own, QpOffer peer, Route dataRoute) {
-        boolean ready = own.qp().bringUp(agreement(own, peer, dataRoute));
+        boolean ready = own.qp().bringUp(negotiate(own, peer, dataRoute));
         if (!ready) {
             refuse(RejectReason.NO_QP, PrivateData.NONE, "the QP left state INIT while it was being connected");
         }
@@ -271,8 +274,8 @@ public final class CmConnection extends CmId {
 
     /** A QP that never left INIT is left alone, and can try again. */
     private void stopQp(String reason) {
-        if (proposal != null && state() != CmState.REQ_SENT) {
-            proposal.qp().stop(reason);
+        if (parameters != null && state() != CmState.REQ_SENT) {
+            parameters.qp().stop(reason);
         }
     }
 
@@ -280,8 +283,8 @@ public final class CmConnection extends CmId {
         Subject subject = state() == CmState.REQ_RECEIVED
                 ? Subject.REQ
                 : reason == RejectReason.TIMEOUT ? Subject.OTHER : Subject.REP;
-        lastWord = new Rej(localId, remoteId, subject, reason, context.guid, privateData);
-        send(lastWord);
+        finalAnswer = new Rej(localId, remoteId, subject, reason, context.guid, privateData);
+        send(finalAnswer);
         fail(CmFailure.local(explanation));
     }
 

@@ -36,9 +36,9 @@ public abstract sealed class CmId permits CmConnection, CmLookup {
     int peerQpn;
     PrivateData peerData = PrivateData.NONE;
 
-    /** What a repeated request gets after we have forgotten the rest. */
+    /** The answer to send again if the request is repeated after this ID has closed. */
     @Nullable
-    CmMessage lastWord;
+    CmMessage finalAnswer;
 
     /** Null at the active end. */
     CmTable.@Nullable RequestName requestName;
@@ -121,9 +121,9 @@ public abstract sealed class CmId permits CmConnection, CmLookup {
     }
 
     /** The private data of the request that begins it. */
-    final PrivateData withAddresses(ConnectionParameters proposal) {
-        int sourcePort = proposal.sourcePort() == 0 ? context.newSourcePort() : proposal.sourcePort();
-        return new IpCmHeader(route.localGid(), sourcePort, route.remoteGid()).followedBy(proposal.privateData());
+    final PrivateData withAddresses(ConnectionParameters parameters) {
+        int sourcePort = parameters.sourcePort() == 0 ? context.newSourcePort() : parameters.sourcePort();
+        return new IpCmHeader(route.localGid(), sourcePort, route.remoteGid()).followedBy(parameters.privateData());
     }
 
     final void enter(CmState next) {

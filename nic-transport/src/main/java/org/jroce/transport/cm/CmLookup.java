@@ -13,12 +13,12 @@ public final class CmLookup extends CmId {
     private int peerQkey;
 
     /** The end that asks. */
-    CmLookup(CmContext context, Route route, int port, ConnectionParameters proposal) {
+    CmLookup(CmContext context, Route route, int port, ConnectionParameters parameters) {
         super(context, route, ServiceId.of(Service.UD, port), CmState.REQ_SENT);
-        this.trafficClass = proposal.trafficClass();
+        this.trafficClass = parameters.trafficClass();
         this.transactionId = context.newTransactionId();
-        this.retransmission = proposal.retransmission();
-        sendUntilAnswered(new SidrReq(localId, serviceId, withAddresses(proposal)));
+        this.retransmission = parameters.retransmission();
+        sendUntilAnswered(new SidrReq(localId, serviceId, withAddresses(parameters)));
     }
 
     /** The end that answers. */
@@ -55,6 +55,7 @@ public final class CmLookup extends CmId {
         switch (state()) {
             case REQ_RECEIVED -> reject(PrivateData.NONE);
             case REQ_SENT -> fail(CmFailure.local("the attempt was given up"));
+            case CLOSED -> {}
             default -> enter(CmState.CLOSED);
         }
     }
@@ -76,8 +77,8 @@ public final class CmLookup extends CmId {
 
     @Override
     void onRepeatedRequest() {
-        if (lastWord != null) {
-            send(lastWord);
+        if (finalAnswer != null) {
+            send(finalAnswer);
         }
     }
 
@@ -87,7 +88,7 @@ public final class CmLookup extends CmId {
     }
 
     private void answer(SidrRep answer) {
-        lastWord = answer;
+        finalAnswer = answer;
         send(answer);
     }
 }

@@ -2,7 +2,7 @@ package org.jroce.transport.cm;
 
 import org.jroce.core.wire.Service;
 
-/** The QP that a connection is for, as the connection manager sees it. Its owner makes the changes of state. */
+/** The local QP of a connection, as the connection manager sees it. The verbs layer changes the QP's state. */
 public interface CmQp {
     Service service();
 
@@ -10,15 +10,15 @@ public interface CmQp {
 
     boolean usesSrq();
 
-    /** Takes the QP to RTS, or says that it is no longer in a state that allows it. */
-    boolean bringUp(NegotiatedParameters agreement);
+    /** Takes the QP from INIT to RTS. Returns false if the QP is no longer in INIT. */
+    boolean bringUp(NegotiatedParameters negotiated);
 
-    /** Whether the owner takes its time over that, and calls {@link CmConnection#establish} when it is done. */
+    /** Whether the application changes the QP's state itself, and then calls {@link CmConnection#establish}. */
     boolean establishesByItself();
 
     /** Runs an action once, when a packet first reaches the QP. */
-    void onNextPacket(Runnable action);
+    default void onNextPacket(Runnable action) {}
 
     /** The connection is over. */
-    void stop(String reason);
+    default void stop(String reason) {}
 }

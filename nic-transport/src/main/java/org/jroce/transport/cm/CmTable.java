@@ -31,7 +31,7 @@ final class CmTable {
     private final NanoClock clock;
     private final RandomGenerator random;
 
-    /** 0 until the first ID, which is random so that a restarted program does not repeat its forerunner's. */
+    /** 0 until the first ID, which is random so that a restarted program does not use the same IDs again. */
     private int idCursor;
 
     /** A repeated request has the same transaction ID. A new one may well have the same communication ID. */
@@ -41,12 +41,12 @@ final class CmTable {
         }
     }
 
-    /** @param lastWord what a late copy of the request is answered with, if anything */
-    record Ended(@Nullable CmMessage lastWord, long expiryNs) {}
+    /** @param finalAnswer what a late copy of the request is answered with, if anything */
+    record Ended(@Nullable CmMessage finalAnswer, long expiryNs) {}
 
     private record QpName(long guid, int qpn) {}
 
-    /** IDs start with the top byte of the device's QP numbers, so those of devices on one interface never meet. */
+    /** IDs start with the top byte of the device's QP numbers, so devices on one interface never use the same ID. */
     CmTable(int firstQpn, NanoClock clock, RandomGenerator random) {
         this.idPrefix = firstQpn >>> 16 << 24;
         this.clock = clock;
@@ -83,7 +83,7 @@ final class CmTable {
         }
         RequestName request = id.requestName;
         if (request != null && byRequest.remove(request, id)) {
-            endedRequests.put(request, new Ended(id.lastWord, clock.nanoTime() + repeatsNs(id)));
+            endedRequests.put(request, new Ended(id.finalAnswer, clock.nanoTime() + repeatsNs(id)));
             if (endedRequests.size() > ENDED_REQUESTS_KEPT) {
                 endedRequests.remove(endedRequests.keySet().iterator().next());
             }
@@ -121,8 +121,8 @@ final class CmTable {
     }
 
     /**
-     * A QP is in one connection at a time. If we have another to this one, its owner has forgotten it without telling
-     * us, so it is ended. Returns whether that was so.
+     * A QP is in one connection at a time. If an older connection to the peer's QP exists, the peer has forgotten that
+     * connection, so it is ended. Returns whether there was one. See IBA 12.9.8.3.1.
      */
     boolean disconnectStale(QpOffer peer) {
         CmConnection stale = byPeerQp.remove(new QpName(peer.guid(), peer.qpn()));

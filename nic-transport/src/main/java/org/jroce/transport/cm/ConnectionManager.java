@@ -67,10 +67,10 @@ public final class ConnectionManager {
         return context.table.size() == 0;
     }
 
-    public CmId connect(Route route, int port, ConnectionParameters proposal) {
-        return proposal.qp().service() == Service.UD
-                ? new CmLookup(context, route, port, proposal)
-                : new CmConnection(context, route, port, proposal);
+    public CmId connect(Route route, int port, ConnectionParameters parameters) {
+        return parameters.qp().service() == Service.UD
+                ? new CmLookup(context, route, port, parameters)
+                : new CmConnection(context, route, port, parameters);
     }
 
     public void onPacket(Packet packet) {
@@ -96,6 +96,7 @@ public final class ConnectionManager {
         }
     }
 
+    /** QP 1 takes only datagrams with its well-known Q_Key (IBA C9-49). */
     private @Nullable Counter findFault(Packet packet) {
         if (packet.opcode() != Opcode.UD_SEND_ONLY) {
             return Counter.RX_WRONG_SERVICE;
@@ -117,8 +118,8 @@ public final class ConnectionManager {
             known.onRepeatedRequest();
         } else if (ended != null) {
             probe.count(Counter.CM_DUPLICATES);
-            if (ended.lastWord() != null) {
-                answer(back, mad, ended.lastWord());
+            if (ended.finalAnswer() != null) {
+                answer(back, mad, ended.finalAnswer());
             }
         } else if (request instanceof Req req) {
             onReq(back, mad, req);
@@ -127,6 +128,7 @@ public final class ConnectionManager {
         }
     }
 
+    /** The reasons for a REJ are those of IBA 12.6.7.2. */
     private void onReq(Route back, Mad mad, Req req) {
         Listener listener = ServiceId.isForDatagrams(req.serviceId()) ? null : listenerFor(req.serviceId(), back);
         IpCmHeader addresses = IpCmHeader.parse(req.privateData());

@@ -15,7 +15,7 @@ import org.jroce.transport.schedule.PacketSource;
 import org.jroce.transport.schedule.Scheduler;
 import org.jroce.transport.schedule.Transmitter;
 
-/** The sending side of QP 1. Nothing here is acknowledged, so the messages' senders see to lost ones themselves. */
+/** The sending side of QP 1. Nothing here is acknowledged, so each {@link CmId} resends its own lost messages. */
 final class ManagementQp {
     private static final int MAX_WAITING = 4096;
 

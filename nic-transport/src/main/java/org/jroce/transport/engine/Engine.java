@@ -1,5 +1,7 @@
 package org.jroce.transport.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import java.nio.ByteBuffer;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -48,7 +50,6 @@ public final class Engine implements Agent {
     /** Small, because an ACK or CNP waits while a batch goes through the kernel, at some 5 us a frame. */
     private static final int SEND_BATCH = 16;
 
-    private static final int TRAIN_BATCH = GsoBatch.MAX_PACKETS;
     private static final int RECEIVE_BATCH = 64;
     private static final int POST_RING_BYTES = 1 << 16;
 
@@ -63,8 +64,7 @@ public final class Engine implements Agent {
     private final Transmitter transmitter;
     private final Receiver receiver;
     private final FlowControl flowControl;
-    private final QpnRange qpns;
-    private final RandomGenerator random;
+
     private final AtomicLong busyPasses = new AtomicLong();
     private final StallMeter stalls = new StallMeter();
     private final RingBuffer posts = new ManyToOneRingBuffer(
@@ -72,16 +72,18 @@ public final class Engine implements Agent {
     private final MessageHandler postHandler = this::post;
     private final Consumer<Frame> frameHandler;
 
-    private @Nullable ExternalPosts guests;
+    private final @Nullable ExternalPosts externalPosts;
+    private final @Nullable ConnectionManager connectionManager;
+    private final boolean postsDuringPass;
+    private final boolean repliesBeforeAcks;
+
     private long nowNs;
     private boolean linkIsFull;
-    private boolean hasOtherPosters;
-    private boolean repliesBeforeAcks;
-    private long overrunsSeen;
 
     public Engine(
             NicSettings settings,
             PfcSettings pfc,
+            EngineMode mode,
             Link link,
             QpnRange qpns,
             NanoClock clock,
@@ -96,10 +98,13 @@ public final class Engine implements Agent {
             linePacer.setRate(settings.lineRateBps(), clock.nanoTime());
         }
         this.transmitter = new Transmitter(link, linePacer);
-        this.qpns = qpns;
-        this.random = random;
+        this.postsDuringPass = mode.postsDuringPass();
+        this.repliesBeforeAcks = mode.repliesBeforeAcks();
+        this.externalPosts = mode.externalPosts();
+        CmHost cmHost = mode.cmHost();
+        this.connectionManager = cmHost == null ? null : new ConnectionManager(nic, cmHost, qpns.first(), random);
         this.flowControl = new FlowControl(pfc, link, nic);
-        this.receiver = new Receiver(qps, nic.probe(), flowControl, link.carriesPayload());
+        this.receiver = new Receiver(qps, nic.probe(), flowControl, connectionManager, link.carriesPayload());
         this.frameHandler = this::onFrame;
     }
 
@@ -118,8 +123,8 @@ public final class Engine implements Agent {
             work += flowControl.beforeSending(nowNs) + send();
         }
         failQpsOfOverrunQueues();
-        if (guests != null) {
-            guests.afterPass();
+        if (externalPosts != null) {
+            externalPosts.afterPass();
         }
         if (work > 0) {
             busyPasses.setRelease(busyPasses.getPlain() + 1);
@@ -128,7 +133,7 @@ public final class Engine implements Agent {
     }
 
     private int takePosts() {
-        return posts.read(postHandler) + (guests == null ? 0 : guests.takePosts());
+        return posts.read(postHandler) + (externalPosts == null ? 0 : externalPosts.takePosts());
     }
 
     /** One read of a ring stops where the ring wraps, so it takes two to reach all that has been posted. */
@@ -139,30 +144,16 @@ public final class Engine implements Agent {
 
     /** A receive that was posted before the peer sent must be found, even if both happened during this pass. */
     private void onFrame(Frame frame) {
-        if (hasOtherPosters) {
+        if (postsDuringPass) {
             catchUpWithPosts();
         }
         receiver.onFrame(frame, nowNs);
     }
 
-    /** Says that posts may come from another thread while a pass runs. */
-    public void expectOtherPosters() {
-        hasOtherPosters = true;
-    }
-
-    public void host(ExternalPosts guests) {
-        this.guests = guests;
-    }
-
     private int send() {
-        int work = nic.scheduler().serve(transmitter, link.usesGso() ? TRAIN_BATCH : SEND_BATCH, nowNs);
+        int work = nic.scheduler().serve(transmitter, link.usesGso() ? GsoBatch.MAX_PACKETS : SEND_BATCH, nowNs);
         linkIsFull = !link.flush(nowNs);
         return work;
-    }
-
-    /** Has a pass send before it receives, so that the application can answer a message before its ACK leaves. */
-    public void sendRepliesBeforeAcks() {
-        repliesBeforeAcks = true;
     }
 
     /** How many passes have found work. Any thread may ask. */
@@ -173,11 +164,11 @@ public final class Engine implements Agent {
     /** Waits on the link, for a driver that has found nothing to do. */
     public void sleep(long timeoutNs) {
         long startNs = clock.nanoTime();
-        if (guests == null || guests.beforeSleep()) {
+        if (externalPosts == null || externalPosts.beforeSleep()) {
             link.await(timeoutNs);
         }
-        if (guests != null) {
-            guests.afterSleep();
+        if (externalPosts != null) {
+            externalPosts.afterSleep();
         }
         stalls.onSlept(Math.min(timeoutNs, clock.nanoTime() - startNs));
     }
@@ -186,11 +177,8 @@ public final class Engine implements Agent {
         return stalls;
     }
 
-    /** Until this is called, QP 1 does not exist. */
-    public ConnectionManager startConnectionManager(CmHost host) {
-        ConnectionManager manager = new ConnectionManager(nic, host, qpns.first(), random);
-        receiver.connectionManager = manager;
-        return manager;
+    public ConnectionManager connectionManager() {
+        return requireNonNull(connectionManager, "this engine has no connection manager");
     }
 
     public void forEachQueuePair(Consumer<QpContext> action) {
@@ -313,10 +301,9 @@ public final class Engine implements Agent {
 
     /** Done between passes, since a QP cannot be failed in the middle of completing a request. */
     private void failQpsOfOverrunQueues() {
-        Counters counters = nic.probe().counters();
-        if (counters.get(Counter.CQ_OVERRUNS) != overrunsSeen) {
+        // Failing a QP flushes its queues, which may overrun another CQ.
+        while (nic.takeCqOverrun()) {
             qps.forEach(QpContext::checkCompletionQueues);
-            overrunsSeen = counters.get(Counter.CQ_OVERRUNS);
         }
     }
 }

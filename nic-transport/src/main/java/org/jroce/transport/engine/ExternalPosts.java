@@ -1,15 +1,16 @@
 package org.jroce.transport.engine;
 
-/** Programs in other processes, each with a ring of posts of its own. The engine calls this on its own thread. */
+/** The rings through which other processes post work requests. The engine calls these methods on its own thread. */
 public interface ExternalPosts {
-    /** Hands what they have posted to {@link Engine#post}. Returns how many records there were. */
+    /** Hands each new record to {@link Engine#post}, and returns how many there were. */
     int takePosts();
 
-    /** Finishes the copies that were put off, and forgets what was read ahead. */
+    /** Finishes the copies to the processes' memory that were deferred, and forgets the bytes that were read ahead. */
     void afterPass();
 
-    /** Asks them to ring when they next post. Returns false if a post is there already. */
+    /** Asks each process to ring its doorbell when it next posts. Returns false if a post is there already. */
     boolean beforeSleep();
 
+    /** Tells the processes that they need not ring their doorbells. */
     void afterSleep();
 }

@@ -10,7 +10,10 @@ import org.jroce.transport.cm.ConnectionManager;
 import org.jroce.transport.qp.QpContext;
 import org.jspecify.annotations.Nullable;
 
-/** The checks on entry. A frame that fails one is counted and dropped in silence: nothing in it can be trusted. */
+/**
+ * The checks on entry. A frame that fails one is counted and dropped in silence: nothing in it can be trusted (IBA
+ * CA17-24).
+ */
 final class Receiver {
     private final QpTable qps;
     private final Probe probe;
@@ -19,10 +22,15 @@ final class Receiver {
     private final Packet packet = new Packet();
     private final Icrc icrc = new Icrc();
 
-    @Nullable
-    ConnectionManager connectionManager;
+    private final @Nullable ConnectionManager connectionManager;
 
-    Receiver(QpTable qps, Probe probe, FlowControl flowControl, boolean hasChecksums) {
+    Receiver(
+            QpTable qps,
+            Probe probe,
+            FlowControl flowControl,
+            @Nullable ConnectionManager connectionManager,
+            boolean hasChecksums) {
+        this.connectionManager = connectionManager;
         this.qps = qps;
         this.probe = probe;
         this.flowControl = flowControl;
@@ -56,6 +64,7 @@ final class Receiver {
         }
     }
 
+    /** See IBA CA17-22 for the ICRC, C9-36 for the transport version, and C9-43 for the P_Key. */
     private @Nullable Counter findFault() {
         if (!packet.isWhole()) {
             return Counter.RX_TRUNCATED;

@@ -15,8 +15,15 @@ public final class RegionTable {
     /** Addresses are made up, so that they tell a peer nothing about this process, and a seed replays them. */
     private long nextAddress = 1L << 32;
 
+    private int lastProtectionDomain;
+
     public RegionTable(RandomGenerator random) {
         this.random = random;
+    }
+
+    /** A number that no other protection domain of the device has. */
+    public int newProtectionDomain() {
+        return ++lastProtectionDomain;
     }
 
     public Region register(int protectionDomain, int rights, Memory memory) {

@@ -56,7 +56,10 @@ final class CnpSender extends PacketSource {
         return new Envelope(route.withVlanPriority(TrafficClass.priority(trafficClass)), trafficClass, UDP_SOURCE_PORT);
     }
 
-    /** Called before any PSN check: a packet that is dropped as early or duplicate crossed the same queues. */
+    /**
+     * Called before any PSN check: a packet that is dropped as early or duplicate crossed the same queues. A packet
+     * marked CE is answered by a CNP, and one CNP may stand for several marks (IBA CA17-44).
+     */
     void onData(Packet packet) {
         if (packet.isCongestionMarked()) {
             probe.congested(Counter.NP_ECN_MARKED_ROCE_PACKETS);

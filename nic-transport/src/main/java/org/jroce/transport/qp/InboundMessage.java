@@ -53,7 +53,7 @@ public final class InboundMessage {
         return verdict;
     }
 
-    /** Forgets a UC message that has lost a packet. Its receive request is kept for the next one. */
+    /** Forgets a UC message that has lost a packet. Its receive request is kept for the next one (IBA C9-224). */
     public void discard() {
         qp.probe().count(Counter.RX_UC_DISCARDED_BYTES, bytesPlaced);
         end();
@@ -76,6 +76,7 @@ public final class InboundMessage {
         }
     }
 
+    /** A message is one Only packet, or First, any number of Middles, and Last (IBA C9-81). */
     public Verdict checkOpcodeOrder(Opcode opcode) {
         if (inProgress == null) {
             return opcode.position().startsMessage() ? Verdict.ACCEPTED : Verdict.MISSING_FIRST;
@@ -85,6 +86,7 @@ public final class InboundMessage {
         return continues ? Verdict.ACCEPTED : Verdict.MISSING_LAST;
     }
 
+    /** The operation must be supported, and enabled on this QP (IBA C9-82 to C9-84). */
     private Verdict checkOperation(Opcode opcode) {
         return switch (opcode.operation()) {
             case SEND -> Verdict.ACCEPTED;
@@ -101,6 +103,7 @@ public final class InboundMessage {
         return Verdict.ACCEPTED;
     }
 
+    /** Every packet but the last of its message is exactly one path MTU long (IBA C9-92). */
     private Verdict checkPayloadSize(Packet packet) {
         int length = packet.payloadLength();
         boolean fits = switch (packet.opcode().position()) {
@@ -114,6 +117,7 @@ public final class InboundMessage {
         return fits ? Verdict.ACCEPTED : Verdict.WRONG_PAYLOAD_SIZE;
     }
 
+    /** A SEND must fit in its receive request (IBA C9-91). */
     private Verdict placeSend(Packet packet) {
         if (bytesPlaced + packet.payloadLength() > receive.buffers().lengthBytes()) {
             return Verdict.RECEIVE_BUFFER_TOO_SMALL;
@@ -123,6 +127,7 @@ public final class InboundMessage {
                 : Verdict.BAD_RECEIVE_BUFFER;
     }
 
+    /** A WRITE's payloads must add up to the length in its RETH (IBA 9.7.4.1.6). */
     private Verdict placeWrite(Packet packet) {
         if (packet.opcode().has(Extension.RETH)) {
             Reth reth = packet.reth();
@@ -160,6 +165,7 @@ public final class InboundMessage {
             if (!isReliable) {
                 qp.probe().count(Counter.RX_MESSAGE_BYTES, bytesPlaced); // Until now it could have been lost whole.
             }
+            qp.onMessageReceived();
             qp.probe().count(inProgress == Operation.WRITE ? Counter.RX_WRITE_REQUESTS : Counter.RX_SEND_REQUESTS);
             if (opcode.usesReceiveRequest()) {
                 receive.describeArrival(packet, bytesPlaced);
@@ -178,8 +184,7 @@ public final class InboundMessage {
         end();
     }
 
-    @Override
-    public String toString() {
-        return inProgress == null ? "none" : inProgress + " at byte " + bytesPlaced;
+    public QpSnapshot.Receiving snapshot(int expectedPsn, QpSnapshot.@Nullable Acks acks) {
+        return new QpSnapshot.Receiving(expectedPsn, inProgress, bytesPlaced, acks);
     }
 }

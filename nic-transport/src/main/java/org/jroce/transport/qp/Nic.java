@@ -24,6 +24,7 @@ public final class Nic {
     private final Handles<AddressVector> addressVectors = new Handles<>();
     private final SendWindows windows;
     private boolean isPortUp = true;
+    private boolean hasCqOverrun;
 
     public Nic(NicSettings settings, Link link, NanoClock clock, Probe probe, RandomGenerator random) {
         this.clock = clock;
@@ -75,6 +76,17 @@ public final class Nic {
             probe.count(Counter.LINK_DOWNED);
         }
         isPortUp = isUp;
+    }
+
+    void onCqOverrun() {
+        hasCqOverrun = true;
+    }
+
+    /** Whether a completion has been lost since the last call. */
+    public boolean takeCqOverrun() {
+        boolean happened = hasCqOverrun;
+        hasCqOverrun = false;
+        return happened;
     }
 
     boolean isBacklogged() {

@@ -53,6 +53,7 @@ public final class Peer {
 
     /**
      * Checks a packet's addresses and heeds what it says of congestion. Returns whether the transport should see it.
+     * See IBA 9.6.1.2.3 and CA17-41 for the addresses, and CA17-45 for the CNP.
      */
     public boolean admit(Packet packet, long nowNs) {
         if (!packet.arrivedBy(connection.route())) {

@@ -20,7 +20,7 @@ import org.jroce.transport.queue.WorkQueue;
 import org.jroce.transport.queue.WorkRequest;
 import org.jspecify.annotations.Nullable;
 
-/** What a queue pair of any service has: a state, two work queues, and two completion queues to report to. */
+/** The QP context that every transport service has: a state, two work queues, and two CQs to report to. */
 public abstract class QpContext {
     private final Nic nic;
     private final int qpn;
@@ -37,9 +37,9 @@ public abstract class QpContext {
     private @Nullable String routeMismatch;
     private long routeMismatchNs;
 
-    // What had come by the last such packet. Anything good that comes after it shows that it was a stray one.
-    private long packetsAtRouteMismatch;
-    private long messagesAtPathMtuMismatch;
+    // A good packet or message after a mismatch shows that the mismatch came from a stray packet.
+    private boolean isRouteSuspect;
+    private boolean isPathMtuSuspect;
 
     private @Nullable Runnable onNextPacket;
 
@@ -63,6 +63,10 @@ public abstract class QpContext {
     /** Stops sending and receiving, on the way to ERROR or RESET. A message in progress is flushed or forgotten. */
     protected abstract void stop(QpState next);
 
+    protected abstract QpSnapshot.@Nullable Sending sending();
+
+    protected abstract QpSnapshot.@Nullable Receiving receiving();
+
     /** Null until it is connected, and for UD. */
     public abstract @Nullable Peer peer();
 
@@ -73,12 +77,7 @@ public abstract class QpContext {
     }
 
     public final void toInit(int remoteRights) {
-        if (state != QpState.RESET && state != QpState.INIT) {
-            throw new IllegalStateException("this QP is in state " + state + ": reset it before it is set up again");
-        }
-        if (state == QpState.RESET) {
-            enter(QpState.INIT, "");
-        }
+        advance(QpState.RESET, QpState.INIT);
         grant(remoteRights);
     }
 
@@ -87,7 +86,9 @@ public abstract class QpContext {
         this.remoteRights = remoteRights;
     }
 
-    /** Stops the QP and flushes its queues. The first reason is kept. */
+    /**
+     * Stops the QP and flushes its queues. The first reason is kept. IBA 10.3.1 allows this from every state but RESET.
+     */
     public final void toError(String reason) {
         if (state == QpState.RESET) {
             throw new IllegalStateException("a QP cannot go from RESET to ERROR");
@@ -107,8 +108,8 @@ public abstract class QpContext {
 
     public final void fail(FailureCause cause, String reason) {
         if (state != QpState.ERROR) {
-            String oddity = oddity();
-            String explained = oddity == null ? reason : reason + "\nSeen on the wire: " + oddity + ".";
+            String mismatch = mismatch();
+            String explained = mismatch == null ? reason : reason + "\nSeen on the wire: " + mismatch + ".";
             toError(explained);
             config.onFailure().accept(cause, explained);
         }
@@ -157,6 +158,7 @@ public abstract class QpContext {
         }
     }
 
+    /** A send needs RTS, or ERROR, where it is flushed (IBA 10.8.2). */
     private boolean takesPostOf(@Nullable Verb verb) {
         return verb == Verb.RECEIVE ? state != QpState.RESET : state == QpState.RTS || state == QpState.ERROR;
     }
@@ -177,7 +179,10 @@ public abstract class QpContext {
         return verb.canBeSentOn(config.service()) ? sendQueue : null;
     }
 
-    /** Takes a packet that has passed the device's checks. */
+    /**
+     * Takes a packet that has passed the device's checks. In the wrong state, or for another service, it is dropped
+     * (IBA C9-37 to C9-39).
+     */
     public final void onPacket(Packet packet, long nowNs) {
         if (state != QpState.RTR && state != QpState.RTS) {
             probe.dropped(Counter.RX_QP_NOT_READY);
@@ -193,7 +198,12 @@ public abstract class QpContext {
         onNextPacket = action;
     }
 
+    public final void onMessageReceived() {
+        isPathMtuSuspect = false;
+    }
+
     final void onPeerHeard() {
+        isRouteSuspect = false;
         Runnable action = onNextPacket;
         if (action != null) {
             onNextPacket = null;
@@ -202,18 +212,11 @@ public abstract class QpContext {
     }
 
     /** What was wrong with a packet that showed the two ends to be set up differently. */
-    public final @Nullable String oddity() {
-        if (pathMtuMismatch != null && messagesReceived() == messagesAtPathMtuMismatch) {
+    public final @Nullable String mismatch() {
+        if (isPathMtuSuspect && pathMtuMismatch != null) {
             return pathMtuMismatch;
         }
-        boolean isRouteWrong = routeMismatch != null
-                && probe.counters().get(Counter.RX_PACKETS) == packetsAtRouteMismatch
-                && probe.recentDrops().get(Counter.RX_WRONG_ADDRESS) > 0;
-        return isRouteWrong ? routeMismatch : null;
-    }
-
-    private long messagesReceived() {
-        return probe.counters().get(Counter.RX_SEND_REQUESTS) + probe.counters().get(Counter.RX_WRITE_REQUESTS);
+        return isRouteSuspect && probe.recentDrops().get(Counter.RX_WRONG_ADDRESS) > 0 ? routeMismatch : null;
     }
 
     /** For a packet of the wrong size, whose sender may have another path MTU in mind. */
@@ -223,7 +226,7 @@ public abstract class QpContext {
         if (isFull ? length == pathMtuBytes : length <= pathMtuBytes) {
             return;
         }
-        messagesAtPathMtuMismatch = messagesReceived();
+        isPathMtuSuspect = true;
         if (pathMtuMismatch == null) {
             pathMtuMismatch = "the peer uses a path MTU of " + (isFull ? "" : "at least ") + length
                     + ", and this QP one of " + pathMtuBytes + ". Give both the same (-m)";
@@ -232,7 +235,7 @@ public abstract class QpContext {
 
     /** The words are made at most once a second, so that a flood of such packets makes no garbage. */
     final void suspectRoute(Packet packet, Route route, long nowNs) {
-        packetsAtRouteMismatch = probe.counters().get(Counter.RX_PACKETS);
+        isRouteSuspect = true;
         if (routeMismatch == null || nowNs - routeMismatchNs > Time.SECOND_NS) {
             routeMismatchNs = nowNs;
             routeMismatch = route.explainStranger(packet);
@@ -247,7 +250,7 @@ public abstract class QpContext {
         }
     }
 
-    /** Ends the oldest send. An error is reported even if the request was not signalled. */
+    /** Ends the oldest send. An error is reported even if the request was not signalled (IBA 10.7.3.1). */
     public final void completeSend(Status status) {
         WorkRequest request = sendQueue.removeOldest();
         if (status != Status.SUCCESS || request.isSignalled()) {
@@ -323,6 +326,7 @@ public abstract class QpContext {
         }
         if (!cq.offer(qpn, request, status)) {
             probe.count(Counter.CQ_OVERRUNS);
+            nic.onCqOverrun();
         }
     }
 
@@ -340,20 +344,26 @@ public abstract class QpContext {
         return config.sharedReceives() == null;
     }
 
-    /** Its name, and then each thing that it knows as {@code ; name: value}. Reading it changes nothing. */
-    @Override
-    public String toString() {
+    /** Taking a snapshot changes nothing, so a debugger may call this at any breakpoint. */
+    public final QpSnapshot snapshot() {
         Peer peer = peer();
-        return String.format(
-                        "%s QP 0x%06x; state: %s; sends queued: %d; receives queued: %d",
-                        config.service(),
-                        qpn,
-                        state,
-                        sendQueue.tail() - sendQueue.head(),
-                        receiveQueue.requests().tail() - receiveQueue.requests().head())
-                + (peer == null
-                        ? ""
-                        : "; paused by PFC: "
-                                + nic.scheduler().isPaused(peer.envelope().priority()) + "; " + peer.rateLimiter());
+        return new QpSnapshot(
+                config.service(),
+                qpn,
+                state,
+                sendQueue.size(),
+                receiveQueue.requests().size(),
+                peer == null
+                        ? null
+                        : peer.rateLimiter()
+                                .snapshot(
+                                        nic.scheduler().isPaused(peer.envelope().priority())),
+                sending(),
+                receiving());
+    }
+
+    @Override
+    public final String toString() {
+        return snapshot().toString();
     }
 }

@@ -111,8 +111,8 @@ public final class RateLimiter {
         }
     }
 
-    @Override
-    public String toString() {
-        return reactionPoint == null ? "rate: no congestion control" : reactionPoint.toString();
+    QpSnapshot.Rate snapshot(boolean isPausedByPfc) {
+        return new QpSnapshot.Rate(
+                isPausedByPfc, reactionPoint != null, reactionPoint == null ? null : reactionPoint.snapshot());
     }
 }

@@ -16,7 +16,7 @@ public enum Verdict {
     MISSING_FIRST("it continues a message that never began"),
     MISSING_LAST("it does not continue the message in progress"),
     OPERATION_NOT_ENABLED("this QP does not allow the operation"),
-    TOO_MANY_FETCHES("more READs and atomics are outstanding than this QP takes"),
+    NO_RESPONDER_RESOURCE("more READs and atomics are outstanding than this QP takes"),
     MISALIGNED_ATOMIC("an atomic's address is not a multiple of 8"),
     MESSAGE_TOO_LONG("it asks for more than 1 GiB"),
     WRONG_PAYLOAD_SIZE("its payload does not fit the path MTU; both ends must use the same one"),
@@ -55,7 +55,10 @@ public enum Verdict {
         this.receiveStatus = receiveStatus;
     }
 
-    /** The check on a peer's key, range and permission. */
+    /**
+     * The check on a peer's key, range and permission. See IBA C9-88 for a length of zero, and 9.7.5.2.4 for the remote
+     * access error.
+     */
     public static Verdict ofAccess(Domain domain, int rkey, int rights, long address, long length) {
         if (length == 0) {
             return ACCEPTED; // It touches no memory, so it needs no valid key.

@@ -36,30 +36,38 @@ public final class CompletionRing {
     private static final int LENGTH = 28;
 
     private final RingBuffer ring;
-    private final Listener listener;
+    private final Runnable onOverrun;
+    private Listener listener = qpn -> {};
     private final AtomicLong solicited = new AtomicLong();
     private volatile boolean overrun;
 
     /** Stands for the application's end, on the engine's thread. */
     @FunctionalInterface
     public interface Listener {
-        void onOverrun();
 
-        /** The last chance to finish with the buffers that the completion gives back. */
-        default void beforeCompletion() {}
+        /** Comes before the application can see the completion, and so take back its buffers. */
+        void beforeCompletion(int qpn);
 
         /** @param isSolicited true for a failure too */
         default void afterCompletion(boolean isSolicited) {}
     }
 
     /** Holds at least {@code depth} completions. */
-    public CompletionRing(int depth, Listener listener) {
-        this(new UnsafeBuffer(ByteBuffer.allocateDirect(bytesFor(depth))), listener);
+    public CompletionRing(int depth, Runnable onOverrun) {
+        this(allocate(depth), onOverrun);
     }
 
-    public CompletionRing(AtomicBuffer memory, Listener listener) {
-        this.listener = listener;
+    public CompletionRing(AtomicBuffer memory, Runnable onOverrun) {
+        this.onOverrun = onOverrun;
         this.ring = new OneToOneRingBuffer(memory);
+    }
+
+    public static AtomicBuffer allocate(int depth) {
+        return new UnsafeBuffer(ByteBuffer.allocateDirect(bytesFor(depth)));
+    }
+
+    public void setListener(Listener listener) {
+        this.listener = listener;
     }
 
     /** The memory that a ring of this depth needs, with Agrona's trailer. */
@@ -68,6 +76,11 @@ public final class CompletionRing {
         // Agrona keeps room for one more header, and takes no record above an eighth of the ring.
         return BitUtil.findNextPositivePowerOfTwo(Math.max(depth + 2, 8) * recordBytes)
                 + RingBufferDescriptor.TRAILER_LENGTH;
+    }
+
+    /** A bound on how many completions the ring holds. */
+    public int maxCompletions() {
+        return ring.capacity() / (RecordDescriptor.HEADER_LENGTH + LENGTH);
     }
 
     /** The application's end. */
@@ -91,10 +104,10 @@ public final class CompletionRing {
             return false;
         }
         int flags = request.verb().isReceive() && status == Status.SUCCESS ? request.flags() : 0;
-        listener.beforeCompletion();
+        listener.beforeCompletion(qpn);
         if (!tryWrite(qpn, request, status, flags)) {
             overrun = true;
-            listener.onOverrun();
+            onOverrun.run();
             return false;
         }
         boolean isSolicited = (flags & PostRecord.FLAG_SOLICITED) != 0 || status != Status.SUCCESS;

@@ -41,7 +41,7 @@ public final class ReceiveQueue {
             return false;
         }
         holder.takeOver(requests.removeOldest());
-        if (requests.tail() - requests.head() < lowLimit) {
+        if (requests.size() < lowLimit) {
             lowLimit = 0;
             onLow.run();
         }

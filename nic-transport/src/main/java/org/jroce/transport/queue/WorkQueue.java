@@ -48,6 +48,10 @@ public final class WorkQueue {
         return head == tail;
     }
 
+    public int size() {
+        return (int) (tail - head);
+    }
+
     public long head() {
         return head;
     }

@@ -13,20 +13,21 @@ import org.jroce.transport.schedule.Transmitter;
 
 /**
  * Sends the responder's ACKs and NAKs. ACKs are cumulative, so of those decided on while one batch of frames was
- * received, only the furthest leaves: an ACK costs the kernel as much as any other frame.
+ * received, only the furthest leaves: an ACK costs the kernel as much as any other frame. IBA 9.7.5.1.2 allows this
+ * coalescing.
  */
 final class Acknowledger extends PacketSource {
     private final Peer peer;
     private final Probe probe;
-    private final ResponderResources fetches;
+    private final ResponderResources resources;
     private final Answer nak = new Answer();
     private final Answer ack = new Answer();
 
-    Acknowledger(QpContext qp, Peer peer, ResponderResources fetches) {
+    Acknowledger(QpContext qp, Peer peer, ResponderResources resources) {
         super(qp.nic().scheduler(), Lane.CONTROL, Scheduler.queueOf(peer.envelope()));
         this.peer = peer;
         this.probe = qp.probe();
-        this.fetches = fetches;
+        this.resources = resources;
     }
 
     /** A NAK that is already due still goes: the packets that caused it were dropped, and must come again. */
@@ -51,8 +52,8 @@ final class Acknowledger extends PacketSource {
     @Override
     protected boolean transmit(Transmitter transmitter, long nowNs) {
         Answer answer = nak.due ? nak : ack;
-        // If it overtook an earlier READ's response, the requester would take that response for lost.
-        if (!answer.due || fetches.isResponseDueBefore(answer.sequence)) {
+        // If it overtook an earlier READ's response, the requester would take that response for lost (IBA C9-101).
+        if (!answer.due || resources.isResponseDueBefore(answer.sequence)) {
             return false;
         }
         answer.due = false;

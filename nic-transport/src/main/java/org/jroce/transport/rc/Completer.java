@@ -9,6 +9,7 @@ import org.jroce.core.wire.Psn;
 import org.jroce.core.wire.Syndrome;
 import org.jroce.transport.qp.QpConnection;
 import org.jroce.transport.qp.QpContext;
+import org.jroce.transport.qp.QpSnapshot;
 import org.jroce.transport.qp.QpState;
 import org.jroce.transport.qp.RequestBuilder;
 import org.jroce.transport.queue.Status;
@@ -30,9 +31,9 @@ final class Completer {
     private final Timer portTimer;
 
     private final Timer rnrTimer;
-    private final ResponseData fetchedData;
+    private final ResponseData responseData;
 
-    /** Like the responder's one NAK per gap: all responses behind a lost one come early, and we go back only once. */
+    /** Every response behind a lost one is out of sequence, but the requester goes back only once for each gap. */
     private boolean wentBackForGap;
 
     private int retriesLeft;
@@ -48,7 +49,7 @@ final class Completer {
         this.requester = requester;
         this.evidence = new Evidence(qp);
         this.portTimer = new Timer(qp.nic().timers(), this::onPortTimer);
-        this.fetchedData = new ResponseData(qp.domain(), connection.pathMtuBytes());
+        this.responseData = new ResponseData(qp.domain(), connection.pathMtuBytes());
         this.ackTimer = new Timer(qp.nic().timers(), this::onTimeout);
         this.rnrTimer = new Timer(qp.nic().timers(), requester::onQueueChanged);
         this.retriesLeft = policy.retries();
@@ -76,11 +77,12 @@ final class Completer {
         }
     }
 
+    /** A duplicate response, or one for a PSN that was never sent, is dropped (IBA C9-136, C9-138). */
     void onResponse(Packet packet, long nowNs) {
         int psn = packet.psn();
         boolean carriesData = packet.opcode() != Opcode.RC_ACKNOWLEDGE;
         int syndrome = packet.opcode().has(Extension.AETH) ? packet.aeth().syndrome() : Syndrome.ACK;
-        // An ACK covers its own PSN. Any other response covers all before its own.
+        // An ACK covers its own PSN. Any other response covers all before its own (IBA 9.7.5.1.2).
         boolean isAck = !carriesData && Syndrome.isAck(syndrome);
         int coveredEnd = isAck ? Psn.next(psn) : psn;
 
@@ -102,7 +104,7 @@ final class Completer {
     }
 
     private void onResponseData(Packet packet, long nowNs) {
-        Status status = fetchedData.store(qp.sendQueue().oldest(), packet);
+        Status status = responseData.store(qp.sendQueue().oldest(), packet);
         if (status == Status.SUCCESS) {
             probe.count(Counter.RX_FETCH_RESPONSES);
             acknowledgeBefore(Psn.next(packet.psn()), nowNs);
@@ -112,7 +114,7 @@ final class Completer {
         }
     }
 
-    /** No NAK says that a READ or atomic response was lost: a response from beyond it does. */
+    /** No NAK says that a READ or atomic response was lost: a response from beyond it does (IBA 9.7.5.1.2). */
     private void onImpliedNak(long nowNs) {
         probe.dropped(Counter.EARLY_RESPONSE);
         if (acknowledgeBefore(progress.awaitedResponsePsn(), nowNs) && !wentBackForGap) {
@@ -122,6 +124,7 @@ final class Completer {
         }
     }
 
+    /** Only a sequence NAK and an RNR NAK lead to a retry. Any other NAK ends the connection (IBA 9.9.2.2). */
     private void onNak(int syndrome, long nowNs) {
         evidence.onNak(syndrome);
         switch (syndrome) {
@@ -170,6 +173,7 @@ final class Completer {
         }
     }
 
+    /** A timeout and a sequence NAK each use one retry (IBA C9-142, C9-137). With none left the send fails (C9-143). */
     private void retry(Counter cause) {
         if (retriesLeft == 0) {
             probe.count(Counter.REQ_TRANSPORT_RETRIES_EXCEEDED);
@@ -183,6 +187,7 @@ final class Completer {
         goBack(cause);
     }
 
+    /** The wait is at least as long as the NAK asks (IBA C9-130), and RNR retries have their own count (C9-132). */
     private void onRnrNak(int syndrome, long nowNs) {
         probe.count(Counter.RNR_NAK_RETRY_ERR);
         if (isWaitingForReceiver()) {
@@ -196,7 +201,7 @@ final class Completer {
         if (policy.rnrRetries() != RequesterPolicy.RNR_FOR_EVER) {
             rnrRetriesLeft--;
         }
-        // The path evidently works, so losses during a long wait for the receiver must not add up.
+        // The NAK shows that the path works, so losses during a long wait for the receiver must not add up.
         retriesLeft = policy.retries();
         rnrTimer.arm(nowNs + Syndrome.rnrDelayNs(syndrome));
         goBack(Counter.RNR_NAK_RETRY_ERR);
@@ -241,6 +246,7 @@ final class Completer {
         }
     }
 
+    /** One timer for the whole send queue detects missing responses (IBA C9-139). */
     private void restartAckTimer(long nowNs) {
         if (progress.awaitsAck() && policy.timeoutNs() > 0) {
             ackTimer.arm(nowNs + policy.timeoutNs());
@@ -255,8 +261,10 @@ final class Completer {
         rnrTimer.cancel();
     }
 
-    @Override
-    public String toString() {
-        return "ACK timer: " + ackTimer + "; RNR timer: " + rnrTimer + "; retries left: " + retriesLeft;
+    QpSnapshot.Sending snapshot() {
+        return new QpSnapshot.Sending(
+                progress.nextPsn(),
+                new QpSnapshot.Retries(
+                        progress.unackedPsn(), ackTimer.deadlineNs(), rnrTimer.deadlineNs(), retriesLeft));
     }
 }

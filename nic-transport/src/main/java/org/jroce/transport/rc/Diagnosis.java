@@ -14,7 +14,7 @@ import org.jroce.transport.qp.QpContext;
 import org.jroce.transport.queue.Status;
 import org.jspecify.annotations.Nullable;
 
-/** Puts a requester's failure into words. "Status 12" alone has cost many people a day. */
+/** Puts a requester's failure into words. The completion status alone does not name the cause. */
 final class Diagnosis {
     static final String REMOTE_ACCESS = "remote access error. The peer does not know the R_Key, its region is too"
             + " small for the message, or the region does not allow the operation.";
@@ -137,7 +137,7 @@ final class Diagnosis {
         return explainsSilence(Counter.RX_WRONG_SERVICE) ? "the peer's QP is not an RC one" : null;
     }
 
-    /** One bad packet from a peer that has sent good ones is an accident. */
+    /** One bad packet does not explain the failure if the peer has sent good packets before. */
     private boolean explainsSilence(Counter drop) {
         return evidence.wasEverAcknowledged()
                 ? recurs(evidence.ownDrops(), drop)

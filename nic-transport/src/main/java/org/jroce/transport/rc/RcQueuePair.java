@@ -9,6 +9,7 @@ import org.jroce.transport.qp.Peer;
 import org.jroce.transport.qp.QpConfig;
 import org.jroce.transport.qp.QpConnection;
 import org.jroce.transport.qp.QpContext;
+import org.jroce.transport.qp.QpSnapshot;
 import org.jroce.transport.qp.QpState;
 import org.jspecify.annotations.Nullable;
 
@@ -86,9 +87,12 @@ public final class RcQueuePair extends QpContext {
     }
 
     @Override
-    public String toString() {
-        return super.toString()
-                + (requester == null ? "" : "; " + requester)
-                + (responder == null ? "" : "; " + responder);
+    protected QpSnapshot.@Nullable Sending sending() {
+        return requester == null ? null : requester.completer().snapshot();
+    }
+
+    @Override
+    protected QpSnapshot.@Nullable Receiving receiving() {
+        return responder == null ? null : responder.snapshot();
     }
 }

@@ -18,7 +18,7 @@ final class Requester extends PacketSource {
     private final QpContext qp;
     private final Peer peer;
     private final RequestBuilder builder;
-    private final int maxFetches;
+    private final int initiatorDepth;
     private final SendWindow peerWindow;
     private final SendWindow.Share window;
     private final SendProgress progress;
@@ -31,7 +31,7 @@ final class Requester extends PacketSource {
         this.qp = qp;
         this.peer = peer;
         this.builder = new RequestBuilder(qp, connection.pathMtuBytes());
-        this.maxFetches = ResponderPolicy.roundUp(policy.maxFetches());
+        this.initiatorDepth = ResponderPolicy.roundUp(policy.initiatorDepth());
         this.peerWindow = qp.nic()
                 .windows()
                 .join(connection.route().remoteGid(), peer.envelope().priority());
@@ -99,17 +99,15 @@ final class Requester extends PacketSource {
         return true;
     }
 
-    /** Whether the request waits for earlier ones to complete. A resend has been through this before. */
+    /**
+     * Whether the request waits for earlier ones to complete. A resend has been through this before. See IBA C9-31 for
+     * the fence, and 12.7.30 for the initiator depth.
+     */
     private boolean mustWait(WorkRequest request) {
         if (request.localStatus() != Status.SUCCESS) {
             return true;
         }
-        int fetches = progress.isResending() ? 0 : progress.fetchesOutstanding();
-        return (request.isFenced() && fetches > 0) || (request.isReadOrAtomic() && fetches >= maxFetches);
-    }
-
-    @Override
-    public String toString() {
-        return progress + "; " + completer;
+        int outstanding = progress.isResending() ? 0 : progress.readsAndAtomicsOutstanding();
+        return (request.isFenced() && outstanding > 0) || (request.isReadOrAtomic() && outstanding >= initiatorDepth);
     }
 }

@@ -10,6 +10,7 @@ import org.jroce.transport.qp.FailureCause;
 import org.jroce.transport.qp.InboundMessage;
 import org.jroce.transport.qp.Peer;
 import org.jroce.transport.qp.QpContext;
+import org.jroce.transport.qp.QpSnapshot;
 import org.jroce.transport.qp.QpState;
 import org.jroce.transport.qp.Verdict;
 import org.jroce.transport.queue.Status;
@@ -20,7 +21,7 @@ final class Responder {
     private final Peer peer;
     private final Probe probe;
     private final InboundMessage message;
-    private final ResponderResources fetches;
+    private final ResponderResources resources;
     private final Acknowledger acknowledger;
 
     /** The expected PSN, as a count that never wraps. Its low 24 bits are what the wire carries. */
@@ -29,7 +30,10 @@ final class Responder {
     /** Messages completed, modulo 2^24. */
     private int msn;
 
-    /** One NAK per gap: all that is in flight behind a lost packet arrives early, and one NAK brings it all again. */
+    /**
+     * One NAK per gap: every packet behind a lost one is out of sequence, and one NAK brings them all again (IBA
+     * C9-114, C9-122).
+     */
     private boolean nakSent;
 
     private boolean refusedRequest;
@@ -43,11 +47,12 @@ final class Responder {
         this.probe = qp.probe();
         this.rnrNak = Syndrome.rnrNak(policy.rnrTimerCode());
         this.message = new InboundMessage(qp, peer.connection().pathMtuBytes());
-        this.fetches = new ResponderResources(qp, peer, this, policy);
-        this.acknowledger = new Acknowledger(qp, peer, fetches);
+        this.resources = new ResponderResources(qp, peer, this, policy);
+        this.acknowledger = new Acknowledger(qp, peer, resources);
         this.expected = peer.connection().expectedPsn();
     }
 
+    /** The PSN is compared with the expected one before any other check (IBA 9.7.4.1.2). */
     void onRequest(Packet packet) {
         int ahead = Psn.distance(Psn.of(expected), packet.psn());
         if (ahead == 0) {
@@ -59,6 +64,7 @@ final class Responder {
         }
     }
 
+    /** Without a receive request, the answer is an RNR NAK with the refused PSN (IBA 9.7.5.2.8, C9-113). */
     private void onExpected(Packet packet) {
         Verdict verdict = checkAndExecute(packet);
         if (verdict == Verdict.ACCEPTED) {
@@ -72,33 +78,38 @@ final class Responder {
         }
     }
 
-    /** The specification's chain, after the PSN: opcode order, then permission, resources, length and key. */
+    /**
+     * The specification's chain, after the PSN: opcode order, then permission, resources, length and key (see IBA
+     * 9.7.4.1).
+     */
     private Verdict checkAndExecute(Packet packet) {
         Verdict order = message.checkOpcodeOrder(packet.opcode());
         if (order != Verdict.ACCEPTED) {
             return order;
         }
         return packet.opcode().operation().isReadOrAtomic()
-                ? fetches.accept(packet, expected, Psn.next(msn))
+                ? resources.accept(packet, expected, Psn.next(msn))
                 : message.accept(packet);
     }
 
+    /** The MSN rises once for each new message (IBA C9-148), and AckReq must be answered (C9-116). */
     private void advance(Packet packet) {
         Opcode opcode = packet.opcode();
-        boolean isFetch = opcode.operation().isReadOrAtomic();
+        boolean isReadOrAtomic = opcode.operation().isReadOrAtomic();
         probe.accepted(packet.psn());
         nakSent = false;
         if (opcode.position().endsMessage()) {
             msn = Psn.next(msn);
         }
-        if (isFetch) {
+        if (isReadOrAtomic) {
             acknowledger.dropAck(); // The response will acknowledge all that came before it.
         } else if (packet.bth().ackRequest()) {
             acknowledger.ack(expected, msn);
         }
-        expected += isFetch ? fetches.psnsOf(packet) : 1;
+        expected += isReadOrAtomic ? resources.psnsOf(packet) : 1;
     }
 
+    /** A packet from beyond the expected PSN gets a sequence NAK, which names the expected PSN (IBA C9-121). */
     private void onOutOfSequence() {
         probe.dropped(Counter.OUT_OF_SEQUENCE);
         if (!nakSent) {
@@ -106,22 +117,27 @@ final class Responder {
         }
     }
 
-    /** It came again because our answer was lost. A SEND or WRITE is not executed again, only acknowledged. */
+    /**
+     * A request comes again if our response was lost. A SEND or WRITE is not executed again, only acknowledged (IBA
+     * C9-105).
+     */
     private void onDuplicate(Packet packet, long sequence) {
         probe.dropped(Counter.DUPLICATE_REQUEST);
         if (packet.opcode().operation().isReadOrAtomic()) {
-            fetches.replay(packet, sequence);
+            resources.replay(packet, sequence);
         } else {
             // Say how far we have got, unless that would seem to acknowledge a READ whose data was lost too.
-            acknowledger.ack(fetches.hasAcceptedAfter(sequence) ? sequence : expected - 1, msn);
+            acknowledger.ack(resources.hasAcceptedAfter(sequence) ? sequence : expected - 1, msn);
         }
     }
 
-    /** Ends the connection with a NAK, which leaves after the responses that are due before it. */
+    /**
+     * Ends the connection with a NAK, which leaves after the responses that are due before it (IBA C9-87, 9.9.3.1.3).
+     */
     void refuse(Verdict verdict, long sequence, String request) {
         refusedRequest = true;
         probe.dropped(verdict.counter());
-        fetches.cancelFrom(sequence);
+        resources.cancelFrom(sequence);
         nak(verdict.syndrome(), sequence, verdict.reason());
         qp.fail(
                 FailureCause.of(verdict),
@@ -132,7 +148,7 @@ final class Responder {
         rnrNak = Syndrome.rnrNak(code);
     }
 
-    void onFetchAnswered() {
+    void onResponseSent() {
         acknowledger.wake();
     }
 
@@ -141,7 +157,7 @@ final class Responder {
             message.finish(Status.FLUSHED);
         }
         if (next == QpState.RESET || !refusedRequest) {
-            fetches.cancelFrom(Long.MIN_VALUE);
+            resources.cancelFrom(Long.MIN_VALUE);
             acknowledger.wake();
             peer.stop();
         }
@@ -153,9 +169,7 @@ final class Responder {
         acknowledger.nak(syndrome, sequence, msn);
     }
 
-    @Override
-    public String toString() {
-        return "expected PSN: " + Psn.of(expected) + "; MSN: " + msn + "; NAK sent: " + nakSent + "; open message: "
-                + message;
+    QpSnapshot.Receiving snapshot() {
+        return message.snapshot(Psn.of(expected), new QpSnapshot.Acks(msn, nakSent));
     }
 }

@@ -4,12 +4,12 @@ import java.util.function.LongUnaryOperator;
 import org.jroce.core.wire.Operation;
 import org.jroce.core.wire.Reth;
 
-/** A READ or atomic that the responder has accepted. It is kept after it is answered, in case it is asked again. */
+/** The responder's record of a READ or atomic. It is kept after the response, in case a duplicate request comes. */
 final class ResponderResource implements LongUnaryOperator {
     Operation operation = Operation.READ;
     int msn;
 
-    /** Its first PSN, as a count that never wraps: a PSN comes round again, and a fetch may be kept for that long. */
+    /** Its first PSN, as a count that never wraps: a resource may be kept until the same PSN is used again. */
     long firstSequence;
 
     int psns;

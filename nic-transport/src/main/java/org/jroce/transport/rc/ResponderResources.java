@@ -25,24 +25,24 @@ import org.jroce.transport.schedule.Transmitter;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The responder's READs and atomics: it accepts them, answers them in PSN order at the rate that DCQCN allows, and
- * remembers the last few. A duplicate READ reads memory again; a duplicate atomic gets the saved result, and is never
- * executed twice.
+ * The responder resources, each of which holds one READ or atomic. This class accepts those requests, answers them in
+ * PSN order at the rate that DCQCN allows, and remembers the last few. A duplicate READ reads memory again; a duplicate
+ * atomic gets the saved result, and is never executed twice.
  */
 final class ResponderResources extends PacketSource {
     private final QpContext qp;
     private final Peer peer;
     private final Responder responder;
     private final ResponderPolicy policy;
-    private final int maxFetches;
+    private final int capacity;
     private final int pathMtuBytes;
     /** Grows to the policy's size as it is first used, since most QPs never see a READ. */
     private final List<ResponderResource> saved = new ArrayList<>();
 
-    /** Fetches are numbered from 0 as they are accepted. */
+    /** Requests are numbered from 0 as they are accepted. */
     private long accepted;
 
-    /** No fetch before this number is due. */
+    /** No request before this number has a response due. */
     private long firstDue;
 
     /** No response from this sequence number on has been sent yet. */
@@ -54,26 +54,29 @@ final class ResponderResources extends PacketSource {
         this.peer = peer;
         this.responder = responder;
         this.policy = policy;
-        this.maxFetches = ResponderPolicy.roundUp(policy.maxFetches());
+        this.capacity = ResponderPolicy.roundUp(policy.responderResources());
         this.pathMtuBytes = peer.connection().pathMtuBytes();
 
         peer.rateLimiter().wakeOnRelease(this);
     }
 
-    /** The same chain of checks as for a WRITE: permission, resources, length, key. */
+    /**
+     * The same chain of checks as for a WRITE: permission, resources, length, key. One request too many is an invalid
+     * request (IBA C9-86).
+     */
     Verdict accept(Packet packet, long sequence, int msn) {
         Operation operation = packet.opcode().operation();
         int rights = operation.isAtomic() ? Rights.REMOTE_ATOMIC : Rights.REMOTE_READ;
-        if (!qp.grants(rights) || maxFetches == 0) {
+        if (!qp.grants(rights) || capacity == 0) {
             return Verdict.OPERATION_NOT_ENABLED;
         }
-        if (saved.size() < maxFetches) {
+        if (saved.size() < capacity) {
             saved.add(new ResponderResource());
         }
-        // The oldest makes way. If it was answered once, the requester must have that answer to have sent this.
-        ResponderResource fetch = fetch(accepted);
-        if (fetch.due && !fetch.answeredBefore) {
-            return Verdict.TOO_MANY_FETCHES;
+        // The oldest resource is used again. The requester may send this request only after that one's response came.
+        ResponderResource resource = resource(accepted);
+        if (resource.due && !resource.answeredBefore) {
+            return Verdict.NO_RESPONDER_RESOURCE;
         }
         if (packet.payloadLength() != 0) {
             return Verdict.WRONG_PAYLOAD_SIZE;
@@ -82,13 +85,13 @@ final class ResponderResources extends PacketSource {
         if (verdict != Verdict.ACCEPTED) {
             return verdict;
         }
-        fetch.operation = operation;
-        fetch.firstSequence = sequence;
-        fetch.psns = psnsOf(packet);
-        fetch.msn = msn;
-        fetch.due = false;
-        fetch.answeredBefore = false;
-        if (operation.isAtomic() && !execute(fetch, packet.atomicEth())) {
+        resource.operation = operation;
+        resource.firstSequence = sequence;
+        resource.psns = psnsOf(packet);
+        resource.msn = msn;
+        resource.due = false;
+        resource.answeredBefore = false;
+        if (operation.isAtomic() && !execute(resource, packet.atomicEth())) {
             return Verdict.MEMORY_FAULT;
         }
         qp.probe().count(operation.isAtomic() ? Counter.RX_ATOMIC_REQUESTS : Counter.RX_READ_REQUESTS);
@@ -98,25 +101,28 @@ final class ResponderResources extends PacketSource {
                         operation.isAtomic() ? 0 : packet.reth().dmaLength());
         accepted++;
         firstDue = Math.max(firstDue, oldestSaved());
-        respond(fetch, packet, sequence);
+        respond(resource, packet, sequence);
         return Verdict.ACCEPTED;
     }
 
-    /** Answers a duplicate again. One that matches nothing saved is so old that its answer must have arrived. */
+    /**
+     * Answers a duplicate again. One that matches nothing saved is so old that its answer must have arrived. See IBA
+     * C9-107 for a READ, and o9-66 and o9-67 for an atomic.
+     */
     void replay(Packet packet, long sequence) {
         for (long number = accepted - 1; number >= oldestSaved(); number--) {
-            ResponderResource fetch = fetch(number);
-            if (fetch.covers(sequence)
-                    && fetch.operation == packet.opcode().operation()
-                    && fetch.covers(sequence + psnsOf(packet) - 1)) {
+            ResponderResource resource = resource(number);
+            if (resource.covers(sequence)
+                    && resource.operation == packet.opcode().operation()
+                    && resource.covers(sequence + psnsOf(packet) - 1)) {
                 firstDue = Math.min(firstDue, number);
-                respond(fetch, packet, sequence);
+                respond(resource, packet, sequence);
                 return;
             }
         }
     }
 
-    /** A READ uses a PSN for each packet of its response. */
+    /** A READ uses a PSN for each packet of its response (IBA C9-75). */
     int psnsOf(Packet request) {
         return request.opcode().has(Extension.RETH)
                 ? PathMtu.packetsFor(request.reth().dmaLength(), pathMtuBytes)
@@ -124,48 +130,53 @@ final class ResponderResources extends PacketSource {
     }
 
     boolean hasAcceptedAfter(long sequence) {
-        return accepted > 0 && fetch(accepted - 1).firstSequence > sequence;
+        return accepted > 0 && resource(accepted - 1).firstSequence > sequence;
     }
 
     boolean isResponseDueBefore(long sequence) {
-        ResponderResource fetch = oldestDue();
-        return fetch != null && fetch.nextSequence < sequence;
+        ResponderResource resource = oldestDue();
+        return resource != null && resource.nextSequence < sequence;
     }
 
     /** Gives up the responses from this sequence number on. */
     void cancelFrom(long sequence) {
-        for (ResponderResource fetch : saved) {
-            fetch.due &= fetch.nextSequence < sequence;
+        for (ResponderResource resource : saved) {
+            resource.due &= resource.nextSequence < sequence;
         }
     }
 
+    /**
+     * Duplicates are answered in PSN order (IBA C9-110). IBA C9-115 drops a duplicate READ whose key has become
+     * invalid, whereas this sends a NAK as it would for a new READ.
+     */
     @Override
     protected boolean transmit(Transmitter transmitter, long nowNs) {
-        ResponderResource fetch = oldestDue();
-        if (fetch == null || !peer.rateLimiter().allowsSending(nowNs)) {
+        ResponderResource resource = oldestDue();
+        if (resource == null || !peer.rateLimiter().allowsSending(nowNs)) {
             return false;
         }
-        Verdict verdict = fetch.operation == Operation.READ
-                ? buildReadResponse(transmitter, fetch)
-                : buildAtomicAck(transmitter, fetch);
+        Verdict verdict = resource.operation == Operation.READ
+                ? buildReadResponse(transmitter, resource)
+                : buildAtomicAck(transmitter, resource);
         if (verdict != Verdict.ACCEPTED) {
-            responder.refuse(verdict, fetch.nextSequence, "a READ that was being answered");
+            responder.refuse(verdict, resource.nextSequence, "a READ that was being answered");
             return false;
         }
         Packet sent = transmitter.send(qp.probe());
         peer.rateLimiter().onSent(sent, nowNs);
-        if (fetch.nextSequence >= freshSequence) {
-            freshSequence = fetch.nextSequence + 1;
+        if (resource.nextSequence >= freshSequence) {
+            freshSequence = resource.nextSequence + 1;
             qp.probe().count(Counter.TX_READ_BYTES, sent.payloadLength());
         }
-        fetch.nextSequence++;
-        if (!fetch.due) {
-            fetch.answeredBefore = true;
-            responder.onFetchAnswered();
+        resource.nextSequence++;
+        if (!resource.due) {
+            resource.answeredBefore = true;
+            responder.onResponseSent();
         }
         return true;
     }
 
+    /** The responses' PSNs count up from the request's (IBA C9-96). */
     private Verdict buildReadResponse(Transmitter transmitter, ResponderResource read) {
         Verdict verdict = Verdict.ofAccess(qp.domain(), read.rkey, Rights.REMOTE_READ, read.address, read.bytesLeft);
         if (verdict != Verdict.ACCEPTED) {
@@ -210,6 +221,7 @@ final class ResponderResources extends PacketSource {
         return Verdict.ofAccess(qp.domain(), reth.rkey(), Rights.REMOTE_READ, reth.virtualAddress(), reth.dmaLength());
     }
 
+    /** An atomic's address must be a multiple of 8 (IBA 9.4.5). */
     private Verdict checkAtomic(AtomicEth atomic) {
         if (atomic.virtualAddress() % AtomicEth.WORD_BYTES != 0) {
             return Verdict.MISALIGNED_ATOMIC;
@@ -218,33 +230,33 @@ final class ResponderResources extends PacketSource {
                 qp.domain(), atomic.rkey(), Rights.REMOTE_ATOMIC, atomic.virtualAddress(), AtomicEth.WORD_BYTES);
     }
 
-    private boolean execute(ResponderResource fetch, AtomicEth atomic) {
-        fetch.swapOrAdd = atomic.swapOrAdd();
-        fetch.compare = atomic.compare();
-        return qp.domain().get(atomic.rkey()).update(atomic.virtualAddress(), fetch);
+    private boolean execute(ResponderResource resource, AtomicEth atomic) {
+        resource.swapOrAdd = atomic.swapOrAdd();
+        resource.compare = atomic.compare();
+        return qp.domain().get(atomic.rkey()).update(atomic.virtualAddress(), resource);
     }
 
-    private void respond(ResponderResource fetch, Packet request, long sequence) {
-        fetch.respondFrom(sequence);
-        if (fetch.operation == Operation.READ) {
-            fetch.readAsAsked(request.reth());
-            fetch.startsResponse = sequence == fetch.firstSequence || policy.resumeWithFirst();
+    private void respond(ResponderResource resource, Packet request, long sequence) {
+        resource.respondFrom(sequence);
+        if (resource.operation == Operation.READ) {
+            resource.readAsAsked(request.reth());
+            resource.startsResponse = sequence == resource.firstSequence || policy.resumeWithFirst();
         }
         wake();
     }
 
     private @Nullable ResponderResource oldestDue() {
-        while (firstDue < accepted && !fetch(firstDue).due) {
+        while (firstDue < accepted && !resource(firstDue).due) {
             firstDue++;
         }
-        return firstDue < accepted ? fetch(firstDue) : null;
+        return firstDue < accepted ? resource(firstDue) : null;
     }
 
     private long oldestSaved() {
-        return Math.max(0, accepted - maxFetches);
+        return Math.max(0, accepted - capacity);
     }
 
-    private ResponderResource fetch(long number) {
-        return saved.get((int) (number % maxFetches));
+    private ResponderResource resource(long number) {
+        return saved.get((int) (number % capacity));
     }
 }

@@ -23,7 +23,7 @@ final class SendProgress {
     private final int pathMtuBytes;
 
     /** The READs and atomics that have been sent and await their response, oldest first. */
-    private final ArrayDeque<WorkRequest> fetches = new ArrayDeque<>();
+    private final ArrayDeque<WorkRequest> readsAndAtomics = new ArrayDeque<>();
 
     private int unackedPsn;
     private int nextPsn;
@@ -95,20 +95,20 @@ final class SendProgress {
         return window.room(psnsOfNextPacket()) + reservedPackets();
     }
 
-    int fetchesOutstanding() {
-        return fetches.size();
+    int readsAndAtomicsOutstanding() {
+        return readsAndAtomics.size();
     }
 
     /**
      * Whether an acknowledgement of all before this PSN would pass over a READ or atomic response that has not come.
      */
     boolean skipsResponseBefore(int psn) {
-        return !fetches.isEmpty() && Psn.isBefore(awaitedResponsePsn(), psn);
+        return !readsAndAtomics.isEmpty() && Psn.isBefore(awaitedResponsePsn(), psn);
     }
 
     /** The first PSN that only a READ or atomic response can acknowledge. There must be one. */
     int awaitedResponsePsn() {
-        int firstPsn = fetches.getFirst().firstPsn();
+        int firstPsn = readsAndAtomics.getFirst().firstPsn();
         return Psn.isBefore(firstPsn, unackedPsn) ? unackedPsn : firstPsn;
     }
 
@@ -118,7 +118,7 @@ final class SendProgress {
         if (fresh) {
             freshPsn = nextPsn;
             if (queue.get(current).isReadOrAtomic()) {
-                fetches.addLast(queue.get(current));
+                readsAndAtomics.addLast(queue.get(current));
             }
         }
         if (ackRequested) {
@@ -151,8 +151,8 @@ final class SendProgress {
     /** Takes all packets before this PSN as received. They may include some that we were about to send again. */
     void acknowledgeBefore(int psn) {
         unackedPsn = psn;
-        if (!fetches.isEmpty() && isAcknowledged(fetches.getFirst())) {
-            fetches.removeFirst();
+        if (!readsAndAtomics.isEmpty() && isAcknowledged(readsAndAtomics.getFirst())) {
+            readsAndAtomics.removeFirst();
         }
         if (Psn.isBefore(askedEndPsn, psn)) {
             askedEndPsn = psn;
@@ -179,7 +179,7 @@ final class SendProgress {
         return Psn.distance(unackedPsn, freshPsn);
     }
 
-    /** One, but a READ request takes those of all its responses. */
+    /** One, but a READ request takes those of all its responses (IBA 9.7.3.1). */
     private int psnsOfNextPacket() {
         WorkRequest request = queue.get(current);
         return request.isReadOrAtomic() ? Psn.distance(nextPsn, request.endPsn()) : 1;
@@ -196,11 +196,5 @@ final class SendProgress {
 
     private void updateWindow() {
         window.hold(Psn.distance(unackedPsn, nextPsn) + reservedPackets());
-    }
-
-    @Override
-    public String toString() {
-        return "unacknowledged PSN: " + unackedPsn + "; next PSN: " + nextPsn + "; packets in window: "
-                + Psn.distance(unackedPsn, nextPsn);
     }
 }

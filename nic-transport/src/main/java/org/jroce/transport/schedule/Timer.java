@@ -1,6 +1,6 @@
 package org.jroce.transport.schedule;
 
-import org.jroce.core.units.Units;
+import org.jroce.core.units.Time;
 
 /** One deadline, and what to do when it passes. */
 public final class Timer {
@@ -33,8 +33,8 @@ public final class Timer {
         }
     }
 
-    @Override
-    public String toString() {
-        return isArmed() ? "due at " + Units.formatTime(deadlineNs) : "off";
+    /** {@link Time#NEVER} while it is not armed. */
+    public long deadlineNs() {
+        return isArmed() ? deadlineNs : Time.NEVER;
     }
 }

@@ -11,6 +11,7 @@ import org.jroce.transport.qp.Peer;
 import org.jroce.transport.qp.QpConfig;
 import org.jroce.transport.qp.QpConnection;
 import org.jroce.transport.qp.QpContext;
+import org.jroce.transport.qp.QpSnapshot;
 import org.jroce.transport.qp.QpState;
 import org.jroce.transport.qp.RequestBuilder;
 import org.jroce.transport.qp.Verdict;
@@ -50,6 +51,7 @@ public final class UcQueuePair extends QpContext {
         }
     }
 
+    /** A gap drops the open message (IBA C9-183, C9-186), and a First or Only packet sets the PSN anew (C9-184). */
     private void place(InboundMessage message, Packet packet) {
         boolean inSequence = packet.psn() == expectedPsn;
         expectedPsn = Psn.next(packet.psn());
@@ -96,10 +98,13 @@ public final class UcQueuePair extends QpContext {
     }
 
     @Override
-    public String toString() {
-        return super.toString()
-                + (sender == null ? "" : "; " + sender)
-                + (message == null ? "" : "; expected PSN: " + expectedPsn + "; open message: " + message);
+    protected QpSnapshot.@Nullable Sending sending() {
+        return sender == null ? null : sender.snapshot();
+    }
+
+    @Override
+    protected QpSnapshot.@Nullable Receiving receiving() {
+        return message == null ? null : message.snapshot(expectedPsn, null);
     }
 
     private final class Sender extends UnreliableSender {

@@ -16,6 +16,7 @@ import org.jroce.transport.qp.Nic;
 import org.jroce.transport.qp.Peer;
 import org.jroce.transport.qp.QpConfig;
 import org.jroce.transport.qp.QpContext;
+import org.jroce.transport.qp.QpSnapshot;
 import org.jroce.transport.qp.QpState;
 import org.jroce.transport.qp.RequestBuilder;
 import org.jroce.transport.qp.Verdict;
@@ -30,7 +31,10 @@ import org.jspecify.annotations.Nullable;
  * keep a rate for, it has no congestion control.
  */
 public final class UdQueuePair extends QpContext {
-    /** Each receive buffer starts with room for the packet's network header, as long as InfiniBand's GRH. */
+    /**
+     * Each receive buffer starts with room for the packet's network header, as long as InfiniBand's GRH (IBA
+     * A17.4.5.2).
+     */
     public static final int GRH_BYTES = Ipv6.LENGTH;
 
     private final UnsafeBuffer grh = new UnsafeBuffer(new byte[GRH_BYTES]);
@@ -75,6 +79,7 @@ public final class UdQueuePair extends QpContext {
         }
     }
 
+    /** The Q_Key must be the QP's own (IBA C9-50), and the payload at most one path MTU (C9-205). */
     private @Nullable Counter findFault(Packet packet) {
         if (packet.opcode() == Opcode.CNP) {
             return Counter.RP_CNP_IGNORED;
@@ -111,6 +116,7 @@ public final class UdQueuePair extends QpContext {
         Domain domain = receiveQueue().domain();
         if (receive.buffers().scatter(domain, 0, grh, 0, GRH_BYTES, packet.payloadLength() == 0)
                 && receive.scatter(domain, GRH_BYTES, packet)) {
+            onMessageReceived();
             probe().count(Counter.RX_SEND_REQUESTS);
             probe().count(Counter.RX_MESSAGE_BYTES, packet.payloadLength());
             receive.describeArrival(packet, length);
@@ -140,21 +146,22 @@ public final class UdQueuePair extends QpContext {
         return null;
     }
 
-    public int qkey() {
-        return qkey;
-    }
-
     public void changeQkey(int qkey) {
         this.qkey = qkey;
     }
 
     @Override
-    public String toString() {
-        return super.toString() + (sender == null ? "" : "; " + sender);
+    protected QpSnapshot.@Nullable Sending sending() {
+        return sender == null ? null : sender.snapshot();
+    }
+
+    @Override
+    protected QpSnapshot.@Nullable Receiving receiving() {
+        return null;
     }
 
     private final class Sender extends UnreliableSender {
-        /** A request with this bit set in its Q_Key asks for the QP's own. */
+        /** A request with this bit set in its Q_Key asks for the QP's own (IBA C10-15). */
         private static final int USE_OWN_QKEY = 1 << 31;
 
         private final RequestBuilder builder = new RequestBuilder(UdQueuePair.this, pathMtuBytes);

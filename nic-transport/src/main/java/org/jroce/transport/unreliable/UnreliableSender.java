@@ -4,6 +4,7 @@ import org.jroce.core.observe.Counter;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Psn;
 import org.jroce.transport.qp.QpContext;
+import org.jroce.transport.qp.QpSnapshot;
 import org.jroce.transport.qp.RequestBuilder;
 import org.jroce.transport.queue.Status;
 import org.jroce.transport.queue.WorkRequest;
@@ -11,7 +12,10 @@ import org.jroce.transport.schedule.PacketSource;
 import org.jroce.transport.schedule.Transmitter;
 import org.jspecify.annotations.Nullable;
 
-/** Sends a UC or UD send queue. Nothing is acknowledged, so a request is complete once its last packet has left. */
+/**
+ * Sends a UC or UD send queue. Nothing is acknowledged, so a request is complete once its last packet has left (IBA
+ * C9-180).
+ */
 abstract class UnreliableSender extends PacketSource {
     private final QpContext qp;
     private final int pathMtuBytes;
@@ -64,8 +68,7 @@ abstract class UnreliableSender extends PacketSource {
         return true;
     }
 
-    @Override
-    public String toString() {
-        return "next PSN: " + nextPsn;
+    final QpSnapshot.Sending snapshot() {
+        return new QpSnapshot.Sending(nextPsn, null);
     }
 }

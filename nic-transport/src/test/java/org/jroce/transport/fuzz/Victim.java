@@ -26,6 +26,7 @@ import org.jroce.core.wire.Service;
 import org.jroce.core.wire.Syndrome;
 import org.jroce.core.wire.TrafficClass;
 import org.jroce.transport.engine.Engine;
+import org.jroce.transport.engine.EngineMode;
 import org.jroce.transport.engine.PfcSettings;
 import org.jroce.transport.engine.QpnRange;
 import org.jroce.transport.memory.Domain;
@@ -103,6 +104,7 @@ final class Victim {
         engine = new Engine(
                 new NicSettings(has(NO_DCQCN) ? null : dcqcn, 10e9, has(PACED), 0, has(SMALL_WINDOW) ? 4 : 128, 2),
                 PfcSettings.OFF,
+                EngineMode.PLAIN,
                 link,
                 new QpnRange(0x100, 16),
                 () -> nowNs,

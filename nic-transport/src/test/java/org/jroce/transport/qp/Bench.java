@@ -27,6 +27,7 @@ import org.jroce.core.wire.Route;
 import org.jroce.core.wire.Service;
 import org.jroce.core.wire.TrafficClass;
 import org.jroce.transport.engine.Engine;
+import org.jroce.transport.engine.EngineMode;
 import org.jroce.transport.engine.PfcSettings;
 import org.jroce.transport.engine.QpnRange;
 import org.jroce.transport.memory.DirectMemory;
@@ -85,6 +86,7 @@ final class Bench {
         int rights = -1;
         int cqDepth = 64;
         boolean paced;
+        boolean postsDuringPass;
         boolean connected = true;
     }
 
@@ -99,6 +101,7 @@ final class Bench {
         engine = new Engine(
                 new NicSettings(setup.dcqcn, 40e9, setup.paced, 0, setup.window, 1),
                 setup.pfc,
+                new EngineMode(setup.postsDuringPass, false, null, null),
                 link,
                 new QpnRange(0x100, 16),
                 () -> nowNs,

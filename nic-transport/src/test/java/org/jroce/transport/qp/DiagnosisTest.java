@@ -84,11 +84,11 @@ class DiagnosisTest {
     void aStrayPacketIsForgottenOnceAGoodOneHasCome() {
         nic = new Bench(setup -> setup.service = Service.UC);
         nic.inject(nic.build("UC_WRITE_ONLY 0 8B", Bench.ROUTE.reversed().onVlan(new Vlan(7, 0)), packet -> {}));
-        assertThat(nic.qp.oddity()).contains("VLAN 7");
+        assertThat(nic.qp.mismatch()).contains("VLAN 7");
         nic.inject("UC_WRITE_FIRST 0 512B length=4000");
-        assertThat(nic.qp.oddity()).contains("path MTU of 512");
+        assertThat(nic.qp.mismatch()).contains("path MTU of 512");
         nic.inject("UC_WRITE_ONLY 1 8B");
-        assertThat(nic.qp.oddity()).isNull();
+        assertThat(nic.qp.mismatch()).isNull();
     }
 
     @Test

@@ -28,10 +28,14 @@ class UnreliableTest {
 
     @Test
     void aReceiveThatAnotherThreadPostsInMidPassIsFoundByTheNextFrame() {
+        Bench uc = new Bench(setup -> {
+            setup.service = Service.UC;
+            setup.postsDuringPass = true;
+        });
         UnsafeBuffer record = new UnsafeBuffer(new byte[PostRecord.HEADER_LENGTH]);
         record.putInt(PostRecord.QPN, uc.qp.qpn());
         record.putShort(PostRecord.VERB, (short) Verb.RECEIVE.code());
-        uc.engine.expectOtherPosters();
+
         uc.link.beforeEachFrame = () -> uc.engine.posts().write(PostRecord.TYPE_QP, record, 0, record.capacity());
 
         uc.inject("UC_SEND_ONLY 0");

@@ -14,6 +14,7 @@ import org.jroce.core.units.Time;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Icrc;
 import org.jroce.core.wire.Packet;
+import org.jroce.transport.engine.Engine;
 import org.jroce.verbs.CompletionQueue;
 import org.jroce.verbs.ConnectOptions;
 import org.jroce.verbs.Connection;
@@ -28,8 +29,6 @@ import org.jroce.verbs.QueuePairState;
 import org.jroce.verbs.SendRequest;
 import org.jroce.verbs.Transport;
 import org.jroce.verbs.VirtualPair;
-import org.jroce.verbs.internal.Devices;
-import org.jroce.verbs.internal.device.Parts;
 
 /**
  * For Jazzer: two devices use RDMA CM as the input says, and it also loses their messages and sends changed copies. No
@@ -208,11 +207,11 @@ public final class CmTarget {
         }
         runFor(REST_NS);
         for (End end : ends) {
-            Parts parts = Devices.partsOf(end.device);
-            assertThat(parts.connectionManager().isEmpty())
+            Engine engine = VirtualPair.engineOf(end.device);
+            assertThat(engine.connectionManager().isEmpty())
                     .as("RDMA CM has forgotten all")
                     .isTrue();
-            assertThat(parts.engine().nextDeadlineNs()).as("the next deadline").isEqualTo(Time.NEVER);
+            assertThat(engine.nextDeadlineNs()).as("the next deadline").isEqualTo(Time.NEVER);
         }
         Listener listener = ends.get(1).device.listen(PORT);
         Connection fresh = ends.get(0).newQp(Transport.RC).connect(ends.get(1).address());

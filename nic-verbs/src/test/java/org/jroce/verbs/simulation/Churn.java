@@ -11,7 +11,6 @@ import org.jroce.core.units.Time;
 import org.jroce.verbs.CompletionStatus;
 import org.jroce.verbs.DeviceOptions;
 import org.jroce.verbs.VirtualPair;
-import org.jroce.verbs.internal.Devices;
 
 /**
  * One run, made wholly from its seed, of all that happens to QPs besides their traffic: many of them are connected by
@@ -181,7 +180,7 @@ final class Churn {
         runUntil(() -> false, PATIENCE_NS);
         for (ChurnHost host : hosts) {
             assertThat(host.engine.sendWindows().size()).as("send windows").isZero();
-            assertThat(Devices.partsOf(host.device).connectionManager().isEmpty())
+            assertThat(host.engine.connectionManager().isEmpty())
                     .as("RDMA CM has forgotten all")
                     .isTrue();
             assertThat(host.engine.nextDeadlineNs())

@@ -15,7 +15,7 @@ import org.jroce.verbs.Device;
 import org.jroce.verbs.Listener;
 import org.jroce.verbs.MemoryRegion;
 import org.jroce.verbs.ProtectionDomain;
-import org.jroce.verbs.internal.Devices;
+import org.jroce.verbs.VirtualPair;
 
 /** One device of a {@link Churn}. It hands each completion and each connection request to its pair of QPs. */
 final class ChurnHost {
@@ -32,7 +32,7 @@ final class ChurnHost {
 
     ChurnHost(Device device) {
         this.device = device;
-        engine = Devices.engineOf(device);
+        engine = VirtualPair.engineOf(device);
         domain = device.createProtectionDomain();
         cq = device.createCompletionQueue(160 * ChurnPair.DEPTH);
         region = domain.allocate(ChurnPair.LONGEST_MESSAGE_BYTES, Access.values());

@@ -1,38 +1,44 @@
 package org.jroce.verbs.internal.device;
 
+import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import org.agrona.collections.ArrayUtil;
 import org.jroce.core.units.Time;
 import org.jroce.transport.engine.Engine;
-import org.jspecify.annotations.Nullable;
 
 /** Runs the engine on the thread that polls or waits, so a debugger can follow a request from post to completion. */
 public final class CallerDriver implements Driver {
     /** A sleep in the kernel does not notice an interrupt, so it is kept short. */
     private static final long LONGEST_SLEEP_NS = 100 * Time.MILLISECOND_NS;
 
+    /** A frame for another device of the group does not end a sleep on this device's link. */
+    private static final long LONGEST_GROUP_SLEEP_NS = Time.MILLISECOND_NS;
+
     private final Engine engine;
     private final Idler idler;
 
-    /** Held for each pass, so that another thread cannot close the link, and unmap its memory, in the middle of one. */
-    private ReentrantLock turn = new ReentrantLock(true);
-
-    /** The other end of an in-memory pair, which nobody else would run. */
-    private volatile @Nullable CallerDriver partner;
-
+    private final Group group;
+    private final ReentrantLock turn;
     private volatile boolean closed;
 
-    public CallerDriver(Engine engine, long busyPollNs) {
-        this.engine = engine;
-        this.idler = new Idler(busyPollNs);
+    /** Devices of one network in memory. Running one of them runs all, since no other thread would. */
+    public static final class Group {
+        /** Held for each pass, so that another thread cannot close a link, and unmap its memory, during one. */
+        private final ReentrantLock turn = new ReentrantLock(true);
+
+        private volatile CallerDriver[] members = {};
     }
 
-    /** From now on, running either runs both. */
-    public void pairWith(CallerDriver other) {
-        other.turn = turn;
-        partner = other;
-        other.partner = this;
+    public CallerDriver(Engine engine, long busyPollNs, Group group) {
+        this.engine = engine;
+        this.idler = new Idler(busyPollNs);
+        this.group = group;
+        this.turn = group.turn;
+        takeTurn();
+        group.members = ArrayUtil.add(group.members, this);
+        turn.unlock();
     }
 
     @Override
@@ -69,11 +75,13 @@ public final class CallerDriver implements Driver {
     public int progress() {
         takeTurn();
         try {
-            CallerDriver other = partner;
             int work = engine.doWork();
-            int partnerWork = other == null ? 0 : other.engine.doWork();
-            if (partnerWork > 0) {
-                work += partnerWork + engine.doWork(); // Its answer is here already.
+            int othersWork = 0;
+            for (CallerDriver member : group.members) {
+                othersWork += member.equals(this) ? 0 : member.engine.doWork();
+            }
+            if (othersWork > 0) {
+                work += othersWork + engine.doWork(); // Their answers are here already.
             }
             if (work > 0) {
                 idler.onWork();
@@ -97,10 +105,19 @@ public final class CallerDriver implements Driver {
                 return condition.getAsBoolean();
             }
             if (work == 0) {
-                idle(Math.min(leftNs, LONGEST_SLEEP_NS));
+                idle(Math.min(leftNs, group.members.length > 1 ? LONGEST_GROUP_SLEEP_NS : LONGEST_SLEEP_NS));
             }
         }
         return true;
+    }
+
+    @Override
+    public boolean awaitWith(List<Driver> others, BooleanSupplier condition, long timeoutNs)
+            throws InterruptedException {
+        if (!List.<Driver>of(group.members).containsAll(others)) {
+            throw new IllegalArgumentException(CANNOT_SHARE_WAIT);
+        }
+        return await(condition, timeoutNs);
     }
 
     private void idle(long longestNs) {
@@ -117,16 +134,17 @@ public final class CallerDriver implements Driver {
     }
 
     private long untilDeadlineNs() {
-        CallerDriver other = partner;
-        long ownNs = engine.nextDeadlineNs() - engine.clockNs();
-        long partnerNs = other == null ? Time.NEVER : other.engine.nextDeadlineNs() - other.engine.clockNs();
-        return Math.max(0, Math.min(ownNs, partnerNs));
+        long soonestNs = Time.NEVER;
+        for (CallerDriver member : group.members) {
+            soonestNs = Math.min(soonestNs, member.engine.nextDeadlineNs() - member.engine.clockNs());
+        }
+        return Math.max(0, soonestNs);
     }
 
     private void takeTurn() {
         if (turn.isLocked()) {
             requireOutsideEngine();
-            engine.link().wake(); // Whoever has it may be asleep.
+            engine.link().wake(); // The thread that has the turn may be asleep.
         }
         turn.lock();
         if (closed) {
@@ -140,10 +158,7 @@ public final class CallerDriver implements Driver {
         takeTurn();
         try {
             closed = true;
-            CallerDriver other = partner;
-            if (other != null) {
-                other.partner = null;
-            }
+            group.members = ArrayUtil.remove(group.members, this);
             engine.onClose();
         } finally {
             turn.unlock();

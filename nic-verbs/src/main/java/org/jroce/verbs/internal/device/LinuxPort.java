@@ -23,6 +23,7 @@ import org.jroce.linux.packet.QpnBlock;
 import org.jroce.linux.route.InterfaceWatcher;
 import org.jroce.linux.route.RouteCache;
 import org.jroce.transport.engine.QpnRange;
+import org.jroce.verbs.internal.core.EventType;
 import org.jspecify.annotations.Nullable;
 
 /** A network interface of this host. */
@@ -103,12 +104,12 @@ public final class LinuxPort implements Port {
     }
 
     @Override
-    public AutoCloseable watch(Executor engine, Consumer<PortEvent> listener) {
+    public AutoCloseable watch(Executor engine, Consumer<EventType> listener) {
         PacketLink link = requireNonNull(attached);
         return new InterfaceWatcher(routes, (now, wentDown) -> {
             List<HostInterface> otherPorts = now.portsInSameSubnet();
             if (wentDown || !now.equals(reported) || !otherPorts.equals(reportedOtherPorts)) {
-                List<PortEvent> events = eventsBetween(reported, now, wentDown);
+                List<EventType> events = eventsBetween(reported, now, wentDown);
                 speedBps = now.speedBps();
                 engine.execute(() -> {
                     if (now.isUp()) {
@@ -124,16 +125,16 @@ public final class LinuxPort implements Port {
         });
     }
 
-    private static List<PortEvent> eventsBetween(HostInterface before, HostInterface now, boolean wentDown) {
-        List<PortEvent> events = new ArrayList<>();
+    private static List<EventType> eventsBetween(HostInterface before, HostInterface now, boolean wentDown) {
+        List<EventType> events = new ArrayList<>();
         if (before.isUp() && (wentDown || !now.isUp())) {
-            events.add(PortEvent.DOWN);
+            events.add(EventType.PORT_ERR);
         }
         if (!Set.copyOf(before.addresses()).equals(Set.copyOf(now.addresses()))) {
-            events.add(PortEvent.ADDRESSES_CHANGED);
+            events.add(EventType.GID_CHANGE);
         }
         if (now.isUp() && (wentDown || !before.isUp())) {
-            events.add(PortEvent.UP);
+            events.add(EventType.PORT_ACTIVE);
         }
         return events;
     }

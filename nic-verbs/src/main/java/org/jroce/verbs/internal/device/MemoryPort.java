@@ -1,7 +1,11 @@
 package org.jroce.verbs.internal.device;
 
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
+import java.util.stream.Collectors;
 import org.jroce.core.address.Gid;
 import org.jroce.core.address.MacAddress;
 import org.jroce.core.link.Link;
@@ -10,32 +14,51 @@ import org.jroce.core.wire.PathMtu;
 import org.jroce.core.wire.Route;
 import org.jroce.transport.engine.QpnRange;
 
-/** One end of a cable in memory. */
-public record MemoryPort(String name, Link link, Route toPeer) implements Port {
+/**
+ * A port of a network in memory.
+ *
+ * @param neighbours the other hosts that it reaches now
+ */
+public record MemoryPort(String name, Link link, MacAddress mac, Gid gid, Supplier<Map<Gid, MacAddress>> neighbours)
+        implements Port {
     private static final int QPNS = 1 << 16;
+    private static final long FIRST_MAC = 0x0200_0000_0001L;
+    /** 198.18.0.1, from the range that is set aside for tests. */
+    private static final int FIRST_ADDRESS = 0xC612_0001;
 
-    /** Addresses from 198.18.0.0/15, which is set aside for tests. */
-    private static final Route FORTH = Route.roceV2(
-            new MacAddress(0x0200_0000_0001L),
-            new MacAddress(0x0200_0000_0002L),
-            Gid.ofIpv4(0xC612_0001),
-            Gid.ofIpv4(0xC612_0002));
+    /** One end of a cable. */
+    public MemoryPort(String name, Link link, Route toPeer) {
+        this(name, link, toPeer.localMac(), toPeer.localGid(), () -> Map.of(toPeer.remoteGid(), toPeer.nextHopMac()));
+    }
 
     public static List<Port> pair() {
-        List<MemoryLink> ends = MemoryLink.pair();
-        return List.of(
-                new MemoryPort("memory0", ends.get(0), FORTH),
-                new MemoryPort("memory1", ends.get(1), FORTH.reversed()));
+        List<MemoryPort> network = new CopyOnWriteArrayList<>();
+        return List.of(addTo(network), addTo(network));
+    }
+
+    /** Adds the port with the next address. The engines' threads read the list, so it must be thread-safe. */
+    public static MemoryPort addTo(List<MemoryPort> network) {
+        int number = network.size();
+        MemoryLink link = new MemoryLink(mac -> {
+            // Two ports share a plain cable, which also carries frames for other addresses, such as pause frames.
+            long to = network.size() == 2 ? 1 - number : mac - FIRST_MAC;
+            return to >= 0 && to < network.size() ? (MemoryLink) network.get((int) to).link : null;
+        });
+        Gid gid = Gid.ofIpv4(FIRST_ADDRESS + number);
+        network.add(new MemoryPort(
+                "memory" + number,
+                link,
+                new MacAddress(FIRST_MAC + number),
+                gid,
+                () -> network.stream()
+                        .filter(port -> !port.gid.equals(gid))
+                        .collect(Collectors.toMap(MemoryPort::gid, MemoryPort::mac))));
+        return network.get(number);
     }
 
     @Override
     public List<Gid> gids() {
-        return List.of(toPeer.localGid());
-    }
-
-    @Override
-    public MacAddress mac() {
-        return toPeer.localMac();
+        return List.of(gid);
     }
 
     @Override
@@ -55,9 +78,11 @@ public record MemoryPort(String name, Link link, Route toPeer) implements Port {
 
     @Override
     public Route route(Gid local, Gid remote, int vlanId) {
-        if (!remote.equals(toPeer.remoteGid())) {
-            throw new IllegalArgumentException(name + " reaches only " + toPeer.remoteGid() + ", not " + remote);
+        MacAddress nextHop = neighbours.get().get(remote);
+        if (nextHop == null) {
+            throw new IllegalArgumentException(
+                    name + " reaches only " + neighbours.get().keySet() + ", not " + remote);
         }
-        return toPeer;
+        return Route.roceV2(mac, nextHop, gid, remote);
     }
 }

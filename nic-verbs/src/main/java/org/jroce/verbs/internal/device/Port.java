@@ -12,8 +12,9 @@ import org.jroce.core.link.Link;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Route;
 import org.jroce.transport.engine.QpnRange;
+import org.jroce.verbs.internal.core.EventType;
 
-/** Where a device meets the network. */
+/** The network port of a device: a Linux interface, or a port in memory. */
 public interface Port {
     String name();
 
@@ -64,7 +65,7 @@ public interface Port {
      *
      * @param engine runs a task on the engine's thread, which is where the listener hears
      */
-    default AutoCloseable watch(Executor engine, Consumer<PortEvent> listener) {
+    default AutoCloseable watch(Executor engine, Consumer<EventType> listener) {
         return () -> {};
     }
 

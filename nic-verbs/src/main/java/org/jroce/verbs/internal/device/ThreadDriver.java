@@ -2,6 +2,7 @@ package org.jroce.verbs.internal.device;
 
 import java.io.UncheckedIOException;
 import java.lang.invoke.VarHandle;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -36,7 +37,7 @@ public final class ThreadDriver implements Driver {
     public ThreadDriver(Engine engine, long busyPollNs) {
         this.engine = engine;
         this.idler = new Idler(busyPollNs);
-        engine.expectOtherPosters();
+
         this.thread = new Thread(this::run, engine.roleName());
         thread.setDaemon(true);
         thread.start();
@@ -141,6 +142,28 @@ public final class ThreadDriver implements Driver {
                 LockSupport.parkNanos(leftNs);
             }
             return true;
+        } finally {
+            waiter.condition = null;
+        }
+    }
+
+    @Override
+    public boolean awaitWith(List<Driver> others, BooleanSupplier condition, long timeoutNs)
+            throws InterruptedException {
+        if (others.isEmpty()) {
+            return await(condition, timeoutNs);
+        }
+        if (!(others.get(0) instanceof ThreadDriver next)) {
+            throw new IllegalArgumentException(CANNOT_SHARE_WAIT);
+        }
+        // Each engine gets this thread as a waiter, and the last driver parks the thread.
+        Waiter waiter = waiterOfThread.get();
+        waiter.condition = condition;
+        try {
+            boolean isTrue = next.awaitWith(
+                    others.subList(1, others.size()), () -> stopped.isDone() || condition.getAsBoolean(), timeoutNs);
+            requireRunning();
+            return isTrue;
         } finally {
             waiter.condition = null;
         }

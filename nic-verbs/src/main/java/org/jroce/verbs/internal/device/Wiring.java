@@ -6,6 +6,7 @@ import java.util.random.RandomGenerator;
 import org.agrona.concurrent.NanoClock;
 import org.jroce.core.link.Link;
 import org.jroce.core.observe.TraceListener;
+import org.jroce.transport.engine.ExternalPosts;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,14 +14,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param linkWrapper puts faults or taps between the engine and the port
  * @param listener hears the trace's events, in place of any consumer of its lines
+ * @param externalPosts null unless other processes use the device
  */
 public record Wiring(
         NanoClock clock,
         RandomGenerator random,
         UnaryOperator<Link> linkWrapper,
-        @Nullable TraceListener listener) {
+        @Nullable TraceListener listener,
+        @Nullable ExternalPosts externalPosts) {
     public Wiring(NanoClock clock, RandomGenerator random, UnaryOperator<Link> linkWrapper) {
-        this(clock, random, linkWrapper, null);
+        this(clock, random, linkWrapper, null, null);
     }
     /** Real time, and keys that nobody can guess. */
     public static Wiring real() {
@@ -29,6 +32,10 @@ public record Wiring(
     }
 
     public Wiring wrapping(UnaryOperator<Link> wrapper) {
-        return new Wiring(clock, random, wrapper, listener);
+        return new Wiring(clock, random, wrapper, listener, externalPosts);
+    }
+
+    public Wiring serving(ExternalPosts posts) {
+        return new Wiring(clock, random, linkWrapper, listener, posts);
     }
 }

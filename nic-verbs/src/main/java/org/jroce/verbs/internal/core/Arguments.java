@@ -1,10 +1,10 @@
-package org.jroce.verbs;
+package org.jroce.verbs.internal.core;
 
 /** Checks on arguments. */
-final class Arguments {
+public final class Arguments {
     private Arguments() {}
 
-    static int range(String what, long value, long min, long max) {
+    public static int range(String what, long value, long min, long max) {
         if (value < min || value > max) {
             throw new IllegalArgumentException(what + " must be from " + min + " to " + max + ", not " + value);
         }

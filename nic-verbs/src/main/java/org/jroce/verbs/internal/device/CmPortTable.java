@@ -11,39 +11,38 @@ import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Route;
 import org.jroce.transport.cm.CmHost;
 import org.jroce.transport.engine.QpnRange;
+import org.jroce.verbs.internal.core.CmPortClaims;
 
-/**
- * The RDMA CM ports that a device holds among all the devices on its interface. A port stays held while a connection
- * made through it lives, or another device would reject a late copy of that connection's request.
- */
-public final class Services implements CmHost {
+/** Tells the connection manager about its port, and keeps the claims on RDMA CM ports that the device holds. */
+public final class CmPortTable implements CmHost, CmPortClaims {
     private final Port port;
     private final QpnRange qpns;
     private final int pathMtuBytes;
-    private final Map<Long, Held> held = new HashMap<>();
+    private final Map<Long, Hold> holds = new HashMap<>();
 
-    private record Held(AutoCloseable claim, int users) {}
+    private record Hold(AutoCloseable claim, int users) {}
 
-    public Services(Port port, QpnRange qpns, int pathMtuBytes) {
+    public CmPortTable(Port port, QpnRange qpns, int pathMtuBytes) {
         this.port = port;
         this.qpns = qpns;
         this.pathMtuBytes = pathMtuBytes;
     }
 
-    /** False if another device holds it. */
+    @Override
     public synchronized boolean hold(long serviceId) {
-        Held before = held.get(serviceId);
+        Hold before = holds.get(serviceId);
         Optional<AutoCloseable> claim = before == null ? port.claimService(serviceId) : Optional.of(before.claim);
-        claim.ifPresent(taken -> held.put(serviceId, new Held(taken, before == null ? 1 : before.users + 1)));
+        claim.ifPresent(taken -> holds.put(serviceId, new Hold(taken, before == null ? 1 : before.users + 1)));
         return claim.isPresent();
     }
 
+    @Override
     public synchronized void release(long serviceId) {
-        Held before = requireNonNull(held.remove(serviceId));
+        Hold before = requireNonNull(holds.remove(serviceId));
         if (before.users == 1) {
             CloseHelper.close(before.claim);
         } else {
-            held.put(serviceId, new Held(before.claim, before.users - 1));
+            holds.put(serviceId, new Hold(before.claim, before.users - 1));
         }
     }
 
@@ -69,7 +68,7 @@ public final class Services implements CmHost {
 
     @Override
     public synchronized boolean isServedElsewhere(long serviceId) {
-        return !held.containsKey(serviceId) && port.isServiceClaimed(serviceId);
+        return !holds.containsKey(serviceId) && port.isServiceClaimed(serviceId);
     }
 
     @Override

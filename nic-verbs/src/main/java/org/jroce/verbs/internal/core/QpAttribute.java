@@ -1,18 +1,18 @@
-package org.jroce.run;
+package org.jroce.verbs.internal.core;
 
 import org.jroce.core.wire.Bth;
 import org.jroce.core.wire.Psn;
 import org.jroce.transport.rc.ResponderPolicy;
 
-/** A field of {@code ibv_qp_attr}, named after its flag in {@code ibv_qp_attr_mask}. They travel in this order. */
-enum QpAttribute {
+/** A field of {@code ibv_qp_attr}, named after its flag in {@code ibv_qp_attr_mask}. */
+public enum QpAttribute {
     STATE(0, 6),
     CUR_STATE(1, 7),
     ACCESS_FLAGS(3),
     PKEY_INDEX(4, 0),
-    PORT(5, 1),
+    PORT(5),
     QKEY(6),
-    /** Its value travels apart from the numbers. */
+    /** The address vector. Its value is a route, and not a number. */
     AV(7),
     PATH_MTU(8, 5),
     TIMEOUT(9, 31),
@@ -28,7 +28,7 @@ enum QpAttribute {
 
     private static final int ANY = -1;
 
-    final int flag;
+    public final int flag;
     private final int max;
 
     QpAttribute(int bit) {
@@ -40,12 +40,15 @@ enum QpAttribute {
         this.max = max;
     }
 
-    /** Programs draw PSNs at random, and count on the driver to cut them to 24 bits. */
-    int check(long value) {
+    /** Returns the value as the QP will use it. Programs draw PSNs at random, and expect them to be cut to 24 bits. */
+    public int check(long value) {
+        if (this == PORT && value != QpAttributes.PORT_NUMBER) {
+            throw new IllegalArgumentException("the device has only port 1");
+        }
         if (this == RQ_PSN || this == SQ_PSN) {
             return Psn.of(value);
         }
-        int checked = max == ANY ? (int) value : ErrnoException.upTo(toString(), value, max);
+        int checked = max == ANY ? (int) value : Arguments.range(toString(), value, 0, max);
         return this == MAX_QP_RD_ATOMIC || this == MAX_DEST_RD_ATOMIC ? ResponderPolicy.roundUp(checked) : checked;
     }
 
