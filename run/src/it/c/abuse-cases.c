@@ -94,7 +94,8 @@ static void use_others_keys_and_queue(struct end *own, struct card victim) {
     int count = shared_mappings(getpid(), found, 32);
     /* The parent's ring is mapped here too, but has seen no post. */
     for (int i = 0; i < count; i++) {
-        if (found[i].length > POSTS_SLOTS && *(uint64_t *)(found[i].start + POSTS_RING_BYTES + RING_TAIL)) {
+        if (found[i].length > POSTS_SLOTS &&
+            *(uint64_t *)(found[i].start + POSTS_RING_BYTES + RING_TAIL_POSITION_OFFSET)) {
             struct ring ring = {found[i].start, POSTS_RING_BYTES};
             struct post_header forged = {.qpn = victim.qpn, .verb = VERB_WRITE, .flags = POST_FLAG_SIGNALLED, .id = 7};
             CHECK(ring_write(&ring, POST_TYPE_QP, &forged, sizeof forged));
@@ -176,7 +177,7 @@ static void junk_calls_are_answered(void) {
             for (size_t w = 0; w < MESSAGE_BYTES / 8; w++) {
                 words[w] = random() % 30 == 0 ? -random() : random() % 3 == 0 ? 0 : random() % (2 + i / 40);
             }
-            words[0] = random() % (CALL_DISCONNECT + 2);
+            words[0] = random() % (CALL_COUNT + 1);
             CHECK(write(fd, words, sizeof words) == sizeof words &&
                   recv(fd, words, sizeof words, MSG_WAITALL) == sizeof words);
             successes += words[0] == 0;

@@ -5,17 +5,39 @@
 
 #include "verbs.h"
 
+struct address_attributes to_address_attributes(const struct ibv_ah_attr *attr) {
+    return (struct address_attributes){.remote = attr->grh.dgid,
+                                       .flow_label = attr->grh.flow_label,
+                                       .gid_index = attr->grh.sgid_index,
+                                       .hop_limit = attr->grh.hop_limit,
+                                       .traffic_class = attr->grh.traffic_class,
+                                       .service_level = attr->sl,
+                                       .is_global = attr->is_global,
+                                       .port = attr->port_num};
+}
+
+struct ibv_ah_attr to_ah_attr(const struct address_attributes *address) {
+    return (struct ibv_ah_attr){.grh.dgid = address->remote,
+                                .grh.flow_label = address->flow_label,
+                                .grh.sgid_index = address->gid_index,
+                                .grh.hop_limit = address->hop_limit,
+                                .grh.traffic_class = address->traffic_class,
+                                .sl = address->service_level,
+                                .is_global = address->is_global,
+                                .port_num = address->port};
+}
+
 struct ibv_ah *ibv_create_ah(struct ibv_pd *pd, struct ibv_ah_attr *attr) {
     struct ah *ah = malloc(sizeof *ah);
-    struct message message = REQUEST(CALL_CREATE_AH, pd->handle);
-    put_ah_attr(&message, attr);
-    int error = ah ? call_with_route(session_of(pd->context), &message) : ENOMEM;
+    struct request request = REQUEST(create_ah, .pd = pd->handle, .address = to_address_attributes(attr));
+    struct reply reply;
+    int error = ah ? call_with_route(service_of(pd->context), &request, &request.create_ah.waited_ms, &reply) : ENOMEM;
     if (error) {
         free(ah);
         return fail_with(error);
     }
-    ah->verbs = (struct ibv_ah){.context = pd->context, .pd = pd, .handle = next(&message)};
-    ah->number = next(&message);
+    ah->verbs = (struct ibv_ah){.context = pd->context, .pd = pd, .handle = reply.create_ah.handle};
+    ah->number = reply.create_ah.number;
     return &ah->verbs;
 }
 
@@ -29,7 +51,7 @@ union ibv_gid gid_of_ipv4(in_addr_t address) {
     return gid;
 }
 
-/* Fills in the way back, and returns the address that the datagram was sent to. */
+/* Fills in the route back to the sender, and returns the address that the datagram was sent to. */
 static union ibv_gid read_network_header(const struct ibv_grh *grh, struct ibv_global_route *back) {
     uint32_t first_word = ntohl(grh->version_tclass_flow);
     if (first_word >> 28 == 6) {
@@ -38,7 +60,7 @@ static union ibv_gid read_network_header(const struct ibv_grh *grh, struct ibv_g
         back->flow_label = first_word & IB_GRH_FLOWLABEL_MASK;
         return grh->dgid;
     }
-    struct iphdr ipv4; /* It fills the end of the room for a GRH. */
+    struct iphdr ipv4; /* An IPv4 header is in the last 20 bytes of the space for a GRH. */
     memcpy(&ipv4, (const char *)(grh + 1) - sizeof ipv4, sizeof ipv4);
     back->dgid = gid_of_ipv4(ipv4.saddr);
     back->traffic_class = ipv4.tos;
@@ -52,7 +74,7 @@ int ibv_init_ah_from_wc(struct ibv_context *context, uint8_t port, struct ibv_wc
     }
     *attr = (struct ibv_ah_attr){.is_global = 1, .port_num = port, .grh.hop_limit = 0xff};
     union ibv_gid own = read_network_header(grh, &attr->grh), entry;
-    attr->grh.traffic_class &= ~IPTOS_ECN_MASK; /* A mark was about the way here. */
+    attr->grh.traffic_class &= ~IPTOS_ECN_MASK; /* An ECN mark must not be copied into the reply. */
     for (int index = 0; !ibv_query_gid(context, port, index, &entry); index++) {
         if (!memcmp(&entry, &own, sizeof own)) {
             attr->grh.sgid_index = index;

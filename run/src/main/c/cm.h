@@ -7,9 +7,9 @@
 
 struct cm_channel {
     struct rdma_event_channel verbs;
-    struct session *session;
+    struct service *service;
     uint32_t handle;
-    unsigned users; /* Its owner, and each thread that waits on it. */
+    unsigned users; /* One for the owner, and one for each thread that waits on the channel. */
     struct cm_channel *next;
 };
 
@@ -17,7 +17,7 @@ struct cm_id {
     struct rdma_cm_id verbs;
     struct object object;
     struct ibv_sa_path_rec path;
-    bool is_synchronous; /* It has a channel of its own, and each call waits for its event. */
+    bool is_synchronous; /* The ID has its own channel, and each call waits for its event. */
     bool has_ended;
 
     /* For a listener from rdma_create_ep: the QP to give each request. */
@@ -25,15 +25,15 @@ struct cm_id {
     struct ibv_qp_init_attr qp_attr;
 };
 
-static inline int call_on(struct rdma_cm_id *id, struct message *message) {
-    return call(((struct cm_id *)id)->object.session, message);
+static inline int call_on(struct rdma_cm_id *id, const struct request *request, struct reply *reply) {
+    return call(((struct cm_id *)id)->object.service, request, reply);
 }
 
 static inline uint32_t handle_of(struct rdma_cm_id *id) {
     return ((struct cm_id *)id)->object.handle;
 }
 
-/* Gives it the context and the PD that all IDs share. */
+/* Gives the ID the context and the PD that all IDs share. */
 int attach_to_device(struct rdma_cm_id *id);
 
 /* For a synchronous ID, waits for the outcome of the call just made, and keeps the event in the ID. */
@@ -41,8 +41,6 @@ int await_outcome(struct rdma_cm_id *id);
 
 void forget_event(struct rdma_cm_id *id);
 
-/* A CmAddress. NULL, or an address of no family, stands for any. */
-int put_address(struct message *message, const struct sockaddr *address);
-void next_address(struct message *message, struct sockaddr_storage *address, union ibv_gid *gid);
-/* Ours, and then the peer's. */
-void next_addresses(struct message *message, struct rdma_addr *addresses);
+/* NULL, or an address with the family AF_UNSPEC, gives the wildcard address. */
+int to_cm_address(const struct sockaddr *address, struct cm_address *result);
+void from_cm_address(const struct cm_address *from, struct sockaddr_storage *address, union ibv_gid *gid);

@@ -1,10 +1,10 @@
-/* Socket addresses, to and from the service and from names. */
+/* Converts socket addresses to and from the service's form, and resolves host names. */
 #include <netdb.h>
 #include <stdlib.h>
 
 #include "cm.h"
 
-int put_address(struct message *message, const struct sockaddr *address) {
+int to_cm_address(const struct sockaddr *address, struct cm_address *result) {
     union ibv_gid gid = {0};
     in_port_t port = 0;
     sa_family_t family = address ? address->sa_family : AF_UNSPEC;
@@ -19,18 +19,16 @@ int put_address(struct message *message, const struct sockaddr *address) {
     } else if (family != AF_UNSPEC) {
         return EAFNOSUPPORT;
     }
-    put_bytes(message, &gid, sizeof gid);
-    PUT(message, ntohs(port));
+    *result = (struct cm_address){.gid = gid, .port = ntohs(port)};
     return 0;
 }
 
-void next_address(struct message *message, struct sockaddr_storage *address, union ibv_gid *gid) {
-    struct sockaddr_in6 ipv6 = {.sin6_family = AF_INET6};
-    next_bytes(message, &ipv6.sin6_addr, sizeof ipv6.sin6_addr);
-    ipv6.sin6_port = htons(next(message));
+void from_cm_address(const struct cm_address *from, struct sockaddr_storage *address, union ibv_gid *gid) {
+    struct sockaddr_in6 ipv6 = {.sin6_family = AF_INET6, .sin6_port = htons(from->port)};
+    memcpy(&ipv6.sin6_addr, &from->gid, sizeof ipv6.sin6_addr);
     struct sockaddr_in ipv4 = {
         .sin_family = AF_INET, .sin_port = ipv6.sin6_port, .sin_addr.s_addr = ipv6.sin6_addr.s6_addr32[3]};
-    memcpy(gid, &ipv6.sin6_addr, sizeof *gid);
+    *gid = from->gid;
     memset(address, 0, sizeof *address);
     if (IN6_IS_ADDR_V4MAPPED(&ipv6.sin6_addr)) {
         memcpy(address, &ipv4, sizeof ipv4);
@@ -39,12 +37,7 @@ void next_address(struct message *message, struct sockaddr_storage *address, uni
     }
 }
 
-void next_addresses(struct message *message, struct rdma_addr *addresses) {
-    next_address(message, &addresses->src_storage, &addresses->addr.ibaddr.sgid);
-    next_address(message, &addresses->dst_storage, &addresses->addr.ibaddr.dgid);
-}
-
-/* Both families keep it in the same place. */
+/* sockaddr_in and sockaddr_in6 have the port at the same offset. */
 __be16 rdma_get_src_port(struct rdma_cm_id *id) {
     return id->route.addr.src_sin.sin_port;
 }
@@ -53,8 +46,8 @@ __be16 rdma_get_dst_port(struct rdma_cm_id *id) {
     return id->route.addr.dst_sin.sin_port;
 }
 
-/* Keeps an address that is there already. False if memory is short. */
-static bool offer(struct sockaddr **to, socklen_t *to_length, const struct sockaddr *from, socklen_t length) {
+/* Copies the address unless the target already has one. Returns false if memory runs out. */
+static bool copy_if_unset(struct sockaddr **to, socklen_t *to_length, const struct sockaddr *from, socklen_t length) {
     if (*to || !from || !length) {
         return true;
     }
@@ -75,8 +68,8 @@ static int look_up(struct rdma_addrinfo *info, const char *node, const char *ser
     if (failure) {
         return failure;
     }
-    bool kept = offer(is_passive ? &info->ai_src_addr : &info->ai_dst_addr,
-                      is_passive ? &info->ai_src_len : &info->ai_dst_len, found->ai_addr, found->ai_addrlen);
+    bool kept = copy_if_unset(is_passive ? &info->ai_src_addr : &info->ai_dst_addr,
+                              is_passive ? &info->ai_src_len : &info->ai_dst_len, found->ai_addr, found->ai_addrlen);
     freeaddrinfo(found);
     return kept ? 0 : EAI_MEMORY;
 }
@@ -97,8 +90,8 @@ int rdma_getaddrinfo(const char *node, const char *service, const struct rdma_ad
     info->ai_qp_type = hints.ai_qp_type ? hints.ai_qp_type : is_for_datagrams ? IBV_QPT_UD : IBV_QPT_RC;
     info->ai_port_space = hints.ai_port_space ? hints.ai_port_space : is_for_datagrams ? RDMA_PS_UDP : RDMA_PS_TCP;
     int failure = node || service ? look_up(info, node, service) : 0;
-    if (!failure && !(offer(&info->ai_src_addr, &info->ai_src_len, hints.ai_src_addr, hints.ai_src_len) &&
-                      offer(&info->ai_dst_addr, &info->ai_dst_len, hints.ai_dst_addr, hints.ai_dst_len))) {
+    if (!failure && !(copy_if_unset(&info->ai_src_addr, &info->ai_src_len, hints.ai_src_addr, hints.ai_src_len) &&
+                      copy_if_unset(&info->ai_dst_addr, &info->ai_dst_len, hints.ai_dst_addr, hints.ai_dst_len))) {
         failure = EAI_MEMORY;
     }
     if (failure) {

@@ -1,4 +1,4 @@
-/* The QPs that RDMA CM makes, and its calls that stand for several others. */
+/* The QPs that RDMA CM creates, and the convenience calls that combine several other calls. */
 #include "cm.h"
 
 enum { RESOLVE_TIMEOUT_MS = 2000 };
@@ -36,7 +36,7 @@ void rdma_destroy_qp(struct rdma_cm_id *id) {
     destroy_cqs(id);
 }
 
-/* A connected QP waits in INIT for its peer. */
+/* Moves a UD QP to RTS. A connected QP stays in INIT until it has a peer. */
 static int bring_up(struct rdma_cm_id *id) {
     enum ibv_qp_state last = id->qp->qp_type == IBV_QPT_UD ? IBV_QPS_RTS : IBV_QPS_INIT;
     for (enum ibv_qp_state state = IBV_QPS_INIT; state <= last; state++) {
@@ -130,7 +130,7 @@ void rdma_destroy_ep(struct rdma_cm_id *id) {
     rdma_destroy_id(id);
 }
 
-static int give_up(struct rdma_cm_id *id) {
+static int destroy_and_fail(struct rdma_cm_id *id) {
     int error = errno;
     rdma_destroy_ep(id);
     return as_minus_one(error);
@@ -148,7 +148,7 @@ int rdma_create_ep(struct rdma_cm_id **result, struct rdma_addrinfo *info, struc
     }
     if (info->ai_flags & RAI_PASSIVE) {
         if (rdma_bind_addr(id, info->ai_src_addr)) {
-            return give_up(id);
+            return destroy_and_fail(id);
         }
         id->pd = pd ? pd : id->pd;
         if (qp_attr) {
@@ -157,7 +157,7 @@ int rdma_create_ep(struct rdma_cm_id **result, struct rdma_addrinfo *info, struc
         }
     } else if (rdma_resolve_addr(id, info->ai_src_addr, info->ai_dst_addr, RESOLVE_TIMEOUT_MS) ||
                rdma_resolve_route(id, RESOLVE_TIMEOUT_MS) || (qp_attr && rdma_create_qp(id, pd, qp_attr))) {
-        return give_up(id);
+        return destroy_and_fail(id);
     }
     *result = id;
     return 0;
@@ -180,7 +180,7 @@ int rdma_get_request(struct rdma_cm_id *verbs, struct rdma_cm_id **result) {
     struct ibv_qp_init_attr attr = listener->qp_attr;
     id->event = event;
     if (listener->makes_qps && rdma_create_qp(id, verbs->pd, &attr)) {
-        return give_up(id);
+        return destroy_and_fail(id);
     }
     *result = id;
     return 0;

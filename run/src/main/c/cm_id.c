@@ -1,11 +1,11 @@
-/* RDMA CM's IDs: their life, their addresses and their connections. */
+/* Creates, binds and connects RDMA CM's IDs. */
 #include <stdlib.h>
 
 #include "cm.h"
 
-/* A thread that loses the race to open something closes its own again. */
-static int open_shared_context(struct session *session) {
-    if (!session->cm_context) {
+/* If two threads open the context or the PD at the same time, the slower thread closes its own again. */
+static int open_shared_context(struct service *service) {
+    if (!service->cm_context) {
         struct ibv_device **devices = ibv_get_device_list(NULL);
         struct ibv_context *none = NULL, *context = devices ? ibv_open_device(devices[0]) : NULL;
         int error = errno;
@@ -13,16 +13,16 @@ static int open_shared_context(struct session *session) {
         if (!context) {
             return error;
         }
-        if (!atomic_compare_exchange_strong(&session->cm_context, &none, context)) {
+        if (!atomic_compare_exchange_strong(&service->cm_context, &none, context)) {
             ibv_close_device(context);
         }
     }
-    if (!session->cm_pd) {
-        struct ibv_pd *none = NULL, *pd = ibv_alloc_pd(session->cm_context);
+    if (!service->cm_pd) {
+        struct ibv_pd *none = NULL, *pd = ibv_alloc_pd(service->cm_context);
         if (!pd) {
             return errno;
         }
-        if (!atomic_compare_exchange_strong(&session->cm_pd, &none, pd)) {
+        if (!atomic_compare_exchange_strong(&service->cm_pd, &none, pd)) {
             ibv_dealloc_pd(pd);
         }
     }
@@ -30,11 +30,11 @@ static int open_shared_context(struct session *session) {
 }
 
 int attach_to_device(struct rdma_cm_id *id) {
-    struct session *session = ((struct cm_id *)id)->object.session;
-    int error = open_shared_context(session);
+    struct service *service = ((struct cm_id *)id)->object.service;
+    int error = open_shared_context(service);
     if (!error && !id->verbs) {
-        id->verbs = session->cm_context;
-        id->pd = session->cm_pd;
+        id->verbs = service->cm_context;
+        id->pd = service->cm_pd;
         id->port_num = PORT_NUMBER;
         id->route.addr.addr.ibaddr.pkey = DEFAULT_PKEY;
     }
@@ -42,10 +42,10 @@ int attach_to_device(struct rdma_cm_id *id) {
 }
 
 struct ibv_context **rdma_get_devices(int *count) {
-    struct session *session = session_get();
-    struct ibv_context **list = session && !as_errno(open_shared_context(session)) ? calloc(2, sizeof *list) : NULL;
+    struct service *service = service_get();
+    struct ibv_context **list = service && !as_errno(open_shared_context(service)) ? calloc(2, sizeof *list) : NULL;
     if (list) {
-        list[0] = session->cm_context;
+        list[0] = service->cm_context;
     }
     if (count) {
         *count = list != NULL;
@@ -67,9 +67,10 @@ int rdma_create_id(struct rdma_event_channel *given, struct rdma_cm_id **result,
         return -1;
     }
     struct cm_id *id = calloc(1, sizeof *id);
-    struct message message = REQUEST(CALL_CREATE_ID, channel->handle, space == RDMA_PS_UDP);
-    int error = id ? call(channel->session, &message) : ENOMEM;
-    error = error ? error : object_add(&id->object, channel->session, next(&message));
+    struct request request = REQUEST(create_id, .channel = channel->handle, .is_for_datagrams = space == RDMA_PS_UDP);
+    struct reply reply;
+    int error = id ? call(channel->service, &request, &reply) : ENOMEM;
+    error = error ? error : object_add(&id->object, channel->service, reply.create_id.handle);
     if (error) {
         if (!given) {
             rdma_destroy_event_channel(&channel->verbs);
@@ -108,7 +109,8 @@ int rdma_migrate_id(struct rdma_cm_id *verbs, struct rdma_event_channel *given) 
     if (!channel) {
         return -1;
     }
-    int error = call_on(verbs, &REQUEST(CALL_MIGRATE_ID, handle_of(verbs), ((struct cm_channel *)channel)->handle));
+    int error = call_on(
+        verbs, &REQUEST(migrate_id, .id = handle_of(verbs), .channel = ((struct cm_channel *)channel)->handle), NULL);
     if (error) {
         if (!given) {
             rdma_destroy_event_channel(channel);
@@ -132,8 +134,8 @@ int rdma_set_option(struct rdma_cm_id *id, int level, int name, void *value, siz
     if (length != (is_byte ? sizeof(uint8_t) : sizeof(int))) {
         return as_minus_one(EINVAL);
     }
-    return as_minus_one(
-        call_on(id, &REQUEST(CALL_SET_OPTION, handle_of(id), name, is_byte ? *(uint8_t *)value : *(int *)value)));
+    int number = is_byte ? *(uint8_t *)value : *(int *)value;
+    return as_minus_one(call_on(id, &REQUEST(set_option, .id = handle_of(id), .name = name, .value = number), NULL));
 }
 
 static bool is_wildcard(const union ibv_gid *gid) {
@@ -141,95 +143,107 @@ static bool is_wildcard(const union ibv_gid *gid) {
     return !memcmp(gid, &any_ipv4, sizeof *gid) || !memcmp(gid, &any, sizeof *gid);
 }
 
-/* For the calls whose reply is the ID's own address. */
-static int call_to_bind(struct rdma_cm_id *id, struct message *message) {
+static int set_source_address(struct rdma_cm_id *id, const struct cm_address *source) {
     struct rdma_addr *addresses = &id->route.addr;
-    int error = call_on(id, message);
-    if (error) {
-        return error;
-    }
-    next_address(message, &addresses->src_storage, &addresses->addr.ibaddr.sgid);
-    return is_wildcard(&addresses->addr.ibaddr.sgid) ? 0 : attach_to_device(id);
+    from_cm_address(source, &addresses->src_storage, &addresses->addr.ibaddr.sgid);
+    return is_wildcard(&source->gid) ? 0 : attach_to_device(id);
 }
 
 int rdma_bind_addr(struct rdma_cm_id *id, struct sockaddr *address) {
-    struct message message = REQUEST(CALL_BIND_ADDR, handle_of(id));
-    int error = address && address->sa_family != AF_UNSPEC ? put_address(&message, address) : EINVAL;
-    return as_minus_one(error ? error : call_to_bind(id, &message));
+    struct request request = REQUEST(bind_addr, .id = handle_of(id));
+    struct reply reply;
+    int error =
+        address && address->sa_family != AF_UNSPEC ? to_cm_address(address, &request.bind_addr.address) : EINVAL;
+    error = error ? error : call_on(id, &request, &reply);
+    return as_minus_one(error ? error : set_source_address(id, &reply.bind_addr));
 }
 
 int rdma_listen(struct rdma_cm_id *id, int backlog) {
-    return as_minus_one(call_to_bind(id, &REQUEST(CALL_LISTEN, handle_of(id), backlog)));
+    struct reply reply;
+    int error = call_on(id, &REQUEST(listen, .id = handle_of(id), .backlog = backlog), &reply);
+    return as_minus_one(error ? error : set_source_address(id, &reply.listen));
 }
 
-/* Once the call is made, another thread may take its event and destroy the ID. */
-static int call_and_await(struct rdma_cm_id *id, struct message *message, bool brings_event) {
+/* Reads the ID before the call, because afterwards another thread may take the event and destroy the ID. */
+static int call_and_await(struct rdma_cm_id *id, const struct request *request, bool brings_event) {
     bool waits = brings_event && ((struct cm_id *)id)->is_synchronous;
-    int error = call_on(id, message);
+    int error = call_on(id, request, NULL);
     return as_minus_one(error || !waits ? error : await_outcome(id));
 }
 
 int rdma_resolve_addr(struct rdma_cm_id *id, struct sockaddr *source, struct sockaddr *destination, int timeout_ms) {
-    struct message message = REQUEST(CALL_RESOLVE_ADDR, handle_of(id));
-    int error = destination && destination->sa_family != AF_UNSPEC ? put_address(&message, source) : EINVAL;
-    error = error ? error : put_address(&message, destination);
-    PUT(&message, timeout_ms);
-    return error ? as_minus_one(error) : call_and_await(id, &message, true);
+    struct request request = REQUEST(resolve_addr, .id = handle_of(id), .timeout_ms = timeout_ms);
+    int error = destination && destination->sa_family != AF_UNSPEC ? to_cm_address(source, &request.resolve_addr.source)
+                                                                   : EINVAL;
+    error = error ? error : to_cm_address(destination, &request.resolve_addr.destination);
+    return error ? as_minus_one(error) : call_and_await(id, &request, true);
 }
 
 int rdma_resolve_route(struct rdma_cm_id *id, int) {
-    return call_and_await(id, &REQUEST(CALL_RESOLVE_ROUTE, handle_of(id)), true);
+    return call_and_await(id, &REQUEST(resolve_route, .id = handle_of(id)), true);
 }
 
-/* A ConnectParameters. */
-static struct message request_with(enum call call, struct rdma_cm_id *id, const struct rdma_conn_param *given) {
-    static const struct rdma_conn_param utmost = {.responder_resources = RDMA_MAX_RESP_RES,
-                                                  .initiator_depth = RDMA_MAX_INIT_DEPTH,
-                                                  .retry_count = 7,
-                                                  .rnr_retry_count = 7};
-    const struct rdma_conn_param *wanted = given ? given : &utmost;
-    bool is_connected = id->ps != RDMA_PS_UDP; /* If not, programs leave most fields uninitialised. */
-    struct message message =
-        REQUEST(call, handle_of(id), id->qp ? id->qp->handle : 0, id->qp ? 0 : wanted->qp_num, wanted->srq,
-                is_connected ? wanted->responder_resources : 0, is_connected ? wanted->initiator_depth : 0,
-                wanted->retry_count, wanted->rnr_retry_count);
-    put_data(&message, wanted->private_data, wanted->private_data_len);
-    return message;
+static struct private_data to_private_data(const void *bytes, uint8_t length) {
+    struct private_data data = {.length = bytes ? length : 0};
+    if (bytes) {
+        memcpy(data.bytes, bytes, length);
+    }
+    return data;
+}
+
+static struct conn_param to_conn_param(struct rdma_cm_id *id, const struct rdma_conn_param *given) {
+    static const struct rdma_conn_param defaults = {.responder_resources = RDMA_MAX_RESP_RES,
+                                                    .initiator_depth = RDMA_MAX_INIT_DEPTH,
+                                                    .retry_count = 7,
+                                                    .rnr_retry_count = 7};
+    const struct rdma_conn_param *wanted = given ? given : &defaults;
+    bool is_connected = id->ps != RDMA_PS_UDP; /* For datagrams, programs leave most fields uninitialised. */
+    return (struct conn_param){
+        .qp = id->qp ? id->qp->handle : 0,
+        .qpn = id->qp ? 0 : wanted->qp_num,
+        .uses_srq = wanted->srq,
+        .responder_resources = is_connected ? wanted->responder_resources : 0,
+        .initiator_depth = is_connected ? wanted->initiator_depth : 0,
+        .retries = wanted->retry_count,
+        .rnr_retries = wanted->rnr_retry_count,
+        .private_data = to_private_data(wanted->private_data, wanted->private_data_len),
+    };
 }
 
 int rdma_connect(struct rdma_cm_id *id, struct rdma_conn_param *parameters) {
-    struct message message = request_with(CALL_CONNECT, id, parameters);
-    return call_and_await(id, &message, true);
+    struct request request = REQUEST(connect, .id = handle_of(id), .parameters = to_conn_param(id, parameters));
+    return call_and_await(id, &request, true);
 }
 
 int rdma_accept(struct rdma_cm_id *id, struct rdma_conn_param *parameters) {
-    struct message message = request_with(CALL_ACCEPT, id, parameters);
+    struct request request = REQUEST(accept, .id = handle_of(id), .parameters = to_conn_param(id, parameters));
     forget_event(id);
-    return call_and_await(id, &message, id->ps != RDMA_PS_UDP);
+    return call_and_await(id, &request, id->ps != RDMA_PS_UDP);
 }
 
 int rdma_reject(struct rdma_cm_id *id, const void *private_data, uint8_t length) {
-    struct message message = REQUEST(CALL_REJECT, handle_of(id));
-    put_data(&message, private_data, length);
-    return call_and_await(id, &message, false);
+    struct request request =
+        REQUEST(reject, .id = handle_of(id), .private_data = to_private_data(private_data, length));
+    return call_and_await(id, &request, false);
 }
 
 int rdma_establish(struct rdma_cm_id *id) {
-    return call_and_await(id, &REQUEST(CALL_ESTABLISH, handle_of(id)), false);
+    return call_and_await(id, &REQUEST(establish, .id = handle_of(id)), false);
 }
 
 int rdma_disconnect(struct rdma_cm_id *id) {
-    struct message message = REQUEST(CALL_DISCONNECT, handle_of(id));
+    struct reply reply;
     bool waits = ((struct cm_id *)id)->is_synchronous && !((struct cm_id *)id)->has_ended;
-    int error = call_on(id, &message);
-    return as_minus_one(error || !waits || !next(&message) ? error : await_outcome(id));
+    int error = call_on(id, &REQUEST(disconnect, .id = handle_of(id)), &reply);
+    return as_minus_one(error || !waits || !reply.disconnect.event_follows ? error : await_outcome(id));
 }
 
 int rdma_init_qp_attr(struct rdma_cm_id *id, struct ibv_qp_attr *attr, int *mask) {
-    struct message message = REQUEST(CALL_INIT_QP_ATTR, handle_of(id), attr->qp_state);
-    int error = call_on(id, &message);
+    struct reply reply;
+    int error = call_on(id, &REQUEST(init_qp_attr, .id = handle_of(id), .state = attr->qp_state), &reply);
     if (!error) {
-        *mask = next_qp_attr(&message, attr);
+        *mask = reply.init_qp_attr.mask;
+        *attr = to_qp_attr(&reply.init_qp_attr);
     }
     return as_minus_one(error);
 }

@@ -1,4 +1,4 @@
-/* Completion queues, in both their forms, and completion channels. */
+/* Completion queues, both plain and extended, and completion channels. */
 #include <arpa/inet.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -12,11 +12,11 @@ struct channel {
 };
 
 static size_t mapped_bytes(struct cq *cq) {
-    return cq->ring.capacity + RING_TRAILER_BYTES + CQ_TAIL_BYTES;
+    return cq->ring.capacity + RING_TRAILER_LENGTH + CQ_TAIL_BYTES;
 }
 
 static _Atomic uint32_t *shared_word(struct cq *cq, size_t which) {
-    return (_Atomic uint32_t *)(cq->ring.bytes + cq->ring.capacity + RING_TRAILER_BYTES + which);
+    return (_Atomic uint32_t *)(cq->ring.bytes + cq->ring.capacity + RING_TRAILER_LENGTH + which);
 }
 
 struct ibv_cq *ibv_create_cq(struct ibv_context *context, int depth, void *cq_context, struct ibv_comp_channel *channel,
@@ -24,15 +24,16 @@ struct ibv_cq *ibv_create_cq(struct ibv_context *context, int depth, void *cq_co
     if (vector < 0 || vector >= COMPLETION_VECTORS) {
         return fail_with(EINVAL);
     }
-    struct session *session = session_of(context);
+    struct service *service = service_of(context);
     struct cq *cq = calloc(1, sizeof *cq);
-    struct message message =
-        REQUEST(CALL_CREATE_CQ, context_of(context)->handle, channel ? ((struct channel *)channel)->handle : 0, depth);
+    struct request request = REQUEST(create_cq, .context = context_of(context)->handle,
+                                     .channel = channel ? ((struct channel *)channel)->handle : 0, .depth = depth);
+    struct created_with_fd created;
     int fd;
-    int error = cq ? call_for_fd(session, &message, &fd) : ENOMEM;
-    error = error ? error : object_add(&cq->object, session, next(&message));
+    int error = cq ? call_for_fd(service, &request, &created, &fd) : ENOMEM;
+    error = error ? error : object_add(&cq->object, service, created.handle);
     if (!error) {
-        cq->ring.capacity = next(&message);
+        cq->ring.capacity = created.ring_bytes;
         cq->ring.bytes = map_shared(fd, mapped_bytes(cq));
         if (!cq->ring.bytes) {
             object_destroy(&cq->object);
@@ -49,7 +50,9 @@ struct ibv_cq *ibv_create_cq(struct ibv_context *context, int depth, void *cq_co
         .cq_context = cq_context,
         .handle = cq->object.handle,
         .cqe = depth,
-        .mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP /* A QP may be destroyed before ibv_end_poll. */};
+        /* Recursive, because a program may destroy a QP between ibv_start_poll and ibv_end_poll. */
+        .mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP,
+    };
     return &cq->verbs;
 }
 
@@ -65,7 +68,7 @@ int ibv_destroy_cq(struct ibv_cq *verbs) {
 
 void forget_completions(struct ibv_cq *verbs, uint32_t qpn) {
     struct cq *cq = (struct cq *)verbs;
-    if (!cq->object.session->is_lost) {
+    if (!cq->object.service->is_lost) {
         pthread_mutex_lock(&verbs->mutex);
         ring_drop_matching(&cq->ring, offsetof(struct completion, qpn), qpn);
         pthread_mutex_unlock(&verbs->mutex);
@@ -93,10 +96,11 @@ static struct ibv_wc to_wc(const struct completion *record) {
     };
 }
 
-/* Returns 0, ENOENT if the queue is empty, or why it will stay so. The caller holds the queue's lock. */
+/* Returns 0, ENOENT if the queue is empty, or another errno if no completion can ever come. The caller holds the
+ * queue's lock. */
 static int take(struct cq *cq, struct ibv_wc *completion) {
-    struct session *session = cq->object.session;
-    if (session->is_lost) {
+    struct service *service = cq->object.service;
+    if (service->is_lost) {
         return EIO;
     }
     bool has_overrun = *shared_word(cq, CQ_OVERRUN);
@@ -105,7 +109,7 @@ static int take(struct cq *cq, struct ibv_wc *completion) {
         *completion = to_wc(&record);
         return 0;
     }
-    return has_overrun ? EOVERFLOW : session_is_lost(session) ? EIO : ENOENT;
+    return has_overrun ? EOVERFLOW : service_is_lost(service) ? EIO : ENOENT;
 }
 
 int poll_cq(struct ibv_cq *cq, int count, struct ibv_wc *completions) {
@@ -120,11 +124,12 @@ int poll_cq(struct ibv_cq *cq, int count, struct ibv_wc *completions) {
 
 int req_notify_cq(struct ibv_cq *verbs, int solicited_only) {
     struct cq *cq = (struct cq *)verbs;
-    if (cq->object.session->is_lost) {
+    if (cq->object.service->is_lost) {
         return as_errno(EIO);
     }
     atomic_fetch_or(shared_word(cq, CQ_ARMED), solicited_only ? CQ_ARMED_FOR_SOLICITED : CQ_ARMED_FOR_ANY);
-    atomic_thread_fence(memory_order_seq_cst); /* Either the engine sees this, or the next poll sees its completion. */
+    atomic_thread_fence(
+        memory_order_seq_cst); /* Either the engine sees the flag, or our next poll sees the completion. */
     return 0;
 }
 
@@ -196,14 +201,15 @@ struct ibv_cq_ex *create_cq_ex(struct ibv_context *context, struct ibv_cq_init_a
 
 struct ibv_comp_channel *ibv_create_comp_channel(struct ibv_context *context) {
     struct channel *channel = calloc(1, sizeof *channel);
-    struct message message = REQUEST(CALL_CREATE_COMP_CHANNEL, context_of(context)->handle);
-    int error = channel ? call_for_fd(session_of(context), &message, &channel->verbs.fd) : ENOMEM;
+    struct request request = REQUEST(create_comp_channel, .handle = context_of(context)->handle);
+    struct created_with_fd created;
+    int error = channel ? call_for_fd(service_of(context), &request, &created, &channel->verbs.fd) : ENOMEM;
     if (error) {
         free(channel);
         return fail_with(error);
     }
     channel->verbs.context = context;
-    channel->handle = next(&message);
+    channel->handle = created.handle;
     return &channel->verbs;
 }
 
@@ -217,18 +223,18 @@ int ibv_destroy_comp_channel(struct ibv_comp_channel *channel) {
 }
 
 int ibv_get_cq_event(struct ibv_comp_channel *channel, struct ibv_cq **cq, void **cq_context) {
-    struct session *session = session_of(channel->context);
+    struct service *service = service_of(channel->context);
     int fd = channel->fd;
     struct object *subject = NULL;
     while (!subject) { /* Another thread may destroy the queue just as we read its event. */
         uint32_t handle;
-        ssize_t length = session->is_lost ? 0 : read(fd, &handle, sizeof handle);
+        ssize_t length = service->is_lost ? 0 : read(fd, &handle, sizeof handle);
         if (length != sizeof handle) {
             return as_minus_one(length < 0 ? errno : EIO);
         }
-        pthread_mutex_lock(&session->objects_lock);
-        subject = object_for_event(session, handle);
-        pthread_mutex_unlock(&session->objects_lock);
+        pthread_mutex_lock(&service->objects_lock);
+        subject = object_for_event(service, handle);
+        pthread_mutex_unlock(&service->objects_lock);
     }
     *cq = &CONTAINER_OF(subject, struct cq, object)->verbs;
     *cq_context = (*cq)->cq_context;

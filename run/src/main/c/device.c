@@ -7,15 +7,16 @@
 
 #include "verbs.h"
 
-/* libmlx5 and its like read on past a device, to see whether it is one of theirs. */
+/* Vendor libraries such as libmlx5 read past the end of an ibv_device to see whether the device is theirs. The zeros
+ * tell them that it is not. */
 static struct {
     struct ibv_device verbs;
-    void *of_no_vendor[16];
+    void *zero_padding[16];
 } device = {
     .verbs = {.node_type = IBV_NODE_CA, .transport_type = IBV_TRANSPORT_IB, .name = "jroce0", .dev_name = "jroce0"}};
 
 struct ibv_device **ibv_get_device_list(int *count) {
-    struct ibv_device **list = session_get() ? calloc(2, sizeof *list) : NULL;
+    struct ibv_device **list = service_get() ? calloc(2, sizeof *list) : NULL;
     if (list) {
         list[0] = &device.verbs;
     }
@@ -33,32 +34,32 @@ const char *ibv_get_device_name(struct ibv_device *which) {
     return which->name;
 }
 
-/* That is the kernel's number for it, and -1 says that there is none. */
+/* The index is the kernel's number for a device. The kernel does not know this device, so the index is -1. */
 int ibv_get_device_index(struct ibv_device *) {
     return -1;
 }
 
 __be64 ibv_get_device_guid(struct ibv_device *) {
-    struct session *session = session_get();
-    return session ? htobe64(session->device.guid) : 0;
+    struct service *service = service_get();
+    return service ? htobe64(service->device.guid) : 0;
 }
 
 struct ibv_context *ibv_open_device(struct ibv_device *which) {
-    struct session *session = session_get();
-    struct context *context = session ? calloc(1, sizeof *context) : NULL;
+    struct service *service = service_get();
+    struct context *context = service ? calloc(1, sizeof *context) : NULL;
     if (!context) {
         return NULL;
     }
-    struct message message = REQUEST(CALL_OPEN_CONTEXT);
+    struct created_with_fd created;
     int fd;
-    int error = call_for_fd(session, &message, &fd);
+    int error = call_for_fd(service, &REQUEST(open_context), &created, &fd);
     if (error) {
         free(context);
         return fail_with(error);
     }
-    context->session = session;
-    context->handle = next(&message);
-    /* verbs.h fails with EOPNOTSUPP by itself for each call that is left out here. */
+    context->service = service;
+    context->handle = created.handle;
+    /* For each function that is left out here, <infiniband/verbs.h> fails with EOPNOTSUPP. */
     context->verbs = (struct verbs_context){
         .sz = sizeof context->verbs,
         .query_port = query_port,
@@ -84,7 +85,7 @@ struct ibv_context *ibv_open_device(struct ibv_device *which) {
 
 int ibv_close_device(struct ibv_context *verbs) {
     struct context *context = context_of(verbs);
-    destroy(context->session, context->handle);
+    destroy(context->service, context->handle);
     close(verbs->async_fd);
     free(context);
     return 0;
@@ -96,9 +97,9 @@ static bool is_about_port(enum ibv_event_type type) {
 
 int ibv_get_async_event(struct ibv_context *verbs, struct ibv_async_event *event) {
     struct context *context = context_of(verbs);
-    struct session *session = context->session;
-    struct message message;
-    int error = take_event(session, context->handle, verbs->async_fd, &message);
+    struct service *service = context->service;
+    struct taken_event taken;
+    int error = take_event(service, context->handle, verbs->async_fd, &taken);
     if (error == EIO && !atomic_exchange(&context->has_reported_loss, true)) {
         *event = (struct ibv_async_event){.event_type = IBV_EVENT_DEVICE_FATAL};
         return 0;
@@ -106,9 +107,9 @@ int ibv_get_async_event(struct ibv_context *verbs, struct ibv_async_event *event
     if (error) {
         return as_minus_one(error);
     }
-    struct object *subject = object_for_event(session, next(&message));
-    pthread_mutex_unlock(&session->objects_lock);
-    event->event_type = next(&message);
+    struct object *subject = object_for_event(service, taken.subject);
+    pthread_mutex_unlock(&service->objects_lock);
+    event->event_type = taken.type;
     if (is_about_port(event->event_type)) {
         event->element.port_num = PORT_NUMBER;
     } else if (event->event_type == IBV_EVENT_CQ_ERR) {
@@ -135,7 +136,7 @@ const char *ibv_get_sysfs_path(void) {
     return "/sys";
 }
 
-/* The device has no folder there, and its empty path says so. */
+/* The device has no folder in sysfs, so its path is empty and reading from that path fails. */
 int ibv_read_sysfs_file(const char *folder, const char *name, char *text, size_t size) {
     char path[2 * IBV_SYSFS_PATH_MAX];
     if (!*folder || !size || snprintf(path, sizeof path, "%s/%s", folder, name) >= (int)sizeof path) {

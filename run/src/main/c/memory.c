@@ -8,7 +8,7 @@
 #undef ibv_reg_mr
 #undef ibv_reg_mr_iova
 
-/* Linux has them from 5.14 on, and older headers lack them. */
+/* Linux has these madvise values from 5.14 on, and older headers lack them. */
 enum { POPULATE_READ = 22, POPULATE_WRITE = 23 };
 
 struct mr {
@@ -19,18 +19,19 @@ struct mr {
 
 struct ibv_pd *ibv_alloc_pd(struct ibv_context *context) {
     struct ibv_pd *pd = malloc(sizeof *pd);
-    struct message message = REQUEST(CALL_ALLOC_PD, context_of(context)->handle);
-    int error = pd ? call(session_of(context), &message) : ENOMEM;
+    struct reply reply;
+    int error =
+        pd ? call(service_of(context), &REQUEST(alloc_pd, .handle = context_of(context)->handle), &reply) : ENOMEM;
     if (error) {
         free(pd);
         return fail_with(error);
     }
-    *pd = (struct ibv_pd){.context = context, .handle = next(&message)};
+    *pd = (struct ibv_pd){.context = context, .handle = reply.alloc_pd.handle};
     return pd;
 }
 
 int destroy_and_free(struct ibv_context *context, uint32_t handle, void *memory) {
-    int error = destroy(session_of(context), handle);
+    int error = destroy(service_of(context), handle);
     if (!error) {
         free(memory);
     }
@@ -41,7 +42,7 @@ int ibv_dealloc_pd(struct ibv_pd *pd) {
     return destroy_and_free(pd->context, pd->handle, pd);
 }
 
-/* Nothing is pinned. This faults the pages in, and refuses the memory that pinning would. */
+/* jroce pins no memory. This faults the pages in instead, which fails for the same memory as pinning would. */
 static bool is_usable(void *start, size_t length, unsigned access) {
     uintptr_t before = (uintptr_t)start % sysconf(_SC_PAGESIZE);
     int advice = access & IBV_ACCESS_LOCAL_WRITE ? POPULATE_WRITE : POPULATE_READ;
@@ -50,21 +51,29 @@ static bool is_usable(void *start, size_t length, unsigned access) {
     return !length || !(is_known ? madvise(page, before + length, advice) : msync(page, before + length, MS_ASYNC));
 }
 
-/* The request has been begun. The region changes only if all goes well. */
-static int register_as(struct mr *region, struct mr wanted, struct message *message) {
+/* Registers a new region, or changes an existing one. On failure the region stays as it was. */
+static int register_as(struct mr *region, struct mr wanted, bool is_new) {
     struct ibv_mr *mr = &wanted.verbs;
-    struct session *session = session_of(mr->context);
+    struct service *service = service_of(mr->context);
     if (wanted.access & IBV_ACCESS_ON_DEMAND) {
         return EOPNOTSUPP;
     }
-    if (mr->length <= session->device.max_region_bytes && !is_usable(mr->addr, mr->length, wanted.access)) {
+    if (mr->length <= service->device.max_region_bytes && !is_usable(mr->addr, mr->length, wanted.access)) {
         return EFAULT;
     }
-    PUT(message, mr->pd->handle, (uintptr_t)mr->addr, mr->length, wanted.iova, wanted.access);
-    int error = call(session, message);
+    struct mr_attributes attributes = {.pd = mr->pd->handle,
+                                       .address = (uintptr_t)mr->addr,
+                                       .length_bytes = mr->length,
+                                       .iova = wanted.iova,
+                                       .access = wanted.access};
+    struct request request = is_new ? REQUEST(reg_mr, .attributes = attributes)
+                                    : REQUEST(rereg_mr, .mr = mr->handle, .attributes = attributes);
+    struct reply reply;
+    int error = call(service, &request, &reply);
     if (!error) {
-        mr->handle = next(message);
-        mr->lkey = mr->rkey = next(message);
+        struct created_mr created = is_new ? reply.reg_mr : reply.rereg_mr;
+        mr->handle = created.handle;
+        mr->lkey = mr->rkey = created.key;
         *region = wanted;
     }
     return error;
@@ -73,7 +82,7 @@ static int register_as(struct mr *region, struct mr wanted, struct message *mess
 struct ibv_mr *ibv_reg_mr_iova2(struct ibv_pd *pd, void *address, size_t length, uint64_t iova, unsigned access) {
     struct mr *region = malloc(sizeof *region);
     struct mr wanted = {{.context = pd->context, .pd = pd, .addr = address, .length = length}, iova, access};
-    int error = region ? register_as(region, wanted, &REQUEST(CALL_REG_MR)) : ENOMEM;
+    int error = region ? register_as(region, wanted, true) : ENOMEM;
     if (error) {
         free(region);
         return fail_with(error);
@@ -102,18 +111,18 @@ int ibv_rereg_mr(struct ibv_mr *mr, int flags, struct ibv_pd *pd, void *address,
     if (flags & IBV_REREG_MR_CHANGE_ACCESS) {
         wanted.access = access;
     }
-    bool is_sound =
+    bool is_valid =
         !(flags & ~IBV_REREG_MR_FLAGS_SUPPORTED) && wanted.verbs.pd && wanted.verbs.pd->context == mr->context;
-    int error = is_sound ? register_as((struct mr *)mr, wanted, &REQUEST(CALL_REREG_MR, mr->handle)) : EINVAL;
-    return as_errno(error) ? IBV_REREG_MR_ERR_INPUT
-                           : 0; /* That is the failure after which the old region still holds. */
+    int error = is_valid ? register_as((struct mr *)mr, wanted, false) : EINVAL;
+    /* This error code tells the program that the old region is still valid. */
+    return as_errno(error) ? IBV_REREG_MR_ERR_INPUT : 0;
 }
 
 int ibv_dereg_mr(struct ibv_mr *mr) {
     return destroy_and_free(mr->context, mr->handle, mr);
 }
 
-/* The engine reaches memory by its address in this process, so a fork needs no care. */
+/* The engine accesses memory by its virtual address in this process, so copy-on-write after a fork does no harm. */
 int ibv_fork_init(void) {
     return 0;
 }

@@ -1,4 +1,4 @@
-/* Codes in words, and rates in numbers. */
+/* Converts codes to their names, and rates to numbers. */
 #include <rdma/rdma_cma.h>
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))

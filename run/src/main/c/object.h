@@ -1,27 +1,30 @@
-/* What events can be about. An object outlives every event that the program has taken and not yet acknowledged. */
+/* The objects that events can refer to. An object is not freed until the program has acknowledged all of the events
+ * that it took for that object. */
 #pragma once
 
-#include "session.h"
+#include "service.h"
 
 struct object {
-    struct session *session;
+    struct service *service;
     uint32_t handle;
     unsigned events_unacknowledged;
 };
 
-/* If it fails, the service has destroyed its half. */
-int object_add(struct object *object, struct session *session, uint32_t handle);
+/* Registers the object under its handle. On failure, destroys the object in the service. */
+int object_add(struct object *object, struct service *service, uint32_t handle);
 
-/* The same for a caller who holds the objects' lock. */
-int object_add_locked(struct object *object, struct session *session, uint32_t handle);
+/* Like object_add, for a caller that already holds objects_lock. */
+int object_add_locked(struct object *object, struct service *service, uint32_t handle);
 
-/* Waits until its events have been acknowledged. */
+/* Destroys the object in the service, then waits until its events have been acknowledged. */
 int object_destroy(struct object *object);
 
-/* Counts an event against it. NULL if it has been destroyed. The caller holds the objects' lock. */
-struct object *object_for_event(struct session *session, uint32_t handle);
+/* Finds the object and adds one to its unacknowledged events. Returns NULL if the object has been destroyed. The caller
+ * holds objects_lock. */
+struct object *object_for_event(struct service *service, uint32_t handle);
 
 void object_acknowledge(struct object *object, unsigned events);
 
-/* Waits on a channel's descriptor, unless that is non-blocking. If it returns 0 the objects' lock is held. */
-int take_event(struct session *session, uint32_t channel, int fd, struct message *event);
+/* Takes a channel's next event, and waits for one unless fd is non-blocking. On success, returns with objects_lock
+ * held, so that the event's object cannot be freed. */
+int take_event(struct service *service, uint32_t channel, int fd, struct taken_event *event);

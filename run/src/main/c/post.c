@@ -109,22 +109,22 @@ static int build_send(struct post *post, struct qp *qp, const struct ibv_send_wr
     return error;
 }
 
-/* This and the next are for a caller who holds the lock on posts. */
-static int check_room(struct session *session, struct queue *queue, uint32_t count) {
-    if (session->is_lost) {
+/* The caller of this function and of the next holds post_lock. */
+static int check_room(struct service *service, struct queue *queue, uint32_t count) {
+    if (service->is_lost) {
         return EIO;
     }
     if (queue->posted + count - *queue->retired <= queue->depth) {
         return 0;
     }
-    return session_is_lost(session) ? EIO : ENOMEM;
+    return service_is_lost(service) ? EIO : ENOMEM;
 }
 
-/* The queue has room, so a full ring means only that the engine is behind. */
-static int submit(struct session *session, struct queue *queue, const struct post *post) {
-    while (!ring_write(&session->posts, queue->record_type, &post->header, sizeof post->header + post->rest_bytes)) {
-        session_ring_doorbell(session);
-        if (session_is_lost(session)) {
+/* The work queue has room, so a full ring means only that the engine has not read it yet. We wait for the engine. */
+static int submit(struct service *service, struct queue *queue, const struct post *post) {
+    while (!ring_write(&service->posts, queue->record_type, &post->header, sizeof post->header + post->rest_bytes)) {
+        service_ring_doorbell(service);
+        if (service_is_lost(service)) {
             return EIO;
         }
         sched_yield();
@@ -133,61 +133,61 @@ static int submit(struct session *session, struct queue *queue, const struct pos
     return 0;
 }
 
-static int end_posting(struct session *session, int error) {
-    pthread_mutex_unlock(&session->post_lock);
-    if (!session->is_lost) {
-        session_ring_doorbell(session);
+static int end_posting(struct service *service, int error) {
+    pthread_mutex_unlock(&service->post_lock);
+    if (!service->is_lost) {
+        service_ring_doorbell(service);
     }
     return as_errno(error);
 }
 
 static int check_sends(struct qp *qp, uint32_t count) {
-    int error = check_room(qp->object.session, &qp->sends, count);
+    int error = check_room(qp->object.service, &qp->sends, count);
     uint32_t state = qp->slot->state;
     return error || state == IBV_QPS_RTS || state == IBV_QPS_ERR ? error : EINVAL;
 }
 
 int post_send(struct ibv_qp *verbs, struct ibv_send_wr *request, struct ibv_send_wr **bad) {
     struct qp *qp = (struct qp *)verbs;
-    struct session *session = qp->object.session;
+    struct service *service = qp->object.service;
     struct post post;
     int error = 0;
-    pthread_mutex_lock(&session->post_lock);
+    pthread_mutex_lock(&service->post_lock);
     for (; request; request = request->next) {
         if ((error = check_sends(qp, 1)) || (error = build_send(&post, qp, request)) ||
-            (error = submit(session, &qp->sends, &post))) {
+            (error = submit(service, &qp->sends, &post))) {
             *bad = request;
             break;
         }
     }
-    return end_posting(session, error);
+    return end_posting(service, error);
 }
 
 int post_batch(struct qp *qp, const struct post *posts, uint32_t count) {
-    struct session *session = qp->object.session;
-    pthread_mutex_lock(&session->post_lock);
+    struct service *service = qp->object.service;
+    pthread_mutex_lock(&service->post_lock);
     int error = check_sends(qp, count);
     for (uint32_t i = 0; i < count && !error; i++) {
-        error = submit(session, &qp->sends, &posts[i]);
+        error = submit(service, &qp->sends, &posts[i]);
     }
-    return end_posting(session, error);
+    return end_posting(service, error);
 }
 
-static int post_receives(struct session *session, struct queue *queue, struct ibv_recv_wr *request,
+static int post_receives(struct service *service, struct queue *queue, struct ibv_recv_wr *request,
                          struct ibv_recv_wr **bad) {
     struct post post;
     int error = 0;
-    pthread_mutex_lock(&session->post_lock);
+    pthread_mutex_lock(&service->post_lock);
     for (; request; request = request->next) {
         post.header = (struct post_header){.qpn = queue->number, .verb = VERB_RECEIVE, .id = request->wr_id};
-        if ((error = check_room(session, queue, 1)) ||
+        if ((error = check_room(service, queue, 1)) ||
             (error = post_set_entries(&post, queue, request->sg_list, request->num_sge)) ||
-            (error = submit(session, queue, &post))) {
+            (error = submit(service, queue, &post))) {
             *bad = request;
             break;
         }
     }
-    return end_posting(session, error);
+    return end_posting(service, error);
 }
 
 int post_recv(struct ibv_qp *verbs, struct ibv_recv_wr *request, struct ibv_recv_wr **bad) {
@@ -196,10 +196,10 @@ int post_recv(struct ibv_qp *verbs, struct ibv_recv_wr *request, struct ibv_recv
         *bad = request;
         return as_errno(EINVAL);
     }
-    return post_receives(qp->object.session, &qp->receives, request, bad);
+    return post_receives(qp->object.service, &qp->receives, request, bad);
 }
 
 int post_srq_recv(struct ibv_srq *verbs, struct ibv_recv_wr *request, struct ibv_recv_wr **bad) {
     struct srq *srq = (struct srq *)verbs;
-    return post_receives(srq->object.session, &srq->receives, request, bad);
+    return post_receives(srq->object.service, &srq->receives, request, bad);
 }

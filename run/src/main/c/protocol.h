@@ -1,81 +1,453 @@
-/* What the library and the service have agreed on. Each part names the Java class that holds the other half. */
+/* Generated from Call.java by ProtocolHeader.java. Do not edit: ProtocolTest says how to update it. */
+// clang-format off
 #pragma once
 
-#include <stdint.h>
+#include <infiniband/verbs.h>
 
-/* Call */
-enum call {
-    CALL_HELLO,
-    CALL_DESTROY,
-    CALL_TAKE_EVENT,
-    CALL_QUERY_DEVICE,
-    CALL_QUERY_GID,
-    CALL_OPEN_CONTEXT,
-    CALL_ALLOC_PD,
-    CALL_REG_MR,
-    CALL_REREG_MR,
-    CALL_CREATE_AH,
-    CALL_CREATE_COMP_CHANNEL,
-    CALL_CREATE_CQ,
-    CALL_CREATE_SRQ,
-    CALL_MODIFY_SRQ,
-    CALL_QUERY_SRQ,
-    CALL_CREATE_QP,
-    CALL_MODIFY_QP,
-    CALL_QUERY_QP,
-    CALL_CREATE_EVENT_CHANNEL,
-    CALL_CREATE_ID,
-    CALL_MIGRATE_ID,
-    CALL_SET_OPTION,
-    CALL_BIND_ADDR,
-    CALL_RESOLVE_ADDR,
-    CALL_RESOLVE_ROUTE,
-    CALL_INIT_QP_ATTR,
-    CALL_LISTEN,
-    CALL_CONNECT,
-    CALL_ACCEPT,
-    CALL_REJECT,
-    CALL_ESTABLISH,
-    CALL_DISCONNECT,
+enum {
+    MESSAGE_BYTES = 640,
+    PRIVATE_DATA_ROOM_BYTES = 256,
 };
 
-/* Message */
-enum { MESSAGE_BYTES = 640 };
-
-/* Agrona's RingBufferDescriptor. The positions lie in a trailer after the records. */
-enum { RING_TAIL = 128, RING_HEAD = 384, RING_TRAILER_BYTES = 768 };
-
-/* PostRing */
 enum {
-    POSTS_RING_BYTES = 262144,
+    CALL_hello,
+    CALL_destroy,
+    CALL_take_event,
+    CALL_query_device,
+    CALL_query_gid,
+    CALL_open_context,
+    CALL_alloc_pd,
+    CALL_reg_mr,
+    CALL_rereg_mr,
+    CALL_create_ah,
+    CALL_create_comp_channel,
+    CALL_create_cq,
+    CALL_create_srq,
+    CALL_modify_srq,
+    CALL_query_srq,
+    CALL_create_qp,
+    CALL_modify_qp,
+    CALL_query_qp,
+    CALL_create_event_channel,
+    CALL_create_id,
+    CALL_migrate_id,
+    CALL_set_option,
+    CALL_bind_addr,
+    CALL_resolve_addr,
+    CALL_resolve_route,
+    CALL_init_qp_attr,
+    CALL_listen,
+    CALL_connect,
+    CALL_accept,
+    CALL_reject,
+    CALL_establish,
+    CALL_disconnect,
+    CALL_COUNT
+};
+
+enum {
+    QP_STATE,
+    QP_CUR_STATE,
+    QP_ACCESS_FLAGS,
+    QP_PKEY_INDEX,
+    QP_PORT,
+    QP_QKEY,
+    QP_AV,
+    QP_PATH_MTU,
+    QP_TIMEOUT,
+    QP_RETRY_CNT,
+    QP_RNR_RETRY,
+    QP_RQ_PSN,
+    QP_MAX_QP_RD_ATOMIC,
+    QP_MIN_RNR_TIMER,
+    QP_SQ_PSN,
+    QP_MAX_DEST_RD_ATOMIC,
+    QP_PATH_MIG_STATE,
+    QP_DEST_QPN,
+    QP_ATTRIBUTE_COUNT
+};
+
+struct private_data {
+    uint64_t length;
+    uint8_t bytes[PRIVATE_DATA_ROOM_BYTES];
+};
+
+struct hello {
+    uint64_t identity_page_address;
+};
+
+struct by_handle {
+    uint64_t handle;
+};
+
+struct no_fields {
+};
+
+struct query_gid {
+    uint64_t index;
+};
+
+struct mr_attributes {
+    uint64_t pd;
+    uint64_t address;
+    uint64_t length_bytes;
+    uint64_t iova;
+    uint64_t access;
+};
+
+struct reg_mr {
+    struct mr_attributes attributes;
+};
+
+struct rereg_mr {
+    uint64_t mr;
+    struct mr_attributes attributes;
+};
+
+struct address_attributes {
+    union ibv_gid remote;
+    uint64_t flow_label;
+    uint64_t gid_index;
+    uint64_t hop_limit;
+    uint64_t traffic_class;
+    uint64_t service_level;
+    uint64_t is_global;
+    uint64_t port;
+};
+
+struct create_ah {
+    uint64_t pd;
+    struct address_attributes address;
+    uint64_t waited_ms;
+};
+
+struct create_cq {
+    uint64_t context;
+    uint64_t channel;
+    uint64_t depth;
+};
+
+struct queue_capacity {
+    uint64_t depth;
+    uint64_t max_entries;
+    uint64_t max_inline_bytes;
+};
+
+struct create_srq {
+    uint64_t pd;
+    struct queue_capacity capacity;
+};
+
+struct modify_srq {
+    uint64_t srq;
+    uint64_t limit;
+};
+
+struct create_qp {
+    uint64_t pd;
+    uint64_t send_cq;
+    uint64_t receive_cq;
+    uint64_t srq;
+    uint64_t type;
+    struct queue_capacity send;
+    struct queue_capacity receive;
+};
+
+struct qp_values {
+    uint64_t mask;
+    uint64_t values[QP_ATTRIBUTE_COUNT];
+    struct address_attributes address;
+};
+
+struct modify_qp {
+    uint64_t qp;
+    struct qp_values attributes;
+    uint64_t waited_ms;
+};
+
+struct create_id {
+    uint64_t channel;
+    uint64_t is_for_datagrams;
+};
+
+struct migrate_id {
+    uint64_t id;
+    uint64_t channel;
+};
+
+struct set_option {
+    uint64_t id;
+    uint64_t name;
+    uint64_t value;
+};
+
+struct cm_address {
+    union ibv_gid gid;
+    uint64_t port;
+};
+
+struct bind_addr {
+    uint64_t id;
+    struct cm_address address;
+};
+
+struct resolve_addr {
+    uint64_t id;
+    struct cm_address source;
+    struct cm_address destination;
+    uint64_t timeout_ms;
+};
+
+struct by_id {
+    uint64_t id;
+};
+
+struct init_qp_attr {
+    uint64_t id;
+    uint64_t state;
+};
+
+struct listen_on_id {
+    uint64_t id;
+    uint64_t backlog;
+};
+
+struct conn_param {
+    uint64_t qp;
+    uint64_t qpn;
+    uint64_t uses_srq;
+    uint64_t responder_resources;
+    uint64_t initiator_depth;
+    uint64_t retries;
+    uint64_t rnr_retries;
+    struct private_data private_data;
+};
+
+struct connect_or_accept {
+    uint64_t id;
+    struct conn_param parameters;
+};
+
+struct reject_peer {
+    uint64_t id;
+    struct private_data private_data;
+};
+
+struct request {
+    uint64_t call;
+    union {
+        struct hello hello;
+        struct by_handle destroy;
+        struct by_handle take_event;
+        struct no_fields query_device;
+        struct query_gid query_gid;
+        struct no_fields open_context;
+        struct by_handle alloc_pd;
+        struct reg_mr reg_mr;
+        struct rereg_mr rereg_mr;
+        struct create_ah create_ah;
+        struct by_handle create_comp_channel;
+        struct create_cq create_cq;
+        struct create_srq create_srq;
+        struct modify_srq modify_srq;
+        struct by_handle query_srq;
+        struct create_qp create_qp;
+        struct modify_qp modify_qp;
+        struct by_handle query_qp;
+        struct no_fields create_event_channel;
+        struct create_id create_id;
+        struct migrate_id migrate_id;
+        struct set_option set_option;
+        struct bind_addr bind_addr;
+        struct resolve_addr resolve_addr;
+        struct by_id resolve_route;
+        struct init_qp_attr init_qp_attr;
+        struct listen_on_id listen;
+        struct connect_or_accept connect;
+        struct connect_or_accept accept;
+        struct reject_peer reject;
+        struct by_id establish;
+        struct by_id disconnect;
+        uint8_t room[MESSAGE_BYTES - sizeof(uint64_t)];
+    };
+};
+_Static_assert(sizeof(struct request) == MESSAGE_BYTES, "a call is too large");
+
+struct hello_reply {
+    uint64_t post_ring_fd_index;
+    uint64_t doorbell_fd_index;
+};
+
+struct cm_details {
+    uint64_t status;
+    uint64_t listener;
+    struct cm_address local;
+    struct cm_address remote;
+    struct address_attributes path;
+    uint64_t qpn;
+    uint64_t qkey;
+    uint64_t responder_resources;
+    uint64_t initiator_depth;
+    uint64_t retries;
+    uint64_t rnr_retries;
+    uint64_t uses_srq;
+    struct private_data private_data;
+};
+
+struct taken_event {
+    uint64_t subject;
+    uint64_t type;
+    struct cm_details cm;
+};
+
+struct device_attributes {
+    uint64_t guid;
+    uint64_t path_mtu_bytes;
+    uint64_t speed_mbps;
+    uint64_t gids;
+    uint64_t interface_index;
+    uint64_t is_up;
+    uint64_t max_qps;
+    uint64_t max_queue_depth;
+    uint64_t max_cq_depth;
+    uint64_t max_reads;
+    uint64_t max_message_bytes;
+    uint64_t max_region_bytes;
+    uint64_t max_objects;
+    uint64_t max_mappings;
+};
+
+struct gid_entry {
+    union ibv_gid gid;
+};
+
+struct created_with_fd {
+    uint64_t handle;
+    uint64_t ring_bytes;
+};
+
+struct created {
+    uint64_t handle;
+};
+
+struct created_mr {
+    uint64_t handle;
+    uint64_t key;
+};
+
+struct created_ah {
+    uint64_t handle;
+    uint64_t number;
+};
+
+struct created_queue {
+    uint64_t handle;
+    uint64_t number;
+    uint64_t slot;
+};
+
+struct srq_limit {
+    uint64_t limit;
+};
+
+struct disconnected {
+    uint64_t event_follows;
+};
+
+struct reply {
+    uint64_t error;
+    union {
+        struct hello_reply hello;
+        struct no_fields destroy;
+        struct taken_event take_event;
+        struct device_attributes query_device;
+        struct gid_entry query_gid;
+        struct created_with_fd open_context;
+        struct created alloc_pd;
+        struct created_mr reg_mr;
+        struct created_mr rereg_mr;
+        struct created_ah create_ah;
+        struct created_with_fd create_comp_channel;
+        struct created_with_fd create_cq;
+        struct created_queue create_srq;
+        struct no_fields modify_srq;
+        struct srq_limit query_srq;
+        struct created_queue create_qp;
+        struct no_fields modify_qp;
+        struct qp_values query_qp;
+        struct created_with_fd create_event_channel;
+        struct created create_id;
+        struct no_fields migrate_id;
+        struct no_fields set_option;
+        struct cm_address bind_addr;
+        struct no_fields resolve_addr;
+        struct no_fields resolve_route;
+        struct qp_values init_qp_attr;
+        struct cm_address listen;
+        struct no_fields connect;
+        struct no_fields accept;
+        struct no_fields reject;
+        struct no_fields establish;
+        struct disconnected disconnect;
+        uint8_t room[MESSAGE_BYTES - sizeof(uint64_t)];
+    };
+};
+_Static_assert(sizeof(struct reply) == MESSAGE_BYTES, "a call is too large");
+
+enum {
+    VERB_WRITE = 0,
+    VERB_SEND = 1,
+    VERB_RECEIVE = 2,
+    VERB_RECEIVE_WRITE = 3,
+    VERB_READ = 4,
+    VERB_COMPARE_SWAP = 5,
+    VERB_FETCH_ADD = 6,
+};
+
+enum {
+    RING_HEAD_POSITION_OFFSET = 384,
+    RING_TAIL_POSITION_OFFSET = 128,
+    RING_TRAILER_LENGTH = 768,
+};
+
+enum {
     POSTS_ASLEEP = 263168,
     POSTS_HEARTBEAT = 263296,
+    POSTS_RING_BYTES = 262144,
     POSTS_SLOTS = 266240,
+    POSTS_SLOT_BYTES = 32,
     POSTS_SLOT_COUNT = 131072,
 };
 
-struct slot {
-    _Atomic uint64_t sends_retired;
-    _Atomic uint64_t receives_retired;
-    _Atomic uint32_t state;
-    uint32_t unused[3];
-};
-
-/* Verb */
-enum { VERB_WRITE, VERB_SEND, VERB_RECEIVE, VERB_RECEIVE_WRITE, VERB_READ, VERB_COMPARE_SWAP, VERB_FETCH_ADD };
-
-/* PostRecord */
 enum {
-    POST_TYPE_QP = 1,
-    POST_TYPE_SRQ = 2,
+    POST_FLAG_FENCE = 8,
+    POST_FLAG_IMMEDIATE = 2,
+    POST_FLAG_INLINE = 16,
+    POST_FLAG_SIGNALLED = 1,
+    POST_FLAG_SOLICITED = 4,
+    POST_HEADER_LENGTH = 56,
     POST_MAX_ENTRIES = 16,
     POST_MAX_INLINE_BYTES = 1024,
-    POST_FLAG_SIGNALLED = 1,
-    POST_FLAG_IMMEDIATE = 2,
-    POST_FLAG_SOLICITED = 4,
-    POST_FLAG_FENCE = 8,
-    POST_FLAG_INLINE = 16,
+    POST_TYPE_QP = 1,
+    POST_TYPE_SRQ = 2,
 };
+
+enum {
+    CQ_ARMED = 0,
+    CQ_ARMED_FOR_ANY = 2,
+    CQ_ARMED_FOR_SOLICITED = 1,
+    CQ_OVERRUN = 64,
+    CQ_TAIL_BYTES = 128,
+};
+
+struct slot {
+    _Alignas(POSTS_SLOT_BYTES) _Atomic uint64_t sends_retired;
+    _Atomic uint64_t receives_retired;
+    _Atomic uint32_t state;
+};
+_Static_assert(offsetof(struct slot, sends_retired) == 0, "offset");
+_Static_assert(offsetof(struct slot, receives_retired) == 8, "offset");
+_Static_assert(offsetof(struct slot, state) == 16, "offset");
 
 struct post_header {
     uint32_t qpn;
@@ -90,8 +462,19 @@ struct post_header {
     uint32_t address_handle;
     uint32_t remote_qpn;
 };
+_Static_assert(offsetof(struct post_header, qpn) == 0, "offset");
+_Static_assert(offsetof(struct post_header, verb) == 4, "offset");
+_Static_assert(offsetof(struct post_header, flags) == 6, "offset");
+_Static_assert(offsetof(struct post_header, id) == 8, "offset");
+_Static_assert(offsetof(struct post_header, remote_address) == 16, "offset");
+_Static_assert(offsetof(struct post_header, remote_key) == 24, "offset");
+_Static_assert(offsetof(struct post_header, immediate) == 28, "offset");
+_Static_assert(offsetof(struct post_header, swap_or_add) == 32, "offset");
+_Static_assert(offsetof(struct post_header, compare) == 40, "offset");
+_Static_assert(offsetof(struct post_header, address_handle) == 48, "offset");
+_Static_assert(offsetof(struct post_header, remote_qpn) == 52, "offset");
+_Static_assert(sizeof(struct post_header) == POST_HEADER_LENGTH, "size");
 
-/* CompletionRing */
 struct completion {
     uint64_t id;
     uint32_t qpn;
@@ -102,6 +485,11 @@ struct completion {
     uint16_t flags;
     uint32_t source_qpn;
 };
-
-/* HostedCq. The words lie after the ring's trailer. */
-enum { CQ_ARMED = 0, CQ_OVERRUN = 64, CQ_TAIL_BYTES = 128, CQ_ARMED_FOR_SOLICITED = 1, CQ_ARMED_FOR_ANY = 2 };
+_Static_assert(offsetof(struct completion, id) == 0, "offset");
+_Static_assert(offsetof(struct completion, qpn) == 8, "offset");
+_Static_assert(offsetof(struct completion, bytes) == 12, "offset");
+_Static_assert(offsetof(struct completion, immediate) == 16, "offset");
+_Static_assert(offsetof(struct completion, status) == 20, "offset");
+_Static_assert(offsetof(struct completion, verb) == 21, "offset");
+_Static_assert(offsetof(struct completion, flags) == 22, "offset");
+_Static_assert(offsetof(struct completion, source_qpn) == 24, "offset");

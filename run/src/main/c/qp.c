@@ -7,7 +7,7 @@ static const uint64_t SEND_OPERATIONS = IBV_QP_EX_WITH_RDMA_WRITE | IBV_QP_EX_WI
                                         IBV_QP_EX_WITH_SEND | IBV_QP_EX_WITH_SEND_WITH_IMM | IBV_QP_EX_WITH_RDMA_READ |
                                         IBV_QP_EX_WITH_ATOMIC_CMP_AND_SWP | IBV_QP_EX_WITH_ATOMIC_FETCH_AND_ADD;
 
-/* Every RNIC has room for one scatter entry, and programs that ask for none count on it. */
+/* Every RDMA NIC allows at least one scatter entry, and programs that ask for none rely on that. */
 static struct queue queue_of(int32_t record_type, uint32_t depth, uint32_t entries, uint32_t inline_bytes) {
     return (struct queue){.record_type = record_type,
                           .depth = depth,
@@ -15,8 +15,9 @@ static struct queue queue_of(int32_t record_type, uint32_t depth, uint32_t entri
                           .max_inline_bytes = inline_bytes};
 }
 
-static void put_shape(struct message *message, const struct queue *queue) {
-    PUT(message, queue->depth, queue->max_entries, queue->max_inline_bytes);
+static struct queue_capacity capacity_of(const struct queue *queue) {
+    return (struct queue_capacity){
+        .depth = queue->depth, .max_entries = queue->max_entries, .max_inline_bytes = queue->max_inline_bytes};
 }
 
 static struct ibv_qp_cap cap_of(struct qp *qp) {
@@ -36,7 +37,7 @@ struct ibv_qp *ibv_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr) {
     if (!attr->send_cq || !attr->recv_cq) {
         return fail_with(EINVAL);
     }
-    struct session *session = session_of(pd->context);
+    struct service *service = service_of(pd->context);
     struct qp *qp = calloc(1, sizeof *qp);
     if (!qp) {
         return NULL;
@@ -46,18 +47,19 @@ struct ibv_qp *ibv_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr) {
     if (!attr->srq) {
         qp->receives = queue_of(POST_TYPE_QP, cap->max_recv_wr, cap->max_recv_sge, 0);
     }
-    struct message message = REQUEST(CALL_CREATE_QP, pd->handle, attr->send_cq->handle, attr->recv_cq->handle,
-                                     attr->srq ? attr->srq->handle : 0, attr->qp_type);
-    put_shape(&message, &qp->sends);
-    put_shape(&message, &qp->receives);
-    int error = call(session, &message);
-    error = error ? error : object_add(&qp->object, session, next(&message));
+    struct request request =
+        REQUEST(create_qp, .pd = pd->handle, .send_cq = attr->send_cq->handle, .receive_cq = attr->recv_cq->handle,
+                .srq = attr->srq ? attr->srq->handle : 0, .type = attr->qp_type, .send = capacity_of(&qp->sends),
+                .receive = capacity_of(&qp->receives));
+    struct reply reply;
+    int error = call(service, &request, &reply);
+    error = error ? error : object_add(&qp->object, service, reply.create_qp.handle);
     if (error) {
         free(qp);
         return fail_with(error);
     }
-    qp->sends.number = qp->receives.number = next(&message);
-    qp->slot = slot_at(session, next(&message));
+    qp->sends.number = qp->receives.number = reply.create_qp.number;
+    qp->slot = slot_at(service, reply.create_qp.slot);
     qp->sends.retired = &qp->slot->sends_retired;
     qp->receives.retired = &qp->slot->receives_retired;
     qp->signals_all = attr->sq_sig_all;
@@ -89,9 +91,10 @@ struct ibv_qp *create_qp_ex(struct ibv_context *, struct ibv_qp_init_attr_ex *at
     if (!(mask & IBV_QP_INIT_ATTR_PD) || !attr->pd) {
         return fail_with(EINVAL);
     }
-    struct ibv_qp *qp = ibv_create_qp(attr->pd, (struct ibv_qp_init_attr *)attr); /* The one begins with the other. */
+    /* The extended structure begins with the fields of the plain one. */
+    struct ibv_qp *qp = ibv_create_qp(attr->pd, (struct ibv_qp_init_attr *)attr);
     if (qp && wants_wr_calls) {
-        offer_wr_calls((struct ibv_qp_ex *)qp);
+        install_wr_calls((struct ibv_qp_ex *)qp);
     }
     return qp;
 }
@@ -101,17 +104,54 @@ struct ibv_qp_ex *ibv_qp_to_qp_ex(struct ibv_qp *verbs) {
     return qp->wr_start ? qp : NULL;
 }
 
-/* As on an RNIC, a QP that is reset or destroyed takes along the completions that were not polled. */
+/* As on a hardware NIC, resetting or destroying a QP removes its completions that were not polled yet. */
 static void clean_cqs(struct ibv_qp *qp) {
     forget_completions(qp->send_cq, qp->qp_num);
     forget_completions(qp->recv_cq, qp->qp_num);
 }
 
+/* Each attribute's name in ibv_qp_attr_mask and in QpAttribute, and its field in ibv_qp_attr. */
+// clang-format off
+#define EACH_QP_ATTRIBUTE(DO) \
+    DO(STATE, qp_state) \
+    DO(CUR_STATE, cur_qp_state) \
+    DO(ACCESS_FLAGS, qp_access_flags) \
+    DO(PKEY_INDEX, pkey_index) \
+    DO(PORT, port_num) \
+    DO(QKEY, qkey) \
+    DO(PATH_MTU, path_mtu) \
+    DO(TIMEOUT, timeout) \
+    DO(RETRY_CNT, retry_cnt) \
+    DO(RNR_RETRY, rnr_retry) \
+    DO(RQ_PSN, rq_psn) \
+    DO(MAX_QP_RD_ATOMIC, max_rd_atomic) \
+    DO(MIN_RNR_TIMER, min_rnr_timer) \
+    DO(SQ_PSN, sq_psn) \
+    DO(MAX_DEST_RD_ATOMIC, max_dest_rd_atomic) \
+    DO(PATH_MIG_STATE, path_mig_state) \
+    DO(DEST_QPN, dest_qp_num)
+// clang-format on
+
+#define TO_VALUE(name, field) .values[QP_##name] = (mask & IBV_QP_##name) ? attr->field : 0,
+#define TO_FIELD(name, field) .field = attributes->values[QP_##name],
+
+/* Reads only the fields that the mask names, because programs leave the others uninitialised. */
+static struct qp_values to_qp_values(const struct ibv_qp_attr *attr, int mask) {
+    struct qp_values attributes = {.mask = mask, EACH_QP_ATTRIBUTE(TO_VALUE)};
+    if (mask & IBV_QP_AV) {
+        attributes.address = to_address_attributes(&attr->ah_attr);
+    }
+    return attributes;
+}
+
+struct ibv_qp_attr to_qp_attr(const struct qp_values *attributes) {
+    return (struct ibv_qp_attr){.ah_attr = to_ah_attr(&attributes->address), EACH_QP_ATTRIBUTE(TO_FIELD)};
+}
+
 int ibv_modify_qp(struct ibv_qp *verbs, struct ibv_qp_attr *attr, int mask) {
     struct qp *qp = (struct qp *)verbs;
-    struct message message = REQUEST(CALL_MODIFY_QP, verbs->handle);
-    put_qp_attr(&message, attr, mask);
-    int error = call_with_route(qp->object.session, &message);
+    struct request request = REQUEST(modify_qp, .qp = verbs->handle, .attributes = to_qp_values(attr, mask));
+    int error = call_with_route(qp->object.service, &request, &request.modify_qp.waited_ms, NULL);
     if (!error && mask & IBV_QP_STATE) {
         verbs->state = attr->qp_state;
         if (verbs->state == IBV_QPS_RESET) {
@@ -123,12 +163,12 @@ int ibv_modify_qp(struct ibv_qp *verbs, struct ibv_qp_attr *attr, int mask) {
 
 int ibv_query_qp(struct ibv_qp *verbs, struct ibv_qp_attr *attr, int, struct ibv_qp_init_attr *init) {
     struct qp *qp = (struct qp *)verbs;
-    struct message message = REQUEST(CALL_QUERY_QP, verbs->handle);
-    int error = call(qp->object.session, &message);
+    struct reply reply;
+    int error = call(qp->object.service, &REQUEST(query_qp, .handle = verbs->handle), &reply);
     if (error) {
         return as_errno(error);
     }
-    next_qp_attr(&message, attr);
+    *attr = to_qp_attr(&reply.query_qp);
     attr->cap = cap_of(qp);
     verbs->state = attr->qp_state;
     *init = (struct ibv_qp_init_attr){verbs->qp_context, verbs->send_cq, verbs->recv_cq, verbs->srq,
@@ -136,7 +176,7 @@ int ibv_query_qp(struct ibv_qp *verbs, struct ibv_qp_attr *attr, int, struct ibv
     return 0;
 }
 
-/* Only a message's last byte is known to come last. */
+/* Data is not always written in order. The only guarantee is that a message's last byte is written last. */
 int ibv_query_qp_data_in_order(struct ibv_qp *, enum ibv_wr_opcode, uint32_t) {
     return 0;
 }
@@ -153,22 +193,21 @@ int ibv_destroy_qp(struct ibv_qp *verbs) {
 }
 
 struct ibv_srq *ibv_create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr *init) {
-    struct session *session = session_of(pd->context);
+    struct service *service = service_of(pd->context);
     struct srq *srq = calloc(1, sizeof *srq);
     if (!srq) {
         return NULL;
     }
     srq->receives = queue_of(POST_TYPE_SRQ, init->attr.max_wr, init->attr.max_sge, 0);
-    struct message message = REQUEST(CALL_CREATE_SRQ, pd->handle);
-    put_shape(&message, &srq->receives);
-    int error = call(session, &message);
-    error = error ? error : object_add(&srq->object, session, next(&message));
+    struct reply reply;
+    int error = call(service, &REQUEST(create_srq, .pd = pd->handle, .capacity = capacity_of(&srq->receives)), &reply);
+    error = error ? error : object_add(&srq->object, service, reply.create_srq.handle);
     if (error) {
         free(srq);
         return fail_with(error);
     }
-    srq->receives.number = next(&message);
-    srq->receives.retired = &slot_at(session, next(&message))->receives_retired;
+    srq->receives.number = reply.create_srq.number;
+    srq->receives.retired = &slot_at(service, reply.create_srq.slot)->receives_retired;
     srq->verbs = (struct ibv_srq){
         .context = pd->context, .srq_context = init->srq_context, .pd = pd, .handle = srq->object.handle};
     init->attr.max_sge = srq->receives.max_entries;
@@ -179,15 +218,16 @@ int ibv_modify_srq(struct ibv_srq *srq, struct ibv_srq_attr *attr, int mask) {
     if (mask & ~IBV_SRQ_LIMIT) {
         return as_errno(EOPNOTSUPP);
     }
-    return mask ? as_errno(call(session_of(srq->context), &REQUEST(CALL_MODIFY_SRQ, srq->handle, attr->srq_limit))) : 0;
+    struct request request = REQUEST(modify_srq, .srq = srq->handle, .limit = mask ? attr->srq_limit : 0);
+    return mask ? as_errno(call(service_of(srq->context), &request, NULL)) : 0;
 }
 
 int ibv_query_srq(struct ibv_srq *verbs, struct ibv_srq_attr *attr) {
     struct srq *srq = (struct srq *)verbs;
-    struct message message = REQUEST(CALL_QUERY_SRQ, verbs->handle);
-    int error = call(srq->object.session, &message);
+    struct reply reply;
+    int error = call(srq->object.service, &REQUEST(query_srq, .handle = verbs->handle), &reply);
     if (!error) {
-        *attr = (struct ibv_srq_attr){srq->receives.depth, srq->receives.max_entries, next(&message)};
+        *attr = (struct ibv_srq_attr){srq->receives.depth, srq->receives.max_entries, reply.query_srq.limit};
     }
     return as_errno(error);
 }

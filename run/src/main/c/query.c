@@ -1,4 +1,4 @@
-/* What the device and its one port say of themselves. */
+/* Queries of the device and of its one port. */
 #include <endian.h>
 #include <unistd.h>
 
@@ -10,7 +10,7 @@ enum { NO_VENDOR = 0xffffff };
 enum { ACK_DELAY_CODE = 15, PHYSICAL_DISABLED = 3, PHYSICAL_LINK_UP = 5, SYSFS_ROCE_V2 = 1 };
 
 static int gid_table_length(struct ibv_context *context) {
-    return session_of(context)->device.gids;
+    return service_of(context)->device.gids;
 }
 
 /* A program that was built against other headers has a shorter or a longer structure. */
@@ -21,8 +21,8 @@ static int copy_out(void *to, size_t room, const void *from, size_t length) {
 }
 
 int ibv_query_device(struct ibv_context *context, struct ibv_device_attr *attr) {
-    struct session *session = session_of(context);
-    struct device_facts *device = &session->device;
+    struct service *service = service_of(context);
+    struct device_attributes *device = &service->device;
     *attr = (struct ibv_device_attr){
         .fw_ver = "0.0.0",
         .node_guid = htobe64(device->guid),
@@ -51,7 +51,7 @@ int ibv_query_device(struct ibv_context *context, struct ibv_device_attr *attr) 
         .local_ca_ack_delay = ACK_DELAY_CODE,
         .phys_port_cnt = 1,
     };
-    return as_errno(session_has_hung_up(session) ? EIO : 0);
+    return as_errno(service_has_hung_up(service) ? EIO : 0);
 }
 
 int query_device_ex(struct ibv_context *context, const struct ibv_query_device_ex_input *,
@@ -62,7 +62,7 @@ int query_device_ex(struct ibv_context *context, const struct ibv_query_device_e
     return error ? error : copy_out(attr, length, &all, sizeof all);
 }
 
-/* Verbs know only InfiniBand's speeds, so this takes the first that is not less. */
+/* Verbs can express only InfiniBand's speeds, so this reports the lowest one that is at least the port's speed. */
 static void describe_speed(struct ibv_port_attr *port, uint64_t mbps) {
     enum { X1 = 1, X4 = 2, SDR = 1, QDR = 4, EDR = 32, HDR = 64, NDR = 128 };
     static const struct {
@@ -79,19 +79,19 @@ static void describe_speed(struct ibv_port_attr *port, uint64_t mbps) {
 }
 
 int query_port(struct ibv_context *context, uint8_t port, struct ibv_port_attr *attr, size_t length) {
-    struct session *session = session_of(context);
+    struct service *service = service_of(context);
     if (port != PORT_NUMBER) {
         return as_errno(EINVAL);
     }
-    struct device_facts now = session->device;
-    bool is_up = !query_facts(session, &now) && now.is_up;
+    struct device_attributes now = service->device;
+    bool is_up = !query_device(service, &now) && now.is_up;
     struct ibv_port_attr all = {
         .state = is_up ? IBV_PORT_ACTIVE : IBV_PORT_DOWN,
         .max_mtu = IBV_MTU_4096,
         .active_mtu = path_mtu_code(&now),
         .gid_tbl_len = gid_table_length(context),
         .port_cap_flags = IBV_PORT_CM_SUP | IBV_PORT_IP_BASED_GIDS,
-        .max_msg_sz = session->device.max_message_bytes,
+        .max_msg_sz = service->device.max_message_bytes,
         .pkey_tbl_len = 1,
         .max_vl_num = 1,
         .phys_state = is_up ? PHYSICAL_LINK_UP : PHYSICAL_DISABLED,
@@ -102,7 +102,7 @@ int query_port(struct ibv_context *context, uint8_t port, struct ibv_port_attr *
     return copy_out(attr, length, &all, sizeof all);
 }
 
-/* The form from before verbs.h made it a macro. Its structure ends at the flags. */
+/* Older programs call this function, which is now a macro. Their structure ends after the flags field. */
 #undef ibv_query_port
 int ibv_query_port(struct ibv_context *context, uint8_t port, struct _compat_ibv_port_attr *attr) {
     return query_port(context, port, (struct ibv_port_attr *)attr, offsetof(struct ibv_port_attr, port_cap_flags2));
@@ -110,21 +110,22 @@ int ibv_query_port(struct ibv_context *context, uint8_t port, struct _compat_ibv
 
 int _ibv_query_gid_ex(struct ibv_context *context, uint32_t port, uint32_t index, struct ibv_gid_entry *entry,
                       uint32_t flags, size_t length) {
-    struct session *session = session_of(context);
+    struct service *service = service_of(context);
     if (port != PORT_NUMBER || flags || index >= (uint32_t)gid_table_length(context)) {
         return as_errno(EINVAL);
     }
     struct ibv_gid_entry all = {.gid_index = index,
                                 .port_num = port,
                                 .gid_type = IBV_GID_TYPE_ROCE_V2,
-                                .ndev_ifindex = session->device.interface_index};
-    struct message message = REQUEST(CALL_QUERY_GID, index);
-    int error = call(session, &message);
-    next_bytes(&message, &all.gid, sizeof all.gid);
-    if (!error && !all.gid.global.subnet_prefix && !all.gid.global.interface_id) {
-        error = ENODATA;
+                                .ndev_ifindex = service->device.interface_index};
+    struct reply reply;
+    int error = call(service, &REQUEST(query_gid, .index = index), &reply);
+    if (error) {
+        return as_errno(error);
     }
-    return error ? as_errno(error) : copy_out(entry, length, &all, sizeof all);
+    all.gid = reply.query_gid.gid;
+    bool is_empty = !all.gid.global.subnet_prefix && !all.gid.global.interface_id;
+    return is_empty ? as_errno(ENODATA) : copy_out(entry, length, &all, sizeof all);
 }
 
 ssize_t _ibv_query_gid_table(struct ibv_context *context, struct ibv_gid_entry *entries, size_t room, uint32_t flags,
@@ -151,7 +152,7 @@ int ibv_query_gid(struct ibv_context *context, uint8_t port, int index, union ib
     return error && error != ENODATA ? -1 : 0;
 }
 
-/* It is private to rdma-core, but perftest and ibv_devinfo call it. */
+/* This function is private to rdma-core, but perftest and ibv_devinfo call it. */
 int ibv_query_gid_type(struct ibv_context *context, uint8_t port, unsigned index, int *type) {
     *type = SYSFS_ROCE_V2;
     return as_minus_one(port == PORT_NUMBER && index < (unsigned)gid_table_length(context) ? 0 : EINVAL);

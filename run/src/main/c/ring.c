@@ -7,7 +7,7 @@
 
 enum { PADDING = -1 };
 
-/* A record is there once its length is positive, so the length is written last. */
+/* The reader takes a record as soon as its length is positive, so the length is written last. */
 struct header {
     _Atomic int32_t length;
     int32_t type;
@@ -31,8 +31,8 @@ static void publish(struct header *header, int32_t type, uint32_t length) {
 }
 
 bool ring_write(struct ring *ring, int32_t type, const void *record, uint32_t length) {
-    uint64_t tail = atomic_load_explicit(position(ring, RING_TAIL), memory_order_relaxed);
-    uint64_t head = atomic_load_explicit(position(ring, RING_HEAD), memory_order_acquire);
+    uint64_t tail = atomic_load_explicit(position(ring, RING_TAIL_POSITION_OFFSET), memory_order_relaxed);
+    uint64_t head = atomic_load_explicit(position(ring, RING_HEAD_POSITION_OFFSET), memory_order_acquire);
     uint32_t needed = aligned(sizeof(struct header) + length);
     uint32_t to_end = ring->capacity - (tail & (ring->capacity - 1));
     uint32_t padding = needed > to_end ? to_end : 0;
@@ -40,9 +40,9 @@ bool ring_write(struct ring *ring, int32_t type, const void *record, uint32_t le
     if (end + sizeof(struct header) - head > ring->capacity) {
         return false;
     }
-    /* The reader stops at an empty header, and clears none itself. */
+    /* The reader stops at a length of zero but never clears a header, so the writer clears the next one. */
     atomic_store_explicit(&header_at(ring, end)->length, 0, memory_order_relaxed);
-    atomic_store_explicit(position(ring, RING_TAIL), end, memory_order_release);
+    atomic_store_explicit(position(ring, RING_TAIL_POSITION_OFFSET), end, memory_order_release);
     struct header *header = header_at(ring, tail + padding);
     memcpy(header + 1, record, length);
     publish(header, type, sizeof *header + length);
@@ -53,7 +53,7 @@ bool ring_write(struct ring *ring, int32_t type, const void *record, uint32_t le
 }
 
 void ring_drop_matching(struct ring *ring, size_t offset, uint32_t value) {
-    uint64_t at = atomic_load_explicit(position(ring, RING_HEAD), memory_order_relaxed);
+    uint64_t at = atomic_load_explicit(position(ring, RING_HEAD_POSITION_OFFSET), memory_order_relaxed);
     for (int32_t stored; (stored = header_at(ring, at)->length) > 0; at += aligned(stored)) {
         struct header *header = header_at(ring, at);
         if (header->type != PADDING && !memcmp((char *)(header + 1) + offset, &value, sizeof value)) {
@@ -64,7 +64,7 @@ void ring_drop_matching(struct ring *ring, size_t offset, uint32_t value) {
 
 bool ring_read(struct ring *ring, void *record, size_t length) {
     for (;;) {
-        uint64_t head = atomic_load_explicit(position(ring, RING_HEAD), memory_order_relaxed);
+        uint64_t head = atomic_load_explicit(position(ring, RING_HEAD_POSITION_OFFSET), memory_order_relaxed);
         struct header *header = header_at(ring, head);
         int32_t stored = atomic_load_explicit(&header->length, memory_order_acquire);
         if (stored <= 0) {
@@ -74,7 +74,7 @@ bool ring_read(struct ring *ring, void *record, size_t length) {
         if (is_record) {
             memcpy(record, header + 1, length);
         }
-        atomic_store_explicit(position(ring, RING_HEAD), head + aligned(stored), memory_order_release);
+        atomic_store_explicit(position(ring, RING_HEAD_POSITION_OFFSET), head + aligned(stored), memory_order_release);
         if (is_record) {
             return true;
         }

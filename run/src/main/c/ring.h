@@ -1,4 +1,4 @@
-/* One end of an Agrona OneToOneRingBuffer. Its user sees to it that one thread has it at a time. */
+/* One end of an Agrona OneToOneRingBuffer. The caller must ensure that only one thread uses it at a time. */
 #pragma once
 
 #include <stdbool.h>
@@ -10,10 +10,10 @@ struct ring {
     uint32_t capacity;
 };
 
-/* False if there is no room. */
+/* Returns false if there is no room. */
 bool ring_write(struct ring *ring, int32_t type, const void *record, uint32_t length);
 
-/* Copies the start of the oldest record out, and removes it. False if there is none. */
+/* Copies the start of the oldest record out, and removes that record. Returns false if the ring is empty. */
 bool ring_read(struct ring *ring, void *record, size_t length);
 
 /* For the reader: drops each record that has this value at this offset. */

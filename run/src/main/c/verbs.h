@@ -1,4 +1,4 @@
-/* The library's side of each verbs object. It begins with what the program sees. */
+/* The library's state for each verbs object. Each structure begins with the public one that the program sees. */
 #pragma once
 
 #include "object.h"
@@ -7,7 +7,7 @@ enum { PORT_NUMBER = 1, DEFAULT_PKEY = 0xffff, COMPLETION_VECTORS = 1 };
 
 struct context {
     struct verbs_context verbs;
-    struct session *session;
+    struct service *service;
     uint32_t handle;
     atomic_bool has_reported_loss;
 };
@@ -27,7 +27,7 @@ struct cq {
     struct ibv_wc current; /* Between ibv_start_poll and ibv_end_poll. */
 };
 
-/* The poster's end of a work queue. It knows how full that is without asking. */
+/* A send or receive queue. Its free space follows from two counters, so a post needs no call to the service. */
 struct queue {
     int32_t record_type;
     uint32_t number;
@@ -42,7 +42,7 @@ struct srq {
     struct queue receives;
 };
 
-/* A PostRecord. A scatter entry has the very layout of an ibv_sge. */
+/* A PostRecord. Its scatter entries have the same layout as ibv_sge. */
 struct post {
     uint32_t rest_bytes;
     struct post_header header;
@@ -52,7 +52,7 @@ struct post {
     };
 };
 
-/* What has been built since ibv_wr_start. */
+/* The work requests that were built since ibv_wr_start. */
 struct batch {
     struct post *posts;
     uint32_t count, capacity;
@@ -75,19 +75,23 @@ static inline struct context *context_of(struct ibv_context *context) {
     return CONTAINER_OF(context, struct context, verbs.context);
 }
 
-static inline struct session *session_of(struct ibv_context *context) {
-    return context_of(context)->session;
+static inline struct service *service_of(struct ibv_context *context) {
+    return context_of(context)->service;
 }
 
 /* The address is in network byte order. */
 union ibv_gid gid_of_ipv4(uint32_t address);
 
+struct address_attributes to_address_attributes(const struct ibv_ah_attr *attr);
+struct ibv_ah_attr to_ah_attr(const struct address_attributes *address);
+struct ibv_qp_attr to_qp_attr(const struct qp_values *attributes);
+
 void forget_completions(struct ibv_cq *cq, uint32_t qpn);
 
-/* For what has no events to wait for. */
+/* Destroys an object that never has events, so there are no acknowledgements to wait for. */
 int destroy_and_free(struct ibv_context *context, uint32_t handle, void *memory);
 
-/* The calls that verbs.h makes through a context, and not by name. */
+/* The inline functions of <infiniband/verbs.h> call these through the context's function pointers. */
 int query_port(struct ibv_context *context, uint8_t port, struct ibv_port_attr *attr, size_t length);
 int query_device_ex(struct ibv_context *context, const struct ibv_query_device_ex_input *input,
                     struct ibv_device_attr_ex *attr, size_t length);
@@ -104,16 +108,16 @@ int post_begin(struct post *post, struct qp *qp, enum ibv_wr_opcode opcode, uint
 int post_set_entries(struct post *post, struct queue *queue, const struct ibv_sge *entries, size_t count);
 int post_add_inline(struct post *post, struct queue *queue, const void *bytes, size_t length);
 int post_set_destination(struct post *post, struct ibv_ah *ah, uint32_t qpn, uint32_t qkey);
-/* All or none. */
+/* Posts all of the requests, or none. */
 int post_batch(struct qp *qp, const struct post *posts, uint32_t count);
 
-void offer_wr_calls(struct ibv_qp_ex *qp);
+void install_wr_calls(struct ibv_qp_ex *qp);
 
-static inline struct slot *slot_at(struct session *session, uint32_t number) {
-    return (struct slot *)(session->posts.bytes + POSTS_SLOTS) + number;
+static inline struct slot *slot_at(struct service *service, uint32_t number) {
+    return (struct slot *)(service->posts.bytes + POSTS_SLOTS) + number;
 }
 
-/* An ibv_mtu. */
-static inline uint8_t path_mtu_code(const struct device_facts *device) {
+/* Returns the path MTU as an ibv_mtu. */
+static inline uint8_t path_mtu_code(const struct device_attributes *device) {
     return __builtin_ctzl(device->path_mtu_bytes) - 7;
 }

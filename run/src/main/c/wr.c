@@ -1,4 +1,4 @@
-/* The ibv_wr_* calls. They cannot fail, so the first error is kept for ibv_wr_complete, which then posts nothing. */
+/* The ibv_wr_* calls. They cannot return an error, so ibv_wr_complete returns the first one and posts nothing. */
 #include <arpa/inet.h>
 #include <stdlib.h>
 
@@ -12,7 +12,7 @@ static struct queue *sends_of(struct ibv_qp_ex *qp) {
     return &((struct qp *)qp)->sends;
 }
 
-/* The request that is being built. NULL after an error. */
+/* Returns the request that is being built, or NULL after an error. */
 static struct post *latest(struct ibv_qp_ex *qp) {
     struct batch *batch = batch_of(qp);
     if (!batch->error && !batch->count) {
@@ -37,7 +37,7 @@ static int make_room(struct batch *batch, uint32_t depth) {
     return 0;
 }
 
-/* Takes the fields that differ by operation. */
+/* Adds a request to the batch. The last argument has the fields that depend on the operation. */
 static void add(struct ibv_qp_ex *qp, enum ibv_wr_opcode opcode, struct post_header fields) {
     struct batch *batch = batch_of(qp);
     if (batch->error || (batch->error = make_room(batch, sends_of(qp)->depth))) {
@@ -132,8 +132,8 @@ static int wr_complete(struct ibv_qp_ex *qp) {
     return as_errno(error);
 }
 
-/* No QP is created for a program that says that it will use the others. */
-void offer_wr_calls(struct ibv_qp_ex *qp) {
+/* The other ibv_wr_* functions stay NULL, because create_qp_ex refuses a program that asks for them. */
+void install_wr_calls(struct ibv_qp_ex *qp) {
     qp->wr_start = wr_start;
     qp->wr_complete = wr_complete;
     qp->wr_abort = wr_abort;

@@ -1,11 +1,12 @@
 /*
  * jroce-run LIBRARY SERVICE... PROGRAM...
  *
- * The parent of both the service and the program. A JVM cannot be that: its children lose open descriptors, inherit
- * blocked signals and get their arguments re-encoded, and it cannot tell a terminal's Ctrl-C from a kill.
+ * The parent of both the service and the program. A JVM cannot be the parent: its children lose open descriptors,
+ * inherit blocked signals and get their arguments re-encoded, and it cannot tell a terminal's Ctrl-C from a kill.
  *
- * The service is given all the words, and a socket as its standard input. Once it is ready it writes there how many
- * of the last words are the program's, and its folder. It ends when the socket does.
+ * The service gets all of the arguments, and a socket as its standard input. When the service is ready, it writes two
+ * things to the socket: how many of the last arguments belong to the program, and the path of its folder. The service
+ * exits when the socket is closed.
  */
 #include <errno.h>
 #include <limits.h>
@@ -22,9 +23,9 @@
 
 enum { FAILED = 1, CANNOT_EXECUTE = 126, NOT_FOUND = 127, STILL_RUNNING = -1 };
 
-/* One file answers to all of them, so the loader maps it once. */
+/* All of these names are links to one file, so the loader maps that file only once. */
 static const char *const LIBRARY_NAMES[] = {"libibverbs.so.1", "libibverbs.so", "librdmacm.so.1", "librdmacm.so", NULL};
-/* These stop us as they stop the program. All other signals are passed on. */
+/* These signals stop this process together with the program. All other signals are forwarded to the program. */
 static const int JOB_CONTROL[] = {SIGTSTP, SIGTTIN, SIGTTOU, 0};
 
 static void require(bool holds, const char *action) {
@@ -40,15 +41,15 @@ static char *joined(const char *first, char separator, const char *second) {
     return text;
 }
 
-static _Noreturn void become(char **words) {
+static _Noreturn void exec_or_exit(char **words) {
     execvp(words[0], words);
     int error = errno;
     fprintf(stderr, "jroce: cannot run %s: %s\n", words[0], strerror(error));
     _exit(error == ENOENT ? NOT_FOUND : CANNOT_EXECUTE);
 }
 
-/* In a session of its own, so that what the terminal sends to the program does not take its device away. */
-static pid_t start_service(char **words, int *lifeline) {
+/* The service gets its own session, so that the terminal's signals, such as Ctrl-C, reach only the program. */
+static pid_t start_service(char **words, int *service_socket) {
     int ends[2];
     require(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0, "make a socket pair");
     pid_t pid = fork();
@@ -56,14 +57,14 @@ static pid_t start_service(char **words, int *lifeline) {
     if (pid == 0) {
         setsid();
         dup2(ends[1], STDIN_FILENO);
-        become(words);
+        exec_or_exit(words);
     }
     close(ends[1]);
-    *lifeline = ends[0];
+    *service_socket = ends[0];
     return pid;
 }
 
-static void offer_library(const char *library, const char *folder) {
+static void link_library(const char *library, const char *folder) {
     for (const char *const *name = LIBRARY_NAMES; *name; name++) {
         require(symlink(library, joined(folder, '/', *name)) == 0, "link to the library");
     }
@@ -72,7 +73,7 @@ static void offer_library(const char *library, const char *folder) {
     setenv("JROCE_SOCKET", joined(folder, '/', "socket"), true);
 }
 
-/* The service does this itself, unless it was killed. */
+/* The service removes its own folder, but cannot if it was killed. */
 static void remove_folder(const char *folder) {
     for (const char *const *name = LIBRARY_NAMES; *name; name++) {
         unlink(joined(folder, '/', *name));
@@ -85,18 +86,18 @@ static pid_t start_program(char **words, const sigset_t *mask) {
     pid_t parent = getpid(), pid = fork();
     require(pid >= 0, "start the program");
     if (pid == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL); /* The one signal that we cannot pass on. */
+        prctl(PR_SET_PDEATHSIG, SIGKILL); /* We cannot forward SIGKILL, so the kernel sends it when we die. */
         if (getppid() != parent) {
             _exit(FAILED);
         }
         sigprocmask(SIG_SETMASK, mask, NULL);
-        become(words);
+        exec_or_exit(words);
     }
     return pid;
 }
 
-/* A shell that waits for us must get its terminal back. Elsewhere, whoever stopped the program will continue only it.
- */
+/* In the foreground we stop too, so that the shell gets its terminal back. In the background we keep running, because
+ * whoever stopped the program will send SIGCONT only to the program. */
 static void stop_if_in_foreground(void) {
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
         if (tcgetpgrp(fd) == getpgrp()) {
@@ -128,7 +129,8 @@ static int supervise(pid_t program, pid_t service, const sigset_t *awaited, int 
             }
         } else if (signal > 0 && info.si_pid != program && info.si_pid != getpid() &&
                    (info.si_code != SI_KERNEL || signal == SIGHUP)) {
-            kill(program, signal); /* A key at the terminal has reached it already. */
+            /* Signals from the terminal's keys (SI_KERNEL) are excluded, because the program got them too. */
+            kill(program, signal);
         }
     }
     return status;
@@ -153,15 +155,16 @@ int main(int count, char **words) {
         return 2;
     }
     signal(SIGCHLD, SIG_DFL);
-    int lifeline, service_status = STILL_RUNNING;
-    pid_t service = start_service(&words[2], &lifeline);
+    int service_socket, service_status = STILL_RUNNING;
+    pid_t service = start_service(&words[2], &service_socket);
     char ready[PATH_MAX + 16] = "", *folder;
-    if (recv(lifeline, ready, sizeof ready - 1, 0) <= 0) { /* It has said why, or was only asked for help. */
+    if (recv(service_socket, ready, sizeof ready - 1, 0) <=
+        0) { /* The service printed an error or its help, and exited. */
         waitpid(service, &service_status, 0);
         return end_as(service_status);
     }
     long program_words = strtol(ready, &folder, 10);
-    offer_library(words[1], ++folder);
+    link_library(words[1], ++folder);
 
     sigset_t awaited, inherited;
     sigfillset(&awaited);
@@ -172,11 +175,12 @@ int main(int count, char **words) {
     int status =
         supervise(start_program(&words[count - program_words], &inherited), service, &awaited, &service_status);
 
-    close(lifeline);
+    close(service_socket);
     sigprocmask(SIG_SETMASK, &inherited, NULL);
+    /* The capture file is complete only after the service has exited. */
     if (service_status == STILL_RUNNING) {
         waitpid(service, &service_status, 0);
-    } /* Its capture is whole only then. */
+    }
     remove_folder(folder);
     return status == 0 && service_status != 0 ? FAILED : end_as(status);
 }

@@ -83,16 +83,23 @@ final class Adapter {
         return Math.max(PathMtu.MIN_BYTES, Math.min(pathMtuBytes, PathMtu.forLinkMtu(port.linkMtuBytes())));
     }
 
-    void describe(Message reply) {
+    Replies.DeviceAttributes describe() {
         long mac = port.mac().bits();
         long eui64 = (mac >>> 24 << 40 | 0xFFFEL << 24 | (mac & 0xFF_FFFF)) ^ 0x02L << 56;
-        reply.put(eui64, activePathMtuBytes(), (long) (port.speedBps() / 1e6), gids.size(), port.interfaceIndex())
-                .put(port.isUp() ? 1 : 0)
-                .put(limits.queuePairs(), MAX_QUEUE_DEPTH, MAX_CQ_DEPTH, limits.readsAndAtomics())
-                .put(
-                        limits.messageBytes(),
-                        limits.regionBytes(),
-                        HandleTable.MAX_OBJECTS,
-                        Math.min(HandleTable.MAX_OBJECTS, ResourceLimit.MAPPINGS.forOne));
+        return new Replies.DeviceAttributes(
+                eui64,
+                activePathMtuBytes(),
+                (long) (port.speedBps() / 1e6),
+                gids.size(),
+                port.interfaceIndex(),
+                port.isUp(),
+                limits.queuePairs(),
+                MAX_QUEUE_DEPTH,
+                MAX_CQ_DEPTH,
+                limits.readsAndAtomics(),
+                limits.messageBytes(),
+                limits.regionBytes(),
+                HandleTable.MAX_OBJECTS,
+                Math.min(HandleTable.MAX_OBJECTS, ResourceLimit.MAPPINGS.forOne));
     }
 }

@@ -22,16 +22,10 @@ record AddressAttributes(
 
     private static final int FLOW_LABEL_MASK = 0xF_FFFF;
 
-    static AddressAttributes read(Message from) {
-        return new AddressAttributes(
-                from.nextGid(),
-                from.nextInt() & FLOW_LABEL_MASK,
-                from.nextInt(),
-                from.nextUpTo("hop_limit", 255),
-                from.nextUpTo("traffic_class", 255),
-                from.nextInt(),
-                from.nextBoolean(),
-                from.nextInt());
+    AddressAttributes {
+        flowLabel &= FLOW_LABEL_MASK;
+        ErrnoException.upTo("hop_limit", hopLimit, 255);
+        ErrnoException.upTo("traffic_class", trafficClass, 255);
     }
 
     static AddressAttributes of(Route route, int trafficClass, Adapter adapter) {
@@ -46,24 +40,20 @@ record AddressAttributes(
                 Adapter.PORT_NUMBER);
     }
 
-    void write(Message to) {
-        to.put(remote).put(flowLabel, gidIndex, hopLimit, trafficClass, serviceLevel, isGlobal ? 1 : 0, port);
-    }
-
     /**
      * As on Linux, the hop limit is the route's and not the program's. While ARP is awaited it refuses with
      * EINPROGRESS, and the library asks again, so that the program's other calls need not wait too.
      *
-     * @param request its next word says for how many milliseconds the library has been asking
+     * @param waitedMs for how long the library has been asking
      */
-    Route resolve(Adapter adapter, Message request) {
+    Route resolve(Adapter adapter, long waitedMs) {
         ErrnoException.check(
                 isGlobal,
                 "RoCE has no LIDs, so an address needs is_global and a GID. The ibv_*_pingpong programs take -g 0");
         ErrnoException.check(
                 port == Adapter.PORT_NUMBER, "the device has only port 1, and ah_attr.port_num is " + port);
-        Route route = adapter.findRoute(
-                adapter.gids.require(gidIndex), remote, TimeUnit.MILLISECONDS.toNanos(request.nextLong()));
+        Route route =
+                adapter.findRoute(adapter.gids.require(gidIndex), remote, TimeUnit.MILLISECONDS.toNanos(waitedMs));
         ErrnoException.check(route != null, Errno.EINPROGRESS, "the next hop has yet to answer ARP");
         int priority = serviceLevel == 0
                 ? TrafficClass.priority(trafficClass)

@@ -3,40 +3,54 @@ package org.jroce.run;
 import java.util.Locale;
 import org.jroce.linux.sys.Errno;
 
-/** The control calls, numbered in the order of {@code enum call} in the library's {@code protocol.h}. */
+/**
+ * The control calls, each with the records of its request and its reply. This is the only definition: {@link CallCodec}
+ * reads and writes the records, and the C library's {@code protocol.h} is generated from them. After a change,
+ * {@code ProtocolTest} fails and says how to update that file.
+ */
 enum Call {
-    HELLO,
-    DESTROY,
-    TAKE_EVENT,
-    QUERY_DEVICE,
-    QUERY_GID,
-    OPEN_CONTEXT,
-    ALLOC_PD,
-    REG_MR,
-    REREG_MR,
-    CREATE_AH,
-    CREATE_COMP_CHANNEL,
-    CREATE_CQ,
-    CREATE_SRQ,
-    MODIFY_SRQ,
-    QUERY_SRQ,
-    CREATE_QP,
-    MODIFY_QP,
-    QUERY_QP,
-    CREATE_EVENT_CHANNEL,
-    CREATE_ID,
-    MIGRATE_ID,
-    SET_OPTION,
-    BIND_ADDR,
-    RESOLVE_ADDR,
-    RESOLVE_ROUTE,
-    INIT_QP_ATTR,
-    LISTEN,
-    CONNECT,
-    ACCEPT,
-    REJECT,
-    ESTABLISH,
-    DISCONNECT;
+    HELLO(Requests.Hello.class, Replies.HelloReply.class),
+    DESTROY(Requests.ByHandle.class, NoFields.class),
+    TAKE_EVENT(Requests.ByHandle.class, Replies.TakenEvent.class),
+    QUERY_DEVICE(NoFields.class, Replies.DeviceAttributes.class),
+    QUERY_GID(Requests.QueryGid.class, Replies.GidEntry.class),
+    OPEN_CONTEXT(NoFields.class, Replies.CreatedWithFd.class),
+    ALLOC_PD(Requests.ByHandle.class, Replies.Created.class),
+    REG_MR(Requests.RegMr.class, Replies.CreatedMr.class),
+    REREG_MR(Requests.ReregMr.class, Replies.CreatedMr.class),
+    CREATE_AH(Requests.CreateAh.class, Replies.CreatedAh.class),
+    CREATE_COMP_CHANNEL(Requests.ByHandle.class, Replies.CreatedWithFd.class),
+    CREATE_CQ(Requests.CreateCq.class, Replies.CreatedWithFd.class),
+    CREATE_SRQ(Requests.CreateSrq.class, Replies.CreatedQueue.class),
+    MODIFY_SRQ(Requests.ModifySrq.class, NoFields.class),
+    QUERY_SRQ(Requests.ByHandle.class, Replies.SrqLimit.class),
+    CREATE_QP(Requests.CreateQp.class, Replies.CreatedQueue.class),
+    MODIFY_QP(Requests.ModifyQp.class, NoFields.class),
+    QUERY_QP(Requests.ByHandle.class, Requests.QpValues.class),
+    CREATE_EVENT_CHANNEL(NoFields.class, Replies.CreatedWithFd.class),
+    CREATE_ID(Requests.CreateId.class, Replies.Created.class),
+    MIGRATE_ID(Requests.MigrateId.class, NoFields.class),
+    SET_OPTION(Requests.SetOption.class, NoFields.class),
+    BIND_ADDR(Requests.BindAddr.class, CmAddress.class),
+    RESOLVE_ADDR(Requests.ResolveAddr.class, NoFields.class),
+    RESOLVE_ROUTE(Requests.ById.class, NoFields.class),
+    INIT_QP_ATTR(Requests.InitQpAttr.class, Requests.QpValues.class),
+    LISTEN(Requests.ListenOnId.class, CmAddress.class),
+    CONNECT(Requests.ConnectOrAccept.class, NoFields.class),
+    ACCEPT(Requests.ConnectOrAccept.class, NoFields.class),
+    REJECT(Requests.RejectPeer.class, NoFields.class),
+    ESTABLISH(Requests.ById.class, NoFields.class),
+    DISCONNECT(Requests.ById.class, Replies.Disconnected.class);
+
+    record NoFields() {}
+
+    final Class<? extends Record> request;
+    final Class<? extends Record> reply;
+
+    Call(Class<? extends Record> request, Class<? extends Record> reply) {
+        this.request = request;
+        this.reply = reply;
+    }
 
     static Call of(int number) {
         ErrnoException.check(number >= 0 && number < values().length, Errno.EOPNOTSUPP, "there is no call " + number);

@@ -1,20 +1,29 @@
 package org.jroce.run;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import org.agrona.CloseHelper;
 import org.jroce.core.wire.Route;
+import org.jroce.linux.sys.Descriptor;
 import org.jroce.linux.sys.Errno;
 import org.jroce.linux.sys.LinuxException;
-import org.jroce.linux.sys.Struct;
 import org.jroce.linux.unix.Caller;
 
 /**
- * Answers one program's control calls, on a thread that waits for it, and for the kernel, so that the engine never
- * does.
+ * Answers one program's control calls. It has a thread of its own, so that the engine's thread never waits for the
+ * program or for a route from the kernel.
  */
 final class CallHandler {
+    private static final Record NO_FIELDS = new Call.NoFields();
+
     private final Caller caller;
     private final ClientProcess program;
     private final Adapter adapter;
     private final HandleTable holdings;
+    private final CallCodec codec = new CallCodec();
+    private final List<Descriptor> replyDescriptors = new ArrayList<>();
+    private final List<Descriptor> closedAfterReply = new ArrayList<>();
 
     CallHandler(Caller caller, ClientProcess program) {
         this.caller = caller;
@@ -25,46 +34,50 @@ final class CallHandler {
 
     /** Returns when the program has gone. */
     void run() {
-        Struct wire = new Struct(Message.BYTES);
-        boolean isThere = true;
-        while (isThere) {
-            isThere = caller.receive(wire) && answer(Message.copyOf(wire)).sendTo(caller, wire);
+        boolean isConnected = true;
+        while (isConnected && caller.receive(codec.message)) {
+            answer();
+            isConnected = caller.send(codec.message, replyDescriptors);
+            CloseHelper.closeAll(closedAfterReply);
+            replyDescriptors.clear();
+            closedAfterReply.clear();
         }
     }
 
-    private Message answer(Message request) {
-        Message reply = new Message().put(0);
+    private void answer() {
         String name = "a call";
         try {
-            Call call = Call.of(request.nextInt());
+            Call call = codec.readCall();
             name = call.toString();
-            onEngine(prepare(call, request, reply));
-            return reply;
+            codec.writeReply(0, call.reply.cast(onEngine(prepare(call, codec.readRequest(call)))));
         } catch (ErrnoException e) {
-            return refuse(name, e.errno(), e);
+            refuse(name, e.errno(), e);
         } catch (LinuxException e) {
-            return refuse(name, e.errno() == 0 ? Errno.EINVAL : e.errno(), e);
+            refuse(name, e.errno() == 0 ? Errno.EINVAL : e.errno(), e);
         } catch (IllegalArgumentException e) {
-            return refuse(name, Errno.EINVAL, e);
+            refuse(name, Errno.EINVAL, e);
         }
     }
 
-    private Message refuse(String call, int errno, RuntimeException reason) {
-        // These say all there is to say, and healthy programs meet them and carry on.
+    private void refuse(String call, int errno, RuntimeException reason) {
+        // Correct programs get these three errors too and handle them, so a warning would only be noise.
         if (errno != Errno.EOPNOTSUPP && errno != Errno.EBUSY && errno != Errno.EINPROGRESS) {
-            onEngine(() -> program.tell(call, call + ": " + reason.getMessage()));
+            onEngine(() -> {
+                program.tell(call, call + ": " + reason.getMessage());
+                return NO_FIELDS;
+            });
         }
-        return new Message().put(errno);
+        codec.writeReply(errno, NO_FIELDS);
     }
 
-    private void onEngine(Runnable step) {
-        adapter.onEngine(() -> {
+    private Record onEngine(Supplier<Record> step) {
+        return adapter.parts.driver().call(() -> {
             if (program.isClosed()) {
                 throw new IllegalStateException("the service is closing");
             }
             program.drainPosts();
             try {
-                step.run();
+                return step.get();
             } catch (OutOfMemoryError e) {
                 throw new ErrnoException(
                         Errno.ENOMEM, "the service's heap is full; JROCE_JAVA_OPTS=-Xmx sets its size");
@@ -73,97 +86,146 @@ final class CallHandler {
     }
 
     /** Looks up the route, for the calls that need one, and returns the rest of the work. */
-    private Runnable prepare(Call call, Message request, Message reply) {
-        switch (call) {
-            case CREATE_AH -> {
-                int pd = request.nextInt();
-                AddressAttributes address = AddressAttributes.read(request);
-                Route route = address.resolve(adapter, request);
-                return () -> {
-                    HostedAh ah = holdings.add(new HostedAh(
-                            adapter.engine, holdings.get(pd, HostedPd.class), route, address.trafficClass()));
-                    reply.put(ah.handle, ah.number);
-                };
-            }
-            case MODIFY_QP -> {
-                int qp = request.nextInt();
-                QpAttributes change = QpAttributes.read(request, adapter);
-                return () -> holdings.get(qp, HostedQp.class).modify(change);
-            }
-
-            default -> {
-                return () -> execute(call, request, reply);
-            }
+    private Supplier<Record> prepare(Call call, Record request) {
+        if (request instanceof Requests.CreateAh create) {
+            Route route = create.address().resolve(adapter, create.waitedMs());
+            return () -> {
+                HostedPd pd = holdings.get(create.pd(), HostedPd.class);
+                HostedAh ah = holdings.add(
+                        new HostedAh(adapter.engine, pd, route, create.address().trafficClass()));
+                return new Replies.CreatedAh(ah.handle, ah.number);
+            };
         }
+        if (request instanceof Requests.ModifyQp modify) {
+            QpAttributes change = QpAttributes.from(modify.attributes(), adapter, modify.waitedMs());
+            return () -> {
+                holdings.get(modify.qp(), HostedQp.class).modify(change);
+                return NO_FIELDS;
+            };
+        }
+        return () -> request instanceof Requests.IdRequest onId
+                ? executeOnId(call, holdings.get(onId.id(), HostedCmId.class), request)
+                : execute(call, request);
     }
 
-    private void execute(Call call, Message request, Message reply) {
-        switch (call) {
-            case HELLO -> program.greet(request, reply);
-            case DESTROY -> holdings.destroy(program.take(request, Held.class));
-            case TAKE_EVENT -> program.take(request, EventSource.class).take(reply);
-            case QUERY_DEVICE -> adapter.describe(reply);
-            case QUERY_GID -> reply.put(adapter.gids.get(request.nextInt()));
-            case OPEN_CONTEXT -> addEventSource(new Context(program), reply);
-            case ALLOC_PD ->
-                reply.put(
-                        holdings.add(new HostedPd(program.take(request, Context.class), adapter.newProtectionDomain()))
-                                .handle);
-            case REG_MR ->
-                holdings.add(new HostedRegion(adapter.engine.regions(), HostedRegion.Terms.read(program, request)))
-                        .describe(reply);
-            case REREG_MR ->
-                program.take(request, HostedRegion.class)
-                        .change(HostedRegion.Terms.read(program, request))
-                        .describe(reply);
+    private Record execute(Call call, Record request) {
+        return switch (call) {
+            case HELLO -> {
+                program.attachMemory(((Requests.Hello) request).identityPageAddress());
+                yield new Replies.HelloReply(sendAndClose(program.posts.file()), sendAndClose(program.doorbellEnd()));
+            }
+            case DESTROY -> {
+                holdings.destroy(named(request, Held.class));
+                yield NO_FIELDS;
+            }
+            case TAKE_EVENT -> named(request, EventSource.class).take();
+            case QUERY_DEVICE -> adapter.describe();
+            case QUERY_GID -> new Replies.GidEntry(adapter.gids.get(((Requests.QueryGid) request).index()));
+            case OPEN_CONTEXT -> addEventSource(new Context(program));
+            case ALLOC_PD -> add(new HostedPd(named(request, Context.class), adapter.newProtectionDomain()));
+            case REG_MR -> {
+                HostedRegion.Terms terms = HostedRegion.Terms.from(program, ((Requests.RegMr) request).attributes());
+                yield holdings.add(new HostedRegion(adapter.engine.regions(), terms))
+                        .describe();
+            }
+            case REREG_MR -> {
+                Requests.ReregMr rereg = (Requests.ReregMr) request;
+                HostedRegion region = holdings.get(rereg.mr(), HostedRegion.class);
+                yield region.change(HostedRegion.Terms.from(program, rereg.attributes()))
+                        .describe();
+            }
             case CREATE_COMP_CHANNEL -> {
                 CompletionChannel channel =
-                        holdings.add(new CompletionChannel(adapter.engine, program.take(request, Context.class)));
-                reply.put(channel.handle).giveAway(channel.pipe.readingEnd());
+                        holdings.add(new CompletionChannel(adapter.engine, named(request, Context.class)));
+                sendAndClose(channel.pipe.readingEnd());
+                yield new Replies.CreatedWithFd(channel.handle, 0);
             }
-            case CREATE_CQ ->
-                holdings.add(new HostedCq(
-                                program,
-                                program.take(request, Context.class),
-                                holdings.getOptional(request.nextInt(), CompletionChannel.class),
-                                request.nextUpTo("cqe", Adapter.MAX_CQ_DEPTH)))
-                        .describe(reply);
-            case CREATE_SRQ ->
-                holdings.add(new HostedSrq(
-                                program, program.take(request, HostedPd.class), QueueSizes.read(request, "srq")))
-                        .describe(reply);
-            case MODIFY_SRQ -> program.take(request, HostedSrq.class).armLimit(request);
-            case QUERY_SRQ -> reply.put(program.take(request, HostedSrq.class).limit());
-            case CREATE_QP -> holdings.add(HostedQp.create(program, request)).describe(reply);
-            case QUERY_QP -> program.take(request, HostedQp.class).query(reply);
-            case CREATE_EVENT_CHANNEL -> addEventSource(new CmEventChannel(), reply);
-            case CREATE_ID ->
-                reply.put(holdings.add(new HostedCmId(
-                                program, program.take(request, CmEventChannel.class), request.nextBoolean()))
-                        .handle);
-            default -> executeOnId(call, program.take(request, HostedCmId.class), request, reply);
-        }
-    }
-
-    private void executeOnId(Call call, HostedCmId id, Message request, Message reply) {
-        switch (call) {
-            case MIGRATE_ID -> id.migrate(program.take(request, CmEventChannel.class));
-            case SET_OPTION -> id.options.set(request);
-            case BIND_ADDR -> id.bind(CmAddress.read(request)).write(reply);
-            case RESOLVE_ADDR -> id.resolveAddress(CmAddress.read(request), CmAddress.read(request), request.nextInt());
-            case RESOLVE_ROUTE -> id.resolveRoute();
-            case INIT_QP_ATTR -> id.qpAttributes(request.nextInt()).write(reply);
-            case LISTEN -> id.listen(request.nextInt()).write(reply);
-            case CONNECT -> id.connect(ConnectParameters.read(program, request));
-            case ACCEPT -> id.accept(ConnectParameters.read(program, request));
-            case REJECT -> id.reject(request.nextData());
-            case ESTABLISH -> id.exchange().establish();
-            case DISCONNECT -> reply.put(id.exchange().disconnect() ? 1 : 0);
+            case CREATE_CQ -> createCq((Requests.CreateCq) request);
+            case CREATE_SRQ -> {
+                Requests.CreateSrq create = (Requests.CreateSrq) request;
+                HostedPd pd = holdings.get(create.pd(), HostedPd.class);
+                yield holdings.add(new HostedSrq(program, pd, QueueSizes.check(create.capacity(), "srq")))
+                        .describe();
+            }
+            case MODIFY_SRQ -> {
+                Requests.ModifySrq modify = (Requests.ModifySrq) request;
+                holdings.get(modify.srq(), HostedSrq.class).armLimit(modify.limit());
+                yield NO_FIELDS;
+            }
+            case QUERY_SRQ ->
+                new Replies.SrqLimit(named(request, HostedSrq.class).limit());
+            case CREATE_QP ->
+                holdings.add(HostedQp.create(program, (Requests.CreateQp) request))
+                        .describe();
+            case QUERY_QP -> named(request, HostedQp.class).query();
+            case CREATE_EVENT_CHANNEL -> addEventSource(new CmEventChannel());
+            case CREATE_ID -> {
+                Requests.CreateId create = (Requests.CreateId) request;
+                CmEventChannel channel = holdings.get(create.channel(), CmEventChannel.class);
+                yield add(new HostedCmId(program, channel, create.isForDatagrams()));
+            }
             default -> throw new IllegalStateException(call + " has no answer");
-        }
+        };
     }
 
-    private void addEventSource(EventSource source, Message reply) {
-        reply.put(holdings.add(source).handle).share(source.descriptor());
+    private Record executeOnId(Call call, HostedCmId id, Record request) {
+        if (request instanceof Requests.BindAddr bind) {
+            return id.bind(bind.address());
+        } else if (request instanceof Requests.ListenOnId listen) {
+            return id.listen(listen.backlog());
+        } else if (request instanceof Requests.InitQpAttr init) {
+            return id.qpAttributes(init.state()).toValues();
+        } else if (call == Call.DISCONNECT) {
+            return new Replies.Disconnected(id.exchange().disconnect());
+        } else if (request instanceof Requests.MigrateId migrate) {
+            id.migrate(holdings.get(migrate.channel(), CmEventChannel.class));
+        } else if (request instanceof Requests.SetOption option) {
+            id.options.set(option.name(), option.value());
+        } else if (request instanceof Requests.ResolveAddr resolve) {
+            id.resolveAddress(resolve.source(), resolve.destination(), resolve.timeoutMs());
+        } else if (call == Call.RESOLVE_ROUTE) {
+            id.resolveRoute();
+        } else if (call == Call.CONNECT && request instanceof Requests.ConnectOrAccept connect) {
+            id.connect(ConnectParameters.from(program, connect.parameters()));
+        } else if (call == Call.ACCEPT && request instanceof Requests.ConnectOrAccept accept) {
+            id.accept(ConnectParameters.from(program, accept.parameters()));
+        } else if (request instanceof Requests.RejectPeer reject) {
+            id.reject(reject.privateData());
+        } else if (call == Call.ESTABLISH) {
+            id.exchange().establish();
+        } else {
+            throw new IllegalStateException(call + " has no answer");
+        }
+        return NO_FIELDS;
+    }
+
+    private Record createCq(Requests.CreateCq request) {
+        HostedCq cq = holdings.add(new HostedCq(
+                program,
+                holdings.get(request.context(), Context.class),
+                holdings.getOptional(request.channel(), CompletionChannel.class),
+                ErrnoException.upTo("cqe", request.depth(), Adapter.MAX_CQ_DEPTH)));
+        sendAndClose(cq.file());
+        return new Replies.CreatedWithFd(cq.handle, cq.ring.ring().capacity());
+    }
+
+    private <T extends Held> T named(Record request, Class<T> kind) {
+        return holdings.get(((Requests.ByHandle) request).handle(), kind);
+    }
+
+    private Record add(Held held) {
+        return new Replies.Created(holdings.add(held).handle);
+    }
+
+    private Record addEventSource(EventSource source) {
+        replyDescriptors.add(holdings.add(source).descriptor());
+        return new Replies.CreatedWithFd(source.handle, 0);
+    }
+
+    /** Sends the descriptor with the reply, and then closes the service's copy. Returns its position in the reply. */
+    private int sendAndClose(Descriptor descriptor) {
+        closedAfterReply.add(descriptor);
+        replyDescriptors.add(descriptor);
+        return replyDescriptors.size() - 1;
     }
 }

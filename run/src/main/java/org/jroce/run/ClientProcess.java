@@ -52,9 +52,9 @@ final class ClientProcess {
         adapter.port.sleeper().listenTo(doorbell.get(0));
     }
 
-    /** The request names the program's witness page. */
-    void greet(Message request, Message reply) {
-        ProcessMemory offered = new ProcessMemory(pid, request.nextLong());
+    /** Checks that the service can reach the program's memory, by way of a page that only this program has. */
+    void attachMemory(long identityPageAddress) {
+        ProcessMemory offered = new ProcessMemory(pid, identityPageAddress);
         if (!offered.isReachable()) {
             throw new ErrnoException(
                     Errno.EPERM,
@@ -64,12 +64,11 @@ final class ClientProcess {
         }
         ErrnoException.check(memory == null, "it has said hello before");
         memory = offered;
-        reply.giveAway(posts.file()).giveAway(doorbell.get(1));
     }
 
-    /** What the request's next word is the handle of. */
-    <T extends Held> T take(Message request, Class<T> kind) {
-        return holdings.get(request.nextInt(), kind);
+    /** The end of the doorbell's socket pair that the program writes to. */
+    Descriptor doorbellEnd() {
+        return doorbell.get(1);
     }
 
     Memory memoryAt(long address, long lengthBytes) {

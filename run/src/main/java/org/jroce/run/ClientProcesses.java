@@ -5,13 +5,13 @@ import java.util.List;
 import org.jroce.transport.engine.ExternalPosts;
 import org.jroce.verbs.internal.device.PortEvent;
 
-/** The processes that the engine serves. */
+/** The processes that use the NIC. The engine reads their posts in each pass, and tells them when it sleeps. */
 final class ClientProcesses implements ExternalPosts {
     private final List<ClientProcess> all = new ArrayList<>();
-    private final RemoteMemoryBuffer courier;
+    private final RemoteMemoryBuffer memoryBuffer;
 
-    ClientProcesses(RemoteMemoryBuffer courier) {
-        this.courier = courier;
+    ClientProcesses(RemoteMemoryBuffer memoryBuffer) {
+        this.memoryBuffer = memoryBuffer;
     }
 
     ClientProcess add(ClientProcess program) {
@@ -44,7 +44,7 @@ final class ClientProcesses implements ExternalPosts {
 
     @Override
     public void afterPass() {
-        courier.finish();
+        memoryBuffer.finish();
         for (int i = 0; i < all.size(); i++) {
             all.get(i).posts.beat();
         }

@@ -7,12 +7,8 @@ import org.jroce.linux.sys.Errno;
 record CmAddress(Gid gid, int port) {
     static final CmAddress ANY = new CmAddress(new Gid(0, 0), 0);
 
-    static CmAddress read(Message from) {
-        return new CmAddress(from.nextGid(), from.nextUpTo("a port", 0xFFFF));
-    }
-
-    Message write(Message to) {
-        return to.put(gid).put(port);
+    CmAddress {
+        ErrnoException.upTo("a port", port, 0xFFFF);
     }
 
     boolean isWildcard() {

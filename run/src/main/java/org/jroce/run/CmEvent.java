@@ -43,20 +43,25 @@ final class CmEvent {
         this.type = type;
     }
 
-    /** What the peer may send at once is what we are asked to take at once, and the other way round. */
-    Message toMessage(CmAddress local, CmAddress remote) {
-        Message body = new Message().put(type.code, status, listenerHandle);
-        local.write(body);
-        remote.write(body);
-        path.write(body);
-        return body.put(
-                        peer.qpn(),
-                        Integer.toUnsignedLong(qkey),
-                        peer.initiatorDepth(),
-                        peer.responderResources(),
-                        retries,
-                        peer.rnrRetries(),
-                        peer.usesSrq() ? 1 : 0)
-                .put(privateData);
+    int typeCode() {
+        return type.code;
+    }
+
+    /** The peer's initiator depth is the number of responder resources that it asks of us, and the other way round. */
+    Replies.CmDetails details(CmAddress local, CmAddress remote) {
+        return new Replies.CmDetails(
+                status,
+                listenerHandle,
+                local,
+                remote,
+                path,
+                peer.qpn(),
+                qkey,
+                peer.initiatorDepth(),
+                peer.responderResources(),
+                retries,
+                peer.rnrRetries(),
+                peer.usesSrq(),
+                privateData);
     }
 }

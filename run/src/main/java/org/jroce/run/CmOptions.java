@@ -18,12 +18,12 @@ final class CmOptions {
     boolean keepsToFamily;
     OptionalInt ackTimeoutCode = OptionalInt.empty();
 
-    void set(Message request) {
-        switch (request.nextInt()) {
-            case TOS -> trafficClass = request.nextUpTo("the type of service", 255);
-            case REUSEADDR -> reusesAddress = request.nextBoolean();
-            case AFONLY -> keepsToFamily = request.nextBoolean();
-            case ACK_TIMEOUT -> ackTimeoutCode = OptionalInt.of(request.nextUpTo("the ACK timeout", 31));
+    void set(int name, long value) {
+        switch (name) {
+            case TOS -> trafficClass = ErrnoException.upTo("the type of service", value, 255);
+            case REUSEADDR -> reusesAddress = value != 0;
+            case AFONLY -> keepsToFamily = value != 0;
+            case ACK_TIMEOUT -> ackTimeoutCode = OptionalInt.of(ErrnoException.upTo("the ACK timeout", value, 31));
             default -> throw new ErrnoException(Errno.EOPNOTSUPP, "there is no such option");
         }
     }

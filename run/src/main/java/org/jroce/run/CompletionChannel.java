@@ -10,17 +10,18 @@ import org.jroce.transport.engine.Engine;
 import org.jroce.transport.schedule.Timer;
 
 /**
- * An {@code ibv_comp_channel}. An event is a CQ's handle in a pipe, so that taking one needs no call to the service.
+ * An {@code ibv_comp_channel}. Each event is a CQ's handle written to a pipe, so the program can read an event without
+ * calling the service.
  */
 final class CompletionChannel extends Held {
-    /** A pipe gives no sign when it has room again. */
+    /** The engine is not notified when a full pipe has room again, so a timer retries the write. */
     private static final long FULL_PIPE_RETRY_NS = 5 * Time.MILLISECOND_NS;
 
     final NumberPipe pipe = new NumberPipe();
     private final Engine engine;
     private final Timer retryTimer;
 
-    /** How many events of each CQ have found the pipe full, with the CQ that has waited longest first. */
+    /** For each CQ, the number of events that did not fit in the pipe. The CQ that has waited longest is first. */
     private final Map<Integer, Long> waiting = new LinkedHashMap<>();
 
     CompletionChannel(Engine engine, Context context) {
@@ -36,7 +37,7 @@ final class CompletionChannel extends Held {
         }
     }
 
-    /** A program must never get an event for a CQ that it has destroyed. */
+    /** Removes a CQ's events, because a program must never get an event for a CQ that it has destroyed. */
     void withdraw(int cqHandle) {
         waiting.remove(cqHandle);
         pipe.withdraw(cqHandle).forEach(other -> waiting.merge(other, 1L, Long::sum));

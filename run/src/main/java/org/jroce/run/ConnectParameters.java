@@ -21,20 +21,19 @@ record ConnectParameters(
     private static final int AS_MANY_AS_POSSIBLE = 255;
     private static final int MOST_RETRIES = 7;
 
-    static ConnectParameters read(ClientProcess program, Message from) {
-        HostedQp qp = program.holdings.getOptional(from.nextInt(), HostedQp.class);
-        int qpn = from.nextUpTo("qp_num", Bth.MAX_QPN);
-        boolean usesSrq = from.nextBoolean();
+    static ConnectParameters from(ClientProcess program, Requests.ConnParam given) {
+        HostedQp qp = program.holdings.getOptional(given.qp(), HostedQp.class);
+        int qpn = ErrnoException.upTo("qp_num", given.qpn(), Bth.MAX_QPN);
         int mostReads = program.adapter.limits.readsAndAtomics();
         return new ConnectParameters(
                 qp,
                 qp == null ? qpn : qp.qp.qpn(),
-                qp == null ? usesSrq : !qp.qp.ownsReceiveQueue(),
-                reads("responder_resources", from.nextLong(), mostReads),
-                reads("initiator_depth", from.nextLong(), mostReads),
-                Math.min(from.nextUpTo("retry_count", 255), MOST_RETRIES),
-                Math.min(from.nextUpTo("rnr_retry_count", 255), MOST_RETRIES),
-                from.nextData());
+                qp == null ? given.usesSrq() : !qp.qp.ownsReceiveQueue(),
+                reads("responder_resources", given.responderResources(), mostReads),
+                reads("initiator_depth", given.initiatorDepth(), mostReads),
+                Math.min(ErrnoException.upTo("retry_count", given.retries(), 255), MOST_RETRIES),
+                Math.min(ErrnoException.upTo("rnr_retry_count", given.rnrRetries(), 255), MOST_RETRIES),
+                given.privateData());
     }
 
     /** For the time before the program has given any. */

@@ -1,7 +1,5 @@
 package org.jroce.run;
 
-import java.util.EnumMap;
-import java.util.Map;
 import org.jroce.core.observe.Counter;
 import org.jroce.verbs.internal.device.PortEvent;
 
@@ -11,9 +9,6 @@ final class Context extends EventSource {
     private static final int MAX_WAITING_EVENTS = 2 * HandleTable.MAX_OBJECTS;
 
     private final ClientProcess program;
-
-    /** Events of one kind share their body, so that many of them take little room. */
-    private final Map<Event, Message> bodies = new EnumMap<>(Event.class);
 
     /** With the numbers of {@code ibv_event_type}. */
     enum Event {
@@ -40,7 +35,7 @@ final class Context extends EventSource {
 
     void raise(Event event, Held subject) {
         if (waitingEvents() < MAX_WAITING_EVENTS) {
-            raise(subject, bodies.computeIfAbsent(event, kind -> new Message().put(kind.code)));
+            raise(subject, event.code, Replies.CmDetails.NONE);
         } else {
             program.adapter.engine.probe().count(Counter.ASYNC_EVENTS_LOST);
             program.tell(

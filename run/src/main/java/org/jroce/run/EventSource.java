@@ -10,7 +10,7 @@ abstract class EventSource extends Held {
     private final ReadyFlag flag = new ReadyFlag();
     private final Deque<Event> events = new ArrayDeque<>();
 
-    private record Event(Held subject, Message body) {}
+    private record Event(Held subject, int type, Replies.CmDetails details) {}
 
     final Descriptor descriptor() {
         return flag.readingEnd();
@@ -20,23 +20,21 @@ abstract class EventSource extends Held {
         return events.size();
     }
 
-    final void raise(Held subject, Message body) {
+    final void raise(Held subject, int type, Replies.CmDetails details) {
         if (!isReleased) {
-            events.addLast(new Event(subject, body));
+            events.addLast(new Event(subject, type, details));
             flag.set(true);
         }
     }
 
-    /** The reply is whether there was one, and then its subject's handle and its body. */
-    final void take(Message reply) {
+    final Replies.TakenEvent take() {
         Event event = events.pollFirst();
         flag.set(!events.isEmpty());
         if (event == null) {
-            reply.put(0);
-        } else {
-            reply.put(1, event.subject.handle).put(event.body);
-            event.subject.onEventTaken();
+            return new Replies.TakenEvent(0, 0, Replies.CmDetails.NONE);
         }
+        event.subject.onEventTaken();
+        return new Replies.TakenEvent(event.subject.handle, event.type, event.details);
     }
 
     /** A program must never get an event for something that it has destroyed. */
@@ -47,7 +45,9 @@ abstract class EventSource extends Held {
     }
 
     final void handOver(Held subject, EventSource to) {
-        events.stream().filter(event -> event.subject.equals(subject)).forEach(event -> to.raise(subject, event.body));
+        events.stream()
+                .filter(event -> event.subject.equals(subject))
+                .forEach(event -> to.raise(subject, event.type, event.details));
         withdraw(subject);
     }
 

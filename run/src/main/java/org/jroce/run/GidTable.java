@@ -6,18 +6,22 @@ import java.util.List;
 import org.jroce.core.address.Gid;
 
 /**
- * The port's addresses by index. An address keeps its index for as long as it lasts, as on Linux, so the table may have
- * gaps. The first is there twice: programs assume index 0, and scripts written for Soft-RoCE index 1.
+ * The port's addresses by index. As on Linux, an address keeps its index until it is removed, so the table may have
+ * gaps. Indexes 0 and 1 hold the same address, because programs assume index 0 and scripts written for Soft-RoCE assume
+ * index 1.
  */
 final class GidTable {
     static final Gid EMPTY = new Gid(0, 0);
 
     private static final int SPARE_ENTRIES = 16;
 
-    /** It is replaced whole, since the threads of the control calls read it. */
+    /** An update replaces the whole list, so the threads of the control calls can read the list without a lock. */
     private volatile List<Gid> entries;
 
-    /** Index 0 stays with its family, although IPv6's link-local address is the first to come back after an ifup. */
+    /**
+     * Index 0 always holds an address of the same family. Otherwise the IPv6 link-local address would take it, because
+     * that address returns first when the interface comes up again.
+     */
     private final boolean isFirstIpv4;
 
     GidTable(List<Gid> addresses) {
@@ -26,7 +30,7 @@ final class GidTable {
         update(addresses);
     }
 
-    /** Addresses that find no room are left out. */
+    /** If the table is full, further addresses are left out. */
     synchronized void update(List<Gid> addresses) {
         List<Gid> next = new ArrayList<>(entries.subList(1, entries.size()));
         next.replaceAll(gid -> addresses.contains(gid) ? gid : EMPTY);
@@ -44,7 +48,7 @@ final class GidTable {
         return entries.size();
     }
 
-    /** {@link #EMPTY} for a gap. */
+    /** Returns {@link #EMPTY} if the index holds no address. */
     Gid get(int index) {
         List<Gid> now = entries;
         return index >= 0 && index < now.size() ? now.get(index) : EMPTY;

@@ -59,7 +59,7 @@ final class HostedCmId extends Held {
     }
 
     void raise(CmEvent event) {
-        channel.raise(this, event.toMessage(local, remote));
+        channel.raise(this, event.typeCode(), event.details(local, remote));
     }
 
     void migrate(CmEventChannel to) {

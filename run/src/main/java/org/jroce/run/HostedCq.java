@@ -3,6 +3,7 @@ package org.jroce.run;
 import java.lang.invoke.VarHandle;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jroce.linux.process.SharedMemory;
+import org.jroce.linux.sys.Descriptor;
 import org.jroce.transport.queue.CompletionRing;
 import org.jspecify.annotations.Nullable;
 
@@ -40,8 +41,8 @@ final class HostedCq extends Held implements CompletionRing.Listener {
         this.ring = new CompletionRing(new UnsafeBuffer(memory.bytes(), 0, ringBytes), this);
     }
 
-    void describe(Message reply) {
-        reply.put(handle, ring.ring().capacity()).giveAway(memory.file());
+    Descriptor file() {
+        return memory.file();
     }
 
     @Override

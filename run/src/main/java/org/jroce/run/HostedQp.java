@@ -25,14 +25,13 @@ final class HostedQp extends Held {
     private final long heapBytes;
     private QpAttributes attributes = new QpAttributes();
 
-    static HostedQp create(ClientProcess program, Message request) {
-        HostedPd pd = program.take(request, HostedPd.class);
+    static HostedQp create(ClientProcess program, Requests.CreateQp request) {
         return new HostedQp(
                 program,
-                pd,
-                program.take(request, HostedCq.class),
-                program.take(request, HostedCq.class),
-                program.holdings.getOptional(request.nextInt(), HostedSrq.class),
+                program.holdings.get(request.pd(), HostedPd.class),
+                program.holdings.get(request.sendCq(), HostedCq.class),
+                program.holdings.get(request.receiveCq(), HostedCq.class),
+                program.holdings.getOptional(request.srq(), HostedSrq.class),
                 request);
     }
 
@@ -42,19 +41,19 @@ final class HostedQp extends Held {
             HostedCq sendCq,
             HostedCq receiveCq,
             @Nullable HostedSrq srq,
-            Message request) {
+            Requests.CreateQp request) {
         super(pd, sendCq, receiveCq, srq);
         ErrnoException.check(
                 needs.stream().allMatch(needed -> pd.context.equals(needed.context())),
                 "its CQs and SRQ must be of the context of its PD");
         ErrnoException.check(!sendCq.ring.isOverrun() && !receiveCq.ring.isOverrun(), "its CQ has overrun");
         QpConfig config = new QpConfig(
-                serviceOf(request.nextInt()),
+                serviceOf(request.type()),
                 pd.id,
                 sendCq.ring,
                 receiveCq.ring,
-                QueueSizes.read(request, "send"),
-                QueueSizes.read(request, "recv"),
+                QueueSizes.check(request.send(), "send"),
+                QueueSizes.check(request.receive(), "recv"),
                 srq == null ? null : srq.queue,
                 this::onFailure);
         this.program = program;
@@ -85,16 +84,16 @@ final class HostedQp extends Held {
         };
     }
 
-    void describe(Message reply) {
-        reply.put(handle, qp.qpn(), slot.number);
+    Replies.CreatedQueue describe() {
+        return new Replies.CreatedQueue(handle, qp.qpn(), slot.number);
     }
 
-    void query(Message reply) {
+    Requests.QpValues query() {
         int state = QpAttributes.codeOf(qp.state());
-        attributes
+        return attributes
                 .with(QpAttribute.STATE, state)
                 .with(QpAttribute.CUR_STATE, state)
-                .write(reply);
+                .toValues();
     }
 
     void modify(QpAttributes change) {

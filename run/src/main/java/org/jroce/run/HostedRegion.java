@@ -21,12 +21,10 @@ final class HostedRegion extends Held {
 
     /** What the program asks to have registered. */
     record Terms(HostedPd pd, int rights, long iova, Memory memory) {
-        static Terms read(ClientProcess program, Message request) {
-            HostedPd pd = program.take(request, HostedPd.class);
-            long address = request.nextLong();
-            long lengthBytes = request.nextLong();
-            long iova = request.nextLong();
-            int access = request.nextInt() & ~OPTIONAL_FLAGS & ~HUGETLB;
+        static Terms from(ClientProcess program, Requests.MrAttributes request) {
+            HostedPd pd = program.holdings.get(request.pd(), HostedPd.class);
+            long lengthBytes = request.lengthBytes();
+            int access = request.access() & ~OPTIONAL_FLAGS & ~HUGETLB;
             ErrnoException.check(
                     (access & ~RIGHTS & ~ZERO_BASED) == 0,
                     Errno.EOPNOTSUPP,
@@ -39,7 +37,10 @@ final class HostedRegion extends Held {
                     lengthBytes >= 0 && lengthBytes <= program.adapter.limits.regionBytes(),
                     "a region holds at most 1 TiB");
             return new Terms(
-                    pd, access & RIGHTS, (access & ZERO_BASED) == 0 ? iova : 0, program.memoryAt(address, lengthBytes));
+                    pd,
+                    access & RIGHTS,
+                    (access & ZERO_BASED) == 0 ? request.iova() : 0,
+                    program.memoryAt(request.address(), lengthBytes));
         }
     }
 
@@ -49,8 +50,8 @@ final class HostedRegion extends Held {
         this.first = table.register(terms.pd.id, terms.rights, terms.iova, terms.memory);
     }
 
-    void describe(Message reply) {
-        reply.put(handle, first.key());
+    Replies.CreatedMr describe() {
+        return new Replies.CreatedMr(handle, first.key());
     }
 
     /** The key stays, since peers have it. */

@@ -29,8 +29,8 @@ final class HostedSrq extends Held {
         program.srqNumbers.add(number);
     }
 
-    void describe(Message reply) {
-        reply.put(handle, number, slot.number);
+    Replies.CreatedQueue describe() {
+        return new Replies.CreatedQueue(handle, number, slot.number);
     }
 
     /** 0 once it has been reached. */
@@ -38,8 +38,8 @@ final class HostedSrq extends Held {
         return limit;
     }
 
-    void armLimit(Message request) {
-        limit = request.nextUpTo("srq_limit", shape.depth());
+    void armLimit(long wanted) {
+        limit = ErrnoException.upTo("srq_limit", wanted, shape.depth());
         queue.armLimit(limit, () -> {
             limit = 0;
             context.raise(Context.Event.SRQ_LIMIT_REACHED, this);

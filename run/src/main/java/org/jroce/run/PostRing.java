@@ -12,12 +12,12 @@ import org.jroce.linux.sys.Descriptor;
 import org.jroce.transport.queue.PostRecord;
 
 /**
- * The memory through which one program posts. The program may write anything here at any time, so each record is copied
- * out before it is looked at, and all else is only ever written.
+ * The shared memory through which one program posts work requests. The program may overwrite this memory at any time.
+ * The service therefore copies each record out before it checks the record, and never reads the fields after the ring.
  *
  * <pre>
  * 0          an Agrona ring of PostRecords, and its trailer
- * ASLEEP     u32  1 while the engine wants the doorbell rung
+ * ASLEEP     u32  1 while the engine sleeps, so that a post must ring the doorbell
  * HEARTBEAT  u64  changes with every pass of the engine
  * SLOTS      32 bytes for each QP or SRQ: u64 sends retired, u64 receives retired, u32 state
  * </pre>
@@ -30,9 +30,9 @@ final class PostRing implements AutoCloseable {
     static final int SLOT_BYTES = 32;
     static final int SLOT_COUNT = 1 << 17;
 
-    private static final int SENDS_RETIRED = 0;
-    private static final int RECEIVES_RETIRED = 8;
-    private static final int STATE = 16;
+    static final int SENDS_RETIRED = 0;
+    static final int RECEIVES_RETIRED = 8;
+    static final int STATE = 16;
 
     private final SharedMemory memory = new SharedMemory(SLOTS + SLOT_COUNT * SLOT_BYTES);
     private final UnsafeBuffer shared = memory.bytes();
@@ -42,16 +42,16 @@ final class PostRing implements AutoCloseable {
             new UnsafeBuffer(new byte[PostRecord.HEADER_LENGTH + PostRecord.MAX_INLINE_BYTES]);
     private final BitSet slotsInUse = new BitSet();
     private final ControlledMessageHandler reader = this::onRecord;
-    private final Taker taker;
+    private final PostHandler handler;
     private long heartbeat;
     private boolean isDamaged;
 
-    /** Takes a record that can no longer change. */
-    interface Taker {
+    /** Receives a private copy of each record, which the program cannot change. */
+    interface PostHandler {
         void onPost(int type, DirectBuffer record, int length);
     }
 
-    /** Where a poster learns whether its queue has room, and what it may post. */
+    /** The counters and the state of one queue. The library reads them to check a post without calling the service. */
     final class Slot implements AutoCloseable {
         final int number = slotsInUse.nextClearBit(0);
 
@@ -82,20 +82,20 @@ final class PostRing implements AutoCloseable {
         }
     }
 
-    PostRing(Taker taker) {
-        this.taker = taker;
+    PostRing(PostHandler handler) {
+        this.handler = handler;
     }
 
     Descriptor file() {
         return memory.file();
     }
 
-    /** Once this is true, nothing more is taken. */
+    /** Whether the program has corrupted the ring. No more records are read after that. */
     boolean isDamaged() {
         return isDamaged;
     }
 
-    /** Takes what lies before the end of the ring. */
+    /** Reads the records up to the point where the ring wraps around, and returns their number. */
     int take() {
         if (isDamaged) {
             return 0;
@@ -103,7 +103,7 @@ final class PostRing implements AutoCloseable {
         try {
             return ring.controlledRead(reader);
         } catch (IndexOutOfBoundsException e) {
-            isDamaged = true; // A length or a position led out of the ring.
+            isDamaged = true; // A corrupt length or position pointed outside the ring.
             return 0;
         }
     }
@@ -116,7 +116,7 @@ final class PostRing implements AutoCloseable {
             return ControlledMessageHandler.Action.BREAK;
         }
         copy.putBytes(0, buffer, index, length);
-        taker.onPost(type, copy, length);
+        handler.onPost(type, copy, length);
         return ControlledMessageHandler.Action.CONTINUE;
     }
 
@@ -124,7 +124,10 @@ final class PostRing implements AutoCloseable {
         shared.putLongRelease(HEARTBEAT, ++heartbeat);
     }
 
-    /** A full fence follows: either we then see a post, or its poster sees this. */
+    /**
+     * The volatile write is a full fence, so no post is missed: either the engine's next read finds the post, or the
+     * program sees this flag and rings the doorbell.
+     */
     void wantDoorbell(boolean wanted) {
         shared.putIntVolatile(ASLEEP, wanted ? 1 : 0);
     }

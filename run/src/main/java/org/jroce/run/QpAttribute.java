@@ -4,7 +4,7 @@ import org.jroce.core.wire.Bth;
 import org.jroce.core.wire.Psn;
 import org.jroce.transport.rc.ResponderPolicy;
 
-/** A field of {@code ibv_qp_attr}, named after its flag in {@code ibv_qp_attr_mask}. They travel in this order. */
+/** A field of {@code ibv_qp_attr}, named after its flag in {@code ibv_qp_attr_mask}. */
 enum QpAttribute {
     STATE(0, 6),
     CUR_STATE(1, 7),
@@ -12,7 +12,7 @@ enum QpAttribute {
     PKEY_INDEX(4, 0),
     PORT(5, 1),
     QKEY(6),
-    /** Its value travels apart from the numbers. */
+    /** The address vector is not a number, so {@link Requests.QpValues} has a separate field for it. */
     AV(7),
     PATH_MTU(8, 5),
     TIMEOUT(9, 31),

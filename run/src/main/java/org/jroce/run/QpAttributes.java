@@ -23,13 +23,12 @@ final class QpAttributes {
     private @Nullable Route route;
 
     /** It may ask the kernel for a route. */
-    static QpAttributes read(Message from, Adapter adapter) {
+    static QpAttributes from(Requests.QpValues given, Adapter adapter, long waitedMs) {
         QpAttributes attributes = new QpAttributes();
-        int mask = from.nextInt();
+        int mask = given.mask();
         for (QpAttribute attribute : QpAttribute.values()) {
-            long value = from.nextLong();
             if ((mask & attribute.flag) != 0) {
-                attributes.with(attribute, attribute.check(value));
+                attributes.with(attribute, attribute.check(given.values().getOrDefault(attribute, 0L)));
             }
         }
         ErrnoException.check(
@@ -37,8 +36,7 @@ final class QpAttributes {
                 Errno.EOPNOTSUPP,
                 "there are no alternate paths, and a QP has no rate limit and keeps its size");
         if (attributes.has(QpAttribute.AV)) {
-            AddressAttributes address = AddressAttributes.read(from);
-            attributes.withPath(address, address.resolve(adapter, from));
+            attributes.withPath(given.address(), given.address().resolve(adapter, waitedMs));
         }
         return attributes;
     }
@@ -51,12 +49,10 @@ final class QpAttributes {
         return requireNonNull(STATE_CODES.get(state));
     }
 
-    void write(Message to) {
-        to.put(mask());
-        for (QpAttribute attribute : QpAttribute.values()) {
-            to.put(Integer.toUnsignedLong(get(attribute)));
-        }
-        address.write(to);
+    Requests.QpValues toValues() {
+        Map<QpAttribute, Long> unsigned = new EnumMap<>(QpAttribute.class);
+        values.forEach((attribute, value) -> unsigned.put(attribute, Integer.toUnsignedLong(value)));
+        return new Requests.QpValues(mask(), unsigned, address);
     }
 
     QpAttributes with(QpAttribute attribute, int value) {

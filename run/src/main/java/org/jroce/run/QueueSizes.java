@@ -12,11 +12,11 @@ final class QueueSizes {
     private QueueSizes() {}
 
     /** The kind is "send", "recv" or "srq". */
-    static QueueShape read(Message request, String kind) {
+    static QueueShape check(Requests.QueueCapacity wanted, String kind) {
         return new QueueShape(
-                request.nextUpTo("max_" + kind + "_wr", Adapter.MAX_QUEUE_DEPTH),
-                request.nextUpTo("max_" + kind + "_sge", PostRecord.MAX_ENTRIES),
-                request.nextUpTo("max_inline_data", PostRecord.MAX_INLINE_BYTES));
+                ErrnoException.upTo("max_" + kind + "_wr", wanted.depth(), Adapter.MAX_QUEUE_DEPTH),
+                ErrnoException.upTo("max_" + kind + "_sge", wanted.maxEntries(), PostRecord.MAX_ENTRIES),
+                ErrnoException.upTo("max_inline_data", wanted.maxInlineBytes(), PostRecord.MAX_INLINE_BYTES));
     }
 
     static long heapBytes(QueueShape shape) {

@@ -11,22 +11,23 @@ import org.jroce.transport.memory.Memory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries bytes between packets and the programs' memory, a message at a time where it can: a system call costs as much
- * as copying some 16 KiB. It holds one run of bytes, either read ahead or not yet stored.
+ * Copies bytes between packets and the programs' memory. A system call costs as much as copying about 16 KiB, so this
+ * buffer combines the copies for several packets of one message. It holds one contiguous range of bytes: either data
+ * that was read ahead, or data that has not been written to the program yet.
  */
 final class RemoteMemoryBuffer {
     private static final int CAPACITY_BYTES = 1 << 16;
 
-    /** As many packets as one pass of the engine sends. */
+    /** One pass of the engine sends at most this many packets. */
     private static final int READ_AHEAD_PACKETS = 16;
 
-    private final Struct held = new Struct(CAPACITY_BYTES);
-    private @Nullable RemoteMemory heldFor;
-    private long heldOffset;
-    private int heldBytes;
+    private final Struct buffer = new Struct(CAPACITY_BYTES);
+    private @Nullable RemoteMemory bufferedRegion;
+    private long bufferedOffset;
+    private int bufferedBytes;
 
-    /** Null unless the bytes are yet to be stored. */
-    private @Nullable Object unstoredMessage;
+    /** The message whose bytes are in the buffer and have not been written yet, or null if there is none. */
+    private @Nullable Object unwrittenMessage;
 
     /** A region of another process. */
     final class RemoteMemory implements Memory {
@@ -34,8 +35,11 @@ final class RemoteMemoryBuffer {
         private final long address;
         private final long lengthBytes;
 
-        /** The messages of which a store has failed, each with the offset of the packet that is to hear of it. */
-        private final Map<Object, Long> damaged = new HashMap<>();
+        /**
+         * The messages for which a delayed write has failed. Each maps to the offset of its next packet, whose write
+         * must report the failure.
+         */
+        private final Map<Object, Long> failedWrites = new HashMap<>();
 
         RemoteMemory(ProcessMemory process, long address, long lengthBytes) {
             this.process = process;
@@ -50,91 +54,97 @@ final class RemoteMemoryBuffer {
 
         @Override
         public boolean read(long offset, MutableDirectBuffer destination, int index, int length, long followingBytes) {
-            if (!equals(heldFor)
-                    || unstoredMessage != null
-                    || offset < heldOffset
-                    || offset + length > heldOffset + heldBytes) {
+            if (!equals(bufferedRegion)
+                    || unwrittenMessage != null
+                    || offset < bufferedOffset
+                    || offset + length > bufferedOffset + bufferedBytes) {
                 long wanted = Math.min(length + followingBytes, (long) length * READ_AHEAD_PACKETS);
                 fetch(offset, (int) Math.min(wanted, CAPACITY_BYTES));
             }
-            if (heldBytes < length) {
+            if (bufferedBytes < length) {
                 return false;
             }
-            destination.putBytes(index, held, (int) (offset - heldOffset), length);
+            destination.putBytes(index, buffer, (int) (offset - bufferedOffset), length);
             return true;
         }
 
         @Override
         public boolean write(
                 long offset, DirectBuffer source, int index, int length, long followingBytes, Object message) {
-            if (!equals(heldFor)
-                    || !message.equals(unstoredMessage)
-                    || offset != heldOffset + heldBytes
-                    || length > CAPACITY_BYTES - heldBytes) {
+            if (!equals(bufferedRegion)
+                    || !message.equals(unwrittenMessage)
+                    || offset != bufferedOffset + bufferedBytes
+                    || length > CAPACITY_BYTES - bufferedBytes) {
                 begin(offset);
-                if (isDamagedBefore(message, offset)) {
+                if (hasFailedBefore(message, offset)) {
                     return false;
                 }
-                unstoredMessage = message;
+                unwrittenMessage = message;
             }
-            held.putBytes(heldBytes, source, index, length);
-            heldBytes += length;
+            buffer.putBytes(bufferedBytes, source, index, length);
+            bufferedBytes += length;
             if (followingBytes > 0) {
                 return true;
             }
             finish();
-            return !isDamagedBefore(message, offset + length);
+            return !hasFailedBefore(message, offset + length);
         }
 
-        /** Atomic against all else that this NIC does, but not against the program's own stores. */
+        /** The update is atomic with respect to this NIC's other operations, but not to the program's own writes. */
         @Override
         public boolean update(long offset, LongUnaryOperator function) {
             fetch(offset, Long.BYTES);
-            boolean wasRead = heldBytes == Long.BYTES;
+            boolean wasRead = bufferedBytes == Long.BYTES;
             finish();
             if (!wasRead) {
                 return false;
             }
-            long before = held.getLong(0);
+            long before = buffer.getLong(0);
             long after = function.applyAsLong(before);
-            held.putLong(0, after);
-            return after == before || process.writeWord(address + offset, held);
+            buffer.putLong(0, after);
+            return after == before || process.writeWord(address + offset, buffer);
         }
 
-        /** It says so once. At another offset, a new message has taken the place of one that was given up. */
-        private boolean isDamagedBefore(Object message, long offset) {
-            Long end = damaged.isEmpty() ? null : damaged.remove(message);
+        /**
+         * Reports a failed write only once. If the offset differs, the failed message was abandoned and a new message
+         * is using the same object, so the failure does not apply.
+         */
+        private boolean hasFailedBefore(Object message, long offset) {
+            Long end = failedWrites.isEmpty() ? null : failedWrites.remove(message);
             return end != null && end == offset;
         }
 
         private void fetch(long offset, int length) {
             begin(offset);
-            heldBytes = process.read(address + offset, held, length);
+            bufferedBytes = process.read(address + offset, buffer, length);
         }
 
         private void begin(long offset) {
             finish();
-            heldFor = this;
-            heldOffset = offset;
+            bufferedRegion = this;
+            bufferedOffset = offset;
         }
     }
 
-    /** Stores what was put off, and forgets what was read ahead, which the program may change from now on. */
+    /**
+     * Writes the delayed bytes to the program. Also discards the bytes that were read ahead, because the program may
+     * change them from now on.
+     */
     void finish() {
-        RemoteMemory memory = heldFor;
+        RemoteMemory memory = bufferedRegion;
         if (memory != null
-                && unstoredMessage != null
-                && !memory.process.write(memory.address + heldOffset, held, heldBytes)) {
-            memory.damaged.put(unstoredMessage, heldOffset + heldBytes);
+                && unwrittenMessage != null
+                && !memory.process.write(memory.address + bufferedOffset, buffer, bufferedBytes)) {
+            memory.failedWrites.put(unwrittenMessage, bufferedOffset + bufferedBytes);
         }
-        heldFor = null;
-        heldBytes = 0;
-        unstoredMessage = null;
+        bufferedRegion = null;
+        bufferedBytes = 0;
+        unwrittenMessage = null;
     }
 
-    /** The same, but what was read ahead stays. */
+    /** Writes the delayed bytes to the program, but keeps the bytes that were read ahead. */
     void finishStores() {
-        if (unstoredMessage != null) {
+        if (unwrittenMessage != null) {
             finish();
         }
     }

@@ -11,19 +11,22 @@ import org.jroce.linux.sys.Errno;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What {@code rdma_resolve_addr} has found.
+ * The result of {@code rdma_resolve_addr}.
  *
- * @param route null if there is none, and then the failure says why
+ * @param route null if no route was found, in which case {@code failure} gives the reason
  */
 record Resolution(
         CmAddress destination,
         @Nullable Route route,
         @Nullable ErrnoException failure) {
-    /** Programs choose their timeouts for a kernel, and the service's first look-up loads classes. */
+    /**
+     * Programs choose timeouts that suit the kernel. The service's first look-up is slower, because it loads classes.
+     */
     private static final int SHORTEST_TIMEOUT_MS = 1000;
 
     /**
-     * Looks on another thread until ARP has been answered or the time is over, and gives the result to the engine's.
+     * Repeats the look-up on the resolver's thread until ARP is answered or the timeout passes. Then calls
+     * {@code whenDone} on the engine's thread.
      */
     static void start(
             Adapter adapter, CmAddress source, CmAddress destination, int timeoutMs, Consumer<Resolution> whenDone) {
@@ -32,8 +35,8 @@ record Resolution(
         poll(adapter, 0, () -> find(adapter, source, destination, System.nanoTime() - startNs, timeoutNs), whenDone);
     }
 
-    @SuppressWarnings(
-            "FutureReturnValueIgnored") // It fails only once the service has closed, with nobody left to tell.
+    // The task fails only after the service has closed, when no program is waiting for the result.
+    @SuppressWarnings("FutureReturnValueIgnored")
     private static void poll(
             Adapter adapter, long delayNs, Supplier<Optional<Resolution>> attempt, Consumer<Resolution> whenDone) {
         Runnable step = () -> attempt.get()

@@ -2,7 +2,10 @@ package org.jroce.run;
 
 import org.jroce.linux.process.Ceilings;
 
-/** What the service can run out of. All programs together get only a part of each, and any one of them half of that. */
+/**
+ * A resource that the service can run out of. All programs together may use only a part of it, so that the service
+ * keeps enough for itself. One program may use half of that part, so that it cannot starve the others.
+ */
 enum ResourceLimit {
     HEAP(
             "bytes of its heap, which JROCE_JAVA_OPTS=-Xmx sets",

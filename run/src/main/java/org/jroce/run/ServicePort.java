@@ -24,7 +24,10 @@ import org.jroce.verbs.internal.device.Port;
 import org.jroce.verbs.internal.device.PortEvent;
 import org.jspecify.annotations.Nullable;
 
-/** The port of {@code jroce run}: an interface or none, and a way back in for frames between the NIC's own QPs. */
+/**
+ * The port of {@code jroce run}. It uses a network interface if one was given. Frames between the NIC's own QPs are
+ * looped back inside the process.
+ */
 final class ServicePort implements Port {
     private static final List<Gid> LOCALHOST = List.of(Gid.ofIpv4(0x7F00_0001), new Gid(0, 1));
     private static final MacAddress MADE_UP_MAC = new MacAddress(0x0200_0000_0001L);
@@ -37,12 +40,12 @@ final class ServicePort implements Port {
         this.wire = interfaceName == null ? null : new LinuxPort(interfaceName);
     }
 
-    /** Once it is attached. */
+    /** May be called only after {@link #attach}. */
     Sleeper sleeper() {
         return requireNonNull(sleeper);
     }
 
-    /** 0 without an interface. */
+    /** Returns 0 if the port has no interface. */
     int interfaceIndex() {
         return wire == null ? 0 : wire.hostInterface().index();
     }
@@ -75,13 +78,14 @@ final class ServicePort implements Port {
     @Override
     public Attachment attach(int pathMtuBytes, boolean offload, RandomGenerator random) {
         if (wire == null) {
-            UnpluggedLink nothing = new UnpluggedLink();
-            sleeper = nothing.sleeper();
-            return new Attachment(new LoopbackLink(nothing), new QpnRange(QpnBlock.SIZE, QpnBlock.SIZE), List::of);
+            UnpluggedLink unplugged = new UnpluggedLink();
+            sleeper = unplugged.sleeper();
+            return new Attachment(new LoopbackLink(unplugged), new QpnRange(QpnBlock.SIZE, QpnBlock.SIZE), List::of);
         }
         Attachment real = wire.attach(pathMtuBytes, offload, random);
         sleeper = ((PacketLink) real.link()).sleeper();
-        // On lo the kernel turns every frame back, and one may be for another NIC there.
+        // On lo the kernel loops every frame back. We must not keep a frame from it, because another NIC on lo
+        // has the same address and may be the receiver.
         return wire.hostInterface().isLoopback()
                 ? real
                 : new Attachment(new LoopbackLink(real.link()), real.qpns(), real.warnings());
@@ -91,7 +95,7 @@ final class ServicePort implements Port {
         return wire == null || wire.hostInterface().isUp();
     }
 
-    /** The listener hears on the engine's thread. */
+    /** The listener is called on the engine's thread. */
     void onEvent(Consumer<PortEvent> listener) {
         serviceListener = listener;
     }
@@ -118,7 +122,7 @@ final class ServicePort implements Port {
                 : wireTo(remote).route(local, remote, vlanId);
     }
 
-    /** Null while the neighbour has yet to answer ARP. */
+    /** Returns null while the neighbour has not answered ARP yet. */
     @Nullable
     Route findRoute(Gid local, Gid remote, long waitedNs) {
         return gids().contains(remote)

@@ -6,27 +6,27 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
-/** Tells the user things from a thread of its own, since a terminal that has been paused must not stop the engine. */
+/** Prints warnings on a separate thread, because a write to a paused terminal blocks and must not stop the engine. */
 final class WarningPrinter implements AutoCloseable {
     private static final int MAX_WAITING = 1024;
 
-    private final Consumer<String> user;
-    private final ExecutorService teller = new ThreadPoolExecutor(
+    private final Consumer<String> output;
+    private final ExecutorService printerThread = new ThreadPoolExecutor(
             1, 1, 0, TimeUnit.SECONDS, new ArrayBlockingQueue<>(MAX_WAITING), new ThreadPoolExecutor.DiscardPolicy());
 
-    WarningPrinter(Consumer<String> user) {
-        this.user = user;
+    WarningPrinter(Consumer<String> output) {
+        this.output = output;
     }
 
-    void tell(String what) {
-        teller.execute(() -> user.accept(what));
+    void tell(String warning) {
+        printerThread.execute(() -> output.accept(warning));
     }
 
     @Override
     public void close() {
-        teller.shutdown();
+        printerThread.shutdown();
         try {
-            teller.awaitTermination(2, TimeUnit.SECONDS);
+            printerThread.awaitTermination(2, TimeUnit.SECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

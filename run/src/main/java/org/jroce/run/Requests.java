@@ -1,0 +1,79 @@
+package org.jroce.run;
+
+import java.util.Map;
+import org.jroce.core.cm.PrivateData;
+
+/**
+ * The fields of each {@link Call}'s request. A field that is named after an object holds that object's handle, or 0 for
+ * none. The values come from another process, so the code that uses a value must check it.
+ */
+final class Requests {
+    private Requests() {}
+
+    /** The identity page is mapped only in the calling program. The service checks for it before each copy. */
+    record Hello(long identityPageAddress) {}
+
+    record ByHandle(int handle) {}
+
+    record QueryGid(int index) {}
+
+    record MrAttributes(int pd, long address, long lengthBytes, long iova, int access) {}
+
+    record RegMr(MrAttributes attributes) {}
+
+    record ReregMr(int mr, MrAttributes attributes) {}
+
+    /** The library repeats this request while ARP is unanswered, and says for how long it has waited. */
+    record CreateAh(int pd, AddressAttributes address, long waitedMs) {}
+
+    record CreateCq(int context, int channel, long depth) {}
+
+    record QueueCapacity(long depth, long maxEntries, long maxInlineBytes) {}
+
+    record CreateSrq(int pd, QueueCapacity capacity) {}
+
+    record ModifySrq(int srq, long limit) {}
+
+    record CreateQp(int pd, int sendCq, int receiveCq, int srq, int type, QueueCapacity send, QueueCapacity receive) {}
+
+    /** An {@code ibv_qp_attr} and its mask. Two calls also have it as their reply. */
+    record QpValues(int mask, Map<QpAttribute, Long> values, AddressAttributes address) {}
+
+    /** The library repeats this request in the same way as {@link CreateAh}. */
+    record ModifyQp(int qp, QpValues attributes, long waitedMs) {}
+
+    record CreateId(int channel, boolean isForDatagrams) {}
+
+    /** A request about one {@code rdma_cm_id}. */
+    interface IdRequest {
+        int id();
+    }
+
+    record ById(int id) implements IdRequest {}
+
+    record MigrateId(int id, int channel) implements IdRequest {}
+
+    record SetOption(int id, int name, long value) implements IdRequest {}
+
+    record BindAddr(int id, CmAddress address) implements IdRequest {}
+
+    record ResolveAddr(int id, CmAddress source, CmAddress destination, int timeoutMs) implements IdRequest {}
+
+    record InitQpAttr(int id, int state) implements IdRequest {}
+
+    record ListenOnId(int id, int backlog) implements IdRequest {}
+
+    record ConnParam(
+            int qp,
+            long qpn,
+            boolean usesSrq,
+            long responderResources,
+            long initiatorDepth,
+            long retries,
+            long rnrRetries,
+            PrivateData privateData) {}
+
+    record ConnectOrAccept(int id, ConnParam parameters) implements IdRequest {}
+
+    record RejectPeer(int id, PrivateData privateData) implements IdRequest {}
+}
