@@ -7,6 +7,7 @@ import org.jroce.core.address.Gid;
 import org.jroce.core.wire.Route;
 import org.jroce.core.wire.TrafficClass;
 import org.jroce.linux.sys.Errno;
+import org.jroce.verbs.internal.core.QpAttributes;
 
 /** An {@code ibv_ah_attr}. */
 record AddressAttributes(
@@ -28,32 +29,31 @@ record AddressAttributes(
         ErrnoException.upTo("traffic_class", trafficClass, 255);
     }
 
-    static AddressAttributes of(Route route, int trafficClass, Adapter adapter) {
+    static AddressAttributes of(Route route, int trafficClass, SharedDevice device) {
         return new AddressAttributes(
                 route.remoteGid(),
                 route.flowLabel(),
-                adapter.gids.indexOf(route.localGid()),
+                device.gids.indexOf(route.localGid()),
                 route.hopLimit(),
                 trafficClass,
                 route.vlan() == null ? 0 : route.vlan().priority(),
                 true,
-                Adapter.PORT_NUMBER);
+                QpAttributes.PORT_NUMBER);
     }
 
     /**
-     * As on Linux, the hop limit is the route's and not the program's. While ARP is awaited it refuses with
-     * EINPROGRESS, and the library asks again, so that the program's other calls need not wait too.
+     * Finds the route. As on Linux, the hop limit is the route's and not the program's. Until ARP is answered this
+     * fails with EINPROGRESS and the library asks again, so that the program's other calls are not held up.
      *
      * @param waitedMs for how long the library has been asking
      */
-    Route resolve(Adapter adapter, long waitedMs) {
+    Route resolve(SharedDevice device, long waitedMs) {
         ErrnoException.check(
                 isGlobal,
                 "RoCE has no LIDs, so an address needs is_global and a GID. The ibv_*_pingpong programs take -g 0");
         ErrnoException.check(
-                port == Adapter.PORT_NUMBER, "the device has only port 1, and ah_attr.port_num is " + port);
-        Route route =
-                adapter.findRoute(adapter.gids.require(gidIndex), remote, TimeUnit.MILLISECONDS.toNanos(waitedMs));
+                port == QpAttributes.PORT_NUMBER, "the device has only port 1, and ah_attr.port_num is " + port);
+        Route route = device.findRoute(device.gids.require(gidIndex), remote, TimeUnit.MILLISECONDS.toNanos(waitedMs));
         ErrnoException.check(route != null, Errno.EINPROGRESS, "the next hop has yet to answer ARP");
         int priority = serviceLevel == 0
                 ? TrafficClass.priority(trafficClass)

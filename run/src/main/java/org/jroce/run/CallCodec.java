@@ -9,6 +9,7 @@ import java.util.Map;
 import org.jroce.core.address.Gid;
 import org.jroce.core.cm.PrivateData;
 import org.jroce.linux.sys.Struct;
+import org.jroce.verbs.internal.core.QpAttribute;
 
 /**
  * Converts between the records of a {@link Call} and their C structures. A message starts with the call's number, or in
@@ -76,7 +77,7 @@ final class CallCodec {
             return type.getDeclaredConstructor(types).newInstance(values);
         } catch (ReflectiveOperationException e) {
             // A record's constructor may check the range of its values.
-            throw e.getCause() instanceof ErrnoException refusal ? refusal : new IllegalStateException(e);
+            throw e.getCause() instanceof IllegalArgumentException refusal ? refusal : new IllegalStateException(e);
         }
     }
 

@@ -5,10 +5,18 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.agrona.CloseHelper;
 import org.jroce.core.wire.Route;
+import org.jroce.core.wire.Service;
 import org.jroce.linux.sys.Descriptor;
 import org.jroce.linux.sys.Errno;
 import org.jroce.linux.sys.LinuxException;
 import org.jroce.linux.unix.Caller;
+import org.jroce.verbs.internal.core.Ah;
+import org.jroce.verbs.internal.core.Context;
+import org.jroce.verbs.internal.core.Mr;
+import org.jroce.verbs.internal.core.Pd;
+import org.jroce.verbs.internal.core.QpAttributes;
+import org.jroce.verbs.internal.core.Srq;
+import org.jroce.verbs.internal.core.VerbsObject;
 
 /**
  * Answers one program's control calls. It has a thread of its own, so that the engine's thread never waits for the
@@ -19,8 +27,8 @@ final class CallHandler {
 
     private final Caller caller;
     private final ClientProcess program;
-    private final Adapter adapter;
-    private final HandleTable holdings;
+    private final SharedDevice device;
+    private final HandleTable handles;
     private final CallCodec codec = new CallCodec();
     private final List<Descriptor> replyDescriptors = new ArrayList<>();
     private final List<Descriptor> closedAfterReply = new ArrayList<>();
@@ -28,8 +36,8 @@ final class CallHandler {
     CallHandler(Caller caller, ClientProcess program) {
         this.caller = caller;
         this.program = program;
-        this.adapter = program.adapter;
-        this.holdings = program.holdings;
+        this.device = program.device;
+        this.handles = program.handles;
     }
 
     /** Returns when the program has gone. */
@@ -71,13 +79,17 @@ final class CallHandler {
     }
 
     private Record onEngine(Supplier<Record> step) {
-        return adapter.parts.driver().call(() -> {
+        return device.driver.call(() -> {
             if (program.isClosed()) {
                 throw new IllegalStateException("the service is closing");
             }
             program.drainPosts();
             try {
                 return step.get();
+            } catch (IllegalStateException e) {
+                throw new ErrnoException(Errno.EINVAL, String.valueOf(e.getMessage()));
+            } catch (UnsupportedOperationException e) {
+                throw new ErrnoException(Errno.EOPNOTSUPP, String.valueOf(e.getMessage()));
             } catch (OutOfMemoryError e) {
                 throw new ErrnoException(
                         Errno.ENOMEM, "the service's heap is full; JROCE_JAVA_OPTS=-Xmx sets its size");
@@ -88,23 +100,25 @@ final class CallHandler {
     /** Looks up the route, for the calls that need one, and returns the rest of the work. */
     private Supplier<Record> prepare(Call call, Record request) {
         if (request instanceof Requests.CreateAh create) {
-            Route route = create.address().resolve(adapter, create.waitedMs());
+            Route route = create.address().resolve(device, create.waitedMs());
             return () -> {
-                HostedPd pd = holdings.get(create.pd(), HostedPd.class);
-                HostedAh ah = holdings.add(
-                        new HostedAh(adapter.engine, pd, route, create.address().trafficClass()));
-                return new Replies.CreatedAh(ah.handle, ah.number);
+                Ah ah = new Ah(
+                        handles.get(create.pd(), Pd.class),
+                        route,
+                        create.address().trafficClass());
+                return new Replies.CreatedAh(add(ah), ah.number);
             };
         }
         if (request instanceof Requests.ModifyQp modify) {
-            QpAttributes change = QpAttributes.from(modify.attributes(), adapter, modify.waitedMs());
+            QpAttributes change = UserQp.attributesIn(modify, device);
             return () -> {
-                holdings.get(modify.qp(), HostedQp.class).modify(change);
+                handles.get(modify.qp(), UserQp.class)
+                        .modify(change, modify.attributes().address());
                 return NO_FIELDS;
             };
         }
         return () -> request instanceof Requests.IdRequest onId
-                ? executeOnId(call, holdings.get(onId.id(), HostedCmId.class), request)
+                ? executeOnId(call, handles.get(onId.id(), UserCmId.class), request)
                 : execute(call, request);
     }
 
@@ -115,70 +129,66 @@ final class CallHandler {
                 yield new Replies.HelloReply(sendAndClose(program.posts.file()), sendAndClose(program.doorbellEnd()));
             }
             case DESTROY -> {
-                holdings.destroy(named(request, Held.class));
+                handles.destroy(named(request, UserObject.class));
                 yield NO_FIELDS;
             }
-            case TAKE_EVENT -> named(request, EventSource.class).take();
-            case QUERY_DEVICE -> adapter.describe();
-            case QUERY_GID -> new Replies.GidEntry(adapter.gids.get(((Requests.QueryGid) request).index()));
-            case OPEN_CONTEXT -> addEventSource(new Context(program));
-            case ALLOC_PD -> add(new HostedPd(named(request, Context.class), adapter.newProtectionDomain()));
+            case TAKE_EVENT -> named(request, EventChannel.class).take();
+            case QUERY_DEVICE -> device.describe();
+            case QUERY_GID -> new Replies.GidEntry(device.gids.get(((Requests.QueryGid) request).index()));
+            case OPEN_CONTEXT -> addEventChannel(new UserContext(program));
+            case ALLOC_PD -> new Replies.Created(add(new Pd(named(request, Context.class))));
             case REG_MR -> {
-                HostedRegion.Terms terms = HostedRegion.Terms.from(program, ((Requests.RegMr) request).attributes());
-                yield holdings.add(new HostedRegion(adapter.engine.regions(), terms))
-                        .describe();
+                Registration wanted = Registration.from(program, ((Requests.RegMr) request).attributes());
+                Mr mr = new Mr(wanted.pd(), wanted.rights(), wanted.iova(), wanted.memory());
+                yield new Replies.CreatedMr(add(mr), mr.region().key());
             }
             case REREG_MR -> {
                 Requests.ReregMr rereg = (Requests.ReregMr) request;
-                HostedRegion region = holdings.get(rereg.mr(), HostedRegion.class);
-                yield region.change(HostedRegion.Terms.from(program, rereg.attributes()))
-                        .describe();
+                Mr mr = handles.get(rereg.mr(), Mr.class);
+                Registration wanted = Registration.from(program, rereg.attributes());
+                mr.reregister(wanted.pd(), wanted.rights(), wanted.iova(), wanted.memory());
+                yield new Replies.CreatedMr(rereg.mr(), mr.region().key());
             }
             case CREATE_COMP_CHANNEL -> {
-                CompletionChannel channel =
-                        holdings.add(new CompletionChannel(adapter.engine, named(request, Context.class)));
+                CompletionChannel channel = handles.add(new CompletionChannel(program, named(request, Context.class)));
                 sendAndClose(channel.pipe.readingEnd());
                 yield new Replies.CreatedWithFd(channel.handle, 0);
             }
             case CREATE_CQ -> createCq((Requests.CreateCq) request);
-            case CREATE_SRQ -> {
-                Requests.CreateSrq create = (Requests.CreateSrq) request;
-                HostedPd pd = holdings.get(create.pd(), HostedPd.class);
-                yield holdings.add(new HostedSrq(program, pd, QueueSizes.check(create.capacity(), "srq")))
+            case CREATE_SRQ ->
+                handles.add(UserSrq.create(program, (Requests.CreateSrq) request))
                         .describe();
-            }
             case MODIFY_SRQ -> {
                 Requests.ModifySrq modify = (Requests.ModifySrq) request;
-                holdings.get(modify.srq(), HostedSrq.class).armLimit(modify.limit());
+                handles.get(modify.srq(), Srq.class).armLimit(modify.limit());
                 yield NO_FIELDS;
             }
-            case QUERY_SRQ ->
-                new Replies.SrqLimit(named(request, HostedSrq.class).limit());
+            case QUERY_SRQ -> new Replies.SrqLimit(named(request, Srq.class).limit());
             case CREATE_QP ->
-                holdings.add(HostedQp.create(program, (Requests.CreateQp) request))
-                        .describe();
-            case QUERY_QP -> named(request, HostedQp.class).query();
-            case CREATE_EVENT_CHANNEL -> addEventSource(new CmEventChannel());
+                handles.add(UserQp.create(program, (Requests.CreateQp) request)).describe();
+            case QUERY_QP -> named(request, UserQp.class).query();
+            case CREATE_EVENT_CHANNEL -> addEventChannel(new EventChannel(program, new VerbsObject("event channel")));
             case CREATE_ID -> {
                 Requests.CreateId create = (Requests.CreateId) request;
-                CmEventChannel channel = holdings.get(create.channel(), CmEventChannel.class);
-                yield add(new HostedCmId(program, channel, create.isForDatagrams()));
+                Service service = create.isForDatagrams() ? Service.UD : Service.RC;
+                yield new Replies.Created(
+                        handles.add(new UserCmId(handles.get(create.channel(), EventChannel.class), service)).handle);
             }
             default -> throw new IllegalStateException(call + " has no answer");
         };
     }
 
-    private Record executeOnId(Call call, HostedCmId id, Record request) {
+    private Record executeOnId(Call call, UserCmId id, Record request) {
         if (request instanceof Requests.BindAddr bind) {
             return id.bind(bind.address());
         } else if (request instanceof Requests.ListenOnId listen) {
             return id.listen(listen.backlog());
         } else if (request instanceof Requests.InitQpAttr init) {
-            return id.qpAttributes(init.state()).toValues();
+            return UserQp.valuesOf(id.qpAttributes(QpAttributes.stateOf(init.state())), device);
         } else if (call == Call.DISCONNECT) {
-            return new Replies.Disconnected(id.exchange().disconnect());
+            return new Replies.Disconnected(id.connection().disconnect());
         } else if (request instanceof Requests.MigrateId migrate) {
-            id.migrate(holdings.get(migrate.channel(), CmEventChannel.class));
+            id.migrate(handles.get(migrate.channel(), EventChannel.class));
         } else if (request instanceof Requests.SetOption option) {
             id.options.set(option.name(), option.value());
         } else if (request instanceof Requests.ResolveAddr resolve) {
@@ -186,13 +196,13 @@ final class CallHandler {
         } else if (call == Call.RESOLVE_ROUTE) {
             id.resolveRoute();
         } else if (call == Call.CONNECT && request instanceof Requests.ConnectOrAccept connect) {
-            id.connect(ConnectParameters.from(program, connect.parameters()));
+            id.connect(connect.parameters());
         } else if (call == Call.ACCEPT && request instanceof Requests.ConnectOrAccept accept) {
-            id.accept(ConnectParameters.from(program, accept.parameters()));
+            id.connection().accept(accept.parameters());
         } else if (request instanceof Requests.RejectPeer reject) {
-            id.reject(reject.privateData());
+            id.connection().reject(reject.privateData());
         } else if (call == Call.ESTABLISH) {
-            id.exchange().establish();
+            id.connection().establish();
         } else {
             throw new IllegalStateException(call + " has no answer");
         }
@@ -200,25 +210,22 @@ final class CallHandler {
     }
 
     private Record createCq(Requests.CreateCq request) {
-        HostedCq cq = holdings.add(new HostedCq(
-                program,
-                holdings.get(request.context(), Context.class),
-                holdings.getOptional(request.channel(), CompletionChannel.class),
-                ErrnoException.upTo("cqe", request.depth(), Adapter.MAX_CQ_DEPTH)));
+        UserCq cq = handles.add(UserCq.create(program, request));
         sendAndClose(cq.file());
-        return new Replies.CreatedWithFd(cq.handle, cq.ring.ring().capacity());
+        return new Replies.CreatedWithFd(cq.handle, cq.cq.ring.ring().capacity());
     }
 
-    private <T extends Held> T named(Record request, Class<T> kind) {
-        return holdings.get(((Requests.ByHandle) request).handle(), kind);
+    private <T> T named(Record request, Class<T> kind) {
+        return handles.get(((Requests.ByHandle) request).handle(), kind);
     }
 
-    private Record add(Held held) {
-        return new Replies.Created(holdings.add(held).handle);
+    /** Returns the new handle. */
+    private int add(VerbsObject object) {
+        return handles.add(new UserObject(program, object)).handle;
     }
 
-    private Record addEventSource(EventSource source) {
-        replyDescriptors.add(holdings.add(source).descriptor());
+    private Record addEventChannel(EventChannel source) {
+        replyDescriptors.add(handles.add(source).descriptor());
         return new Replies.CreatedWithFd(source.handle, 0);
     }
 

@@ -18,38 +18,38 @@ import org.jroce.transport.memory.Memory;
 import org.jroce.transport.queue.PostRecord;
 import org.jspecify.annotations.Nullable;
 
-/** One process that uses the NIC. All of it belongs to the engine's thread. */
+/** One process that uses the NIC. Only the engine's thread uses this class. */
 final class ClientProcess {
     /** A program with a thousand failing QPs would otherwise bury its own output. */
-    private static final int MAX_NOTICES_PER_TOPIC = 3;
+    private static final int MAX_WARNINGS_PER_TOPIC = 3;
 
-    final Adapter adapter;
-    final HandleTable holdings;
+    final SharedDevice device;
+    final HandleTable handles;
     final PostRing posts = new PostRing(this::onPost);
     final IntHashSet qpns = new IntHashSet();
     final IntHashSet srqNumbers = new IntHashSet();
 
     private final Caller caller;
     private final int pid;
-    private final WarningPrinter notices;
-    private final Map<String, Integer> noticesByTopic = new HashMap<>();
+    private final WarningPrinter warnings;
+    private final Map<String, Integer> warningsByTopic = new HashMap<>();
     private final List<Descriptor> doorbell;
     private @Nullable ProcessMemory memory;
     private boolean isClosed;
 
-    ClientProcess(Adapter adapter, Caller caller, WarningPrinter notices) {
-        this.adapter = adapter;
-        this.holdings = new HandleTable(adapter.usedByAll);
+    ClientProcess(SharedDevice device, Caller caller, WarningPrinter warnings) {
+        this.device = device;
+        this.handles = new HandleTable(device.usedByAll);
         this.caller = caller;
         this.pid = caller.pid();
-        this.notices = notices;
+        this.warnings = warnings;
         try {
             this.doorbell = Descriptor.socketPair(LibC.SOCK_DGRAM);
         } catch (LinuxException e) {
             posts.close();
             throw e;
         }
-        adapter.port.sleeper().listenTo(doorbell.get(0));
+        device.port.sleeper().listenTo(doorbell.get(0));
     }
 
     /** Checks that the service can reach the program's memory, by way of a page that only this program has. */
@@ -73,7 +73,7 @@ final class ClientProcess {
 
     Memory memoryAt(long address, long lengthBytes) {
         ErrnoException.check(memory != null, "it has not said hello");
-        return adapter.courier.new RemoteMemory(requireNonNull(memory), address, lengthBytes);
+        return device.memoryBuffer.new RemoteMemory(requireNonNull(memory), address, lengthBytes);
     }
 
     int takePosts() {
@@ -88,24 +88,24 @@ final class ClientProcess {
         return taken;
     }
 
-    /** Takes in all that was posted so far, on both sides of the ring's end. */
+    /** Takes in all that was posted so far, which takes two reads if the ring has wrapped around. */
     int drainPosts() {
         return takePosts() + takePosts();
     }
 
     private void onPost(int type, DirectBuffer record, int length) {
         if ((type == PostRecord.TYPE_QP ? qpns : srqNumbers).contains(record.getInt(PostRecord.QPN))) {
-            adapter.engine.post(type, record, 0, length);
+            device.engine.post(type, record, 0, length);
         }
     }
 
-    /** Says to the user what an errno or a completion status cannot. */
+    /** Prints the reason for a failure, which an errno or a completion status cannot carry. */
     void tell(String topic, String what) {
-        int given = noticesByTopic.merge(topic, 1, (before, one) -> Math.min(before + 1, MAX_NOTICES_PER_TOPIC + 2));
-        if (given <= MAX_NOTICES_PER_TOPIC) {
-            notices.tell("process " + pid + ": " + what);
-        } else if (given == MAX_NOTICES_PER_TOPIC + 1) {
-            notices.tell("process " + pid + ": no more will be said about " + topic);
+        int given = warningsByTopic.merge(topic, 1, (before, one) -> Math.min(before + 1, MAX_WARNINGS_PER_TOPIC + 2));
+        if (given <= MAX_WARNINGS_PER_TOPIC) {
+            warnings.tell("process " + pid + ": " + what);
+        } else if (given == MAX_WARNINGS_PER_TOPIC + 1) {
+            warnings.tell("process " + pid + ": no more will be said about " + topic);
         }
     }
 
@@ -115,8 +115,8 @@ final class ClientProcess {
 
     void close() {
         isClosed = true;
-        holdings.releaseAll(held -> true);
-        adapter.port.sleeper().stopListeningTo(doorbell.get(0));
+        handles.all(UserObject.class).forEach(each -> each.object.close());
+        device.port.sleeper().stopListeningTo(doorbell.get(0));
         CloseHelper.closeAll(doorbell);
         posts.close();
     }

@@ -3,7 +3,7 @@ package org.jroce.run;
 import java.util.ArrayList;
 import java.util.List;
 import org.jroce.transport.engine.ExternalPosts;
-import org.jroce.verbs.internal.device.PortEvent;
+import org.jroce.verbs.internal.core.EventType;
 
 /** The processes that use the NIC. The engine reads their posts in each pass, and tells them when it sleeps. */
 final class ClientProcesses implements ExternalPosts {
@@ -25,8 +25,9 @@ final class ClientProcesses implements ExternalPosts {
         }
     }
 
-    void onPortEvent(PortEvent event) {
-        all.forEach(program -> program.holdings.all(Context.class).forEach(context -> context.onPortEvent(event)));
+    void onPortEvent(EventType event) {
+        all.forEach(
+                program -> program.handles.all(UserContext.class).forEach(context -> context.raise(event, context)));
     }
 
     void closeAll() {

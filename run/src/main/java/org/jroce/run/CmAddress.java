@@ -21,17 +21,17 @@ record CmAddress(Gid gid, int port) {
     }
 
     /** Linux takes localhost to mean an address of the RDMA device, and so do we. */
-    CmAddress onDevice(Adapter adapter) {
+    CmAddress onDevice(SharedDevice device) {
         boolean standsForDevice =
-                gid.toInetAddress().isLoopbackAddress() && !adapter.port.gids().contains(gid);
-        return standsForDevice ? new CmAddress(sourceOn(adapter), port) : this;
+                gid.toInetAddress().isLoopbackAddress() && !device.port.gids().contains(gid);
+        return standsForDevice ? new CmAddress(sourceOn(device), port) : this;
     }
 
     /** The device's address that suits this one best. */
-    Gid sourceOn(Adapter adapter) {
-        return adapter.port
+    Gid sourceOn(SharedDevice device) {
+        return device.port
                 .sourceFor(gid)
                 .orElseThrow(() -> new ErrnoException(
-                        Errno.EADDRNOTAVAIL, adapter.port.name() + " has no address of the family of " + gid));
+                        Errno.EADDRNOTAVAIL, device.port.name() + " has no address of the family of " + gid));
     }
 }

@@ -3,7 +3,7 @@ package org.jroce.run;
 import org.jroce.core.cm.PrivateData;
 import org.jroce.core.cm.QpOffer;
 
-/** An {@code rdma_cm_event} in the making. What is not set stays zero. */
+/** An {@code rdma_cm_event}. A field that is not set stays zero. */
 final class CmEvent {
     /** With the numbers of {@code rdma_cm_event_type}. */
     enum Type {

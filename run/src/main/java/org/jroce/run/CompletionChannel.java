@@ -8,25 +8,31 @@ import org.jroce.core.units.Time;
 import org.jroce.linux.process.NumberPipe;
 import org.jroce.transport.engine.Engine;
 import org.jroce.transport.schedule.Timer;
+import org.jroce.verbs.internal.core.Context;
+import org.jroce.verbs.internal.core.VerbsObject;
 
 /**
  * An {@code ibv_comp_channel}. Each event is a CQ's handle written to a pipe, so the program can read an event without
  * calling the service.
  */
-final class CompletionChannel extends Held {
+final class CompletionChannel extends UserObject {
     /** The engine is not notified when a full pipe has room again, so a timer retries the write. */
     private static final long FULL_PIPE_RETRY_NS = 5 * Time.MILLISECOND_NS;
 
     final NumberPipe pipe = new NumberPipe();
+    final Context context;
+
     private final Engine engine;
     private final Timer retryTimer;
 
     /** For each CQ, the number of events that did not fit in the pipe. The CQ that has waited longest is first. */
     private final Map<Integer, Long> waiting = new LinkedHashMap<>();
 
-    CompletionChannel(Engine engine, Context context) {
-        super(context);
-        this.engine = engine;
+    CompletionChannel(ClientProcess program, Context context) {
+        super(program, new VerbsObject("completion channel"));
+        object.use(context);
+        this.context = context;
+        this.engine = context.engine;
         this.retryTimer = new Timer(engine.timers(), this::offerWaiting);
     }
 

@@ -1,8 +1,9 @@
 package org.jroce.run;
 
 import org.jroce.linux.sys.Errno;
+import org.jroce.verbs.internal.core.Arguments;
 
-/** A call fails. The program gets the errno, and the user the reason, which an errno cannot carry. */
+/** A failed call. The program gets the errno, and the service prints the reason for the user. */
 final class ErrnoException extends RuntimeException {
     private final int errno;
 
@@ -22,8 +23,7 @@ final class ErrnoException extends RuntimeException {
     }
 
     static int upTo(String name, long value, int max) {
-        check(value >= 0 && value <= max, name + " must be from 0 to " + max + ", not " + value);
-        return (int) value;
+        return Arguments.range(name, value, 0, max);
     }
 
     int errno() {

@@ -2,23 +2,19 @@ package org.jroce.run;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jroce.linux.sys.Errno;
 import org.jspecify.annotations.Nullable;
 
-/** All that one program has created. A handle means nothing in any other program's. */
+/** The objects of one program, by handle. Each program has its own table, so it cannot name the objects of another. */
 final class HandleTable {
     static final int MAX_OBJECTS = 1 << 17;
 
-    /** Oldest first. */
-    private final Map<Integer, Held> byHandle = new LinkedHashMap<>();
+    private final Map<Integer, UserObject> byHandle = new LinkedHashMap<>();
 
     private final Map<ResourceLimit, Long> used = new EnumMap<>(ResourceLimit.class);
     private final Map<ResourceLimit, Long> usedByAll;
@@ -29,30 +25,30 @@ final class HandleTable {
     }
 
     boolean hasRoomForId() {
-        return byHandle.size() < MAX_OBJECTS && hasRoom(ResourceLimit.HEAP, Held.PLAIN_HEAP_BYTES);
+        return byHandle.size() < MAX_OBJECTS && hasRoom(ResourceLimit.HEAP, UserObject.PLAIN_HEAP_BYTES);
     }
 
-    /** Releases it again, and refuses, if it is one too many. */
-    <T extends Held> T add(T held) {
-        String excess = limitBrokenBy(held);
+    /** Gives the object its handle. If it is past a limit, it is closed again and the call fails. */
+    <T extends UserObject> T add(T entry) {
+        String excess = limitBrokenBy(entry);
         if (excess != null) {
-            held.release();
+            entry.object.close();
             throw new ErrnoException(Errno.ENOMEM, excess);
         }
         do {
             lastHandle = Math.max(1, lastHandle + 1);
-        } while (byHandle.putIfAbsent(lastHandle, held) != null);
-        held.handle = lastHandle;
-        count(held, 1);
-        return held;
+        } while (byHandle.putIfAbsent(lastHandle, entry) != null);
+        entry.handle = lastHandle;
+        count(entry, 1);
+        return entry;
     }
 
-    private @Nullable String limitBrokenBy(Held held) {
+    private @Nullable String limitBrokenBy(UserObject entry) {
         if (byHandle.size() == MAX_OBJECTS) {
             return "a process may hold " + MAX_OBJECTS + " objects";
         }
         return Stream.of(ResourceLimit.values())
-                .filter(what -> !hasRoom(what, held.cost(what)))
+                .filter(what -> !hasRoom(what, entry.cost(what)))
                 .map(ResourceLimit::describeLimit)
                 .findFirst()
                 .orElse(null);
@@ -63,13 +59,15 @@ final class HandleTable {
                 && usedByAll.getOrDefault(what, 0L) + cost <= what.forAll;
     }
 
-    <T extends Held> T get(int handle, Class<T> kind) {
-        Held held = byHandle.get(handle);
-        ErrnoException.check(kind.isInstance(held), "it names something that this process does not have");
-        return kind.cast(requireNonNull(held));
+    /** @param kind the class of the {@link UserObject}, or of the core's object behind it */
+    <T> T get(int handle, Class<T> kind) {
+        UserObject entry = byHandle.get(handle);
+        Object found = entry == null || kind.isInstance(entry) ? entry : entry.object;
+        ErrnoException.check(kind.isInstance(found), "it names something that this process does not have");
+        return kind.cast(requireNonNull(found));
     }
 
-    <T extends Held> List<T> all(Class<T> kind) {
+    <T extends UserObject> List<T> all(Class<T> kind) {
         return byHandle.values().stream()
                 .filter(kind::isInstance)
                 .map(kind::cast)
@@ -77,42 +75,25 @@ final class HandleTable {
     }
 
     /** Null for handle 0. */
-    <T extends Held> @Nullable T getOptional(int handle, Class<T> kind) {
+    <T> @Nullable T getOptional(int handle, Class<T> kind) {
         return handle == 0 ? null : get(handle, kind);
     }
 
-    void destroy(Held held) {
-        if (held instanceof Context || held instanceof CmEventChannel) {
-            // They take along whatever is left in them, as closing a descriptor does.
-            releaseAll(other -> held.equals(other.context())
-                    || (other instanceof HostedCmId id && id.channel().equals(held)));
-        }
-        ErrnoException.check(held.users == 0, Errno.EBUSY, "it is still in use");
-        release(held);
+    void destroy(UserObject entry) {
+        ErrnoException.check(entry.destroysUsers() || !entry.object.isInUse(), Errno.EBUSY, "it is still in use");
+        entry.object.close();
     }
 
-    /** Newest first, so that users go before what they use. */
-    void releaseAll(Predicate<Held> which) {
-        List<Held> chosen =
-                new ArrayList<>(byHandle.values().stream().filter(which).toList());
-        Collections.reverse(chosen);
-        chosen.forEach(this::release);
-    }
-
-    private void release(Held held) {
-        if (!held.isReleased) {
-            held.isReleased = true;
-            byHandle.remove(held.handle);
-            count(held, -1);
-            held.release();
+    void remove(UserObject entry) {
+        if (byHandle.remove(entry.handle, entry)) {
+            count(entry, -1);
         }
     }
 
-    private void count(Held held, int sign) {
-        held.needs.forEach(needed -> needed.users += sign);
+    private void count(UserObject entry, int sign) {
         for (ResourceLimit what : ResourceLimit.values()) {
-            used.merge(what, sign * held.cost(what), Long::sum);
-            usedByAll.merge(what, sign * held.cost(what), Long::sum);
+            used.merge(what, sign * entry.cost(what), Long::sum);
+            usedByAll.merge(what, sign * entry.cost(what), Long::sum);
         }
     }
 }

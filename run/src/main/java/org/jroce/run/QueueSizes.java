@@ -3,6 +3,7 @@ package org.jroce.run;
 import org.agrona.BitUtil;
 import org.jroce.transport.queue.PostRecord;
 import org.jroce.transport.queue.QueueShape;
+import org.jroce.transport.queue.WorkRequest;
 
 /** The sizes of work queues that a program may ask for, and what they cost. */
 final class QueueSizes {
@@ -14,7 +15,7 @@ final class QueueSizes {
     /** The kind is "send", "recv" or "srq". */
     static QueueShape check(Requests.QueueCapacity wanted, String kind) {
         return new QueueShape(
-                ErrnoException.upTo("max_" + kind + "_wr", wanted.depth(), Adapter.MAX_QUEUE_DEPTH),
+                ErrnoException.upTo("max_" + kind + "_wr", wanted.depth(), SharedDevice.MAX_QUEUE_DEPTH),
                 ErrnoException.upTo("max_" + kind + "_sge", wanted.maxEntries(), PostRecord.MAX_ENTRIES),
                 ErrnoException.upTo("max_inline_data", wanted.maxInlineBytes(), PostRecord.MAX_INLINE_BYTES));
     }

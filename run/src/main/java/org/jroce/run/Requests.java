@@ -2,6 +2,7 @@ package org.jroce.run;
 
 import java.util.Map;
 import org.jroce.core.cm.PrivateData;
+import org.jroce.verbs.internal.core.QpAttribute;
 
 /**
  * The fields of each {@link Call}'s request. A field that is named after an object holds that object's handle, or 0 for

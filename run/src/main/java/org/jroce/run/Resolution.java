@@ -29,35 +29,39 @@ record Resolution(
      * {@code whenDone} on the engine's thread.
      */
     static void start(
-            Adapter adapter, CmAddress source, CmAddress destination, int timeoutMs, Consumer<Resolution> whenDone) {
+            SharedDevice device,
+            CmAddress source,
+            CmAddress destination,
+            int timeoutMs,
+            Consumer<Resolution> whenDone) {
         long startNs = System.nanoTime();
         long timeoutNs = TimeUnit.MILLISECONDS.toNanos(Math.max(timeoutMs, SHORTEST_TIMEOUT_MS));
-        poll(adapter, 0, () -> find(adapter, source, destination, System.nanoTime() - startNs, timeoutNs), whenDone);
+        poll(device, 0, () -> find(device, source, destination, System.nanoTime() - startNs, timeoutNs), whenDone);
     }
 
     // The task fails only after the service has closed, when no program is waiting for the result.
     @SuppressWarnings("FutureReturnValueIgnored")
     private static void poll(
-            Adapter adapter, long delayNs, Supplier<Optional<Resolution>> attempt, Consumer<Resolution> whenDone) {
+            SharedDevice device, long delayNs, Supplier<Optional<Resolution>> attempt, Consumer<Resolution> whenDone) {
         Runnable step = () -> attempt.get()
                 .ifPresentOrElse(
-                        found -> adapter.onEngine(() -> whenDone.accept(found)),
-                        () -> poll(adapter, RouteCache.POLL_NS, attempt, whenDone));
-        adapter.resolver.schedule(step, delayNs, TimeUnit.NANOSECONDS);
+                        found -> device.driver.run(() -> whenDone.accept(found)),
+                        () -> poll(device, RouteCache.POLL_NS, attempt, whenDone));
+        device.resolver.schedule(step, delayNs, TimeUnit.NANOSECONDS);
     }
 
     private static Optional<Resolution> find(
-            Adapter adapter, CmAddress source, CmAddress wanted, long waitedNs, long timeoutNs) {
+            SharedDevice device, CmAddress source, CmAddress wanted, long waitedNs, long timeoutNs) {
         try {
             CmAddress destination = wanted.isWildcard()
-                    ? new CmAddress(wanted.sourceOn(adapter), wanted.port())
-                    : wanted.onDevice(adapter);
-            Gid local = source.isWildcard() ? destination.sourceOn(adapter) : source.gid();
-            Route route = adapter.findRoute(local, destination.gid(), waitedNs);
+                    ? new CmAddress(wanted.sourceOn(device), wanted.port())
+                    : wanted.onDevice(device);
+            Gid local = source.isWildcard() ? destination.sourceOn(device) : source.gid();
+            Route route = device.findRoute(local, destination.gid(), waitedNs);
             ErrnoException.check(
                     route != null || waitedNs < timeoutNs,
                     Errno.ETIMEDOUT,
-                    "neither " + wanted.gid() + " nor a gateway to it answered on " + adapter.port.name() + " in time");
+                    "neither " + wanted.gid() + " nor a gateway to it answered on " + device.port.name() + " in time");
             return Optional.ofNullable(route).map(found -> new Resolution(destination, found, null));
         } catch (ErrnoException e) {
             return Optional.of(new Resolution(wanted, null, e));

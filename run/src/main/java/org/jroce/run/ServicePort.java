@@ -19,9 +19,9 @@ import org.jroce.linux.packet.Sleeper;
 import org.jroce.linux.packet.UnpluggedLink;
 import org.jroce.linux.sys.LinuxException;
 import org.jroce.transport.engine.QpnRange;
+import org.jroce.verbs.internal.core.EventType;
 import org.jroce.verbs.internal.device.LinuxPort;
 import org.jroce.verbs.internal.device.Port;
-import org.jroce.verbs.internal.device.PortEvent;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +34,7 @@ final class ServicePort implements Port {
 
     private final @Nullable LinuxPort wire;
     private @Nullable Sleeper sleeper;
-    private volatile Consumer<PortEvent> serviceListener = event -> {};
+    private volatile Consumer<EventType> serviceListener = event -> {};
 
     ServicePort(@Nullable String interfaceName) {
         this.wire = interfaceName == null ? null : new LinuxPort(interfaceName);
@@ -96,12 +96,12 @@ final class ServicePort implements Port {
     }
 
     /** The listener is called on the engine's thread. */
-    void onEvent(Consumer<PortEvent> listener) {
+    void onEvent(Consumer<EventType> listener) {
         serviceListener = listener;
     }
 
     @Override
-    public AutoCloseable watch(Executor engine, Consumer<PortEvent> listener) {
+    public AutoCloseable watch(Executor engine, Consumer<EventType> listener) {
         return wire == null
                 ? Port.super.watch(engine, listener)
                 : wire.watch(engine, listener.andThen(event -> serviceListener.accept(event)));

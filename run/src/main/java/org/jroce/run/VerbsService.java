@@ -14,46 +14,48 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A NIC for other processes. Each makes its control calls over a Unix socket ({@link CallHandler}), posts through
- * shared memory ({@link PostRing}), and polls shared memory for completions ({@link HostedCq}). The engine reaches
- * their buffers by itself ({@link RemoteMemoryBuffer}).
+ * shared memory ({@link PostRing}), and polls shared memory for completions ({@link UserCq}). The engine reads and
+ * writes their buffers directly ({@link RemoteMemoryBuffer}).
  */
 public final class VerbsService implements AutoCloseable {
-    private final Device device;
-    private final Adapter adapter;
+    private final Device api;
+    private final SharedDevice device;
     private final ClientProcesses programs;
     private final ServiceSocket socket;
-    private final WarningPrinter notices;
+    private final WarningPrinter warnings;
     private volatile boolean closing;
 
     /**
      * @param interfaceName null for a NIC that reaches only itself
-     * @param notices hears why a program's call or QP has failed
+     * @param warnings hears why a program's call or QP has failed
      */
-    public VerbsService(@Nullable String interfaceName, DeviceOptions options, Consumer<String> notices) {
+    public VerbsService(@Nullable String interfaceName, DeviceOptions options, Consumer<String> warnings) {
         ServicePort port = new ServicePort(interfaceName);
-        this.notices = new WarningPrinter(notices);
-        this.device = Devices.open(port, options, Wiring.real());
+        this.warnings = new WarningPrinter(warnings);
+        RemoteMemoryBuffer memoryBuffer = new RemoteMemoryBuffer();
+        this.programs = new ClientProcesses(memoryBuffer);
+        Devices.Opened<Device> opened =
+                Devices.openWithParts(port, options, Wiring.real().serving(programs));
+        this.api = opened.device();
         try {
-            this.adapter = new Adapter(port, device);
-            this.programs = new ClientProcesses(adapter.courier);
+            this.device = new SharedDevice(port, opened, memoryBuffer);
             this.socket = SocketFolder.ofUser().newService();
         } catch (RuntimeException e) {
-            CloseHelper.quietClose(device);
+            CloseHelper.quietClose(api);
             throw e;
         }
-        adapter.onEngine(() -> {
-            adapter.engine.host(programs);
+        device.driver.run(() -> {
             port.onEvent(event -> {
-                adapter.gids.update(port.gids());
+                device.gids.update(port.gids());
                 programs.onPortEvent(event);
             });
-            adapter.gids.update(port.gids());
+            device.gids.update(port.gids());
         });
         socket.serve(this::serve);
     }
 
     public Device device() {
-        return device;
+        return api;
     }
 
     /** A private folder that holds the socket, and is removed at the end. */
@@ -63,21 +65,20 @@ public final class VerbsService implements AutoCloseable {
 
     /** Throws if the engine has stopped, as it does when its capture cannot be written. */
     public void requireRunning() {
-        adapter.parts.driver().requireRunning();
+        device.driver.requireRunning();
     }
 
     private void serve(Caller caller) {
         try (caller) {
-            ClientProcess program =
-                    adapter.parts.driver().call(() -> programs.add(new ClientProcess(adapter, caller, notices)));
+            ClientProcess program = device.driver.call(() -> programs.add(new ClientProcess(device, caller, warnings)));
             try {
                 new CallHandler(caller, program).run();
             } finally {
-                adapter.onEngine(() -> programs.close(program));
+                device.driver.run(() -> programs.close(program));
             }
         } catch (RuntimeException e) {
             if (!closing) {
-                notices.tell("process " + caller.pid() + " loses the device: " + e.getMessage());
+                warnings.tell("process " + caller.pid() + " loses the device: " + e.getMessage());
             }
         }
     }
@@ -86,10 +87,10 @@ public final class VerbsService implements AutoCloseable {
     @Override
     public void close() {
         closing = true;
-        try (notices;
+        try (warnings;
                 socket;
-                device) {
-            adapter.onEngine(programs::closeAll);
+                api) {
+            device.driver.run(programs::closeAll);
         }
     }
 }

@@ -17,6 +17,7 @@ import org.jroce.core.cm.PrivateData;
 import org.jroce.transport.queue.CompletionRing;
 import org.jroce.transport.queue.PostRecord;
 import org.jroce.transport.queue.Verb;
+import org.jroce.verbs.internal.core.QpAttribute;
 
 /** Generates the C library's {@code protocol.h} from {@link Call} and from the constants of the shared memory. */
 final class ProtocolHeader {
@@ -50,7 +51,7 @@ final class ProtocolHeader {
         constants("RING_", RingBufferDescriptor.class, "(TAIL|HEAD)_POSITION_OFFSET|TRAILER_LENGTH");
         constants("POSTS_", PostRing.class, "RING_BYTES|ASLEEP|HEARTBEAT|SLOT.*");
         constants("POST_", PostRecord.class, "(TYPE|MAX|FLAG|HEADER)_.*");
-        constants("CQ_", HostedCq.class, "ARMED.*|OVERRUN|TAIL_BYTES");
+        constants("CQ_", UserCq.class, "ARMED.*|OVERRUN|TAIL_BYTES");
         layout("slot", PostRing.class, """
                 _Alignas(POSTS_SLOT_BYTES) _Atomic uint64_t sends_retired; _Atomic uint64_t receives_retired;
                 _Atomic uint32_t state""");

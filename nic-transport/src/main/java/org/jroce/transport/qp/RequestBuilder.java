@@ -25,7 +25,10 @@ public final class RequestBuilder {
         this.pathMtuBytes = pathMtuBytes;
     }
 
-    /** Builds the request's packet with this PSN (IBA C9-69 to C9-71), or notes in the request why it cannot and returns null. */
+    /**
+     * Builds the request's packet with this PSN (IBA C9-69 to C9-71), or notes in the request why it cannot and returns
+     * null.
+     */
     public @Nullable Packet build(
             Transmitter transmitter, Envelope envelope, int remoteQpn, WorkRequest request, int psn) {
         int index = Psn.distance(request.firstPsn(), psn);

@@ -69,9 +69,12 @@ public final class CmEndpoint extends VerbsObject {
         }
     }
 
+    /** The front gets no event for its own rejection. */
     public void reject(PrivateData privateData) {
-        id.reject(privateData.requireAtMost(
-                id instanceof CmLookup ? SidrRep.PRIVATE_DATA_BYTES : Rej.PRIVATE_DATA_BYTES, "a rejection"));
+        privateData.requireAtMost(
+                id instanceof CmLookup ? SidrRep.PRIVATE_DATA_BYTES : Rej.PRIVATE_DATA_BYTES, "a rejection");
+        id.watch(() -> {});
+        id.reject(privateData);
     }
 
     @Override

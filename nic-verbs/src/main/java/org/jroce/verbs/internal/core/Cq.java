@@ -7,9 +7,8 @@ import org.jroce.transport.queue.CompletionRing;
 public final class Cq extends VerbsObject {
     public static final String OVERRUN = "the completion queue overran: make it deeper, or poll it sooner";
 
+    public final Context context;
     public final CompletionRing ring;
-
-    private final Context context;
 
     /** @param memory as many bytes as {@link CompletionRing#bytesFor} says */
     public Cq(Context context, AtomicBuffer memory) {

@@ -1,17 +1,27 @@
 package org.jroce.verbs.internal.core;
 
-/** The asynchronous events, with the names that {@code ibv_event_type} gives them. */
+/** The asynchronous events, with the names and numbers that {@code ibv_event_type} gives them. */
 public enum EventType {
-    CQ_ERR,
-    QP_FATAL,
-    QP_REQ_ERR,
-    QP_ACCESS_ERR,
+    CQ_ERR(0),
+    QP_FATAL(1),
+    QP_REQ_ERR(2),
+    QP_ACCESS_ERR(3),
     /** A send failed and took its QP to ERROR. libibverbs has no such event, since the completion says so. */
-    QP_SEND_ERR,
+    QP_SEND_ERR(-1),
     /** A QP in ERROR will take no more requests from its SRQ. */
-    QP_LAST_WQE_REACHED,
-    SRQ_LIMIT_REACHED,
-    PORT_ACTIVE,
-    PORT_ERR,
-    GID_CHANGE
+    QP_LAST_WQE_REACHED(16),
+    SRQ_LIMIT_REACHED(15),
+    PORT_ACTIVE(9),
+    PORT_ERR(10),
+    GID_CHANGE(18);
+
+    private final int code;
+
+    EventType(int code) {
+        this.code = code;
+    }
+
+    public int code() {
+        return code;
+    }
 }

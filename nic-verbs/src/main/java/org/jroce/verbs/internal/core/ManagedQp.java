@@ -7,7 +7,7 @@ import org.jroce.transport.qp.QpState;
 
 /** A QP that the connection manager takes to RTS, with no step left to the application. */
 public class ManagedQp implements CmQp {
-    protected final Qp qp;
+    public final Qp qp;
 
     public ManagedQp(Qp qp) {
         this.qp = qp;

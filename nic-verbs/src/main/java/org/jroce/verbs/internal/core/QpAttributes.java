@@ -106,6 +106,11 @@ public final class QpAttributes {
         return values.keySet();
     }
 
+    /** The {@code ibv_qp_attr_mask} of the attributes that are given. */
+    public int mask() {
+        return given().stream().mapToInt(attribute -> attribute.flag).sum();
+    }
+
     public boolean has(QpAttribute attribute) {
         return values.containsKey(attribute);
     }

@@ -29,9 +29,9 @@ public final class Srq extends VerbsObject {
     }
 
     /** Asks for one event when a message next leaves fewer than this many requests. */
-    public void armLimit(int requests) {
+    public void armLimit(long requests) {
         limit = Arguments.range("the limit", requests, 0, depth);
-        queue.armLimit(requests, () -> {
+        queue.armLimit(limit, () -> {
             limit = 0;
             raise(EventType.SRQ_LIMIT_REACHED, "fewer than " + requests + " receive requests are left");
         });

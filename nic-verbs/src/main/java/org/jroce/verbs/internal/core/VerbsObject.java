@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Anything that a verb creates. An object uses others, as a QP uses its PD and its CQs, and never outlives them:
  * closing an object first closes its users.
  */
-public abstract class VerbsObject implements AutoCloseable {
+public class VerbsObject implements AutoCloseable {
     private static final Owner NO_OWNER = (type, message) -> {};
 
     private final String kind;
@@ -21,8 +21,7 @@ public abstract class VerbsObject implements AutoCloseable {
     private boolean closesWhenUnused;
     private volatile boolean isClosed;
 
-    /** The front that shows an object to an application. */
-    @FunctionalInterface
+    /** The part of a front that stands for one object. */
     public interface Owner {
         /** @param message what happened, in words for a user */
         void onEvent(EventType type, String message);
@@ -31,8 +30,12 @@ public abstract class VerbsObject implements AutoCloseable {
         default void onClosed() {}
     }
 
-    /** @param kind the name of this kind of object in messages */
-    protected VerbsObject(String kind) {
+    /**
+     * A front may also make a plain object, for something of its own that should follow the same rules.
+     *
+     * @param kind the name of this kind of object in messages
+     */
+    public VerbsObject(String kind) {
         this.kind = kind;
     }
 
@@ -43,7 +46,11 @@ public abstract class VerbsObject implements AutoCloseable {
         this.owner = owner;
     }
 
-    public final void raise(EventType type, String message) {
+    public final Owner owner() {
+        return owner;
+    }
+
+    final void raise(EventType type, String message) {
         owner.onEvent(type, message);
     }
 

@@ -4,13 +4,18 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import org.jroce.linux.process.ReadyFlag;
 import org.jroce.linux.sys.Descriptor;
+import org.jroce.verbs.internal.core.VerbsObject;
 
-/** Events that wait to be taken, behind a descriptor that is readable while there are any. */
-abstract class EventSource extends Held {
+/** Events that wait for the program, behind a descriptor that is readable while there are any. */
+class EventChannel extends UserObject {
     private final ReadyFlag flag = new ReadyFlag();
     private final Deque<Event> events = new ArrayDeque<>();
 
-    private record Event(Held subject, int type, Replies.CmDetails details) {}
+    private record Event(UserObject subject, int type, Replies.CmDetails details) {}
+
+    EventChannel(ClientProcess program, VerbsObject object) {
+        super(program, object);
+    }
 
     final Descriptor descriptor() {
         return flag.readingEnd();
@@ -20,8 +25,8 @@ abstract class EventSource extends Held {
         return events.size();
     }
 
-    final void raise(Held subject, int type, Replies.CmDetails details) {
-        if (!isReleased) {
+    final void raise(UserObject subject, int type, Replies.CmDetails details) {
+        if (!object.isClosed()) {
             events.addLast(new Event(subject, type, details));
             flag.set(true);
         }
@@ -37,14 +42,14 @@ abstract class EventSource extends Held {
         return new Replies.TakenEvent(event.subject.handle, event.type, event.details);
     }
 
-    /** A program must never get an event for something that it has destroyed. */
-    final void withdraw(Held subject) {
+    /** Removes an object's events, because a program must never get an event for something that it has destroyed. */
+    final void withdraw(UserObject subject) {
         if (events.removeIf(event -> event.subject.equals(subject))) {
             flag.set(!events.isEmpty());
         }
     }
 
-    final void handOver(Held subject, EventSource to) {
+    final void handOver(UserObject subject, EventChannel to) {
         events.stream()
                 .filter(event -> event.subject.equals(subject))
                 .forEach(event -> to.raise(subject, event.type, event.details));
@@ -54,6 +59,12 @@ abstract class EventSource extends Held {
     @Override
     final long cost(ResourceLimit what) {
         return what == ResourceLimit.DESCRIPTORS ? 2 : super.cost(what);
+    }
+
+    /** Closing a context or an event channel frees all that is left in it, as it does under Linux. */
+    @Override
+    final boolean destroysUsers() {
+        return true;
     }
 
     @Override

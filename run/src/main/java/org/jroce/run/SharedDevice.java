@@ -1,9 +1,11 @@
 package org.jroce.run;
 
+import java.security.SecureRandom;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.random.RandomGenerator;
 import org.jroce.core.address.Gid;
 import org.jroce.core.wire.PathMtu;
 import org.jroce.core.wire.Route;
@@ -13,22 +15,29 @@ import org.jroce.transport.engine.Engine;
 import org.jroce.verbs.Device;
 import org.jroce.verbs.Limits;
 import org.jroce.verbs.internal.Devices;
-import org.jroce.verbs.internal.device.Parts;
+import org.jroce.verbs.internal.core.CmPortClaims;
+import org.jroce.verbs.internal.core.Context;
+import org.jroce.verbs.internal.device.Driver;
 import org.jspecify.annotations.Nullable;
 
-/** The one NIC that all of a service's programs share, as verbs show it to them. */
-final class Adapter {
-    static final int PORT_NUMBER = 1;
+/** The one device that all programs of a service share. */
+final class SharedDevice {
+
     static final int MAX_QUEUE_DEPTH = 1 << 15;
     static final int MAX_CQ_DEPTH = 1 << 20;
 
     final ServicePort port;
-    final Parts parts;
+    final Driver driver;
+    final CmPortClaims cmPortClaims;
+    final RandomGenerator random = new SecureRandom();
+    /** The IDs of RDMA CM belong to no context of their program, so they all use this one. */
+    final Context cmContext;
+
     final Engine engine;
     final Limits limits;
     final int pathMtuBytes;
-    final RemoteMemoryBuffer courier = new RemoteMemoryBuffer();
-    final CmPorts cmPorts;
+    final RemoteMemoryBuffer memoryBuffer;
+    final CmPorts cmPorts = new CmPorts(random);
     final Map<ResourceLimit, Long> usedByAll = new EnumMap<>(ResourceLimit.class);
 
     /** For the look-ups that a program does not wait for. */
@@ -40,32 +49,23 @@ final class Adapter {
 
     final GidTable gids;
 
-    private int protectionDomains;
-
-    Adapter(ServicePort port, Device device) {
+    SharedDevice(ServicePort port, Devices.Opened<Device> opened, RemoteMemoryBuffer memoryBuffer) {
         this.port = port;
-        this.parts = Devices.partsOf(device);
-        this.engine = parts.engine();
-        this.limits = device.limits();
-        this.pathMtuBytes = device.pathMtu();
-        this.cmPorts = new CmPorts(parts.random());
+        this.driver = opened.driver();
+        this.cmPortClaims = opened.cmPortClaims();
+        this.engine = opened.engine();
+        this.limits = opened.device().limits();
+        this.pathMtuBytes = opened.device().pathMtu();
+        this.memoryBuffer = memoryBuffer;
         this.gids = new GidTable(port.gids());
+        this.cmContext = newContext();
     }
 
-    /** No two programs have the same, which is what keeps each from the others' keys. */
-    int newProtectionDomain() {
-        return ++protectionDomains;
+    Context newContext() {
+        return new Context(engine, pathMtuBytes, port::gids);
     }
 
-    /** Waits for it. */
-    void onEngine(Runnable step) {
-        parts.driver().call(() -> {
-            step.run();
-            return this;
-        });
-    }
-
-    /** Null while the neighbour has yet to answer ARP. It asks the kernel, so it is not for the engine's thread. */
+    /** Null until the neighbour answers ARP. This asks the kernel, so it must not run on the engine's thread. */
     @Nullable
     Route findRoute(Gid local, Gid remote, long waitedNs) {
         ErrnoException.check(
@@ -78,7 +78,9 @@ final class Adapter {
         }
     }
 
-    /** It follows the interface's MTU down, but not up, since the receive ring was cut for the first. */
+    /**
+     * This falls with the interface's MTU. It cannot rise, since the receive ring was sized for the MTU at the start.
+     */
     int activePathMtuBytes() {
         return Math.max(PathMtu.MIN_BYTES, Math.min(pathMtuBytes, PathMtu.forLinkMtu(port.linkMtuBytes())));
     }

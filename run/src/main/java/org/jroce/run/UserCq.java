@@ -5,6 +5,10 @@ import org.agrona.concurrent.UnsafeBuffer;
 import org.jroce.linux.process.SharedMemory;
 import org.jroce.linux.sys.Descriptor;
 import org.jroce.transport.queue.CompletionRing;
+import org.jroce.verbs.internal.core.Arguments;
+import org.jroce.verbs.internal.core.Context;
+import org.jroce.verbs.internal.core.Cq;
+import org.jroce.verbs.internal.core.EventType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,30 +19,40 @@ import org.jspecify.annotations.Nullable;
  * OVERRUN  u32  1 once a completion was lost
  * </pre>
  */
-final class HostedCq extends Held implements CompletionRing.Listener {
+final class UserCq extends UserObject implements CompletionRing.Listener {
     static final int ARMED = 0;
     static final int OVERRUN = 64;
     static final int TAIL_BYTES = 128;
     static final int ARMED_FOR_SOLICITED = 1;
     static final int ARMED_FOR_ANY = 2;
 
-    final CompletionRing ring;
-    private final ClientProcess program;
-    private final Context context;
+    final Cq cq;
+
+    private final UserContext context;
     private final @Nullable CompletionChannel channel;
     private final SharedMemory memory;
     private final int ringBytes;
 
-    HostedCq(ClientProcess program, Context context, @Nullable CompletionChannel channel, int depth) {
-        super(context, channel);
-        ErrnoException.check(depth > 0, "a CQ needs room for at least one completion");
-        ErrnoException.check(channel == null || context.equals(channel.context()), "the channel is of another context");
-        this.program = program;
-        this.context = context;
+    static UserCq create(ClientProcess program, Requests.CreateCq request) {
+        Context context = program.handles.get(request.context(), Context.class);
+        CompletionChannel channel = program.handles.getOptional(request.channel(), CompletionChannel.class);
+        int ringBytes = CompletionRing.bytesFor(Arguments.range("cqe", request.depth(), 1, SharedDevice.MAX_CQ_DEPTH));
+        ErrnoException.check(channel == null || context.equals(channel.context), "the channel is of another context");
+        SharedMemory memory = new SharedMemory(ringBytes + TAIL_BYTES);
+        Cq cq = new Cq(context, new UnsafeBuffer(memory.bytes(), 0, ringBytes));
+        return new UserCq(program, cq, channel, memory, ringBytes);
+    }
+
+    private UserCq(
+            ClientProcess program, Cq cq, @Nullable CompletionChannel channel, SharedMemory memory, int ringBytes) {
+        super(program, cq);
+        this.cq = cq;
+        this.context = UserContext.of(cq.context);
         this.channel = channel;
-        this.ringBytes = CompletionRing.bytesFor(depth);
-        this.memory = new SharedMemory(ringBytes + TAIL_BYTES);
-        this.ring = new CompletionRing(new UnsafeBuffer(memory.bytes(), 0, ringBytes), this);
+        this.memory = memory;
+        this.ringBytes = ringBytes;
+        cq.use(channel == null ? null : channel.object);
+        cq.ring.setListener(this);
     }
 
     Descriptor file() {
@@ -46,8 +60,8 @@ final class HostedCq extends Held implements CompletionRing.Listener {
     }
 
     @Override
-    public void beforeCompletion() {
-        program.adapter.courier.finishStores();
+    public void beforeCompletion(int qpn) {
+        program.device.memoryBuffer.finishStores();
     }
 
     @Override
@@ -63,10 +77,11 @@ final class HostedCq extends Held implements CompletionRing.Listener {
         }
     }
 
+    /** The only event of a CQ is its overrun. */
     @Override
-    public void onOverrun() {
+    public void onEvent(EventType type, String message) {
         memory.bytes().putIntVolatile(ringBytes + OVERRUN, 1);
-        context.raise(Context.Event.CQ_ERROR, this);
+        context.raise(type, this);
         afterCompletion(true);
     }
 

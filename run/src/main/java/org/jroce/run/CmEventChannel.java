@@ -1,4 +1,0 @@
-package org.jroce.run;
-
-/** An {@code rdma_event_channel}. */
-final class CmEventChannel extends EventSource {}

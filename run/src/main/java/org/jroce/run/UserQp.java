@@ -1,0 +1,143 @@
+package org.jroce.run;
+
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jroce.core.wire.Route;
+import org.jroce.core.wire.Service;
+import org.jroce.linux.sys.Errno;
+import org.jroce.transport.queue.QueueShape;
+import org.jroce.verbs.internal.core.Cq;
+import org.jroce.verbs.internal.core.EventType;
+import org.jroce.verbs.internal.core.Pd;
+import org.jroce.verbs.internal.core.Qp;
+import org.jroce.verbs.internal.core.QpAttribute;
+import org.jroce.verbs.internal.core.QpAttributes;
+import org.jroce.verbs.internal.core.Srq;
+import org.jspecify.annotations.Nullable;
+
+/** An {@code ibv_qp}. */
+final class UserQp extends UserObject {
+    private static final int CONNECTED_HEAP_BYTES = 5 << 10;
+
+    private final Qp qp;
+    private final PostRing.Slot slot;
+    private final long heapBytes;
+    /** {@code ibv_query_qp} returns the address as the program gave it, for as long as the QP has this route. */
+    private @Nullable Route routeGiven;
+
+    private AddressAttributes addressGiven = AddressAttributes.NONE;
+
+    static UserQp create(ClientProcess program, Requests.CreateQp request) {
+        Pd pd = program.handles.get(request.pd(), Pd.class);
+        Cq sendCq = program.handles.get(request.sendCq(), Cq.class);
+        Cq receiveCq = program.handles.get(request.receiveCq(), Cq.class);
+        Srq srq = program.handles.getOptional(request.srq(), Srq.class);
+        Service service = serviceOf(request.type());
+        QueueShape sends = QueueSizes.check(request.send(), "send");
+        QueueShape receives = QueueSizes.check(request.receive(), "recv");
+        long heapBytes = CONNECTED_HEAP_BYTES + QueueSizes.heapBytes(sends) + QueueSizes.heapBytes(receives);
+        try {
+            return new UserQp(program, new Qp(pd, service, sendCq, receiveCq, srq, sends, receives), heapBytes);
+        } catch (IllegalStateException e) {
+            // Either a CQ has overrun, or the device has no QP number left.
+            int errno = sendCq.ring.isOverrun() || receiveCq.ring.isOverrun() ? Errno.EINVAL : Errno.ENOMEM;
+            throw new ErrnoException(errno, String.valueOf(e.getMessage()));
+        }
+    }
+
+    private UserQp(ClientProcess program, Qp qp, long heapBytes) {
+        super(program, qp);
+        this.qp = qp;
+        this.heapBytes = heapBytes;
+        this.slot = program.posts.new Slot();
+        qp.publishStateTo(state -> slot.publishState(QpAttributes.codeOf(state)));
+        qp.context.sendQueue().publishRetiredTo(slot::publishSends);
+        if (qp.context.ownsReceiveQueue()) {
+            qp.context.receiveQueue().requests().publishRetiredTo(slot::publishReceives);
+        }
+        program.qpns.add(qp.context.qpn());
+    }
+
+    /** From an {@code ibv_qp_type}. */
+    private static Service serviceOf(int type) {
+        return switch (type) {
+            case 2 -> Service.RC;
+            case 3 -> Service.UC;
+            case 4 -> Service.UD;
+            default -> throw new ErrnoException(Errno.EOPNOTSUPP, "a QP is RC, UC or UD");
+        };
+    }
+
+    /** This may ask the kernel for a route, so it must not run on the engine's thread. */
+    static QpAttributes attributesIn(Requests.ModifyQp request, SharedDevice device) {
+        Requests.QpValues given = request.attributes();
+        QpAttributes attributes = new QpAttributes();
+        given.values().forEach((attribute, value) -> {
+            if ((given.mask() & attribute.flag) != 0) {
+                attributes.with(attribute, attribute.check(value));
+            }
+        });
+        ErrnoException.check(
+                given.mask() == attributes.mask(),
+                Errno.EOPNOTSUPP,
+                "there are no alternate paths, and a QP has no rate limit and keeps its size");
+        return attributes.has(QpAttribute.AV)
+                ? attributes.withPath(
+                        given.address().resolve(device, request.waitedMs()),
+                        given.address().trafficClass())
+                : attributes;
+    }
+
+    static Requests.QpValues valuesOf(QpAttributes attributes, SharedDevice device) {
+        Map<QpAttribute, Long> values = new EnumMap<>(QpAttribute.class);
+        attributes.given().forEach(each -> values.put(each, Integer.toUnsignedLong(attributes.get(each))));
+        Route route = attributes.route();
+        return new Requests.QpValues(
+                attributes.mask(),
+                values,
+                route == null
+                        ? AddressAttributes.NONE
+                        : AddressAttributes.of(route, attributes.trafficClass(), device));
+    }
+
+    Replies.CreatedQueue describe() {
+        return new Replies.CreatedQueue(handle, qp.context.qpn(), slot.number);
+    }
+
+    void modify(QpAttributes change, AddressAttributes address) {
+        qp.modify(change);
+        if (change.has(QpAttribute.AV)) {
+            routeGiven = change.route();
+            addressGiven = address;
+        }
+    }
+
+    Requests.QpValues query() {
+        QpAttributes attributes = qp.query();
+        Requests.QpValues all = valuesOf(attributes, program.device);
+        return Objects.equals(routeGiven, attributes.route())
+                ? new Requests.QpValues(all.mask(), all.values(), addressGiven)
+                : all;
+    }
+
+    @Override
+    public void onEvent(EventType type, String message) {
+        if (type != EventType.QP_LAST_WQE_REACHED) {
+            program.tell("QPs", String.format("QP 0x%06x: %s", qp.context.qpn(), message));
+        }
+        UserContext.of(qp.pd.context).raise(type, this);
+    }
+
+    @Override
+    long cost(ResourceLimit what) {
+        return what == ResourceLimit.HEAP ? heapBytes : 0;
+    }
+
+    @Override
+    void release() {
+        UserContext.of(qp.pd.context).withdraw(this);
+        program.qpns.remove(qp.context.qpn());
+        slot.close();
+    }
+}
