@@ -59,6 +59,7 @@ class ApiPageTest {
                 import java.net.*;
                 import java.nio.*;
                 import java.time.Duration;
+                import java.util.*;
                 import org.jroce.verbs.*;
                 class Example { public static void main(String[] args) throws Exception { %s } }
                 """.formatted(body));
