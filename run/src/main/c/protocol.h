@@ -350,7 +350,7 @@ struct srq_limit {
     uint64_t limit;
 };
 
-struct disconnected {
+struct disconnect_reply {
     uint64_t event_follows;
 };
 
@@ -388,7 +388,7 @@ struct reply {
         struct no_fields accept;
         struct no_fields reject;
         struct no_fields establish;
-        struct disconnected disconnect;
+        struct disconnect_reply disconnect;
         uint8_t room[MESSAGE_BYTES - sizeof(uint64_t)];
     };
 };

@@ -40,7 +40,7 @@ enum Call {
     ACCEPT(Requests.ConnectOrAccept.class, NoFields.class),
     REJECT(Requests.RejectPeer.class, NoFields.class),
     ESTABLISH(Requests.ById.class, NoFields.class),
-    DISCONNECT(Requests.ById.class, Replies.Disconnected.class);
+    DISCONNECT(Requests.ById.class, Replies.DisconnectReply.class);
 
     record NoFields() {}
 

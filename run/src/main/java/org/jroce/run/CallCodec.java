@@ -1,10 +1,13 @@
 package org.jroce.run;
 
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
 import java.lang.reflect.RecordComponent;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import org.jroce.core.address.Gid;
 import org.jroce.core.cm.PrivateData;
@@ -18,13 +21,33 @@ final class CallCodec {
     static final int MESSAGE_BYTES = 640;
     static final int PRIVATE_DATA_ROOM_BYTES = 256;
 
-    /** The JDK does not cache a record's components. */
-    private static final ClassValue<RecordComponent[]> COMPONENTS = new ClassValue<>() {
+    private static final ClassValue<RecordAccess> ACCESS = new ClassValue<>() {
         @Override
-        protected RecordComponent[] computeValue(Class<?> type) {
-            return type.getRecordComponents();
+        protected RecordAccess computeValue(Class<?> type) {
+            return RecordAccess.of(type);
         }
     };
+
+    /**
+     * Fields are read directly, because the JDK generates a class for each method that is often called by reflection.
+     */
+    private record RecordAccess(Constructor<?> constructor, List<Field> fields) {
+        static RecordAccess of(Class<?> type) {
+            RecordComponent[] components = type.getRecordComponents();
+            Class<?>[] types = new Class<?>[components.length];
+            Field[] fields = new Field[components.length];
+            try {
+                for (int i = 0; i < components.length; i++) {
+                    types[i] = components[i].getType();
+                    fields[i] = type.getDeclaredField(components[i].getName());
+                    fields[i].setAccessible(true);
+                }
+                return new RecordAccess(type.getDeclaredConstructor(types), List.of(fields));
+            } catch (ReflectiveOperationException e) {
+                throw new IllegalStateException(e);
+            }
+        }
+    }
 
     /** Holds the request, and afterwards the reply. */
     final Struct message = new Struct(MESSAGE_BYTES);
@@ -65,15 +88,13 @@ final class CallCodec {
             }
             return values;
         }
-        RecordComponent[] components = COMPONENTS.get(type);
-        Class<?>[] types = new Class<?>[components.length];
-        Object[] values = new Object[components.length];
-        for (int i = 0; i < components.length; i++) {
-            types[i] = components[i].getType();
-            values[i] = read(types[i]);
+        RecordAccess access = ACCESS.get(type);
+        Object[] values = new Object[access.fields.size()];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = read(access.fields.get(i).getType());
         }
         try {
-            return type.getDeclaredConstructor(types).newInstance(values);
+            return access.constructor.newInstance(values);
         } catch (ReflectiveOperationException e) {
             // A record's constructor may check the range of its values.
             throw e.getCause() instanceof ErrnoException refusal ? refusal : new IllegalStateException(e);
@@ -102,8 +123,8 @@ final class CallCodec {
             }
         } else {
             try {
-                for (RecordComponent component : COMPONENTS.get(value.getClass())) {
-                    write(component.getAccessor().invoke(value));
+                for (Field field : ACCESS.get(value.getClass()).fields) {
+                    write(field.get(value));
                 }
             } catch (ReflectiveOperationException e) {
                 throw new IllegalStateException(e);

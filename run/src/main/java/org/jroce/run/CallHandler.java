@@ -176,7 +176,7 @@ final class CallHandler {
         } else if (request instanceof Requests.InitQpAttr init) {
             return id.qpAttributes(init.state()).toValues();
         } else if (call == Call.DISCONNECT) {
-            return new Replies.Disconnected(id.exchange().disconnect());
+            return new Replies.DisconnectReply(id.exchange().disconnect());
         } else if (request instanceof Requests.MigrateId migrate) {
             id.migrate(holdings.get(migrate.channel(), CmEventChannel.class));
         } else if (request instanceof Requests.SetOption option) {

@@ -43,7 +43,7 @@ final class Replies {
 
     record SrqLimit(int limit) {}
 
-    record Disconnected(boolean eventFollows) {}
+    record DisconnectReply(boolean eventFollows) {}
 
     /** The subject is the handle of the object that the event is about, or 0 if no event was waiting. */
     record TakenEvent(int subject, int type, CmDetails cm) {}
