@@ -186,7 +186,7 @@ final class CallHandler {
         } else if (request instanceof Requests.InitQpAttr init) {
             return UserQp.valuesOf(id.qpAttributes(QpAttributes.stateOf(init.state())), device);
         } else if (call == Call.DISCONNECT) {
-            return new Replies.Disconnected(id.connection().disconnect());
+            return new Replies.DisconnectReply(id.connection().disconnect());
         } else if (request instanceof Requests.MigrateId migrate) {
             id.migrate(handles.get(migrate.channel(), EventChannel.class));
         } else if (request instanceof Requests.SetOption option) {
