@@ -3,10 +3,10 @@ package org.jroce.check;
 import java.util.Base64;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jroce.report.LadderArrow;
 import org.jroce.report.LadderPicture;
 import org.jroce.report.Page;
 import org.jroce.report.Plot;
-import org.jroce.report.Rung;
 import org.jsoup.nodes.Element;
 
 /** The page for a peer's verdicts. Each check's packets are in it, as a ladder and as a pcap to save. */
@@ -57,7 +57,7 @@ public final class CheckReport {
                 "jroce",
                 "the peer",
                 IntStream.range(0, Math.min(packets.size(), MAX_RUNGS))
-                        .mapToObj(i -> new Rung(
+                        .mapToObj(i -> new LadderArrow(
                                 i + 1,
                                 packets.get(i).timeNs() - packets.get(0).timeNs(),
                                 packets.get(i).wasSent(),

@@ -12,8 +12,8 @@ import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jroce.inspect.analysis.Analyser;
 import org.jroce.inspect.analysis.Analysis;
+import org.jroce.inspect.analysis.ConnectionDrawings;
 import org.jroce.inspect.analysis.FrameView;
-import org.jroce.inspect.analysis.Sketch;
 import org.jroce.inspect.capture.CaptureReader;
 import org.jroce.inspect.report.InspectJson;
 import org.jroce.inspect.report.InspectReport;
@@ -83,7 +83,7 @@ final class InspectCommand implements Callable<Integer> {
 
     private void analyse(CaptureReader reader, Console console) throws InterruptedException {
         InspectJson frames = new InspectJson(console.out());
-        Sketch sketch = new Sketch();
+        ConnectionDrawings sketch = new ConnectionDrawings();
         Analyser analyser = new Analyser((record, timeNs, packet, icrc, place) -> {
             if (json) {
                 frames.onPacket(record, timeNs, packet, icrc, place);

@@ -10,7 +10,7 @@ import org.jroce.fabric.report.Csv;
 import org.jroce.fabric.report.SimReport;
 import org.jroce.fabric.report.StudyJson;
 import org.jroce.fabric.report.Summary;
-import org.jroce.fabric.study.StudyResult;
+import org.jroce.fabric.run.StudyResult;
 import org.jroce.perf.report.ResultFile;
 import org.jroce.report.Console;
 import org.jspecify.annotations.Nullable;

@@ -20,7 +20,7 @@ import org.jroce.fabric.document.Values;
 import org.jroce.fabric.document.YamlReader;
 import org.jroce.fabric.live.LiveSettings;
 import org.jroce.fabric.live.LiveSwitch;
-import org.jroce.fabric.live.Ticker;
+import org.jroce.fabric.live.StatusLine;
 import org.jroce.fabric.report.Summary;
 import org.jroce.linux.net.HostInterface;
 import org.jroce.report.Console;
@@ -99,7 +99,7 @@ final class SwitchCommand implements Callable<Integer> {
             console.notice(
                     "switching between " + String.join(", ", names) + " at " + Units.formatRate(chosen.rateBps()));
             StandardOutput.watchUntilFirstWrite(console.out());
-            Ticker ticker = new Ticker(live);
+            StatusLine ticker = new StatusLine(live);
             try {
                 for (long untilNs = 0; untilNs < endNs; ) {
                     untilNs = Math.min(endNs, untilNs + Time.SECOND_NS);

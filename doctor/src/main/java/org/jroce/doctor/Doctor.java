@@ -11,12 +11,12 @@ import org.jroce.core.wire.PathMtu;
 import org.jroce.linux.net.HostInterface;
 import org.jroce.linux.net.NextHop;
 import org.jroce.linux.net.RdmaDevice;
-import org.jroce.linux.net.Sysctl;
 import org.jroce.linux.packet.RocePort;
 import org.jroce.linux.sys.Descriptor;
 import org.jroce.linux.sys.Errno;
 import org.jroce.linux.sys.LibC;
 import org.jroce.linux.sys.LinuxException;
+import org.jroce.linux.sys.Sysctl;
 import org.jspecify.annotations.Nullable;
 
 /** {@code jroce doctor}. It changes nothing, and sends nothing but ARP and pings to a peer that it is given. */
@@ -176,6 +176,6 @@ public final class Doctor {
     private static boolean answersArpForOtherPorts(String port) {
         return Stream.of("all", port)
                 .allMatch(scope ->
-                        Sysctl.read("ipv4/conf/" + scope + "/arp_ignore").orElse(0) == 0);
+                        Sysctl.read("net/ipv4/conf/" + scope + "/arp_ignore").orElse(0) == 0);
     }
 }

@@ -7,10 +7,10 @@ import java.util.List;
 import java.util.SplittableRandom;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
-import org.jroce.fabric.result.Outcome;
 import org.jroce.fabric.result.Result;
-import org.jroce.fabric.study.Study;
-import org.jroce.fabric.study.StudyResult;
+import org.jroce.fabric.result.SimOutcome;
+import org.jroce.fabric.run.Study;
+import org.jroce.fabric.run.StudyResult;
 import org.jroce.report.Plot;
 import org.junit.jupiter.api.Test;
 
@@ -67,7 +67,7 @@ class PropertiesTest {
     @Property(seed = "2", tries = 15)
     void oneSeedGivesOneResultOnAnyNumberOfThreads(@ForAll long seed) {
         Study study = Sim.study(anyScenario(seed) + "cases: {a: {}, b: {}, other: {seed: 1000}}");
-        List<Outcome> alone = Sim.run(study, 1).cases().stream()
+        List<SimOutcome> alone = Sim.run(study, 1).cases().stream()
                 .map(StudyResult.Case::outcome)
                 .toList();
         assertThat(Sim.run(study, 3).cases()).map(StudyResult.Case::outcome).isEqualTo(alone);

@@ -11,10 +11,10 @@ import org.jroce.fabric.result.QueueResult;
 import org.jroce.fabric.result.Result;
 import org.jroce.fabric.result.SimFinding;
 import org.jroce.fabric.result.TenantResult;
+import org.jroce.fabric.run.Study;
+import org.jroce.fabric.run.StudyResult;
+import org.jroce.fabric.run.StudyRunner;
 import org.jroce.fabric.scenario.BuiltIn;
-import org.jroce.fabric.study.Study;
-import org.jroce.fabric.study.StudyResult;
-import org.jroce.fabric.study.StudyRunner;
 
 /** Runs scenarios as the command does. */
 final class Sim {

@@ -10,7 +10,7 @@ import static org.jroce.fabric.Sim.queue;
 import java.util.Map;
 import java.util.stream.LongStream;
 import org.jroce.fabric.result.Result;
-import org.jroce.fabric.study.Sweep;
+import org.jroce.fabric.run.Sweep;
 import org.jroce.fabric.switching.Ecn;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -93,7 +93,7 @@ class InspectIT {
     }
 
     @Test
-    void offloadTrainsAreTakenApart() {
+    void gsoBatchesAreTakenApart() {
         Needs.programs("editcap");
         Recorder recorder = lan.bridge.record(Lan.CLIENT_PORT, folder.resolve("trains.pcap"));
         String flags = "-n 100 -s 40 -t 32 -l 32 -u 18 --offload";

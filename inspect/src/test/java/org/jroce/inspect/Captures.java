@@ -113,7 +113,7 @@ public final class Captures {
         pair.first().awaitActivity(Duration.ofMillis(1));
     }
 
-    public static Analysis analyse(byte[] capture, Analyser.Observer observer) {
+    public static Analysis analyse(byte[] capture, Analyser.PacketObserver observer) {
         try {
             Analyser analyser = new Analyser(observer);
             return analyser.finish(

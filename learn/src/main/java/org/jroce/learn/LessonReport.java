@@ -7,9 +7,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jroce.core.units.Units;
 import org.jroce.report.Field;
+import org.jroce.report.LadderArrow;
 import org.jroce.report.LadderPicture;
 import org.jroce.report.Page;
-import org.jroce.report.Rung;
 import org.jsoup.nodes.Element;
 
 /** A lesson as a page to step through: the ladder on one side, and the step with its bytes and state on the other. */
@@ -29,13 +29,13 @@ public final class LessonReport {
         controls.appendElement("span").addClass("note").text("The arrow keys do the same. Click a packet to go to it.");
 
         Element columns = body.appendElement("div").addClass("lesson");
-        List<Rung> rungs = new ArrayList<>();
+        List<LadderArrow> rungs = new ArrayList<>();
         for (Step step : steps) {
             Flight flight = step.flight();
             if (flight != null && step.kind() == Step.Kind.DEPARTURE) {
                 long lastNumber =
                         rungs.isEmpty() ? 0 : rungs.get(rungs.size() - 1).frame();
-                rungs.add(new Rung(
+                rungs.add(new LadderArrow(
                         flight.number(),
                         step.timeNs(),
                         flight.isFromA(),

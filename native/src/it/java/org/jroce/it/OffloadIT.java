@@ -11,7 +11,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** {@code --offload} between two jroce processes, with the trains left whole and with them cut on the way. */
+/** {@code --offload} between two jroce processes, with the GSO batches left whole and with them cut on the way. */
 class OffloadIT {
     private static final String FLAGS = " --verify --counters" + Jroce.PATIENT;
     private static final String DATA = Pcap.ROCE + " && infiniband.bth.opcode != 17";
@@ -23,7 +23,7 @@ class OffloadIT {
     Path directory;
 
     @Test
-    void aReceiverWithoutTheFlagTakesTrainsApartAndItsCaptureShowsSinglePackets() {
+    void aReceiverWithoutTheFlagTakesGsoBatchesApartAndItsCaptureShowsSinglePackets() {
         Path file = directory.resolve("received.pcap");
         Program server = lan.startServer("-n 20" + FLAGS, "--pcap", file);
         Report client = Report.of(lan.startClient("-n 20 --offload" + FLAGS));
@@ -90,7 +90,7 @@ class OffloadIT {
     }
 
     @Test
-    void lostTrainsAreSentAgain() {
+    void lostGsoBatchesAreSentAgain() {
         lan.bridge.loseOnePercent();
         Program server = lan.startServer("-n 1000 --offload --verify --counters");
         Report client = Report.of(lan.startClient("-n 1000 --offload --verify --counters"));
@@ -100,14 +100,14 @@ class OffloadIT {
     }
 
     @Test
-    void aKernelThatRefusesTrainsGetsSinglePacketsAndTheUserIsTold() {
+    void aKernelThatRefusesGsoBatchesGetsSinglePacketsAndTheUserIsTold() {
         String rules = "add table netdev narrow; add chain netdev narrow out { type filter hook egress device wire0"
                 + " priority 0; }; add rule netdev narrow out meta length > 5000 drop";
         lan.client.run("nft", rules).succeeded();
         Program server = lan.startServer("-n 20" + FLAGS);
         Report client = Report.of(lan.startClient("-n 20 --offload" + FLAGS));
 
-        assertThat(client.result().err()).contains("warning: offload is off, since the kernel refused a train");
+        assertThat(client.result().err()).contains("warning: offload is off, since the kernel refused a GSO batch");
         assertThat(client.counter("tx_refused_discards")).isZero();
         assertThat(Report.of(server).verifiedBytes()).isEqualTo(20 * 65_536);
     }

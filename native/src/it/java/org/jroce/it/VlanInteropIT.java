@@ -14,7 +14,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** jroce's own tags against a VLAN interface of the guest's kernel, which takes no frame without them. */
 class VlanInteropIT extends AgainstSoftRoce {
     private static final int VLAN_ID = 100;
-    private static final Duration EMULATED_JVM_PATIENCE = Duration.ofMinutes(5);
+    private static final Duration EMULATED_JVM_TIMEOUT = Duration.ofMinutes(5);
     private static final int JROCE_PRIORITY = 3;
     private static final int RXE_PRIORITY = 5;
     private static final String HOST = Subnet.TAGGED.text(1);
@@ -117,7 +117,7 @@ class VlanInteropIT extends AgainstSoftRoce {
 
     private void inGuest(String command) {
         try (Program program = guest.start(command)) {
-            program.hangUp().await(EMULATED_JVM_PATIENCE).succeeded();
+            program.hangUp().await(EMULATED_JVM_TIMEOUT).succeeded();
         }
     }
 }

@@ -17,7 +17,7 @@ public final class PauseRequests {
 
     public PauseRequests(MacAddress source, double rateBps) {
         this.source = source;
-        // At half time, so that the frame may wait behind another and still come before the pause ends.
+        // Refresh after half of the pause, so that the frame arrives in time even if it waits behind another.
         this.refreshNs = PauseFrame.durationNs(PauseFrame.MAX_QUANTA, rateBps) / 2;
     }
 

@@ -14,7 +14,7 @@ public final class PauseTimers {
     private int paused;
     private long nextExpiryNs = Time.NEVER;
 
-    /** @param obeyedPriorities a bit for each, as in every set of priorities here */
+    /** @param obeyedPriorities a mask with a bit for each priority, like every set of priorities here */
     public PauseTimers(int obeyedPriorities, double rateBps) {
         this.obeyedPriorities = obeyedPriorities;
         this.rateBps = rateBps;

@@ -27,7 +27,7 @@ final class RateMeter {
         sampleBytes += bytes;
     }
 
-    /** Infinite until there is something to go by. */
+    /** Returns infinity until there is a measurement. */
     double rateBps() {
         long sampledNs = lastSentNs - sampleStartNs;
         if (rateBps > 0) {

@@ -4,7 +4,7 @@ import java.io.PrintWriter;
 import java.io.Writer;
 
 /**
- * Where a command's words go.
+ * The two output streams of a command.
  *
  * @param out for results
  * @param err for progress and diagnostics

@@ -53,10 +53,8 @@ public final class Fields {
         fields.addEthernet();
         fields.header("PFC").add("opcode", 2, "pause by priority").add("priorities", 2, "a bit for each");
         for (int priority = 0; priority < TrafficClass.PRIORITIES; priority++) {
-            fields.add(
-                    "time " + priority,
-                    2,
-                    (pause.priorities() >> priority & 1) == 0 ? "" : pause.quanta(priority) + " times 512 bit times");
+            boolean isNamed = (pause.priorities() >> priority & 1) != 0;
+            fields.add("time " + priority, 2, isNamed ? pause.quanta(priority) + " times 512 bit times" : "");
         }
         return fields.fields;
     }
@@ -66,13 +64,10 @@ public final class Fields {
         StringJoiner text = new StringJoiner("\n");
         String last = "";
         for (Field field : fields) {
-            String start = String.format(
-                    "  %-9s %-15s %-18s ",
-                    field.header().equals(last) ? "" : field.header(), field.name(), field.hex());
-            text.add((start
-                            + WordUtils.wrap(
-                                    field.meaning(), WIDTH - start.length(), "\n" + " ".repeat(start.length()), true))
-                    .stripTrailing());
+            String header = field.header().equals(last) ? "" : field.header();
+            String start = String.format("  %-9s %-15s %-18s ", header, field.name(), field.hex());
+            String newLine = "\n" + " ".repeat(start.length());
+            text.add((start + WordUtils.wrap(field.meaning(), WIDTH - start.length(), newLine, true)).stripTrailing());
             last = field.header();
         }
         return text.toString();
@@ -84,15 +79,13 @@ public final class Fields {
         if (ethernet.isTagged()) {
             add("tag", 4, "VLAN " + ethernet.vlanId() + ", priority " + ethernet.vlanPriority());
         }
-        add(
-                "type",
-                2,
-                switch (ethernet.type()) {
-                    case Ethernet.TYPE_IPV4 -> "IPv4";
-                    case Ethernet.TYPE_IPV6 -> "IPv6";
-                    case Ethernet.TYPE_ROCE_V1 -> "RoCEv1";
-                    default -> "MAC control";
-                });
+        String type = switch (ethernet.type()) {
+            case Ethernet.TYPE_IPV4 -> "IPv4";
+            case Ethernet.TYPE_IPV6 -> "IPv6";
+            case Ethernet.TYPE_ROCE_V1 -> "RoCEv1";
+            default -> "MAC control";
+        };
+        add("type", 2, type);
     }
 
     private void addNetwork(Packet packet) {
@@ -191,11 +184,8 @@ public final class Fields {
             frame.bytes().getBytes(at, shown);
         }
         if (bytes > 0) {
-            fields.add(new Field(
-                    header,
-                    name,
-                    HexFormat.of().formatHex(shown) + (shown.length < bytes ? ".." : ""),
-                    meaning.toString()));
+            String hex = HexFormat.of().formatHex(shown) + (shown.length < bytes ? ".." : "");
+            fields.add(new Field(header, name, hex, meaning.toString()));
         }
         at += bytes;
         return this;

@@ -14,35 +14,33 @@ public final class LadderPicture {
 
     private LadderPicture() {}
 
-    public static void addTo(Element section, String left, String right, List<Rung> rungs) {
-        double height = TOP
-                + ROW
-                        * (rungs.size()
-                                + rungs.stream().filter(Rung::followsOmission).count());
-        Svg svg = new Svg(section.appendElement("figure").addClass("ladder"), "The packets in order", WIDTH, height);
+    public static void addTo(Element section, String left, String right, List<LadderArrow> arrows) {
+        long omissions = arrows.stream().filter(LadderArrow::followsOmission).count();
+        double height = TOP + ROW * (arrows.size() + omissions);
+        Svg svg = new Svg(section, "ladder", "The packets in order", WIDTH, height);
         svg.text(LEFT, 14, left);
         svg.text(RIGHT, 14, right);
         svg.line(LEFT, 20, LEFT, height);
         svg.line(RIGHT, 20, RIGHT, height);
         double y = TOP;
-        for (Rung rung : rungs) {
-            if (rung.followsOmission()) {
+        for (LadderArrow arrow : arrows) {
+            if (arrow.followsOmission()) {
                 svg.text((LEFT + RIGHT) / 2, y, "\u22ee");
                 y += ROW;
             }
-            double back = rung.goesRight() ? -1 : 1;
-            double tip = (rung.goesRight() ? RIGHT : LEFT) + (rung.isLost() ? 24 * back : 0);
+            double back = arrow.goesRight() ? -1 : 1;
+            double tip = (arrow.goesRight() ? RIGHT : LEFT) + (arrow.isLost() ? 24 * back : 0);
             double barb = tip + 9 * back;
-            double crossing = rung.isLost() ? 4 : 0; // A lost packet ends in a cross, short of the far end.
+            double crossing = arrow.isLost() ? 4 : 0; // A lost packet ends in a cross, short of the far end.
             List<Element> shapes = List.of(
-                    svg.line(rung.goesRight() ? LEFT : RIGHT, y, tip + crossing * back, y),
+                    svg.line(arrow.goesRight() ? LEFT : RIGHT, y, tip + crossing * back, y),
                     svg.line(barb, y - 4, tip, y + crossing),
                     svg.line(barb, y + 4, tip, y - crossing),
-                    svg.text((LEFT + RIGHT) / 2, y - 4, rung.text()));
-            shapes.forEach(shape -> shape.addClass(rung.standsOut() ? "trouble" : "plain")
-                    .attr("data-frame", String.valueOf(rung.frame())));
-            svg.text(LEFT - 115, y + 4, "#" + rung.frame());
-            svg.text(LEFT - 42, y + 4, String.format(Locale.ROOT, "%.4f ms", rung.timeNs() / 1e6));
+                    svg.text((LEFT + RIGHT) / 2, y - 4, arrow.text()));
+            shapes.forEach(shape -> shape.addClass(arrow.standsOut() ? "trouble" : "plain")
+                    .attr("data-frame", String.valueOf(arrow.frame())));
+            svg.text(LEFT - 115, y + 4, "#" + arrow.frame());
+            svg.text(LEFT - 42, y + 4, String.format(Locale.ROOT, "%.4f ms", arrow.timeNs() / 1e6));
             y += ROW;
         }
     }

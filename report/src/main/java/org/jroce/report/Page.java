@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.util.List;
 import org.jsoup.nodes.DataNode;
 import org.jsoup.nodes.Document;
 import org.jsoup.nodes.DocumentType;
@@ -23,18 +22,16 @@ public final class Page {
         page.outputSettings().prettyPrint(false);
         page.prependChild(new DocumentType("html", "", ""));
         page.expectFirst("html").attr("lang", "en");
-        page.head().appendElement("meta").attr("charset", "utf-8");
-        page.head()
-                .appendElement("meta")
-                .attr("http-equiv", "Content-Security-Policy")
-                .attr("content", POLICY);
-        page.head()
-                .appendElement("meta")
-                .attr("name", "viewport")
-                .attr("content", "width=device-width, initial-scale=1");
+        addMeta("charset", "utf-8");
+        addMeta("http-equiv", "Content-Security-Policy").attr("content", POLICY);
+        addMeta("name", "viewport").attr("content", "width=device-width, initial-scale=1");
         page.title(title);
         embed(page.head(), "style", UPLOT + "uPlot.min.css", "report.css");
         body().appendElement("h1").text(title);
+    }
+
+    private Element addMeta(String attribute, String value) {
+        return page.head().appendElement("meta").attr(attribute, value);
     }
 
     public Element body() {
@@ -58,22 +55,8 @@ public final class Page {
                 .text(plot.title());
     }
 
-    public static void addTable(Element parent, Table table) {
-        Element element = parent.appendElement("div").addClass("table").appendElement("table");
-        addRow(element.appendElement("thead"), "th", table.headings(), table.nameColumns());
-        Element rows = element.appendElement("tbody");
-        table.rows().forEach(row -> addRow(rows, "td", row, table.nameColumns()));
-        if (table.rowsLeftOut() > 0) {
-            parent.appendElement("p")
-                    .addClass("note")
-                    .text(Cells.count(table.rowsLeftOut()) + " more are in the JSON.");
-        }
-    }
-
-    private static void addRow(Element parent, String tag, List<String> cells, int nameColumns) {
-        Element row = parent.appendElement("tr");
-        cells.forEach(cell -> row.appendElement(tag).text(cell));
-        row.children().stream().limit(nameColumns).forEach(cell -> cell.addClass("name"));
+    public static void addNote(Element parent, String text) {
+        parent.appendElement("p").addClass("note").text(text);
     }
 
     private static void embed(Element parent, String tag, String... resources) {

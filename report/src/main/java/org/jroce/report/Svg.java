@@ -1,13 +1,17 @@
 package org.jroce.report;
 
+import java.util.List;
 import java.util.Locale;
 import org.jsoup.nodes.Element;
 
 /** A drawing inside the page. */
 public final class Svg {
+    private final Element figure;
     private final Element root;
 
-    public Svg(Element figure, String description, double width, double height) {
+    /** Adds a figure of this CSS class to the section. */
+    public Svg(Element section, String cssClass, String description, double width, double height) {
+        this.figure = section.appendElement("figure").addClass(cssClass);
         this.root = figure.appendElement("svg")
                 .attr("viewBox", "0 0 " + number(width) + " " + number(height))
                 .attr("role", "img")
@@ -45,9 +49,15 @@ public final class Svg {
                 .text(text);
     }
 
-    /** What is shown while the pointer rests on it. */
+    /** Adds a tooltip to the shape. */
     public static void explain(Element shape, String text) {
         shape.appendElement("title").appendText(text);
+    }
+
+    /** @param legend the CSS classes whose colours the caption explains */
+    public void caption(String text, List<String> legend) {
+        Element caption = figure.appendElement("figcaption").addClass("note").text(text);
+        legend.forEach(name -> caption.appendElement("span").addClass(name).text(name));
     }
 
     private Element path(String steps) {

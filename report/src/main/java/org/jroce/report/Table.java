@@ -1,57 +1,84 @@
 package org.jroce.report;
 
+import static org.apache.commons.lang3.StringUtils.leftPad;
+import static org.apache.commons.lang3.StringUtils.rightPad;
+
+import java.util.ArrayList;
 import java.util.List;
+import java.util.StringJoiner;
 import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.StringUtils;
+import org.jsoup.nodes.Element;
 
-/** Rows of text. The first columns hold names, and the rest figures. */
-public record Table(List<String> headings, int nameColumns, List<List<String>> rows, int rowsLeftOut) {
-    /** How a thing fills one column. */
-    public record Column<T>(String heading, Function<T, String> cell) {}
+/** A table with a row for each of some things, which can be printed as text or added to an HTML page. */
+public final class Table<T> {
+    private final List<T> rows;
+    private final int rowsLeftOut;
+    private final List<Column> columns = new ArrayList<>();
 
-    public static <T> Column<T> column(String heading, Function<T, String> cell) {
-        return new Column<>(heading, cell);
+    /** @param cells the heading, and then a cell for each row */
+    private record Column(boolean holdsNames, List<String> cells, int width) {}
+
+    public Table(List<T> things, int maxRows) {
+        this.rows = things.stream().limit(maxRows).toList();
+        this.rowsLeftOut = things.size() - rows.size();
     }
 
-    /** A column with nothing in it is left out. */
-    public static <T> Table of(List<T> things, int maxRows, int nameColumns, List<Column<T>> all) {
-        List<T> shown = things.stream().limit(maxRows).toList();
-        List<Column<T>> columns = all.stream()
-                .filter(column -> shown.stream().map(column.cell).anyMatch(cell -> !cell.equals(Cells.NONE)))
-                .toList();
-        return new Table(
-                columns.stream().map(Column::heading).toList(),
-                nameColumns,
-                shown.stream()
-                        .map(thing -> columns.stream()
-                                .map(column -> column.cell.apply(thing))
-                                .toList())
-                        .toList(),
-                things.size() - shown.size());
+    /** Adds a column that is aligned to the left. A column that holds only {@link Cells#NONE} is left out. */
+    public Table<T> names(String heading, Function<T, String> cell) {
+        return add(true, heading, cell);
     }
 
-    public List<String> lines() {
-        List<List<String>> all =
-                Stream.concat(Stream.of(headings), rows.stream()).toList();
-        int[] widths = IntStream.range(0, headings.size())
-                .map(column -> all.stream()
-                        .mapToInt(row -> row.get(column).length())
-                        .max()
-                        .orElseThrow())
-                .toArray();
-        Stream<String> lines = all.stream()
-                .map(row -> IntStream.range(0, widths.length)
-                        .mapToObj(i -> i < nameColumns
-                                ? StringUtils.rightPad(row.get(i), widths[i])
-                                : StringUtils.leftPad(row.get(i), widths[i]))
-                        .collect(Collectors.joining("  "))
-                        .stripTrailing());
-        return Stream.concat(
-                        lines,
-                        rowsLeftOut == 0 ? Stream.empty() : Stream.of("and " + Cells.count(rowsLeftOut) + " more"))
-                .toList();
+    /** Adds a column that is aligned to the right. */
+    public Table<T> figures(String heading, Function<T, String> cell) {
+        return add(false, heading, cell);
+    }
+
+    private Table<T> add(boolean holdsNames, String heading, Function<T, String> cell) {
+        List<String> cells =
+                Stream.concat(Stream.of(heading), rows.stream().map(cell)).toList();
+        if (!cells.stream().skip(1).allMatch(Cells.NONE::equals)) {
+            int width = cells.stream().mapToInt(String::length).max().orElseThrow();
+            columns.add(new Column(holdsNames, cells, width));
+        }
+        return this;
+    }
+
+    public boolean isEmpty() {
+        return rows.isEmpty();
+    }
+
+    List<String> lines() {
+        List<String> lines = new ArrayList<>();
+        for (int row = 0; row <= rows.size(); row++) {
+            StringJoiner line = new StringJoiner("  ");
+            for (Column column : columns) {
+                String cell = column.cells.get(row);
+                line.add(column.holdsNames ? rightPad(cell, column.width) : leftPad(cell, column.width));
+            }
+            lines.add(line.toString().stripTrailing());
+        }
+        if (rowsLeftOut > 0) {
+            lines.add("and " + Cells.count(rowsLeftOut) + " more");
+        }
+        return lines;
+    }
+
+    public void addTo(Element parent) {
+        Element table = parent.appendElement("div").addClass("table").appendElement("table");
+        Element head = table.appendElement("thead");
+        Element body = table.appendElement("tbody");
+        for (int row = 0; row <= rows.size(); row++) {
+            Element line = (row == 0 ? head : body).appendElement("tr");
+            for (Column column : columns) {
+                Element cell = line.appendElement(row == 0 ? "th" : "td").text(column.cells.get(row));
+                if (column.holdsNames) {
+                    cell.addClass("name");
+                }
+            }
+        }
+        if (rowsLeftOut > 0) {
+            Page.addNote(parent, Cells.count(rowsLeftOut) + " more are in the JSON.");
+        }
     }
 }

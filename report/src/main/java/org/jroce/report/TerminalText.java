@@ -15,8 +15,8 @@ public final class TerminalText {
     }
 
     /** A table without rows is left out. */
-    public void add(Table table) {
-        if (!table.rows().isEmpty()) {
+    public void add(Table<?> table) {
+        if (!table.isEmpty()) {
             text.add("");
             table.lines().forEach(line -> text.add("  " + line));
         }

@@ -16,14 +16,14 @@ import org.jroce.fabric.clock.Timeline;
 
 /** Writes a simulated link's frames to a pcap file, as they would be on a real one: whole, and with a good ICRC. */
 public final class Capture implements AutoCloseable {
-    private final PacketPool parcels;
+    private final PacketPool pool;
     private final PcapWriter writer;
     private final Request request;
-    private final Packet packet = new Packet();
+    private final Packet view = new Packet();
     private final Icrc icrc = new Icrc();
 
-    /** The clock at one end of the link may be ahead of the other's, so frames wait here to be put in order. */
-    private final Queue<Sent> recent = new PriorityQueue<>(Comparator.comparingLong(Sent::timePs));
+    /** The clock at one end of the link may be ahead of the other, so frames wait here to be sorted by time. */
+    private final Queue<TimedFrame> recent = new PriorityQueue<>(Comparator.comparingLong(TimedFrame::timePs));
 
     private long stampNs;
     private long frames;
@@ -35,10 +35,10 @@ public final class Capture implements AutoCloseable {
      */
     public record Request(Path file, List<String> link, long fromNs, long maxFrames) {}
 
-    private record Sent(long timePs, Frame frame) {}
+    private record TimedFrame(long timePs, Frame frame) {}
 
-    public Capture(PacketPool parcels, Request request) {
-        this.parcels = parcels;
+    public Capture(PacketPool pool, Request request) {
+        this.pool = pool;
         this.request = request;
         this.writer = new PcapWriter(request.file(), () -> stampNs);
     }
@@ -47,22 +47,22 @@ public final class Capture implements AutoCloseable {
         return frames + recent.size() > request.maxFrames();
     }
 
-    void record(PacketBuffer parcel, long nowPs) {
+    void record(PacketBuffer packet, long nowPs) {
         if (nowPs < EventQueue.toPs(request.fromNs()) || frames > request.maxFrames()) {
             return;
         }
-        Frame frame = parcels.unpack(parcel, new Frame(ByteBuffer.allocate(Frame.MAX_BYTES)));
-        if (packet.parse(frame) == Packet.Shape.ROCE) {
-            frame.bytes().setMemory(packet.payloadOffset(), parcel.wireBytes - packet.payloadOffset(), (byte) 0);
-            packet.seal(packet.ipv4().id(), icrc);
+        Frame frame = pool.unpack(packet, new Frame(ByteBuffer.allocate(Frame.MAX_BYTES)));
+        if (view.parse(frame) == Packet.Shape.ROCE) {
+            frame.bytes().setMemory(view.payloadOffset(), packet.wireBytes - view.payloadOffset(), (byte) 0);
+            view.seal(view.ipv4().id(), icrc);
         }
-        recent.add(new Sent(nowPs, frame));
+        recent.add(new TimedFrame(nowPs, frame));
         writeBefore(nowPs - EventQueue.toPs(Timeline.MAX_LEAD_NS));
     }
 
     private void writeBefore(long timePs) {
         while (!recent.isEmpty() && recent.element().timePs < timePs) {
-            Sent oldest = recent.remove();
+            TimedFrame oldest = recent.remove();
             stampNs = oldest.timePs / EventQueue.PS_PER_NS;
             if (++frames <= request.maxFrames()) {
                 writer.record(oldest.frame);

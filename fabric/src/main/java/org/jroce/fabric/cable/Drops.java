@@ -3,7 +3,6 @@ package org.jroce.fabric.cable;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.agrona.collections.MutableLong;
 
 /** The frames lost at one place, by reason. */
@@ -27,12 +26,11 @@ public final class Drops {
         return counts.values().stream().mapToLong(MutableLong::get).sum();
     }
 
-    /** Only the reasons that apply. */
+    /** Returns the counts that are not zero. */
     public Map<String, Long> byLabel() {
         Map<String, Long> byLabel = new LinkedHashMap<>();
-        Stream.of(DropReason.values())
-                .filter(reason -> of(reason) > 0)
-                .forEach(reason -> byLabel.put(reason.label(), of(reason)));
+        counts.forEach((reason, frames) -> byLabel.put(reason.label(), frames.get()));
+        byLabel.values().removeIf(frames -> frames == 0);
         return byLabel;
     }
 }

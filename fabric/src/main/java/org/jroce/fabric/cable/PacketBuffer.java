@@ -5,8 +5,8 @@ import org.jroce.core.wire.TrafficClass;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A frame inside the fabric. What switches look at is read from its bytes once, as it enters, and what they change is
- * written back as it leaves.
+ * A frame inside the fabric. The fields that switches use are parsed once, when the frame enters the fabric, and their
+ * changes are written back to its bytes when it leaves.
  */
 public final class PacketBuffer {
     public static final int UNTAGGED = -1;
@@ -33,7 +33,7 @@ public final class PacketBuffer {
         this.bytes = new byte[roomBytes];
     }
 
-    /** What it takes of a buffer. */
+    /** The space that the frame takes in a buffer. */
     public int wireBytes() {
         return wireBytes;
     }
@@ -62,17 +62,17 @@ public final class PacketBuffer {
         return fiveTupleHash;
     }
 
-    /** A pause frame, or another that is meant for the port itself. */
+    /** Whether this is a pause frame, or another frame that a port handles itself and never forwards. */
     public boolean isMacControl() {
         return isMacControl;
     }
 
-    /** Counts a router, and returns false if that has used up the TTL. */
+    /** Counts one more router, and returns false if the TTL has run out. */
     public boolean survivesHop() {
         return ++routers < Route.DEFAULT_HOP_LIMIT;
     }
 
-    /** Notes to what the switch that holds it has charged its bytes. */
+    /** Records how the switch accounted for the frame, so that the same bytes are released when it leaves. */
     public void charge(int ingressPort, boolean lossless) {
         this.ingressPort = ingressPort;
         this.lossless = lossless;
@@ -86,7 +86,7 @@ public final class PacketBuffer {
         return lossless;
     }
 
-    /** What a real sender left to its NIC. The fabric only passes it on. */
+    /** The checksum or segmentation that a real sender left to its NIC. The fabric only passes this on. */
     public long unfinishedWork() {
         return unfinishedWork;
     }

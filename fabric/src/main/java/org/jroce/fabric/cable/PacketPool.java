@@ -6,7 +6,7 @@ import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.TransitHeaders;
 import org.jspecify.annotations.Nullable;
 
-/** Turns frames into parcels and back, and uses parcels again, so that a run makes no garbage. */
+/** Copies frames into packet buffers and back. Buffers are reused, so that a run makes no garbage. */
 public final class PacketPool {
     /** Ethernet with a tag, IPv4, UDP, the BTH, a RETH and immediate data. */
     private static final int HEADER_BYTES = 80;
@@ -33,54 +33,54 @@ public final class PacketPool {
         return new PacketPool(longestFrameBytes, longestFrameBytes);
     }
 
-    /** Room in which to build a frame, which must be packed before anybody asks for room again. */
+    /** Returns an empty frame to fill. There is only one, so pack it before the next call. */
     public Frame room() {
         return outgoing.moveToRoom(0, longestFrameBytes);
     }
 
     public PacketBuffer pack(Frame frame) {
-        PacketBuffer parcel = take(Math.min(frame.storedLength(), keptBytes));
-        frame.bytes().getBytes(0, parcel.bytes, 0, parcel.storedBytes);
+        PacketBuffer packet = take(Math.min(frame.storedLength(), keptBytes));
+        frame.bytes().getBytes(0, packet.bytes, 0, packet.storedBytes);
         Ethernet ethernet = headers.locate(frame).ethernet();
-        parcel.wireBytes = frame.wireLength();
-        parcel.trafficClass = headers.trafficClass();
-        parcel.vlanPriority = ethernet.isTagged() ? ethernet.vlanPriority() : PacketBuffer.UNTAGGED;
-        parcel.ipv4Destination = headers.ipv4Destination();
-        parcel.fiveTupleHash = headers.fiveTupleHash();
-        parcel.isMacControl = ethernet.type() == Ethernet.TYPE_MAC_CONTROL;
-        parcel.routers = 0;
-        parcel.unfinishedWork = 0;
-        return parcel;
+        packet.wireBytes = frame.wireLength();
+        packet.trafficClass = headers.trafficClass();
+        packet.vlanPriority = ethernet.isTagged() ? ethernet.vlanPriority() : PacketBuffer.UNTAGGED;
+        packet.ipv4Destination = headers.ipv4Destination();
+        packet.fiveTupleHash = headers.fiveTupleHash();
+        packet.isMacControl = ethernet.type() == Ethernet.TYPE_MAC_CONTROL;
+        packet.routers = 0;
+        packet.unfinishedWork = 0;
+        return packet;
     }
 
-    /** The frame is good until the next call. Bytes that were not kept are zeros. */
-    public Frame unpack(PacketBuffer parcel) {
-        return unpack(parcel, incoming);
+    /** The frame is valid until the next call. Bytes that were not stored are zeros. */
+    public Frame unpack(PacketBuffer packet) {
+        return unpack(packet, incoming);
     }
 
-    Frame unpack(PacketBuffer parcel, Frame into) {
-        into.moveTo(0, parcel.wireBytes, parcel.wireBytes).bytes().putBytes(0, parcel.bytes, 0, parcel.storedBytes);
-        headers.locate(into).rewrite(parcel.trafficClass, parcel.routers);
+    Frame unpack(PacketBuffer packet, Frame into) {
+        into.moveTo(0, packet.wireBytes, packet.wireBytes).bytes().putBytes(0, packet.bytes, 0, packet.storedBytes);
+        headers.locate(into).rewrite(packet.trafficClass, packet.routers);
         return into;
     }
 
-    public void recycle(PacketBuffer parcel) {
-        parcel.next = spare;
-        spare = parcel;
+    public void recycle(PacketBuffer packet) {
+        packet.next = spare;
+        spare = packet;
     }
 
     private PacketBuffer take(int storedBytes) {
-        PacketBuffer parcel = spare;
+        PacketBuffer packet = spare;
         int roomBytes = Math.max(storedBytes, HEADER_BYTES);
-        if (parcel == null) {
-            parcel = new PacketBuffer(roomBytes);
+        if (packet == null) {
+            packet = new PacketBuffer(roomBytes);
         } else {
-            spare = parcel.next;
+            spare = packet.next;
         }
-        if (parcel.bytes.length < storedBytes || parcel.bytes.length > Math.max(roomBytes, Frame.MAX_BYTES)) {
-            parcel.bytes = new byte[roomBytes];
+        if (packet.bytes.length < storedBytes || packet.bytes.length > Math.max(roomBytes, Frame.MAX_BYTES)) {
+            packet.bytes = new byte[roomBytes];
         }
-        parcel.storedBytes = storedBytes;
-        return parcel;
+        packet.storedBytes = storedBytes;
+        return packet;
     }
 }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import org.jspecify.annotations.Nullable;
 
-/** First in, first out. A parcel is in one line at a time, so the line needs no memory of its own. */
+/** A FIFO queue that is linked through its packets, so a packet can be in only one queue at a time. */
 public final class PacketQueue {
     private @Nullable PacketBuffer head;
     private @Nullable PacketBuffer tail;
@@ -22,15 +22,15 @@ public final class PacketQueue {
         return requireNonNull(head);
     }
 
-    public void add(PacketBuffer parcel) {
-        parcel.next = null;
+    public void add(PacketBuffer packet) {
+        packet.next = null;
         if (tail == null) {
-            head = parcel;
+            head = packet;
         } else {
-            tail.next = parcel;
+            tail.next = packet;
         }
-        tail = parcel;
-        bytes += parcel.wireBytes;
+        tail = packet;
+        bytes += packet.wireBytes;
     }
 
     public PacketBuffer remove() {
@@ -45,8 +45,8 @@ public final class PacketQueue {
 
     public long bytesFrom(int ingressPort) {
         long sum = 0;
-        for (PacketBuffer parcel = head; parcel != null; parcel = parcel.next) {
-            sum += parcel.ingressPort() == ingressPort ? parcel.wireBytes : 0;
+        for (PacketBuffer packet = head; packet != null; packet = packet.next) {
+            sum += packet.ingressPort() == ingressPort ? packet.wireBytes : 0;
         }
         return sum;
     }

@@ -9,11 +9,11 @@ import org.jroce.fabric.clock.Event;
 import org.jroce.fabric.clock.EventQueue;
 import org.jspecify.annotations.Nullable;
 
-/** One direction of a cable. It takes a frame's time to send one, and delivers its last bit after the delay. */
+/** One direction of a cable. A frame arrives after its serialization time and the propagation delay. */
 public final class Wire extends Event {
     private final EventQueue events;
     private final EventQueue farEvents;
-    private final PacketPool parcels;
+    private final PacketPool pool;
     private final double rateBps;
     private final double psPerByte;
     private final long delayPs;
@@ -29,14 +29,14 @@ public final class Wire extends Event {
     private long sentLineBytes;
 
     /** @param farEvents the clock at its receiving end */
-    public Wire(EventQueue events, EventQueue farEvents, PacketPool parcels, double rateBps, long delayNs) {
+    public Wire(EventQueue events, EventQueue farEvents, PacketPool pool, double rateBps, long delayNs) {
         this.farEvents = farEvents;
         this.events = events;
-        this.parcels = parcels;
+        this.pool = pool;
         this.rateBps = rateBps;
         this.psPerByte = 8e12 / rateBps;
         this.delayPs = EventQueue.toPs(delayNs);
-        this.receiver = parcels::recycle;
+        this.receiver = pool::recycle;
     }
 
     /**
@@ -97,37 +97,37 @@ public final class Wire extends Event {
     }
 
     /** It must be free. */
-    public void send(PacketBuffer parcel) {
-        int lineBytes = Frame.lineBytesOf(parcel.wireBytes);
+    public void send(PacketBuffer packet) {
+        int lineBytes = Frame.lineBytesOf(packet.wireBytes);
         sentLineBytes += lineBytes;
         freePs = events.nowPs() + (long) (lineBytes * psPerByte + 0.5);
         if (capture != null && !down) {
-            capture.record(parcel, events.nowPs());
+            capture.record(packet, events.nowPs());
         }
         if (down) {
-            lose(parcel, DropReason.LINK_DOWN);
-        } else if (dice != null && !parcel.isMacControl && dice.nextDouble() < lossRate) {
-            lose(parcel, DropReason.LINK_LOSS);
+            lose(packet, DropReason.LINK_DOWN);
+        } else if (dice != null && !packet.isMacControl && dice.nextDouble() < lossRate) {
+            lose(packet, DropReason.LINK_LOSS);
         } else {
-            parcel.arrivalPs = freePs + delayPs;
+            packet.arrivalPs = freePs + delayPs;
             if (inFlight.isEmpty()) {
-                farEvents.schedule(this, parcel.arrivalPs);
+                farEvents.schedule(this, packet.arrivalPs);
             }
-            inFlight.add(parcel);
+            inFlight.add(packet);
         }
     }
 
     @Override
     protected void fire() {
-        PacketBuffer parcel = inFlight.remove();
+        PacketBuffer packet = inFlight.remove();
         if (!inFlight.isEmpty()) {
             farEvents.schedule(this, inFlight.first().arrivalPs);
         }
-        receiver.accept(parcel);
+        receiver.accept(packet);
     }
 
-    private void lose(PacketBuffer parcel, DropReason reason) {
+    private void lose(PacketBuffer packet, DropReason reason) {
         drops.add(reason, 1);
-        parcels.recycle(parcel);
+        pool.recycle(packet);
     }
 }

@@ -1,6 +1,6 @@
 package org.jroce.fabric.clock;
 
-/** Something that happens at a time. It is in the queue at most once, and is used again and again. */
+/** Something that happens at a point in virtual time. An event is reused, and is queued at most once. */
 public abstract class Event {
     static final int NOT_SCHEDULED = -1;
 

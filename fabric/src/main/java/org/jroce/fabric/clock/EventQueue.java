@@ -5,15 +5,15 @@ import org.jroce.core.units.Time;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A clock, and what is due, in a heap with four children to a node. Events of one instant fire in no set order, but in
- * the same one on every run.
+ * A virtual clock and its pending events, in a heap with four children to a node. Events with the same time fire in an
+ * order that is unspecified, but the same on every run.
  */
 public final class EventQueue {
     public static final long PS_PER_NS = 1000;
 
     private static final int CHILDREN = 4;
 
-    /** If this is one node's clock: the queue in which the nodes take turns, and this one's turn. */
+    /** For the clock of one node: the queue in which the nodes take turns, and this node's event in that queue. */
     private final @Nullable EventQueue turns;
 
     private final @Nullable Event turn;
@@ -23,7 +23,7 @@ public final class EventQueue {
     private int size;
     private long nowPs;
 
-    /** The event that is firing stays at the top, since most schedule themselves again. This is for when. */
+    /** The firing event stays at the top of the heap, since most reschedule themselves. This is its next time. */
     private long againPs;
 
     private boolean firing;
@@ -72,7 +72,7 @@ public final class EventQueue {
         }
     }
 
-    /** A node's clock stands still between its turns. This must come before anything from outside makes it act. */
+    /** A node's clock stands still between its turns, so call this before acting on the node from outside. */
     public void catchUp() {
         nowPs = turns == null ? nowPs : Math.max(nowPs, turns.nowPs);
     }
@@ -131,7 +131,7 @@ public final class EventQueue {
             int earliest = first;
             long earliestPs = timesPs[first];
             for (int child = first + 1; child < Math.min(first + CHILDREN, size); child++) {
-                // All ones if the child is earlier. A branch here would be guessed wrong half of the time.
+                // The mask is all ones if the child is earlier. A branch here would be mispredicted half of the time.
                 long earlier = (timesPs[child] - earliestPs) >> (Long.SIZE - 1);
                 earliest += (child - earliest) & (int) earlier;
                 earliestPs += (timesPs[child] - earliestPs) & earlier;

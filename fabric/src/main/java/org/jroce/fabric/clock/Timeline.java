@@ -5,9 +5,9 @@ import java.util.List;
 import org.jroce.core.units.Time;
 
 /**
- * The clocks of a network, one for each host and switch. Nothing can reach a node faster than its shortest cable, so
- * the node whose turn it is may run ahead of the others by that delay. It then handles many frames while its state is
- * in the processor's cache. Only the order of events of one instant can change by that.
+ * The clocks of a network, one for each host and switch. Nothing can reach a node faster than the delay of its shortest
+ * cable, so a node may run ahead of the others by that delay. The node then handles many frames while its state is in
+ * the processor's cache. This can change only the order of events that have the same time.
  */
 public final class Timeline {
     /** No clock is ever further ahead of another. */
@@ -17,12 +17,12 @@ public final class Timeline {
     private final EventQueue turns = new EventQueue();
     private final List<EventQueue> clocks = new ArrayList<>();
 
-    /** Where all the clocks will meet next. */
+    /** The next time at which all the clocks will be equal. */
     private long meetingPs;
 
     private long endPs = Time.NEVER;
 
-    /** For what concerns more than one node. All clocks agree with it during its events, and between two runs. */
+    /** The clock for events that concern several nodes. All clocks equal it during its events, and between runs. */
     public EventQueue common() {
         return common;
     }
@@ -33,7 +33,7 @@ public final class Timeline {
         return turn.clock;
     }
 
-    /** Returns whether the clocks have met at this time or have ended, or false after so many turns. */
+    /** Returns true if all clocks have reached the time or the run has ended, and false if the turns ran out first. */
     public boolean runUntil(long untilPs, int maxTurns) {
         int taken = 0;
         do {

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.ToIntFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -18,10 +19,10 @@ import org.apache.commons.text.similarity.DamerauLevenshteinDistance;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A value, a list or a mapping. Immutable.
+ * One node of a YAML document: a value, a list or a mapping. Immutable.
  *
  * @param origin such as {@code incast.yaml:7}
- * @param key the whole way to it, such as {@code traffic.0.size}
+ * @param key the path from the root, such as {@code traffic.0.size}
  * @param scalar null for a list or a mapping
  * @param items null unless it is a list
  */
@@ -57,7 +58,7 @@ public record Entry(
         return Stream.of(words).anyMatch(word -> word.equalsIgnoreCase(scalar));
     }
 
-    /** A single thing counts as a list of one, and nothing as an empty one. */
+    /** A single value counts as a list of one, and an empty value as an empty list. */
     public List<Entry> asList() {
         return items != null ? items : is("") ? List.of() : List.of(this);
     }
@@ -70,7 +71,7 @@ public record Entry(
         return fields;
     }
 
-    /** Refuses any other key. */
+    /** Throws if the mapping has a key that is not one of these. */
     public Entry allowing(List<String> keys) {
         asMapping().forEach((name, field) -> {
             if (!keys.contains(name)) {
@@ -93,16 +94,30 @@ public record Entry(
         return Optional.ofNullable(asMapping().get(name));
     }
 
+    public boolean has(String name) {
+        return asMapping().containsKey(name);
+    }
+
+    /** Reads the value of an optional key, or returns the default if the key is missing. */
+    public <T> T read(String name, Function<Entry, T> reader, T otherwise) {
+        return find(name).map(reader).orElse(otherwise);
+    }
+
     public Entry get(String name) {
         return find(name).orElseThrow(() -> refuse("lacks the key '" + name + "'"));
     }
 
-    /** An empty mapping if it is missing. */
+    /** Returns the items under an optional key. */
+    public List<Entry> listOf(String name) {
+        return read(name, Entry::asList, List.of());
+    }
+
+    /** Returns an empty mapping if the key is missing. */
     public Entry section(String name) {
         return find(name).orElseGet(() -> emptyMapping(origin, keyOf(name)));
     }
 
-    /** The other's keys win, at every depth. */
+    /** Merges two mappings at every depth. Where both have a key, the other's value is taken. */
     public Entry mergedWith(Entry other) {
         if (!isMapping() || !other.isMapping()) {
             return other;
@@ -169,7 +184,7 @@ public record Entry(
     }
 
     public ScenarioError refuse(String problem) {
-        return new ScenarioError(describe(problem), false);
+        return new ScenarioError(describe(problem));
     }
 
     public ScenarioError conflict(String problem) {
@@ -180,7 +195,7 @@ public record Entry(
         return origin + ": " + (key.isEmpty() ? "the scenario " : printable(key, 4 * LONGEST_QUOTE) + ": ") + problem;
     }
 
-    /** Ends a message with the nearest of the allowed words, if one is near, and with all of them. */
+    /** Returns the end of an error message: the most similar allowed word, if there is one, and then all of them. */
     public static String choices(String given, Collection<String> allowed) {
         String wanted = StringUtils.left(given, LONGEST_QUOTE).toLowerCase(Locale.ROOT);
         ToIntFunction<String> distance =
@@ -201,14 +216,14 @@ public record Entry(
         return "'" + printable(text, LONGEST_QUOTE) + "'";
     }
 
-    /** Characters that cannot be seen are spelled out, which also keeps them from steering a terminal. */
+    /** Writes invisible characters as code points, which also keeps escape sequences from reaching a terminal. */
     static String printable(String text, int longest) {
         return Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Z}&&[^ ]]")
                 .matcher(StringUtils.abbreviate(text, longest))
                 .replaceAll(found -> String.format("<U+%04X>", found.group().codePointAt(0)));
     }
 
-    /** As it could be written on one line. */
+    /** Returns the entry as one line of YAML. */
     @Override
     public String toString() {
         if (scalar != null) {

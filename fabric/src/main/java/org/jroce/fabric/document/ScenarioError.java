@@ -4,12 +4,16 @@ package org.jroce.fabric.document;
 public final class ScenarioError extends IllegalArgumentException {
     private final boolean conflict;
 
+    ScenarioError(String message) {
+        this(message, false);
+    }
+
     ScenarioError(String message, boolean conflict) {
         super(message);
         this.conflict = conflict;
     }
 
-    /** Whether each value is good, and only their combination is not. A sweep passes over those. */
+    /** Whether each value is valid and only their combination is not. A sweep skips such points. */
     public boolean isConflict() {
         return conflict;
     }

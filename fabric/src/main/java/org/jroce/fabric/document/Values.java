@@ -10,7 +10,7 @@ import org.jroce.core.units.Units;
 
 /** Reads an entry as a quantity, a choice or a name, and refuses it with what is allowed. */
 public final class Values {
-    /** Picoseconds in a long would last for a hundred days. */
+    /** This keeps times far from overflow: a long holds about a hundred days in picoseconds. */
     public static final long MAX_TIME_NS = 3600 * Time.SECOND_NS;
 
     private static final int LONGEST_NAME = 80;
@@ -33,10 +33,8 @@ public final class Values {
             throw entry.refuse(Entry.quote(entry.text()) + " is not a size in bytes, such as 80KB, 64KiB or 12MB");
         }
         long bytes = read(entry, Units::parseBytes);
-        require(
-                entry,
-                bytes >= min && bytes <= max,
-                "from " + Units.formatBytes(min) + " to " + Units.formatBytes(max));
+        String range = "from " + Units.formatBytes(min) + " to " + Units.formatBytes(max);
+        require(entry, bytes >= min && bytes <= max, range);
         return bytes;
     }
 
@@ -46,7 +44,7 @@ public final class Values {
         return ns;
     }
 
-    /** From 0 to 1. A bare 1 is refused, since switches' own settings would mean 1% by it. */
+    /** Reads a fraction from 0 to 1. A bare 1 is refused, because in a switch's own settings it would mean 1%. */
     public static double share(Entry entry) {
         String text = entry.text();
         if (text.matches("[1-9]\\d*")) {
@@ -70,10 +68,8 @@ public final class Values {
 
     public static long number(Entry entry, long min, long max) {
         String text = entry.text();
-        require(
-                entry,
-                text.matches("\\d{1,18}") && Long.parseLong(text) >= min && Long.parseLong(text) <= max,
-                "a whole number from " + min + " to " + max);
+        boolean isInRange = text.matches("\\d{1,18}") && Long.parseLong(text) >= min && Long.parseLong(text) <= max;
+        require(entry, isInRange, "a whole number from " + min + " to " + max);
         return Long.parseLong(text);
     }
 
@@ -81,8 +77,12 @@ public final class Values {
         return entry.is("false", "off", "no", "none", "never");
     }
 
+    public static boolean isOn(Entry entry) {
+        return entry.is("true", "on", "yes");
+    }
+
     public static boolean onOrOff(Entry entry) {
-        require(entry, isOff(entry) || entry.is("true", "on", "yes"), "true or false");
+        require(entry, isOff(entry) || isOn(entry), "true or false");
         return !isOff(entry);
     }
 

@@ -47,18 +47,18 @@ public final class YamlReader {
 
     public static Entry read(Path file) {
         if (Files.isDirectory(file)) {
-            throw new ScenarioError(file + " is a folder, not a scenario", false);
+            throw new ScenarioError(file + " is a folder, not a scenario");
         }
         try (InputStream in = new FileInputStream(file.toFile())) {
             return read(file.toString(), in.readNBytes(MAX_BYTES + 1));
         } catch (IOException e) {
-            throw new ScenarioError("cannot read " + e.getMessage(), false);
+            throw new ScenarioError("cannot read " + e.getMessage());
         }
     }
 
     public static Entry read(String source, byte[] bytes) {
         if (bytes.length > MAX_BYTES) {
-            throw new ScenarioError(source + ": a scenario may have at most " + (MAX_BYTES >> 20) + " MiB", false);
+            throw new ScenarioError(source + ": a scenario may have at most " + (MAX_BYTES >> 20) + " MiB");
         }
         return new YamlReader(source, true).read(new UnicodeReader(new ByteArrayInputStream(bytes)));
     }
@@ -84,19 +84,16 @@ public final class YamlReader {
                     : " (" + e.getContext() + " from line "
                             + (e.getContextMark().getLine() + 1) + ")";
             throw new ScenarioError(
-                    origin(e.getProblemMark()) + ": not valid YAML: " + Entry.printable(e.getProblem(), 200) + context,
-                    false);
+                    origin(e.getProblemMark()) + ": not valid YAML: " + Entry.printable(e.getProblem(), 200) + context);
         } catch (ReaderException e) {
-            throw new ScenarioError(
-                    String.format(
-                            "%s: character %d is U+%04X, which YAML does not allow. Save it as UTF-8 text",
-                            source, e.getPosition() + 1, e.getCodePoint()),
-                    false);
+            throw new ScenarioError(String.format(
+                    "%s: character %d is U+%04X, which YAML does not allow. Save it as UTF-8 text",
+                    source, e.getPosition() + 1, e.getCodePoint()));
         } catch (YAMLException e) {
             String problem = e.getCause() instanceof CharacterCodingException
                     ? "it is not UTF-8 or UTF-16 text. Save it as UTF-8"
                     : e.getMessage();
-            throw new ScenarioError(source + ": " + problem, false);
+            throw new ScenarioError(source + ": " + problem);
         }
     }
 
@@ -104,19 +101,14 @@ public final class YamlReader {
     private Entry convert(Node node, Node place, String key, int depth) {
         String origin = origin(place.getStartMark());
         if (++entries > MAX_ENTRIES || depth > MAX_DEPTH) {
-            throw new ScenarioError(
-                    origin + ": with its aliases a scenario may have at most " + MAX_ENTRIES + " entries, nested "
-                            + MAX_DEPTH + " deep",
-                    false);
+            throw new ScenarioError(origin + ": with its aliases a scenario may have at most " + MAX_ENTRIES
+                    + " entries, nested " + MAX_DEPTH + " deep");
         }
         String prefix = key.isEmpty() ? "" : key + ".";
         if (node instanceof ScalarNode scalar) {
-            return new Entry(
-                    origin,
-                    key,
-                    node.getTag().equals(Tag.NULL) ? "" : scalar.getValue().strip(),
-                    null,
-                    Map.of());
+            String text =
+                    node.getTag().equals(Tag.NULL) ? "" : scalar.getValue().strip();
+            return new Entry(origin, key, text, null, Map.of());
         }
         if (node instanceof SequenceNode sequence) {
             List<Entry> items = new ArrayList<>();
@@ -132,7 +124,7 @@ public final class YamlReader {
         for (NodeTuple tuple : mapping.getValue()) {
             Node keyNode = tuple.getKeyNode();
             if (!(keyNode instanceof ScalarNode name)) {
-                throw new ScenarioError(origin(keyNode.getStartMark()) + ": a key must be a plain name", false);
+                throw new ScenarioError(origin(keyNode.getStartMark()) + ": a key must be a plain name");
             }
             Entry field = convert(tuple.getValueNode(), keyNode, prefix + name.getValue(), depth + 1);
             if (keyNode.getTag().equals(Tag.MERGE)) {

@@ -12,9 +12,9 @@ import org.jroce.fabric.cable.Wire;
 import org.jroce.fabric.clock.EventQueue;
 import org.jspecify.annotations.Nullable;
 
-/** The engine's link in a simulation. It takes a frame only when the wire is free, so the wire sets the pace. */
+/** The engine's link in a simulation. It accepts a frame only when the wire is free, which limits the send rate. */
 final class CableLink implements Link {
-    private final PacketPool parcels;
+    private final PacketPool pool;
     private final Wire wire;
     private final ReceiveBuffer buffer;
     private final PauseFrame pause = new PauseFrame();
@@ -22,50 +22,50 @@ final class CableLink implements Link {
     private long pauseFramesSent;
     private long firstPauseNs = Time.NEVER;
 
-    CableLink(PacketPool parcels, Wire wire, ReceiveBuffer buffer) {
-        this.parcels = parcels;
+    CableLink(PacketPool pool, Wire wire, ReceiveBuffer buffer) {
+        this.pool = pool;
         this.wire = wire;
         this.buffer = buffer;
     }
 
-    /** The engine must run before the next one comes. */
-    void offer(PacketBuffer parcel) {
-        arrived = parcel;
+    /** Only one packet is held, so the engine must run before the next call. */
+    void offer(PacketBuffer packet) {
+        arrived = packet;
     }
 
     long firstPauseNs() {
         return firstPauseNs;
     }
 
-    /** Not counting those that only resume. */
+    /** Frames that only resume are not counted. */
     long pauseFramesSent() {
         return pauseFramesSent;
     }
 
     @Override
     public int receive(Consumer<Frame> handler, int maxFrames) {
-        PacketBuffer parcel = arrived;
-        if (parcel == null) {
+        PacketBuffer packet = arrived;
+        if (packet == null) {
             return 0;
         }
         arrived = null;
-        handler.accept(parcels.unpack(parcel));
-        parcels.recycle(parcel);
+        handler.accept(pool.unpack(packet));
+        pool.recycle(packet);
         return 1;
     }
 
     @Override
     public @Nullable Frame claim() {
-        return wire.isFree() ? parcels.room() : null;
+        return wire.isFree() ? pool.room() : null;
     }
 
     @Override
     public void commit(Frame frame) {
-        PacketBuffer parcel = parcels.pack(frame);
-        if (parcel.isMacControl() && pause.parse(frame)) {
+        PacketBuffer packet = pool.pack(frame);
+        if (packet.isMacControl() && pause.parse(frame)) {
             pauseFramesSent += pause.quanta(Integer.numberOfTrailingZeros(pause.priorities())) > 0 ? 1 : 0;
         }
-        wire.send(parcel);
+        wire.send(packet);
         if (pauseFramesSent > 0 && firstPauseNs == Time.NEVER) {
             firstPauseNs = wire.freePs() / EventQueue.PS_PER_NS;
         }

@@ -57,15 +57,15 @@ public final class Host extends Event {
             Wire wire,
             long delayNs,
             EventQueue events,
-            PacketPool parcels,
+            PacketPool pool,
             RandomGenerator random) {
         this.number = number;
         this.settings = settings;
         this.events = events;
         this.wire = wire;
         long headroomBytes = Wire.headroomBytes(wire.rateBps(), delayNs, Frame.MAX_BYTES);
-        this.buffer = new ReceiveBuffer(events, parcels, settings, headroomBytes, this::deliver);
-        this.link = new CableLink(parcels, wire, buffer);
+        this.buffer = new ReceiveBuffer(events, pool, settings, headroomBytes, this::deliver);
+        this.link = new CableLink(pool, wire, buffer);
         // A paced packet may find the wire taken by another, and the pacer makes up for that much.
         long frameNs = (long) Math.ceil(8e9 * (settings.pathMtuBytes() + Frame.MAX_OVERHEAD_BYTES) / wire.rateBps());
         this.engine = new Engine(
@@ -84,10 +84,10 @@ public final class Host extends Event {
     }
 
     /** Takes a frame from the cable. The port itself heeds a pause frame, even if the host has stalled. */
-    public void receive(PacketBuffer parcel) {
-        if (parcel.isMacControl()) {
-            deliver(parcel);
-        } else if (buffer.hold(parcel)) {
+    public void receive(PacketBuffer packet) {
+        if (packet.isMacControl()) {
+            deliver(packet);
+        } else if (buffer.hold(packet)) {
             fire();
         }
     }
@@ -98,8 +98,8 @@ public final class Host extends Event {
         fire();
     }
 
-    private void deliver(PacketBuffer parcel) {
-        link.offer(parcel);
+    private void deliver(PacketBuffer packet) {
+        link.offer(packet);
         fire();
     }
 

@@ -14,11 +14,11 @@ import org.jroce.fabric.clock.EventQueue;
 /** Where frames wait in a NIC whose host is slow or has stalled. A healthy host takes each at once. */
 final class ReceiveBuffer extends Event {
     private final EventQueue events;
-    private final PacketPool parcels;
+    private final PacketPool pool;
     private final HostSettings settings;
     private final long headroomBytes;
     private final Consumer<PacketBuffer> host;
-    private final PacketQueue line = new PacketQueue();
+    private final PacketQueue packets = new PacketQueue();
     private final Drops drops = new Drops();
     private int stalls;
     private boolean backlogged;
@@ -26,12 +26,12 @@ final class ReceiveBuffer extends Event {
 
     ReceiveBuffer(
             EventQueue events,
-            PacketPool parcels,
+            PacketPool pool,
             HostSettings settings,
             long headroomBytes,
             Consumer<PacketBuffer> host) {
         this.events = events;
-        this.parcels = parcels;
+        this.pool = pool;
         this.settings = settings;
         this.headroomBytes = headroomBytes;
         this.host = host;
@@ -41,7 +41,7 @@ final class ReceiveBuffer extends Event {
         return drops;
     }
 
-    /** From half full down to a quarter, and throughout a stall. */
+    /** True during a stall, and from when the buffer is half full until it has drained to a quarter. */
     boolean isBacklogged() {
         return backlogged || stalls > 0;
     }
@@ -52,19 +52,19 @@ final class ReceiveBuffer extends Event {
     }
 
     /** Returns false if the frame has gone straight to the host. */
-    boolean hold(PacketBuffer parcel) {
-        if (stalls == 0 && line.isEmpty() && nextPs <= events.nowPs()) {
-            deliver(parcel);
+    boolean hold(PacketBuffer packet) {
+        if (stalls == 0 && packets.isEmpty() && nextPs <= events.nowPs()) {
+            deliver(packet);
             return false;
         }
-        int priority = parcel.vlanPriority() == PacketBuffer.UNTAGGED ? parcel.dscp() >> 3 : parcel.vlanPriority();
+        int priority = packet.vlanPriority() == PacketBuffer.UNTAGGED ? packet.dscp() >> 3 : packet.vlanPriority();
         boolean lossless = (settings.pfcPriorities() >> priority & 1) != 0;
-        if (line.bytes() + parcel.wireBytes() > settings.receiveBufferBytes() + (lossless ? headroomBytes : 0)) {
+        if (packets.bytes() + packet.wireBytes() > settings.receiveBufferBytes() + (lossless ? headroomBytes : 0)) {
             drops.add(DropReason.NIC_FULL, 1);
-            parcels.recycle(parcel);
+            pool.recycle(packet);
         } else {
-            line.add(parcel);
-            backlogged |= line.bytes() > settings.receiveBufferBytes() / 2;
+            packets.add(packet);
+            backlogged |= packets.bytes() > settings.receiveBufferBytes() / 2;
             scheduleNext();
         }
         return true;
@@ -72,18 +72,18 @@ final class ReceiveBuffer extends Event {
 
     @Override
     protected void fire() {
-        PacketBuffer parcel = line.remove();
-        backlogged &= line.bytes() > settings.receiveBufferBytes() / 4;
-        deliver(parcel);
+        PacketBuffer packet = packets.remove();
+        backlogged &= packets.bytes() > settings.receiveBufferBytes() / 4;
+        deliver(packet);
         scheduleNext();
     }
 
-    private void deliver(PacketBuffer parcel) {
-        nextPs = events.nowPs() + (long) (8e12 * Frame.lineBytesOf(parcel.wireBytes()) / settings.receiveBps());
-        host.accept(parcel);
+    private void deliver(PacketBuffer packet) {
+        nextPs = events.nowPs() + (long) (8e12 * Frame.lineBytesOf(packet.wireBytes()) / settings.receiveBps());
+        host.accept(packet);
     }
 
     private void scheduleNext() {
-        events.schedule(this, stalls > 0 || line.isEmpty() ? Time.NEVER : nextPs);
+        events.schedule(this, stalls > 0 || packets.isEmpty() ? Time.NEVER : nextPs);
     }
 }

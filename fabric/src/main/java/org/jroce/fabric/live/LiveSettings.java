@@ -13,7 +13,7 @@ import org.jroce.linux.packet.PromiscuousPort;
 
 /** The ports of a switch between real interfaces. */
 public record LiveSettings(List<HostInterface> interfaces, double rateBps, SwitchSettings settings) {
-    /** The depths of a queue as the time that it takes to drain, so that they suit any rate. */
+    /** Queue depths are given as the seconds that they take to drain, so that they suit any rate. */
     private static final double KMIN_S = 0.004;
 
     private static final double KMAX_S = 0.032;
@@ -34,15 +34,15 @@ public record LiveSettings(List<HostInterface> interfaces, double rateBps, Switc
         for (Map.Entry<String, Entry> change : changes.entrySet()) {
             settings = settings.with(change.getKey().replaceFirst("^switch\\.", ""), change.getValue());
         }
-        List<SwitchReader.Socket> sockets = interfaces.stream()
-                .map(each -> new SwitchReader.Socket(each.name(), rateBps, 0))
+        List<SwitchReader.PortSpec> specs = interfaces.stream()
+                .map(each -> new SwitchReader.PortSpec(each.name(), rateBps, 0))
                 .toList();
         SwitchReader.requireEachToMatch(
                 settings.section("ports"),
-                sockets.stream().map(SwitchReader.Socket::name).toList(),
+                specs.stream().map(SwitchReader.PortSpec::name).toList(),
                 "port");
         return new LiveSettings(
-                interfaces, rateBps, new SwitchReader(settings, Frame.MAX_BYTES).read("the switch", sockets));
+                interfaces, rateBps, new SwitchReader(settings, Frame.MAX_BYTES).read("the switch", specs));
     }
 
     private static Entry defaults(double rateBps) {

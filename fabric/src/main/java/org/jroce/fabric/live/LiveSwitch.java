@@ -52,7 +52,7 @@ public final class LiveSwitch implements AutoCloseable {
 
     private final long startNs = System.nanoTime();
     private final EventQueue events = new EventQueue();
-    private final PacketPool parcels = PacketPool.ofWholeFrames(PromiscuousPort.MAX_FRAME_BYTES);
+    private final PacketPool pool = PacketPool.ofWholeFrames(PromiscuousPort.MAX_FRAME_BYTES);
     private final Switch fabric;
     private final List<PromiscuousPort> sockets = new ArrayList<>();
     private final List<Consumer<Frame>> handlers = new ArrayList<>();
@@ -65,7 +65,7 @@ public final class LiveSwitch implements AutoCloseable {
     /** @throws LinuxException with {@link Errno#EPERM} if the process lacks CAP_NET_RAW */
     public LiveSwitch(LiveSettings live, List<Fault> faults) {
         this.injector = faults.isEmpty() ? null : new FaultInjector(faults);
-        this.fabric = new Switch("switch", live.settings().bufferBytes(), events, parcels, new SplittableRandom());
+        this.fabric = new Switch("switch", live.settings().bufferBytes(), events, pool, new SplittableRandom());
         try {
             for (HostInterface each : live.interfaces()) {
                 addPort(each, live.rateBps(), live.settings().ports().get(sockets.size()));
@@ -80,16 +80,16 @@ public final class LiveSwitch implements AutoCloseable {
     private void addPort(HostInterface hostInterface, double rateBps, PortSettings settings) {
         PromiscuousPort socket = new PromiscuousPort(hostInterface);
         sockets.add(socket);
-        Wire wire = new Wire(events, events, parcels, rateBps, 0);
+        Wire wire = new Wire(events, events, pool, rateBps, 0);
         // The peer counts a pause in bit times of the real link, whatever rate this port is held to.
         double speedBps = hostInterface.speedBps() > 0 ? hostInterface.speedBps() : USUAL_SPEED_BPS;
         SwitchPort port =
                 fabric.addPort(hostInterface.name(), settings, wire, new PauseRequests(hostInterface.mac(), speedBps));
-        wire.connectTo(parcel -> {
-            if (!socket.send(parcels.unpack(parcel), parcel.unfinishedWork())) {
-                port.countDrops(port.classify(parcel), DropReason.INTERFACE_REFUSED, 1);
+        wire.connectTo(packet -> {
+            if (!socket.send(pool.unpack(packet), packet.unfinishedWork())) {
+                port.countDrops(port.classify(packet), DropReason.INTERFACE_REFUSED, 1);
             }
-            parcels.recycle(parcel);
+            pool.recycle(packet);
         });
         handlers.add(frame -> onFrame(frame, port, socket.unfinishedWork()));
         IntStream.range(0, TrafficClass.PRIORITIES)
@@ -125,7 +125,7 @@ public final class LiveSwitch implements AutoCloseable {
         }
         Ethernet ethernet = headers.locate(frame).ethernet();
         if (ethernet.type() == Ethernet.TYPE_MAC_CONTROL) {
-            in.onMacControl(parcels.pack(frame));
+            in.onMacControl(pool.pack(frame));
             return;
         }
         addresses.learn(ethernet.sourceBits(), in.number());
@@ -165,9 +165,9 @@ public final class LiveSwitch implements AutoCloseable {
         int known = addresses.portOf(headers.locate(frame).ethernet().destinationBits());
         for (int out = 0; out < sockets.size(); out++) {
             if (out != in.number() && (out == known || known == MacTable.UNKNOWN)) {
-                PacketBuffer parcel = parcels.pack(frame);
-                parcel.unfinishedWork(unfinishedWork);
-                fabric.forward(parcel, in, fabric.ports().get(out));
+                PacketBuffer packet = pool.pack(frame);
+                packet.unfinishedWork(unfinishedWork);
+                fabric.forward(packet, in, fabric.ports().get(out));
             }
         }
     }

@@ -2,7 +2,7 @@ package org.jroce.fabric.live;
 
 import org.agrona.collections.Long2LongHashMap;
 
-/** Which port each address was last heard on. */
+/** The port on which each source MAC address was last seen. */
 final class MacTable {
     static final int UNKNOWN = -1;
 
@@ -13,7 +13,7 @@ final class MacTable {
 
     void learn(long source, int port) {
         if (ports.size() == MAX_ADDRESSES && !ports.containsKey(source)) {
-            ports.clear(); // Those that are still there will be heard again.
+            ports.clear(); // Hosts that are still there will be learned again from their next frames.
         }
         if ((source & GROUP_BIT) == 0) {
             ports.put(source, port);

@@ -9,6 +9,7 @@ import java.util.SplittableRandom;
 import java.util.function.IntPredicate;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jroce.cc.PauseRequests;
 import org.jroce.core.address.MacAddress;
 import org.jroce.fabric.cable.PacketPool;
@@ -32,11 +33,11 @@ public final class Network {
     private final Topology topology;
     private final Timeline timeline = new Timeline();
     private final List<EventQueue> clocks = new ArrayList<>();
-    private final PacketPool parcels = PacketPool.ofHeadersOnly();
+    private final PacketPool pool = PacketPool.ofHeadersOnly();
     private final List<Host> hosts = new ArrayList<>();
     private final List<Switch> switches = new ArrayList<>();
     private final List<Router> routers = new ArrayList<>();
-    private final List<Outlet> outlets = new ArrayList<>();
+    private final List<DirectedLink> links = new ArrayList<>();
     private final Map<SwitchPort, SwitchPort> peers = new HashMap<>();
 
     /** Two for each cable: from its first end, and then from its second. */
@@ -48,22 +49,22 @@ public final class Network {
      * @param name such as {@code leaf0>spine1/2}
      * @param pausedNs by priority: how long its far end has paused it, in all
      */
-    public record Outlet(String name, int from, int to, Wire wire, IntToLongFunction pausedNs) {}
+    public record DirectedLink(String name, int from, int to, Wire wire, IntToLongFunction pausedNs) {}
 
     public Network(Scenario scenario, SplittableRandom random) {
         this.topology = scenario.topology();
-        List<List<Topology.End>> ends = topology.ends();
-        for (List<Topology.End> own : ends) {
+        List<List<Topology.CableEnd>> ends = topology.ends();
+        for (List<Topology.CableEnd> own : ends) {
             clocks.add(timeline.addClock(own.stream()
                     .mapToLong(end -> topology.cables().get(end.cable()).delayNs())
                     .min()
                     .orElse(0)));
         }
         for (Topology.Cable cable : topology.cables()) {
-            wires.add(
-                    new Wire(clocks.get(cable.a()), clocks.get(cable.b()), parcels, cable.rateBps(), cable.delayNs()));
-            wires.add(
-                    new Wire(clocks.get(cable.b()), clocks.get(cable.a()), parcels, cable.rateBps(), cable.delayNs()));
+            EventQueue clockA = clocks.get(cable.a());
+            EventQueue clockB = clocks.get(cable.b());
+            wires.add(new Wire(clockA, clockB, pool, cable.rateBps(), cable.delayNs()));
+            wires.add(new Wire(clockB, clockA, pool, cable.rateBps(), cable.delayNs()));
         }
         for (int node = 0; node < topology.hosts(); node++) {
             addHost(node, scenario.hosts().get(node), ends.get(node).get(0), random.split());
@@ -82,25 +83,25 @@ public final class Network {
         route(cable -> true);
     }
 
-    private void addHost(int node, HostSettings settings, Topology.End end, SplittableRandom random) {
+    private void addHost(int node, HostSettings settings, Topology.CableEnd end, SplittableRandom random) {
         Wire out = wire(end.cable(), node);
         long delayNs = topology.cables().get(end.cable()).delayNs();
-        Host host = new Host(node, settings, out, delayNs, clocks.get(node), parcels, random);
+        Host host = new Host(node, settings, out, delayNs, clocks.get(node), pool, random);
         wire(end.cable(), end.peer()).connectTo(host::receive);
         hosts.add(host);
-        outlets.add(new Outlet(host.name() + ">" + end.name(), node, end.peer(), out, host::pausedNs));
+        links.add(new DirectedLink(host.name() + ">" + end.name(), node, end.peer(), out, host::pausedNs));
     }
 
-    private Switch addSwitch(int node, SwitchSettings settings, List<Topology.End> ends, SplittableRandom random) {
-        Switch added = new Switch(topology.nameOf(node), settings.bufferBytes(), clocks.get(node), parcels, random);
+    private Switch addSwitch(int node, SwitchSettings settings, List<Topology.CableEnd> ends, SplittableRandom random) {
+        Switch added = new Switch(topology.nameOf(node), settings.bufferBytes(), clocks.get(node), pool, random);
         Router router = new Router(added, random.nextLong());
         MacAddress mac = new MacAddress(FIRST_SWITCH_MAC + switches.size());
-        for (Topology.End end : ends) {
+        for (Topology.CableEnd end : ends) {
             Wire out = wire(end.cable(), node);
             PortSettings own = settings.ports().get(added.ports().size());
             SwitchPort port = added.addPort(end.name(), own, out, new PauseRequests(mac, out.rateBps()));
-            wire(end.cable(), end.peer()).connectTo(parcel -> router.receive(parcel, port));
-            outlets.add(new Outlet(port.toString(), node, end.peer(), out, port::pausedNs));
+            wire(end.cable(), end.peer()).connectTo(packet -> router.receive(packet, port));
+            links.add(new DirectedLink(port.toString(), node, end.peer(), out, port::pausedNs));
         }
         switches.add(added);
         routers.add(router);
@@ -134,13 +135,13 @@ public final class Network {
         return timeline;
     }
 
-    /** The clock that all share. */
+    /** The clock that all nodes share. */
     public EventQueue events() {
         return timeline.common();
     }
 
-    public PacketPool parcels() {
-        return parcels;
+    public PacketPool pool() {
+        return pool;
     }
 
     public List<Host> hosts() {
@@ -151,12 +152,16 @@ public final class Network {
         return switches;
     }
 
+    public Stream<SwitchPort> ports() {
+        return switches.stream().flatMap(each -> each.ports().stream());
+    }
+
     public List<Router> routers() {
         return routers;
     }
 
-    /** Those of the hosts come first. */
-    public List<Outlet> outlets() {
-        return outlets;
+    /** The links that leave hosts come first. */
+    public List<DirectedLink> links() {
+        return links;
     }
 }

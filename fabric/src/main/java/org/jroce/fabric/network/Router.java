@@ -10,11 +10,11 @@ import org.jroce.fabric.host.Host;
 import org.jroce.fabric.switching.Switch;
 import org.jroce.fabric.switching.SwitchPort;
 
-/** Chooses a frame's way out of a simulated switch, by its destination and, among equal ways, by its five-tuple. */
+/** Chooses the egress port of a simulated switch by destination, and among equal paths by the five-tuple (ECMP). */
 public final class Router {
     private final Switch owner;
 
-    /** Each switch has its own, or flows that met at one tier would meet at the next too. */
+    /** Each switch hashes differently. Otherwise flows that share a link at one tier would share one at the next. */
     private final long salt;
 
     private int[][] portsByHost = {};
@@ -28,18 +28,18 @@ public final class Router {
         this.portsByHost = portsByHost;
     }
 
-    void receive(PacketBuffer parcel, SwitchPort in) {
-        if (parcel.isMacControl()) {
-            in.onMacControl(parcel);
+    void receive(PacketBuffer packet, SwitchPort in) {
+        if (packet.isMacControl()) {
+            in.onMacControl(packet);
             return;
         }
-        int[] ways = portsByHost[Host.numberOf(parcel.ipv4Destination())];
+        int[] ways = portsByHost[Host.numberOf(packet.ipv4Destination())];
         if (ways.length == 0) {
-            owner.refuse(parcel, in, DropReason.NO_ROUTE);
-        } else if (!parcel.survivesHop()) {
-            owner.refuse(parcel, in, DropReason.TTL_EXPIRED);
+            owner.refuse(packet, in, DropReason.NO_ROUTE);
+        } else if (!packet.survivesHop()) {
+            owner.refuse(packet, in, DropReason.TTL_EXPIRED);
         } else {
-            owner.forward(parcel, in, owner.ports().get(ways[choose(parcel.fiveTupleHash(), salt, ways.length)]));
+            owner.forward(packet, in, owner.ports().get(ways[choose(packet.fiveTupleHash(), salt, ways.length)]));
         }
     }
 

@@ -1,7 +1,6 @@
 package org.jroce.fabric.report;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -10,10 +9,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
-import org.jroce.fabric.study.StudyResult;
+import org.jroce.fabric.run.StudyResult;
 import org.jroce.report.Json;
 import org.jroce.report.Plot;
 
@@ -21,7 +19,7 @@ import org.jroce.report.Plot;
 public final class Csv {
     private Csv() {}
 
-    /** By file name. */
+    /** Returns the text of each file, by file name. */
     public static Map<String, String> of(StudyResult study) {
         Map<String, String> files = new LinkedHashMap<>();
         files.put("tenants.csv", byCase(study, each -> each.result().tenants()));
@@ -30,9 +28,7 @@ public final class Csv {
         files.put("links.csv", byCase(study, each -> each.result().links()));
         files.put("timeline.csv", byCase(study, each -> samples(each.outcome().plots())));
         if (study.sweep() != null) {
-            files.put(
-                    "sweep.csv",
-                    print(study.sweep().points().stream().map(Json::treeOf).toList()));
+            files.put("sweep.csv", print(study.sweep().points().stream().map(Json::treeOf)));
         }
         return files;
     }
@@ -43,15 +39,13 @@ public final class Csv {
         List<Sample> samples = new ArrayList<>();
         for (Plot plot : plots) {
             for (Plot.Line line : plot.lines()) {
-                IntStream.range(0, line.values().size())
-                        .filter(step -> !line.values().get(step).isNaN())
-                        .mapToObj(step -> new Sample(
-                                plot.title(),
-                                line.name(),
-                                (step + 1) * plot.stepUs(),
-                                line.values().get(step),
-                                plot.unit()))
-                        .forEach(samples::add);
+                for (int step = 0; step < line.values().size(); step++) {
+                    float value = line.values().get(step);
+                    if (!Float.isNaN(value)) {
+                        samples.add(
+                                new Sample(plot.title(), line.name(), (step + 1) * plot.stepUs(), value, plot.unit()));
+                    }
+                }
             }
         }
         return samples;
@@ -60,17 +54,12 @@ public final class Csv {
     private static String byCase(StudyResult study, Function<StudyResult.Case, List<? extends Record>> rows) {
         return print(study.cases().stream()
                 .flatMap(each -> rows.apply(each).stream()
-                        .map(row -> JsonNodeFactory.instance
-                                .objectNode()
-                                .put("case", each.variant().name())
-                                .<ObjectNode>setAll(Json.treeOf(row))))
-                .toList());
+                        .map(row -> StudyJson.objectFor(each).<ObjectNode>setAll(Json.treeOf(row)))));
     }
 
-    private static String print(List<ObjectNode> trees) {
-        List<Map<String, String>> rows = trees.stream()
-                .map(tree -> flatten("", tree, new LinkedHashMap<>()))
-                .toList();
+    private static String print(Stream<ObjectNode> trees) {
+        List<Map<String, String>> rows =
+                trees.map(tree -> flatten("", tree, new LinkedHashMap<>())).toList();
         List<String> columns =
                 rows.stream().flatMap(row -> row.keySet().stream()).distinct().toList();
         return Stream.concat(
@@ -94,7 +83,7 @@ public final class Csv {
         return row;
     }
 
-    /** A spreadsheet would run a name that starts like a formula. */
+    /** A spreadsheet would evaluate a name that starts like a formula, so such a name gets a leading quote. */
     private static String asText(String text) {
         return text.matches("(?s)\\s*[=+\\-@＝＋－＠].*") ? "'" + text : text;
     }

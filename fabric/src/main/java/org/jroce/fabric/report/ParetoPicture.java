@@ -4,8 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
-import org.jroce.fabric.study.Sweep;
+import org.jroce.fabric.run.Sweep;
 import org.jroce.report.Cells;
+import org.jroce.report.Page;
 import org.jroce.report.Svg;
 import org.jsoup.nodes.Element;
 
@@ -34,11 +35,10 @@ final class ParetoPicture {
 
     void addTo(Element section) {
         if (points.isEmpty()) {
-            section.appendElement("p").addClass("note").text("No message completed, so there is no latency to plot.");
+            Page.addNote(section, "No message completed, so there is no latency to plot.");
             return;
         }
-        Element figure = section.appendElement("figure").addClass("pareto");
-        Svg svg = new Svg(figure, "Goodput against latency", WIDTH, HEIGHT);
+        Svg svg = new Svg(section, "pareto", "Goodput against latency", WIDTH, HEIGHT);
         addAxes(svg);
         List<Sweep.Point> front =
                 sweep.front().stream().filter(points::contains).toList();
@@ -50,17 +50,13 @@ final class ParetoPicture {
         for (Sweep.Point point : points) {
             Element dot = svg.circle(x(point), y(point), point.equals(best) ? 8 : 5);
             dot.addClass(point.equals(best) ? "best" : point.pareto() ? "front" : "beaten");
-            Svg.explain(
-                    dot,
-                    point.settings() + "\n" + Cells.rate(point.goodputGbps()) + ", "
-                            + Cells.time(point.latencyP99Us()));
+            String figures = Cells.rate(point.goodputGbps()) + ", " + Cells.time(point.latencyP99Us());
+            Svg.explain(dot, point.settings() + "\n" + figures);
         }
         if (points.contains(best)) {
             svg.text(x(best), y(best) - 14, "best");
         }
-        figure.appendElement("figcaption")
-                .addClass("note")
-                .text("The line is the Pareto front. Point at a dot to see its settings.");
+        svg.caption("The line is the Pareto front. Point at a dot to see its settings.", List.of());
     }
 
     private void addAxes(Svg svg) {

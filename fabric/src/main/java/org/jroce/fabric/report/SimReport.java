@@ -1,11 +1,10 @@
 package org.jroce.fabric.report;
 
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jroce.fabric.result.Result;
-import org.jroce.fabric.study.StudyResult;
-import org.jroce.fabric.study.Sweep;
-import org.jroce.fabric.study.Variant;
+import org.jroce.fabric.run.StudyResult;
+import org.jroce.fabric.run.Sweep;
+import org.jroce.fabric.run.Variant;
 import org.jroce.report.Page;
 import org.jroce.report.Plot;
 import org.jsoup.nodes.Element;
@@ -29,10 +28,8 @@ public final class SimReport {
         }
         for (int i = 0; i < study.cases().size(); i++) {
             StudyResult.Case each = study.cases().get(i);
-            addCase(
-                    body.appendElement("section").id("case" + i),
-                    sweep == null ? each.variant().name() : "The best point",
-                    each);
+            String heading = sweep == null ? each.variant().name() : "The best point";
+            addCase(body.appendElement("section").id("case" + i), heading, each);
         }
         return page.toHtml();
     }
@@ -41,16 +38,17 @@ public final class SimReport {
         section.appendElement("h2").text("Goodput against latency");
         section.appendElement("p").text(Tables.verdict(sweep, best));
         new ParetoPicture(sweep).addTo(section);
-        Page.addTable(section, Tables.points(sweep, sweep.points()));
+        Tables.points(sweep, sweep.points()).addTo(section);
     }
 
     private static void addContents(Element section, List<StudyResult.Case> cases) {
         Element links = section.appendElement("nav");
-        IntStream.range(0, cases.size())
-                .forEach(i -> links.appendElement("a")
-                        .attr("href", "#case" + i)
-                        .text(cases.get(i).variant().name()));
-        Page.addTable(section, Tables.cases(cases, MAX_CASE_ROWS));
+        for (int i = 0; i < cases.size(); i++) {
+            links.appendElement("a")
+                    .attr("href", "#case" + i)
+                    .text(cases.get(i).variant().name());
+        }
+        Tables.cases(cases, MAX_CASE_ROWS).addTo(section);
     }
 
     private static void addCase(Element section, String heading, StudyResult.Case each) {
@@ -64,18 +62,18 @@ public final class SimReport {
         result.findings()
                 .forEach(finding ->
                         findings.appendElement("li").addClass(finding.kind()).text(finding.text()));
-        Page.addTable(section, Tables.tenants(result, MAX_ROWS));
+        Tables.tenants(result, MAX_ROWS).addTo(section);
         new TopologyPicture(each.outcome().topology(), result).addTo(section);
 
         Element plots = section.appendElement("div").addClass("plots");
         for (Plot plot : each.outcome().plots()) {
             if (plot.lines().isEmpty()) {
-                section.appendElement("p").addClass("note").text(plot.title() + ": nothing to plot.");
+                Page.addNote(section, plot.title() + ": nothing to plot.");
             } else {
                 Page.addPlot(plots, plot, result.warmupUs());
             }
         }
-        Page.addTable(section, Tables.flows(result, MAX_ROWS));
-        Page.addTable(section, Tables.queues(result.queues(), MAX_ROWS / 2));
+        Tables.flows(result, MAX_ROWS).addTo(section);
+        Tables.queues(result.queues(), MAX_ROWS / 2).addTo(section);
     }
 }

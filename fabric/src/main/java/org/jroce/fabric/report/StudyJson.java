@@ -2,7 +2,7 @@ package org.jroce.fabric.report;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import org.jroce.fabric.study.StudyResult;
+import org.jroce.fabric.run.StudyResult;
 import org.jroce.report.Json;
 
 /** The results of {@code jroce sim} as JSON. */
@@ -25,10 +25,11 @@ public final class StudyJson {
     }
 
     private static ObjectNode tree(StudyResult.Case each) {
-        return JsonNodeFactory.instance
-                .objectNode()
-                .put("case", each.variant().name())
-                .putPOJO("settings", each.variant().settings())
-                .setAll(Json.treeOf(each.result()));
+        return objectFor(each).putPOJO("settings", each.variant().settings()).setAll(Json.treeOf(each.result()));
+    }
+
+    /** Starts an object with the name of the case. */
+    static ObjectNode objectFor(StudyResult.Case each) {
+        return JsonNodeFactory.instance.objectNode().put("case", each.variant().name());
     }
 }

@@ -2,9 +2,9 @@ package org.jroce.fabric.report;
 
 import org.jroce.fabric.result.Result;
 import org.jroce.fabric.result.SwitchResult;
-import org.jroce.fabric.study.StudyResult;
-import org.jroce.fabric.study.Sweep;
-import org.jroce.fabric.study.Variant;
+import org.jroce.fabric.run.StudyResult;
+import org.jroce.fabric.run.Sweep;
+import org.jroce.fabric.run.Variant;
 import org.jroce.report.Cells;
 import org.jroce.report.TerminalText;
 
@@ -16,28 +16,20 @@ public final class Summary {
     private static final int MAX_POINTS = 40;
     private static final int MAX_ROWS = 100;
 
-    private final TerminalText text = new TerminalText();
-
     private Summary() {}
 
-    public static String of(StudyResult study) {
-        Summary summary = new Summary();
-        summary.add(study);
-        return summary.text.toString();
-    }
-
     public static String of(SwitchResult result) {
-        Summary summary = new Summary();
-        summary.text.add("Marks " + Cells.count(result.marks()) + ", pause frames " + Cells.count(result.pauseFrames())
+        TerminalText text = new TerminalText();
+        text.add("Marks " + Cells.count(result.marks()) + ", pause frames " + Cells.count(result.pauseFrames())
                 + ", drops " + Cells.count(result.drops()) + (result.drops() > 0 ? " " + result.dropsByReason() : "")
                 + ".");
-        result.faults().forEach((name, count) -> summary.text.add(name + ": " + count));
-        summary.text.add(Tables.queues(result.queues(), MAX_ROWS));
-        return summary.text.toString();
+        result.faults().forEach((name, count) -> text.add(name + ": " + count));
+        text.add(Tables.queues(result.queues(), MAX_ROWS));
+        return text.toString();
     }
 
-    private void add(StudyResult study) {
-        text.add(study.title());
+    public static String of(StudyResult study) {
+        TerminalText text = new TerminalText().add(study.title());
         Sweep sweep = study.sweep();
         if (sweep != null) {
             text.add(Tables.points(sweep, sweep.points().size() <= MAX_POINTS ? sweep.points() : sweep.front()));
@@ -49,15 +41,16 @@ public final class Summary {
             if (sweep == null && !(variant.name() + variant.describe()).isEmpty()) {
                 text.add("== " + (variant.name() + "  " + variant.describe()).strip());
             }
-            add(each.result());
+            add(text, each.result());
         }
         if (study.cases().size() > 1) {
             text.add("").add("== Side by side");
             text.add(Tables.cases(study.cases(), MAX_ROWS));
         }
+        return text.toString();
     }
 
-    private void add(Result result) {
+    private static void add(TerminalText text, Result result) {
         text.add(Tables.totals(result));
         text.add(Tables.tenants(result, MAX_TENANTS));
         if (result.flows().size() > result.tenants().size()) {

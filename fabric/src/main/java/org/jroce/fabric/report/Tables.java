@@ -1,22 +1,18 @@
 package org.jroce.fabric.report;
 
-import static org.jroce.report.Table.column;
-
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.ToDoubleFunction;
 import org.jroce.fabric.result.FlowResult;
 import org.jroce.fabric.result.MessageLatency;
 import org.jroce.fabric.result.QueueResult;
 import org.jroce.fabric.result.Result;
 import org.jroce.fabric.result.TenantResult;
-import org.jroce.fabric.study.StudyResult;
-import org.jroce.fabric.study.Sweep;
-import org.jroce.fabric.study.Variant;
+import org.jroce.fabric.run.StudyResult;
+import org.jroce.fabric.run.Sweep;
+import org.jroce.fabric.run.Variant;
 import org.jroce.report.Cells;
 import org.jroce.report.Table;
-import org.jspecify.annotations.Nullable;
 
 /** The columns of each table. */
 public final class Tables {
@@ -31,132 +27,107 @@ public final class Tables {
                 + Cells.count(result.pauseFrames()) + ", drops " + Cells.count(result.drops()) + ".";
     }
 
-    public static Table tenants(Result result, int maxRows) {
-        return Table.of(
-                result.tenants(),
-                maxRows,
-                1,
-                List.of(
-                        column("tenant", TenantResult::name),
-                        column(
-                                "flows",
-                                tenant -> Cells.count(tenant.flows())
-                                        + (tenant.failedFlows() > 0 ? " (" + tenant.failedFlows() + " failed)" : "")
-                                        + (tenant.stalledFlows() > 0
-                                                ? " (" + tenant.stalledFlows() + " stalled)"
-                                                : "")),
-                        column("goodput", tenant -> Cells.rate(tenant.goodputGbps())),
-                        column("fairness", tenant -> Cells.index(tenant.flows() > 1 ? tenant.jainIndex() : null)),
-                        column("done in", tenant -> Cells.time(tenant.completionUs())),
-                        column("latency p50", tenant -> latency(tenant.latency(), MessageLatency::p50Us)),
-                        column("p99", tenant -> latency(tenant.latency(), MessageLatency::p99Us)),
-                        column("p99.9", tenant -> latency(tenant.latency(), MessageLatency::p999Us))));
+    public static Table<?> tenants(Result result, int maxRows) {
+        return new Table<>(result.tenants(), maxRows)
+                .names("tenant", TenantResult::name)
+                .figures("flows", Tables::flowCounts)
+                .figures("goodput", tenant -> Cells.rate(tenant.goodputGbps()))
+                .figures("fairness", Tables::fairness)
+                .figures("done in", tenant -> Cells.time(tenant.completionUs()))
+                .figures("latency p50", tenant -> Cells.time(tenant.latency(), MessageLatency::p50Us))
+                .figures("p99", tenant -> Cells.time(tenant.latency(), MessageLatency::p99Us))
+                .figures("p99.9", tenant -> Cells.time(tenant.latency(), MessageLatency::p999Us));
+    }
+
+    private static String flowCounts(TenantResult tenant) {
+        return Cells.count(tenant.flows())
+                + (tenant.failedFlows() > 0 ? " (" + tenant.failedFlows() + " failed)" : "")
+                + (tenant.stalledFlows() > 0 ? " (" + tenant.stalledFlows() + " stalled)" : "");
+    }
+
+    private static String fairness(TenantResult tenant) {
+        return Cells.index(tenant.flows() > 1 ? tenant.jainIndex() : null);
     }
 
     /** If not all fit, the slowest come first. */
-    public static Table flows(Result result, int maxRows) {
-        List<FlowResult> flows = result.flows().size() <= maxRows
-                ? result.flows()
-                : result.flows().stream()
-                        .sorted(Comparator.comparingDouble(FlowResult::goodputGbps))
-                        .toList();
-        return Table.of(
-                flows,
-                maxRows,
-                2,
-                List.of(
-                        column(flows.size() <= maxRows ? "flow" : "slowest flows", FlowResult::name),
-                        column("tenant", FlowResult::tenant),
-                        column("goodput", flow -> Cells.rate(flow.goodputGbps())),
-                        column("done in", flow -> flow.failure() == null ? Cells.time(flow.completionUs()) : "failed"),
-                        column("latency p50", flow -> latency(flow.latency(), MessageLatency::p50Us)),
-                        column("p99", flow -> latency(flow.latency(), MessageLatency::p99Us)),
-                        column("CNPs", flow -> Cells.count(flow.cnps())),
-                        column("resent", flow -> Cells.count(flow.retransmittedPackets()))));
+    public static Table<?> flows(Result result, int maxRows) {
+        List<FlowResult> flows = new ArrayList<>(result.flows());
+        if (flows.size() > maxRows) {
+            flows.sort(Comparator.comparingDouble(FlowResult::goodputGbps));
+        }
+        return new Table<>(flows, maxRows)
+                .names(flows.size() <= maxRows ? "flow" : "slowest flows", FlowResult::name)
+                .names("tenant", FlowResult::tenant)
+                .figures("goodput", flow -> Cells.rate(flow.goodputGbps()))
+                .figures("done in", flow -> flow.failure() == null ? Cells.time(flow.completionUs()) : "failed")
+                .figures("latency p50", flow -> Cells.time(flow.latency(), MessageLatency::p50Us))
+                .figures("p99", flow -> Cells.time(flow.latency(), MessageLatency::p99Us))
+                .figures("CNPs", flow -> Cells.count(flow.cnps()))
+                .figures("resent", flow -> Cells.count(flow.retransmittedPackets()));
     }
 
-    public static Table queues(List<QueueResult> queues, int maxRows) {
-        return Table.of(
-                queues,
-                maxRows,
-                1,
-                List.of(
-                        column("queue", QueueResult::name),
-                        column("mean", queue -> Cells.bytes(queue.meanBytes())),
-                        column("max", queue -> Cells.bytes((double) queue.maxBytes())),
-                        column("throughput", queue -> Cells.rate(queue.throughputGbps())),
-                        column("paused", queue -> Cells.percent(queue.pausedShare())),
-                        column("marks", queue -> Cells.count(queue.marks())),
-                        column("pauses sent", queue -> Cells.count(queue.pauseFrames())),
-                        column("drops", queue -> Cells.count(queue.drops()))));
+    public static Table<?> queues(List<QueueResult> queues, int maxRows) {
+        return new Table<>(queues, maxRows)
+                .names("queue", QueueResult::name)
+                .figures("mean", queue -> Cells.bytes(queue.meanBytes()))
+                .figures("max", queue -> Cells.bytes((double) queue.maxBytes()))
+                .figures("throughput", queue -> Cells.rate(queue.throughputGbps()))
+                .figures("paused", queue -> Cells.percent(queue.pausedShare()))
+                .figures("marks", queue -> Cells.count(queue.marks()))
+                .figures("pauses sent", queue -> Cells.count(queue.pauseFrames()))
+                .figures("drops", queue -> Cells.count(queue.drops()));
     }
 
     /** One row for each tenant of each case. */
-    public static Table cases(List<StudyResult.Case> cases, int maxRows) {
-        record Row(String name, Result result, TenantResult tenant, boolean isFirst) {
+    public static Table<?> cases(List<StudyResult.Case> cases, int maxRows) {
+        record TenantRow(String name, Result result, TenantResult tenant) {
+            /** A figure of the whole case is shown only in the row of its first tenant. */
             String once(String figure) {
-                return isFirst ? figure : "";
+                return tenant.equals(result.tenants().get(0)) ? figure : "";
             }
         }
-        List<Row> rows = cases.stream()
+        List<TenantRow> rows = cases.stream()
                 .flatMap(each -> each.result().tenants().stream()
-                        .map(tenant -> new Row(
-                                each.variant().name(),
-                                each.result(),
-                                tenant,
-                                tenant.equals(each.result().tenants().get(0)))))
+                        .map(tenant -> new TenantRow(each.variant().name(), each.result(), tenant)))
                 .toList();
-        return Table.of(
-                rows,
-                maxRows,
-                2,
-                List.of(
-                        column("case", row -> row.once(row.name)),
-                        column("tenant", row -> row.tenant.name()),
-                        column("goodput", row -> Cells.rate(row.tenant.goodputGbps())),
-                        column("fairness", row -> Cells.index(row.tenant.flows() > 1 ? row.tenant.jainIndex() : null)),
-                        column("done in", row -> Cells.time(row.tenant.completionUs())),
-                        column("latency p99", row -> latency(row.tenant.latency(), MessageLatency::p99Us)),
-                        column(
-                                "deepest mean",
-                                row -> row.once(Cells.bytes(row.result.queues().stream()
-                                        .mapToDouble(QueueResult::meanBytes)
-                                        .max()
-                                        .orElse(0)))),
-                        column("pauses", row -> row.once(Cells.count(row.result.pauseFrames()))),
-                        column("drops", row -> row.once(Cells.count(row.result.drops())))));
+        return new Table<>(rows, maxRows)
+                .names("case", row -> row.once(row.name))
+                .names("tenant", row -> row.tenant.name())
+                .figures("goodput", row -> Cells.rate(row.tenant.goodputGbps()))
+                .figures("fairness", row -> fairness(row.tenant))
+                .figures("done in", row -> Cells.time(row.tenant.completionUs()))
+                .figures("latency p99", row -> Cells.time(row.tenant.latency(), MessageLatency::p99Us))
+                .figures("deepest mean", row -> row.once(Cells.bytes(deepestMeanBytes(row.result))))
+                .figures("pauses", row -> row.once(Cells.count(row.result.pauseFrames())))
+                .figures("drops", row -> row.once(Cells.count(row.result.drops())));
     }
 
-    public static Table points(Sweep sweep, List<Sweep.Point> points) {
+    private static double deepestMeanBytes(Result result) {
+        return result.queues().isEmpty() ? 0 : result.queues().get(0).meanBytes();
+    }
+
+    public static Table<?> points(Sweep sweep, List<Sweep.Point> points) {
         Sweep.Point best = sweep.points().get(sweep.best());
-        List<Table.Column<Sweep.Point>> columns = new ArrayList<>();
-        best.settings()
-                .keySet()
-                .forEach(key ->
-                        columns.add(column(key, point -> point.settings().getOrDefault(key, ""))));
-        int settings = columns.size();
-        columns.addAll(List.of(
-                column("goodput", point -> Cells.rate(point.goodputGbps())),
-                column("latency p99", point -> Cells.time(point.latencyP99Us())),
-                column("fairness", point -> Cells.index(point.jainIndex())),
-                column("pauses", point -> Cells.count(point.pauseFrames())),
-                column("drops", point -> Cells.count(point.drops())),
-                column(
+        Table<Sweep.Point> table = new Table<>(points, points.size());
+        for (String key : best.settings().keySet()) {
+            table.names(key, point -> point.settings().getOrDefault(key, ""));
+        }
+        return table.figures("goodput", point -> Cells.rate(point.goodputGbps()))
+                .figures("latency p99", point -> Cells.time(point.latencyP99Us()))
+                .figures("fairness", point -> Cells.index(point.jainIndex()))
+                .figures("pauses", point -> Cells.count(point.pauseFrames()))
+                .figures("drops", point -> Cells.count(point.drops()))
+                .figures(
                         "broken flows",
-                        point -> point.brokenFlows() == 0 ? Cells.NONE : Cells.count(point.brokenFlows())),
-                column("", point -> point.equals(best) ? "best" : point.pareto() ? "front" : "")));
-        return Table.of(points, points.size(), settings, columns);
+                        point -> point.brokenFlows() == 0 ? Cells.NONE : Cells.count(point.brokenFlows()))
+                .figures("", point -> point.equals(best) ? "best" : point.pareto() ? "front" : "");
     }
 
-    /** What was swept, and what won. */
+    /** Returns a sentence that says how many points were tried, and which was best. */
     public static String verdict(Sweep sweep, Variant best) {
         return "Of " + sweep.points().size() + " points"
                 + (sweep.conflicts() > 0 ? " (" + sweep.conflicts() + " more had conflicting settings)" : "")
                 + ", the lowest latency within " + Math.round(100 * (1 - Sweep.NEARLY_ALL))
                 + "% of the highest goodput is at: " + best.describe();
-    }
-
-    private static String latency(@Nullable MessageLatency latency, ToDoubleFunction<MessageLatency> us) {
-        return latency == null ? Cells.NONE : Cells.time(us.applyAsDouble(latency));
     }
 }

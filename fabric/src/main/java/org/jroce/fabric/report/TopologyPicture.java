@@ -2,6 +2,7 @@ package org.jroce.fabric.report;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,7 +20,8 @@ import org.jroce.report.Svg;
 import org.jsoup.nodes.Element;
 
 /**
- * The hosts at the bottom, and the switches in tiers above. A link's width shows its load, and its colour its trouble.
+ * Draws the hosts at the bottom and the switches in tiers above. A link's width shows its load, and its colour shows
+ * its worst problem.
  */
 final class TopologyPicture {
     private static final double WIDTH = 1100;
@@ -55,13 +57,10 @@ final class TopologyPicture {
     }
 
     void addTo(Element section) {
-        Element figure = section.appendElement("figure").addClass("topology");
-        Svg svg = new Svg(figure, "The topology", WIDTH, y(0) + MARGIN);
+        Svg svg = new Svg(section, "topology", "The topology", WIDTH, y(0) + MARGIN);
         addLinks(svg);
         IntStream.range(0, topology.nodes()).forEach(node -> addNode(svg, node));
-        Element legend = figure.appendElement("figcaption").addClass("note").text("The busier a link, the wider. ");
-        List.of("bottleneck", "paused", "dropped", "deadlock")
-                .forEach(kind -> legend.appendElement("span").addClass(kind).text(kind));
+        svg.caption("The busier a link, the wider. ", List.of("bottleneck", "paused", "dropped", "deadlock"));
     }
 
     /** All the links between two nodes are one line. */
@@ -69,14 +68,12 @@ final class TopologyPicture {
         Map<String, Integer> numbers = new HashMap<>();
         topology.names().forEach(name -> numbers.put(name, numbers.size()));
         Map<String, String> troubles = troubles();
-        Map<List<Integer>, List<LinkResult>> bundles = result.links().stream()
-                .collect(Collectors.groupingBy(
-                        link -> Stream.of(link.from(), link.to())
-                                .map(numbers::get)
-                                .sorted()
-                                .toList(),
-                        LinkedHashMap::new,
-                        Collectors.toList()));
+        Map<List<Integer>, List<LinkResult>> bundles = new LinkedHashMap<>();
+        for (LinkResult link : result.links()) {
+            List<Integer> ends =
+                    Stream.of(link.from(), link.to()).map(numbers::get).sorted().toList();
+            bundles.computeIfAbsent(ends, key -> new ArrayList<>()).add(link);
+        }
         bundles.forEach((ends, links) -> {
             int a = ends.get(0);
             int b = ends.get(1);
@@ -97,7 +94,7 @@ final class TopologyPicture {
         });
     }
 
-    /** By link, the worst. */
+    /** Returns the worst problem of each link that has one. */
     private Map<String, String> troubles() {
         Map<String, String> troubles = new HashMap<>();
         Map<String, String> linkOfQueue = new HashMap<>();
@@ -128,11 +125,10 @@ final class TopologyPicture {
         double room = WIDTH / requireNonNull(nodesByTier.get(tiers[node])).size();
         double labelWidth = LETTER_WIDTH * name.length() + 8;
         double y = y(tiers[node]);
-        Svg.explain(
-                topology.isHost(node)
-                        ? svg.circle(xs[node], y, Math.min(6, room * 0.4))
-                        : svg.box(xs[node], y, Math.min(labelWidth, room * 0.9), 20),
-                name);
+        Element shape = topology.isHost(node)
+                ? svg.circle(xs[node], y, Math.min(6, room * 0.4))
+                : svg.box(xs[node], y, Math.min(labelWidth, room * 0.9), 20);
+        Svg.explain(shape, name);
         if (labelWidth <= room) {
             svg.text(xs[node], y + (topology.isHost(node) ? 21 : 4), name);
         }

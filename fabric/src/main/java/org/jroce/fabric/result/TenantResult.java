@@ -3,7 +3,7 @@ package org.jroce.fabric.result;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Some flows together.
+ * The combined figures of one tenant's flows, or of all flows.
  *
  * @param stalledFlows those that had messages waiting, and delivered nothing in the last quarter of the measured time
  * @param goodputGbps from the start of the first until the end of the last

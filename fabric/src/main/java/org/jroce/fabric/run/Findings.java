@@ -20,21 +20,21 @@ import org.jroce.fabric.network.Router;
 import org.jroce.fabric.result.LinkResult;
 import org.jroce.fabric.result.QueueResult;
 import org.jroce.fabric.result.SimFinding;
-import org.jroce.fabric.switching.EgressQueue;
 import org.jroce.fabric.traffic.Flow;
-import org.jroce.fabric.watch.QueueWatch;
+import org.jroce.report.Cells;
 
-/** Puts into words where the traffic waited, and what was lost or failed. {@link PauseFindings} speaks of PFC. */
-record Findings(Ending ending, List<QueueResult> queues, List<LinkResult> links) {
-    /** Less is what frames that happen to arrive together make. */
+/** Puts into words where the traffic waited, and what was lost or failed. {@link PauseFindings} covers PFC. */
+record Findings(FinishedRun run, List<QueueResult> queues, List<LinkResult> links) {
+    /** A shorter queue forms even without congestion, when frames happen to arrive together. */
     private static final double STANDING_QUEUE_BYTES = 2000;
 
     private static final double HARDLY_PAUSED = 0.05;
     private static final double MUCH_SHALLOWER = 20;
     private static final double FULL = 0.8;
+    private static final Comparator<LinkResult> BY_LOAD = Comparator.comparingDouble(LinkResult::utilization);
 
     List<SimFinding> all() {
-        PauseFindings pauses = new PauseFindings(ending, links);
+        PauseFindings pauses = new PauseFindings(run, links);
         return Stream.of(
                         pauses.deadlock().stream(),
                         pauses.priorityMismatch().stream(),
@@ -50,37 +50,34 @@ record Findings(Ending ending, List<QueueResult> queues, List<LinkResult> links)
                 .toList();
     }
 
-    /** A queue that a switch pauses may be deeper, but only passes on the trouble of one further along. */
+    /** Prefers a queue that no switch pauses. A paused queue may be deeper, but its cause lies further downstream. */
     private SimFinding bottleneck() {
         List<QueueResult> standing = queues.stream()
                 .filter(queue -> queue.meanBytes() >= STANDING_QUEUE_BYTES)
                 .toList();
         if (standing.isEmpty()) {
-            LinkResult busiest = links.stream()
-                    .max(Comparator.comparingDouble(LinkResult::utilization))
-                    .orElseThrow();
-            return new SimFinding(
-                    "busiest_link",
-                    "No queue stood for long. The busiest link was " + busiest.name() + ", at "
-                            + Words.percent(busiest.utilization()) + ".",
-                    List.of(busiest.name()));
+            LinkResult busiest = links.stream().max(BY_LOAD).orElseThrow();
+            String text = "No queue stood for long. The busiest link was " + busiest.name() + ", at "
+                    + Cells.wholePercent(busiest.utilization()) + ".";
+            return new SimFinding("busiest_link", text, List.of(busiest.name()));
         }
-        Set<String> hosts = ending.network().hosts().stream().map(Host::name).collect(Collectors.toSet());
+        Set<String> hosts = run.network().hosts().stream().map(Host::name).collect(Collectors.toSet());
         QueueResult queue = standing.stream()
                 .filter(each -> each.pausedShare() < HARDLY_PAUSED || hosts.contains(each.port()))
                 .filter(each -> each.meanBytes() > standing.get(0).meanBytes() / MUCH_SHALLOWER)
                 .findFirst()
                 .orElse(standing.get(0));
+        LinkResult link = requireNonNull(linksByName().get(queue.node() + ">" + queue.port()));
         String text = "The bottleneck was " + queue.name() + ". It held " + Units.formatBytes(queue.meanBytes())
                 + " on average and " + Units.formatBytes(queue.maxBytes()) + " at most, on a link that was "
-                + Words.percent(link(queue.node() + ">" + queue.port()).utilization()) + " busy"
+                + Cells.wholePercent(link.utilization()) + " busy"
                 + (queue.pausedShare() < HARDLY_PAUSED
                         ? "."
-                        : " and " + Words.percent(queue.pausedShare()) + " paused.");
-        boolean hasEcn = egressQueues()
+                        : " and " + Cells.wholePercent(queue.pausedShare()) + " paused.");
+        boolean hasEcn = run.usedQueues()
                 .anyMatch(each ->
                         each.toString().equals(queue.name()) && each.settings().ecn() != null);
-        boolean usesDcqcn = ending.scenario().hosts().stream().anyMatch(host -> host.dcqcn() != null);
+        boolean usesDcqcn = run.scenario().hosts().stream().anyMatch(host -> host.dcqcn() != null);
         if (usesDcqcn && queue.marks() == 0) {
             text += hasEcn
                     ? " It marked nothing, so DCQCN never heard of it."
@@ -90,37 +87,35 @@ record Findings(Ending ending, List<QueueResult> queues, List<LinkResult> links)
     }
 
     private Optional<SimFinding> clearedMarks() {
-        return egressQueues()
+        return run.usedQueues()
                 .filter(queue -> queue.meter().clearedMarks() > 0)
                 .max(Comparator.comparingLong(queue -> queue.meter().clearedMarks()))
                 .map(queue -> new SimFinding(
                         "cleared_marks",
-                        queue + " cleared " + Words.count(queue.meter().clearedMarks(), "ECN mark")
+                        queue + " cleared " + Cells.count(queue.meter().clearedMarks(), "ECN mark")
                                 + " of earlier hops, so no CNP came of them.",
                         List.of(queue.toString())));
     }
 
     private Optional<SimFinding> unevenEcmp() {
-        Map<String, LinkResult> byName =
-                links.stream().collect(Collectors.toMap(LinkResult::name, link -> link, (one, other) -> one));
-        return ending.network().routers().stream()
+        Map<String, LinkResult> byName = linksByName();
+        return run.network().routers().stream()
                 .flatMap(Router::equalWays)
                 .map(ports -> ports.stream()
                         .map(port -> requireNonNull(byName.get(port.toString())))
-                        .sorted(Comparator.comparingDouble(LinkResult::utilization)
-                                .reversed())
+                        .sorted(BY_LOAD.reversed())
                         .toList())
                 .filter(ways -> ways.get(0).utilization() > FULL
                         && spread(ways) > ways.get(0).utilization() / 2)
                 .max(Comparator.comparingDouble(Findings::spread))
-                .map(ways -> new SimFinding(
-                        "uneven_ecmp",
-                        "ECMP was uneven at " + ways.get(0).from() + ". Of " + ways.size() + " equal ways, "
-                                + ways.get(0).name() + " was "
-                                + Words.percent(ways.get(0).utilization()) + " busy, and "
-                                + last(ways).name() + " "
-                                + Words.percent(last(ways).utilization()) + ".",
-                        List.of(ways.get(0).name(), last(ways).name())));
+                .map(ways -> unevenEcmp(ways.size(), ways.get(0), last(ways)));
+    }
+
+    private static SimFinding unevenEcmp(int ways, LinkResult busiest, LinkResult idlest) {
+        String text = "ECMP was uneven at " + busiest.from() + ". Of " + ways + " equal ways, " + busiest.name()
+                + " was " + Cells.wholePercent(busiest.utilization()) + " busy, and " + idlest.name() + " "
+                + Cells.wholePercent(idlest.utilization()) + ".";
+        return new SimFinding("uneven_ecmp", text, List.of(busiest.name(), idlest.name()));
     }
 
     private static double spread(List<LinkResult> ways) {
@@ -132,21 +127,19 @@ record Findings(Ending ending, List<QueueResult> queues, List<LinkResult> links)
     }
 
     private Optional<SimFinding> drops(DropReason reason) {
-        Map<String, Drops> places = ending.dropsByPlace();
+        Map<String, Drops> places = run.dropsByPlace();
         long total =
                 places.values().stream().mapToLong(drops -> drops.of(reason)).sum();
         return places.entrySet().stream()
                 .filter(place -> place.getValue().of(reason) > 0)
                 .max(Comparator.comparingLong(place -> place.getValue().of(reason)))
-                .map(worst -> new SimFinding(
-                        "drops",
-                        "The fabric dropped " + Words.count(total, "frame") + " because " + reason.meaning() + ", "
-                                + (worst.getValue().of(reason) == total
-                                        ? "all"
-                                        : Words.percent(
-                                                (double) worst.getValue().of(reason) / total))
-                                + " at " + worst.getKey() + ".",
-                        List.of(worst.getKey())));
+                .map(worst -> {
+                    long there = worst.getValue().of(reason);
+                    String text = "The fabric dropped " + Cells.count(total, "frame") + " because " + reason.meaning()
+                            + ", " + (there == total ? "all" : Cells.wholePercent((double) there / total)) + " at "
+                            + worst.getKey() + ".";
+                    return new SimFinding("drops", text, List.of(worst.getKey()));
+                });
     }
 
     private Stream<SimFinding> flows() {
@@ -157,16 +150,16 @@ record Findings(Ending ending, List<QueueResult> queues, List<LinkResult> links)
                                 flow -> " failed, such as " + flow.name() + ": " + flow.failure()),
                         about(
                                 "stalled_flows",
-                                ending::hasStalled,
+                                run::hasStalled,
                                 flow -> " had stalled by the end, such as " + flow.name() + ", for "
-                                        + Units.formatTime(flow.stalledNs(ending.nowNs()))
+                                        + Units.formatTime(flow.stalledNs(run.nowNs()))
                                         + " or more. Its waiting messages count in the latency with their age"),
                         about(
                                 "unfinished_flows",
                                 flow -> flow.failure() == null
                                         && !flow.label().endless()
                                         && flow.finishedNs() == Time.NEVER,
-                                flow -> " had not finished after " + Units.formatTime(ending.nowNs()) + ", such as "
+                                flow -> " had not finished after " + Units.formatTime(run.nowNs()) + ", such as "
                                         + flow.name()),
                         about(
                                 "overload",
@@ -177,28 +170,21 @@ record Findings(Ending ending, List<QueueResult> queues, List<LinkResult> links)
     }
 
     private Optional<SimFinding> about(String kind, Predicate<Flow> applies, Function<Flow, String> words) {
-        List<Flow> flows = ending.cluster().flows().stream().filter(applies).toList();
+        List<Flow> flows = run.cluster().flows().stream().filter(applies).toList();
         return flows.stream()
                 .findFirst()
                 .map(first -> new SimFinding(
-                        kind, Words.count(flows.size(), "flow") + words.apply(first) + ".", List.of(first.name())));
+                        kind, Cells.count(flows.size(), "flow") + words.apply(first) + ".", List.of(first.name())));
     }
 
     private Optional<SimFinding> warmUp() {
-        return ending.measuredFromNs() == ending.scenario().warmupNs()
+        return run.measuredFromNs() == run.scenario().warmupNs()
                 ? Optional.empty()
                 : Optional.of(new SimFinding(
                         "warmup", "The traffic ended during the warm-up, so the figures cover all of it.", List.of()));
     }
 
-    private LinkResult link(String name) {
-        return links.stream()
-                .filter(link -> link.name().equals(name))
-                .findFirst()
-                .orElseThrow();
-    }
-
-    private Stream<EgressQueue> egressQueues() {
-        return ending.sampler().queues().stream().map(QueueWatch::queue);
+    private Map<String, LinkResult> linksByName() {
+        return links.stream().collect(Collectors.toMap(LinkResult::name, link -> link, (one, other) -> one));
     }
 }

@@ -22,12 +22,12 @@ import org.jroce.fabric.switching.Switch;
 import org.jroce.fabric.switching.SwitchPort;
 import org.jroce.fabric.traffic.Flow;
 import org.jroce.fabric.watch.DeadlockWatch;
-import org.jroce.fabric.watch.QueueWatch;
+import org.jroce.report.Cells;
 
 /** Puts into words where pauses began and how far they went, and any deadlock or storm. */
-record PauseFindings(Ending ending, List<LinkResult> links) {
+record PauseFindings(FinishedRun run, List<LinkResult> links) {
     Optional<SimFinding> deadlock() {
-        DeadlockWatch watch = ending.sampler().deadlocks();
+        DeadlockWatch watch = run.sampler().deadlocks();
         return watch.first().map(deadlock -> {
             List<String> cycle =
                     deadlock.cycle().stream().map(EgressQueue::toString).toList();
@@ -44,10 +44,8 @@ record PauseFindings(Ending ending, List<LinkResult> links) {
     /** A pause names a priority, so it holds a flow only if the NIC and the switch agree on the flow's. */
     Optional<SimFinding> priorityMismatch() {
         Map<String, PortSettings> portsByPeer = new HashMap<>();
-        ending.network()
-                .switches()
-                .forEach(each -> each.ports().forEach(port -> portsByPeer.put(port.name(), port.settings())));
-        for (Flow flow : ending.cluster().flows()) {
+        run.network().ports().forEach(port -> portsByPeer.put(port.name(), port.settings()));
+        for (Flow flow : run.cluster().flows()) {
             Marking marking = flow.common().marking();
             PortSettings port = requireNonNull(portsByPeer.get(flow.label().from()));
             int atSwitch = !port.trustsVlan()
@@ -67,18 +65,20 @@ record PauseFindings(Ending ending, List<LinkResult> links) {
     }
 
     Optional<SimFinding> origin() {
-        Optional<Switch.FirstXoff> atSwitch = ending.network().switches().stream()
+        Optional<Switch.FirstXoff> atSwitch = run.network().switches().stream()
                 .flatMap(each -> each.firstXoff().stream())
                 .min(Comparator.comparingLong(Switch.FirstXoff::timeNs));
         long switchNs = atSwitch.map(Switch.FirstXoff::timeNs).orElse(Time.NEVER);
-        return ending.network().hosts().stream()
+        return run.network().hosts().stream()
                 .filter(host -> host.firstPauseNs() < switchNs)
                 .min(Comparator.comparingLong(Host::firstPauseNs))
-                .map(host -> began(
-                        host.firstPauseNs(),
-                        "the NIC of " + host.name() + " could not keep up with what it received",
-                        host.name()))
+                .map(this::began)
                 .or(() -> atSwitch.map(this::began));
+    }
+
+    private SimFinding began(Host host) {
+        String what = "the NIC of " + host.name() + " could not keep up with what it received";
+        return began(host.firstPauseNs(), what, host.name());
     }
 
     private SimFinding began(Switch.FirstXoff first) {
@@ -95,39 +95,30 @@ record PauseFindings(Ending ending, List<LinkResult> links) {
                 links.stream().filter(link -> link.pausedShare() > 0).toList();
         String reach = paused.stream()
                 .max(Comparator.comparingDouble(LinkResult::pausedShare))
-                .map(worst -> "They reached " + Words.count(paused.size(), "link") + ", and held " + worst.name()
-                        + " for " + Words.percent(worst.pausedShare()) + " of the time.")
-                .orElse(
-                        ending.measuredFromNs() > 0
-                                ? "No link was held after the warm-up."
-                                : "No link was held by them.");
-        return new SimFinding(
-                "pauses",
-                "The pauses began at " + Units.formatTime(timeNs) + ", when " + when + ". " + reach,
-                List.of(place));
+                .map(worst -> "They reached " + Cells.count(paused.size(), "link") + ", and held " + worst.name()
+                        + " for " + Cells.wholePercent(worst.pausedShare()) + " of the time.")
+                .orElse("No link was held " + (run.measuredFromNs() > 0 ? "after the warm-up." : "by them."));
+        String text = "The pauses began at " + Units.formatTime(timeNs) + ", when " + when + ". " + reach;
+        return new SimFinding("pauses", text, List.of(place));
     }
 
     Stream<SimFinding> storms() {
-        List<EgressQueue> shut = ending.sampler().queues().stream()
-                .map(QueueWatch::queue)
+        List<EgressQueue> shut = run.usedQueues()
                 .filter(queue -> queue.meter().storms() > 0)
                 .sorted(Comparator.comparingLong(queue -> queue.meter().firstStormNs()))
                 .toList();
         Stream<SimFinding> atSwitch = shut.stream().limit(1).map(first -> {
             QueueMeter meter = first.meter();
+            String text = "The watchdog shut " + first + " at " + Units.formatTime(meter.firstStormNs())
+                    + (meter.storms() > 1 ? ", " + meter.storms() + " times in all" : "")
+                    + (meter.lastRestoredNs() == Time.NEVER
+                            ? ", and never opened it again."
+                            : ", and last opened it again at " + Units.formatTime(meter.lastRestoredNs()) + ".")
+                    + (shut.size() > 1 ? " It also shut " + Cells.count(shut.size() - 1, "other queue") + "." : "");
             return new SimFinding(
-                    "watchdog",
-                    "The watchdog shut " + first + " at " + Units.formatTime(meter.firstStormNs())
-                            + (meter.storms() > 1 ? ", " + meter.storms() + " times in all" : "")
-                            + (meter.lastRestoredNs() == Time.NEVER
-                                    ? ", and never opened it again."
-                                    : ", and last opened it again at " + Units.formatTime(meter.lastRestoredNs()) + ".")
-                            + (shut.size() > 1
-                                    ? " It also shut " + Words.count(shut.size() - 1, "other queue") + "."
-                                    : ""),
-                    shut.stream().map(EgressQueue::toString).toList());
+                    "watchdog", text, shut.stream().map(EgressQueue::toString).toList());
         });
-        Stream<SimFinding> atNic = ending.network().hosts().stream()
+        Stream<SimFinding> atNic = run.network().hosts().stream()
                 .filter(host -> host.count(Counter.TX_PAUSE_STORM_ERROR_EVENTS) > 0)
                 .limit(1)
                 .map(host -> new SimFinding(

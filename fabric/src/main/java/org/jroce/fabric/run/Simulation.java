@@ -10,8 +10,8 @@ import org.jroce.fabric.document.Entry;
 import org.jroce.fabric.document.Values;
 import org.jroce.fabric.network.FaultScheduler;
 import org.jroce.fabric.network.Network;
-import org.jroce.fabric.result.Outcome;
 import org.jroce.fabric.result.Result;
+import org.jroce.fabric.result.SimOutcome;
 import org.jroce.fabric.scenario.Nodes;
 import org.jroce.fabric.scenario.Scenario;
 import org.jroce.fabric.traffic.Cluster;
@@ -22,9 +22,9 @@ import org.jroce.fabric.watch.Sampler;
 /** One scenario, run in virtual time on the caller's thread. The same scenario gives the same result. */
 public final class Simulation {
     /** A run with no duration is given up when a flow that it waits for has stalled for this long. */
-    private static final long HOPELESS_NS = 10 * Time.SECOND_NS;
+    private static final long GIVE_UP_NS = 10 * Time.SECOND_NS;
 
-    /** Between two looks at the progress, and for an interrupt. */
+    /** How many turns of the nodes run between two checks of the progress and for an interrupt. */
     private static final int TURNS_AT_A_TIME = 10_000;
 
     private final Scenario scenario;
@@ -48,13 +48,13 @@ public final class Simulation {
         this.sampler = new Sampler(scenario, network, cluster.flowsByTenant());
     }
 
-    /** Must come before the run. Its caller closes the capture. */
+    /** Call this before the run. The caller closes the capture. */
     public Capture tap(Capture.Request request) {
         Entry place = Entry.emptyMapping("--pcap-link", String.join(",", request.link()));
         List<Integer> cables = request.link().isEmpty()
                 ? List.of(scenario.topology().ends().get(firstReceiver()).get(0).cable())
                 : new Nodes(scenario.topology()).cables(place, request.link());
-        Capture capture = new Capture(network.parcels(), request);
+        Capture capture = new Capture(network.pool(), request);
         cables.forEach(cable -> network.wiresOf(cable).forEach(wire -> wire.tap(capture)));
         return capture;
     }
@@ -65,10 +65,10 @@ public final class Simulation {
         return names.indexOf(names.contains(first.to()) ? first.to() : first.from());
     }
 
-    /** @param progress hears, now and then, what share is done */
-    public Outcome run(DoubleConsumer progress) throws InterruptedException {
+    /** @param progress is called now and then with the share that is done */
+    public SimOutcome run(DoubleConsumer progress) throws InterruptedException {
         long endNs = scenario.durationNs() > 0 ? scenario.durationNs() : Values.MAX_TIME_NS;
-        while (events.nowNs() < endNs && !(cluster.look(events.nowNs()) && isHopeless())) {
+        while (events.nowNs() < endNs && !(cluster.checkProgress(events.nowNs()) && shouldGiveUp())) {
             boolean warming = measuredFromNs < scenario.warmupNs();
             long nextNs = Math.min(Math.min(endNs, sampler.nextStepNs()), warming ? scenario.warmupNs() : endNs);
             runUntil(nextNs, progress);
@@ -86,8 +86,8 @@ public final class Simulation {
         }
         progress.accept(1);
         cluster.onRunEnded(events.nowNs());
-        Result result = new Ending(scenario, network, cluster, sampler, measuredFromNs).result();
-        return new Outcome(result, scenario.topology(), sampler.plots());
+        Result result = new FinishedRun(scenario, network, cluster, sampler, measuredFromNs).result();
+        return new SimOutcome(result, scenario.topology(), sampler.plots());
     }
 
     private void runUntil(long untilNs, DoubleConsumer progress) throws InterruptedException {
@@ -100,10 +100,10 @@ public final class Simulation {
         } while (!network.timeline().runUntil(EventQueue.toPs(untilNs), TURNS_AT_A_TIME));
     }
 
-    private boolean isHopeless() {
+    private boolean shouldGiveUp() {
         return scenario.durationNs() == 0
-                && events.nowNs() > HOPELESS_NS
+                && events.nowNs() > GIVE_UP_NS
                 && cluster.flows().stream()
-                        .anyMatch(flow -> !flow.label().endless() && flow.stalledNs(events.nowNs()) > HOPELESS_NS);
+                        .anyMatch(flow -> !flow.label().endless() && flow.stalledNs(events.nowNs()) > GIVE_UP_NS);
     }
 }

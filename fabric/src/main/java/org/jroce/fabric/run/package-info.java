@@ -1,5 +1,5 @@
 /**
- * Runs one scenario, and says what came of it.
+ * Runs the simulations of a scenario file, for its cases or its sweep, and works out their results.
  *
  * <p>Internal: it may change in any release.
  */

@@ -50,7 +50,7 @@ public final class BuiltIn {
         return YamlReader.read(name, text(name));
     }
 
-    /** A file of that name comes first. */
+    /** If there is both a file and a built-in scenario of this name, the file is read. */
     public static Entry fileOrBuiltIn(String name) {
         Path file = Path.of(name);
         boolean isFile =

@@ -5,6 +5,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jroce.cc.DcqcnParameter;
 import org.jroce.cc.DcqcnSettings;
@@ -52,11 +53,8 @@ final class NicReader {
         root.section("nics").asMapping().forEach((hosts, own) -> {
             Map<Entry, Entry> merged = new HashMap<>();
             for (int host : nodes.hosts(own, hosts)) {
-                byHost.set(
-                        host,
-                        merged.computeIfAbsent(
-                                byHost.get(host),
-                                base -> base.mergedWith(own.allowing(KEYS).without())));
+                Entry changes = own.allowing(KEYS).without();
+                byHost.set(host, merged.computeIfAbsent(byHost.get(host), base -> base.mergedWith(changes)));
             }
         });
     }
@@ -67,7 +65,7 @@ final class NicReader {
 
     /** A NIC takes its lossless priorities from the port that it is plugged into, as with DCBX. */
     List<HostSettings> readAll(List<SwitchSettings> switches) {
-        List<List<Topology.End>> ends = topology.ends();
+        List<List<Topology.CableEnd>> ends = topology.ends();
         HostSettings[] hosts = new HostSettings[topology.hosts()];
         Map<List<Object>, HostSettings> known = new HashMap<>();
         for (int node = topology.hosts(); node < topology.nodes(); node++) {
@@ -86,45 +84,40 @@ final class NicReader {
 
     private static HostSettings read(Entry nic, int losslessPriorities) {
         DcqcnSettings dcqcn = dcqcn(nic.section("dcqcn"));
-        boolean usesDcqcn = nic.find("cc")
-                .map(cc -> !Values.isOff(cc)
-                        && Values.oneOf(cc, List.of("dcqcn", "none")).equals("dcqcn"))
-                .orElse(true);
+        boolean usesDcqcn = nic.read("cc", NicReader::isDcqcn, true);
         return new HostSettings(
                 mtuBytes(nic),
                 usesDcqcn ? dcqcn : null,
-                nic.find("pfc")
-                        .filter(pfc -> !pfc.is("true", "on", "yes"))
-                        .map(NicReader::priorities)
-                        .orElse(losslessPriorities),
-                nic.find("storm_watchdog")
-                        .map(time -> Values.isOff(time) ? 0 : Values.timeNs(time, 1))
-                        .orElse(PfcSettings.DEFAULT_STORM_NS),
-                nic.find("timeout").map(NicReader::timeoutCode).orElse(DEFAULT_TIMEOUT_CODE),
-                nic.find("retries")
-                        .map(retries -> Values.integer(retries, 0, MAX_RETRIES))
-                        .orElse(MAX_RETRIES),
-                nic.find("window")
-                        .map(window -> Values.isOff(window) ? 0 : Values.integer(window, 0, SendWindow.MAX_PACKETS))
-                        .orElse(0),
-                nic.find("receive_rate").map(Values::rateBps).orElse(Double.POSITIVE_INFINITY),
-                nic.find("receive_buffer")
-                        .map(size -> Values.bytes(size, 4L * Frame.MAX_BYTES, 1L << 30))
-                        .orElse(DEFAULT_RECEIVE_BUFFER_BYTES));
+                nic.read("pfc", pfc -> Values.isOn(pfc) ? losslessPriorities : priorities(pfc), losslessPriorities),
+                nic.read("storm_watchdog", NicReader::timeNsOrOff, PfcSettings.DEFAULT_STORM_NS),
+                nic.read("timeout", NicReader::timeoutCode, DEFAULT_TIMEOUT_CODE),
+                nic.read("retries", retries -> Values.integer(retries, 0, MAX_RETRIES), MAX_RETRIES),
+                nic.read("window", size -> Values.isOff(size) ? 0 : Values.integer(size, 0, SendWindow.MAX_PACKETS), 0),
+                nic.read("receive_rate", Values::rateBps, Double.POSITIVE_INFINITY),
+                nic.read(
+                        "receive_buffer",
+                        size -> Values.bytes(size, 4L * Frame.MAX_BYTES, 1L << 30),
+                        DEFAULT_RECEIVE_BUFFER_BYTES));
+    }
+
+    private static boolean isDcqcn(Entry cc) {
+        return !Values.isOff(cc) && Values.oneOf(cc, List.of("dcqcn", "none")).equals("dcqcn");
+    }
+
+    private static long timeNsOrOff(Entry time) {
+        return Values.isOff(time) ? 0 : Values.timeNs(time, 1);
     }
 
     private static int mtuBytes(Entry nic) {
-        return nic.find("mtu")
-                .map(mtu -> Values.read(
-                        mtu, text -> PathMtu.require((int) Math.min(Units.parseBytes(text), Integer.MAX_VALUE))))
-                .orElse(DEFAULT_MTU_BYTES);
+        Function<String, Integer> parser =
+                text -> PathMtu.require((int) Math.min(Units.parseBytes(text), Integer.MAX_VALUE));
+        return nic.read("mtu", mtu -> Values.read(mtu, parser), DEFAULT_MTU_BYTES);
     }
 
     private static DcqcnSettings dcqcn(Entry section) {
-        DcqcnSettings settings = DcqcnSettings.preset(section.allowing(DCQCN_KEYS)
-                .find("preset")
-                .map(preset -> Values.oneOf(preset, DcqcnParameter.PRESETS))
-                .orElse("paper"));
+        section.allowing(DCQCN_KEYS);
+        String preset = section.read("preset", name -> Values.oneOf(name, DcqcnParameter.PRESETS), "paper");
+        DcqcnSettings settings = DcqcnSettings.preset(preset);
         for (Map.Entry<String, Entry> field :
                 section.without("preset").asMapping().entrySet()) {
             DcqcnSettings before = settings;
@@ -143,11 +136,8 @@ final class NicReader {
 
     /** A QP's timeout is 4.096 us times a power of two, so the time is rounded up to one. */
     private static int timeoutCode(Entry entry) {
-        if (Values.isOff(entry)) {
-            return 0;
-        }
-        long timeoutNs = Values.timeNs(entry, 1);
-        int code = 1;
+        long timeoutNs = timeNsOrOff(entry);
+        int code = timeoutNs == 0 ? 0 : 1;
         while (TIMEOUT_UNIT_NS << code < timeoutNs) {
             code++;
         }

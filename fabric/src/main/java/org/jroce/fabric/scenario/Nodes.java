@@ -55,7 +55,7 @@ public final class Nodes {
         return List.copyOf(hosts);
     }
 
-    /** A host may go by its number alone. */
+    /** A host may also be named by its number alone. */
     int node(Entry place, String name) {
         Integer node = byName.getOrDefault(name, byName.get("h" + name));
         if (node == null) {

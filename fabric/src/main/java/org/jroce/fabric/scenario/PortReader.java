@@ -1,8 +1,9 @@
 package org.jroce.fabric.scenario;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.ToLongFunction;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jroce.core.units.Time;
 import org.jroce.core.wire.TrafficClass;
@@ -26,7 +27,7 @@ record PortReader(long enoughHeadroomBytes, int longestFrameBytes) {
     private static final Threshold DEFAULT_XOFF = Threshold.dynamic(1.0 / 8);
     private static final Threshold DEFAULT_LIMIT = Threshold.dynamic(1);
 
-    /** CNPs have this priority, and must not wait behind the data that they are about. */
+    /** CNPs have this priority. It is strict so that they do not wait behind the congested data. */
     private static final int FIRST_STRICT_PRIORITY = 6;
 
     /** As in SONiC. */
@@ -35,36 +36,34 @@ record PortReader(long enoughHeadroomBytes, int longestFrameBytes) {
     PortSettings read(Entry port) {
         Entry queues = port.allowing(KEYS).section("queues").allowing(QUEUES);
         Entry all = queues.section("all").without();
+        List<QueueSettings> byPriority = new ArrayList<>();
+        for (int priority = 0; priority < TrafficClass.PRIORITIES; priority++) {
+            byPriority.add(
+                    queue(queues.read(String.valueOf(priority), own -> all.mergedWith(own.without()), all), priority));
+        }
         return new PortSettings(
-                IntStream.range(0, TrafficClass.PRIORITIES)
-                        .mapToObj(priority -> queue(
-                                queues.find(String.valueOf(priority))
-                                        .map(own -> all.mergedWith(own.without()))
-                                        .orElse(all),
-                                priority))
-                        .toList(),
-                port.find("trust")
-                        .map(trust ->
-                                Values.oneOf(trust, List.of("dscp", "vlan")).equals("vlan"))
-                        .orElse(false),
+                byPriority,
+                port.read("trust", trust -> Values.oneOf(trust, List.of("dscp", "vlan")), "dscp")
+                        .equals("vlan"),
                 priorityOfDscp(port.section("dscp")),
-                port.find("clear_ecn").map(Values::onOrOff).orElse(false),
+                port.read("clear_ecn", Values::onOrOff, false),
                 port.find("watchdog").map(PortReader::watchdog).orElse(null));
     }
 
     private QueueSettings queue(Entry queue, int priority) {
         queue.allowing(QUEUE_KEYS);
-        QueueSettings.Pfc pfc = pfc(queue); // Read in any case, so that a mistake in it shows.
+        QueueSettings.Pfc pfc = pfc(queue); // Read even if PFC is off, so that a mistake is reported.
         return new QueueSettings(
-                queue.find("pfc").map(Values::onOrOff).orElse(false) ? pfc : null,
-                queue.find("limit").map(this::threshold).orElse(DEFAULT_LIMIT),
+                queue.read("pfc", Values::onOrOff, false) ? pfc : null,
+                queue.read("limit", this::threshold, DEFAULT_LIMIT),
                 queue.find("ecn").map(PortReader::ecn).orElse(null),
-                queue.find("weight")
-                        .map(weight -> weight.is("strict") ? QueueSettings.STRICT : weight(weight))
-                        .orElse(priority >= FIRST_STRICT_PRIORITY ? QueueSettings.STRICT : 1));
+                queue.read("weight", PortReader::weight, priority >= FIRST_STRICT_PRIORITY ? QueueSettings.STRICT : 1));
     }
 
     private static int weight(Entry entry) {
+        if (entry.is("strict")) {
+            return QueueSettings.STRICT;
+        }
         String text = entry.text();
         if (!text.matches("[1-9]\\d{0,3} ?%?")) {
             throw entry.refuse("must be strict, or a whole number from 1 to 9999, not " + Entry.quote(text));
@@ -73,8 +72,8 @@ record PortReader(long enoughHeadroomBytes, int longestFrameBytes) {
     }
 
     private QueueSettings.Pfc pfc(Entry queue) {
-        Threshold xoff = queue.find("xoff").map(this::threshold).orElse(DEFAULT_XOFF);
-        long gapBytes = queue.find("xon_offset").map(PortReader::bytes).orElse(2L * longestFrameBytes);
+        Threshold xoff = queue.read("xoff", this::threshold, DEFAULT_XOFF);
+        long gapBytes = queue.read("xon_offset", PortReader::bytes, 2L * longestFrameBytes);
         Optional<Entry> xon = queue.find("xon");
         if (xon.isPresent()) {
             gapBytes = xoff.staticBytes() - bytes(xon.get());
@@ -83,10 +82,8 @@ record PortReader(long enoughHeadroomBytes, int longestFrameBytes) {
                         .conflict("needs an xoff in bytes that is no lower. With a dynamic one, give xon_offset");
             }
         }
-        long headroomBytes = queue.find("headroom")
-                .filter(headroom -> !headroom.is("auto"))
-                .map(PortReader::bytes)
-                .orElse(enoughHeadroomBytes);
+        long headroomBytes = queue.read(
+                "headroom", size -> size.is("auto") ? enoughHeadroomBytes : bytes(size), enoughHeadroomBytes);
         return new QueueSettings.Pfc(xoff, gapBytes, headroomBytes);
     }
 
@@ -101,7 +98,7 @@ record PortReader(long enoughHeadroomBytes, int longestFrameBytes) {
         if (Values.isOff(entry)) {
             return null;
         }
-        if (entry.is("true", "on", "yes")) {
+        if (Values.isOn(entry)) {
             throw entry.refuse("needs its thresholds: {kmin: 5KB, kmax: 200KB, pmax: 1%}, or one, such as 80KB");
         }
         if (!entry.isMapping()) {
@@ -117,23 +114,23 @@ record PortReader(long enoughHeadroomBytes, int longestFrameBytes) {
 
     private static List<Integer> priorityOfDscp(Entry exceptions) {
         exceptions.allowing(IntStream.range(0, DSCPS).mapToObj(String::valueOf).toList());
+        Function<Entry, Integer> priority = entry -> Values.integer(entry, 0, TrafficClass.PRIORITIES - 1);
         return IntStream.range(0, DSCPS)
-                .mapToObj(dscp -> exceptions
-                        .find(String.valueOf(dscp))
-                        .map(priority -> Values.integer(priority, 0, TrafficClass.PRIORITIES - 1))
-                        .orElse(TrafficClass.priority(TrafficClass.of(dscp, 0))))
+                .mapToObj(dscp -> exceptions.read(String.valueOf(dscp), priority, dscp / 8))
                 .toList();
     }
 
-    private static PortSettings.@Nullable Watchdog watchdog(Entry entry) {
+    private static PortSettings.@Nullable WatchdogTimes watchdog(Entry entry) {
         if (!entry.isMapping()) {
-            return Values.onOrOff(entry) ? new PortSettings.Watchdog(DEFAULT_WATCHDOG_NS, DEFAULT_WATCHDOG_NS) : null;
+            return Values.onOrOff(entry)
+                    ? new PortSettings.WatchdogTimes(DEFAULT_WATCHDOG_NS, DEFAULT_WATCHDOG_NS)
+                    : null;
         }
         entry.allowing(List.of("detection", "restoration"));
-        ToLongFunction<String> timeNs = key -> entry.find(key)
-                .map(time -> Values.timeNs(time, 10 * Time.MICROSECOND_NS))
-                .orElse(DEFAULT_WATCHDOG_NS);
-        return new PortSettings.Watchdog(timeNs.applyAsLong("detection"), timeNs.applyAsLong("restoration"));
+        Function<Entry, Long> timeNs = time -> Values.timeNs(time, 10 * Time.MICROSECOND_NS);
+        return new PortSettings.WatchdogTimes(
+                entry.read("detection", timeNs, DEFAULT_WATCHDOG_NS),
+                entry.read("restoration", timeNs, DEFAULT_WATCHDOG_NS));
     }
 
     private static long bytes(Entry entry) {

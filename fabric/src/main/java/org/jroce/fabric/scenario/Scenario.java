@@ -29,19 +29,15 @@ public record Scenario(
     /** @throws ScenarioError for the first mistake */
     public static Scenario of(Entry root) {
         root.allowing(KEYS);
-        long seed = root.find("seed")
-                .map(entry -> Values.number(entry, 0, Long.MAX_VALUE))
-                .orElse(1L);
+        long seed = root.read("seed", entry -> Values.number(entry, 0, Long.MAX_VALUE), 1L);
         Topology topology = TopologyReader.read(root.get("topology"));
         Nodes nodes = new Nodes(topology);
         NicReader nics = new NicReader(root, nodes);
         List<SwitchSettings> switches = SwitchReader.readAll(root, topology, nics.longestFrameBytes());
         List<Workload> traffic = new TrafficReader(nodes, seed).readAll(root.get("traffic"));
 
-        long durationNs =
-                root.find("duration").map(entry -> Values.timeNs(entry, 1)).orElse(0L);
-        long warmupNs =
-                root.find("warmup").map(entry -> Values.timeNs(entry, 0)).orElse(0L);
+        long durationNs = root.read("duration", entry -> Values.timeNs(entry, 1), 0L);
+        long warmupNs = root.read("warmup", entry -> Values.timeNs(entry, 0), 0L);
         if (durationNs == 0 && traffic.stream().allMatch(Workload::isEndless)) {
             throw root.refuse("needs a duration, since none of its traffic ends");
         }
@@ -52,7 +48,7 @@ public record Scenario(
                 && traffic.stream().allMatch(workload -> workload.common().startNs() >= durationNs)) {
             throw root.get("duration").conflict("ends before any traffic starts");
         }
-        List<ScheduledFault> faults = root.find("faults").map(Entry::asList).orElse(List.of()).stream()
+        List<ScheduledFault> faults = root.listOf("faults").stream()
                 .map(entry -> ScheduledFault.of(entry, nodes))
                 .toList();
         return new Scenario(topology, switches, nics.readAll(switches), traffic, faults, durationNs, warmupNs, seed);

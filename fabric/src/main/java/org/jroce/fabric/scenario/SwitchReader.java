@@ -24,11 +24,11 @@ public final class SwitchReader {
     private final Entry section;
     private final int longestFrameBytes;
 
-    /** Most ports are alike. */
+    /** Most ports have the same settings, so each distinct kind is read only once. */
     private final Map<List<Object>, PortSettings> known = new HashMap<>();
 
     /** A port, before it has settings. */
-    public record Socket(String name, double rateBps, long delayNs) {}
+    public record PortSpec(String name, double rateBps, long delayNs) {}
 
     public SwitchReader(Entry section, int longestFrameBytes) {
         this.section = section.allowing(Stream.concat(Stream.of("buffer", "ports"), PortReader.KEYS.stream())
@@ -39,47 +39,43 @@ public final class SwitchReader {
     static List<SwitchSettings> readAll(Entry root, Topology topology, int longestFrameBytes) {
         Entry exceptions = root.section("switches");
         requireEachToMatch(exceptions, topology.switches(), "switch");
-        List<List<Topology.End>> ends = topology.ends();
+        List<List<Topology.CableEnd>> ends = topology.ends();
         Map<List<String>, SwitchReader> readers = new LinkedHashMap<>();
         List<SwitchSettings> switches = new ArrayList<>();
         Map<String, Set<String>> portsByPattern = new HashMap<>();
+        Set<String> allPorts = new LinkedHashSet<>();
         for (int node = topology.hosts(); node < topology.nodes(); node++) {
-            List<Socket> sockets = ends.get(node).stream()
-                    .map(end -> new Socket(
+            List<PortSpec> specs = ends.get(node).stream()
+                    .map(end -> new PortSpec(
                             end.name(),
                             topology.cables().get(end.cable()).rateBps(),
                             topology.cables().get(end.cable()).delayNs()))
                     .toList();
             List<String> patterns = matching(exceptions, topology.nameOf(node));
+            List<String> names = specs.stream().map(PortSpec::name).toList();
+            allPorts.addAll(names);
             for (String pattern : patterns) {
-                sockets.forEach(socket -> portsByPattern
-                        .computeIfAbsent(pattern, key -> new LinkedHashSet<>())
-                        .add(socket.name));
+                if (!names.isEmpty()) {
+                    portsByPattern
+                            .computeIfAbsent(pattern, key -> new LinkedHashSet<>())
+                            .addAll(names);
+                }
             }
             SwitchReader reader = readers.computeIfAbsent(
                     patterns,
                     key -> new SwitchReader(merge(root.section("switch"), exceptions, key), longestFrameBytes));
-            switches.add(reader.read(topology.nameOf(node), sockets));
+            switches.add(reader.read(topology.nameOf(node), specs));
         }
-        requireEachToMatch(
-                root.section("switch").section("ports"),
-                ends.stream()
-                        .skip(topology.hosts())
-                        .flatMap(List::stream)
-                        .map(Topology.End::name)
-                        .distinct()
-                        .toList(),
-                "port");
+        requireEachToMatch(root.section("switch").section("ports"), allPorts, "port");
         portsByPattern.forEach(
                 (pattern, ports) -> requireEachToMatch(exceptions.get(pattern).section("ports"), ports, "port"));
         return switches;
     }
 
-    public SwitchSettings read(String name, List<Socket> sockets) {
-        long bufferBytes = section.find("buffer")
-                .map(entry -> Values.bytes(entry, longestFrameBytes, MAX_BUFFER_BYTES))
-                .orElse(DEFAULT_BUFFER_BYTES);
-        List<PortSettings> ports = sockets.stream().map(this::read).toList();
+    public SwitchSettings read(String name, List<PortSpec> specs) {
+        long bufferBytes = section.read(
+                "buffer", entry -> Values.bytes(entry, longestFrameBytes, MAX_BUFFER_BYTES), DEFAULT_BUFFER_BYTES);
+        List<PortSettings> ports = specs.stream().map(this::read).toList();
         long headroomBytes =
                 ports.stream().mapToLong(PortSettings::headroomBytes).sum();
         if (headroomBytes + longestFrameBytes > bufferBytes) {
@@ -90,14 +86,13 @@ public final class SwitchReader {
         return new SwitchSettings(bufferBytes, ports);
     }
 
-    private PortSettings read(Socket socket) {
+    private PortSettings read(PortSpec spec) {
         Entry exceptions = section.section("ports");
-        List<String> patterns = matching(exceptions, socket.name);
+        List<String> patterns = matching(exceptions, spec.name);
+        long headroomBytes = Wire.headroomBytes(spec.rateBps, spec.delayNs, longestFrameBytes);
         return known.computeIfAbsent(
-                List.of(patterns, socket.rateBps, socket.delayNs),
-                key -> new PortReader(
-                                Wire.headroomBytes(socket.rateBps, socket.delayNs, longestFrameBytes),
-                                longestFrameBytes)
+                List.of(patterns, headroomBytes),
+                key -> new PortReader(headroomBytes, longestFrameBytes)
                         .read(merge(section.without("buffer", "ports"), exceptions, patterns)));
     }
 

@@ -32,23 +32,19 @@ final class TopologyReader {
         };
         Nodes nodes = new Nodes(shape);
         List<Topology.Cable> cables = new ArrayList<>(shape.cables());
-        for (Entry link : kind.equals("custom") ? List.<Entry>of() : listOf(section, "links")) {
+        for (Entry link : kind.equals("custom") ? List.<Entry>of() : section.listOf("links")) {
             for (int number : nodes.cables(link, endsOf(link))) {
                 cables.set(number, changed(cables.get(number), link));
             }
         }
         List<Topology.StaticRoute> routes = new ArrayList<>();
-        listOf(section, "routes").forEach(route -> routes.addAll(routes(route, nodes)));
+        section.listOf("routes").forEach(route -> routes.addAll(routes(route, nodes)));
         return new Topology(shape.hosts(), shape.switches(), List.copyOf(cables), List.copyOf(routes));
     }
 
     private static Entry allowing(Entry section, List<String> keys) {
         return section.allowing(
                 Stream.concat(COMMON_KEYS.stream(), keys.stream()).toList());
-    }
-
-    private static List<Entry> listOf(Entry section, String key) {
-        return section.find(key).map(Entry::asList).orElse(List.of());
     }
 
     private static int hosts(Entry section) {
@@ -59,8 +55,8 @@ final class TopologyReader {
         double linkBps = Values.rateBps(section.get("link"));
         return new Shapes.Speeds(
                 linkBps,
-                section.find("uplink").map(Values::rateBps).orElse(linkBps),
-                section.find("delay").map(TopologyReader::delayNs).orElse(DEFAULT_DELAY_NS));
+                section.read("uplink", Values::rateBps, linkBps),
+                section.read("delay", TopologyReader::delayNs, DEFAULT_DELAY_NS));
     }
 
     private static long delayNs(Entry entry) {
@@ -75,11 +71,9 @@ final class TopologyReader {
         allowing(section, List.of("leaves", "spines", "hosts_per_leaf", "hosts", "parallel", "uplink"));
         int leaves = Values.integer(section.get("leaves"), 1, Topology.MAX_SWITCHES / 2);
         int spines = Values.integer(section.get("spines"), 1, Topology.MAX_SWITCHES / 2);
-        int parallel = section.find("parallel")
-                .map(entry -> Values.integer(entry, 1, 64))
-                .orElse(1);
-        boolean hasTotal = section.find("hosts").isPresent();
-        int perLeaf = hasTotal && section.find("hosts_per_leaf").isEmpty()
+        int parallel = section.read("parallel", entry -> Values.integer(entry, 1, 64), 1);
+        boolean hasTotal = section.has("hosts");
+        int perLeaf = hasTotal && !section.has("hosts_per_leaf")
                 ? hosts(section) / leaves
                 : Values.integer(section.get("hosts_per_leaf"), 1, Topology.MAX_HOSTS);
         int hosts = leaves * perLeaf;
@@ -127,7 +121,7 @@ final class TopologyReader {
             cables.add(changed(new Topology.Cable(a, b, speeds.hostBps(), speeds.delayNs()), link));
         }
         Topology topology = new Topology(hosts, List.copyOf(switches), cables, List.of());
-        List<List<Topology.End>> ends = topology.ends();
+        List<List<Topology.CableEnd>> ends = topology.ends();
         for (int host = 0; host < hosts; host++) {
             if (ends.get(host).size() != 1) {
                 throw links.refuse("each host needs one link, and h" + host + " has "
@@ -149,8 +143,8 @@ final class TopologyReader {
                 ? new Topology.Cable(
                         cable.a(),
                         cable.b(),
-                        link.find("link").map(Values::rateBps).orElse(cable.rateBps()),
-                        link.find("delay").map(TopologyReader::delayNs).orElse(cable.delayNs()))
+                        link.read("link", Values::rateBps, cable.rateBps()),
+                        link.read("delay", TopologyReader::delayNs, cable.delayNs()))
                 : cable;
     }
 

@@ -72,9 +72,8 @@ final class TrafficReader {
     }
 
     private void read(Entry entry) {
-        Optional<String> named =
-                entry.find("pattern").map(name -> Values.oneOf(name, List.copyOf(KEYS_BY_PATTERN.keySet())));
-        String pattern = named.orElse("flows");
+        List<String> patterns = List.copyOf(KEYS_BY_PATTERN.keySet());
+        String pattern = entry.read("pattern", name -> Values.oneOf(name, patterns), "flows");
         entry.allowing(List.of(requireNonNull(KEYS_BY_PATTERN.get(pattern)).split(" ")));
         Workload.Common common = common(entry, pattern);
         switch (pattern) {
@@ -87,26 +86,23 @@ final class TrafficReader {
     }
 
     private static Workload.Common common(Entry entry, String pattern) {
-        String tenant = entry.find("tenant").map(Values::name).orElse(pattern.equals("probe") ? "probes" : "default");
-        long startNs = entry.find("start").map(start -> Values.timeNs(start, 0)).orElse(0L);
+        String tenant = entry.read("tenant", Values::name, pattern.equals("probe") ? "probes" : "default");
+        long startNs = entry.read("start", start -> Values.timeNs(start, 0), 0L);
         QpPair.Op op = entry.find("op")
-                .map(name -> Values.oneOf(name, List.of("write", "write_imm", "send", "read")))
-                .map(name -> QpPair.Op.valueOf(name.toUpperCase(Locale.ROOT)))
+                .map(value -> Values.oneOf(value, List.of("write", "write_imm", "send", "read")))
+                .map(value -> QpPair.Op.valueOf(value.toUpperCase(Locale.ROOT)))
                 .orElse(pattern.equals("ring-allreduce") ? QpPair.Op.WRITE_IMM : QpPair.Op.WRITE);
-        return new Workload.Common(
-                entry.find("name").map(Values::name).orElse(""),
-                tenant,
-                op,
-                marking(entry),
-                startNs,
-                entry.find("stop").map(stop -> Values.timeNs(stop, startNs + 1)).orElse(Time.NEVER));
+        String name = entry.read("name", Values::name, "");
+        Marking marking = marking(entry);
+        long stopNs = entry.read("stop", stop -> Values.timeNs(stop, startNs + 1), Time.NEVER);
+        return new Workload.Common(name, tenant, op, marking, startNs, stopNs);
     }
 
     private static Marking marking(Entry entry) {
         Optional<Integer> dscp = entry.find("dscp").map(value -> Values.integer(value, 0, 63));
-        int priority = entry.find("priority")
-                .map(value -> Values.integer(value, 0, TrafficClass.PRIORITIES - 1))
-                .orElse(dscp.map(value -> value / 8).orElse(DEFAULT_PRIORITY));
+        int usualPriority = dscp.map(value -> value / 8).orElse(DEFAULT_PRIORITY);
+        int priority =
+                entry.read("priority", value -> Values.integer(value, 0, TrafficClass.PRIORITIES - 1), usualPriority);
         Vlan vlan = entry.find("vlan")
                 .map(id -> new Vlan(Values.integer(id, 0, 4094), priority))
                 .orElse(null);
@@ -116,31 +112,24 @@ final class TrafficReader {
         return new Marking(
                 dscp.orElse(priority == DEFAULT_PRIORITY ? DSCP_OF_DEFAULT_PRIORITY : 8 * priority),
                 vlan,
-                entry.find("source_port")
-                        .map(port -> port.is("auto") ? 0 : Values.integer(port, 1, 65_535))
-                        .orElse(0));
+                entry.read("source_port", port -> port.is("auto") ? 0 : Values.integer(port, 1, 65_535), 0));
     }
 
-    /** Returns what adds this entry's flows from one host to another. */
+    /** Returns a function that adds this entry's flows from one host to another. */
     private BiConsumer<Integer, Integer> messages(Entry entry, Workload.Common common, boolean probe) {
-        int size = probe && entry.find("size").isEmpty() ? PROBE_BYTES : size(entry.get("size"));
-        int burst = entry.find("burst")
-                .map(count -> Values.integer(count, 1, 1_000_000))
-                .orElse(1);
-        double paceBps = entry.find("rate").map(Values::rateBps).orElse(Double.POSITIVE_INFINITY);
-        double periodNs = entry.find("every")
-                .map(every -> (double) Values.timeNs(every, 1))
-                .orElse(probe && entry.find("rate").isEmpty() ? PROBE_PERIOD_NS : 8e9 * size * burst / paceBps);
-        if (entry.find("every").isPresent() ? entry.find("rate").isPresent() : burst > 1 && periodNs == 0) {
+        int size = probe && !entry.has("size") ? PROBE_BYTES : size(entry.get("size"));
+        int burst = entry.read("burst", count -> Values.integer(count, 1, 1_000_000), 1);
+        double paceBps = entry.read("rate", Values::rateBps, Double.POSITIVE_INFINITY);
+        double usualPeriodNs = probe && !entry.has("rate") ? PROBE_PERIOD_NS : 8e9 * size * burst / paceBps;
+        double periodNs = entry.read("every", every -> (double) Values.timeNs(every, 1), usualPeriodNs);
+        if (entry.has("every") ? entry.has("rate") : burst > 1 && periodNs == 0) {
             throw entry.refuse("takes 'every' or 'rate' but not both, and 'burst' only with one of them");
         }
-        long count = repeat(entry, periodNs > 0 || common.stopNs() != Time.NEVER ? Workload.FOREVER : 1);
-        int depth = entry.find("depth")
-                .map(messages -> Values.integer(messages, 1, QpPair.MAX_DEPTH))
-                .orElse((int) Math.min(Math.min(count, QpPair.MAX_DEPTH), Math.max(2, BYTES_IN_FLIGHT / size)));
-        int qps = entry.find("qps")
-                .map(number -> Values.integer(number, 1, MAX_FLOWS))
-                .orElse(1);
+        long usualCount = periodNs > 0 || common.stopNs() != Time.NEVER ? Workload.FOREVER : 1;
+        long count = entry.read("repeat", TrafficReader::repeat, usualCount);
+        int usualDepth = (int) Math.min(Math.min(count, QpPair.MAX_DEPTH), Math.max(2, BYTES_IN_FLIGHT / size));
+        int depth = entry.read("depth", messages -> Values.integer(messages, 1, QpPair.MAX_DEPTH), usualDepth);
+        int qps = entry.read("qps", number -> Values.integer(number, 1, MAX_FLOWS), 1);
         double spreadBps = burst == 1 ? paceBps : Double.POSITIVE_INFINITY;
         return (from, to) -> {
             if (from.equals(to)) {
@@ -180,37 +169,29 @@ final class TrafficReader {
 
     /** Without a shift the hosts form one cycle at random, so that none sends to itself. */
     private void permute(Entry entry, BiConsumer<Integer, Integer> connect) {
-        Optional<Entry> shift = entry.find("shift");
-        List<Integer> hosts = shift.isPresent() ? hosts(entry) : shuffled(hosts(entry));
-        int distance =
-                shift.map(value -> Values.integer(value, 1, hosts.size() - 1)).orElse(1);
+        List<Integer> hosts = entry.has("shift") ? hosts(entry) : shuffled(hosts(entry));
+        int distance = entry.read("shift", value -> Values.integer(value, 1, hosts.size() - 1), 1);
         IntStream.range(0, hosts.size())
                 .boxed()
                 .sorted(Comparator.comparing(hosts::get))
                 .forEach(i -> connect.accept(hosts.get(i), hosts.get((i + distance) % hosts.size())));
     }
 
-    /** Of R rings each takes every Rth host, as when each of a server's R NICs has a ring of its own. */
+    /** With R rings, each ring takes every Rth host, as when each of a server's R NICs has a ring of its own. */
     private void addRings(Entry entry, Workload.Common common) {
         List<Integer> hosts = hosts(entry);
-        int rings = entry.find("rings")
-                .map(count -> Values.integer(count, 1, hosts.size() / 2))
-                .orElse(1);
-        boolean atRandom = entry.find("order")
-                .map(order -> Values.oneOf(order, List.of("listed", "random")).equals("random"))
-                .orElse(false);
-        long computeNs =
-                entry.find("compute").map(time -> Values.timeNs(time, 0)).orElse(0L);
+        int rings = entry.read("rings", count -> Values.integer(count, 1, hosts.size() / 2), 1);
+        String order = entry.read("order", name -> Values.oneOf(name, List.of("listed", "random")), "listed");
+        long computeNs = entry.read("compute", time -> Values.timeNs(time, 0), 0L);
         for (int ring = 0; ring < rings; ring++) {
             List<Integer> ranks = IntStream.iterate(ring, i -> i < hosts.size(), i -> i + rings)
                     .mapToObj(hosts::get)
                     .toList();
             long sizeBytes = Values.bytes(entry.get("size"), 1, (long) WorkRequest.MAX_MESSAGE_BYTES * ranks.size());
             int chunkBytes = (int) ((sizeBytes + ranks.size() - 1) / ranks.size());
-            add(
-                    entry,
-                    new RingAllReduce(
-                            common, atRandom ? shuffled(ranks) : ranks, chunkBytes, repeat(entry, 1), computeNs));
+            List<Integer> ordered = order.equals("random") ? shuffled(ranks) : ranks;
+            long count = entry.read("repeat", TrafficReader::repeat, 1L);
+            add(entry, new RingAllReduce(common, ordered, chunkBytes, count, computeNs));
         }
     }
 
@@ -218,12 +199,11 @@ final class TrafficReader {
         List<Integer> from = entry.find("from").map(nodes::hosts).orElseGet(() -> hosts(entry));
         List<Integer> to = entry.find("to").map(nodes::hosts).orElseGet(() -> hosts(entry));
         double load = Values.share(entry.get("load"));
-        if (load == 0 || entry.find("size").isPresent() == entry.find("sizes").isPresent()) {
+        if (load == 0 || entry.has("size") == entry.has("sizes")) {
             throw entry.refuse("needs a load above 0, and either 'size' or 'sizes'");
         }
-        SizeDistribution sizes = entry.find("size")
-                .map(size -> SizeDistribution.always(size(size)))
-                .orElseGet(() -> sizes(entry.get("sizes")));
+        SizeDistribution sizes =
+                entry.has("size") ? SizeDistribution.always(size(entry.get("size"))) : sizes(entry.get("sizes"));
         for (Integer host : from) {
             if (to.equals(List.of(host))) {
                 throw entry.refuse("host " + host + " cannot send to itself");
@@ -238,11 +218,11 @@ final class TrafficReader {
                     SizeDistribution.PUBLISHED.keySet().stream().sorted().toList();
             return requireNonNull(SizeDistribution.PUBLISHED.get(Values.oneOf(entry, names)));
         }
-        List<SizeDistribution.Point> points = new ArrayList<>();
-        SizeDistribution.Point last = new SizeDistribution.Point(0, 0);
+        List<SizeDistribution.CdfPoint> points = new ArrayList<>();
+        SizeDistribution.CdfPoint last = new SizeDistribution.CdfPoint(0, 0);
         for (Map.Entry<String, Entry> field : entry.asMapping().entrySet()) {
             Entry share = field.getValue();
-            SizeDistribution.Point point = new SizeDistribution.Point(
+            SizeDistribution.CdfPoint point = new SizeDistribution.CdfPoint(
                     size(new Entry(share.origin(), share.key(), field.getKey(), null, Map.of())), Values.share(share));
             if (point.bytes() <= last.bytes() || point.share() < last.share()) {
                 throw share.refuse("the sizes must rise, and each share counts all messages up to its size");
@@ -274,17 +254,11 @@ final class TrafficReader {
         return (int) Values.bytes(entry, 1, WorkRequest.MAX_MESSAGE_BYTES);
     }
 
-    private static long repeat(Entry entry, long otherwise) {
-        Optional<Entry> repeat = entry.find("repeat");
-        if (repeat.isPresent()
-                && !repeat.get().is("forever")
-                && !repeat.get().text().matches("[1-9]\\d{0,11}")) {
-            throw repeat.get()
-                    .refuse("must be forever, or a whole number from 1 up, not "
-                            + Entry.quote(repeat.get().text()));
+    private static long repeat(Entry count) {
+        if (!count.is("forever") && !count.text().matches("[1-9]\\d{0,11}")) {
+            throw count.refuse("must be forever, or a whole number from 1 up, not " + Entry.quote(count.text()));
         }
-        return repeat.map(count -> count.is("forever") ? Workload.FOREVER : Long.parseLong(count.text()))
-                .orElse(otherwise);
+        return count.is("forever") ? Workload.FOREVER : Long.parseLong(count.text());
     }
 
     private void add(Entry entry, Workload workload) {

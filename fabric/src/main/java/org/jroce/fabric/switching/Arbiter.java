@@ -4,8 +4,9 @@ import java.util.List;
 import org.jroce.core.wire.TrafficClass;
 
 /**
- * Chooses the queue that a port serves next. Strict queues come first, the highest priority before the others. The rest
- * share what is left by their weights (ETS): each frame puts its queue back by its length over the weight.
+ * Chooses the queue that a port serves next. Strict queues come first, in order of priority. The others share the rest
+ * by weight (ETS): sending a frame adds its length divided by the weight to the queue's position, and the queue with
+ * the lowest position is served.
  */
 final class Arbiter {
     private final int[] weights;
@@ -35,7 +36,7 @@ final class Arbiter {
 
     void onSent(int priority, int bytes) {
         if (weights[priority] != QueueSettings.STRICT) {
-            frontPosition = Math.max(frontPosition, positions[priority]); // An idle queue saves nothing up.
+            frontPosition = Math.max(frontPosition, positions[priority]); // An idle queue earns no credit.
             positions[priority] = frontPosition + (double) bytes / weights[priority];
         }
     }

@@ -7,7 +7,7 @@ import org.jroce.fabric.cable.PacketQueue;
 
 /** The frames of one priority that wait to leave through one port. */
 public final class EgressQueue {
-    final PacketQueue line = new PacketQueue();
+    final PacketQueue packets = new PacketQueue();
     final QueueMeter meter = new QueueMeter();
     final QueueSettings settings;
     private final SwitchPort port;
@@ -24,31 +24,32 @@ public final class EgressQueue {
         this.settings = settings;
     }
 
-    void add(PacketBuffer parcel, long nowPs) {
-        if (line.isEmpty()) {
+    void add(PacketBuffer packet, long nowPs) {
+        if (packets.isEmpty()) {
             waitingSincePs = nowPs;
         }
-        line.add(parcel);
-        meter.onDepth(line.bytes(), nowPs);
+        packets.add(packet);
+        meter.onDepth(packets.bytes(), nowPs);
     }
 
     PacketBuffer remove(long nowPs) {
-        PacketBuffer parcel = line.remove();
+        PacketBuffer packet = packets.remove();
         waitingSincePs = nowPs;
-        meter.onDepth(line.bytes(), nowPs);
-        return parcel;
+        meter.onDepth(packets.bytes(), nowPs);
+        return packet;
     }
 
     /**
-     * Done as the frame leaves, by what is behind it. A mark made on arrival would be late by the time in the queue.
+     * Marks a frame as it leaves, by the depth of the queue behind it. A mark made on arrival would reach the receiver
+     * later by the whole queueing delay.
      */
-    void markIfCongested(PacketBuffer parcel, RandomGenerator dice) {
+    void markIfCongested(PacketBuffer packet, RandomGenerator random) {
         Ecn ecn = settings.ecn();
         if (ecn != null
-                && line.bytes() > ecn.kminBytes()
-                && parcel.ecn() != TrafficClass.NOT_ECT
-                && dice.nextDouble() < ecn.probability(line.bytes())) {
-            parcel.ecn(TrafficClass.CE);
+                && packets.bytes() > ecn.kminBytes()
+                && packet.ecn() != TrafficClass.NOT_ECT
+                && random.nextDouble() < ecn.probability(packets.bytes())) {
+            packet.ecn(TrafficClass.CE);
             meter.marks++;
         }
     }
@@ -70,16 +71,16 @@ public final class EgressQueue {
     }
 
     public long bytes() {
-        return line.bytes();
+        return packets.bytes();
     }
 
     public long bytesFrom(SwitchPort ingress) {
-        return line.bytesFrom(ingress.number());
+        return packets.bytesFrom(ingress.number());
     }
 
     /** How long a pause has kept it from sending anything; 0 if none does. */
     public long stuckPs(long nowPs) {
-        return !line.isEmpty() && port.isPaused(priority) ? nowPs - waitingSincePs : 0;
+        return !packets.isEmpty() && port.isPaused(priority) ? nowPs - waitingSincePs : 0;
     }
 
     @Override

@@ -6,14 +6,14 @@ package org.jroce.fabric.switching;
  */
 final class IngressAccount {
     private final QueueSettings.Pfc settings;
-    private final SharedBuffer buffer;
+    private final Switch owner;
     private long sharedBytes;
     private long headroomBytes;
     private boolean xoff;
 
-    IngressAccount(QueueSettings.Pfc settings, SharedBuffer buffer) {
+    IngressAccount(QueueSettings.Pfc settings, Switch owner) {
         this.settings = settings;
-        this.buffer = buffer;
+        this.owner = owner;
     }
 
     boolean isXoff() {
@@ -22,14 +22,14 @@ final class IngressAccount {
 
     /** Returns false if there is no room even in the headroom. */
     boolean admit(int bytes) {
-        if (!xoff && bytes <= buffer.freeBytes() && sharedBytes + bytes <= xoffBytes()) {
+        if (!xoff && bytes <= owner.freeBytes && sharedBytes + bytes <= xoffBytes()) {
             sharedBytes += bytes;
-            buffer.take(bytes);
+            owner.freeBytes -= bytes;
             return true;
         }
         boolean fits = headroomBytes + bytes <= settings.headroomBytes();
         headroomBytes += fits ? bytes : 0;
-        xoff = sharedBytes + headroomBytes > 0; // With nothing here to leave, nothing would ever end the pause.
+        xoff = sharedBytes + headroomBytes > 0; // Only a departure can end a pause, so an empty account never pauses.
         return fits;
     }
 
@@ -38,13 +38,13 @@ final class IngressAccount {
         long fromHeadroom = Math.min(bytes, headroomBytes);
         headroomBytes -= fromHeadroom;
         sharedBytes -= bytes - fromHeadroom;
-        buffer.give(bytes - fromHeadroom);
+        owner.freeBytes += bytes - fromHeadroom;
         if (xoff && headroomBytes == 0 && sharedBytes <= Math.max(0, xoffBytes() - settings.xonGapBytes())) {
             xoff = false;
         }
     }
 
     private long xoffBytes() {
-        return settings.xoff().bytes(buffer.freeBytes());
+        return settings.xoff().bytes(owner.freeBytes);
     }
 }

@@ -10,13 +10,13 @@ import org.jroce.fabric.clock.EventQueue;
  * frames, which frees all that waited behind them.
  */
 final class PauseWatchdog extends Event {
-    private static final int LOOKS_PER_TIMEOUT = 10;
+    private static final int CHECKS_PER_TIMEOUT = 10;
 
     private final SwitchPort port;
     private final EventQueue events;
-    private final PortSettings.Watchdog settings;
+    private final PortSettings.WatchdogTimes settings;
 
-    PauseWatchdog(SwitchPort port, EventQueue events, PortSettings.Watchdog settings) {
+    PauseWatchdog(SwitchPort port, EventQueue events, PortSettings.WatchdogTimes settings) {
         this.port = port;
         this.events = events;
         this.settings = settings;
@@ -40,6 +40,6 @@ final class PauseWatchdog extends Event {
             }
         }
         long shorterPs = EventQueue.toPs(Math.min(settings.detectionNs(), settings.restorationNs()));
-        events.schedule(this, events.nowPs() + shorterPs / LOOKS_PER_TIMEOUT);
+        events.schedule(this, events.nowPs() + shorterPs / CHECKS_PER_TIMEOUT);
     }
 }

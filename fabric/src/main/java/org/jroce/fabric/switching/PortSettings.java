@@ -15,11 +15,11 @@ public record PortSettings(
         boolean trustsVlan,
         List<Integer> priorityOfDscp,
         boolean clearsMarks,
-        @Nullable Watchdog watchdog) {
+        @Nullable WatchdogTimes watchdog) {
     /** How long a queue must be stuck to be shut, and how long no pause must come for it to be opened again. */
-    public record Watchdog(long detectionNs, long restorationNs) {}
+    public record WatchdogTimes(long detectionNs, long restorationNs) {}
 
-    /** A bit for each. */
+    /** Returns a mask with a bit for each lossless priority. */
     public int losslessPriorities() {
         return IntStream.range(0, queues.size())
                 .filter(priority -> queues.get(priority).pfc() != null)

@@ -26,7 +26,7 @@ public final class QueueMeter {
         peakBytes = Math.max(peakBytes, bytes);
     }
 
-    /** The depth summed over time. Its growth, divided by the time that took, is the mean. */
+    /** The integral of the depth over time. Its growth in an interval, divided by the interval, is the mean depth. */
     public double byteTimePs(long nowPs) {
         return byteTimePs + (double) depthBytes * (nowPs - changedPs);
     }
@@ -38,9 +38,7 @@ public final class QueueMeter {
         return peak;
     }
 
-    /**
-     * Those for want of headroom or a route are counted where the frame came in, and the rest where it was to leave.
-     */
+    /** Drops for lack of headroom or of a route count at the ingress port, and all others at the egress port. */
     public Drops drops() {
         return drops;
     }
@@ -57,7 +55,7 @@ public final class QueueMeter {
         return clearedMarks;
     }
 
-    /** Those that asked this port's peer to pause. */
+    /** The frames that asked this port's peer to pause this priority. */
     public long pauseFramesSent() {
         return pauseFramesSent;
     }

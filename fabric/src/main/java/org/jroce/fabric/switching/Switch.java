@@ -19,14 +19,17 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A store-and-forward switch with one shared buffer. Lossless frames are charged to the port that they came in by, and
- * pause it. Lossy frames are limited at the queue that they leave by, and dropped. Its owner chooses the way out.
+ * pause it. Lossy frames are limited at the queue that they leave by, and dropped. The caller chooses the egress port.
  */
 public final class Switch {
     final EventQueue events;
-    final PacketPool parcels;
-    final RandomGenerator dice;
-    final SharedBuffer buffer;
+    final PacketPool pool;
+    final RandomGenerator random;
+
     final PauseFrame pauseFrame = new PauseFrame();
+
+    /** What is free of the shared buffer, which is the part of the memory that is not set aside as headroom. */
+    long freeBytes;
 
     private final String name;
     private final List<SwitchPort> ports = new ArrayList<>();
@@ -43,68 +46,68 @@ public final class Switch {
             int priority,
             @Nullable EgressQueue cause) {}
 
-    public Switch(String name, long bufferBytes, EventQueue events, PacketPool parcels, RandomGenerator dice) {
+    public Switch(String name, long bufferBytes, EventQueue events, PacketPool pool, RandomGenerator random) {
         this.name = name;
-        this.buffer = new SharedBuffer(bufferBytes);
+        this.freeBytes = bufferBytes;
         this.events = events;
-        this.parcels = parcels;
-        this.dice = dice;
+        this.pool = pool;
+        this.random = random;
     }
 
-    /** Its headroom comes out of the buffer. */
+    /** The port's headroom is taken from the shared buffer. */
     public SwitchPort addPort(String portName, PortSettings settings, Wire wire, PauseRequests requests) {
         SwitchPort port = new SwitchPort(this, ports.size(), portName, settings, wire, requests);
-        buffer.take(settings.headroomBytes());
+        freeBytes -= settings.headroomBytes();
         ports.add(port);
         return port;
     }
 
-    /** Queues a frame at its way out, or drops it. */
-    public void forward(PacketBuffer parcel, SwitchPort in, SwitchPort out) {
-        int priority = in.classify(parcel);
-        int bytes = parcel.wireBytes();
+    /** Queues a frame at its egress port, or drops it. */
+    public void forward(PacketBuffer packet, SwitchPort in, SwitchPort out) {
+        int priority = in.classify(packet);
+        int bytes = packet.wireBytes();
         EgressQueue queue = out.queue(priority);
         IngressAccount account = queue.settings.pfc() == null ? null : in.account(priority);
         if (queue.shutByWatchdog) {
-            drop(parcel, out, priority, DropReason.WATCHDOG);
+            drop(packet, out, priority, DropReason.WATCHDOG);
         } else if (account != null) {
             boolean admitted = account.admit(bytes);
             in.announce(priority, account);
             if (admitted) {
-                parcel.charge(in.number(), true);
-                out.enqueue(parcel, priority);
+                packet.charge(in.number(), true);
+                out.enqueue(packet, priority);
             } else {
-                drop(parcel, in, priority, DropReason.HEADROOM_FULL);
+                drop(packet, in, priority, DropReason.HEADROOM_FULL);
             }
-        } else if (bytes > buffer.freeBytes()) {
-            drop(parcel, out, priority, DropReason.BUFFER_FULL);
-        } else if (queue.bytes() + bytes > queue.settings.limit().bytes(buffer.freeBytes())) {
-            drop(parcel, out, priority, DropReason.QUEUE_FULL);
+        } else if (bytes > freeBytes) {
+            drop(packet, out, priority, DropReason.BUFFER_FULL);
+        } else if (queue.bytes() + bytes > queue.settings.limit().bytes(freeBytes)) {
+            drop(packet, out, priority, DropReason.QUEUE_FULL);
         } else {
-            buffer.take(bytes);
-            parcel.charge(in.number(), false);
-            out.enqueue(parcel, priority);
+            freeBytes -= bytes;
+            packet.charge(in.number(), false);
+            out.enqueue(packet, priority);
         }
     }
 
-    /** Drops a frame that has no way out. */
-    public void refuse(PacketBuffer parcel, SwitchPort in, DropReason reason) {
-        drop(parcel, in, in.classify(parcel), reason);
+    /** Drops a frame that cannot be routed. */
+    public void refuse(PacketBuffer packet, SwitchPort in, DropReason reason) {
+        drop(packet, in, in.classify(packet), reason);
     }
 
-    private void drop(PacketBuffer parcel, SwitchPort port, int priority, DropReason reason) {
+    private void drop(PacketBuffer packet, SwitchPort port, int priority, DropReason reason) {
         port.countDrops(priority, reason, 1);
-        parcels.recycle(parcel);
+        pool.recycle(packet);
     }
 
-    void release(PacketBuffer parcel, int priority) {
-        if (parcel.isLossless()) {
-            SwitchPort in = ports.get(parcel.ingressPort());
+    void release(PacketBuffer packet, int priority) {
+        if (packet.isLossless()) {
+            SwitchPort in = ports.get(packet.ingressPort());
             IngressAccount account = requireNonNull(in.account(priority));
-            account.release(parcel.wireBytes());
+            account.release(packet.wireBytes());
             in.announce(priority, account);
         } else {
-            buffer.give(parcel.wireBytes());
+            freeBytes += packet.wireBytes();
         }
     }
 

@@ -46,7 +46,7 @@ public final class SwitchPort extends Event {
         for (int priority = 0; priority < queues.length; priority++) {
             QueueSettings queue = settings.queues().get(priority);
             queues[priority] = new EgressQueue(this, priority, queue);
-            accounts[priority] = queue.pfc() == null ? null : new IngressAccount(queue.pfc(), owner.buffer);
+            accounts[priority] = queue.pfc() == null ? null : new IngressAccount(queue.pfc(), owner);
         }
         if (settings.watchdog() != null && settings.losslessPriorities() != 0) {
             events.schedule(new PauseWatchdog(this, events, settings.watchdog()), 0);
@@ -54,16 +54,16 @@ public final class SwitchPort extends Event {
     }
 
     /** Takes a frame that is meant for the port itself. */
-    public void onMacControl(PacketBuffer parcel) {
-        if (owner.pauseFrame.parse(owner.parcels.unpack(parcel))) {
+    public void onMacControl(PacketBuffer packet) {
+        if (owner.pauseFrame.parse(owner.pool.unpack(packet))) {
             usedPriorities |= pauses.onFrame(owner.pauseFrame, events.nowNs());
         }
-        owner.parcels.recycle(parcel);
+        owner.pool.recycle(packet);
         fire();
     }
 
-    public int classify(PacketBuffer parcel) {
-        return settings.trustsVlan() ? Math.max(0, parcel.vlanPriority()) : priorityOfDscp[parcel.dscp()];
+    public int classify(PacketBuffer packet) {
+        return settings.trustsVlan() ? Math.max(0, packet.vlanPriority()) : priorityOfDscp[packet.dscp()];
     }
 
     @Nullable
@@ -87,8 +87,8 @@ public final class SwitchPort extends Event {
         scheduleNext();
     }
 
-    void enqueue(PacketBuffer parcel, int priority) {
-        queues[priority].add(parcel, events.nowPs());
+    void enqueue(PacketBuffer packet, int priority) {
+        queues[priority].add(packet, events.nowPs());
         waitingPriorities |= 1 << priority;
         usedPriorities |= 1 << priority;
         fire();
@@ -101,9 +101,9 @@ public final class SwitchPort extends Event {
     }
 
     void dropAll(EgressQueue queue, DropReason reason) {
-        while (!queue.line.isEmpty()) {
+        while (!queue.packets.isEmpty()) {
             countDrops(queue.priority(), reason, 1);
-            owner.parcels.recycle(dequeue(queue));
+            owner.pool.recycle(dequeue(queue));
         }
     }
 
@@ -133,24 +133,24 @@ public final class SwitchPort extends Event {
     }
 
     private void send(EgressQueue queue) {
-        PacketBuffer parcel = dequeue(queue);
-        arbiter.onSent(queue.priority(), parcel.wireBytes());
-        queue.meter.sentBytes += parcel.wireBytes();
-        queue.markIfCongested(parcel, owner.dice);
-        if (settings.clearsMarks() && parcel.ecn() == TrafficClass.CE) {
-            parcel.ecn(TrafficClass.ECT_0);
+        PacketBuffer packet = dequeue(queue);
+        arbiter.onSent(queue.priority(), packet.wireBytes());
+        queue.meter.sentBytes += packet.wireBytes();
+        queue.markIfCongested(packet, owner.random);
+        if (settings.clearsMarks() && packet.ecn() == TrafficClass.CE) {
+            packet.ecn(TrafficClass.ECT_0);
             queue.meter.clearedMarks++;
         }
-        wire.send(parcel);
+        wire.send(packet);
     }
 
     private PacketBuffer dequeue(EgressQueue queue) {
-        PacketBuffer parcel = queue.remove(events.nowPs());
-        if (queue.line.isEmpty()) {
+        PacketBuffer packet = queue.remove(events.nowPs());
+        if (queue.packets.isEmpty()) {
             waitingPriorities &= ~(1 << queue.priority());
         }
-        owner.release(parcel, queue.priority());
-        return parcel;
+        owner.release(packet, queue.priority());
+        return packet;
     }
 
     private void sendPause() {
@@ -158,9 +158,9 @@ public final class SwitchPort extends Event {
             queues[Integer.numberOfTrailingZeros(paused)].meter.pauseFramesSent++;
         }
         pauseFramesSent += requests.wanted() == 0 ? 0 : 1;
-        Frame frame = owner.parcels.room();
+        Frame frame = owner.pool.room();
         requests.write(frame, events.nowNs());
-        wire.send(owner.parcels.pack(frame));
+        wire.send(owner.pool.pack(frame));
     }
 
     long lastPauseHeardNs(int priority) {
@@ -176,7 +176,7 @@ public final class SwitchPort extends Event {
         return pauses.totalNs(priority, events.nowNs());
     }
 
-    /** Not counting those that only resume. */
+    /** Frames that only resume are not counted. */
     public long pauseFramesSent() {
         return pauseFramesSent;
     }
@@ -206,7 +206,7 @@ public final class SwitchPort extends Event {
         return number;
     }
 
-    /** That of what it leads to. */
+    /** A port is named after the node at the other end of its cable. */
     public String name() {
         return name;
     }

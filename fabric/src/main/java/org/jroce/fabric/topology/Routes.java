@@ -12,11 +12,11 @@ public final class Routes {
     private static final int[] NONE = {};
 
     private final Topology topology;
-    private final List<List<Topology.End>> ends;
+    private final List<List<Topology.CableEnd>> ends;
     private final IntPredicate isUp;
     private final int[][][] ports;
 
-    /** @param isUp says of each cable whether it can be used. A static route holds whatever it says */
+    /** @param isUp says of each cable whether it can be used. Static routes ignore this */
     public Routes(Topology topology, IntPredicate isUp) {
         this.topology = topology;
         this.ends = topology.ends();
@@ -36,7 +36,7 @@ public final class Routes {
         return ports[switchNumber];
     }
 
-    /** All the hosts of one switch share their routes up to there. */
+    /** The hosts of one switch share their routes as far as that switch, so one search serves them all. */
     private void routeTo(int lastSwitch, List<Integer> hosts) {
         int[] distances = Topology.distances(ends, IntStream.of(lastSwitch), isUp);
         for (int node = topology.hosts(); node < topology.nodes(); node++) {
@@ -50,8 +50,8 @@ public final class Routes {
         }
     }
 
-    private int[] portsOf(int node, Predicate<Topology.End> leadsThere) {
-        List<Topology.End> own = ends.get(node);
+    private int[] portsOf(int node, Predicate<Topology.CableEnd> leadsThere) {
+        List<Topology.CableEnd> own = ends.get(node);
         int[] found = new int[own.size()];
         int count = 0;
         for (int port = 0; port < found.length; port++) {

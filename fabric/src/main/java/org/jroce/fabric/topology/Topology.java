@@ -56,33 +56,33 @@ public record Topology(int hosts, List<String> switches, List<Cable> cables, Lis
     }
 
     /** For each node, the ends of cables that it has, in the order of its ports. */
-    public List<List<End>> ends() {
-        List<List<End>> ends =
-                Stream.<List<End>>generate(ArrayList::new).limit(nodes()).toList();
+    public List<List<CableEnd>> ends() {
+        List<List<CableEnd>> ends =
+                Stream.<List<CableEnd>>generate(ArrayList::new).limit(nodes()).toList();
         Map<Long, Integer> seen = new HashMap<>();
         for (int number = 0; number < cables.size(); number++) {
             Cable cable = cables.get(number);
             long pair = (long) Math.min(cable.a(), cable.b()) * nodes() + Math.max(cable.a(), cable.b());
             int parallel = seen.merge(pair, 1, Integer::sum);
             String suffix = parallel == 1 ? "" : "/" + parallel;
-            ends.get(cable.a()).add(new End(number, cable.b(), nameOf(cable.b()) + suffix));
-            ends.get(cable.b()).add(new End(number, cable.a(), nameOf(cable.a()) + suffix));
+            ends.get(cable.a()).add(new CableEnd(number, cable.b(), nameOf(cable.b()) + suffix));
+            ends.get(cable.b()).add(new CableEnd(number, cable.a(), nameOf(cable.a()) + suffix));
         }
         return ends;
     }
 
     /** A port. It is named after its peer, with {@code /2} and so on for further cables to the same one. */
-    public record End(int cable, int peer, String name) {}
+    public record CableEnd(int cable, int peer, String name) {}
 
     /** For each node, how many cables away from the nearest of these it is; -1 if there is no way. */
-    public static int[] distances(List<List<End>> ends, IntStream from, IntPredicate isUp) {
+    public static int[] distances(List<List<CableEnd>> ends, IntStream from, IntPredicate isUp) {
         int[] distances = new int[ends.size()];
         Arrays.fill(distances, -1);
         ArrayDeque<Integer> frontier = from.boxed().collect(Collectors.toCollection(ArrayDeque::new));
         frontier.forEach(node -> distances[node] = 0);
         while (!frontier.isEmpty()) {
             int node = frontier.removeFirst();
-            for (End end : ends.get(node)) {
+            for (CableEnd end : ends.get(node)) {
                 if (distances[end.peer()] < 0 && isUp.test(end.cable())) {
                     distances[end.peer()] = distances[node] + 1;
                     frontier.addLast(end.peer());

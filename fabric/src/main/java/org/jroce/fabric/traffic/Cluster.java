@@ -17,7 +17,7 @@ public final class Cluster {
     private final List<Flow> flows = new ArrayList<>();
     private final Runnable onAllFinished;
     private int unfinished;
-    private long nextLookNs;
+    private long nextCheckNs;
 
     /** @param onAllFinished runs when the last flow that has an end has reached it */
     public Cluster(List<Host> hosts, SplittableRandom random, Runnable onAllFinished) {
@@ -38,7 +38,7 @@ public final class Cluster {
                         Collectors.groupingBy(flow -> flow.common().tenant(), LinkedHashMap::new, Collectors.toList()));
     }
 
-    /** How far the flows that have an end are, on average. */
+    /** Returns the mean progress, from 0 to 1, of the flows that are not endless. */
     public double shareDone(long nowNs) {
         double sum = 0;
         int finite = 0;
@@ -54,14 +54,12 @@ public final class Cluster {
         return finite == 0 ? 0 : sum / finite;
     }
 
-    /**
-     * Notes which flows are getting anywhere, each time that the run has grown by a twentieth. Returns whether it did.
-     */
-    public boolean look(long nowNs) {
-        if (nowNs < nextLookNs) {
+    /** Records the flows' progress if the run has grown by 5% since the last time, and returns whether it has. */
+    public boolean checkProgress(long nowNs) {
+        if (nowNs < nextCheckNs) {
             return false;
         }
-        nextLookNs = nowNs + nowNs / 20;
+        nextCheckNs = nowNs + nowNs / 20;
         flows.forEach(flow -> flow.noteProgress(nowNs));
         return true;
     }

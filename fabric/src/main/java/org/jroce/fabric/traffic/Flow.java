@@ -33,7 +33,7 @@ public final class Flow {
     private long unmeasuredBytes;
     private long endNs = Time.NEVER;
     private long turnedAway;
-    private long bytesAtLastLook;
+    private long bytesAtLastCheck;
     private long lastProgressNs;
 
     /** When each of the messages that have not completed was due. */
@@ -66,28 +66,28 @@ public final class Flow {
         latencies.add(latencyNs);
     }
 
-    void learnOfWaitingFrom(Supplier<LongStream> dueTimesNs) {
+    void trackWaitingMessages(Supplier<LongStream> dueTimesNs) {
         waitingSinceNs = dueTimesNs;
     }
 
     void noteProgress(long nowNs) {
-        lastProgressNs = deliveredBytes() > bytesAtLastLook ? nowNs : lastProgressNs;
-        bytesAtLastLook = deliveredBytes();
+        lastProgressNs = deliveredBytes() > bytesAtLastCheck ? nowNs : lastProgressNs;
+        bytesAtLastCheck = deliveredBytes();
     }
 
     /** How long it has had a message waiting, and delivered nothing. It is known only as of {@link #noteProgress}. */
     public long stalledNs(long nowNs) {
-        return endNs != Time.NEVER
-                ? 0
-                : Math.max(
-                        0,
-                        nowNs
-                                - Math.max(
-                                        lastProgressNs,
-                                        waitingSinceNs.get().min().orElse(nowNs)));
+        if (endNs != Time.NEVER) {
+            return 0;
+        }
+        long oldestDueNs = waitingSinceNs.get().min().orElse(nowNs);
+        return Math.max(0, nowNs - Math.max(lastProgressNs, oldestDueNs));
     }
 
-    /** A message that has waited longer than any other took counts with its age, or a stall would look fast. */
+    /**
+     * Counts each unfinished message that is older than the slowest finished one, with its age as its latency.
+     * Otherwise a stalled flow would report a low latency.
+     */
     void countOverdueMessages(long nowNs) {
         long longestNs = latencies.longestNs();
         if (endNs == Time.NEVER && (longestNs > 0 || stalledNs(nowNs) > 0)) {
@@ -172,7 +172,7 @@ public final class Flow {
         return failure;
     }
 
-    /** Of CNPs handled, packets sent again, or timeouts. */
+    /** Only the counters of CNPs handled, packets resent and timeouts are kept. */
     public long count(Counter counter) {
         return countsOfClosed[KEPT.indexOf(counter)]
                 + open.stream().mapToLong(pair -> pair.count(counter)).sum();

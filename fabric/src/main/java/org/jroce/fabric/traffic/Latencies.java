@@ -11,7 +11,7 @@ import org.agrona.collections.Long2LongHashMap;
 public final class Latencies {
     private static final int SIGNIFICANT_DIGITS = 3;
 
-    /** Only says which values share a bucket. */
+    /** This histogram records nothing. It is used only to find the bucket of a value. */
     private static final Histogram BUCKETS = new Histogram(SIGNIFICANT_DIGITS);
 
     private final Long2LongHashMap countsByNs = new Long2LongHashMap(-1);

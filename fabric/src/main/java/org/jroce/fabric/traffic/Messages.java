@@ -26,10 +26,6 @@ public record Messages(
         double paceBps,
         boolean probe)
         implements Workload {
-    @Override
-    public int flows() {
-        return 1;
-    }
 
     @Override
     public boolean isEndless() {
@@ -38,11 +34,11 @@ public record Messages(
 
     @Override
     public void start(Cluster cluster) {
-        Sender sender = new Sender(this, cluster);
+        MessageSource sender = new MessageSource(this, cluster);
         sender.pair.clock().schedule(sender, EventQueue.toPs(common.startNs()));
     }
 
-    private static final class Sender extends Event implements QpPair.Listener {
+    private static final class MessageSource extends Event implements QpPair.Listener {
         private static final int MAX_OVERDUE = 100_000;
 
         private final Messages plan;
@@ -53,7 +49,7 @@ public record Messages(
         private long posted;
         private long completed;
 
-        Sender(Messages plan, Cluster cluster) {
+        MessageSource(Messages plan, Cluster cluster) {
             Host from = cluster.hosts.get(plan.from);
             Host to = cluster.hosts.get(plan.to);
             double plannedBytes = plan.count == FOREVER ? 0 : (double) plan.count * plan.sizeBytes;
@@ -63,10 +59,10 @@ public record Messages(
                     plan.common, new Flow.Label(from.name(), to.name(), plan.probe, plan.isEndless(), plannedBytes)));
             this.pair = flow.connect(from, to, plan.depth, this);
             this.dueNs = new long[plan.depth];
-            flow.learnOfWaitingFrom(this::waitingSinceNs);
+            flow.trackWaitingMessages(this::waitingSinceNs);
         }
 
-        /** Those in flight, and those that were due but found no room. */
+        /** Returns the due times of the messages in flight, and of those that are due but did not fit in the queue. */
         private LongStream waitingSinceNs() {
             long endNs = Math.min(pair.clock().nowNs(), plan.common.stopNs());
             return LongStream.concat(

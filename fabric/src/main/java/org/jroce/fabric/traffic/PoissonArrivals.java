@@ -20,10 +20,6 @@ import org.jroce.fabric.host.QpPair;
 public record PoissonArrivals(
         Common common, int from, List<Integer> to, SizeDistribution sizes, double load, int maxConnections)
         implements Workload {
-    @Override
-    public int flows() {
-        return 1;
-    }
 
     @Override
     public boolean isEndless() {
@@ -32,19 +28,19 @@ public record PoissonArrivals(
 
     @Override
     public void start(Cluster cluster) {
-        new Source(this, cluster).scheduleAfter(EventQueue.toPs(common.startNs()));
+        new ArrivalSource(this, cluster).scheduleAfter(EventQueue.toPs(common.startNs()));
     }
 
-    private static final class Source extends Event {
+    private static final class ArrivalSource extends Event {
         private final PoissonArrivals plan;
         private final Cluster cluster;
         private final Host from;
         private final SplittableRandom random;
         private final double meanGapPs;
         private final Flow flow;
-        private final Set<Transfer> transfers = new LinkedHashSet<>();
+        private final Set<MessageInFlight> transfers = new LinkedHashSet<>();
 
-        Source(PoissonArrivals plan, Cluster cluster) {
+        ArrivalSource(PoissonArrivals plan, Cluster cluster) {
             this.plan = plan;
             this.cluster = cluster;
             this.from = cluster.hosts.get(plan.from);
@@ -53,7 +49,7 @@ public record PoissonArrivals(
                     8e12 * plan.sizes.meanBytes() / (plan.load * from.wire().rateBps());
             this.flow =
                     cluster.add(new Flow(plan.common, new Flow.Label(from.name(), "any", false, plan.isEndless(), 0)));
-            flow.learnOfWaitingFrom(() -> transfers.stream().mapToLong(transfer -> transfer.startNs));
+            flow.trackWaitingMessages(() -> transfers.stream().mapToLong(transfer -> transfer.startNs));
         }
 
         void scheduleAfter(long lastPs) {
@@ -73,7 +69,7 @@ public record PoissonArrivals(
             } while (to == plan.from);
             int bytes = plan.sizes.draw(random);
             if (transfers.size() < plan.maxConnections) {
-                new Transfer(cluster.hosts.get(to)).pair.post(0, bytes);
+                new MessageInFlight(cluster.hosts.get(to)).pair.post(0, bytes);
             } else {
                 flow.onTurnedAway();
             }
@@ -86,14 +82,13 @@ public record PoissonArrivals(
             }
         }
 
-        private final class Transfer implements QpPair.Listener {
+        private final class MessageInFlight implements QpPair.Listener {
             private final long startNs;
             private final QpPair pair;
 
-            Transfer(Host to) {
+            MessageInFlight(Host to) {
                 this.pair = flow.connect(from, to, 1, this);
-                // For a READ this is another host's clock, so the arrival may move by that clock's lead, but not the
-                // latency.
+                // A READ is posted by the other host, whose clock may be ahead. That shifts the start, not the latency.
                 this.startNs = pair.clock().nowNs();
                 transfers.add(this);
             }

@@ -10,7 +10,7 @@ import org.jroce.fabric.host.QpPair;
 
 /**
  * An all-reduce over a ring of N ranks, in 2(N - 1) steps. In each, a rank passes one Nth of the data on to the next,
- * once it has the last step's from the one before. Each rank is a flow, and a whole all-reduce counts as its message.
+ * once it has received the previous step's chunk. Each rank is a flow, and a whole all-reduce counts as its message.
  *
  * @param computeNs how long a rank rests between two all-reduces
  */
@@ -65,7 +65,7 @@ public record RingAllReduce(Common common, List<Integer> ranks, int chunkBytes, 
                     plan.common, new Flow.Label(from.name(), to.name(), false, plan.isEndless(), plannedBytes)));
             this.pair = flow.connect(from, to, DEPTH, this);
             this.roundStartNs = plan.common.startNs();
-            flow.learnOfWaitingFrom(() -> LongStream.of(roundStartNs));
+            flow.trackWaitingMessages(() -> LongStream.of(roundStartNs));
         }
 
         @Override
@@ -104,10 +104,8 @@ public record RingAllReduce(Common common, List<Integer> ranks, int chunkBytes, 
         @Override
         public void onFailed(String reason) {
             cluster.finish(flow, pair.clock().nowNs(), reason);
-            ring.forEach(rank -> cluster.finish(
-                    rank.flow,
-                    pair.clock().nowNs(),
-                    "its ring broke at " + flow.label().from()));
+            String broken = "its ring broke at " + flow.label().from();
+            ring.forEach(rank -> cluster.finish(rank.flow, pair.clock().nowNs(), broken));
         }
     }
 }

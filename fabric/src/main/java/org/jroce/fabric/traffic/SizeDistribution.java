@@ -6,7 +6,7 @@ import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 
 /** Message sizes, as the share of messages up to each of some sizes. Between two of those they are spread evenly. */
-public record SizeDistribution(List<Point> points) {
+public record SizeDistribution(List<CdfPoint> points) {
     /** From the simulator of Li et al., "HPCC", SIGCOMM 2019: kilobytes, and the percentage up to there. */
     public static final Map<String, SizeDistribution> PUBLISHED = Map.of(
             "websearch",
@@ -18,23 +18,23 @@ public record SizeDistribution(List<Point> points) {
             table("4:22.93 8:69.21 16:80.61 32:90.47 64:93.53 128:96.77 256:97.53 2000:100"));
 
     /** Both rise from each point to the next, and the last share is 1. */
-    public record Point(double bytes, double share) {}
+    public record CdfPoint(double bytes, double share) {}
 
     public static SizeDistribution always(int bytes) {
-        return new SizeDistribution(List.of(new Point(bytes, 0), new Point(bytes, 1)));
+        return new SizeDistribution(List.of(new CdfPoint(bytes, 0), new CdfPoint(bytes, 1)));
     }
 
     private static SizeDistribution table(String text) {
         return new SizeDistribution(Stream.of(text.split(" ", -1))
                 .map(point -> point.split(":", 2))
-                .map(parts -> new Point(1000 * Double.parseDouble(parts[0]), Double.parseDouble(parts[1]) / 100))
+                .map(parts -> new CdfPoint(1000 * Double.parseDouble(parts[0]), Double.parseDouble(parts[1]) / 100))
                 .toList());
     }
 
     public double meanBytes() {
         double mean = 0;
-        Point low = new Point(0, 0);
-        for (Point high : points) {
+        CdfPoint low = new CdfPoint(0, 0);
+        for (CdfPoint high : points) {
             mean += (high.share - low.share) * (low.bytes + high.bytes) / 2;
             low = high;
         }
@@ -43,8 +43,8 @@ public record SizeDistribution(List<Point> points) {
 
     int draw(RandomGenerator random) {
         double share = random.nextDouble();
-        Point low = new Point(0, 0);
-        for (Point high : points) {
+        CdfPoint low = new CdfPoint(0, 0);
+        for (CdfPoint high : points) {
             if (share < high.share) {
                 double along = (share - low.share) / (high.share - low.share);
                 return (int) Math.max(1, Math.round(low.bytes + along * (high.bytes - low.bytes)));

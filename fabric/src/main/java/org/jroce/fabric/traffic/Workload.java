@@ -5,7 +5,7 @@ import org.jroce.fabric.host.QpPair;
 
 /** Traffic as a scenario describes it. */
 public interface Workload {
-    /** As a count of messages. */
+    /** A count of messages that means "without end". */
     long FOREVER = Long.MAX_VALUE;
 
     /** Opens its flows and schedules their start. */
@@ -13,12 +13,14 @@ public interface Workload {
 
     Common common();
 
-    int flows();
+    default int flows() {
+        return 1;
+    }
 
     boolean isEndless();
 
     /**
-     * What all kinds have.
+     * The settings that every kind of workload has.
      *
      * @param stopNs after which no message is begun
      */

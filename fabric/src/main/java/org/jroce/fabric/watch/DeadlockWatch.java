@@ -44,7 +44,7 @@ public final class DeadlockWatch {
         return deadlock.cycle.stream().allMatch(queue -> stoppedNs(queue) <= deadlock.sinceNs && isStuck(queue));
     }
 
-    void look(List<QueueWatch> queues) {
+    void check(List<QueueWatch> queues) {
         if (first != null) {
             return;
         }
@@ -77,15 +77,11 @@ public final class DeadlockWatch {
         }
     }
 
-    /** For longer than one pause lasts, and than a resume could be under way. */
+    /** A queue is stuck once it has been paused for longer than the longest pause and the travel time of a resume. */
     private boolean isStuck(EgressQueue queue) {
         long stuckNs = queue.stuckPs(network.events().nowPs()) / EventQueue.PS_PER_NS;
-        return stuckNs > 0
-                && stuckNs
-                        > PauseFrame.durationNs(
-                                        PauseFrame.MAX_QUANTA,
-                                        queue.port().wire().rateBps())
-                                + 4 * longestDelayNs;
+        double rateBps = queue.port().wire().rateBps();
+        return stuckNs > 0 && stuckNs > PauseFrame.durationNs(PauseFrame.MAX_QUANTA, rateBps) + 4 * longestDelayNs;
     }
 
     private long stoppedNs(EgressQueue queue) {

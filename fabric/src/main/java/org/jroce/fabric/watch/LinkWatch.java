@@ -10,19 +10,19 @@ import org.jroce.fabric.topology.Topology;
 
 /** One direction of a cable. */
 final class LinkWatch {
-    final Network.Outlet outlet;
+    final Network.DirectedLink direction;
     final Series pausedPercent = Series.ofMeans();
 
     private final RunningTotal busyPs;
     private final List<RunningTotal> pausedNs;
 
-    LinkWatch(Network.Outlet outlet, int losslessPriorities) {
-        this.outlet = outlet;
-        this.busyPs = new RunningTotal(outlet.wire()::busyPs);
+    LinkWatch(Network.DirectedLink direction, int losslessPriorities) {
+        this.direction = direction;
+        this.busyPs = new RunningTotal(direction.wire()::busyPs);
         this.pausedNs = IntStream.range(0, TrafficClass.PRIORITIES)
                 .filter(priority -> (losslessPriorities >> priority & 1) != 0)
                 .mapToObj(priority ->
-                        new RunningTotal(() -> (double) outlet.pausedNs().applyAsLong(priority)))
+                        new RunningTotal(() -> (double) direction.pausedNs().applyAsLong(priority)))
                 .toList();
     }
 
@@ -41,12 +41,12 @@ final class LinkWatch {
 
     LinkResult result(Topology topology, double measuredNs) {
         return new LinkResult(
-                outlet.name(),
-                topology.nameOf(outlet.from()),
-                topology.nameOf(outlet.to()),
-                outlet.wire().rateBps() / 1e9,
+                direction.name(),
+                topology.nameOf(direction.from()),
+                topology.nameOf(direction.to()),
+                direction.wire().rateBps() / 1e9,
                 Math.min(1, busyPs.measured() / EventQueue.PS_PER_NS / measuredNs),
                 pausedNs.stream().mapToDouble(RunningTotal::measured).max().orElse(0) / measuredNs,
-                outlet.wire().drops().total());
+                direction.wire().drops().total());
     }
 }

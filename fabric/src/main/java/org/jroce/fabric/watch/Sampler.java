@@ -19,15 +19,15 @@ import org.jroce.report.Plot;
 
 /** Samples the network in steps. Whenever its series are full, it doubles the step. */
 public final class Sampler {
-    /** More cannot be told apart in one plot. */
+    /** A reader cannot tell more lines apart in one plot. */
     private static final int MAX_LINES = 10;
 
     private static final int WATCHED_FLOWS = 64;
 
-    /** A line that is this much lower than another lies on the axis. */
+    /** A line that is this many times lower than the highest would lie on the axis, and is left out. */
     private static final double INVISIBLE = 1000;
 
-    /** With more, looking at each would take a good part of the time, so the first step is longer. */
+    /** With more ports than this, sampling takes much of the run time, so the first step is longer. */
     private static final int MANY_PORTS = 256;
 
     private final Network network;
@@ -46,16 +46,14 @@ public final class Sampler {
     public Sampler(Scenario scenario, Network network, Map<String, List<Flow>> flowsByTenant) {
         this.network = network;
         this.topology = scenario.topology();
-        this.ports = network.switches().stream()
-                .flatMap(each -> each.ports().stream())
-                .toList();
+        this.ports = network.ports().toList();
         this.watchedPriorities = new int[ports.size()];
         int lossless = IntStream.concat(
                         ports.stream().mapToInt(port -> port.settings().losslessPriorities()),
                         scenario.hosts().stream().mapToInt(HostSettings::pfcPriorities))
                 .reduce(0, (some, more) -> some | more);
-        this.links = network.outlets().stream()
-                .map(outlet -> new LinkWatch(outlet, lossless))
+        this.links = network.links().stream()
+                .map(direction -> new LinkWatch(direction, lossless))
                 .toList();
         this.tenants = flowsByTenant.entrySet().stream()
                 .limit(MAX_LINES)
@@ -82,7 +80,7 @@ public final class Sampler {
         queues().forEach(queue -> queue.onStep(steps));
         if (network.hasPaused()) {
             links.forEach(link -> link.onStep(steps, stepNs));
-            deadlocks.look(queues);
+            deadlocks.check(queues);
         }
         flows.forEach(flow -> flow.onStep(steps, stepNs));
         tenants.forEach(tenant -> tenant.onStep(steps, stepNs));
@@ -102,7 +100,7 @@ public final class Sampler {
         links.forEach(LinkWatch::startMeasuring);
     }
 
-    /** Those that have been used. */
+    /** Returns the queues that have been used so far. */
     public List<QueueWatch> queues() {
         for (int i = 0; i < ports.size(); i++) {
             SwitchPort port = ports.get(i);
@@ -124,6 +122,7 @@ public final class Sampler {
 
     public List<Plot> plots() {
         boolean few = flows.size() <= MAX_LINES;
+        String goodput = few ? "Goodput" : "Goodput by tenant";
         String which = few ? "" : ", of some flows";
         List<FlowWatch> cut = few
                 ? flows
@@ -132,11 +131,7 @@ public final class Sampler {
                         .limit(MAX_LINES)
                         .toList();
         return List.of(
-                plot(
-                        few ? "Goodput" : "Goodput by tenant",
-                        "Gb/s",
-                        few ? flows : tenants,
-                        flow -> line(flow.name, flow.goodputGbps)),
+                plot(goodput, "Gb/s", few ? flows : tenants, flow -> line(flow.name, flow.goodputGbps)),
                 plot("DCQCN's rate" + which, "Gb/s", cut, flow -> line(flow.name, flow.rateGbps)),
                 plot("DCQCN's alpha" + which, "", cut, flow -> line(flow.name, flow.alpha)),
                 plot(
@@ -148,7 +143,7 @@ public final class Sampler {
                         "Paused links",
                         "% of the time",
                         largest(links, link -> link.pausedPercent),
-                        link -> line(link.outlet.name(), link.pausedPercent)));
+                        link -> line(link.direction.name(), link.pausedPercent)));
     }
 
     private <T> List<T> largest(List<T> all, Function<T, Series> series) {

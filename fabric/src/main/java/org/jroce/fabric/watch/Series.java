@@ -37,7 +37,7 @@ final class Series {
         }
     }
 
-    /** Makes one step of each two. */
+    /** Merges each pair of steps into one. */
     void halve() {
         for (int step = 0; values != null && step < MAX_STEPS / 2; step++) {
             values[step] = (float) merge.applyAsDouble(values[2 * step], values[2 * step + 1]);

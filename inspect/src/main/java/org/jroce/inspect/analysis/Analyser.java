@@ -19,12 +19,12 @@ import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.TrafficClass;
 import org.jroce.inspect.capture.CaptureReader;
-import org.jroce.inspect.capture.Captured;
+import org.jroce.inspect.capture.CaptureRecord;
 import org.jroce.inspect.capture.IcrcState;
 import org.jspecify.annotations.Nullable;
 
 /** Sorts a capture's packets into connections, and keeps what concerns none of them. */
-public final class Analyser implements CaptureReader.Listener {
+public final class Analyser implements CaptureReader.RecordListener {
     private static final int MAX_PAUSING_PORTS = 1000;
 
     private final Incidents incidents = new Incidents();
@@ -34,31 +34,33 @@ public final class Analyser implements CaptureReader.Listener {
     private final Map<IcrcState, MutableLong> icrcs = new EnumMap<>(IcrcState.class);
     private final Map<MacAddress, Analysis.Pauses> pauses = new LinkedHashMap<>();
     private final Map<Remark, Count> remarks = new EnumMap<>(Remark.class);
-    private final Observer observer;
+    private final PacketObserver observer;
     private long firstNs = Time.NEVER;
     private long earliestNs = Long.MAX_VALUE;
     private long latestNs = Long.MIN_VALUE;
     private long packets;
     private long cnpCount;
 
-    /** Hears of each packet once it has been placed. */
-    public interface Observer {
+    /** Is called for each packet, after its connection has been looked up. */
+    public interface PacketObserver {
         /**
          * @param timeNs since the first record
          * @param place null if it belongs to no connection, or is a CNP whose connection does not show until later
          */
-        void onPacket(Captured record, long timeNs, Packet packet, IcrcState icrc, @Nullable Place place);
+        void onPacket(CaptureRecord record, long timeNs, Packet packet, IcrcState icrc, @Nullable Placement place);
     }
 
     /** @param incidents how many the capture has had, with any that this packet showed */
-    public record Place(int connection, long relativePsn, long incidents) {}
+    public record Placement(int connection, long relativePsn, long incidents) {}
 
     private enum Remark {
         MARKS("Packets marked CE"),
         MALFORMED("Frames for UDP port 4791 whose lengths contradict each other"),
         CUT_OFF("Frames for UDP port 4791 that end before their headers do, or before their IP length says"),
         BAD_ICRC("Packets with a bad ICRC that belong to no connection"),
-        CUT_TRAINS("Offload trains that the snap length cut off, whose packets are counted from their lengths"),
+        // The name is a key of the JSON, where a "train" is a GSO batch.
+        CUT_TRAINS(
+                "Segmentation-offload batches that the snap length cut off, whose packets are counted from their lengths"),
         COPIES("Packets seen again at another interface or across a tunnel's end, which count only where they were"
                 + " first seen"),
         UNTRACKED(
@@ -73,25 +75,25 @@ public final class Analyser implements CaptureReader.Listener {
 
     private record Count(long firstFrame, MutableLong packets) {}
 
-    public Analyser(Observer observer) {
+    public Analyser(PacketObserver observer) {
         this.observer = observer;
         Stream.of(IcrcState.values()).forEach(state -> icrcs.put(state, new MutableLong()));
     }
 
     @Override
-    public void onPacket(Captured record, Packet packet, IcrcState icrc) {
+    public void onPacket(CaptureRecord record, Packet packet, IcrcState icrc) {
         onOther(record);
         packets++;
         requireNonNull(icrcs.get(icrc)).increment();
         observer.onPacket(record, record.timeNs() - firstNs, packet, icrc, place(record, packet, icrc));
     }
 
-    private @Nullable Place place(Captured record, Packet packet, IcrcState icrc) {
+    private @Nullable Placement place(CaptureRecord record, Packet packet, IcrcState icrc) {
         if (packet.opcode() == Opcode.CNP) {
             return placeCnp(record, packet, icrc);
         }
         boolean isManagement = packet.bth().destinationQp() == Mad.QPN;
-        Connections.Way way = isManagement ? null : connections.of(record, packet);
+        Connections.OneWay way = isManagement ? null : connections.of(record, packet);
         if (way == null) {
             remarkOnStray(record, packet, icrc);
             if (isManagement) {
@@ -101,7 +103,7 @@ public final class Analyser implements CaptureReader.Listener {
             }
             return null;
         }
-        if (way.vantage() != record.vantage()) {
+        if (way.capturePoint() != record.capturePoint()) {
             remark(Remark.COPIES, record);
             return null;
         }
@@ -109,29 +111,29 @@ public final class Analyser implements CaptureReader.Listener {
             remark(Remark.MARKS, record);
         }
         ObservedConnection connection = way.connection();
-        if (connection.onPacket(
-                record,
-                packet,
-                icrc != IcrcState.BAD ? null : incidents.total() < Incidents.MAX_KEPT ? IcrcHint.of(packet) : "")) {
+        // A hint is slow to work out, so it is left empty for an incident that will not be kept.
+        String icrcHint =
+                icrc != IcrcState.BAD ? null : incidents.total() < Incidents.MAX_KEPT ? IcrcHint.of(packet) : "";
+        if (connection.onPacket(record, packet, icrcHint)) {
             remark(Remark.CUT_TRAINS, record);
         }
-        return new Place(connection.number, connection.sequenceOf(packet.psn()), incidents.total());
+        return new Placement(connection.number, connection.sequenceOf(packet.psn()), incidents.total());
     }
 
-    private @Nullable Place placeCnp(Captured record, Packet cnp, IcrcState icrc) {
+    private @Nullable Placement placeCnp(CaptureRecord record, Packet cnp, IcrcState icrc) {
         Cnps.Target target = cnps.targetOf(record, cnp);
-        if (target.vantage != record.vantage()) {
+        if (target.capturePoint != record.capturePoint()) {
             remark(Remark.COPIES, record);
             return null;
         }
         cnpCount++;
         remarkOnStray(record, cnp, icrc);
         ObservedConnection connection = cnps.count(target, record.timeNs());
-        return connection == null ? null : new Place(connection.number, 0, incidents.total());
+        return connection == null ? null : new Placement(connection.number, 0, incidents.total());
     }
 
-    /** For a packet that has no place among a connection's PSNs. */
-    private void remarkOnStray(Captured record, Packet packet, IcrcState icrc) {
+    /** Counts the mark or bad ICRC of a packet that belongs to no connection's PSN stream. */
+    private void remarkOnStray(CaptureRecord record, Packet packet, IcrcState icrc) {
         if (packet.isCongestionMarked()) {
             remark(Remark.MARKS, record);
         }
@@ -141,7 +143,7 @@ public final class Analyser implements CaptureReader.Listener {
     }
 
     @Override
-    public void onPause(Captured record, Ethernet ethernet, int priorities, boolean isPause) {
+    public void onPause(CaptureRecord record, Ethernet ethernet, int priorities, boolean isPause) {
         onOther(record);
         MacAddress source = ethernet.source();
         Analysis.Pauses old =
@@ -152,31 +154,26 @@ public final class Analyser implements CaptureReader.Listener {
                 .boxed()
                 .toList();
         if (pauses.size() < MAX_PAUSING_PORTS || pauses.containsKey(source)) {
-            pauses.put(
-                    source,
-                    new Analysis.Pauses(
-                            old.from(),
-                            all,
-                            old.pauses() + (isPause ? 1 : 0),
-                            old.resumes() + (isPause ? 0 : 1),
-                            old.firstFrame()));
+            long xoffs = old.pauses() + (isPause ? 1 : 0);
+            long xons = old.resumes() + (isPause ? 0 : 1);
+            pauses.put(source, new Analysis.Pauses(old.from(), all, xoffs, xons, old.firstFrame()));
         }
     }
 
     @Override
-    public void onUnreadable(Captured record, Packet.Shape shape) {
+    public void onUnreadable(CaptureRecord record, Packet.Shape shape) {
         onOther(record);
         remark(shape == Packet.Shape.MALFORMED ? Remark.MALFORMED : Remark.CUT_OFF, record);
     }
 
     @Override
-    public void onOther(Captured record) {
+    public void onOther(CaptureRecord record) {
         firstNs = firstNs == Time.NEVER ? record.timeNs() : firstNs;
         earliestNs = Math.min(earliestNs, record.timeNs());
         latestNs = Math.max(latestNs, record.timeNs());
     }
 
-    private void remark(Remark remark, Captured record) {
+    private void remark(Remark remark, CaptureRecord record) {
         remarks.computeIfAbsent(remark, key -> new Count(record.number(), new MutableLong()))
                 .packets
                 .increment();
@@ -211,12 +208,10 @@ public final class Analyser implements CaptureReader.Listener {
                         sender.firstFrame(),
                         "Pause frames from " + sender.from() + " for the priorities " + sender.priorities() + ": "
                                 + sender.pauses() + ", the first in frame " + sender.firstFrame() + ".")));
-        if (totals.trains() > 0) {
-            findings.add(Finding.general(
-                    "trains",
-                    totals.trains(),
-                    0,
-                    "Offload trains: " + totals.trains() + ". The packets of each share its frame number."));
+        if (totals.gsoBatches() > 0) {
+            String text = "Segmentation-offload batches: " + totals.gsoBatches()
+                    + ". The packets of each share its frame number.";
+            findings.add(Finding.general("trains", totals.gsoBatches(), 0, text));
         }
         findings.addAll(Stream.concat(cm.findings(), incidents.findings()).toList());
         return new Analysis(

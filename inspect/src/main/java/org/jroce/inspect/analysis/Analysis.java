@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * All that was found in a capture. The components are keys of the JSON.
  *
  * @param records the file's frames, of every kind
- * @param packets RoCE packets; an offload train counts as those that it holds
+ * @param packets RoCE packets; a GSO batch counts as the packets that it holds
  * @param incidents all of them, of which the first 1000 are among the findings
  * @param warning why the file could not be read to its end
  */

@@ -6,12 +6,12 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.jroce.core.wire.Packet;
-import org.jroce.inspect.capture.Captured;
+import org.jroce.inspect.capture.CaptureRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Counts each CNP at the connection that it slows. A CNP names the QP that sent the data, and a requester's number may
- * not show until its first ACK, so those before are held until then.
+ * not show until its first ACK, so earlier CNPs are held until then.
  */
 final class Cnps {
     private final Connections connections;
@@ -21,16 +21,16 @@ final class Cnps {
     /** A QP that has been sent CNPs. */
     static final class Target {
         /** Where they were first seen. */
-        final long vantage;
+        final long capturePoint;
 
         private final QpKey key;
         private final long tunnelId;
         private CnpTally held = new CnpTally();
 
-        private Target(QpKey key, Captured record) {
+        private Target(QpKey key, CaptureRecord record) {
             this.key = key;
             this.tunnelId = record.tunnelId();
-            this.vantage = record.vantage();
+            this.capturePoint = record.capturePoint();
         }
     }
 
@@ -38,7 +38,7 @@ final class Cnps {
         this.connections = connections;
     }
 
-    Target targetOf(Captured record, Packet cnp) {
+    Target targetOf(CaptureRecord record, Packet cnp) {
         QpKey key = QpKey.of(cnp).ofRequests();
         Target target = targets.get(key, record.tunnelId());
         if (target == null) {
@@ -64,7 +64,7 @@ final class Cnps {
         return connection;
     }
 
-    /** This QP's number is about to stand for a new connection, which has no claim to what is held for it. */
+    /** The QP number is about to be reused, so the CNPs that are held for it go to the old connection. */
     void onReconnecting(QpKey key, long tunnelId) {
         Target target = targets.remove(key.ofRequests(), tunnelId);
         if (target != null) {
@@ -72,7 +72,7 @@ final class Cnps {
         }
     }
 
-    /** Where no response has named the QP, CNPs for one QP and one connection without responses belong together. */
+    /** Assigns the held CNPs. If two hosts have one unknown QP and one unanswered connection, these belong together. */
     void finish() {
         for (Target target : List.copyOf(holding)) {
             ObservedConnection connection = slowed(target.key, target.tunnelId);
@@ -92,8 +92,8 @@ final class Cnps {
             return unanswered.iterator().next();
         }
         // NVGRE's key holds a flow ID, which for a CNP may differ from that of the responses.
-        ObservedConnection asRequester = connections.at(target.key.ofResponses(), Captured.NO_TUNNEL_ID);
-        return asRequester != null ? asRequester : connections.at(target.key, Captured.NO_TUNNEL_ID);
+        ObservedConnection asRequester = connections.at(target.key.ofResponses(), CaptureRecord.NO_TUNNEL_ID);
+        return asRequester != null ? asRequester : connections.at(target.key, CaptureRecord.NO_TUNNEL_ID);
     }
 
     /** The QP may be the requester of one connection and the responder of another. It sends data as either. */

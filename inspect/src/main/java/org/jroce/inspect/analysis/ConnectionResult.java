@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 public record ConnectionResult(
         int number,
         String service,
-        End requester,
-        End responder,
+        QpAddress requester,
+        QpAddress responder,
         @Nullable Long tunnelId,
         long firstFrame,
         int firstPsn,
@@ -35,7 +35,7 @@ public record ConnectionResult(
         @Nullable Double cnpsPerSecond,
         @Nullable Times cnpInterval) {
     /** @param qp null if no packet for it is in the capture */
-    public record End(String address, @Nullable Integer qp) {
+    public record QpAddress(String address, @Nullable Integer qp) {
         @Override
         public String toString() {
             return address + (qp == null ? "" : String.format(" QP 0x%06x", qp));

@@ -1,7 +1,7 @@
 package org.jroce.inspect.analysis;
 
 import static org.jroce.inspect.analysis.ObservedConnection.UNKNOWN_QP;
-import static org.jroce.inspect.capture.Captured.NO_TUNNEL_ID;
+import static org.jroce.inspect.capture.CaptureRecord.NO_TUNNEL_ID;
 
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -11,7 +11,7 @@ import java.util.Set;
 import org.jroce.core.wire.Extension;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Service;
-import org.jroce.inspect.capture.Captured;
+import org.jroce.inspect.capture.CaptureRecord;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a packet's connection. A packet names only the QP that it is for, so responses are matched by their PSNs. */
@@ -20,24 +20,24 @@ final class Connections {
 
     private final Incidents incidents;
     private final List<ObservedConnection> all = new ArrayList<>();
-    private final QpMap<Way> ways = new QpMap<>();
-    private final QpMap<Peer> announcedPeers = new QpMap<>();
+    private final QpMap<OneWay> ways = new QpMap<>();
+    private final QpMap<RemoteQp> announcedPeers = new QpMap<>();
 
     /** Directions that have had no packet yet, but whose QP is known from RDMA CM or from a DETH. */
     private final QpMap<ObservedConnection> awaited = new QpMap<>();
 
-    private final Map<QpKey, Unpaired> unpairedByHosts = new LinkedHashMap<>();
+    private final Map<QpKey, UnpairedConnections> unpairedByHosts = new LinkedHashMap<>();
 
     /**
      * One direction of a connection.
      *
-     * @param vantage where it was first seen
+     * @param capturePoint where it was first seen
      * @param unpaired where the connection is kept until it has both directions
      */
-    record Way(ObservedConnection connection, long vantage, Unpaired unpaired) {}
+    record OneWay(ObservedConnection connection, long capturePoint, UnpairedConnections unpaired) {}
 
     /** @param tunnelId that of the packets to this QP, which need not be that of the packets from it */
-    record Peer(int qp, long tunnelId) {}
+    record RemoteQp(int qp, long tunnelId) {}
 
     Connections(Incidents incidents) {
         this.incidents = incidents;
@@ -47,24 +47,24 @@ final class Connections {
         return all;
     }
 
-    /** Null if there are too many. */
+    /** Returns null if the packet would start a connection beyond {@link #MAX_CONNECTIONS}. */
     @Nullable
-    Way of(Captured record, Packet packet) {
+    OneWay of(CaptureRecord record, Packet packet) {
         QpKey key = QpKey.of(packet);
-        Way known = ways.get(key, record.tunnelId());
-        Way way = known != null ? known : addWay(key, record, packet);
+        OneWay known = ways.get(key, record.tunnelId());
+        OneWay way = known != null ? known : addWay(key, record, packet);
         if (way != null && !way.connection.isPaired()) {
             way.unpaired.onPacket(way.connection);
         }
         return way;
     }
 
-    private @Nullable Way addWay(QpKey key, Captured record, Packet packet) {
+    private @Nullable OneWay addWay(QpKey key, CaptureRecord record, Packet packet) {
         long tunnelId = record.tunnelId();
-        Peer peer = packet.opcode().has(Extension.DETH)
-                ? new Peer(packet.deth().sourceQp(), tunnelId)
+        RemoteQp peer = packet.opcode().has(Extension.DETH)
+                ? new RemoteQp(packet.deth().sourceQp(), tunnelId)
                 : announcedPeers.get(key.ofRequests(), tunnelId);
-        Unpaired unpaired = unpairedByHosts.get(key.opposite(UNKNOWN_QP));
+        UnpairedConnections unpaired = unpairedByHosts.get(key.opposite(UNKNOWN_QP));
         ObservedConnection connection = null;
         if (unpaired != null && packet.opcode().service() == Service.RC) {
             connection = peer == null ? unpaired.nearest(packet.psn(), tunnelId) : takeAwaited(key, tunnelId);
@@ -74,7 +74,7 @@ final class Connections {
         } else if (all.size() < MAX_CONNECTIONS) {
             connection = new ObservedConnection(all.size(), key, tunnelId, packet, incidents);
             all.add(connection);
-            unpaired = unpairedByHosts.computeIfAbsent(key.ofHosts(), hosts -> new Unpaired());
+            unpaired = unpairedByHosts.computeIfAbsent(key.ofHosts(), hosts -> new UnpairedConnections());
             unpaired.add(connection);
             if (peer != null) {
                 // A packet outside its tunnel may belong to any tenant, and so may its answer.
@@ -88,7 +88,7 @@ final class Connections {
         } else {
             connection.responderQp = key.qp();
         }
-        Way way = new Way(connection, record.vantage(), unpaired);
+        OneWay way = new OneWay(connection, record.capturePoint(), unpaired);
         ways.put(key, tunnelId, way);
         return way;
     }
@@ -98,8 +98,8 @@ final class Connections {
         return connection != null && connection.service == Service.RC && !connection.isPaired() ? connection : null;
     }
 
-    /** RDMA CM has connected this QP to its source's, so whatever its number stood for before has ended. */
-    void onConnected(QpKey key, long tunnelId, Peer source) {
+    /** RDMA CM has just connected this QP, so any earlier connection with the same QP number has ended. */
+    void onConnected(QpKey key, long tunnelId, RemoteQp source) {
         announcedPeers.remove(key.ofRequests(), tunnelId);
         if (announcedPeers.size() < 2 * MAX_CONNECTIONS) {
             announcedPeers.put(key.ofRequests(), tunnelId, source);
@@ -113,13 +113,13 @@ final class Connections {
     /** The connection that such packets are known to belong to. */
     @Nullable
     ObservedConnection at(QpKey key, long tunnelId) {
-        Way way = ways.get(key, tunnelId);
+        OneWay way = ways.get(key, tunnelId);
         return way != null ? way.connection : awaited.get(key, tunnelId);
     }
 
     /** The connections of these two hosts that have had nothing in this direction. */
     Set<ObservedConnection> lacking(QpKey key) {
-        Unpaired unpaired = unpairedByHosts.get(key.opposite(UNKNOWN_QP));
+        UnpairedConnections unpaired = unpairedByHosts.get(key.opposite(UNKNOWN_QP));
         return unpaired == null ? Set.of() : unpaired.all();
     }
 
@@ -138,6 +138,8 @@ final class Connections {
 
     /** The work that pairing has taken. */
     long visits() {
-        return unpairedByHosts.values().stream().mapToLong(Unpaired::visits).sum();
+        return unpairedByHosts.values().stream()
+                .mapToLong(UnpairedConnections::visits)
+                .sum();
     }
 }

@@ -29,7 +29,7 @@ final class ExpectedPsn {
         hasMoved |= shown != psn || !(isAck || syndrome == Syndrome.NAK_SEQUENCE_ERROR);
     }
 
-    /** One ACK alone does not show that. */
+    /** Whether the responder keeps waiting for the same PSN. A single ACK is not enough to show that. */
     boolean isStuck() {
         return !hasMoved && (wasAskedFor || responses > 1);
     }

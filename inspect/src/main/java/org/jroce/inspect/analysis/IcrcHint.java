@@ -4,7 +4,6 @@ import static java.nio.ByteOrder.BIG_ENDIAN;
 
 import java.util.Optional;
 import java.util.stream.IntStream;
-import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.GsoBatch;
 import org.jroce.core.wire.Icrc;
 import org.jroce.core.wire.Packet;
@@ -41,8 +40,7 @@ final class IcrcHint {
     }
 
     private static Optional<String> otherIpId(Packet packet, Icrc icrc) {
-        Packet copy = new Packet();
-        copy.parse(Frame.of(packet.frame().toBytes()));
+        Packet copy = packet.copy();
         int id = packet.ipv4().id();
         return IntStream.concat(
                         IntStream.of(0),

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.LongStream;
 import org.jroce.core.units.Units;
-import org.jroce.inspect.capture.Captured;
+import org.jroce.inspect.capture.CaptureRecord;
 import org.jspecify.annotations.Nullable;
 
 /** Something that went wrong with a PSN. Later packets may show what it really was. */
@@ -49,7 +49,7 @@ public final class Incident {
     /** The frames that its detail names. */
     List<Long> otherFrames = List.of();
 
-    /** That of the NAK, or of the READ request that asked again. 0 for none, as for the next two. */
+    /** The frame of the NAK, or of the repeated READ request. This and the next two are 0 if there is no such frame. */
     long askedFrame;
 
     long resentFrame;
@@ -59,33 +59,20 @@ public final class Incident {
     /** Of a gap: the first of its PSNs that has never been seen. */
     long firstUnseen;
 
-    /** Of a gap: what its packets had when they first left, if that is known. */
+    /** For a gap: the IP IDs that its packets had when they were first sent, if those are known. */
     @Nullable
     IpIds ipIds;
 
     long recoveryNs = -1;
 
-    Incident(
-            Kind kind,
-            ObservedConnection connection,
-            boolean inResponses,
-            long sequence,
-            long packets,
-            Captured record) {
-        this(kind, connection, inResponses, sequence, packets, record.number(), record.timeNs());
+    Incident(Kind kind, ObservedStream stream, long sequence, long packets, CaptureRecord record) {
+        this(kind, stream, sequence, packets, record.number(), record.timeNs());
     }
 
-    Incident(
-            Kind kind,
-            ObservedConnection connection,
-            boolean inResponses,
-            long sequence,
-            long packets,
-            long frame,
-            long timeNs) {
+    Incident(Kind kind, ObservedStream stream, long sequence, long packets, long frame, long timeNs) {
         this.kind = kind;
-        this.connection = connection;
-        this.inResponses = inResponses;
+        this.connection = stream.connection;
+        this.inResponses = stream.ofResponses;
         this.sequence = sequence;
         this.packets = packets;
         this.frame = frame;
@@ -103,7 +90,7 @@ public final class Incident {
         return fills;
     }
 
-    /** Whether some of a gap's packets have come by themselves, or have come and are not yet judged. */
+    /** Whether some of a gap's packets have arrived late, or have arrived and are not yet classified. */
     boolean mayHaveComeLate() {
         return latePackets > 0 || (kind == Kind.GAP && firstUnseen > sequence);
     }

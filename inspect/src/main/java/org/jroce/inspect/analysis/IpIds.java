@@ -7,7 +7,7 @@ record IpIds(int after, int count) {
     private static final int MASK = 0xFFFF;
     private static final int JUST = 64;
 
-    /** Its other QPs may have used some, but far more than this means that it does not count them up. */
+    /** The sender's other QPs use IDs too. A jump far beyond this means that its IDs do not count up. */
     private static final int MAX_OTHERS = 4096;
 
     /** Null if they do not count up over the packets that are missing. */

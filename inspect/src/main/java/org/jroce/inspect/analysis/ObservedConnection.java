@@ -20,7 +20,7 @@ import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Psn;
 import org.jroce.core.wire.Service;
 import org.jroce.core.wire.Syndrome;
-import org.jroce.inspect.capture.Captured;
+import org.jroce.inspect.capture.CaptureRecord;
 import org.jspecify.annotations.Nullable;
 
 /** The requests that go from one QP to another, and all that answers them. A capture may hold only one of the two. */
@@ -36,9 +36,10 @@ final class ObservedConnection {
     final Service service;
     final long tunnelId;
     final int firstPsn;
-    final Sequence requests = new Sequence(this, false);
+    final ObservedStream requests = new ObservedStream(this, false);
     final ExpectedPsn expected = new ExpectedPsn();
     final CnpTally cnps = new CnpTally();
+    final ResendRequests resendRequests = new ResendRequests();
 
     /** Whether the lowest PSN that was seen is a later packet of its message, and so cannot be a starting PSN. */
     boolean startsInMidMessage;
@@ -47,8 +48,8 @@ final class ObservedConnection {
     int responderQp = UNKNOWN_QP;
 
     private final Incidents incidents;
-    private final Sequence responses = new Sequence(this, true);
-    private final Asks asks = new Asks();
+    private final ObservedStream responses = new ObservedStream(this, true);
+
     private final Segmentation segmentation = new Segmentation();
     private final Map<String, Long> incidentCounts = new TreeMap<>();
     private final Map<Operation, MutableLong> messages = new EnumMap<>(Operation.class);
@@ -78,7 +79,7 @@ final class ObservedConnection {
 
     private @Nullable Incident lastBadIcrc;
 
-    /** A packet, or one of those in a train of which only the first one's headers were captured. */
+    /** A packet, or one packet of a GSO batch of which only the first headers were captured. */
     private record Part(long sequence, long payloadBytes, int ipId, boolean isUnseen) {}
 
     ObservedConnection(int number, QpKey key, long tunnelId, Packet first, Incidents incidents) {
@@ -91,7 +92,7 @@ final class ObservedConnection {
         this.incidents = incidents;
     }
 
-    /** Counted from its first, without wrapping. */
+    /** Returns the PSN's distance from the connection's first PSN, without wrapping. */
     long sequenceOf(int psn) {
         return latest + Psn.distance(psnOf(latest), psn);
     }
@@ -129,29 +130,26 @@ final class ObservedConnection {
         return hasReads && onlyReads;
     }
 
-    /** Returns whether it is an offload train that could not be cut. */
-    boolean onPacket(Captured record, Packet packet, @Nullable String badIcrcHint) {
+    /** Returns true if the packet is a GSO batch that the capture cut short, so that it could not be segmented. */
+    boolean onPacket(CaptureRecord record, Packet packet, @Nullable String badIcrcHint) {
         firstFrame = packets++ == 0 ? record.number() : firstFrame;
         firstNs = packets == 1 ? record.timeNs() : firstNs;
         lastNs = record.timeNs();
         marks += packet.isCongestionMarked() ? 1 : 0;
         long sequence = sequenceOf(packet.psn());
-        boolean isResponse = packet.opcode().operation().isResponse();
         Operation operation = packet.opcode().operation();
+        boolean isResponse = operation.isResponse();
         hasReads |= operation == Operation.READ || operation == Operation.READ_RESPONSE;
         if (isResponse) {
             expected.onResponse(record.number(), packet);
         }
         if (badIcrcHint != null) {
-            lastBadIcrc = new Incident(Incident.Kind.BAD_ICRC, this, isResponse, sequence, 1, record);
+            lastBadIcrc = new Incident(Incident.Kind.BAD_ICRC, isResponse ? responses : requests, sequence, 1, record);
             lastBadIcrc.detail = badIcrcHint;
             report(lastBadIcrc);
         }
         int joined = segmentation.onPacket(packet);
-        if (segmentation.hasSkips()) {
-            segmentation.judgeSkips(
-                    (from, skip) -> requests.addEarlierGap(from, skip.next(), skip.frame(), skip.timeNs()));
-        }
+        segmentation.judgeSkips(requests);
         latest = sequence;
         long bytes = Segmentation.payloadBytes(packet, joined);
         for (int i = 0; i < joined; i++) {
@@ -162,11 +160,11 @@ final class ObservedConnection {
                 onRequest(record, packet, part);
             }
         }
-        insideResponse &= joined == 1; // The last of a train may have ended its message.
+        insideResponse &= joined == 1; // The last packet of a GSO batch may have ended its message.
         return joined > 1;
     }
 
-    private void onRequest(Captured record, Packet packet, Part part) {
+    private void onRequest(CaptureRecord record, Packet packet, Part part) {
         long sequence = part.sequence;
         Opcode opcode = packet.opcode();
         boolean isRead = opcode.operation() == Operation.READ;
@@ -199,7 +197,7 @@ final class ObservedConnection {
         }
     }
 
-    private void onResponse(Captured record, Packet packet, Part part) {
+    private void onResponse(CaptureRecord record, Packet packet, Part part) {
         long sequence = part.sequence;
         Opcode opcode = packet.opcode();
         int syndrome = opcode.has(Extension.AETH) ? packet.aeth().syndrome() : Syndrome.ACK;
@@ -222,57 +220,56 @@ final class ObservedConnection {
             return;
         }
         boolean isRnr = Syndrome.isRnrNak(syndrome);
-        Incident nak =
-                new Incident(isRnr ? Incident.Kind.RNR : Incident.Kind.FATAL_NAK, this, false, sequence, 1, record);
+        Incident nak = new Incident(isRnr ? Incident.Kind.RNR : Incident.Kind.FATAL_NAK, requests, sequence, 1, record);
         nak.detail = Syndrome.describe(syndrome);
         report(nak);
         if (isRnr) {
-            asks.add(nak, sequence, record);
+            resendRequests.add(nak, sequence, record);
         }
     }
 
-    private void onSequenceNak(Captured record, long sequence) {
-        if (asks.isWaitingOutRnr(sequence)) {
+    private void onSequenceNak(CaptureRecord record, long sequence) {
+        if (resendRequests.isWaitingOutRnr(sequence)) {
             return; // Soft-RoCE follows an RNR NAK with this one.
         }
         Incident cause = causeIn(requests, sequence)
                 .or(() -> requests.gapBeforeFirst(sequence, firstFrame, firstNs))
-                .orElseGet(() -> lostFurtherOn(false, sequence, record));
-        asks.add(cause, sequence, record);
+                .orElseGet(() -> lostFurtherOn(requests, sequence, record));
+        resendRequests.add(cause, sequence, record);
     }
 
-    /** A requester has no NAK. It asks for what it missed with another READ, at once or after its timeout. */
-    private void onReadAgain(Captured record, long sequence) {
+    /** A requester cannot send a NAK. It asks for a missing response with another READ, at once or after a timeout. */
+    private void onReadAgain(CaptureRecord record, long sequence) {
         // It also repeats a READ that a NAK asks for, and those that it had sent after that.
         Optional<Incident> cause = causeIn(responses, sequence);
-        if (cause.isPresent() || asks.answeredBy(false, sequence) == null) {
-            asks.add(cause.orElseGet(() -> lostFurtherOn(true, sequence, record)), sequence, record);
+        if (cause.isPresent() || resendRequests.answeredBy(false, sequence) == null) {
+            resendRequests.add(cause.orElseGet(() -> lostFurtherOn(responses, sequence, record)), sequence, record);
         }
     }
 
     /** What has been seen that explains why this PSN is asked for. */
-    private Optional<Incident> causeIn(Sequence stream, long sequence) {
+    private Optional<Incident> causeIn(ObservedStream stream, long sequence) {
         Incident damaged = lastBadIcrc;
         boolean wasDamaged =
                 damaged != null && damaged.covers(sequence) && damaged.inResponses == stream.equals(responses);
         return Optional.ofNullable(wasDamaged ? damaged : stream.gapAt(sequence))
                 .filter(cause -> cause.askedFrame == 0 || cause.mayHaveComeLate())
-                // A late packet is taken, but the one that had overtaken it is not.
+                // The responder accepts a late packet, but has already dropped the one that overtook it.
                 .or(() -> Optional.ofNullable(stream.gapAt(sequence - 1))
                         .filter(gap -> gap.mayHaveComeLate() && gap.sequence + gap.packets == sequence))
                 .or(() -> stream.strayAt(sequence));
     }
 
-    private Incident lostFurtherOn(boolean inResponses, long sequence, Captured record) {
-        Incident loss = new Incident(Incident.Kind.LOST_FURTHER_ON, this, inResponses, sequence, 1, record);
+    private Incident lostFurtherOn(ObservedStream stream, long sequence, CaptureRecord record) {
+        Incident loss = new Incident(Incident.Kind.LOST_FURTHER_ON, stream, sequence, 1, record);
         report(loss);
         return loss;
     }
 
-    private void onAcknowledged(Captured record, long sequence, boolean byData) {
+    private void onAcknowledged(CaptureRecord record, long sequence, boolean byData) {
         requests.onAcknowledged(sequence);
         acknowledged = byData ? acknowledged : Math.max(acknowledged, sequence);
-        asks.onAcknowledged(sequence, loss -> {
+        resendRequests.onAcknowledged(sequence, loss -> {
             if (loss.recoveryNs < 0) {
                 loss.recoveryNs = record.timeNs() - loss.timeNs;
                 recoveriesNs.accept(loss.recoveryNs);
@@ -280,21 +277,17 @@ final class ObservedConnection {
         });
     }
 
-    Asks asks() {
-        return asks;
-    }
-
     long acknowledged() {
         return acknowledged;
     }
 
-    void onAnswered(Asks.Ask ask, long frame, long timeNs) {
-        ask.isAnswered = true;
-        ask.cause.resentFrame = ask.cause.resentFrame == 0 ? frame : ask.cause.resentFrame;
-        reactionsNs.accept(timeNs - ask.timeNs);
+    void onAnswered(ResendRequests.ResendRequest request, long frame, long timeNs) {
+        request.isAnswered = true;
+        request.cause.resentFrame = request.cause.resentFrame == 0 ? frame : request.cause.resentFrame;
+        reactionsNs.accept(timeNs - request.timeNs);
     }
 
-    /** Without the other direction there is no telling whether anything asked for it. */
+    /** Reports a resend that nothing asked for. If only one direction was captured, the cause may be out of sight. */
     void onUnaskedResend(Incident resend, long silenceNs, boolean fillsGap) {
         boolean seesBothWays = isPaired();
         if (!resend.inResponses && (seesBothWays || silenceNs > SHORTEST_TIMEOUT_NS)) {
@@ -345,9 +338,9 @@ final class ObservedConnection {
         return new ConnectionResult(
                 number,
                 service.name(),
-                new ConnectionResult.End(requester.toString(), requesterQp == UNKNOWN_QP ? null : requesterQp),
-                new ConnectionResult.End(responder.toString(), responderQp == UNKNOWN_QP ? null : responderQp),
-                tunnelId == Captured.NO_TUNNEL_ID ? null : tunnelId,
+                new ConnectionResult.QpAddress(requester.toString(), requesterQp == UNKNOWN_QP ? null : requesterQp),
+                new ConnectionResult.QpAddress(responder.toString(), responderQp == UNKNOWN_QP ? null : responderQp),
+                tunnelId == CaptureRecord.NO_TUNNEL_ID ? null : tunnelId,
                 firstFrame,
                 firstPsn,
                 packets,

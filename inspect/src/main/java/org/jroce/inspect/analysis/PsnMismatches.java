@@ -13,7 +13,7 @@ import org.jroce.core.wire.Service;
  * however often that starts again. Until the end of the capture this looks like a loss.
  */
 final class PsnMismatches {
-    /** What such a connection seems to suffer. */
+    /** The incidents that a PSN mismatch causes, and that are withdrawn when the mismatch is found. */
     private static final Set<Incident.Kind> SYMPTOMS = EnumSet.of(
             Incident.Kind.GAP,
             Incident.Kind.LOST,
@@ -26,8 +26,8 @@ final class PsnMismatches {
     private final Set<ObservedConnection> explained = new HashSet<>();
 
     /**
-     * PSNs that are far apart keep the two directions from being paired. If two hosts have as many of the one kind as
-     * of the other, they are taken in their order.
+     * The two directions are not paired if their PSNs are far apart. If two hosts have as many restarting requesters as
+     * stuck responders, these are paired in the order in which they appeared.
      */
     void examineUnpaired(Collection<ObservedConnection> onlyRequests, Collection<ObservedConnection> onlyResponses) {
         List<ObservedConnection> restarting = onlyRequests.stream()
@@ -42,7 +42,7 @@ final class PsnMismatches {
 
     void examine(ObservedConnection ofRequests, ObservedConnection ofResponses) {
         ExpectedPsn expected = ofResponses.expected;
-        Sequence requests = ofRequests.requests;
+        ObservedStream requests = ofRequests.requests;
         if (!expected.isStuck() || requests.restarts() == 0 || expected.frame() < requests.firstFrame()) {
             return;
         }
@@ -51,13 +51,12 @@ final class PsnMismatches {
         long distance =
                 Math.max(sequence - requests.frontier(), expected.wasAskedFor() ? requests.first() - sequence : 0);
         // A resend may lose its first few packets, so a small distance has to show twice.
-        boolean isNear = distance <= Sequence.LONGEST_BURST_PSNS;
+        boolean isNear = distance <= ObservedStream.LONGEST_BURST_PSNS;
         boolean isBehind = sequence < requests.first();
         if (distance <= 0 || (isNear && requests.restarts() == 1) || (isBehind && ofRequests.startsInMidMessage)) {
             return;
         }
-        Incident mismatch =
-                new Incident(Incident.Kind.PSN_MISMATCH, ofRequests, false, sequence, 1, expected.frame(), 0);
+        Incident mismatch = new Incident(Incident.Kind.PSN_MISMATCH, requests, sequence, 1, expected.frame(), 0);
         mismatch.otherFrames = List.of(requests.firstFrame(), requests.restartFrame());
         mismatch.detail = "the requester starts at PSN " + ofRequests.psnOf(requests.first()) + " in frame "
                 + requests.firstFrame() + ", and starts there again in frame " + requests.restartFrame()
@@ -69,7 +68,7 @@ final class PsnMismatches {
         explained.add(ofResponses);
     }
 
-    /** Each takes the place of its symptoms. */
+    /** Reports each mismatch in place of its symptoms. */
     void reportTo(Incidents incidents) {
         long withdrawn = explained.stream()
                 .mapToLong(connection -> connection.withdraw(SYMPTOMS))

@@ -4,7 +4,10 @@ import java.util.Comparator;
 import org.jroce.core.address.Gid;
 import org.jroce.core.wire.Packet;
 
-/** The requests, or the responses, that one host sends to one QP. Its order keeps a map fast when hashes collide. */
+/**
+ * The requests, or the responses, that one host sends to one QP. It is comparable so that a hash map stays fast when
+ * hashes collide.
+ */
 record QpKey(Gid source, Gid destination, int qp, boolean isResponse) implements Comparable<QpKey> {
     private static final Comparator<Gid> ADDRESSES =
             Comparator.comparingLong(Gid::high).thenComparingLong(Gid::low);

@@ -1,6 +1,6 @@
 package org.jroce.inspect.analysis;
 
-import static org.jroce.inspect.capture.Captured.NO_TUNNEL_ID;
+import static org.jroce.inspect.capture.CaptureRecord.NO_TUNNEL_ID;
 
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -8,7 +8,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Something for each QP. Two tenants of an overlay may have the same addresses and QP numbers, so different tunnel IDs
+ * A map by QP and tunnel. Two tenants of an overlay may have the same addresses and QP numbers, so different tunnel IDs
  * keep them apart. A packet without an ID matches any, since it may be the same packet outside its tunnel.
  */
 final class QpMap<T> {

@@ -1,7 +1,6 @@
 package org.jroce.inspect.analysis;
 
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import org.jroce.core.wire.Bth;
 import org.jroce.core.wire.Extension;
@@ -12,10 +11,10 @@ import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.PathMtu;
 import org.jroce.core.wire.Psn;
 
-/** How many PSNs a packet stands for. That depends on the path MTU, which a capture shows only by and by. */
+/** How many PSNs a packet stands for. That depends on the path MTU, which a capture shows only gradually. */
 final class Segmentation {
     private static final int MAX_SKIPS = 256;
-    private static final int MAX_TRAIN_PACKETS = 128;
+    private static final int MAX_BATCH_PACKETS = 128;
 
     private final List<Skip> skips = new ArrayList<>(0);
     private int leastMtuBytes = PathMtu.MIN_BYTES;
@@ -24,12 +23,7 @@ final class Segmentation {
     /** A READ, and the request after it. */
     record Skip(long read, long readBytes, long next, long frame, long timeNs) {}
 
-    /** Is told of the PSNs between the two that turn out to be missing. */
-    interface GapListener {
-        void onGap(long from, Skip skip);
-    }
-
-    /** Learns what it can, and returns how many packets this is: more than one if it is the start of an uncut train. */
+    /** Narrows down the path MTU, and returns the number of packets: more than one for a truncated GSO batch. */
     int onPacket(Packet packet) {
         Opcode opcode = packet.opcode();
         int bytes = packet.payloadLength();
@@ -46,7 +40,7 @@ final class Segmentation {
             return 1;
         }
         for (int mtu = PathMtu.MAX_BYTES; mtu >= PathMtu.MIN_BYTES; mtu /= 2) {
-            if (bytes == mtu || (!packet.isWhole() && leastMtuBytes < mostMtuBytes && isTrainOf(packet, mtu))) {
+            if (bytes == mtu || (!packet.isWhole() && leastMtuBytes < mostMtuBytes && isBatchOf(packet, mtu))) {
                 leastMtuBytes = mtu;
                 mostMtuBytes = mtu;
                 break;
@@ -55,24 +49,24 @@ final class Segmentation {
         return packet.isWhole() ? 1 : packetsIn(packet, mostMtuBytes);
     }
 
-    /** All of a train's segments are as long as the first, except that the last may be shorter. */
-    private static boolean isTrainOf(Packet packet, int mtuBytes) {
+    /** All segments of a GSO batch are as long as the first, except that the last may be shorter. */
+    private static boolean isBatchOf(Packet packet, int mtuBytes) {
         int rest = packet.payloadLength() - mtuBytes;
         int segmentBytes = overheadBytes(packet) + mtuBytes;
         return rest > 0 && (rest % segmentBytes == 0 || rest % segmentBytes == Bth.LENGTH + mtuBytes + Icrc.LENGTH);
     }
 
-    private static int packetsIn(Packet train, int payloadBytes) {
-        int segmentBytes = overheadBytes(train) + (payloadBytes + 3 & ~3);
-        int packets = (train.payloadLength() + overheadBytes(train) + segmentBytes - 1) / segmentBytes;
-        return Math.max(1, Math.min(MAX_TRAIN_PACKETS, packets));
+    private static int packetsIn(Packet batch, int payloadBytes) {
+        int segmentBytes = overheadBytes(batch) + (payloadBytes + 3 & ~3);
+        int packets = (batch.payloadLength() + overheadBytes(batch) + segmentBytes - 1) / segmentBytes;
+        return Math.max(1, Math.min(MAX_BATCH_PACKETS, packets));
     }
 
     private static int overheadBytes(Packet packet) {
         return packet.opcode().headersLength() + Icrc.LENGTH;
     }
 
-    /** Without the headers of the packets after the first. */
+    /** Returns the payload of a GSO batch, without the headers of the packets after the first. */
     static long payloadBytes(Packet packet, int packets) {
         int between = packet.opcode().position().endsMessage() ? overheadBytes(packet) : Bth.LENGTH + Icrc.LENGTH;
         return Math.max(0, packet.payloadLength() - (packets - 1L) * between);
@@ -90,26 +84,24 @@ final class Segmentation {
         return Math.max(1, Math.min(Psn.MAX / 2, (readBytes + mtuBytes - 1) / mtuBytes));
     }
 
-    /** Whether a request is missing after that READ can be told once the MTU is known. */
+    /** Keeps a skip until the MTU is known. Only then can we tell whether a request is missing after the READ. */
     void defer(Skip skip) {
         if (skips.size() < MAX_SKIPS) {
             skips.add(skip);
         }
     }
 
-    void judgeSkips(GapListener listener) {
-        for (Iterator<Skip> each = skips.iterator(); each.hasNext(); ) {
-            Skip skip = each.next();
-            if (mostPsns(skip.readBytes) == fewestPsns(skip.readBytes)) {
-                each.remove();
-                if (skip.next > skip.read + mostPsns(skip.readBytes)) {
-                    listener.onGap(skip.read + mostPsns(skip.readBytes), skip);
+    /** Reports the gaps that lay behind those READs whose number of PSNs is now known. */
+    void judgeSkips(ObservedStream requests) {
+        for (int i = 0; i < skips.size(); i++) {
+            Skip skip = skips.get(i);
+            long psns = mostPsns(skip.readBytes);
+            if (psns == fewestPsns(skip.readBytes)) {
+                skips.remove(i--);
+                if (skip.next > skip.read + psns) {
+                    requests.addEarlierGap(skip.read + psns, skip.next, skip.frame, skip.timeNs);
                 }
             }
         }
-    }
-
-    boolean hasSkips() {
-        return !skips.isEmpty();
     }
 }

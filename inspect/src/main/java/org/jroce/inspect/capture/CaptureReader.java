@@ -20,45 +20,43 @@ public final class CaptureReader {
             Map.of(0x504B, "zip", 0x28B5, "zstd", 0xFD37, "xz", 0x425A, "bzip2", 0x0422, "lz4");
 
     private final String name;
-    private final Window window;
-    private final Format format;
+    private final ReadBuffer input;
+    private final CaptureFormat format;
 
-    /** Hears of each record, in order. Nothing that it is handed is valid after the call. */
-    public interface Listener {
-        /** An offload train gives several with one record. */
-        void onPacket(Captured record, Packet packet, IcrcState icrc);
+    /** Is called for each record, in order. The arguments are valid only during the call. */
+    public interface RecordListener {
+        /** This is called several times with the same record if the record is a GSO batch. */
+        void onPacket(CaptureRecord record, Packet packet, IcrcState icrc);
 
-        default void onPause(Captured record, Ethernet ethernet, int priorities, boolean pauses) {}
+        default void onPause(CaptureRecord record, Ethernet ethernet, int priorities, boolean pauses) {}
 
         /**
-         * It is for RoCE's port, but its lengths contradict each other, or it was cut off before the end of its BTH.
+         * The frame is for RoCE's port, but its lengths contradict each other, or it was cut off before the end of its
+         * BTH.
          */
-        default void onUnreadable(Captured record, Packet.Shape shape) {}
+        default void onUnreadable(CaptureRecord record, Packet.Shape shape) {}
 
-        default void onOther(Captured record) {}
+        default void onOther(CaptureRecord record) {}
     }
 
     /** @param warning why the reading stopped before the end */
     public record Totals(
-            long records, long trains, @Nullable String warning) {}
+            long records, long gsoBatches, @Nullable String warning) {}
 
     /** @throws IllegalArgumentException if it is no capture */
     public CaptureReader(String name, InputStream source) {
         this.name = name;
         try {
-            this.window = new Window(unpacked(source));
-            int magic = window.holds(Integer.BYTES) ? (int) window.u32(0) : 0;
+            this.input = new ReadBuffer(unpacked(source));
+            int magic = input.holds(Integer.BYTES) ? (int) input.u32(0) : 0;
             if (magic != PcapngFormat.SECTION && !PcapFormat.startsWith(magic)) {
                 throw new IllegalArgumentException(name + whyNoCapture(magic));
             }
-            this.format = magic == PcapngFormat.SECTION ? new PcapngFormat(window) : new PcapFormat(window);
+            this.format = magic == PcapngFormat.SECTION ? new PcapngFormat(input) : new PcapFormat(input);
         } catch (IOException e) {
-            throw new IllegalArgumentException(
-                    name
-                            + (e instanceof EOFException
-                                    ? " ends inside its header"
-                                    : " cannot be read: " + e.getMessage()),
-                    e);
+            String problem =
+                    e instanceof EOFException ? " ends inside its header" : " cannot be read: " + e.getMessage();
+            throw new IllegalArgumentException(name + problem, e);
         }
     }
 
@@ -76,23 +74,23 @@ public final class CaptureReader {
         if (packer != null) {
             return " is packed with " + packer + ". Unpack it into a pipe, and give - as the file";
         }
-        return window.holds(1) ? " is not a pcap or pcapng file. tcpdump makes one with -w" : " is empty";
+        return input.holds(1) ? " is not a pcap or pcapng file. tcpdump makes one with -w" : " is empty";
     }
 
     /**
      * @param readsOn is asked before each record, with the number of those read so far
      * @throws IllegalArgumentException if it has frames, and none is of a kind that can hold RoCE
      */
-    public Totals read(Listener listener, LongPredicate readsOn) throws InterruptedException {
-        Unwrapper unwrapper = new Unwrapper(window.bytes);
+    public Totals read(RecordListener listener, LongPredicate readsOn) throws InterruptedException {
+        Unwrapper unwrapper = new Unwrapper(input.bytes);
         Dissector dissector = new Dissector(listener);
-        Captured record = new Captured();
-        long strangers = 0;
+        CaptureRecord record = new CaptureRecord();
+        long unknownRecords = 0;
         String warning = null;
         try {
             while (readsOn.test(record.number) && format.next(record)) {
                 record.number++;
-                strangers += Unwrapper.knows(record.linkType) ? 0 : 1;
+                unknownRecords += Unwrapper.knows(record.linkType) ? 0 : 1;
                 Frame frame = Unwrapper.knows(record.linkType) ? unwrapper.unwrap(record) : null;
                 if (frame == null) {
                     listener.onOther(record);
@@ -107,13 +105,13 @@ public final class CaptureReader {
         } catch (EOFException e) {
             warning = name + " is cut short after frame " + record.number;
         } catch (IOException e) {
-            warning = name + " is damaged after frame " + record.number + ", at byte " + window.streamOffset() + ": "
+            warning = name + " is damaged after frame " + record.number + ", at byte " + input.streamOffset() + ": "
                     + e.getMessage();
         }
-        if (strangers > 0 && strangers == record.number) {
+        if (unknownRecords > 0 && unknownRecords == record.number) {
             throw new IllegalArgumentException(name + " has link type " + record.linkType
                     + ". jroce reads Ethernet, Linux cooked and raw IP captures");
         }
-        return new Totals(record.number, dissector.trains(), warning);
+        return new Totals(record.number, dissector.gsoBatches(), warning);
     }
 }

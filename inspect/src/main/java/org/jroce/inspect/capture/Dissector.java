@@ -17,7 +17,7 @@ import org.jroce.core.wire.TrafficClass;
 import org.jroce.core.wire.TransitHeaders;
 import org.jroce.core.wire.Udp;
 
-/** Tells RoCE packets, offload trains and pause frames from the rest. */
+/** Tells RoCE packets, segmentation-offload (GSO) batches and pause frames from the rest. */
 final class Dissector {
     /** More than the headers of any packet. */
     private static final int PADDED_BYTES = 128;
@@ -25,24 +25,24 @@ final class Dissector {
     private static final int SHORTEST_SEGMENT_BYTES = Bth.LENGTH + Icrc.LENGTH;
     private static final int LINK_PAUSE_OPCODE = 1;
 
-    private final CaptureReader.Listener listener;
+    private final CaptureReader.RecordListener listener;
     private final Packet packet = new Packet();
     private final Icrc icrc = new Icrc();
     private final PauseFrame pause = new PauseFrame();
     private final TransitHeaders headers = new TransitHeaders();
-    private final GsoSegmenter cutter = new GsoSegmenter();
+    private final GsoSegmenter segmenter = new GsoSegmenter();
     private final Frame padded = Frame.of(new byte[PADDED_BYTES]);
-    private long trains;
+    private long gsoBatches;
 
-    Dissector(CaptureReader.Listener listener) {
+    Dissector(CaptureReader.RecordListener listener) {
         this.listener = listener;
     }
 
-    long trains() {
-        return trains;
+    long gsoBatches() {
+        return gsoBatches;
     }
 
-    void dissect(Captured record, Frame frame) {
+    void dissect(CaptureRecord record, Frame frame) {
         Packet.Shape shape = parse(record, frame);
         if (shape == Packet.Shape.NOT_ROCE) {
             dissectOther(record, frame);
@@ -52,13 +52,13 @@ final class Dissector {
             listener.onPacket(record, packet, IcrcState.TRUNCATED);
         } else if (icrc.isValid(packet)) {
             listener.onPacket(record, packet, IcrcState.OK);
-        } else if (!cutIfTrain(record, frame)) {
+        } else if (!cutIfGsoBatch(record, frame)) {
             listener.onPacket(record, packet, IcrcState.BAD);
         }
     }
 
     /** A switch marks only the outer header, and the tunnel's end copies the mark inwards (RFC 6040). */
-    private Packet.Shape parse(Captured record, Frame frame) {
+    private Packet.Shape parse(CaptureRecord record, Frame frame) {
         Packet.Shape shape = packet.parse(frame);
         if (shape == Packet.Shape.ROCE && record.isTunnelMarked) {
             packet.markCongestion();
@@ -67,7 +67,7 @@ final class Dissector {
     }
 
     /** A short snap length may cut into the extension headers, which then read as zeros. */
-    private void dissectPart(Captured record, Frame frame, Packet.Shape shape) {
+    private void dissectPart(CaptureRecord record, Frame frame, Packet.Shape shape) {
         int stored = frame.storedLength();
         Packet.Shape whole = shape;
         if (stored < Math.min(PADDED_BYTES, frame.wireLength())) {
@@ -86,7 +86,7 @@ final class Dissector {
         }
     }
 
-    private void dissectOther(Captured record, Frame frame) {
+    private void dissectOther(CaptureRecord record, Frame frame) {
         Ethernet ethernet = headers.locate(frame).ethernet();
         if (pause.parse(frame)) {
             boolean pauses = IntStream.range(0, TrafficClass.PRIORITIES)
@@ -100,8 +100,8 @@ final class Dissector {
         }
     }
 
-    /** A capture does not keep a train's segment size, but each segment starts with a BTH for the same QP. */
-    private boolean cutIfTrain(Captured record, Frame frame) {
+    /** A capture does not keep a GSO batch's segment size, but each segment starts with a BTH for the same QP. */
+    private boolean cutIfGsoBatch(CaptureRecord record, Frame frame) {
         int first = bthOffset();
         int end = packet.payloadOffset() + packet.payloadLength() + packet.bth().padCount() + Icrc.LENGTH;
         int longest = Math.min(end - first - SHORTEST_SEGMENT_BYTES, Frame.MAX_BYTES);
@@ -109,16 +109,16 @@ final class Dissector {
                 size <= longest && packet.framing() != Framing.ROCE_V1;
                 size += Integer.BYTES) {
             if (repeatsBth(frame.bytes(), first, size, end)) {
-                trains++;
+                gsoBatches++;
                 frame.length(end);
-                cutter.cut(frame, size, segment -> dissectSegment(record, segment));
+                segmenter.cut(frame, size, segment -> dissectSegment(record, segment));
                 return true;
             }
         }
         return false;
     }
 
-    /** The P_Key and the QP. */
+    /** Whether the first BTH's P_Key and destination QP appear again at every step. */
     private static boolean repeatsBth(UnsafeBuffer bytes, int first, int step, int end) {
         int at = first + step;
         while (at + SHORTEST_SEGMENT_BYTES <= end
@@ -129,7 +129,7 @@ final class Dissector {
         return at >= end && bytes.getInt(first + 4) != 0;
     }
 
-    private void dissectSegment(Captured record, Frame segment) {
+    private void dissectSegment(CaptureRecord record, Frame segment) {
         Packet.Shape shape = packet.parse(segment);
         if (shape == Packet.Shape.ROCE) {
             listener.onPacket(record, packet, icrc.isValid(packet) ? IcrcState.OK : IcrcState.BAD);

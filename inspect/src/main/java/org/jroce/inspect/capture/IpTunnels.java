@@ -1,7 +1,7 @@
 package org.jroce.inspect.capture;
 
-import static org.jroce.inspect.capture.Layer.NONE;
-import static org.jroce.inspect.capture.Layer.TYPE_ETHERNET;
+import static org.jroce.inspect.capture.HeaderCursor.NONE;
+import static org.jroce.inspect.capture.HeaderCursor.TYPE_ETHERNET;
 import static org.jroce.inspect.capture.LinkHeaders.TYPE_MPLS;
 
 import org.jroce.core.wire.Ethernet;
@@ -52,52 +52,52 @@ final class IpTunnels {
     private static final int TZSP_PADDING = 0;
     private static final int TZSP_END = 1;
 
-    private final Layer layer;
+    private final HeaderCursor cursor;
 
     /** What is known of the IP packet that is being opened, which counts only if it turns out to be a tunnel. */
     private boolean isMarked;
 
     private int fragmentEnd;
 
-    IpTunnels(Layer layer) {
-        this.layer = layer;
+    IpTunnels(HeaderCursor cursor) {
+        this.cursor = cursor;
     }
 
     /** Steps over the IP header and the tunnel's own, and returns false if it is no tunnel. */
     boolean open() {
-        int at = layer.at;
+        int at = cursor.at;
         fragmentEnd = NONE;
-        if (layer.type == Ethernet.TYPE_IPV6) {
-            isMarked = TrafficClass.ecn(layer.u8(at + 1) >> 4) == TrafficClass.CE;
-            return openPayload(layer.u8(at + 6), at + Ipv6.LENGTH);
+        if (cursor.type == Ethernet.TYPE_IPV6) {
+            isMarked = TrafficClass.ecn(cursor.u8(at + 1) >> 4) == TrafficClass.CE;
+            return openPayload(cursor.u8(at + 6), at + Ipv6.LENGTH);
         }
-        int headerBytes = 4 * (layer.u8(at) & 0x0F);
-        if (layer.type != Ethernet.TYPE_IPV4
+        int headerBytes = 4 * (cursor.u8(at) & 0x0F);
+        if (cursor.type != Ethernet.TYPE_IPV4
                 || headerBytes < Ipv4.LENGTH
-                || (layer.u16(at + 6) & IPV4_FRAGMENT_OFFSET) != 0) {
+                || (cursor.u16(at + 6) & IPV4_FRAGMENT_OFFSET) != 0) {
             return false;
         }
-        isMarked = TrafficClass.ecn(layer.u8(at + 1)) == TrafficClass.CE;
-        fragmentEnd = (layer.u16(at + 6) & IPV4_MORE_FRAGMENTS) == 0 ? NONE : at + layer.u16(at + 2);
-        return openPayload(layer.u8(at + 9), at + headerBytes);
+        isMarked = TrafficClass.ecn(cursor.u8(at + 1)) == TrafficClass.CE;
+        fragmentEnd = (cursor.u16(at + 6) & IPV4_MORE_FRAGMENTS) == 0 ? NONE : at + cursor.u16(at + 2);
+        return openPayload(cursor.u8(at + 9), at + headerBytes);
     }
 
     private boolean openPayload(int firstProtocol, int start) {
         int protocol = firstProtocol;
         int at = start;
         for (int bytes = extensionBytes(protocol, at);
-                bytes > 0 && at < layer.end;
+                bytes > 0 && at < cursor.end;
                 bytes = extensionBytes(protocol, at)) {
-            if (protocol == FRAGMENT && (layer.u8(at + 3) & 1) != 0) {
-                fragmentEnd = layer.at + Ipv6.LENGTH + layer.u16(layer.at + 4);
+            if (protocol == FRAGMENT && (cursor.u8(at + 3) & 1) != 0) {
+                fragmentEnd = cursor.at + Ipv6.LENGTH + cursor.u16(cursor.at + 4);
             }
-            protocol = layer.u8(at);
+            protocol = cursor.u8(at);
             at += bytes;
         }
         return switch (protocol) {
-            case Udp.PROTOCOL -> openUdp(layer.u16(at + 2), at + Udp.LENGTH);
+            case Udp.PROTOCOL -> openUdp(cursor.u16(at + 2), at + Udp.LENGTH);
             case GRE -> openGre(at);
-            case IPV4_IN_IP, IPV6_IN_IP -> enterTunnel(layer.ipTypeAt(at), at);
+            case IPV4_IN_IP, IPV6_IN_IP -> enterTunnel(cursor.ipTypeAt(at), at);
             case MPLS_IN_IP -> enterTunnel(TYPE_MPLS, at);
             case ETHERNET_IN_IP -> enterTunnel(TYPE_ETHERNET, at);
             case ETHERIP -> enterTunnel(TYPE_ETHERNET, at + 2);
@@ -108,9 +108,9 @@ final class IpTunnels {
     /** 0 if it is no extension header, or is that of a later fragment, which has no headers after it. */
     private int extensionBytes(int protocol, int at) {
         return switch (protocol) {
-            case HOP_BY_HOP, ROUTING, DESTINATION_OPTIONS -> 8 * (layer.u8(at + 1) + 1);
-            case AUTHENTICATION -> 4 * (layer.u8(at + 1) + 2);
-            case FRAGMENT -> layer.u16(at + 2) >> 3 == 0 ? 8 : 0;
+            case HOP_BY_HOP, ROUTING, DESTINATION_OPTIONS -> 8 * (cursor.u8(at + 1) + 1);
+            case AUTHENTICATION -> 4 * (cursor.u8(at + 1) + 2);
+            case FRAGMENT -> cursor.u16(at + 2) >> 3 == 0 ? 8 : 0;
             default -> 0;
         };
     }
@@ -122,62 +122,62 @@ final class IpTunnels {
             case VXLAN_GPE_PORT ->
                 enterByVni(
                         at,
-                        (layer.u8(at) & GPE_HAS_NEXT_PROTOCOL) == 0
+                        (cursor.u8(at) & GPE_HAS_NEXT_PROTOCOL) == 0
                                 ? TYPE_ETHERNET
-                                : LinkHeaders.typeOfNextProtocol(layer.u8(at + 3)),
+                                : LinkHeaders.typeOfNextProtocol(cursor.u8(at + 3)),
                         8);
-            case GENEVE_PORT -> enterByVni(at, layer.u16(at + 2), 8 + 4 * (layer.u8(at) & 0x3F));
+            case GENEVE_PORT -> enterByVni(at, cursor.u16(at + 2), 8 + 4 * (cursor.u8(at) & 0x3F));
             case CAPWAP_DATA_PORT ->
-                layer.u8(at) == 0 // Otherwise DTLS follows.
-                        && (layer.u16(at + 2) & CAPWAP_IS_WIRELESS_OR_FRAGMENT) == 0
-                        && enterTunnel(TYPE_ETHERNET, at + 4 * (layer.u8(at + 1) >> 3));
+                cursor.u8(at) == 0 // Otherwise DTLS follows.
+                        && (cursor.u16(at + 2) & CAPWAP_IS_WIRELESS_OR_FRAGMENT) == 0
+                        && enterTunnel(TYPE_ETHERNET, at + 4 * (cursor.u8(at + 1) >> 3));
             case GRE_PORT -> openGre(at);
             case MPLS_PORT -> enterTunnel(TYPE_MPLS, at);
-            case LISP_PORT -> enterTunnel(layer.ipTypeAt(at + 8), at + 8);
-            case GTP_U_PORT -> layer.u8(at + 1) == GTP_G_PDU && openGtp(at);
-            case TZSP_PORT -> layer.u16(at + 2) == TZSP_ETHERNET && openTzsp(at + 4);
+            case LISP_PORT -> enterTunnel(cursor.ipTypeAt(at + 8), at + 8);
+            case GTP_U_PORT -> cursor.u8(at + 1) == GTP_G_PDU && openGtp(at);
+            case TZSP_PORT -> cursor.u16(at + 2) == TZSP_ETHERNET && openTzsp(at + 4);
             default -> false;
         };
     }
 
     private boolean openGre(int at) {
-        int flags = layer.u8(at);
+        int flags = cursor.u8(at);
         int after = at + 4 + 4 * Integer.bitCount(flags & (GRE_CHECKSUM | GRE_KEY | GRE_SEQUENCE));
-        int type = layer.u16(at + 2);
+        int type = cursor.u16(at + 2);
         if (type == GRE_ERSPAN && (flags & GRE_SEQUENCE) == 0) {
             return enterMirror(after); // Type I has neither that number nor a header.
         }
         if (type == GRE_ERSPAN || type == GRE_ERSPAN_III) {
-            layer.isCut |= (layer.u8(after + 2) & ERSPAN_TRUNCATED) != 0;
-            return enterMirror(after + (type == GRE_ERSPAN ? 8 : 12 + 8 * (layer.u8(after + 11) & 1)));
+            cursor.isCut |= (cursor.u8(after + 2) & ERSPAN_TRUNCATED) != 0;
+            return enterMirror(after + (type == GRE_ERSPAN ? 8 : 12 + 8 * (cursor.u8(after + 11) & 1)));
         }
         if ((flags & GRE_KEY) != 0) {
-            layer.tunnelId = layer.u32(at + ((flags & GRE_CHECKSUM) == 0 ? 4 : 8));
+            cursor.tunnelId = cursor.u32(at + ((flags & GRE_CHECKSUM) == 0 ? 4 : 8));
         }
         return enterTunnel(type, after);
     }
 
     /** Each header ends with the type of the next, and an extension starts with its length. */
     private boolean openGtp(int start) {
-        int flags = layer.u8(start);
+        int flags = cursor.u8(start);
         int at = start + ((flags & GTP_HAS_LONG_HEADER) == 0 ? 8 : 12);
-        while ((flags & GTP_HAS_EXTENSIONS) != 0 && layer.u8(at - 1) != 0 && layer.u8(at) != 0) {
-            at += 4 * layer.u8(at);
+        while ((flags & GTP_HAS_EXTENSIONS) != 0 && cursor.u8(at - 1) != 0 && cursor.u8(at) != 0) {
+            at += 4 * cursor.u8(at);
         }
-        return enterTunnel(layer.ipTypeAt(at), at);
+        return enterTunnel(cursor.ipTypeAt(at), at);
     }
 
     private boolean openTzsp(int firstTag) {
         int at = firstTag;
-        while (at < layer.end && layer.u8(at) != TZSP_END) {
-            at += layer.u8(at) == TZSP_PADDING ? 1 : 2 + layer.u8(at + 1);
+        while (at < cursor.end && cursor.u8(at) != TZSP_END) {
+            at += cursor.u8(at) == TZSP_PADDING ? 1 : 2 + cursor.u8(at + 1);
         }
         return enterMirror(at + 1);
     }
 
     /** VXLAN and Geneve have the VNI in the same place. */
     private boolean enterByVni(int header, int type, int headerBytes) {
-        layer.tunnelId = layer.u32(header + 4) >> 8;
+        cursor.tunnelId = cursor.u32(header + 4) >> 8;
         return enterTunnel(type, header + headerBytes);
     }
 
@@ -185,22 +185,22 @@ final class IpTunnels {
         if (type == NONE) {
             return false;
         }
-        layer.tunnels++;
-        layer.isMarked |= isMarked;
+        cursor.tunnels++;
+        cursor.isMarked |= isMarked;
         return enter(type, at);
     }
 
-    /** What happens to a copy on its way to the analyser does not happen to the packet. */
+    /** The tunnels around a mirrored copy, and their marks, say nothing about the original packet. */
     private boolean enterMirror(int at) {
-        layer.forgetTunnels();
+        cursor.forgetTunnels();
         return enter(TYPE_ETHERNET, at);
     }
 
     private boolean enter(int type, int at) {
         if (fragmentEnd != NONE) {
-            layer.end = Math.min(layer.end, fragmentEnd);
-            layer.isCut = true;
+            cursor.end = Math.min(cursor.end, fragmentEnd);
+            cursor.isCut = true;
         }
-        return layer.enter(type, at);
+        return cursor.enter(type, at);
     }
 }

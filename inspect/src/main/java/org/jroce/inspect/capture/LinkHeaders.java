@@ -1,8 +1,8 @@
 package org.jroce.inspect.capture;
 
-import static org.jroce.inspect.capture.Layer.ADDRESS_BYTES;
-import static org.jroce.inspect.capture.Layer.NONE;
-import static org.jroce.inspect.capture.Layer.TYPE_ETHERNET;
+import static org.jroce.inspect.capture.HeaderCursor.ADDRESS_BYTES;
+import static org.jroce.inspect.capture.HeaderCursor.NONE;
+import static org.jroce.inspect.capture.HeaderCursor.TYPE_ETHERNET;
 
 import org.jroce.core.wire.Ethernet;
 import org.jroce.core.wire.Ipv6;
@@ -32,48 +32,48 @@ final class LinkHeaders {
     private static final int LABEL_BYTES = 4;
     private static final int CONTROL_WORD_BYTES = 4;
 
-    private final Layer layer;
+    private final HeaderCursor cursor;
 
-    LinkHeaders(Layer layer) {
-        this.layer = layer;
+    LinkHeaders(HeaderCursor cursor) {
+        this.cursor = cursor;
     }
 
     /** Steps over one header, and returns false if it is none of these. */
     boolean open() {
-        int at = layer.at;
-        return switch (layer.type) {
+        int at = cursor.at;
+        return switch (cursor.type) {
             case TYPE_ETHERNET -> {
-                layer.addressesAt = at;
-                layer.tagControl = NONE;
+                cursor.addressesAt = at;
+                cursor.tagControl = NONE;
                 yield enterAfterType(at + ADDRESS_BYTES);
             }
             case Ethernet.TYPE_VLAN, TYPE_SERVICE_VLAN, TYPE_OLD_SERVICE_VLAN -> {
-                layer.tagControl = layer.u16(at);
+                cursor.tagControl = cursor.u16(at);
                 yield enterAfterType(at + 2);
             }
             case TYPE_VN_TAG -> enterAfterType(at + 4);
             case TYPE_E_TAG -> enterAfterType(at + 6);
             case TYPE_ARISTA ->
-                layer.u16(at) == ARISTA_TIMESTAMP
-                        && enterAfterType(at + ((layer.u8(at + 3) & ARISTA_48_BITS) == 0 ? 12 : 10));
+                cursor.u16(at) == ARISTA_TIMESTAMP
+                        && enterAfterType(at + ((cursor.u8(at + 3) & ARISTA_48_BITS) == 0 ? 12 : 10));
             case TYPE_MACSEC ->
-                (layer.u8(at) & MACSEC_IS_ENCRYPTED) == 0
-                        && enterAfterType(at + ((layer.u8(at) & MACSEC_HAS_SCI) == 0 ? 6 : 14));
+                (cursor.u8(at) & MACSEC_IS_ENCRYPTED) == 0
+                        && enterAfterType(at + ((cursor.u8(at) & MACSEC_HAS_SCI) == 0 ? 6 : 14));
             case TYPE_PPPOE ->
-                (layer.u16(at + 6) == PPP_IPV4 || layer.u16(at + 6) == PPP_IPV6)
-                        && layer.enter(layer.ipTypeAt(at + 8), at + 8);
+                (cursor.u16(at + 6) == PPP_IPV4 || cursor.u16(at + 6) == PPP_IPV6)
+                        && cursor.enter(cursor.ipTypeAt(at + 8), at + 8);
             case TYPE_PBB -> {
-                layer.tunnelId = layer.u32(at) & 0xFF_FFFF; // The I-SID.
+                cursor.tunnelId = cursor.u32(at) & 0xFF_FFFF; // The I-SID.
                 yield enterTunnel(TYPE_ETHERNET, at + 4);
             }
-            case TYPE_TRILL -> enterTunnel(TYPE_ETHERNET, at + 6 + 4 * (layer.u16(at) >> 6 & 0x1F));
+            case TYPE_TRILL -> enterTunnel(TYPE_ETHERNET, at + 6 + 4 * (cursor.u16(at) >> 6 & 0x1F));
             case TYPE_NSH -> {
-                int length = 4 * (layer.u8(at + 1) & 0x3F);
-                yield length > 0 && enterTunnel(typeOfNextProtocol(layer.u8(at + 3)), at + length);
+                int length = 4 * (cursor.u8(at + 1) & 0x3F);
+                yield length > 0 && enterTunnel(typeOfNextProtocol(cursor.u8(at + 3)), at + length);
             }
             case TYPE_MPLS, TYPE_MPLS_MULTICAST ->
-                (layer.u8(at + 2) & 1) == 0
-                        ? layer.enter(TYPE_MPLS, at + LABEL_BYTES)
+                (cursor.u8(at + 2) & 1) == 0
+                        ? cursor.enter(TYPE_MPLS, at + LABEL_BYTES)
                         : openBelowLabels(at + LABEL_BYTES);
             default -> false;
         };
@@ -93,16 +93,16 @@ final class LinkHeaders {
 
     /** MPLS does not say what it carries, and a MAC address may start as an IP header or a control word does. */
     private boolean openBelowLabels(int at) {
-        if (layer.u8(at) == 0 && looksLikeEthernet(at + CONTROL_WORD_BYTES)) {
+        if (cursor.u8(at) == 0 && looksLikeEthernet(at + CONTROL_WORD_BYTES)) {
             return enterTunnel(TYPE_ETHERNET, at + CONTROL_WORD_BYTES);
         }
-        return enterTunnel(looksLikeEthernet(at) && !isIpFilling(at) ? TYPE_ETHERNET : layer.ipTypeAt(at), at);
+        return enterTunnel(looksLikeEthernet(at) && !isIpFilling(at) ? TYPE_ETHERNET : cursor.ipTypeAt(at), at);
     }
 
     private boolean looksLikeEthernet(int at) {
-        int type = layer.u16(at + ADDRESS_BYTES);
+        int type = cursor.u16(at + ADDRESS_BYTES);
         return switch (type) {
-            case Ethernet.TYPE_IPV4, Ethernet.TYPE_IPV6 -> layer.ipTypeAt(at + Ethernet.LENGTH) == type;
+            case Ethernet.TYPE_IPV4, Ethernet.TYPE_IPV6 -> cursor.ipTypeAt(at + Ethernet.LENGTH) == type;
             case Ethernet.TYPE_ROCE_V1, Ethernet.TYPE_VLAN, TYPE_SERVICE_VLAN -> true;
             default -> false;
         };
@@ -110,17 +110,18 @@ final class LinkHeaders {
 
     /** Whether an IP header is here whose length fits the rest of the record, with or without an FCS. */
     private boolean isIpFilling(int at) {
-        int type = layer.ipTypeAt(at);
-        int spare = layer.end - at - (type == Ethernet.TYPE_IPV4 ? layer.u16(at + 2) : Ipv6.LENGTH + layer.u16(at + 4));
+        int type = cursor.ipTypeAt(at);
+        int spare =
+                cursor.end - at - (type == Ethernet.TYPE_IPV4 ? cursor.u16(at + 2) : Ipv6.LENGTH + cursor.u16(at + 4));
         return type != NONE && (spare == 0 || spare == Integer.BYTES);
     }
 
     private boolean enterAfterType(int typeAt) {
-        return layer.enter(layer.u16(typeAt), typeAt + Short.BYTES);
+        return cursor.enter(cursor.u16(typeAt), typeAt + Short.BYTES);
     }
 
     private boolean enterTunnel(int type, int at) {
-        layer.tunnels++;
-        return layer.enter(type, at);
+        cursor.tunnels++;
+        return cursor.enter(type, at);
     }
 }

@@ -1,7 +1,7 @@
 package org.jroce.inspect.capture;
 
-import static org.jroce.inspect.capture.Layer.ADDRESS_BYTES;
-import static org.jroce.inspect.capture.Layer.NONE;
+import static org.jroce.inspect.capture.HeaderCursor.ADDRESS_BYTES;
+import static org.jroce.inspect.capture.HeaderCursor.NONE;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -22,17 +22,17 @@ final class Unwrapper {
     private static final int RAW_IPV6 = 229;
     private static final int COOKED_V2 = 276;
 
-    private final Layer layer;
+    private final HeaderCursor cursor;
     private final LinkHeaders linkHeaders;
     private final IpTunnels ipTunnels;
     private final Frame frame;
     private final byte[] addresses = new byte[ADDRESS_BYTES];
 
-    Unwrapper(ByteBuffer window) {
-        this.layer = new Layer(window);
-        this.linkHeaders = new LinkHeaders(layer);
-        this.ipTunnels = new IpTunnels(layer);
-        this.frame = new Frame(window);
+    Unwrapper(ByteBuffer input) {
+        this.cursor = new HeaderCursor(input);
+        this.linkHeaders = new LinkHeaders(cursor);
+        this.ipTunnels = new IpTunnels(cursor);
+        this.frame = new Frame(input);
     }
 
     static boolean knows(int linkType) {
@@ -44,58 +44,60 @@ final class Unwrapper {
 
     /** Null if too little of it is there. It may write over the end of the record's header. */
     @Nullable
-    Frame unwrap(Captured record) {
+    Frame unwrap(CaptureRecord record) {
         enterLink(record);
         do {
-            if (layer.at >= layer.end) {
+            if (cursor.at >= cursor.end) {
                 return null;
             }
         } while (linkHeaders.open() || ipTunnels.open());
         // One interface may show a packet both in its tunnel and out of it, and the second is then a copy.
-        record.vantage ^= (long) (layer.tunnels & 0xFF) << 40;
-        record.tunnelId = layer.tunnelId;
-        record.isTunnelMarked = layer.isMarked;
+        record.capturePoint ^= (long) (cursor.tunnels & 0xFF) << 40;
+        record.tunnelId = cursor.tunnelId;
+        record.isTunnelMarked = cursor.isMarked;
 
-        int start = layer.at - Ethernet.LENGTH - (layer.tagControl == NONE ? 0 : Ethernet.VLAN_TAG_LENGTH);
-        int wireEnd = layer.isCut ? endByIpLength() : record.offset + record.wireBytes;
-        if (start != layer.addressesAt || layer.tagControl != NONE) {
+        int start = cursor.at - Ethernet.LENGTH - (cursor.tagControl == NONE ? 0 : Ethernet.VLAN_TAG_LENGTH);
+        int wireEnd = cursor.isCut ? endByIpLength() : record.offset + record.wireBytes;
+        if (start != cursor.addressesAt || cursor.tagControl != NONE) {
             writeHeader(start);
         }
-        return frame.moveTo(start, layer.end - start, Math.max(layer.end, wireEnd) - start);
+        return frame.moveTo(start, cursor.end - start, Math.max(cursor.end, wireEnd) - start);
     }
 
-    private void enterLink(Captured record) {
+    private void enterLink(CaptureRecord record) {
         int at = record.offset;
-        layer.startOn(record);
+        cursor.startOn(record);
         switch (record.linkType) {
-            case ETHERNET -> layer.enter(Layer.TYPE_ETHERNET, at);
+            case ETHERNET -> cursor.enter(HeaderCursor.TYPE_ETHERNET, at);
             case COOKED -> {
-                record.vantage = record.vantage << 48 ^ layer.u16(at);
-                layer.enter(layer.u16(at + 14), at + 16);
+                record.capturePoint = record.capturePoint << 48 ^ cursor.u16(at);
+                cursor.enter(cursor.u16(at + 14), at + 16);
             }
             case COOKED_V2 -> {
-                record.vantage = record.vantage << 48 ^ (long) layer.u16(at + 6) << 8 ^ layer.u8(at + 10);
-                layer.enter(layer.u16(at), at + 20);
+                record.capturePoint = record.capturePoint << 48 ^ (long) cursor.u16(at + 6) << 8 ^ cursor.u8(at + 10);
+                cursor.enter(cursor.u16(at), at + 20);
             }
-            default -> layer.enter(layer.u8(at) >> 4 == 6 ? Ethernet.TYPE_IPV6 : Ethernet.TYPE_IPV4, at);
+            default -> cursor.enter(cursor.u8(at) >> 4 == 6 ? Ethernet.TYPE_IPV6 : Ethernet.TYPE_IPV4, at);
         }
     }
 
     /** RoCEv1's GRH has its length where IPv6 has. */
     private int endByIpLength() {
-        return layer.at
-                + (layer.type == Ethernet.TYPE_IPV4 ? layer.u16(layer.at + 2) : Ipv6.LENGTH + layer.u16(layer.at + 4));
+        return cursor.at
+                + (cursor.type == Ethernet.TYPE_IPV4
+                        ? cursor.u16(cursor.at + 2)
+                        : Ipv6.LENGTH + cursor.u16(cursor.at + 4));
     }
 
     private void writeHeader(int start) {
         Arrays.fill(addresses, (byte) 0);
-        if (layer.addressesAt != NONE) {
-            layer.bytes.get(layer.addressesAt, addresses);
+        if (cursor.addressesAt != NONE) {
+            cursor.bytes.get(cursor.addressesAt, addresses);
         }
-        layer.bytes.put(start, addresses);
-        if (layer.tagControl != NONE) {
-            layer.bytes.putInt(start + ADDRESS_BYTES, Ethernet.TYPE_VLAN << 16 | layer.tagControl);
+        cursor.bytes.put(start, addresses);
+        if (cursor.tagControl != NONE) {
+            cursor.bytes.putInt(start + ADDRESS_BYTES, Ethernet.TYPE_VLAN << 16 | cursor.tagControl);
         }
-        layer.bytes.putShort(layer.at - Short.BYTES, (short) layer.type);
+        cursor.bytes.putShort(cursor.at - Short.BYTES, (short) cursor.type);
     }
 }

@@ -3,7 +3,7 @@ package org.jroce.inspect.report;
 import java.util.Locale;
 import org.jroce.core.wire.Packet;
 import org.jroce.inspect.analysis.Analysis;
-import org.jroce.inspect.capture.Captured;
+import org.jroce.inspect.capture.CaptureRecord;
 import org.jroce.inspect.capture.IcrcState;
 import org.jroce.report.TerminalText;
 
@@ -21,7 +21,7 @@ public final class InspectSummary {
         return text.toString();
     }
 
-    public static String lineOf(Captured record, long timeNs, Packet packet, IcrcState icrc) {
+    public static String lineOf(CaptureRecord record, long timeNs, Packet packet, IcrcState icrc) {
         return String.format(
                 Locale.ROOT,
                 "%7d %11.6f %s > %s  %s%s",

@@ -86,8 +86,8 @@ class ManyConnectionsTest {
         for (int i = 0; i < 110_000; i++) {
             exchange.nak(REQUESTERS, 0);
         }
-        Sketch sketch = new Sketch();
-        Captures.analyse(Captures.pcap(exchange.frames), sketch);
-        assertThat(sketch.drawings().get(0).dots()).hasSizeBetween(1500, 3000);
+        ConnectionDrawings drawings = new ConnectionDrawings();
+        Captures.analyse(Captures.pcap(exchange.frames), drawings);
+        assertThat(drawings.drawings().get(0).dots()).hasSizeBetween(1500, 3000);
     }
 }

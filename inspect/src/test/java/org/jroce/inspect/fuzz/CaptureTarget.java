@@ -3,8 +3,8 @@ package org.jroce.inspect.fuzz;
 import java.io.StringWriter;
 import org.jroce.inspect.Captures;
 import org.jroce.inspect.analysis.Analysis;
+import org.jroce.inspect.analysis.ConnectionDrawings;
 import org.jroce.inspect.analysis.FrameView;
-import org.jroce.inspect.analysis.Sketch;
 import org.jroce.inspect.report.InspectJson;
 import org.jroce.inspect.report.InspectReport;
 import org.jroce.inspect.report.InspectSummary;
@@ -18,12 +18,12 @@ public final class CaptureTarget {
     public static void fuzzerTestOneInput(byte[] file) throws InterruptedException {
         StringWriter text = new StringWriter();
         InspectJson json = new InspectJson(text);
-        Sketch sketch = new Sketch();
+        ConnectionDrawings drawings = new ConnectionDrawings();
         Analysis analysis;
         try {
             analysis = Captures.analyse(file, (record, timeNs, packet, icrc, place) -> {
                 json.onPacket(record, timeNs, packet, icrc, place);
-                sketch.onPacket(record, timeNs, packet, icrc, place);
+                drawings.onPacket(record, timeNs, packet, icrc, place);
                 FrameView.of(record.number(), packet, icrc);
                 packet.toString();
             });
@@ -36,7 +36,7 @@ public final class CaptureTarget {
         json.finish(analysis);
         InspectSummary.of(analysis);
         if (file.length % 8 == 0) { // It takes longer than all the rest.
-            InspectReport.of("it", analysis, sketch);
+            InspectReport.of("it", analysis, drawings);
         }
     }
 }

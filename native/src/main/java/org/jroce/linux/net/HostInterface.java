@@ -119,7 +119,7 @@ public record HostInterface(
                 .toList();
     }
 
-    /** As it is now. One that was deleted is down, until another is given its name. */
+    /** Looks the interface up again. A deleted interface counts as down, until another is given its name. */
     public HostInterface reread() {
         List<HostInterface> all = all(addressEntries());
         return all.stream()

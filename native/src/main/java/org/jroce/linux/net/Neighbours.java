@@ -10,7 +10,7 @@ import org.jroce.linux.sys.Errno;
 import org.jroce.linux.sys.LibC;
 import org.jroce.linux.sys.Struct;
 
-/** The kernel's table of neighbours on one interface, as it was when read. The kernel does the ARP; we only ask. */
+/** The kernel's table of neighbours on one interface, as it was when read. The kernel does the ARP. */
 public final class Neighbours {
     // struct ndmsg and its attributes.
     private static final int STATE = 8;
@@ -46,7 +46,7 @@ public final class Neighbours {
         return stateOf(neighbour) == NUD_PERMANENT;
     }
 
-    /** Whether the kernel would ask for the neighbour if it had a packet for it. It never sees ours. */
+    /** Whether the kernel would ask for the neighbour if it had a packet for it. Our own packets bypass that check. */
     public boolean needsProbe(Gid neighbour) {
         int state = stateOf(neighbour);
         return state == NUD_NONE || state == NUD_STALE || state == NUD_FAILED;

@@ -40,7 +40,7 @@ public final class NetlinkEvents implements AutoCloseable {
         return socket;
     }
 
-    /** Takes those that are waiting, and does not block. */
+    /** Reads the notices that are waiting, without blocking. */
     public Changes take(int interfaceIndex) {
         boolean any = false;
         boolean wentDown = false;

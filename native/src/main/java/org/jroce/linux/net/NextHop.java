@@ -1,6 +1,5 @@
 package org.jroce.linux.net;
 
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Optional;
 import org.jroce.core.address.Gid;
@@ -8,10 +7,11 @@ import org.jroce.core.wire.Route;
 import org.jroce.core.wire.Udp;
 import org.jroce.linux.sys.Descriptor;
 import org.jroce.linux.sys.LinuxException;
+import org.jroce.linux.sys.Sysctl;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where the kernel would send a RoCE packet for a peer. The kernel does the routing; we only ask.
+ * Where the kernel would send a RoCE packet for a peer. The kernel does the routing.
  *
  * @param address that of the gateway, or of the peer itself if it is on the link
  * @param ownPort another port of this host that has that address. The kernel would not answer its own ARP for it
@@ -82,7 +82,7 @@ public record NextHop(Gid address, int hopLimit, @Nullable HostInterface ownPort
                     .map(address -> Gid.of(address.toBytes()))
                     .filter(via.addresses()::contains);
         } catch (LinuxException e) {
-            return Optional.empty(); // Whoever goes on to send there hears why.
+            return Optional.empty(); // The caller gets the error later, when it asks for the route itself.
         }
     }
 
@@ -93,11 +93,7 @@ public record NextHop(Gid address, int hopLimit, @Nullable HostInterface ownPort
                 .u8(ROUTE_DESTINATION_BITS, 8 * destination.length)
                 .with(RTA_DST, destination)
                 .with(RTA_IP_PROTO, new byte[] {Udp.PROTOCOL})
-                .with(
-                        RTA_DPORT,
-                        ByteBuffer.allocate(Short.BYTES)
-                                .putShort((short) Udp.ROCE_PORT)
-                                .array());
+                .with(RTA_DPORT, new byte[] {Udp.ROCE_PORT >> 8, (byte) Udp.ROCE_PORT});
         if (source != null) {
             query.u8(ROUTE_SOURCE_BITS, 8 * destination.length)
                     .with(RTA_SRC, source.toInetAddress().getAddress());
@@ -110,7 +106,7 @@ public record NextHop(Gid address, int hopLimit, @Nullable HostInterface ownPort
     }
 
     private static int defaultHopLimit(HostInterface via, Gid peer) {
-        return Sysctl.read(peer.isIpv4() ? "ipv4/ip_default_ttl" : "ipv6/conf/" + via.name() + "/hop_limit")
+        return Sysctl.read(peer.isIpv4() ? "net/ipv4/ip_default_ttl" : "net/ipv6/conf/" + via.name() + "/hop_limit")
                 .orElse(Route.DEFAULT_HOP_LIMIT);
     }
 }

@@ -31,7 +31,7 @@ public final class Ping {
     private static final int CHECKSUM = 2;
     private static final int IDENTIFIER = 4;
     private static final int ATTEMPTS = 3;
-    private static final long PATIENCE_NS = 300 * Time.MILLISECOND_NS;
+    private static final long REPLY_TIMEOUT_NS = 300 * Time.MILLISECOND_NS;
 
     private Ping() {}
 
@@ -48,7 +48,7 @@ public final class Ping {
         try (Descriptor socket = Descriptor.socket(
                 Descriptor.familyOf(host), LibC.SOCK_RAW, v4 ? ICMP : ICMPV6, "open an ICMP socket")) {
             Struct timeval = new Struct(2 * Long.BYTES);
-            timeval.putLong(Long.BYTES, PATIENCE_NS / Time.MICROSECOND_NS);
+            timeval.putLong(Long.BYTES, REPLY_TIMEOUT_NS / Time.MICROSECOND_NS);
             socket.set(LibC.SOL_SOCKET, SO_RCVTIMEO, timeval, "set a timeout");
             socket.trySet(
                     v4 ? IPPROTO_IP : IPPROTO_IPV6,
@@ -65,7 +65,7 @@ public final class Ping {
 
     private static boolean awaitReply(Descriptor socket, Struct request, boolean v4) {
         Struct reply = new Struct(1 << 16);
-        for (long startNs = System.nanoTime(); System.nanoTime() - startNs < PATIENCE_NS; ) {
+        for (long startNs = System.nanoTime(); System.nanoTime() - startNs < REPLY_TIMEOUT_NS; ) {
             int length = socket.tryReceive(reply);
             int start = v4 ? 4 * (reply.getByte(0) & 0x0F) : 0; // IPv4's header comes too.
             if (length - start == request.capacity()

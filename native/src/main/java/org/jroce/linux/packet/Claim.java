@@ -28,12 +28,12 @@ public final class Claim implements AutoCloseable {
         return Optional.empty();
     }
 
-    /** Looks without taking it even for a moment. If it cannot look, it supposes so. */
+    /** Checks the name without taking it even for a moment. If the check fails, the name counts as taken. */
     public static boolean isTaken(String name) {
         try (Descriptor socket = openSocket()) {
             return socket.tryConnect(addressOf(name));
         } catch (LinuxException e) {
-            return true; // A peer's packet must not end the engine because descriptors are short.
+            return true; // A packet can cause this call, so a shortage of descriptors must not stop the engine.
         }
     }
 

@@ -41,7 +41,7 @@ public final class PacketLink implements Link {
     private final SendBatch batch;
     private final Sleeper sleeper;
     private final boolean offloadIsMissing;
-    private final boolean knowsTrains;
+    private final boolean supportsGso;
 
     /** UDP 4791 of each interface that it listens on, by index. */
     private final Map<Integer, RocePort> rocePorts = new HashMap<>();
@@ -58,17 +58,17 @@ public final class PacketLink implements Link {
         try {
             // With protocol 0 it hears nothing until it is bound, by when it has its filter and its ring.
             socket = own(Descriptor.socket(LibC.AF_PACKET, LibC.SOCK_RAW, 0, "open a packet socket"));
-            qpns = own(QpnBlock.claim(random));
+            qpns = own(QpnBlock.claimAny(random));
             own(() -> CloseHelper.closeAll(rocePorts.values()));
-            // Only a saving: the filter drops outgoing frames too.
+            // This is only an optimization, since the filter drops outgoing frames too.
             socket.trySet(SOL_PACKET, PACKET_IGNORE_OUTGOING, Struct.ofInts(1));
-            // A peer's trains may arrive uncut whether or not we send any.
-            knowsTrains =
-                    VnetHeader.kernelKnowsTrains() && socket.trySet(SOL_PACKET, PACKET_VNET_HDR, Struct.ofInts(1));
+            // A peer's GSO batches may arrive unsegmented, whether or not we send any.
+            supportsGso =
+                    VnetHeader.kernelSupportsGso() && socket.trySet(SOL_PACKET, PACKET_VNET_HDR, Struct.ofInts(1));
 
-            offloadIsMissing = offload && !knowsTrains;
-            ring = own(new ReceiveRing(socket, pathMtuBytes, knowsTrains, offload));
-            batch = new SendBatch(socket, knowsTrains, offload);
+            offloadIsMissing = offload && !supportsGso;
+            ring = own(new ReceiveRing(socket, pathMtuBytes, supportsGso, offload));
+            batch = new SendBatch(socket, supportsGso, offload);
             sleeper = own(new Sleeper(List.of(socket)));
             listenOn(hostInterface, hostInterface.portsInSameSubnet());
             sharesPortWithStranger =
@@ -80,8 +80,8 @@ public final class PacketLink implements Link {
     }
 
     /**
-     * Takes the interface as it is now. It also hears the other ports that may have answered ARP in its place, and for
-     * that the socket is bound to all interfaces, and its filter chooses.
+     * Adapts to the current state of the interface. If other ports may have answered ARP in its place, the socket is
+     * bound to all interfaces, and its filter selects the frames of those ports.
      */
     public void listenOn(HostInterface own, List<HostInterface> others) {
         otherPorts = others;
@@ -110,8 +110,8 @@ public final class PacketLink implements Link {
     private void holdRocePort(HostInterface port) {
         RocePort held = rocePorts.computeIfAbsent(port.index(), index -> new RocePort(port));
         held.holdFor(port);
-        if (knowsTrains) {
-            held.keepTrainsWhole();
+        if (supportsGso) {
+            held.keepGsoBatchesWhole();
         }
     }
 
@@ -147,15 +147,15 @@ public final class PacketLink implements Link {
         return sharesPortWithStranger;
     }
 
-    /** Why packets leave one by one although offload was asked for. It may change with the first train. */
+    /** Why packets leave one by one although offload was asked for. It may change with the first GSO batch. */
     public Optional<String> offloadFailure() {
         if (offloadIsMissing) {
-            return Optional.of("this kernel's packet sockets take no trains; Linux does from 6.2 on");
+            return Optional.of("this kernel's packet sockets take no GSO batches; Linux does from 6.2 on");
         }
         int errno = batch.refusal();
         return errno == 0
                 ? Optional.empty()
-                : Optional.of("the kernel refused a train: " + LibC.get().strerror(errno));
+                : Optional.of("the kernel refused a GSO batch: " + LibC.get().strerror(errno));
     }
 
     @Override
@@ -202,8 +202,8 @@ public final class PacketLink implements Link {
     public void collectLosses(Counters counters) {
         counters.add(Counter.RX_RING_OVERFLOW, ring.takeOverflows());
 
-        counters.add(Counter.OFFLOAD_RX_TRAINS, ring.takeTrains());
-        batch.collectTallies(counters);
+        counters.add(Counter.OFFLOAD_RX_TRAINS, ring.takeGsoBatches());
+        batch.collectCounters(counters);
     }
 
     @Override

@@ -14,7 +14,7 @@ import org.jroce.linux.sys.Struct;
 
 /** An interface as a switch's port: it hears every frame that comes in, and sends any frame as it is. */
 public final class PromiscuousPort implements AutoCloseable {
-    /** A host's TCP may hand over this much in one piece, for whoever sends it on to cut. */
+    /** With segmentation offload, a host's TCP may hand over a frame of this size. */
     public static final int MAX_FRAME_BYTES = ReceiveRing.LONGEST_FRAME_BYTES;
 
     private static final int PACKET_ADD_MEMBERSHIP = 1;
@@ -46,7 +46,7 @@ public final class PromiscuousPort implements AutoCloseable {
         }
     }
 
-    /** Something that sleeps until one of the ports has a frame. */
+    /** Returns a sleeper that wakes when one of the ports has a frame. */
     public static Sleeper sleeperFor(List<PromiscuousPort> ports) {
         return new Sleeper(ports.stream().map(port -> port.socket).toList());
     }

@@ -5,22 +5,14 @@ import java.util.random.RandomGenerator;
 import org.jroce.linux.sys.LinuxException;
 
 /** A range of QP numbers that no other jroce device in this network namespace has. */
-public final class QpnBlock implements AutoCloseable {
+public record QpnBlock(Claim claim, int firstQpn) implements AutoCloseable {
     public static final int SIZE = 1 << 16;
     static final int MASK = 0xFF_0000;
 
     /** Block 0 is left to the kernel's own RDMA devices, and block 255 holds the multicast QPN. */
     private static final int USABLE_BLOCKS = 254;
 
-    private final Claim claim;
-    private final int firstQpn;
-
-    private QpnBlock(Claim claim, int firstQpn) {
-        this.claim = claim;
-        this.firstQpn = firstQpn;
-    }
-
-    static QpnBlock claim(RandomGenerator random) {
+    static QpnBlock claimAny(RandomGenerator random) {
         int start = random.nextInt(USABLE_BLOCKS);
         for (int i = 0; i < USABLE_BLOCKS; i++) {
             int block = 1 + (start + i) % USABLE_BLOCKS;
@@ -39,10 +31,6 @@ public final class QpnBlock implements AutoCloseable {
 
     private static String nameOf(int block) {
         return "qpn-block/" + block;
-    }
-
-    public int firstQpn() {
-        return firstQpn;
     }
 
     @Override

@@ -25,7 +25,7 @@ import org.jroce.linux.sys.Struct;
 final class ReceiveRing implements AutoCloseable {
     static final int LONGEST_FRAME_BYTES = (1 << 16) + 256;
 
-    /** An RNIC has no send window, and delivers perftest's default of 128 messages of 64 KiB at line rate. */
+    /** The ring holds perftest's default of 128 messages of 64 KiB, because an RNIC sends them all at line rate. */
     private static final int PAYLOAD_BYTES = 8 << 20;
 
     /** Frames that are too large for a slot fill the socket's buffer long before they fill the ring. */
@@ -65,9 +65,9 @@ final class ReceiveRing implements AutoCloseable {
     private final Struct spill = new Struct(LONGEST_FRAME_BYTES);
     private final Frame spilledFrame = new Frame(spill.byteBuffer());
     private final Struct statistics = new Struct(8); // struct tpacket_stats
-    private final GsoSegmenter cutter = new GsoSegmenter();
+    private final GsoSegmenter segmenter = new GsoSegmenter();
     private final int prefixBytes;
-    private long trains;
+    private long gsoBatches;
     private long unspilled;
     private boolean spilled;
     private long unfinishedWork;
@@ -76,18 +76,18 @@ final class ReceiveRing implements AutoCloseable {
     private int expectedInterfaceIndex;
     private volatile int unexpectedInterfaceIndex;
 
-    ReceiveRing(Descriptor socket, int pathMtuBytes, boolean hasVnetHeader, boolean slotsHoldTrains) {
+    ReceiveRing(Descriptor socket, int pathMtuBytes, boolean hasVnetHeader, boolean slotsHoldBatches) {
         // A frame that is too large for a slot waits in the socket's queue. Only CAP_NET_ADMIN can make that long.
         if (!socket.trySet(LibC.SOL_SOCKET, SO_RCVBUFFORCE, Struct.ofInts(PAYLOAD_BYTES))) {
             socket.trySet(LibC.SOL_SOCKET, SO_RCVBUF, Struct.ofInts(PAYLOAD_BYTES));
         }
 
-        int slotPayloadBytes = slotsHoldTrains ? GsoBatch.MAX_BYTES : pathMtuBytes;
+        int slotPayloadBytes = slotsHoldBatches ? GsoBatch.MAX_BYTES : pathMtuBytes;
         int slotBytes = BitUtil.align(
                 SLOT_HEADER_BYTES + Frame.MAX_OVERHEAD_BYTES + slotPayloadBytes, BitUtil.CACHE_LINE_LENGTH);
-        int blockBytes = slotsHoldTrains ? 4 * BLOCK_BYTES : BLOCK_BYTES;
+        int blockBytes = slotsHoldBatches ? 4 * BLOCK_BYTES : BLOCK_BYTES;
         int slotsPerBlock = blockBytes / slotBytes;
-        int blocks = (slotsHoldTrains ? 4 : 1) * PAYLOAD_BYTES / slotPayloadBytes / slotsPerBlock + 1;
+        int blocks = (slotsHoldBatches ? 4 : 1) * PAYLOAD_BYTES / slotPayloadBytes / slotsPerBlock + 1;
         this.prefixBytes = hasVnetHeader ? VnetHeader.LENGTH : 0;
         this.socket = socket;
         this.slotOffsets = new int[blocks * slotsPerBlock];
@@ -96,11 +96,8 @@ final class ReceiveRing implements AutoCloseable {
         String action = "set up the receive ring";
         socket.set(PacketLink.SOL_PACKET, PACKET_VERSION, Struct.ofInts(TPACKET_V2), action);
         socket.set(PacketLink.SOL_PACKET, PACKET_COPY_THRESH, Struct.ofInts(1), action);
-        socket.set(
-                PacketLink.SOL_PACKET,
-                PACKET_RX_RING,
-                Struct.ofInts(blockBytes, blocks, slotBytes, slotOffsets.length),
-                action);
+        Struct request = Struct.ofInts(blockBytes, blocks, slotBytes, slotOffsets.length); // struct tpacket_req
+        socket.set(PacketLink.SOL_PACKET, PACKET_RX_RING, request, action);
         int ringBytes = blocks * blockBytes;
         this.address =
                 Errno.check(libc.mmap(0, ringBytes, LibC.PROT_READ_WRITE, LibC.MAP_SHARED, socket.fd(), 0, 0), action);
@@ -150,14 +147,14 @@ final class ReceiveRing implements AutoCloseable {
                 : overflows;
     }
 
-    /** That of the frame being handed over. */
+    /** The checksum or segmentation that the frame being delivered still needs. */
     long unfinishedWork() {
         return unfinishedWork;
     }
 
-    long takeTrains() {
-        long taken = trains;
-        trains = 0;
+    long takeGsoBatches() {
+        long taken = gsoBatches;
+        gsoBatches = 0;
         return taken;
     }
 
@@ -193,8 +190,8 @@ final class ReceiveRing implements AutoCloseable {
             handler.accept(view);
             return 1;
         }
-        trains++;
-        return cutter.cut(view, segmentBytes, handler);
+        gsoBatches++;
+        return segmenter.cut(view, segmentBytes, handler);
     }
 
     /**

@@ -41,8 +41,8 @@ public final class RocePort implements AutoCloseable {
         return takenByAnother;
     }
 
-    /** Otherwise the kernel would cut each train up, only to drop the pieces here. */
-    void keepTrainsWhole() {
+    /** Without UDP_GRO the kernel would segment each GSO batch, only to drop the segments here. */
+    void keepGsoBatchesWhole() {
         sockets.forEach(socket -> socket.trySet(Udp.PROTOCOL, UDP_GRO, Struct.ofInts(1)));
     }
 

@@ -13,14 +13,16 @@ import org.jroce.linux.sys.LibC;
 import org.jroce.linux.sys.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** Frames waiting to leave in one {@code sendmmsg} call. With offload, those that can are joined into trains. */
+/**
+ * Frames waiting to leave in one {@code sendmmsg} call. With offload, they are joined into GSO batches where possible.
+ */
 final class SendBatch {
     static final int MAX_PACKETS = GsoBatch.MAX_PACKETS;
 
     private static final int ROOM_BYTES = BitUtil.align(VnetHeader.LENGTH + Frame.MAX_BYTES, BitUtil.CACHE_LINE_LENGTH);
 
-    /** A full queue drains long before this. A frame refused for longer will never be taken, and blocks the rest. */
-    private static final long PATIENCE_NS = 20 * Time.MILLISECOND_NS;
+    /** A full queue drains much sooner. A frame that is refused for this long is dropped, since it blocks the rest. */
+    private static final long SEND_TIMEOUT_NS = 20 * Time.MILLISECOND_NS;
 
     // struct mmsghdr and struct iovec.
     private static final int MESSAGE_BYTES = 64;
@@ -37,8 +39,8 @@ final class SendBatch {
     private final Struct messages = new Struct(MAX_PACKETS * MESSAGE_BYTES);
     private final Struct vectors = new Struct(MAX_PACKETS * VECTOR_BYTES);
     private final Frame frame = new Frame(memory.byteBuffer());
-    private final GsoBatch train = new GsoBatch(memory);
-    private final Counters tallies = new Counters();
+    private final GsoBatch gsoBatch = new GsoBatch(memory);
+    private final Counters counters = new Counters();
     /** Held here, because the kernel reads it at each send. */
     private @Nullable Struct destination;
 
@@ -78,7 +80,7 @@ final class SendBatch {
         return usesGso;
     }
 
-    /** The error with which the kernel refused a train, or 0. */
+    /** The error with which the kernel refused a GSO batch, or 0. */
     int refusal() {
         return refusal;
     }
@@ -92,8 +94,8 @@ final class SendBatch {
         int start = nextOffset + prefixBytes;
         int length = claimed.storedLength();
         packets++;
-        if (usesGso && committed > 0 && train.tryAppend(start, length)) {
-            length = train.length();
+        if (usesGso && committed > 0 && gsoBatch.tryAppend(start, length)) {
+            length = gsoBatch.length();
         } else {
             beginMessage(start, length);
         }
@@ -103,8 +105,8 @@ final class SendBatch {
 
     private void beginMessage(int start, int length) {
         if (usesGso) {
-            closeTrain();
-            train.begin(start, length);
+            closeGsoBatch();
+            gsoBatch.begin(start, length);
         }
         if (prefixBytes > 0) {
             VnetHeader.writePlain(memory, nextOffset);
@@ -113,16 +115,16 @@ final class SendBatch {
         vectors.putLong(committed++ * VECTOR_BYTES, memory.address() + lastOffset);
     }
 
-    private void closeTrain() {
-        if (train.close()) {
-            VnetHeader.write(memory, lastOffset, train);
-            tallies.add(Counter.OFFLOAD_TX_TRAINS, 1);
+    private void closeGsoBatch() {
+        if (gsoBatch.close()) {
+            VnetHeader.write(memory, lastOffset, gsoBatch);
+            counters.add(Counter.OFFLOAD_TX_TRAINS, 1);
         }
     }
 
     /** Returns false if the kernel has no room yet for some frames. They stay for the next flush. */
     boolean flush(long nowNs) {
-        closeTrain();
+        closeGsoBatch();
         while (sent < committed) {
             long first = messages.address() + (long) sent * MESSAGE_BYTES;
             int taken = libc.sendmmsg(socket.fd(), first, committed - sent, LibC.MSG_DONTWAIT);
@@ -144,7 +146,7 @@ final class SendBatch {
 
     /** A discard is a loss like any other: the transport sends again, and names this counter if it has to give up. */
     private boolean giveUpOn(int errno, long nowNs) {
-        giveUpNs = Math.min(giveUpNs, nowNs + PATIENCE_NS);
+        giveUpNs = Math.min(giveUpNs, nowNs + SEND_TIMEOUT_NS);
         Counter reason = switch (errno) {
             case Errno.ENETDOWN, Errno.ENXIO, Errno.ENODEV -> Counter.TX_LINK_DOWN_DISCARDS;
             case Errno.EMSGSIZE -> Counter.TX_OVERSIZE_DISCARDS;
@@ -152,14 +154,14 @@ final class SendBatch {
             case Errno.EAGAIN, Errno.EINTR -> null;
             default -> errno == Errno.EINVAL || nowNs >= giveUpNs ? Counter.TX_REFUSED_DISCARDS : null;
         };
-        if (reason != null && (reason == Counter.TX_LINK_DOWN_DISCARDS || !sendSinglyIfTrain(errno))) {
-            tallies.add(reason, 1);
+        if (reason != null && (reason == Counter.TX_LINK_DOWN_DISCARDS || !sendSinglyIfGsoBatch(errno))) {
+            counters.add(reason, 1);
         }
         return reason != null;
     }
 
-    /** The kernel will not take the next message. If that is a train, it is cut here, and no more are formed. */
-    private boolean sendSinglyIfTrain(int errno) {
+    /** The kernel will not take the next message. If that is a GSO batch, its packets are sent one by one. */
+    private boolean sendSinglyIfGsoBatch(int errno) {
         int offset = (int) (vectors.getLong(sent * VECTOR_BYTES) - memory.address());
         int length = (int) vectors.getLong(sent * VECTOR_BYTES + VECTOR_LENGTH) - prefixBytes;
         int segmentBytes = prefixBytes == 0 ? 0 : VnetHeader.segmentBytes(memory, offset);
@@ -172,10 +174,10 @@ final class SendBatch {
             int bytes = single.storedLength();
             memory.putBytes(singleOffset + prefixBytes, single.bytes(), 0, bytes);
             if (!sendOne(singleOffset, prefixBytes + bytes)) {
-                tallies.add(
+                counters.add(
                         Errno.last() == Errno.EMSGSIZE ? Counter.TX_OVERSIZE_DISCARDS : Counter.TX_REFUSED_DISCARDS, 1);
             } else {
-                // It was the train that it minded, and not the packets.
+                // The kernel takes single packets but refused the batch, so offload is turned off.
                 usesGso = false;
                 refusal = errno;
             }
@@ -190,8 +192,8 @@ final class SendBatch {
                 >= 0;
     }
 
-    void collectTallies(Counters into) {
-        into.addAll(tallies);
-        tallies.clear();
+    void collectCounters(Counters into) {
+        into.addAll(counters);
+        counters.clear();
     }
 }

@@ -8,7 +8,7 @@ import org.jroce.linux.sys.Descriptor;
 import org.jroce.linux.sys.LibC;
 import org.jroce.linux.sys.Struct;
 
-/** Sleeps until one of some sockets has a frame, or another thread or process rings. */
+/** Sleeps until one of some sockets has a frame, or another thread or process wakes it. */
 public final class Sleeper implements AutoCloseable {
 
     private static final int SO_ERROR = 4;
@@ -22,7 +22,8 @@ public final class Sleeper implements AutoCloseable {
 
     private final LibC libc = LibC.get();
     private final List<Descriptor> sockets;
-    private final Descriptor bell = new Descriptor(libc.eventfd(0, LibC.CLOEXEC | LibC.O_NONBLOCK), "open an eventfd");
+    private final Descriptor eventFd =
+            new Descriptor(libc.eventfd(0, LibC.CLOEXEC | LibC.O_NONBLOCK), "open an eventfd");
     private final List<Descriptor> doorbells = new ArrayList<>();
     private final Struct timeout = new Struct(16);
     private final Struct one = new Struct(Long.BYTES);
@@ -47,9 +48,9 @@ public final class Sleeper implements AutoCloseable {
         polls = layOutPolls();
     }
 
-    /** The sockets, then the bell, then the doorbells. */
+    /** The order is the sockets, the eventfd, and then the doorbells. */
     private Struct layOutPolls() {
-        List<Descriptor> all = Stream.of(sockets, List.of(bell), doorbells)
+        List<Descriptor> all = Stream.of(sockets, List.of(eventFd), doorbells)
                 .flatMap(List::stream)
                 .toList();
         Struct array = new Struct(all.size() * POLL_BYTES);
@@ -67,7 +68,7 @@ public final class Sleeper implements AutoCloseable {
             return;
         }
         if (polls.getShort(sockets.size() * POLL_BYTES + SEEN) != 0) {
-            libc.read(bell.fd(), scratch.address(), Long.BYTES);
+            libc.read(eventFd.fd(), scratch.address(), Long.BYTES);
         }
         for (int i = 0; i < doorbells.size(); i++) {
             if (polls.getShort((sockets.size() + 1 + i) * POLL_BYTES + SEEN) != 0) {
@@ -84,11 +85,11 @@ public final class Sleeper implements AutoCloseable {
 
     /** Synchronized with closing, so that it never writes to a descriptor whose number has been given out again. */
     public synchronized void wake() {
-        libc.write(bell.fd(), one.address(), Long.BYTES);
+        libc.write(eventFd.fd(), one.address(), Long.BYTES);
     }
 
     @Override
     public synchronized void close() {
-        bell.close();
+        eventFd.close();
     }
 }

@@ -35,7 +35,7 @@ final class SocketFilter {
     private static final int VLAN_TAG = -0x1000 + 44;
     private static final int VLAN_TAG_PRESENT = -0x1000 + 48;
 
-    /** A jump reaches 255 instructions, so no test may have many more values than this. */
+    /** A jump reaches 255 instructions, so no condition may have many more values than this. */
     private static final int MAX_VALUES = 64;
 
     private static final int PACKET_HOST = 0;
@@ -44,12 +44,12 @@ final class SocketFilter {
     private static final int ALL_BITS = -1;
 
     /** It is met by any of its values. */
-    private record Test(int load, int offset, int mask, List<Integer> values) {
-        Test(int load, int offset, int mask, int value) {
-            this(load, offset, mask, List.of(value));
+    private record Condition(int load, int offset, int mask, List<Integer> values) {
+        Condition(int load, int offset, int value) {
+            this(load, offset, ALL_BITS, List.of(value));
         }
 
-        Test(int offset, Stream<Integer> words) {
+        Condition(int offset, Stream<Integer> words) {
             this(LOAD_WORD, offset, ALL_BITS, words.limit(MAX_VALUES).toList());
         }
 
@@ -71,29 +71,22 @@ final class SocketFilter {
      * frames that come in by the other ports, it passes those for this interface's IPv4 addresses.
      */
     static void passRoce(Descriptor socket, QpnBlock block, HostInterface own, List<HostInterface> otherPorts) {
-        Test onOwnPort = new Test(LOAD_WORD, INTERFACE_INDEX, ALL_BITS, own.wireIndex());
-        Test forThisHost = new Test(LOAD_WORD, PACKET_TYPE, ALL_BITS, PACKET_HOST);
+        Condition onOwnPort = new Condition(LOAD_WORD, INTERFACE_INDEX, own.wireIndex());
+        Condition forThisHost = new Condition(LOAD_WORD, PACKET_TYPE, PACKET_HOST);
         // A VLAN interface may have another MAC address than its parent, which takes its frames for another host's.
-        List<Test> here = own.vlanId() == 0
+        Condition macHigh = new Condition(LOAD_HALF, 0, (int) (own.mac().bits() >>> Integer.SIZE));
+        Condition macLow = new Condition(LOAD_WORD, Short.BYTES, (int) own.mac().bits());
+        List<Condition> here = own.vlanId() == 0
                 ? List.of(onOwnPort, forThisHost)
-                : both(
-                        onVlan(own.vlanId()),
-                        List.of(
-                                onOwnPort,
-                                new Test(
-                                        LOAD_HALF, 0, ALL_BITS, (int) (own.mac().bits() >>> Integer.SIZE)),
-                                new Test(LOAD_WORD, Short.BYTES, ALL_BITS, (int)
-                                        own.mac().bits())));
-        List<Test> elsewhere = both(
-                onVlan(own.vlanId()),
-                List.of(
-                        forThisHost,
-                        new Test(INTERFACE_INDEX, otherPorts.stream().map(HostInterface::wireIndex)),
-                        new Test(
-                                Ethernet.LENGTH + 16,
-                                own.addresses().stream().filter(Gid::isIpv4).map(Gid::ipv4))));
-        List<List<Test>> alternatives = new ArrayList<>();
-        for (List<List<Test>> framings :
+                : both(onVlan(own.vlanId()), List.of(onOwnPort, macHigh, macLow));
+        Condition onOtherPort =
+                new Condition(INTERFACE_INDEX, otherPorts.stream().map(HostInterface::wireIndex));
+        Condition toOwnAddress = new Condition(
+                Ethernet.LENGTH + 16,
+                own.addresses().stream().filter(Gid::isIpv4).map(Gid::ipv4));
+        List<Condition> elsewhere = both(onVlan(own.vlanId()), List.of(forThisHost, onOtherPort, toOwnAddress));
+        List<List<Condition>> alternatives = new ArrayList<>();
+        for (List<List<Condition>> framings :
                 List.of(roceFor(QpnBlock.MASK, block.firstQpn()), roceFor(Bth.MAX_QPN, Mad.QPN))) {
             framings.forEach(framing -> alternatives.add(both(framing, here)));
             if (!otherPorts.isEmpty()) {
@@ -101,59 +94,57 @@ final class SocketFilter {
             }
         }
         alternatives.add(List.of(
-                new Test(LOAD_HALF, ETHER_TYPE, ALL_BITS, Ethernet.TYPE_MAC_CONTROL),
-                new Test(LOAD_WORD, PACKET_TYPE, ALL_BITS, PACKET_MULTICAST),
+                new Condition(LOAD_HALF, ETHER_TYPE, Ethernet.TYPE_MAC_CONTROL),
+                new Condition(LOAD_WORD, PACKET_TYPE, PACKET_MULTICAST),
                 onOwnPort));
         attach(socket, alternatives);
     }
 
     /** Passes the ARP and ICMPv6 of one VLAN. */
     static void passNeighbourMessages(Descriptor socket, int vlanId) {
-        Test arp = new Test(LOAD_HALF, ETHER_TYPE, ALL_BITS, NeighbourMessage.TYPE_ARP);
-        Test ipv6 = new Test(LOAD_HALF, ETHER_TYPE, ALL_BITS, Ethernet.TYPE_IPV6);
-        Test icmp = new Test(LOAD_BYTE, Ethernet.LENGTH + 6, ALL_BITS, NeighbourMessage.ICMPV6);
+        Condition arp = new Condition(LOAD_HALF, ETHER_TYPE, NeighbourMessage.TYPE_ARP);
+        Condition ipv6 = new Condition(LOAD_HALF, ETHER_TYPE, Ethernet.TYPE_IPV6);
+        Condition icmp = new Condition(LOAD_BYTE, Ethernet.LENGTH + 6, NeighbourMessage.ICMPV6);
         attach(socket, List.of(both(List.of(arp), onVlan(vlanId)), both(List.of(ipv6, icmp), onVlan(vlanId))));
     }
 
     /** IPv4 comes first. */
-    private static List<List<Test>> roceFor(int qpnMask, int qpn) {
+    private static List<List<Condition>> roceFor(int qpnMask, int qpn) {
         int ip = Ethernet.LENGTH;
-        IntFunction<Test> qpAt = bthOffset -> new Test(LOAD_WORD, bthOffset + 4, qpnMask, qpn);
+        IntFunction<Condition> qpAt = bthOffset -> new Condition(LOAD_WORD, bthOffset + 4, qpnMask, List.of(qpn));
         return List.of(
                 List.of(
-                        new Test(LOAD_HALF, ETHER_TYPE, ALL_BITS, Ethernet.TYPE_IPV4),
-                        new Test(LOAD_BYTE, ip + 9, ALL_BITS, Udp.PROTOCOL),
-                        new Test(LOAD_HALF, ip + Ipv4.LENGTH + 2, ALL_BITS, Udp.ROCE_PORT),
+                        new Condition(LOAD_HALF, ETHER_TYPE, Ethernet.TYPE_IPV4),
+                        new Condition(LOAD_BYTE, ip + 9, Udp.PROTOCOL),
+                        new Condition(LOAD_HALF, ip + Ipv4.LENGTH + 2, Udp.ROCE_PORT),
                         qpAt.apply(ip + Ipv4.LENGTH + Udp.LENGTH)),
                 List.of(
-                        new Test(LOAD_HALF, ETHER_TYPE, ALL_BITS, Ethernet.TYPE_IPV6),
-                        new Test(LOAD_BYTE, ip + 6, ALL_BITS, Udp.PROTOCOL),
-                        new Test(LOAD_HALF, ip + Ipv6.LENGTH + 2, ALL_BITS, Udp.ROCE_PORT),
+                        new Condition(LOAD_HALF, ETHER_TYPE, Ethernet.TYPE_IPV6),
+                        new Condition(LOAD_BYTE, ip + 6, Udp.PROTOCOL),
+                        new Condition(LOAD_HALF, ip + Ipv6.LENGTH + 2, Udp.ROCE_PORT),
                         qpAt.apply(ip + Ipv6.LENGTH + Udp.LENGTH)),
-                List.of(
-                        new Test(LOAD_HALF, ETHER_TYPE, ALL_BITS, Ethernet.TYPE_ROCE_V1),
-                        qpAt.apply(ip + Ipv6.LENGTH)));
+                List.of(new Condition(LOAD_HALF, ETHER_TYPE, Ethernet.TYPE_ROCE_V1), qpAt.apply(ip + Ipv6.LENGTH)));
     }
 
     /** For id 0 there is nothing to test, since a QP checks its own VLAN. */
-    private static List<Test> onVlan(int id) {
+    private static List<Condition> onVlan(int id) {
         return id == 0
                 ? List.of()
                 : List.of(
-                        new Test(LOAD_WORD, VLAN_TAG_PRESENT, ALL_BITS, 1),
-                        new Test(LOAD_WORD, VLAN_TAG, Vlan.ID_MASK, id));
+                        new Condition(LOAD_WORD, VLAN_TAG_PRESENT, 1),
+                        new Condition(LOAD_WORD, VLAN_TAG, Vlan.ID_MASK, List.of(id)));
     }
 
-    private static List<Test> both(List<Test> first, List<Test> second) {
+    private static List<Condition> both(List<Condition> first, List<Condition> second) {
         return Stream.concat(first.stream(), second.stream()).toList();
     }
 
-    /** A frame passes if it meets all the tests of any one alternative. */
-    private static void attach(Descriptor socket, List<List<Test>> alternatives) {
+    /** A frame passes if it meets all the conditions of any one alternative. */
+    private static void attach(Descriptor socket, List<List<Condition>> alternatives) {
         List<Instruction> program = new ArrayList<>();
-        for (List<Test> tests : alternatives) {
-            if (tests.stream().noneMatch(test -> test.values.isEmpty())) {
-                compile(tests, program);
+        for (List<Condition> conditions : alternatives) {
+            if (conditions.stream().noneMatch(condition -> condition.values.isEmpty())) {
+                compile(conditions, program);
             }
         }
         program.add(new Instruction(RETURN, 0, 0, 0));
@@ -172,15 +163,16 @@ final class SocketFilter {
         Reference.reachabilityFence(code);
     }
 
-    private static void compile(List<Test> tests, List<Instruction> program) {
-        int restOfAlternative = tests.stream().mapToInt(Test::instructions).sum() + 1;
-        for (Test test : tests) {
-            restOfAlternative -= test.instructions();
-            program.add(new Instruction(test.load, 0, 0, test.offset));
-            program.add(new Instruction(AND, 0, 0, test.mask));
-            for (int left = test.values.size() - 1; left >= 0; left--) {
-                program.add(
-                        new Instruction(JUMP_IF_EQUAL, left, left == 0 ? restOfAlternative : 0, test.values.get(left)));
+    private static void compile(List<Condition> conditions, List<Instruction> program) {
+        int restOfAlternative =
+                conditions.stream().mapToInt(Condition::instructions).sum() + 1;
+        for (Condition condition : conditions) {
+            restOfAlternative -= condition.instructions();
+            program.add(new Instruction(condition.load, 0, 0, condition.offset));
+            program.add(new Instruction(AND, 0, 0, condition.mask));
+            for (int left = condition.values.size() - 1; left >= 0; left--) {
+                program.add(new Instruction(
+                        JUMP_IF_EQUAL, left, left == 0 ? restOfAlternative : 0, condition.values.get(left)));
             }
         }
         program.add(new Instruction(RETURN, 0, 0, Integer.MAX_VALUE));

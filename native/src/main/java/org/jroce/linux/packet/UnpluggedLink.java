@@ -8,7 +8,7 @@ import org.jroce.core.observe.Counter;
 import org.jroce.core.observe.Counters;
 import org.jroce.core.wire.Frame;
 
-/** A port with no cable: every frame is lost. It sleeps as a real one does, so that other processes can wake it. */
+/** A port with no cable: every frame is lost. It sleeps as a real link does, so that other processes can wake it. */
 public final class UnpluggedLink implements Link {
     private final Sleeper sleeper = new Sleeper(List.of());
     private final Frame room = new Frame(ByteBuffer.allocateDirect(Frame.MAX_BYTES));

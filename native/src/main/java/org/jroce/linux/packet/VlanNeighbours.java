@@ -33,15 +33,15 @@ public final class VlanNeighbours implements AutoCloseable {
     private final Struct outgoing = new Struct(128);
     private final Descriptor socket;
     private final Sleeper sleeper;
-    private final Thread thread = new Thread(this::run, "jroce-vlan");
+    private final Thread thread;
 
     /** Oldest first. */
-    private final Map<Gid, Entry> entries = new LinkedHashMap<>();
+    private final Map<Gid, Neighbour> entries = new LinkedHashMap<>();
 
     private int boundIndex;
     private volatile boolean closed;
 
-    private static final class Entry {
+    private static final class Neighbour {
         @Nullable
         MacAddress mac;
 
@@ -64,8 +64,7 @@ public final class VlanNeighbours implements AutoCloseable {
             socket.close();
             throw e;
         }
-        thread.setDaemon(true);
-        thread.start();
+        this.thread = Threads.startDaemon("jroce-vlan", this::run);
     }
 
     /** An interface that has been made anew has another index, and may have other neighbours. */
@@ -84,7 +83,7 @@ public final class VlanNeighbours implements AutoCloseable {
 
     /** Asks for a neighbour, unless it was heard or asked lately. */
     public synchronized void probe(Gid source, Gid neighbour) {
-        Entry entry = entryFor(neighbour);
+        Neighbour entry = entryFor(neighbour);
         long nowNs = System.nanoTime();
         boolean isFresh = entry.mac != null && nowNs - entry.heardNs < FRESH_NS;
         if (!isFresh && nowNs - entry.askedNs >= PROBE_INTERVAL_NS && source.isIpv4() == neighbour.isIpv4()) {
@@ -111,14 +110,14 @@ public final class VlanNeighbours implements AutoCloseable {
 
     /** Returns whether it told us of a new MAC address. */
     private synchronized boolean take(NeighbourMessage message) {
-        // One without a sender's address only checks that an address is free, and the kernel defends ours.
+        // A question without a sender's address only checks that an address is free. The kernel answers those.
         boolean asksForUs = message.isQuestion()
                 && via.get().addresses().contains(message.target())
                 && !message.sender().toInetAddress().isAnyLocalAddress();
         if (asksForUs) {
             send(message.answer(via.get().mac()), message.senderMac());
         }
-        Entry entry = asksForUs ? entryFor(message.sender()) : entries.get(message.sender());
+        Neighbour entry = asksForUs ? entryFor(message.sender()) : entries.get(message.sender());
         if (entry == null) {
             return false;
         }
@@ -128,14 +127,14 @@ public final class VlanNeighbours implements AutoCloseable {
         return isNew;
     }
 
-    private Entry entryFor(Gid neighbour) {
+    private Neighbour entryFor(Gid neighbour) {
         if (entries.size() == MAX_ENTRIES && !entries.containsKey(neighbour)) {
             entries.remove(entries.keySet().iterator().next());
         }
-        return entries.computeIfAbsent(neighbour, unused -> new Entry());
+        return entries.computeIfAbsent(neighbour, unused -> new Neighbour());
     }
 
-    /** One that the kernel does not take is lost, and is asked for again. */
+    /** A message that the kernel refuses is lost, and the question is repeated later. */
     private void send(NeighbourMessage message, @Nullable MacAddress to) {
         byte[] frame = message.toFrame(vlanId, to);
         outgoing.putBytes(0, frame);

@@ -8,7 +8,7 @@ import org.jroce.core.wire.Udp;
 
 /**
  * The {@code virtio_net_hdr} that PACKET_VNET_HDR puts before each frame, in both directions. It says whether the frame
- * is a train, and where to cut it.
+ * is a GSO batch, and gives the segment size.
  */
 final class VnetHeader {
     static final int LENGTH = 10;
@@ -26,10 +26,8 @@ final class VnetHeader {
 
     private VnetHeader() {}
 
-    /**
-     * Packet sockets know UDP trains from Linux 6.2 on. Before, they would drop one that the kernel had put together.
-     */
-    static boolean kernelKnowsTrains() {
+    /** Packet sockets support UDP GSO from Linux 6.2 on. Older ones drop a batch that the kernel has merged. */
+    static boolean kernelSupportsGso() {
         Matcher version = Pattern.compile("(\\d{1,4})\\.(\\d{1,3})").matcher(System.getProperty("os.version", ""));
         return version.lookingAt()
                 && 1000 * Integer.parseInt(version.group(1)) + Integer.parseInt(version.group(2)) >= 6002;
@@ -40,16 +38,16 @@ final class VnetHeader {
         memory.putShort(at + Long.BYTES, (short) 0);
     }
 
-    static void write(UnsafeBuffer memory, int at, GsoBatch train) {
+    static void write(UnsafeBuffer memory, int at, GsoBatch batch) {
         memory.putByte(at + FLAGS, NEEDS_CHECKSUM);
         memory.putByte(at + GSO_TYPE, GSO_UDP_L4);
-        memory.putShort(at + HEADERS_LENGTH, (short) train.headersLength());
-        memory.putShort(at + SEGMENT_BYTES, (short) train.segmentBytes());
-        memory.putShort(at + CHECKSUM_START, (short) (train.headersLength() - Udp.LENGTH));
+        memory.putShort(at + HEADERS_LENGTH, (short) batch.headersLength());
+        memory.putShort(at + SEGMENT_BYTES, (short) batch.segmentBytes());
+        memory.putShort(at + CHECKSUM_START, (short) (batch.headersLength() - Udp.LENGTH));
         memory.putShort(at + CHECKSUM_OFFSET, UDP_CHECKSUM_FIELD);
     }
 
-    /** The checksum and the cutting that a frame still needs, in one word; 0 for none. */
+    /** The checksum and the segmentation that a frame still needs, in one word; 0 for none. */
     static long unfinishedWork(UnsafeBuffer memory, int at, int addedHeaderBytes) {
         if ((memory.getByte(at + FLAGS) & NEEDS_CHECKSUM) == 0) {
             return 0;

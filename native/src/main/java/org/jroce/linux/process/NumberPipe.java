@@ -23,7 +23,7 @@ public final class NumberPipe implements AutoCloseable {
         libc.fcntl(ends.get(1).fd(), F_SETFL, LibC.O_NONBLOCK);
     }
 
-    /** To pass on, and then close. */
+    /** The caller passes this to the other process, and then closes it. */
     public Descriptor readingEnd() {
         return ends.get(0);
     }

@@ -13,8 +13,9 @@ import org.jroce.linux.sys.Struct;
 /**
  * Copies to and from another process, with no help from it. For one thread.
  *
- * <p>A process ID outlives an {@code exec}, and is given out again. So each copy begins with a byte of a page that the
- * program has mapped at a random address: in any other program it fails there, before it has touched anything.
+ * <p>A process ID survives an {@code exec}, and is reused after an exit. So each copy begins with one guard byte, on a
+ * page that the program has mapped at a random address. In any other program the copy fails at that byte, before it has
+ * touched anything.
  *
  * <p>Both calls have six parameters, which {@link LibC} cannot pass without making garbage, so they go through jffi.
  */
@@ -24,7 +25,7 @@ public final class ProcessMemory {
     private static final long READV = Library.getDefault().getSymbolAddress("process_vm_readv");
     private static final long WRITEV = Library.getDefault().getSymbolAddress("process_vm_writev");
 
-    // Two struct iovecs of ours and three of theirs. The first of each is the witness.
+    // Two struct iovecs of ours and three of theirs. The first of each is the guard byte.
     private static final int VECTOR_BYTES = 16;
     private static final int OURS = 0;
     private static final int THEIRS = 2;
@@ -34,14 +35,14 @@ public final class ProcessMemory {
     private final int pid;
     private int threadId;
 
-    public ProcessMemory(int pid, long witnessAddress) {
+    public ProcessMemory(int pid, long guardAddress) {
         this.pid = pid;
         this.threadId = pid;
         describe(OURS, vectors.address() + VECTORS * VECTOR_BYTES, 1);
-        describe(THEIRS, witnessAddress, 1);
+        describe(THEIRS, guardAddress, 1);
     }
 
-    /** Whether the kernel lets us at it. If not, {@link Errno#last} says why. */
+    /** Whether the kernel lets us access the process. If not, {@link Errno#last} says why. */
     public boolean isReachable() {
         describe(OURS + 1, 0, 0);
         return copy(READV, 0) == 0;
@@ -74,7 +75,7 @@ public final class ProcessMemory {
         vectors.putLong(vector * VECTOR_BYTES + Long.BYTES, length);
     }
 
-    /** Returns the bytes copied after the witness, or less than 0. */
+    /** Returns the bytes copied after the guard byte, or less than 0. */
     private int copy(long function, int theirPieces) {
         long copied = call(function, theirPieces);
         if (copied < 0 && Errno.last() == Errno.ESRCH) {

@@ -6,7 +6,10 @@ import org.jroce.linux.sys.Errno;
 import org.jroce.linux.sys.LibC;
 import org.jroce.linux.sys.LinuxException;
 
-/** Zeroed memory that another process can map. Its size is sealed, so that process cannot pull it from under us. */
+/**
+ * Zeroed memory that another process can map. Its size is sealed, so that process cannot truncate it, which would crash
+ * ours.
+ */
 public final class SharedMemory implements AutoCloseable {
     private static final int MFD_CLOEXEC_AND_SEALING = 3;
     private static final int F_ADD_SEALS = 1033;
@@ -30,7 +33,7 @@ public final class SharedMemory implements AutoCloseable {
         }
     }
 
-    /** To pass on. Closing it leaves the memory mapped. */
+    /** The descriptor to pass to the other process. Closing it leaves the memory mapped. */
     public Descriptor file() {
         return file;
     }

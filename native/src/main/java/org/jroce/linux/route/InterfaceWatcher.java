@@ -23,29 +23,28 @@ public final class InterfaceWatcher implements AutoCloseable {
     private static final long LONGEST_REST_NS = 200 * Time.MILLISECOND_NS;
 
     private final RouteCache routes;
-    private final Listener listener;
+    private final RefreshListener listener;
     private final NetlinkEvents events = new NetlinkEvents();
     private final Sleeper sleeper = new Sleeper(List.of(events.descriptor()));
-    private final Thread thread = new Thread(this::run, "jroce-netlink");
+    private final Thread thread;
     private final AtomicBoolean isRefreshWanted = new AtomicBoolean(true);
     private volatile boolean closed;
 
     /** Is told after each refresh, on the watcher's thread. */
-    public interface Listener {
+    public interface RefreshListener {
         /** @param wentDown whether the interface has been down since the last call, even if it is up again */
         void onRefreshed(HostInterface now, boolean wentDown);
     }
 
     /** The thread stays in the network namespace of the one that calls this. */
-    public InterfaceWatcher(RouteCache routes, Listener listener) {
+    public InterfaceWatcher(RouteCache routes, RefreshListener listener) {
         this.routes = routes;
         this.listener = listener;
         routes.onRefreshWanted(() -> {
             isRefreshWanted.set(true);
             sleeper.wake();
         });
-        thread.setDaemon(true);
-        thread.start();
+        this.thread = Threads.startDaemon("jroce-netlink", this::run);
     }
 
     private void run() {
@@ -63,8 +62,8 @@ public final class InterfaceWatcher implements AutoCloseable {
                 }
                 routes.probeNeighboursInUse();
             } catch (LinuxException e) {
-                isRefreshWanted.set(
-                        true); // Descriptors may be short for a while, or an interface gone in mid-question.
+                // Descriptors may have run out, or an interface may have gone during the request. Try again later.
+                isRefreshWanted.set(true);
             }
             sleeper.await(PROBE_INTERVAL_NS);
         }

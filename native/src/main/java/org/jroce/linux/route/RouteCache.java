@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class RouteCache implements AutoCloseable {
     public static final long POLL_NS = 10 * Time.MILLISECOND_NS;
 
-    /** As long as the kernel goes on asking. */
+    /** The kernel repeats an ARP request for this long. */
     private static final long ARP_TIMEOUT_NS = 3 * Time.SECOND_NS;
 
     /** After this long without an answer on the VLAN, one that came untagged will do. */
@@ -134,7 +134,10 @@ public final class RouteCache implements AutoCloseable {
                 + ". Check that this is the interface that leads to it");
     }
 
-    /** Has the way that a packet came by follow the kernel from now on. It asks nothing, so the engine may call it. */
+    /**
+     * Makes the reverse route of a received packet follow the kernel's tables from now on. This makes no netlink
+     * request, so the engine may call it.
+     */
     public Route follow(Route back) {
         Destination.Key key = new Destination.Key(back.localGid(), back.remoteGid(), ownVlan(back.vlanId()));
         if (key.vlanId() != 0 && vlanOf(key).isEmpty()) {
@@ -173,7 +176,7 @@ public final class RouteCache implements AutoCloseable {
         }
     }
 
-    /** Our frames pass the kernel by, so without this it would never find that a neighbour has moved. */
+    /** Our frames bypass the kernel's stack, so without these probes it would never find that a neighbour has moved. */
     void probeNeighboursInUse() {
         for (Destination destination : live()) {
             Gid neighbour = destination.toProbe;

@@ -21,6 +21,7 @@ import jnr.unixsocket.UnixSocketAddress;
 import jnr.unixsocket.UnixSocketChannel;
 import org.agrona.CloseHelper;
 import org.jroce.core.units.Time;
+import org.jroce.linux.sys.Threads;
 
 /** A Unix socket that gives each caller one text and hangs up. It reads nothing, and runs on a thread of its own. */
 public final class AnsweringSocket implements AutoCloseable {
@@ -33,7 +34,7 @@ public final class AnsweringSocket implements AutoCloseable {
         this.file = file;
         this.answer = answer;
         this.listener = UnixServerSocketChannel.open();
-        // Under another name until it listens, or a caller would take it for one that was left behind.
+        // The socket has a temporary name until it listens. Otherwise a client would delete it as stale.
         Path unready = file.resolveSibling(file.getFileName().toString().replace(".sock", ".new"));
         try {
             listener.socket().bind(new UnixSocketAddress(unready.toString()));
@@ -43,16 +44,13 @@ public final class AnsweringSocket implements AutoCloseable {
             CloseHelper.quietClose(listener);
             throw e;
         }
-        Thread thread = new Thread(this::serve, "jroce-stat");
-        thread.setDaemon(true);
-        thread.start();
+        Threads.startDaemon("jroce-stat", this::serve);
     }
 
     static Optional<String> ask(Path file, Duration timeout) {
         FutureTask<Optional<String>> call = new FutureTask<>(() -> read(file));
-        Thread thread = new Thread(call, "jroce-stat-call");
-        thread.setDaemon(true); // A stopped process never answers, and the read cannot be interrupted.
-        thread.start();
+        // A stopped process never answers, and the read cannot be interrupted, so another thread does the reading.
+        Threads.startDaemon("jroce-stat-call", call);
         try {
             return call.get(timeout.toNanos(), TimeUnit.NANOSECONDS);
         } catch (InterruptedException e) {
@@ -87,7 +85,7 @@ public final class AnsweringSocket implements AutoCloseable {
                     caller.write(text);
                 }
             } catch (IOException e) {
-                // The caller has left, or no descriptor is free. The pause keeps the second from taking a core.
+                // The client has gone, or no descriptor is free. The pause prevents a busy loop in the second case.
                 LockSupport.parkNanos(10 * Time.MILLISECOND_NS);
             }
         }
@@ -98,7 +96,7 @@ public final class AnsweringSocket implements AutoCloseable {
     public void close() {
         open = false;
         try {
-            // Only a caller ends the wait for one.
+            // Closing the listener does not end a blocked accept, so we connect to it ourselves.
             UnixSocketChannel.open(new UnixSocketAddress(file.toString())).close();
         } catch (IOException e) {
             // Somebody has removed the file. The thread then waits until the process ends.

@@ -38,7 +38,7 @@ public final class Caller implements AutoCloseable {
         this.credentials = channel.getOption(UnixSocketOptions.SO_PEERCRED);
     }
 
-    /** The kernel vouches for it. It is 0 for a process that our PID namespace cannot see. */
+    /** The process ID, as the kernel reports it. It is 0 for a process that our PID namespace cannot see. */
     public int pid() {
         return credentials.getPid();
     }
@@ -47,7 +47,7 @@ public final class Caller implements AutoCloseable {
         return credentials.getUid() == libc.getuid();
     }
 
-    /** Fills the whole of it. False once the caller has gone. */
+    /** Reads until the message is full. Returns false if the caller has gone. */
     public boolean receive(Struct message) {
         ByteBuffer into = message.byteBuffer().duplicate().clear();
         try {
@@ -75,9 +75,8 @@ public final class Caller implements AutoCloseable {
         header.putInt(RIGHTS + Long.BYTES, LibC.SOL_SOCKET);
         header.putInt(RIGHTS + Long.BYTES + Integer.BYTES, SCM_RIGHTS);
         for (int i = 0; i < descriptors.size(); i++) {
-            header.putInt(
-                    RIGHTS + RIGHTS_HEADER_BYTES + i * Integer.BYTES,
-                    descriptors.get(i).fd());
+            int at = RIGHTS + RIGHTS_HEADER_BYTES + i * Integer.BYTES;
+            header.putInt(at, descriptors.get(i).fd());
         }
         long sent;
         do {

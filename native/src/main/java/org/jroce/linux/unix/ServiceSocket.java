@@ -11,6 +11,7 @@ import org.agrona.CloseHelper;
 import org.agrona.IoUtil;
 import org.jroce.core.units.Time;
 import org.jroce.linux.sys.LinuxException;
+import org.jroce.linux.sys.Threads;
 
 /** A Unix socket, in a folder of its own, that takes calls from this user's processes alone. */
 public final class ServiceSocket implements AutoCloseable {
@@ -23,11 +24,8 @@ public final class ServiceSocket implements AutoCloseable {
         this.folder = folder;
         this.listener = UnixServerSocketChannel.open();
         try {
-            listener.socket()
-                    .bind(
-                            new UnixSocketAddress(SocketFolder.requireShort(folder.resolve(NAME))
-                                    .toString()),
-                            1024);
+            Path file = SocketFolder.requireShort(folder.resolve(NAME));
+            listener.socket().bind(new UnixSocketAddress(file.toString()), 1024);
         } catch (IOException | LinuxException e) {
             CloseHelper.quietCloseAll(listener, this);
             throw e;
@@ -40,7 +38,7 @@ public final class ServiceSocket implements AutoCloseable {
 
     /** Gives each caller a thread, for as long as this process lives. */
     public void serve(Consumer<Caller> conversation) {
-        startDaemon("jroce-service", () -> {
+        Threads.startDaemon("jroce-service", () -> {
             while (true) {
                 accept(conversation);
             }
@@ -52,23 +50,17 @@ public final class ServiceSocket implements AutoCloseable {
         try {
             channel = listener.accept();
             Caller caller = new Caller(channel);
-            // The folder keeps others out already, but not root, and not once somebody has opened it up.
+            // The folder's mode is not enough: root ignores it, and somebody may have changed it.
             if (caller.isOurUser()) {
-                startDaemon("jroce-process-" + caller.pid(), () -> conversation.accept(caller));
+                Threads.startDaemon("jroce-process-" + caller.pid(), () -> conversation.accept(caller));
             } else {
                 caller.close();
             }
         } catch (IOException | OutOfMemoryError e) {
-            // No descriptor or no thread is to be had just now.
+            // Descriptors or threads have run out for the moment.
             CloseHelper.quietClose(channel);
             LockSupport.parkNanos(10 * Time.MILLISECOND_NS);
         }
-    }
-
-    private static void startDaemon(String name, Runnable task) {
-        Thread thread = new Thread(task, name);
-        thread.setDaemon(true);
-        thread.start();
     }
 
     /** Removes the folder with all that is in it, so that nobody else can call. */

@@ -82,7 +82,7 @@ public final class SocketFolder {
         return new LinuxException("cannot make a socket in " + folder + ": " + e.getMessage());
     }
 
-    /** What each socket answers. One whose process was killed is removed, and one that is silent gives nothing. */
+    /** Returns each socket's answer. A socket whose process has died is removed, and a silent one is skipped. */
     public List<String> askAll(Duration timeout) {
         if (!Files.exists(folder, LinkOption.NOFOLLOW_LINKS)) {
             return List.of();
@@ -100,7 +100,7 @@ public final class SocketFolder {
         }
     }
 
-    /** Anybody can make a folder in /tmp before we do. */
+    /** Checks the owner and the mode, because another user could have made the folder in /tmp first. */
     private void requirePrivate() throws IOException {
         Map<String, Object> stat = Files.readAttributes(folder, "unix:uid,mode,isDirectory", LinkOption.NOFOLLOW_LINKS);
         boolean isPrivate = stat.get("mode") instanceof Integer mode && (mode & 0077) == 0;

@@ -16,14 +16,15 @@ public sealed interface CmMessage permits Req, Rep, Rtu, Rej, Mra, Dreq, Drep, S
     /** In place of a communication ID that the sender does not know, or does not have. */
     int NO_ID = 0;
 
-    int senderId();
+    default int senderId() {
+        return NO_ID;
+    }
 
-    int receiverId();
+    default int receiverId() {
+        return NO_ID;
+    }
 
-    /** The number in the MAD's header that says which message this is. */
-    int attribute();
-
-    void write(Body body);
+    void write(MadBody body);
 
     /** The CM's timeouts are 4.096 us times a power of two, like the transport's. */
     static long timeoutNs(int code) {

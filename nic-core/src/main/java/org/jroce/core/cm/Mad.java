@@ -1,6 +1,8 @@
 package org.jroce.core.cm;
 
 import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,34 +23,44 @@ public record Mad(long transactionId, CmMessage message) {
     private static final int ATTRIBUTE_ID = 16;
     private static final int HEADER_LENGTH = 24;
 
+    private static final List<MessageType> MESSAGE_TYPES = List.of(
+            new MessageType(0x10, Req.class, Req::read),
+            new MessageType(0x11, Mra.class, Mra::read),
+            new MessageType(0x12, Rej.class, Rej::read),
+            new MessageType(0x13, Rep.class, Rep::read),
+            new MessageType(0x14, Rtu.class, body -> new Rtu(body.senderId(), body.receiverId())),
+            new MessageType(0x15, Dreq.class, Dreq::read),
+            new MessageType(0x16, Drep.class, body -> new Drep(body.senderId(), body.receiverId())),
+            new MessageType(0x17, SidrReq.class, SidrReq::read),
+            new MessageType(0x18, SidrRep.class, SidrRep::read));
+
+    /** @param attributeId the number in the MAD's header that says which message follows */
+    private record MessageType(int attributeId, Class<?> type, Function<MadBody, CmMessage> reader) {}
+
     /** Null if it is of another length or class, or a message that we do not know, such as one for path migration. */
     public static @Nullable Mad parse(byte[] bytes) {
         ByteBuffer header = ByteBuffer.wrap(bytes);
         if (bytes.length != LENGTH || header.getInt(0) != CM_SEND) {
             return null;
         }
-        Body body = new Body(header.slice(HEADER_LENGTH, LENGTH - HEADER_LENGTH));
-        CmMessage message = switch (header.getShort(ATTRIBUTE_ID)) {
-            case Req.ATTRIBUTE -> Req.read(body);
-            case Mra.ATTRIBUTE -> Mra.read(body);
-            case Rej.ATTRIBUTE -> Rej.read(body);
-            case Rep.ATTRIBUTE -> Rep.read(body);
-            case Rtu.ATTRIBUTE -> new Rtu(body.senderId(), body.receiverId());
-            case Dreq.ATTRIBUTE -> Dreq.read(body);
-            case Drep.ATTRIBUTE -> new Drep(body.senderId(), body.receiverId());
-            case SidrReq.ATTRIBUTE -> SidrReq.read(body);
-            case SidrRep.ATTRIBUTE -> SidrRep.read(body);
-            default -> null;
-        };
-        return message == null ? null : new Mad(header.getLong(TRANSACTION_ID), message);
+        MadBody body = new MadBody(header.slice(HEADER_LENGTH, LENGTH - HEADER_LENGTH));
+        return MESSAGE_TYPES.stream()
+                .filter(each -> each.attributeId == header.getShort(ATTRIBUTE_ID))
+                .findFirst()
+                .map(found -> new Mad(header.getLong(TRANSACTION_ID), found.reader.apply(body)))
+                .orElse(null);
     }
 
     public byte[] toBytes() {
+        MessageType type = MESSAGE_TYPES.stream()
+                .filter(each -> each.type.isInstance(message))
+                .findFirst()
+                .orElseThrow();
         ByteBuffer bytes = ByteBuffer.allocate(LENGTH)
                 .putInt(0, CM_SEND)
                 .putLong(TRANSACTION_ID, transactionId)
-                .putShort(ATTRIBUTE_ID, (short) message.attribute());
-        message.write(new Body(bytes.slice(HEADER_LENGTH, LENGTH - HEADER_LENGTH)));
+                .putShort(ATTRIBUTE_ID, (short) type.attributeId);
+        message.write(new MadBody(bytes.slice(HEADER_LENGTH, LENGTH - HEADER_LENGTH)));
         return bytes.array();
     }
 }

@@ -9,9 +9,8 @@ package org.jroce.core.cm;
 public record Rej(int senderId, int receiverId, Subject subject, int reason, long guid, PrivateData privateData)
         implements CmMessage {
     public static final int PRIVATE_DATA_BYTES = 148;
-    static final int ATTRIBUTE = 0x12;
 
-    static Rej read(Body body) {
+    static Rej read(MadBody body) {
         Subject subject = Subject.of(body.bits(8, 0, 2));
         int reason = body.bits(10, 0, 16);
         long guid = reason == RejectReason.TIMEOUT ? body.u64(12) : 0;
@@ -19,7 +18,7 @@ public record Rej(int senderId, int receiverId, Subject subject, int reason, lon
     }
 
     @Override
-    public void write(Body body) {
+    public void write(MadBody body) {
         body.ids(senderId, receiverId)
                 .bits(8, 0, 2, subject.code())
                 .bits(10, 0, 16, reason)
@@ -27,11 +26,6 @@ public record Rej(int senderId, int receiverId, Subject subject, int reason, lon
         if (reason == RejectReason.TIMEOUT) {
             body.bits(9, 0, 7, Long.BYTES).u64(12, guid);
         }
-    }
-
-    @Override
-    public int attribute() {
-        return ATTRIBUTE;
     }
 
     @Override

@@ -3,12 +3,11 @@ package org.jroce.core.cm;
 /** The reply that accepts a {@link Req}. Its sender's QP is ready to receive by now. */
 public record Rep(int senderId, int receiverId, QpOffer qp, PrivateData privateData) implements CmMessage {
     public static final int PRIVATE_DATA_BYTES = 196;
-    static final int ATTRIBUTE = 0x13;
 
     /** The longest that we take to acknowledge, 134 ms, as Soft-RoCE says of itself. */
     private static final int ACK_DELAY_CODE = 15;
 
-    static Rep read(Body body) {
+    static Rep read(MadBody body) {
         QpOffer qp = new QpOffer(
                 body.u64(28),
                 body.bits(12, 0, 24),
@@ -21,7 +20,7 @@ public record Rep(int senderId, int receiverId, QpOffer qp, PrivateData privateD
     }
 
     @Override
-    public void write(Body body) {
+    public void write(MadBody body) {
         body.ids(senderId, receiverId)
                 .bits(12, 0, 24, qp.qpn())
                 .bits(20, 0, 24, qp.startingPsn())
@@ -32,11 +31,6 @@ public record Rep(int senderId, int receiverId, QpOffer qp, PrivateData privateD
                 .bits(27, 3, 1, qp.usesSrq() ? 1 : 0)
                 .u64(28, qp.guid())
                 .privateData(36, privateData);
-    }
-
-    @Override
-    public int attribute() {
-        return ATTRIBUTE;
     }
 
     @Override

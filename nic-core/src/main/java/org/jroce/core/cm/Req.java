@@ -5,7 +5,7 @@ import org.jroce.core.wire.Bth;
 import org.jroce.core.wire.Service;
 
 /**
- * The request for a connection. It settles the path for both ends: the receiver takes it or leaves it.
+ * The request for a connection. It settles the path for both ends: the receiver can only accept or reject it.
  *
  * @param pathMtuBytes 0 if the message's code names none
  * @param retries how often both QPs resend without progress
@@ -22,7 +22,6 @@ public record Req(
         PrivateData privateData)
         implements CmMessage {
     public static final int PRIVATE_DATA_BYTES = 92;
-    static final int ATTRIBUTE = 0x10;
 
     /** RoCE has no LIDs, and Linux fills both fields with the one that matches any. */
     private static final int PERMISSIVE_LIDS = -1;
@@ -40,7 +39,7 @@ public record Req(
     /** How long each end waits for an answer to a CM message, and how often it sends the message again. */
     public record Retransmission(int timeoutCode, int retries) {}
 
-    static Req read(Body body) {
+    static Req read(MadBody body) {
         int mtuCode = body.bits(50, 0, 4);
         Service service = switch (body.bits(43, 5, 2)) {
             case 0 -> Service.RC;
@@ -74,7 +73,7 @@ public record Req(
     }
 
     @Override
-    public void write(Body body) {
+    public void write(MadBody body) {
         body.ids(senderId, NO_ID)
                 .u64(8, serviceId)
                 .u64(16, qp.guid())
@@ -100,16 +99,6 @@ public record Req(
                 .bits(94, 0, 4, path.serviceLevel)
                 .bits(95, 0, 5, path.ackTimeoutCode)
                 .privateData(140, privateData);
-    }
-
-    @Override
-    public int receiverId() {
-        return NO_ID;
-    }
-
-    @Override
-    public int attribute() {
-        return ATTRIBUTE;
     }
 
     @Override

@@ -7,9 +7,8 @@ public record SidrRep(int receiverId, int status, int qpn, long serviceId, int q
     public static final int FOUND = 0;
     public static final int NO_LISTENER = 1;
     public static final int REFUSED = 2;
-    static final int ATTRIBUTE = 0x18;
 
-    static SidrRep read(Body body) {
+    static SidrRep read(MadBody body) {
         return new SidrRep(
                 body.bits(0, 0, 32),
                 body.bits(4, 0, 8),
@@ -20,7 +19,7 @@ public record SidrRep(int receiverId, int status, int qpn, long serviceId, int q
     }
 
     @Override
-    public void write(Body body) {
+    public void write(MadBody body) {
         body.bits(0, 0, 32, receiverId)
                 .bits(4, 0, 8, status)
                 .bits(8, 0, 24, qpn)
@@ -37,16 +36,6 @@ public record SidrRep(int receiverId, int status, int qpn, long serviceId, int q
             case 3 -> RejectReason.NO_QP;
             default -> RejectReason.UNSUPPORTED;
         };
-    }
-
-    @Override
-    public int senderId() {
-        return NO_ID;
-    }
-
-    @Override
-    public int attribute() {
-        return ATTRIBUTE;
     }
 
     @Override

@@ -5,28 +5,17 @@ import org.jroce.core.wire.Bth;
 /** Asks which UD QP serves a port. */
 public record SidrReq(int senderId, long serviceId, PrivateData privateData) implements CmMessage {
     public static final int PRIVATE_DATA_BYTES = 216;
-    static final int ATTRIBUTE = 0x17;
 
-    static SidrReq read(Body body) {
+    static SidrReq read(MadBody body) {
         return new SidrReq(body.senderId(), body.u64(8), body.privateData(16));
     }
 
     @Override
-    public void write(Body body) {
+    public void write(MadBody body) {
         body.ids(senderId, NO_ID)
                 .bits(4, 0, 16, Bth.DEFAULT_PKEY)
                 .u64(8, serviceId)
                 .privateData(16, privateData);
-    }
-
-    @Override
-    public int receiverId() {
-        return NO_ID;
-    }
-
-    @Override
-    public int attribute() {
-        return ATTRIBUTE;
     }
 
     @Override

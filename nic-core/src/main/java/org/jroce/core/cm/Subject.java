@@ -1,22 +1,16 @@
 package org.jroce.core.cm;
 
-/** Which message a {@link Rej} or {@link Mra} answers. */
+/** Which message a {@link Rej} or {@link Mra} answers. On the wire, these are 0, 1 and 2. */
 public enum Subject {
-    REQ(0),
-    REP(1),
-    OTHER(2);
-
-    private final int code;
-
-    Subject(int code) {
-        this.code = code;
-    }
+    REQ,
+    REP,
+    OTHER;
 
     static Subject of(int code) {
-        return code == REQ.code ? REQ : code == REP.code ? REP : OTHER;
+        return code == 0 ? REQ : code == 1 ? REP : OTHER;
     }
 
     int code() {
-        return code;
+        return this == REQ ? 0 : this == REP ? 1 : 2;
     }
 }

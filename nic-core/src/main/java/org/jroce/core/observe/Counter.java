@@ -83,8 +83,8 @@ public enum Counter {
     FAULT_PAUSES("PFC frames that a fault made"),
 
     // Segmentation offload.
-    OFFLOAD_TX_TRAINS("runs of packets that were joined to leave in one send"),
-    OFFLOAD_RX_TRAINS("runs of packets that arrived joined, and were taken apart"),
+    OFFLOAD_TX_TRAINS("segmentation-offload (GSO) batches sent: runs of packets joined to leave in one send"),
+    OFFLOAD_RX_TRAINS("segmentation-offload (GSO) batches received, and split into their packets"),
 
     // The connection manager.
     CM_TX_MESSAGES("CM messages sent"),

@@ -2,7 +2,6 @@ package org.jroce.core.observe;
 
 import org.agrona.concurrent.NanoClock;
 import org.jroce.core.cm.CmMessage;
-import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.PauseFrame;
 import org.jspecify.annotations.Nullable;
@@ -43,10 +42,6 @@ public final class Probe {
         return counters;
     }
 
-    public Counters deviceCounters() {
-        return deviceCounters;
-    }
-
     public void count(Counter counter) {
         count(counter, 1);
     }
@@ -62,7 +57,7 @@ public final class Probe {
         count(Counter.TX_PACKETS);
         count(Counter.TX_BYTES, packet.frame().wireLength());
         if (listener != null) {
-            emit(listener, new TraceEvent.Sent(copyOf(packet)));
+            emit(listener, new TraceEvent.Sent(packet.copy()));
         }
     }
 
@@ -70,11 +65,11 @@ public final class Probe {
         count(Counter.RX_PACKETS);
         count(Counter.RX_BYTES, packet.frame().wireLength());
         if (listener != null) {
-            emit(listener, new TraceEvent.Received(copyOf(packet)));
+            emit(listener, new TraceEvent.Received(packet.copy()));
         }
     }
 
-    /** The drops since {@link #forgetDrops}: the only ones that can explain what is going wrong now. */
+    /** The drops since {@link #forgetDrops}. Older drops cannot explain a failure that happens now. */
     public Counters recentDrops() {
         if (recentDrops == null) {
             recentDrops = new Counters();
@@ -165,11 +160,5 @@ public final class Probe {
 
     private void emit(TraceListener to, TraceEvent event) {
         to.onEvent(clock.nanoTime(), qpn, event);
-    }
-
-    private static Packet copyOf(Packet packet) {
-        Packet copy = new Packet();
-        copy.parse(Frame.of(packet.frame().toBytes()));
-        return copy;
     }
 }

@@ -3,7 +3,7 @@ package org.jroce.core.wire;
 import java.util.function.Supplier;
 import org.agrona.concurrent.UnsafeBuffer;
 
-/** Everything before the BTH, written once for a connection and then copied into each of its packets. */
+/** A template of the Ethernet, IP and UDP headers, written once for a connection and copied into each packet. */
 public final class Envelope {
     private final Route route;
     private final Supplier<FirstHop> firstHop;

@@ -3,18 +3,18 @@ package org.jroce.core.wire;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /**
- * Packets for one QP, joined under one set of Ethernet, IP and UDP headers, as segmentation offload wants them.
+ * Packets for one QP, joined under one set of Ethernet, IP and UDP headers, for generic segmentation offload (GSO).
  *
  * <pre>
  * Ethernet | IP | UDP | BTH ... ICRC | BTH ... ICRC | BTH ... ICRC
  * </pre>
  *
- * <p>Whoever cuts a train gives each segment a copy of the headers, with its own lengths and an IP ID one above the
- * last. Each ICRC covers those, and was computed before the packets were joined, so only packets that cutting restores
- * exactly may join. All segments have one size, except that the last may be shorter.
+ * <p>The kernel or the NIC gives each segment a copy of the headers, with its own lengths and an IP ID one above the
+ * last. Each ICRC covers those fields and is computed before the packets are joined, so a packet may join only if
+ * segmentation restores it exactly. All segments have one size, except that the last may be shorter.
  */
 public final class GsoBatch {
-    /** What every kernel that takes trains at all allows. */
+    /** Every kernel that supports UDP GSO allows this many segments. */
     public static final int MAX_PACKETS = 64;
 
     public static final int MAX_BYTES = 65_535;
@@ -41,10 +41,13 @@ public final class GsoBatch {
         segmentBytes = length - headers.length();
     }
 
-    /** Moves a frame that lies further on to the end of the train, without its headers, if it can join. */
+    /** Moves a frame that lies further on to the end of the batch, without its headers, if it can join. */
     public boolean tryAppend(int offset, int length) {
         int bytes = length - headers.length();
-        if (!takesMore || bytes > segmentBytes || length() + bytes > MAX_BYTES || !headers.lead(offset, packets)) {
+        if (!takesMore
+                || bytes > segmentBytes
+                || length() + bytes > MAX_BYTES
+                || !headers.matchSegment(offset, packets)) {
             return false;
         }
         memory.putBytes(end, memory, offset + headers.length(), bytes);
@@ -54,13 +57,13 @@ public final class GsoBatch {
     }
 
     /**
-     * Lets no more frames join. If any did, it makes the headers those of the whole train and returns true, the first
+     * Lets no more frames join. If any did, it makes the headers those of the whole batch and returns true, the first
      * time that it is called.
      */
     public boolean close() {
         boolean joined = packets > 1;
         if (joined) {
-            headers.describeTrain(length());
+            headers.describeBatch(length());
         }
         takesMore = false;
         packets = 0;

@@ -18,7 +18,7 @@ final class GsoHeaders {
     private int length;
     private boolean isIpv4;
 
-    /** Returns whether the frame that starts here is RoCEv2. No other has trains. */
+    /** Returns whether the frame that starts here is RoCEv2. Only RoCEv2 can be batched. */
     boolean locate(UnsafeBuffer memory, int start) {
         ethernet.wrap(memory, start);
         Framing framing = Framing.ofEtherType(ethernet.type());
@@ -40,8 +40,8 @@ final class GsoHeaders {
         return length;
     }
 
-    /** Whether another frame is for the same QP, with the headers that cutting gives the segment at this index. */
-    boolean lead(int other, int index) {
+    /** Whether another frame is for the same QP, with the headers that segmentation gives the segment at this index. */
+    boolean matchSegment(int other, int index) {
         int ip = networkOffset;
         // All but the lengths, the IP ID and the checksums. The words overlap, so that they fit every framing.
         long difference = word(other, 0) | word(other, 8) | word(other, ip + (isIpv4 ? 2 : 4) - Long.BYTES);
@@ -58,10 +58,8 @@ final class GsoHeaders {
         return (difference | halfWord(other, length - Udp.LENGTH) | halfWord(other, length + Bth.CONGESTION)) == 0;
     }
 
-    /**
-     * The kernel wants the checksum begun: the sum of the pseudo-header, with the whole train's length, not inverted.
-     */
-    void describeTrain(int frameLength) {
+    /** Sets the lengths of the whole batch. The kernel expects the UDP checksum to hold the pseudo-header's sum. */
+    void describeBatch(int frameLength) {
         setLengths(frameLength);
         int addresses = start + networkOffset + (isIpv4 ? 12 : 8);
         int sum = Udp.PROTOCOL + udp.datagramLength();
@@ -72,7 +70,7 @@ final class GsoHeaders {
         udp.checksum(sum + (sum >>> 16));
     }
 
-    /** Makes them a single packet's, whose IP ID is this far beyond theirs. */
+    /** Sets the lengths of a single packet, and adds the step to the IP ID. */
     void describePacket(int frameLength, int idStep) {
         if (isIpv4) {
             ipv4.id(ipv4.id() + idStep);

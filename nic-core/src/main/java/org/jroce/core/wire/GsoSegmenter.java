@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import org.agrona.concurrent.UnsafeBuffer;
 
-/** Takes a {@link GsoBatch} apart, as the kernel or a NIC would have, had there been a wire on the way. */
+/** Splits a {@link GsoBatch} that arrived whole, as one does over a veth, into its packets. */
 public final class GsoSegmenter {
     private final UnsafeBuffer shared = new UnsafeBuffer(ByteBuffer.allocateDirect(GsoHeaders.MAX_LENGTH));
     private final GsoHeaders headers = new GsoHeaders();
@@ -13,25 +13,25 @@ public final class GsoSegmenter {
 
     /**
      * Hands over the packets in order, and returns how many. Each gets its headers in place, over the end of the one
-     * before, so the train is used up. A frame that cannot be cut is handed over as it is, to be counted for what it
+     * before, so the batch is used up. A frame that cannot be cut is handed over unchanged, to be counted for what it
      * is.
      */
     public int cut(Frame frame, int segmentBytes, Consumer<Frame> handler) {
-        int trainLength = frame.storedLength();
-        int trainOffset = frame.offset();
-        if (trainLength < frame.wireLength()
-                || trainLength < GsoHeaders.MAX_LENGTH
+        int batchLength = frame.storedLength();
+        int batchOffset = frame.offset();
+        if (batchLength < frame.wireLength()
+                || batchLength < GsoHeaders.MAX_LENGTH
                 || !takeHeaders(frame)
                 || segmentBytes < Bth.LENGTH + Icrc.LENGTH) {
             handler.accept(frame);
             return 1;
         }
-        int packets = (trainLength - headers.length() + segmentBytes - 1) / segmentBytes;
-        int end = trainOffset + trainLength;
-        int lastOffset = trainOffset + (packets - 1) * segmentBytes;
+        int packets = (batchLength - headers.length() + segmentBytes - 1) / segmentBytes;
+        int end = batchOffset + batchLength;
+        int lastOffset = batchOffset + (packets - 1) * segmentBytes;
         boolean idsCountUp = packets <= 1 || doIdsCountUp(frame, lastOffset, end - lastOffset, packets - 1);
         for (int i = 0; i < packets; i++) {
-            int offset = trainOffset + i * segmentBytes;
+            int offset = batchOffset + i * segmentBytes;
             place(frame, offset, Math.min(headers.length() + segmentBytes, end - offset), i == 0 ? 0 : 1);
             if (!idsCountUp) {
                 ids.restoreId(frame);
@@ -56,8 +56,8 @@ public final class GsoSegmenter {
         frame.moveTo(offset, length, length).bytes().putBytes(0, shared, 0, headers.length());
     }
 
-    private boolean takeHeaders(Frame train) {
-        shared.putBytes(0, train.bytes(), 0, GsoHeaders.MAX_LENGTH);
+    private boolean takeHeaders(Frame batch) {
+        shared.putBytes(0, batch.bytes(), 0, GsoHeaders.MAX_LENGTH);
         return headers.locate(shared, 0);
     }
 }

@@ -128,7 +128,7 @@ public enum Opcode {
         return offsetOf(extension) != ABSENT;
     }
 
-    /** A SEND needs one from its first packet on. A WRITE needs one only to deliver immediate data, with its last. */
+    /** A SEND uses a receive request from its first packet on, and a WRITE only for its immediate data. */
     public boolean usesReceiveRequest() {
         return operation == SEND || has(IMMEDIATE);
     }

@@ -127,7 +127,7 @@ public final class Packet {
         return this;
     }
 
-    /** For a link on which nothing can change a byte, and which so needs no checksum. */
+    /** Sets the IP ID without the checksums, for a link on which no byte can be corrupted. */
     public void number(int ipId) {
         if (isIpv4()) {
             ipv4.id(ipId);
@@ -152,6 +152,13 @@ public final class Packet {
         ipv6.wrap(frame.bytes(), networkOffset);
         udp.wrap(frame.bytes(), bthOffset - Udp.LENGTH);
         bth.wrap(frame.bytes(), bthOffset);
+    }
+
+    /** Returns a packet with its own copy of the frame, which stays valid when this one moves on. */
+    public Packet copy() {
+        Packet copy = new Packet();
+        copy.parse(Frame.of(frame.toBytes()));
+        return copy;
     }
 
     public Frame frame() {
@@ -228,7 +235,7 @@ public final class Packet {
         frame.bytes().putLong(offsetOf(Extension.ATOMIC_ACK_ETH), value, BIG_ENDIAN);
     }
 
-    /** RoCEv1 has none to set. */
+    /** Does nothing for RoCEv1, which has no UDP header. */
     public void udpSourcePort(int port) {
         if (framing.hasUdp()) {
             udp.write(port);
@@ -281,7 +288,7 @@ public final class Packet {
                 : ipv6.isBetween(route.remoteGid(), route.localGid());
     }
 
-    /** The way to answer it: through whoever handed it to us. */
+    /** Returns the route for a reply, whose next hop is the packet's source MAC address. */
     public Route routeBack() {
         Vlan vlan = ethernet.isTagged() ? new Vlan(ethernet.vlanId(), ethernet.vlanPriority()) : null;
         return Route.roceV2(ethernet.destination(), ethernet.source(), destination(), source())

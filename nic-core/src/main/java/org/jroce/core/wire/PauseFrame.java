@@ -34,7 +34,7 @@ public final class PauseFrame extends Header {
         return (long) Math.ceil(1e9 * quanta * QUANTUM_BITS / rateBps);
     }
 
-    /** Returns whether the frame is one. The older pause of a whole link (802.3x) is not. */
+    /** Returns whether this is a PFC frame. The older pause of a whole link (802.3x) is not one. */
     public boolean parse(Frame frame) {
         wrap(frame.bytes(), 0);
         return frame.storedLength() >= TIMES + TrafficClass.PRIORITIES * Short.BYTES
@@ -42,7 +42,7 @@ public final class PauseFrame extends Header {
                 && get16(OPCODE) == OPCODE_PFC;
     }
 
-    /** Starts one that speaks of no priority yet. */
+    /** Starts a PFC frame that names no priority yet. */
     public void layOut(Frame frame, MacAddress source) {
         frame.bytes().setMemory(0, LENGTH, (byte) 0);
         frame.length(LENGTH);
@@ -52,7 +52,7 @@ public final class PauseFrame extends Header {
         put16(OPCODE, OPCODE_PFC);
     }
 
-    /** A bit for each. */
+    /** Returns a mask with a bit for each priority that the frame names. */
     public int priorities() {
         return get8(PRIORITIES + 1);
     }

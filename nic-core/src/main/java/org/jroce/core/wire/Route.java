@@ -45,7 +45,8 @@ public record Route(
     }
 
     /**
-     * Whether it leads back to this very NIC. The kernel's loopback interface has no addresses, and is a wire to us.
+     * Whether the route leads back to this NIC. The kernel's loopback interface has MAC addresses of zero, and counts
+     * as an ordinary link.
      */
     public boolean isLoopback() {
         FirstHop hop = firstHop.get();

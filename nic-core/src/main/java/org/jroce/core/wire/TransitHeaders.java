@@ -32,10 +32,6 @@ public final class TransitHeaders {
         return ethernet;
     }
 
-    public boolean isIp() {
-        return isIpv4 || isIpv6;
-    }
-
     /** 0 if it is not IP. */
     public int trafficClass() {
         return isIpv4 ? ipv4.trafficClass() : isIpv6 ? ipv6.trafficClass() : 0;

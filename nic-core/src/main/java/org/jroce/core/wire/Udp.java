@@ -14,8 +14,8 @@ public final class Udp extends Header {
     private static final int DATAGRAM_LENGTH = 4;
 
     /**
-     * The source port that Linux gives a connection. It names nothing: it only lets switches spread connections over
-     * paths, while each one keeps to a single path and so stays in order.
+     * The source port that Linux gives a connection. It identifies nothing, and only lets switches spread connections
+     * over paths, while each one keeps to a single path and so stays in order.
      */
     public static int sourcePortFor(int localQpn, int remoteQpn) {
         long hash = (long) localQpn * remoteQpn;

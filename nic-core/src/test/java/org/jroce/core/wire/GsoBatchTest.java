@@ -22,7 +22,7 @@ class GsoBatchTest {
 
     private final ByteBuffer storage = ByteBuffer.allocateDirect(1 << 17);
     private final UnsafeBuffer memory = new UnsafeBuffer(storage);
-    private final GsoBatch train = new GsoBatch(memory);
+    private final GsoBatch batch = new GsoBatch(memory);
     private final Envelope plain = new Envelope(V4, 2, 50_000);
     private final List<String> joined = new ArrayList<>();
     private int nextId = 0xFFFE;
@@ -36,14 +36,14 @@ class GsoBatchTest {
         int payloadBytes = 4 * random.nextInt(2, 1 << random.nextInt(2, 11));
         joined.clear();
         while (offer(envelope, 1, random.nextInt(20) == 0 && !joined.isEmpty() ? payloadBytes - 5 : payloadBytes)) {
-            assertThat(train.length()).isLessThanOrEqualTo(GsoBatch.MAX_BYTES);
+            assertThat(batch.length()).isLessThanOrEqualTo(GsoBatch.MAX_BYTES);
         }
         assertThat(joined).hasSizeBetween(2, GsoBatch.MAX_PACKETS);
-        assertThat(train.close()).isTrue();
+        assertThat(batch.close()).isTrue();
 
         List<String> cut = new ArrayList<>();
-        Frame whole = new Frame(storage).moveTo(0, train.length(), train.length());
-        new GsoSegmenter().cut(whole, train.segmentBytes(), frame -> cut.add(frame.toString()));
+        Frame whole = new Frame(storage).moveTo(0, batch.length(), batch.length());
+        new GsoSegmenter().cut(whole, batch.segmentBytes(), frame -> cut.add(frame.toString()));
         assertThat(cut).isEqualTo(joined);
     }
 
@@ -106,11 +106,11 @@ class GsoBatchTest {
     }
 
     @Test
-    void roceV1FormsNoTrains() {
+    void roceV1FormsNoBatches() {
         Envelope v1 = new Envelope(V4.framedAs(Framing.ROCE_V1, 64, null), 0, 0);
         offer(v1, 1, 100);
         assertThat(offer(v1, 1, 100)).isFalse();
-        assertThat(train.close()).isFalse();
+        assertThat(batch.close()).isFalse();
     }
 
     /** 0xC612 + 1 + 0xC612 + 2 + 17 + 40 is 0x18C60, which folds to 0x8C61. */
@@ -118,19 +118,19 @@ class GsoBatchTest {
     void theChecksumFieldHoldsThePseudoHeadersSum() {
         offer(plain, 1, 0);
         offer(plain, 1, 0);
-        train.close();
+        batch.close();
         assertThat(memory.getShort(40, ByteOrder.BIG_ENDIAN)).isEqualTo((short) 0x8C61);
     }
 
     @Test
-    void aTrainThatIsCutShortOrHasAnAbsurdSegmentSizeIsHandedOverWhole() {
+    void aBatchThatIsCutShortOrHasAnAbsurdSegmentSizeIsHandedOverWhole() {
         offer(plain, 1, 100);
         offer(plain, 1, 100);
-        train.close();
+        batch.close();
         Frame frame = new Frame(storage);
-        assertThat(new GsoSegmenter().cut(frame.moveTo(0, 200, train.length()), train.segmentBytes(), part -> {}))
+        assertThat(new GsoSegmenter().cut(frame.moveTo(0, 200, batch.length()), batch.segmentBytes(), part -> {}))
                 .isOne();
-        assertThat(new GsoSegmenter().cut(frame.moveTo(0, train.length(), train.length()), 1, part -> {}))
+        assertThat(new GsoSegmenter().cut(frame.moveTo(0, batch.length(), batch.length()), 1, part -> {}))
                 .isOne();
     }
 
@@ -142,15 +142,15 @@ class GsoBatchTest {
     }
 
     private boolean offer(Envelope envelope, int qpn, int payloadBytes) {
-        int offset = joined.isEmpty() ? 0 : train.length() + 10;
+        int offset = joined.isEmpty() ? 0 : batch.length() + 10;
         Frame frame = new Frame(storage).moveToRoom(offset, Frame.MAX_BYTES);
         Packet packet = new Packet().layOut(frame, envelope, Opcode.RC_SEND_ONLY, qpn, nextId, payloadBytes);
         frame.bytes().setMemory(packet.payloadOffset(), payloadBytes, (byte) nextId);
         packet.seal(nextId++, new Icrc());
         String bytes = frame.toString();
         if (joined.isEmpty()) {
-            train.begin(offset, frame.storedLength());
-        } else if (!train.tryAppend(offset, frame.storedLength())) {
+            batch.begin(offset, frame.storedLength());
+        } else if (!batch.tryAppend(offset, frame.storedLength())) {
             return false;
         }
         return joined.add(bytes);

@@ -4,10 +4,10 @@ import java.nio.ByteBuffer;
 import org.jroce.core.address.Gid;
 
 /** The 232 bytes of a MAD that follow its header. Few of their fields start or end on a byte. */
-public final class Body {
+public final class MadBody {
     private final ByteBuffer bytes;
 
-    Body(ByteBuffer bytes) {
+    MadBody(ByteBuffer bytes) {
         this.bytes = bytes;
     }
 
@@ -19,7 +19,7 @@ public final class Body {
         return bytes.getInt(4);
     }
 
-    Body ids(int senderId, int receiverId) {
+    MadBody ids(int senderId, int receiverId) {
         bytes.putInt(0, senderId).putInt(4, receiverId);
         return this;
     }
@@ -29,7 +29,7 @@ public final class Body {
         return (int) (bytes.getLong(offset) << firstBit >>> (Long.SIZE - width));
     }
 
-    Body bits(int offset, int firstBit, int width, int value) {
+    MadBody bits(int offset, int firstBit, int width, int value) {
         bytes.putLong(offset, bytes.getLong(offset) | (long) value << (Long.SIZE - width) >>> firstBit);
         return this;
     }
@@ -38,7 +38,7 @@ public final class Body {
         return bytes.getLong(offset);
     }
 
-    Body u64(int offset, long value) {
+    MadBody u64(int offset, long value) {
         bytes.putLong(offset, value);
         return this;
     }
@@ -47,7 +47,7 @@ public final class Body {
         return new Gid(u64(offset), u64(offset + Long.BYTES));
     }
 
-    Body gid(int offset, Gid gid) {
+    MadBody gid(int offset, Gid gid) {
         return u64(offset, gid.high()).u64(offset + Long.BYTES, gid.low());
     }
 
@@ -58,7 +58,7 @@ public final class Body {
         return PrivateData.of(rest);
     }
 
-    Body privateData(int offset, PrivateData data) {
+    MadBody privateData(int offset, PrivateData data) {
         bytes.put(offset, data.toBytes());
         return this;
     }

@@ -1,4 +1,4 @@
-package org.jroce.fabric.study;
+package org.jroce.fabric.run;
 
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -5,8 +5,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 
-/** The part of a stream that is being read. A record that is in it can be worked on in place. */
-final class Window {
+/** Buffers the part of a stream that is being read, so that a record can be parsed in place. */
+final class ReadBuffer {
     static final int MAX_RECORD_BYTES = 1 << 20;
 
     /** Only its byte order changes. */
@@ -17,7 +17,7 @@ final class Window {
     private int end;
     private long streamOffset;
 
-    Window(InputStream in) {
+    ReadBuffer(InputStream in) {
         this.in = in;
     }
 

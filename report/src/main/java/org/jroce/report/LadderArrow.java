@@ -6,7 +6,7 @@ package org.jroce.report;
  * @param followsOmission whether packets before it are left out
  * @param isLost whether it is known not to arrive
  */
-public record Rung(
+public record LadderArrow(
         long frame,
         long timeNs,
         boolean goesRight,
@@ -14,11 +14,12 @@ public record Rung(
         boolean standsOut,
         boolean followsOmission,
         boolean isLost) {
-    public Rung(long frame, long timeNs, boolean goesRight, String text, boolean standsOut, boolean followsOmission) {
+    public LadderArrow(
+            long frame, long timeNs, boolean goesRight, String text, boolean standsOut, boolean followsOmission) {
         this(frame, timeNs, goesRight, text, standsOut, followsOmission, false);
     }
 
-    public Rung afterOmission() {
-        return new Rung(frame, timeNs, goesRight, text, standsOut, true, isLost);
+    public LadderArrow afterOmission() {
+        return new LadderArrow(frame, timeNs, goesRight, text, standsOut, true, isLost);
     }
 }

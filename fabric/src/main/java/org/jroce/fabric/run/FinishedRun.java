@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.units.Time;
 import org.jroce.fabric.cable.Drops;
@@ -17,15 +18,17 @@ import org.jroce.fabric.result.QueueResult;
 import org.jroce.fabric.result.Result;
 import org.jroce.fabric.result.TenantResult;
 import org.jroce.fabric.scenario.Scenario;
+import org.jroce.fabric.switching.EgressQueue;
 import org.jroce.fabric.switching.SwitchPort;
 import org.jroce.fabric.traffic.Cluster;
 import org.jroce.fabric.traffic.Flow;
 import org.jroce.fabric.traffic.Latencies;
+import org.jroce.fabric.watch.QueueWatch;
 import org.jroce.fabric.watch.Sampler;
 import org.jspecify.annotations.Nullable;
 
 /** A simulation that has stopped, from which the figures are read. */
-record Ending(Scenario scenario, Network network, Cluster cluster, Sampler sampler, long measuredFromNs) {
+record FinishedRun(Scenario scenario, Network network, Cluster cluster, Sampler sampler, long measuredFromNs) {
     Result result() {
         List<QueueResult> queues = sampler.queues().stream()
                 .map(watch -> watch.result(measuredNs()))
@@ -36,19 +39,14 @@ record Ending(Scenario scenario, Network network, Cluster cluster, Sampler sampl
         dropsByPlace().values().forEach(drops::addAll);
         long pauseFrames =
                 network.hosts().stream().mapToLong(Host::pauseFramesSent).sum()
-                        + network.switches().stream()
-                                .flatMap(each -> each.ports().stream())
-                                .mapToLong(SwitchPort::pauseFramesSent)
-                                .sum();
+                        + network.ports().mapToLong(SwitchPort::pauseFramesSent).sum();
+        long controlPackets = count(Counter.TX_ACKS) + count(Counter.TX_NAKS) + count(Counter.NP_CNP_SENT);
         return new Result(
                 scenario.seed(),
                 nowNs() / 1e3,
                 measuredFromNs / 1e3,
                 together("all", cluster.flows()),
-                count(Counter.TX_PACKETS)
-                        - count(Counter.TX_ACKS)
-                        - count(Counter.TX_NAKS)
-                        - count(Counter.NP_CNP_SENT),
+                count(Counter.TX_PACKETS) - controlPackets,
                 count(Counter.RETRANSMITTED_PACKETS),
                 queues.stream().mapToLong(QueueResult::marks).sum(),
                 count(Counter.NP_CNP_SENT),
@@ -72,7 +70,7 @@ record Ending(Scenario scenario, Network network, Cluster cluster, Sampler sampl
         return (double) Math.max(1, nowNs() - measuredFromNs);
     }
 
-    /** It has delivered nothing in the last quarter of the measured time. */
+    /** Whether the flow has had a message waiting, and delivered nothing, for the last quarter of the measured time. */
     boolean hasStalled(Flow flow) {
         return flow.stalledNs(nowNs()) > measuredNs() / 4;
     }
@@ -81,13 +79,16 @@ record Ending(Scenario scenario, Network network, Cluster cluster, Sampler sampl
         return network.hosts().stream().mapToLong(host -> host.count(counter)).sum();
     }
 
+    Stream<EgressQueue> usedQueues() {
+        return sampler.queues().stream().map(QueueWatch::queue);
+    }
+
     Map<String, Drops> dropsByPlace() {
         Map<String, Drops> places = new LinkedHashMap<>();
-        sampler.queues()
-                .forEach(watch -> places.put(
-                        watch.queue().toString(), watch.queue().meter().drops()));
-        network.outlets()
-                .forEach(outlet -> places.put(outlet.name(), outlet.wire().drops()));
+        usedQueues().forEach(queue -> places.put(queue.toString(), queue.meter().drops()));
+        network.links()
+                .forEach(direction ->
+                        places.put(direction.name(), direction.wire().drops()));
         network.hosts().forEach(host -> places.put(host.name(), host.drops()));
         return places;
     }
@@ -109,7 +110,7 @@ record Ending(Scenario scenario, Network network, Cluster cluster, Sampler sampl
                 flow.failure());
     }
 
-    /** Among other flows, probes give the latency, and are left out of the fairness. */
+    /** If there are both probes and other flows, the latency is the probes' and the fairness is the others'. */
     private TenantResult together(String name, List<Flow> flows) {
         List<Flow> probes = flows.stream().filter(flow -> flow.label().probe()).toList();
         List<Flow> others = flows.stream().filter(flow -> !flow.label().probe()).toList();
@@ -129,7 +130,7 @@ record Ending(Scenario scenario, Network network, Cluster cluster, Sampler sampl
         return MessageLatency.of(Latencies.sumNs(flows.stream().map(Flow::latencies)));
     }
 
-    /** Flows that ended in the warm-up count only among themselves. */
+    /** Flows that ended during the warm-up are left out, unless all of them did. */
     private double goodputGbps(List<Flow> all) {
         List<Flow> later =
                 all.stream().filter(flow -> flow.finishedNs() > measuredFromNs).toList();
@@ -144,29 +145,16 @@ record Ending(Scenario scenario, Network network, Cluster cluster, Sampler sampl
         double[] rates =
                 flows.stream().mapToDouble(flow -> goodputGbps(List.of(flow))).toArray();
         double sum = DoubleStream.of(rates).sum();
-        return sum == 0
-                ? null
-                : Math.min(
-                        1,
-                        sum
-                                * sum
-                                / rates.length
-                                / DoubleStream.of(rates)
-                                        .map(rate -> rate * rate)
-                                        .sum());
+        double sumOfSquares = DoubleStream.of(rates).map(rate -> rate * rate).sum();
+        return sum == 0 ? null : Math.min(1, sum * sum / rates.length / sumOfSquares);
     }
 
-    /** Of those that have an end. */
+    /** Endless flows are left out. */
     private static @Nullable Double completionUs(List<Flow> all) {
         List<Flow> flows = all.stream().filter(flow -> !flow.label().endless()).toList();
         long lastNs = flows.stream().mapToLong(Flow::finishedNs).max().orElse(Time.NEVER);
-        return lastNs == Time.NEVER
-                ? null
-                : (lastNs
-                                - flows.stream()
-                                        .mapToLong(flow -> flow.common().startNs())
-                                        .min()
-                                        .orElseThrow())
-                        / 1e3;
+        long firstNs =
+                flows.stream().mapToLong(flow -> flow.common().startNs()).min().orElse(0);
+        return lastNs == Time.NEVER ? null : (lastNs - firstNs) / 1e3;
     }
 }

@@ -3,7 +3,7 @@ package org.jroce.inspect.capture;
 import java.io.IOException;
 
 /** One kind of capture file. */
-interface Format {
+interface CaptureFormat {
     /** Describes the next frame, which stays in the window until the next call. Returns false at a clean end. */
-    boolean next(Captured into) throws IOException;
+    boolean next(CaptureRecord into) throws IOException;
 }

@@ -6,28 +6,28 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
 import org.jroce.core.units.Time;
-import org.jroce.inspect.capture.Captured;
+import org.jroce.inspect.capture.CaptureRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The requests of a connection, or its READ responses, as their PSNs rise, skip and go back.
  *
- * <p>A packet that goes back is a resend or a straggler. Where the sender counts up its IP IDs, they tell which.
- * Otherwise the packets after it do: a resend runs on over PSNs that were seen, and after a straggler the stream goes
- * on where it had got to.
+ * <p>A packet whose PSN goes back is either a resend or a late packet. If the sender's IP IDs count up, they show
+ * which. Otherwise the next packets do: a resend continues over PSNs that were already seen, while after a late packet
+ * the stream continues from where it was.
  */
-final class Sequence {
+final class ObservedStream {
     /** Loss or reordering accounts for a distance of this many PSNs before the first of a capture, and no more. */
     static final long LONGEST_BURST_PSNS = 128;
 
     private static final int REMEMBERED_GAPS = 64;
-    private static final int RISES_THAT_CONVINCE = 4;
+    private static final int MIN_RISING_IP_IDS = 4;
 
     /** A copy made by the network comes at once, and a timeout takes longer than this. */
     private static final long DUPLICATE_WITHIN_NS = Time.MILLISECOND_NS;
 
-    private final ObservedConnection connection;
-    private final boolean ofResponses;
+    final ObservedConnection connection;
+    final boolean ofResponses;
     private final Deque<Incident> gaps = new ArrayDeque<>();
 
     /** The first PSN beyond all that were seen. */
@@ -52,29 +52,29 @@ final class Sequence {
     private long interruptedByStray;
 
     /** Packets in a row that went back, and are not yet judged. */
-    private static final class StepBack {
+    private final class StepBack {
         final Incident packet;
-        final long interrupted;
         final long silenceNs;
-        final Asks.@Nullable Ask ask;
+        final ResendRequests.@Nullable ResendRequest request;
+        final boolean repeatsRead = connection.resendRequests.isOpenForResponses();
+
+        /** The PSN that would have come in their place. */
+        final long interrupted = following;
+
+        /** The lowest PSN that was seen before them, and its frame. */
+        final long firstBefore = first;
+
+        final long firstFrameBefore = firstFrame;
         long packets = 1;
-        boolean repeatsRead;
 
-        /** The lowest PSN before them, and its frame. */
-        long first;
-
-        long firstFrame;
-
-        /** @param interrupted the PSN that would have come in their place */
-        StepBack(Incident packet, long interrupted, long silenceNs, Asks.@Nullable Ask ask) {
+        StepBack(Incident packet) {
             this.packet = packet;
-            this.interrupted = interrupted;
-            this.silenceNs = silenceNs;
-            this.ask = ask;
+            this.silenceNs = packet.timeNs - latestNs;
+            this.request = connection.resendRequests.answeredBy(ofResponses, packet.sequence);
         }
     }
 
-    Sequence(ObservedConnection connection, boolean ofResponses) {
+    ObservedStream(ObservedConnection connection, boolean ofResponses) {
         this.connection = connection;
         this.ofResponses = ofResponses;
     }
@@ -111,13 +111,13 @@ final class Sequence {
     }
 
     /** Returns whether this is the first time that the packet is seen. */
-    boolean onPacket(Captured record, long sequence, long psns, int ipId) {
-        Asks.Ask ask = connection.asks().answeredBy(ofResponses, sequence);
-        boolean countsIpIds = risingIpIds >= RISES_THAT_CONVINCE;
+    boolean onPacket(CaptureRecord record, long sequence, long psns, int ipId) {
+        ResendRequests.ResendRequest request = connection.resendRequests.answeredBy(ofResponses, sequence);
+        boolean countsIpIds = risingIpIds >= MIN_RISING_IP_IDS;
         if (sequence == latest
                 && ipId == latestIpId
-                && (countsIpIds || (ask == null && record.timeNs() - latestNs < DUPLICATE_WITHIN_NS))) {
-            connection.report(new Incident(Incident.Kind.DUPLICATE, connection, ofResponses, sequence, 1, record));
+                && (countsIpIds || (request == null && record.timeNs() - latestNs < DUPLICATE_WITHIN_NS))) {
+            connection.report(new Incident(Incident.Kind.DUPLICATE, this, sequence, 1, record));
             return false;
         }
         boolean isNew = sequence >= frontier || sequence < first || fillsGap(sequence);
@@ -131,7 +131,7 @@ final class Sequence {
             return isNew;
         }
         if (countsIpIds && IpIds.isJustBefore(ipId, latestIpId)) { // A resend, or the start of one, has overtaken it.
-            stray = new Incident(Incident.Kind.LATE, connection, ofResponses, sequence, psns, record);
+            stray = new Incident(Incident.Kind.LATE, this, sequence, psns, record);
             interruptedByStray = following;
             connection.report(stray);
             return false;
@@ -142,8 +142,7 @@ final class Sequence {
             judgeStepBack(sequence);
             place(record, sequence, psns, ipId);
         }
-        risingIpIds =
-                IpIds.between(latestIpId - 1, ipId, 0) == null ? 0 : Math.min(risingIpIds + 1, RISES_THAT_CONVINCE);
+        risingIpIds = IpIds.between(latestIpId - 1, ipId, 0) == null ? 0 : Math.min(risingIpIds + 1, MIN_RISING_IP_IDS);
         following = sequence + psns;
         frontier = Math.max(frontier, following);
         if (sequence < first) {
@@ -157,19 +156,12 @@ final class Sequence {
         return isNew;
     }
 
-    private void place(Captured record, long sequence, long psns, int ipId) {
+    private void place(CaptureRecord record, long sequence, long psns, int ipId) {
         if (goesBack(sequence)) {
-            stepBack = new StepBack(
-                    new Incident(Incident.Kind.TIMEOUT, connection, ofResponses, sequence, psns, record),
-                    following,
-                    record.timeNs() - latestNs,
-                    connection.asks().answeredBy(ofResponses, sequence));
-            stepBack.repeatsRead = connection.asks().isOpenForResponses();
-            stepBack.first = first;
-            stepBack.firstFrame = firstFrame;
+            stepBack = new StepBack(new Incident(Incident.Kind.TIMEOUT, this, sequence, psns, record));
             Incident gap = gapAt(sequence);
             if (gap != null && gap.ipIds != null) {
-                judgeResend(); // Its IP ID has shown that it is no straggler.
+                judgeResend(); // Its IP ID has shown that it is not a late packet.
             }
             return;
         }
@@ -207,7 +199,7 @@ final class Sequence {
     }
 
     Incident addGap(long from, long until, long frame, long timeNs) {
-        Incident gap = new Incident(Incident.Kind.GAP, connection, ofResponses, from, until - from, frame, timeNs);
+        Incident gap = new Incident(Incident.Kind.GAP, this, from, until - from, frame, timeNs);
         gap.firstUnseen = Math.max(from, Math.min(frontier, until));
         if (gaps.size() == REMEMBERED_GAPS) {
             gaps.removeLast();
@@ -246,7 +238,7 @@ final class Sequence {
             stepBack = null;
             onLate(gap, step.packets, step.packet.frame);
             following = step.interrupted;
-        } else if (next == step.interrupted && step.packet.sequence < step.first - LONGEST_BURST_PSNS) {
+        } else if (next == step.interrupted && step.packet.sequence < step.firstBefore - LONGEST_BURST_PSNS) {
             onStale(step);
         } else {
             judgeResend();
@@ -259,23 +251,23 @@ final class Sequence {
         step.packet.kind = Incident.Kind.LATE;
         connection.report(step.packet);
         following = step.interrupted;
-        first = step.first;
-        firstFrame = step.firstFrame;
+        first = step.firstBefore;
+        firstFrame = step.firstFrameBefore;
     }
 
     private void judgeResend() {
         StepBack step = requireNonNull(stepBack);
         stepBack = null;
         Incident packet = step.packet;
-        if (packet.sequence == step.first && restarts++ == 0) {
+        if (packet.sequence == step.firstBefore && restarts++ == 0) {
             restartFrame = packet.frame;
         }
-        Asks.Ask ask = step.ask;
-        if (ask != null) {
-            connection.onAnswered(ask, packet.frame, packet.timeNs);
-            long expected = Math.max(ask.sequence, connection.acknowledged() + 1);
-            if (packet.sequence > expected && ask.cause.kind != Incident.Kind.LATE) {
-                onResentInVain(ask.cause);
+        ResendRequests.ResendRequest request = step.request;
+        if (request != null) {
+            connection.onAnswered(request, packet.frame, packet.timeNs);
+            long expected = Math.max(request.sequence, connection.acknowledged() + 1);
+            if (packet.sequence > expected && request.cause.kind != Incident.Kind.LATE) {
+                onResendLost(request.cause);
                 addGap(expected, packet.sequence, packet.frame, packet.timeNs);
             }
         } else if (ofResponses ? gapAt(packet.sequence) == null : !step.repeatsRead) {
@@ -285,7 +277,7 @@ final class Sequence {
     }
 
     /** The resend was lost too. */
-    private void onResentInVain(Incident loss) {
+    private void onResendLost(Incident loss) {
         connection.reclassify(loss, loss.kind == Incident.Kind.GAP ? Incident.Kind.LOST : loss.kind);
         loss.resentFrame = 0;
     }
@@ -313,13 +305,13 @@ final class Sequence {
         return Optional.ofNullable(stray).filter(late -> interruptedByStray == sequence);
     }
 
-    /** The latest one. */
+    /** Returns the latest gap that covers this PSN. */
     @Nullable
     Incident gapAt(long sequence) {
         return gaps.stream().filter(gap -> gap.covers(sequence)).findFirst().orElse(null);
     }
 
-    /** Whatever is acknowledged has arrived. */
+    /** A gap that is acknowledged without a resend did reach the responder, so only the capture missed it. */
     void onAcknowledged(long sequence) {
         for (Incident gap : gaps) {
             boolean mayBeResent = stepBack != null && stepBack.packet.sequence < gap.sequence + gap.packets;

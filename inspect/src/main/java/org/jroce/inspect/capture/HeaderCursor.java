@@ -6,8 +6,8 @@ import java.nio.ByteBuffer;
 import org.jroce.core.address.MacAddress;
 import org.jroce.core.wire.Ethernet;
 
-/** How far the reading of one record's headers has got, and what those before have said of the packet inside. */
-final class Layer {
+/** The position reached in one record's headers, and what the outer headers have said about the packet inside. */
+final class HeaderCursor {
     static final int NONE = -1;
     static final int ADDRESS_BYTES = 2 * MacAddress.LENGTH;
 
@@ -35,11 +35,11 @@ final class Layer {
     /** Whether a tunnel carries only the start of it, as a first fragment or a truncating mirror does. */
     boolean isCut;
 
-    Layer(ByteBuffer window) {
-        this.bytes = window.duplicate().order(BIG_ENDIAN);
+    HeaderCursor(ByteBuffer input) {
+        this.bytes = input.duplicate().order(BIG_ENDIAN);
     }
 
-    void startOn(Captured record) {
+    void startOn(CaptureRecord record) {
         end = record.offset + record.storedBytes;
         addressesAt = NONE;
         tagControl = NONE;
@@ -49,7 +49,7 @@ final class Layer {
 
     void forgetTunnels() {
         tunnels = 0;
-        tunnelId = Captured.NO_TUNNEL_ID;
+        tunnelId = CaptureRecord.NO_TUNNEL_ID;
         isMarked = false;
     }
 

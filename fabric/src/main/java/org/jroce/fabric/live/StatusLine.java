@@ -11,21 +11,21 @@ import org.jroce.core.units.Units;
 import org.jroce.fabric.result.SwitchResult;
 import org.jroce.fabric.switching.EgressQueue;
 
-/** A line for each second in which a live switch had much to do. */
-public final class Ticker {
-    /** Less is ACKs, neighbour discovery and the like. */
+/** Makes the line that a live switch prints for each second in which it was busy. */
+public final class StatusLine {
+    /** A queue that carried less than this had only ACKs, neighbour discovery and the like. */
     private static final double QUIET_BYTES = 50_000;
 
     private final LiveSwitch live;
     private final Map<EgressQueue, Long> sentBytes = new HashMap<>();
     private SwitchResult last;
 
-    public Ticker(LiveSwitch live) {
+    public StatusLine(LiveSwitch live) {
         this.live = live;
         this.last = live.result();
     }
 
-    /** Of the time since the last call. */
+    /** Describes the time since the last call. */
     public Optional<String> line() {
         SwitchResult before = last;
         last = live.result();

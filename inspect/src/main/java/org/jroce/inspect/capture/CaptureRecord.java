@@ -1,12 +1,12 @@
 package org.jroce.inspect.capture;
 
 /** One record of a capture. The same object serves record after record. */
-public final class Captured {
+public final class CaptureRecord {
     public static final long NO_TUNNEL_ID = -1;
 
     long number;
     long timeNs;
-    long vantage;
+    long capturePoint;
     long tunnelId;
     boolean isTunnelMarked;
     int linkType;
@@ -24,9 +24,9 @@ public final class Captured {
         return timeNs;
     }
 
-    /** Differs between the interfaces and directions of a capture that has several, and inside and outside a tunnel. */
-    public long vantage() {
-        return vantage;
+    /** Identifies where the record was captured: the interface, the direction and the depth of tunnels. */
+    public long capturePoint() {
+        return capturePoint;
     }
 
     /** The VNI, GRE key or I-SID of the innermost tunnel that has one. */

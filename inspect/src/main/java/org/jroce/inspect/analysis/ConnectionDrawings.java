@@ -10,22 +10,23 @@ import java.util.stream.IntStream;
 import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Syndrome;
-import org.jroce.inspect.capture.Captured;
+import org.jroce.inspect.capture.CaptureRecord;
 import org.jroce.inspect.capture.IcrcState;
+import org.jroce.report.LadderArrow;
 import org.jroce.report.PacketLine;
-import org.jroce.report.Rung;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a report draws of the first connections: their PSNs over time, and the packets at the start and round trouble.
+ * Collects what the HTML report draws of the first connections: their PSNs over time, and the packets at their start
+ * and around each incident.
  */
-public final class Sketch implements Analyser.Observer {
+public final class ConnectionDrawings implements Analyser.PacketObserver {
     private static final int MAX_CONNECTIONS = 6;
     private static final int MAX_DOTS = 3000;
-    private static final int OPENING_RUNGS = 16;
-    private static final int RUNGS_BEFORE_TROUBLE = 4;
-    private static final int RUNGS_AFTER_TROUBLE = 12;
-    private static final int MAX_RUNGS = 120;
+    private static final int OPENING_ARROWS = 16;
+    private static final int ARROWS_BEFORE_TROUBLE = 4;
+    private static final int ARROWS_AFTER_TROUBLE = 12;
+    private static final int MAX_ARROWS = 120;
 
     private final Map<Integer, Drawing> drawings = new TreeMap<>();
     private long incidents;
@@ -44,9 +45,9 @@ public final class Sketch implements Analyser.Observer {
     /** One connection. */
     public static final class Drawing {
         private final List<Dot> dots = new ArrayList<>();
-        private final List<Rung> rungs = new ArrayList<>();
-        private final Deque<Rung> recent = new ArrayDeque<>();
-        private int rungsWanted = OPENING_RUNGS;
+        private final List<LadderArrow> arrows = new ArrayList<>();
+        private final Deque<LadderArrow> recent = new ArrayDeque<>();
+        private int arrowsWanted = OPENING_ARROWS;
         private long packets;
         private long stride = 1;
         private long highest = -1;
@@ -56,11 +57,13 @@ public final class Sketch implements Analyser.Observer {
             return dots;
         }
 
-        public List<Rung> rungs() {
-            return rungs;
+        public List<LadderArrow> arrows() {
+            return arrows;
         }
 
-        /** When it is full, every other dot goes. Each NAK and the start of each resend is kept until then. */
+        /**
+         * When the plot is full, every other dot is removed. A rare dot, such as a NAK, is added whatever the stride.
+         */
         private void add(Dot dot, boolean isRare) {
             if (packets++ % stride == 0 || isRare) {
                 dots.add(dot);
@@ -81,7 +84,8 @@ public final class Sketch implements Analyser.Observer {
     }
 
     @Override
-    public void onPacket(Captured record, long timeNs, Packet packet, IcrcState icrc, Analyser.@Nullable Place place) {
+    public void onPacket(
+            CaptureRecord record, long timeNs, Packet packet, IcrcState icrc, Analyser.@Nullable Placement place) {
         if (place == null) {
             return;
         }
@@ -99,20 +103,20 @@ public final class Sketch implements Analyser.Observer {
         }
         drawing.highest = isRequest ? Math.max(drawing.highest, place.relativePsn()) : drawing.highest;
         drawing.lastRequest = isRequest ? mark : drawing.lastRequest;
-        if (drawing.rungs.size() < MAX_RUNGS) {
+        if (drawing.arrows.size() < MAX_ARROWS) {
             String text = PacketLine.describe(packet, place.relativePsn()) + (icrc == IcrcState.BAD ? " bad ICRC" : "");
-            addRung(drawing, new Rung(record.number(), timeNs, isRequest, text, isTrouble || isTurn, false));
+            addArrow(drawing, new LadderArrow(record.number(), timeNs, isRequest, text, isTrouble || isTurn, false));
         }
     }
 
-    private static void addRung(Drawing drawing, Rung rung) {
-        drawing.recent.addLast(rung);
-        drawing.rungsWanted = rung.standsOut() ? RUNGS_AFTER_TROUBLE : drawing.rungsWanted;
-        if (drawing.rungsWanted > 0) {
-            drawing.rungsWanted--;
-            drawing.rungs.addAll(drawing.recent);
+    private static void addArrow(Drawing drawing, LadderArrow arrow) {
+        drawing.recent.addLast(arrow);
+        drawing.arrowsWanted = arrow.standsOut() ? ARROWS_AFTER_TROUBLE : drawing.arrowsWanted;
+        if (drawing.arrowsWanted > 0) {
+            drawing.arrowsWanted--;
+            drawing.arrows.addAll(drawing.recent);
             drawing.recent.clear();
-        } else if (drawing.recent.size() > RUNGS_BEFORE_TROUBLE) {
+        } else if (drawing.recent.size() > ARROWS_BEFORE_TROUBLE) {
             drawing.recent.removeFirst();
             drawing.recent.addFirst(drawing.recent.removeFirst().afterOmission());
         }

@@ -1,4 +1,4 @@
-package org.jroce.fabric.study;
+package org.jroce.fabric.run;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -14,8 +14,7 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jroce.fabric.cable.Capture;
-import org.jroce.fabric.result.Outcome;
-import org.jroce.fabric.run.Simulation;
+import org.jroce.fabric.result.SimOutcome;
 import org.jroce.fabric.scenario.Scenario;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +30,7 @@ public final class StudyRunner {
 
     /**
      * @param request for the first case, or a sweep's best point
-     * @param progress hears what share is done, from any thread but from one at a time
+     * @param progress is called with the share that is done, from any thread, but never from two at once
      */
     public StudyRunner(Study study, int threads, Capture.@Nullable Request request, DoubleConsumer progress) {
         this.study = study;
@@ -59,7 +58,7 @@ public final class StudyRunner {
     private StudyResult.Case simulate(Variant variant, int job, boolean captured) throws InterruptedException {
         Simulation simulation = new Simulation(Scenario.of(variant.document()));
         try (Capture capture = captured && request != null ? simulation.tap(request) : null) {
-            Outcome outcome = simulation.run(share -> onProgress(job, share));
+            SimOutcome outcome = simulation.run(share -> onProgress(job, share));
             if (capture != null) {
                 captureWasCutShort = capture.wasCutShort();
             }
@@ -88,7 +87,7 @@ public final class StudyRunner {
             throw ExceptionUtils.asRuntimeException(Objects.requireNonNullElse(e.getCause(), e));
         } finally {
             pool.shutdownNow();
-            pool.awaitTermination(2, TimeUnit.SECONDS); // So that a capture is closed.
+            pool.awaitTermination(2, TimeUnit.SECONDS); // Gives an interrupted simulation time to close its capture.
         }
     }
 }

@@ -1,4 +1,4 @@
-package org.jroce.fabric.study;
+package org.jroce.fabric.run;
 
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -11,7 +11,7 @@ import org.jroce.fabric.scenario.Scenario;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that is to be run, checked before any of it is.
+ * All the simulations that one scenario file asks for. They are checked before any of them runs.
  *
  * @param variants the cases, or the points of the sweep
  * @param conflicts how many points were left out because their settings contradict each other
@@ -36,10 +36,10 @@ public record Study(String title, List<Variant> variants, boolean isSweep, int c
     /** @throws ScenarioError for the first mistake */
     public static Study of(String source, Entry root, Choices choices) {
         root.allowing(Stream.concat(Scenario.KEYS.stream(), OWN_KEYS.stream()).toList());
-        String title = root.find("title").map(Values::name).orElse(source);
+        String title = root.read("title", Values::name, source);
         List<Variant> cases = cases(root, choices);
         Map<String, Entry> sweep = new LinkedHashMap<>(root.section("sweep").asMapping());
-        sweep.keySet().removeAll(choices.settings.keySet()); // What is set is swept no more.
+        sweep.keySet().removeAll(choices.settings.keySet()); // A key that the command line sets is not swept.
         sweep.putAll(choices.sweep);
         if (sweep.isEmpty()) {
             cases.forEach(each -> Scenario.of(each.document()));
@@ -78,18 +78,14 @@ public record Study(String title, List<Variant> variants, boolean isSweep, int c
     }
 
     /** A section that a case writes out is merged. A dotted key replaces what it leads to, as {@code --set} does. */
-    private static Variant applyCase(String name, Entry base, Entry changes, Map<String, Entry> lastWord) {
+    private static Variant applyCase(String name, Entry base, Entry changes, Map<String, Entry> overrides) {
         Variant variant = new Variant(name, Map.of(), base);
         for (Map.Entry<String, Entry> change : changes.asMapping().entrySet()) {
             Entry value = change.getValue();
-            variant = variant.with(
-                    change.getKey(),
-                    variant.document()
-                            .find(change.getKey())
-                            .map(own -> own.mergedWith(value))
-                            .orElse(value));
+            Entry merged = variant.document().read(change.getKey(), own -> own.mergedWith(value), value);
+            variant = variant.with(change.getKey(), merged);
         }
-        for (Map.Entry<String, Entry> setting : lastWord.entrySet()) {
+        for (Map.Entry<String, Entry> setting : overrides.entrySet()) {
             variant = variant.with(setting.getKey(), setting.getValue());
         }
         return variant;

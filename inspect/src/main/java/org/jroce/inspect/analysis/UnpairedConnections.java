@@ -18,14 +18,14 @@ import org.jspecify.annotations.Nullable;
  * Connections of two hosts of which only the requests have been seen, or only the responses. They are sorted by their
  * first and last PSNs, so that a search costs the same however many there are.
  */
-final class Unpaired {
-    /** Further than this from a connection's PSNs, a packet is another's. */
+final class UnpairedConnections {
+    /** A packet that is further than this from a connection's PSNs belongs to another connection. */
     private static final long NEAR = 1 << 14;
 
     /** How many are looked at on each side of a PSN. More than one, since the PSNs of several may overlap. */
     private static final int NEIGHBOURS = 16;
 
-    /** Each with the last PSN that it is sorted under. */
+    /** The connections, each with the last PSN under which it is sorted. */
     private final Map<ObservedConnection, Integer> lastPsns = new LinkedHashMap<>();
 
     private final NavigableMap<Integer, Set<ObservedConnection>> byPsn = new TreeMap<>();
@@ -76,7 +76,7 @@ final class Unpaired {
                 .orElse(null);
     }
 
-    /** It goes on from the start when it comes to the end, since PSNs wrap. */
+    /** Adds the connections that follow a PSN. The search wraps around, as PSNs do. */
     private static void addFollowing(
             NavigableMap<Integer, Set<ObservedConnection>> order, int psn, List<ObservedConnection> found) {
         int enough = found.size() + NEIGHBOURS;
@@ -102,7 +102,7 @@ final class Unpaired {
             sortIn(connection, connection.lastPsn());
         }
         visits += moved.size();
-        moved = new LinkedHashSet<>(); // Clearing a set takes as long as it was ever large.
+        moved = new LinkedHashSet<>(); // Clearing would cost time in proportion to the largest size ever.
     }
 
     private void sortIn(ObservedConnection connection, int psn) {

@@ -1,4 +1,4 @@
-package org.jroce.fabric.study;
+package org.jroce.fabric.run;
 
 import java.util.Comparator;
 import java.util.List;
@@ -51,7 +51,7 @@ public record Sweep(List<Point> points, int conflicts, int best) {
             return Objects.requireNonNullElse(latencyP99Us, Double.POSITIVE_INFINITY);
         }
 
-        /** A broken flow leaves more for the others, which must not pass for a gain. */
+        /** Fewer broken flows always win, because a broken flow frees bandwidth and makes the others look better. */
         private boolean beats(Point other) {
             if (brokenFlows != other.brokenFlows) {
                 return brokenFlows < other.brokenFlows;
