@@ -7,7 +7,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.units.Time;
 import org.jroce.core.units.Units;
@@ -25,24 +24,22 @@ import org.jroce.fabric.watch.DeadlockWatch;
 import org.jroce.report.Cells;
 
 /** Puts into words where pauses began and how far they went, and any deadlock or storm. */
-record PauseFindings(FinishedRun run, List<LinkResult> links) {
-    Optional<SimFinding> deadlock() {
+record PauseFindings(FinishedRun run, List<LinkResult> links, List<SimFinding> found) {
+    void addDeadlock() {
         DeadlockWatch watch = run.sampler().deadlocks();
-        return watch.first().map(deadlock -> {
+        watch.first().ifPresent(deadlock -> {
             List<String> cycle =
                     deadlock.cycle().stream().map(EgressQueue::toString).toList();
-            return new SimFinding(
-                    "deadlock",
-                    "A PFC deadlock formed at " + Units.formatTime(deadlock.sinceNs())
-                            + ". Each of these queues waited for the next, and the last for the first: "
-                            + String.join(", ", cycle) + ". "
-                            + (watch.stillHolds(deadlock) ? "It still held at the end." : "It was broken later."),
-                    cycle);
+            String text = "A PFC deadlock formed at " + Units.formatTime(deadlock.sinceNs())
+                    + ". Each of these queues waited for the next, and the last for the first: "
+                    + String.join(", ", cycle) + ". "
+                    + (watch.stillHolds(deadlock) ? "It still held at the end." : "It was broken later.");
+            found.add(new SimFinding("deadlock", text, cycle));
         });
     }
 
     /** A pause names a priority, so it holds a flow only if the NIC and the switch agree on the flow's. */
-    Optional<SimFinding> priorityMismatch() {
+    void addPriorityMismatch() {
         Map<String, PortSettings> portsByPeer = new HashMap<>();
         run.network().ports().forEach(port -> portsByPeer.put(port.name(), port.settings()));
         for (Flow flow : run.cluster().flows()) {
@@ -53,27 +50,26 @@ record PauseFindings(FinishedRun run, List<LinkResult> links) {
                     : marking.vlan() == null ? 0 : marking.priority();
             if (atSwitch != marking.priority()
                     && (port.losslessPriorities() & (1 << atSwitch | 1 << marking.priority())) != 0) {
-                return Optional.of(new SimFinding(
-                        "priority_mismatch",
-                        "The NIC sends " + flow.name() + " at priority " + marking.priority()
-                                + ", but its switch queues it at " + atSwitch
-                                + ". No pause that is meant for it holds it, so it is not lossless.",
-                        List.of(flow.name())));
+                String text = "The NIC sends " + flow.name() + " at priority " + marking.priority()
+                        + ", but its switch queues it at " + atSwitch
+                        + ". No pause that is meant for it holds it, so it is not lossless.";
+                found.add(new SimFinding("priority_mismatch", text, List.of(flow.name())));
+                return;
             }
         }
-        return Optional.empty();
     }
 
-    Optional<SimFinding> origin() {
+    void addOrigin() {
         Optional<Switch.FirstXoff> atSwitch = run.network().switches().stream()
                 .flatMap(each -> each.firstXoff().stream())
                 .min(Comparator.comparingLong(Switch.FirstXoff::timeNs));
         long switchNs = atSwitch.map(Switch.FirstXoff::timeNs).orElse(Time.NEVER);
-        return run.network().hosts().stream()
+        run.network().hosts().stream()
                 .filter(host -> host.firstPauseNs() < switchNs)
                 .min(Comparator.comparingLong(Host::firstPauseNs))
                 .map(this::began)
-                .or(() -> atSwitch.map(this::began));
+                .or(() -> atSwitch.map(this::began))
+                .ifPresent(found::add);
     }
 
     private SimFinding began(Host host) {
@@ -102,12 +98,13 @@ record PauseFindings(FinishedRun run, List<LinkResult> links) {
         return new SimFinding("pauses", text, List.of(place));
     }
 
-    Stream<SimFinding> storms() {
+    void addStorms() {
         List<EgressQueue> shut = run.usedQueues()
                 .filter(queue -> queue.meter().storms() > 0)
                 .sorted(Comparator.comparingLong(queue -> queue.meter().firstStormNs()))
                 .toList();
-        Stream<SimFinding> atSwitch = shut.stream().limit(1).map(first -> {
+        if (!shut.isEmpty()) {
+            EgressQueue first = shut.get(0);
             QueueMeter meter = first.meter();
             String text = "The watchdog shut " + first + " at " + Units.formatTime(meter.firstStormNs())
                     + (meter.storms() > 1 ? ", " + meter.storms() + " times in all" : "")
@@ -115,17 +112,16 @@ record PauseFindings(FinishedRun run, List<LinkResult> links) {
                             ? ", and never opened it again."
                             : ", and last opened it again at " + Units.formatTime(meter.lastRestoredNs()) + ".")
                     + (shut.size() > 1 ? " It also shut " + Cells.count(shut.size() - 1, "other queue") + "." : "");
-            return new SimFinding(
-                    "watchdog", text, shut.stream().map(EgressQueue::toString).toList());
-        });
-        Stream<SimFinding> atNic = run.network().hosts().stream()
-                .filter(host -> host.count(Counter.TX_PAUSE_STORM_ERROR_EVENTS) > 0)
-                .limit(1)
-                .map(host -> new SimFinding(
-                        "nic_watchdog",
-                        "The NIC of " + host.name() + " stopped its own pauses after "
-                                + Units.formatTime(host.settings().stormNs()) + ", and let its frames be dropped.",
-                        List.of(host.name())));
-        return Stream.concat(atSwitch, atNic);
+            found.add(new SimFinding(
+                    "watchdog", text, shut.stream().map(EgressQueue::toString).toList()));
+        }
+        for (Host host : run.network().hosts()) {
+            if (host.count(Counter.TX_PAUSE_STORM_ERROR_EVENTS) > 0) {
+                String text = "The NIC of " + host.name() + " stopped its own pauses after "
+                        + Units.formatTime(host.settings().stormNs()) + ", and let its frames be dropped.";
+                found.add(new SimFinding("nic_watchdog", text, List.of(host.name())));
+                return;
+            }
+        }
     }
 }

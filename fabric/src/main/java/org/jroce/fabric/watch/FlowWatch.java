@@ -8,16 +8,17 @@ import org.jroce.fabric.traffic.Flow;
 
 /** The goodput of one flow or tenant, and for one flow what DCQCN does to it. */
 final class FlowWatch {
-    final String name;
-    final Series goodputGbps = Series.ofMeans();
-    final Series rateGbps = Series.ofInstants();
-    final Series alpha = Series.ofInstants();
+    final Series goodputGbps;
+    final Series rateGbps;
+    final Series alpha;
 
     private final Flow first;
     private final RunningTotal bytes;
 
     FlowWatch(String name, List<Flow> flows) {
-        this.name = name;
+        this.goodputGbps = new Series(name, Series.MEAN);
+        this.rateGbps = new Series(name, Series.LATEST);
+        this.alpha = new Series(name, Series.LATEST);
         this.first = flows.get(0);
         this.bytes = new RunningTotal(
                 () -> (double) flows.stream().mapToLong(Flow::deliveredBytes).sum());

@@ -10,14 +10,16 @@ import org.jroce.fabric.topology.Topology;
 
 /** One direction of a cable. */
 final class LinkWatch {
-    final Network.DirectedLink direction;
-    final Series pausedPercent = Series.ofMeans();
+    final Series pausedPercent;
+
+    private final Network.DirectedLink direction;
 
     private final RunningTotal busyPs;
     private final List<RunningTotal> pausedNs;
 
     LinkWatch(Network.DirectedLink direction, int losslessPriorities) {
         this.direction = direction;
+        this.pausedPercent = new Series(direction.name(), Series.MEAN);
         this.busyPs = new RunningTotal(direction.wire()::busyPs);
         this.pausedNs = IntStream.range(0, TrafficClass.PRIORITIES)
                 .filter(priority -> (losslessPriorities >> priority & 1) != 0)

@@ -8,7 +8,7 @@ import org.jroce.fabric.switching.QueueMeter;
 
 /** One egress queue, from when it is first used. */
 public final class QueueWatch {
-    final Series peaksKb = Series.ofPeaks();
+    final Series peaksKb;
 
     private final EgressQueue queue;
     private final RunningTotal byteTimePs;
@@ -20,6 +20,7 @@ public final class QueueWatch {
 
     public QueueWatch(EgressQueue queue, EventQueue events) {
         this.queue = queue;
+        this.peaksKb = new Series(queue.toString(), Math::max);
         this.byteTimePs = new RunningTotal(() -> queue.meter().byteTimePs(events.nowPs()));
         this.sentBytes = new RunningTotal(() -> (double) queue.meter().sentBytes());
         this.pausedNs = new RunningTotal(() -> (double) queue.port().pausedNs(queue.priority()));

@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jroce.core.units.Time;
@@ -131,39 +130,28 @@ public final class Sampler {
                         .limit(MAX_LINES)
                         .toList();
         return List.of(
-                plot(goodput, "Gb/s", few ? flows : tenants, flow -> line(flow.name, flow.goodputGbps)),
-                plot("DCQCN's rate" + which, "Gb/s", cut, flow -> line(flow.name, flow.rateGbps)),
-                plot("DCQCN's alpha" + which, "", cut, flow -> line(flow.name, flow.alpha)),
+                plot(goodput, "Gb/s", (few ? flows : tenants).stream().map(flow -> flow.goodputGbps)),
+                plot("DCQCN's rate" + which, "Gb/s", cut.stream().map(flow -> flow.rateGbps)),
+                plot("DCQCN's alpha" + which, "", cut.stream().map(flow -> flow.alpha)),
                 plot(
                         "Queues, at their peak in each step",
                         "KB",
-                        largest(queues, watch -> watch.peaksKb),
-                        watch -> line(watch.queue().toString(), watch.peaksKb)),
-                plot(
-                        "Paused links",
-                        "% of the time",
-                        largest(links, link -> link.pausedPercent),
-                        link -> line(link.direction.name(), link.pausedPercent)));
+                        largest(queues.stream().map(queue -> queue.peaksKb))),
+                plot("Paused links", "% of the time", largest(links.stream().map(link -> link.pausedPercent))));
     }
 
-    private <T> List<T> largest(List<T> all, Function<T, Series> series) {
-        List<Map.Entry<T, Double>> sums = all.stream()
-                .map(each -> Map.entry(each, series.apply(each).sum(steps)))
-                .sorted(Map.Entry.<T, Double>comparingByValue().reversed())
+    private Stream<Series> largest(Stream<Series> all) {
+        List<Map.Entry<Series, Double>> sums = all.map(each -> Map.entry(each, each.sum(steps)))
+                .sorted(Map.Entry.<Series, Double>comparingByValue().reversed())
                 .limit(MAX_LINES)
                 .toList();
         return sums.stream()
                 .filter(sum -> sum.getValue() > sums.get(0).getValue() / INVISIBLE)
-                .map(Map.Entry::getKey)
-                .toList();
+                .map(Map.Entry::getKey);
     }
 
-    private Plot.Line line(String name, Series series) {
-        return new Plot.Line(name, series.first(steps));
-    }
-
-    private <T> Plot plot(String title, String unit, List<T> chosen, Function<T, Plot.Line> line) {
-        List<Plot.Line> lines = chosen.stream().map(line).toList();
+    private Plot plot(String title, String unit, Stream<Series> chosen) {
+        List<Plot.Line> lines = chosen.map(series -> series.toLine(steps)).toList();
         boolean isEmpty = lines.stream().flatMap(each -> each.values().stream()).allMatch(value -> value.isNaN());
         return new Plot(title, unit, stepNs / 1e3, isEmpty ? List.of() : lines);
     }

@@ -1,31 +1,26 @@
 package org.jroce.fabric.watch;
 
-import java.util.List;
 import java.util.function.DoubleBinaryOperator;
 import java.util.stream.IntStream;
+import org.jroce.report.Plot;
 import org.jspecify.annotations.Nullable;
 
 /** One quantity, step by step. It takes no memory while it is zero. */
 final class Series {
     static final int MAX_STEPS = 800;
 
+    /** These make one value out of those of two steps. */
+    static final DoubleBinaryOperator MEAN = (first, second) -> (first + second) / 2;
+
+    static final DoubleBinaryOperator LATEST = (first, second) -> second;
+
+    private final String name;
     private final DoubleBinaryOperator merge;
     private float @Nullable [] values;
 
-    private Series(DoubleBinaryOperator merge) {
+    Series(String name, DoubleBinaryOperator merge) {
+        this.name = name;
         this.merge = merge;
-    }
-
-    static Series ofMeans() {
-        return new Series((first, second) -> (first + second) / 2);
-    }
-
-    static Series ofPeaks() {
-        return new Series(Math::max);
-    }
-
-    static Series ofInstants() {
-        return new Series((first, second) -> second);
     }
 
     void set(int step, double value) {
@@ -50,8 +45,8 @@ final class Series {
                 : IntStream.range(0, steps).mapToDouble(this::get).sum();
     }
 
-    List<Float> first(int steps) {
-        return IntStream.range(0, steps).mapToObj(this::get).toList();
+    Plot.Line toLine(int steps) {
+        return new Plot.Line(name, IntStream.range(0, steps).mapToObj(this::get).toList());
     }
 
     private float get(int step) {

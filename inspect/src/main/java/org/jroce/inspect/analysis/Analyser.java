@@ -59,8 +59,8 @@ public final class Analyser implements CaptureReader.RecordListener {
         CUT_OFF("Frames for UDP port 4791 that end before their headers do, or before their IP length says"),
         BAD_ICRC("Packets with a bad ICRC that belong to no connection"),
         // The name is a key of the JSON, where a "train" is a GSO batch.
-        CUT_TRAINS(
-                "Segmentation-offload batches that the snap length cut off, whose packets are counted from their lengths"),
+        CUT_TRAINS("Segmentation-offload batches that the snap length cut off, whose packets are counted from their"
+                + " lengths"),
         COPIES("Packets seen again at another interface or across a tunnel's end, which count only where they were"
                 + " first seen"),
         UNTRACKED(
@@ -201,13 +201,11 @@ public final class Analyser implements CaptureReader.RecordListener {
                 count.firstFrame,
                 remark.words + ": " + count.packets + ", the first in frame " + count.firstFrame + "."
                         + (remark == Remark.MARKS && cnpCount == 0 ? " No CNP answers them." : ""))));
-        pauses.values()
-                .forEach(sender -> findings.add(Finding.general(
-                        "pauses",
-                        sender.pauses(),
-                        sender.firstFrame(),
-                        "Pause frames from " + sender.from() + " for the priorities " + sender.priorities() + ": "
-                                + sender.pauses() + ", the first in frame " + sender.firstFrame() + ".")));
+        for (Analysis.Pauses sender : pauses.values()) {
+            String text = "Pause frames from " + sender.from() + " for the priorities " + sender.priorities() + ": "
+                    + sender.pauses() + ", the first in frame " + sender.firstFrame() + ".";
+            findings.add(Finding.general("pauses", sender.pauses(), sender.firstFrame(), text));
+        }
         if (totals.gsoBatches() > 0) {
             String text = "Segmentation-offload batches: " + totals.gsoBatches()
                     + ". The packets of each share its frame number.";

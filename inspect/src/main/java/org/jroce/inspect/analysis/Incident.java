@@ -2,7 +2,8 @@ package org.jroce.inspect.analysis;
 
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.LongStream;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jroce.core.units.Units;
 import org.jroce.inspect.capture.CaptureRecord;
 import org.jspecify.annotations.Nullable;
@@ -128,20 +129,11 @@ public final class Incident {
         text += (wasAsked ? " Frame " + askedFrame + " asks for it again." : "")
                 + (resendFrame > 0 ? " It is resent in frame " + resendFrame + "." : "")
                 + (recoveryNs >= 0 ? " Recovery took " + Units.formatTime(recoveryNs) + "." : "");
-        return new Finding(
-                kind.label(),
-                connection.number,
-                connection.psnOf(sequence),
-                sequence,
-                packets,
-                LongStream.concat(
-                                LongStream.of(frame, askedFrame, resendFrame, lateFrame),
-                                otherFrames.stream().mapToLong(Long::longValue))
-                        .filter(each -> each > 0)
-                        .distinct()
-                        .sorted()
-                        .boxed()
-                        .toList(),
-                "Connection " + connection.number + ": " + text);
+        Set<Long> frames = new TreeSet<>(otherFrames);
+        frames.addAll(List.of(frame, askedFrame, resendFrame, lateFrame));
+        frames.remove(0L);
+        text = "Connection " + connection.number + ": " + text;
+        int psn = connection.psnOf(sequence);
+        return new Finding(kind.label(), connection.number, psn, sequence, packets, List.copyOf(frames), text);
     }
 }

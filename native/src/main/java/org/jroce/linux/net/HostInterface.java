@@ -76,6 +76,9 @@ public record HostInterface(
     private static HostInterface of(NetlinkMessage link, List<NetlinkMessage> addressEntries) {
         int index = link.u32(Netlink.LINK_INDEX);
         int vlanId = vlanIdOf(link);
+        int wireIndex = vlanId == 0
+                ? index
+                : link.attribute(Netlink.IFLA_LINK).orElseThrow().u32(0);
         return new HostInterface(
                 nameOf(link),
                 index,
@@ -88,9 +91,7 @@ public record HostInterface(
                         .map(HostInterface::addressOf)
                         .sorted(Comparator.comparing(gid -> !gid.isIpv4()))
                         .toList(),
-                vlanId == 0
-                        ? index
-                        : link.attribute(Netlink.IFLA_LINK).orElseThrow().u32(0),
+                wireIndex,
                 vlanId);
     }
 

@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import org.jroce.core.address.Gid;
 import org.jroce.linux.sys.LibC;
 import org.jroce.linux.sys.Struct;
+import org.jspecify.annotations.Nullable;
 
 /** Asks the kernel by which interface a TCP connection that this process accepted came in. */
 public final class Ingress {
@@ -41,19 +42,17 @@ public final class Ingress {
     /** Empty if the connection has gone, or the kernel does not say. */
     public static Optional<String> interfaceOf(int localPort, InetSocketAddress peer) {
         LibC libc = LibC.get();
-        Gid host = Gid.of(peer.getAddress());
+        Family family = Gid.of(peer.getAddress()).isIpv4() ? IPV4 : IPV6;
         // Java does not tell a socket's descriptor, so it is found by its two ends.
         return Stream.of(Objects.requireNonNullElse(new File("/proc/self/fd").list(), new String[0]))
                 .map(Integer::valueOf)
-                .filter(fd -> addressOf(fd, libc::getpeername)
-                        .filter(address -> portOf(address) == peer.getPort()
-                                && hostOf(address).equals(host))
-                        .isPresent())
-                .filter(fd -> addressOf(fd, libc::getsockname)
-                        .filter(address -> portOf(address) == localPort)
-                        .isPresent())
+                .filter(fd -> peer.equals(addressOf(fd, libc::getpeername)))
+                .filter(fd -> {
+                    InetSocketAddress local = addressOf(fd, libc::getsockname);
+                    return local != null && local.getPort() == localPort;
+                })
                 .findFirst()
-                .flatMap(fd -> interfaceOf(fd, host.isIpv4() ? IPV4 : IPV6));
+                .flatMap(fd -> interfaceOf(fd, family));
     }
 
     private static Optional<String> interfaceOf(int fd, Family family) {
@@ -75,25 +74,18 @@ public final class Ingress {
         }
     }
 
-    private static Optional<Struct> addressOf(int fd, AddressCall call) {
+    /** Returns null if it is not an IP socket. A socket for both families gives IPv4 addresses in their mapped form. */
+    private static @Nullable InetSocketAddress addressOf(int fd, AddressCall call) {
         Struct address = new Struct(SOCKADDR_BYTES);
         Struct length = Struct.ofInts(address.capacity());
         boolean known = call.call(fd, address.address(), length.address()) == 0;
         Reference.reachabilityFence(length);
-        return known && (address.getShort(0) == LibC.AF_INET || address.getShort(0) == LibC.AF_INET6)
-                ? Optional.of(address)
-                : Optional.empty();
-    }
-
-    private static int portOf(Struct address) {
-        return address.getShort(SOCKADDR_PORT, BIG_ENDIAN) & 0xFFFF;
-    }
-
-    /** A socket for both families gives an IPv4 address in its mapped form, which is also its GID. */
-    private static Gid hostOf(Struct address) {
         boolean isIpv4 = address.getShort(0) == LibC.AF_INET;
-        byte[] bytes = new byte[isIpv4 ? 4 : 16];
-        address.getBytes(isIpv4 ? 4 : 8, bytes);
-        return Gid.of(bytes);
+        if (!known || !(isIpv4 || address.getShort(0) == LibC.AF_INET6)) {
+            return null;
+        }
+        byte[] host = new byte[isIpv4 ? 4 : 16];
+        address.getBytes(isIpv4 ? 4 : 8, host);
+        return new InetSocketAddress(Gid.of(host).toInetAddress(), address.getChar(SOCKADDR_PORT, BIG_ENDIAN));
     }
 }

@@ -165,11 +165,8 @@ public final class RouteCache implements AutoCloseable {
         for (Destination destination : live()) {
             try {
                 NextHop next = NextHop.to(destination.key.remote(), via, destination.key.local());
-                update(
-                        destination,
-                        next,
-                        macOf(next, destination.key, neighbours, destination.key.vlanId() == 0),
-                        neighbours);
+                MacAddress mac = macOf(next, destination.key, neighbours, destination.key.vlanId() == 0);
+                update(destination, next, mac, neighbours);
             } catch (LinuxException e) {
                 destination.confirmedNs = Time.NEVER; // Its QPs keep the last way that was known.
             }

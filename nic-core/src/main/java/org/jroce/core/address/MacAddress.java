@@ -1,5 +1,6 @@
 package org.jroce.core.address;
 
+import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -10,11 +11,7 @@ public record MacAddress(long bits) {
     public static final MacAddress ZERO = new MacAddress(0);
 
     public static MacAddress of(byte[] bytes) {
-        long bits = 0;
-        for (int i = 0; i < LENGTH; i++) {
-            bits = bits << 8 | (bytes[i] & 0xFF);
-        }
-        return new MacAddress(bits);
+        return new MacAddress(new BigInteger(1, bytes, 0, LENGTH).longValue());
     }
 
     public byte[] toBytes() {

@@ -13,8 +13,7 @@ public final class GsoSegmenter {
 
     /**
      * Hands over the packets in order, and returns how many. Each gets its headers in place, over the end of the one
-     * before, so the batch is used up. A frame that cannot be cut is handed over unchanged, to be counted for what it
-     * is.
+     * before, so the batch is used up. A frame that cannot be cut is handed over unchanged.
      */
     public int cut(Frame frame, int segmentBytes, Consumer<Frame> handler) {
         int batchLength = frame.storedLength();
