@@ -1,6 +1,6 @@
 package org.jroce.run;
 
-import org.jroce.linux.process.Ceilings;
+import org.jroce.linux.process.ProcessLimits;
 
 /**
  * A resource that the service can run out of. All programs together may use only a part of it, so that the service
@@ -10,8 +10,8 @@ enum ResourceLimit {
     HEAP(
             "bytes of its heap, which JROCE_JAVA_OPTS=-Xmx sets",
             Runtime.getRuntime().maxMemory() / 2),
-    DESCRIPTORS("of its descriptors, which 'ulimit -n' sets", Ceilings.descriptors() / 4 * 3),
-    MAPPINGS("of its mappings, which vm.max_map_count sets", Ceilings.mappings() / 4 * 3);
+    DESCRIPTORS("of its descriptors, which 'ulimit -n' sets", ProcessLimits.descriptors() / 4 * 3),
+    MAPPINGS("of its mappings, which vm.max_map_count sets", ProcessLimits.mappings() / 4 * 3);
 
     final long forAll;
     final long forOne;

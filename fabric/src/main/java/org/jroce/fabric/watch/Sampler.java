@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jroce.core.units.Time;
@@ -19,15 +18,15 @@ import org.jroce.report.Plot;
 
 /** Samples the network in steps. Whenever its series are full, it doubles the step. */
 public final class Sampler {
-    /** More cannot be told apart in one plot. */
+    /** A reader cannot tell more lines apart in one plot. */
     private static final int MAX_LINES = 10;
 
     private static final int WATCHED_FLOWS = 64;
 
-    /** A line that is this much lower than another lies on the axis. */
+    /** A line that is this many times lower than the highest would lie on the axis, and is left out. */
     private static final double INVISIBLE = 1000;
 
-    /** With more, looking at each would take a good part of the time, so the first step is longer. */
+    /** With more ports than this, sampling takes much of the run time, so the first step is longer. */
     private static final int MANY_PORTS = 256;
 
     private final Network network;
@@ -46,16 +45,14 @@ public final class Sampler {
     public Sampler(Scenario scenario, Network network, Map<String, List<Flow>> flowsByTenant) {
         this.network = network;
         this.topology = scenario.topology();
-        this.ports = network.switches().stream()
-                .flatMap(each -> each.ports().stream())
-                .toList();
+        this.ports = network.ports().toList();
         this.watchedPriorities = new int[ports.size()];
         int lossless = IntStream.concat(
                         ports.stream().mapToInt(port -> port.settings().losslessPriorities()),
                         scenario.hosts().stream().mapToInt(HostSettings::pfcPriorities))
                 .reduce(0, (some, more) -> some | more);
-        this.links = network.outlets().stream()
-                .map(outlet -> new LinkWatch(outlet, lossless))
+        this.links = network.links().stream()
+                .map(direction -> new LinkWatch(direction, lossless))
                 .toList();
         this.tenants = flowsByTenant.entrySet().stream()
                 .limit(MAX_LINES)
@@ -82,7 +79,7 @@ public final class Sampler {
         queues().forEach(queue -> queue.onStep(steps));
         if (network.hasPaused()) {
             links.forEach(link -> link.onStep(steps, stepNs));
-            deadlocks.look(queues);
+            deadlocks.check(queues);
         }
         flows.forEach(flow -> flow.onStep(steps, stepNs));
         tenants.forEach(tenant -> tenant.onStep(steps, stepNs));
@@ -102,7 +99,7 @@ public final class Sampler {
         links.forEach(LinkWatch::startMeasuring);
     }
 
-    /** Those that have been used. */
+    /** Returns the queues that have been used so far. */
     public List<QueueWatch> queues() {
         for (int i = 0; i < ports.size(); i++) {
             SwitchPort port = ports.get(i);
@@ -124,6 +121,7 @@ public final class Sampler {
 
     public List<Plot> plots() {
         boolean few = flows.size() <= MAX_LINES;
+        String goodput = few ? "Goodput" : "Goodput by tenant";
         String which = few ? "" : ", of some flows";
         List<FlowWatch> cut = few
                 ? flows
@@ -132,43 +130,28 @@ public final class Sampler {
                         .limit(MAX_LINES)
                         .toList();
         return List.of(
-                plot(
-                        few ? "Goodput" : "Goodput by tenant",
-                        "Gb/s",
-                        few ? flows : tenants,
-                        flow -> line(flow.name, flow.goodputGbps)),
-                plot("DCQCN's rate" + which, "Gb/s", cut, flow -> line(flow.name, flow.rateGbps)),
-                plot("DCQCN's alpha" + which, "", cut, flow -> line(flow.name, flow.alpha)),
+                plot(goodput, "Gb/s", (few ? flows : tenants).stream().map(flow -> flow.goodputGbps)),
+                plot("DCQCN's rate" + which, "Gb/s", cut.stream().map(flow -> flow.rateGbps)),
+                plot("DCQCN's alpha" + which, "", cut.stream().map(flow -> flow.alpha)),
                 plot(
                         "Queues, at their peak in each step",
                         "KB",
-                        largest(queues, watch -> watch.peaksKb),
-                        watch -> line(watch.queue().toString(), watch.peaksKb)),
-                plot(
-                        "Paused links",
-                        "% of the time",
-                        largest(links, link -> link.pausedPercent),
-                        link -> line(link.outlet.name(), link.pausedPercent)));
+                        largest(queues.stream().map(queue -> queue.peaksKb))),
+                plot("Paused links", "% of the time", largest(links.stream().map(link -> link.pausedPercent))));
     }
 
-    private <T> List<T> largest(List<T> all, Function<T, Series> series) {
-        List<Map.Entry<T, Double>> sums = all.stream()
-                .map(each -> Map.entry(each, series.apply(each).sum(steps)))
-                .sorted(Map.Entry.<T, Double>comparingByValue().reversed())
+    private Stream<Series> largest(Stream<Series> all) {
+        List<Map.Entry<Series, Double>> sums = all.map(each -> Map.entry(each, each.sum(steps)))
+                .sorted(Map.Entry.<Series, Double>comparingByValue().reversed())
                 .limit(MAX_LINES)
                 .toList();
         return sums.stream()
                 .filter(sum -> sum.getValue() > sums.get(0).getValue() / INVISIBLE)
-                .map(Map.Entry::getKey)
-                .toList();
+                .map(Map.Entry::getKey);
     }
 
-    private Plot.Line line(String name, Series series) {
-        return new Plot.Line(name, series.first(steps));
-    }
-
-    private <T> Plot plot(String title, String unit, List<T> chosen, Function<T, Plot.Line> line) {
-        List<Plot.Line> lines = chosen.stream().map(line).toList();
+    private Plot plot(String title, String unit, Stream<Series> chosen) {
+        List<Plot.Line> lines = chosen.map(series -> series.toLine(steps)).toList();
         boolean isEmpty = lines.stream().flatMap(each -> each.values().stream()).allMatch(value -> value.isNaN());
         return new Plot(title, unit, stepNs / 1e3, isEmpty ? List.of() : lines);
     }
