@@ -1,6 +1,5 @@
 package org.jroce.check;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -56,7 +55,7 @@ final class CnpChecks {
     /** A stream of marked WRITEs on one QP. */
     private static final class Marker {
         final Conversation qp;
-        final List<Packet> firstCnp = new ArrayList<>();
+        final Packet firstCnp = new Packet();
         long sent;
         long acknowledged;
         long cnps;
@@ -67,8 +66,8 @@ final class CnpChecks {
                 if (packet.opcode() != Opcode.CNP) {
                     acknowledged = psn + 1;
                 } else if (cnps++ == 0) {
-                    firstCnp.add(new Packet());
-                    firstCnp.get(0).parse(Frame.of(packet.frame().toBytes()));
+
+                    firstCnp.parse(Frame.of(packet.frame().toBytes()));
                 }
             });
         }
@@ -90,7 +89,7 @@ final class CnpChecks {
         if (!marker.drawsCnps()) {
             return NO_CNP;
         }
-        Packet cnp = marker.firstCnp.get(0);
+        Packet cnp = marker.firstCnp;
         int reservedBytes = Extension.CNP_RESERVED.length();
         boolean isBlank = IntStream.rangeClosed(1, reservedBytes)
                 .allMatch(back -> cnp.frame().bytes().getByte(cnp.payloadOffset() - back) == 0);

@@ -6,7 +6,6 @@ import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.security.SecureRandom;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -29,8 +28,6 @@ import org.jroce.perf.control.Opening;
 import org.jroce.perf.control.TcpChannel;
 import org.jroce.perf.control.TcpControlListener;
 import org.jroce.perf.plan.ControlSettings;
-import org.jroce.perf.plan.Output;
-import org.jroce.perf.plan.PathSettings;
 import org.jroce.perf.plan.Plan;
 import org.jroce.perf.plan.Terms;
 import org.jroce.perf.plan.Tuning;
@@ -45,9 +42,6 @@ import org.jspecify.annotations.Nullable;
 final class PeerRun implements AutoCloseable {
     /** The PSN wraps at the third packet of every check. */
     private static final int FIRST_PSN = Psn.MAX - 1;
-
-    /** A jroce that hears of no jroce behaves as the stock program does. */
-    private static final String PLAIN_VERSION = "6.06";
 
     /** The peer's packets name these, but there is no memory behind them. */
     private static final long ADDRESS = 0x1000_0000L;
@@ -92,28 +86,18 @@ final class PeerRun implements AutoCloseable {
                 options.tcpPort(),
                 false,
                 options.startUpTime(),
-                PLAIN_VERSION,
+                Opening.PLAIN_VERSION, // Without jroce's mark, so a jroce peer behaves as perftest does.
                 ControlSettings.Block.AUTO);
         List<String> arguments = role.arguments(terms.queuePairs(), options.tcpPort());
         ControlChannel channel = role.requests() ? beCalled(control, arguments, tester) : call(arguments, tester);
         resources.push(channel);
         channel.pauseWith(time -> waitForPeer(tester, time.toNanos()));
-        Opening opening = Opening.exchange(channel, control, PeerRole.PATH_MTU_BYTES);
+        Opening opening = Opening.exchange(channel, control, PeerRole.PATH_MTU_BYTES, false);
         if (opening.pathMtuBytes() < PeerRole.PATH_MTU_BYTES) {
             throw new RunFailure("the checks need a path MTU of " + PeerRole.PATH_MTU_BYTES + ", and the peer has "
                     + opening.pathMtuBytes());
         }
-        Negotiation.reach(
-                channel,
-                opening,
-                new Plan(
-                        terms,
-                        true,
-                        Tuning.DEFAULT,
-                        PathSettings.plain(0, 0),
-                        control,
-                        Output.plain(false),
-                        Duration.ZERO));
+        Negotiation.reach(channel, opening, Plan.internal(terms, Tuning.DEFAULT, PeerRole.PATH_MTU_BYTES, control));
         Handshake handshake = new Handshake(channel, opening, terms, options.startUpTime());
         List<KeyRecord> own = IntStream.range(0, terms.queuePairs())
                 .mapToObj(i -> new KeyRecord(
@@ -132,9 +116,7 @@ final class PeerRun implements AutoCloseable {
             conversations.add(tester.converse(own.get(conversations.size()), theirs, options.dscp()));
         }
         handshake.confirm();
-        if (role.operation().usesReceives()) {
-            handshake.barrier("while exchanging the start signal");
-        }
+        handshake.awaitPeerReceives();
         return conversations.subList(0, queuePairs);
     }
 

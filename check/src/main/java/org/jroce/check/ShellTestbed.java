@@ -34,11 +34,6 @@ public record ShellTestbed(Port port, InetAddress peer, String shell, String pre
     private static final Pattern PID = Pattern.compile("jroce-pid (\\d+)\\s*");
     private static final int DISCARD_PORT = 9;
 
-    @Override
-    public InetAddress peerForHandshake() {
-        return peer;
-    }
-
     /** Connecting a UDP socket sends nothing, but has the kernel choose the address. */
     @Override
     public InetAddress ownForHandshake() {

@@ -14,9 +14,7 @@ import java.util.stream.Stream;
 import org.jroce.report.RunFailure;
 
 /** Runs checks against a peer, in as few runs of its perftest as they allow. */
-public final class Suite {
-    private final Testbed testbed;
-    private final Options options;
+public record Suite(Testbed testbed, Options options) {
 
     /**
      * @param dscp that of the packets that the checks send
@@ -24,11 +22,6 @@ public final class Suite {
      * @param startUpTime how long the peer's perftest may take to start and connect
      */
     public record Options(int tcpPort, int dscp, Duration patience, Duration startUpTime) {}
-
-    public Suite(Testbed testbed, Options options) {
-        this.testbed = testbed;
-        this.options = options;
-    }
 
     /** @param withPauses whether to include the check that sends pause frames */
     public static List<Check> builtIn(boolean withPauses) {

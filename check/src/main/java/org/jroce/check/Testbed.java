@@ -13,7 +13,9 @@ public interface Testbed {
     InetAddress peer();
 
     /** Where the peer's perftest is reached by TCP. */
-    InetAddress peerForHandshake();
+    default InetAddress peerForHandshake() {
+        return peer();
+    }
 
     /** Where the peer's perftest reaches this end by TCP. */
     InetAddress ownForHandshake();

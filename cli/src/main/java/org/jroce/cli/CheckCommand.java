@@ -7,7 +7,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jroce.check.Check;
 import org.jroce.check.CheckOutput;
@@ -24,109 +23,95 @@ import org.jroce.perf.report.ResultFile;
 import org.jroce.report.Console;
 import org.jroce.verbs.internal.device.LinuxPort;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** {@code jroce check}. */
 @Command(
         name = "check",
         sortOptions = false,
         description = "Test how a peer that runs stock perftest keeps RoCE's rules.")
-final class CheckCommand implements Callable<Integer> {
-    @Spec
-    @Nullable
-    CommandSpec spec;
+final class CheckCommand extends Subcommand {
 
     @Parameters(paramLabel = "PEER", arity = "0..1", description = "The peer's RoCE address.")
-    @Nullable
-    String peer;
+    private @Nullable String peer;
 
     @Option(names = "-d", paramLabel = "IFACE", description = "The network interface to use.")
-    @Nullable
-    String device;
+    private @Nullable String device;
 
     @Option(
             names = "--peer-shell",
             paramLabel = "CMD",
             description = "Runs its last argument at the peer, such as 'ssh lab2'.")
-    @Nullable
-    String shell;
+    private @Nullable String shell;
 
     @Option(
             names = "--peer-flags",
             paramLabel = "FLAGS",
             description = "More for the peer's perftest, such as '-d mlx5_0 -x 3'.")
-    String peerFlags = "";
+    private String peerFlags = "";
 
     @Option(
             names = "--peer-prefix",
             paramLabel = "TEXT",
             description = "What stands before write_bw at the peer (default: ib_).")
-    String prefix = "ib_";
+    private String prefix = "ib_";
 
     @Option(
             names = "-p",
             paramLabel = "PORT",
             description = "The TCP port of the handshake, at both ends (default: 18615).")
-    int port = 18_615;
+    private int port = 18_615;
 
     @Option(
             names = "--tclass",
             paramLabel = "N",
             description = "The traffic class of what the checks send (default: 0).")
-    int trafficClass;
+    private int trafficClass;
 
     @Option(names = "--only", paramLabel = "NAME", split = ",", description = "Run only these checks.")
-    List<String> only = new ArrayList<>();
+    private List<String> only = new ArrayList<>();
 
     @Option(
             names = "--checks",
             paramLabel = "FILE",
             description = "Run the checks of this file, instead of the built-in ones.")
-    @Nullable
-    Path script;
+    private @Nullable Path script;
 
     @Option(names = "--pause", description = "Add the check that sends PFC pause frames.")
-    boolean pause;
+    private boolean pause;
 
     @Option(names = "--patience", paramLabel = "SECONDS", description = "How long an answer may take (default: 2).")
-    String patience = "2";
+    private String patience = "2";
 
     @Option(
             names = "--peer-timeout",
             paramLabel = "SECONDS",
             description = "How long its perftest may take to start (default: 30).")
-    String peerTimeout = "30";
+    private String peerTimeout = "30";
 
     @Option(names = "--list", description = "List the checks, and run none.")
-    boolean list;
+    private boolean list;
 
     @Option(names = "--json", description = "Print the verdicts as JSON.")
-    boolean json;
+    private boolean json;
 
     @Option(names = "--junit", paramLabel = "FILE", description = "Write them as JUnit XML.")
-    @Nullable
-    Path junit;
+    private @Nullable Path junit;
 
     @Option(
             names = "--report",
             paramLabel = "FILE",
             description = "Write an HTML page, with each check's packets in it.")
-    @Nullable
-    Path report;
+    private @Nullable Path report;
 
     @Option(names = "--pcaps", paramLabel = "FOLDER", description = "Write each check's packets there.")
-    @Nullable
-    Path pcaps;
+    private @Nullable Path pcaps;
 
     @Override
     public Integer call() throws InterruptedException {
-        CommandLine command = requireNonNull(spec).commandLine();
-        Console console = new Console(command.getOut(), command.getErr());
+        Console console = console();
         List<Check> checks = checks();
         if (list) {
             checks.forEach(check -> console.out().printf("%-24s  %s%n", check.name(), check.rule()));
@@ -172,8 +157,8 @@ final class CheckCommand implements Callable<Integer> {
                     "give an interface, a shell and a peer, as in: check -d IFACE --peer-shell 'ssh lab2' PEER");
         }
         Suite.Options options = new Suite.Options(
-                (int) Flags.range("-p", port, 1, 65_535),
-                TrafficClass.dscp((int) Flags.range("--tclass", trafficClass, 0, 255)),
+                Flags.range("-p", port, 1, 65_535),
+                TrafficClass.dscp(Flags.range("--tclass", trafficClass, 0, 255)),
                 Flags.seconds("--patience", patience, Duration.ofMillis(500), Duration.ofSeconds(30)),
                 Flags.peerTimeout(peerTimeout));
         ResultFile.requireWritable("--junit", junit);

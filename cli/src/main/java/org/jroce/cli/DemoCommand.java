@@ -1,26 +1,17 @@
 package org.jroce.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import java.nio.file.Path;
-import java.util.concurrent.Callable;
 import org.jroce.demo.Demo;
 import org.jroce.linux.sys.Errno;
 import org.jroce.linux.sys.LinuxException;
 import org.jroce.perf.stage.Stage;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 /** {@code jroce demo}. */
 @Command(name = "demo", description = "Watch two NICs recover from loss and congestion. Needs no set-up and no root.")
-final class DemoCommand implements Callable<Integer> {
-    @Spec
-    @Nullable
-    CommandSpec spec;
+final class DemoCommand extends Subcommand {
 
     @Option(names = "--pcap", paramLabel = "FILE", description = "Keep a sample of each phase's frames.")
     @Nullable
@@ -28,19 +19,17 @@ final class DemoCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-        CommandLine command = requireNonNull(spec).commandLine();
         Stage stage;
         try {
             stage = Stage.veth();
         } catch (LinuxException e) {
             if (e.errno() == Errno.EPERM && UserNamespace.isAvailable()) {
-                return UserNamespace.runAgain(
-                        command.getParent().getParseResult().originalArgs());
+                return UserNamespace.runAgain(originalArguments());
             }
             stage = Stage.memory("a private network is not allowed here (" + e.getMessage() + ")");
         }
         try (Stage open = stage) {
-            new Demo(open, pcap, command.getOut()).run();
+            new Demo(open, pcap, console().out()).run();
         }
         return 0;
     }

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jroce.core.units.Units;
-import org.jroce.perf.run.IdleFaults;
+import org.jroce.perf.DropReport;
 import org.jroce.report.Console;
 import org.jroce.verbs.Dcqcn;
 import org.jroce.verbs.Device;
@@ -28,40 +28,39 @@ final class EngineFlags {
     @Option(
             names = {"-e", "--events"},
             description = "Sleep as soon as there is nothing to do, instead of polling.")
-    boolean sleepOnEvents;
+    private boolean sleepOnEvents;
 
     @Option(names = "--cc", paramLabel = "dcqcn|none", description = "Congestion control (default: dcqcn).")
-    CongestionControl congestionControl = CongestionControl.DCQCN;
+    private CongestionControl congestionControl = CongestionControl.DCQCN;
 
     @Option(
             names = "--dcqcn",
             paramLabel = "NAME=VALUE",
             split = ",",
             description = "Set a DCQCN parameter, or preset=software|paper|connectx. May be repeated.")
-    List<String> dcqcn = new ArrayList<>();
+    private List<String> dcqcn = new ArrayList<>();
 
     @Option(
             names = "--line-rate",
             paramLabel = "RATE",
             description = "Send no faster than this, such as 2.5G or 800Mbps, and let DCQCN recover to it.")
-    @Nullable
-    String lineRate;
+    private @Nullable String lineRate;
 
     @Option(
             names = "--window",
             paramLabel = "PACKETS",
             description = "The most packets in flight to the peer; 0 for no bound (default: 128).")
-    int windowPackets = 128;
+    private int windowPackets = 128;
 
     @Option(
             names = "--pfc",
             paramLabel = "PRIORITY",
             split = ",",
             description = "Obey and send PFC pause frames for these priorities, such as 3 or 0,3.")
-    List<Integer> pfcPriorities = new ArrayList<>();
+    private List<Integer> pfcPriorities = new ArrayList<>();
 
     @Option(names = "--offload", description = "Hand runs of packets to the kernel in one piece, for it to cut apart.")
-    boolean offload;
+    private boolean offload;
 
     @Option(
             names = "--fault",
@@ -136,7 +135,7 @@ final class EngineFlags {
     /** What is left to say when the traffic is over. */
     void report(Device device, boolean withCounters, Console console) {
         if (!faults.isEmpty()) {
-            IdleFaults.warning(device.counters()).ifPresent(console::notice);
+            DropReport.unusedFaultsWarning(device.counters()).ifPresent(console::notice);
         }
         if (withCounters) {
             device.counters().forEach((name, value) -> console.out().println(name + ": " + value));

@@ -23,10 +23,12 @@ final class Flags {
     private Flags() {}
 
     static long range(String flag, long value, long min, long max) {
-        if (value < min || value > max) {
-            throw new IllegalArgumentException(flag + " must be from " + min + " to " + max + ", not " + value);
-        }
+        require(value >= min && value <= max, flag + " must be from " + min + " to " + max + ", not " + value);
         return value;
+    }
+
+    static int range(String flag, int value, int min, int max) {
+        return (int) range(flag, (long) value, min, max);
     }
 
     static long bytes(String flag, String text) {

@@ -20,29 +20,26 @@ final class HostFlags {
     private static final int MAX_PAYLOAD_FILE_BYTES = 64 << 20;
 
     @Option(names = "--pin_cores", paramLabel = "LIST", description = "Run on these CPUs, such as 2 or 0-3,8.")
-    @Nullable
-    String cores;
+    private @Nullable String cores;
 
     @Option(names = "--numa_node", paramLabel = "N", description = "Run on this node's CPUs, and use its memory.")
     @Nullable
     Integer numaNode;
 
     @Option(names = "--use-null-mr", description = "Send and serve zeros, and never read what arrives.")
-    boolean nullRegion;
+    private boolean nullRegion;
 
     @Option(
             names = "--payload_file_path",
             paramLabel = "FILE",
             description = "Repeat this file's words, such as 0xaaaaaaaa,0xbbbbbbbb, in each message.")
-    @Nullable
-    Path payloadFile;
+    private @Nullable Path payloadFile;
 
     @Option(names = "--mmap", paramLabel = "FILE", description = "Keep the buffers in this file.")
-    @Nullable
-    Path mappedFile;
+    private @Nullable Path mappedFile;
 
     @Option(names = "--mmap-offset", paramLabel = "BYTES", description = "Where in that file they begin (default: 0).")
-    String mappedOffset = "0";
+    private String mappedOffset = "0";
 
     /** Call it before the device opens, so that its memory comes from the right node. */
     void placeProcess() {

@@ -1,14 +1,11 @@
 package org.jroce.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import java.io.FileInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
 import java.nio.file.Path;
-import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jroce.inspect.analysis.Analyser;
 import org.jroce.inspect.analysis.Analysis;
@@ -21,41 +18,33 @@ import org.jroce.inspect.report.InspectSummary;
 import org.jroce.perf.report.ResultFile;
 import org.jroce.report.Console;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** {@code jroce inspect}. */
 @Command(name = "inspect", sortOptions = false, description = "Tell what happened in a capture.")
-final class InspectCommand implements Callable<Integer> {
-    @Spec
-    @Nullable
-    CommandSpec spec;
+final class InspectCommand extends Subcommand {
 
     @Parameters(paramLabel = "FILE", description = "pcap or pcapng, gzipped or not; - for standard input.")
-    String file = "";
+    private String file = "";
 
     @Option(names = "--list", description = "Print a line for each RoCE packet first.")
-    boolean list;
+    private boolean list;
 
     @Option(names = "--frame", paramLabel = "N", description = "Show only this frame, field by field.")
-    @Nullable
-    Long frame;
+    private @Nullable Long frame;
 
     @Option(names = "--json", description = "Print each packet, and the results, as JSON.")
-    boolean json;
+    private boolean json;
 
     @Option(names = "--report", paramLabel = "FILE", description = "Write an HTML page with ladders and PSN plots.")
-    @Nullable
-    Path report;
+    private @Nullable Path report;
 
     @Override
     public Integer call() throws InterruptedException, IOException {
-        CommandLine command = requireNonNull(spec).commandLine();
-        Console console = new Console(new PrintWriter(command.getOut()), command.getErr());
+        Console console =
+                new Console(new PrintWriter(console().out()), console().err());
         Flags.require(!(json && list), "--json lists the packets already");
         Flags.require(frame == null || !(json || list || report != null), "--frame goes with no other flag");
         ResultFile.requireWritable("--report", report);

@@ -27,14 +27,11 @@ final class Interfaces {
 
     /** The value of {@code -d}. A command line from a guide has an RDMA device there. */
     static String named(String name) {
-        try {
-            return HostInterface.usable(name).name();
-        } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException(
-                    e.getMessage() + ". -d takes a network interface, not an RDMA device such as mlx5_0."
-                            + " Leave it out, and jroce takes the one that leads to the peer",
-                    e);
-        }
+        return requireUsable(
+                name,
+                "",
+                ". -d takes a network interface, not an RDMA device such as mlx5_0."
+                        + " Leave it out, and jroce takes the one that leads to the peer");
     }
 
     /** @param source this end's address, if the user chose one */
@@ -111,11 +108,14 @@ final class Interfaces {
     }
 
     private static String requireEthernet(String name, String howChosen) {
+        return requireUsable(name, howChosen + " " + name + ", but ", ". Name the one for RoCE with -d");
+    }
+
+    private static String requireUsable(String name, String context, String advice) {
         try {
             return HostInterface.usable(name).name();
         } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException(
-                    howChosen + " " + name + ", but " + e.getMessage() + ". Name the one for RoCE with -d", e);
+            throw new IllegalArgumentException(context + e.getMessage() + advice, e);
         }
     }
 

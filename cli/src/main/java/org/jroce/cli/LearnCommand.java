@@ -1,7 +1,6 @@
 package org.jroce.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -9,7 +8,6 @@ import java.io.InputStreamReader;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jroce.learn.Lesson;
 import org.jroce.learn.LessonReport;
@@ -19,36 +17,28 @@ import org.jroce.learn.Tutor;
 import org.jroce.learn.lessons.Lessons;
 import org.jroce.perf.report.ResultFile;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** {@code jroce learn}. */
 @Command(name = "learn", sortOptions = false, description = "Step through RoCE, with the real engine in virtual time.")
-final class LearnCommand implements Callable<Integer> {
-    @Spec
-    @Nullable
-    CommandSpec spec;
+final class LearnCommand extends Subcommand {
 
     @Parameters(
             paramLabel = "LESSON",
             arity = "0..1",
             description = "Its name or number. Without one, they are listed.")
-    @Nullable
-    String name;
+    private @Nullable String name;
 
     @Option(names = "--all", description = "Print the whole run, as is done without a terminal.")
-    boolean all;
+    private boolean all;
 
     @Option(names = "--ladder", description = "Print only the packets, as a ladder.")
-    boolean ladder;
+    private boolean ladder;
 
     @Option(names = "--html", paramLabel = "FILE", description = "Write it as a page to step through.")
-    @Nullable
-    Path html;
+    private @Nullable Path html;
 
     @Option(names = "--pcap", paramLabel = "FILE", description = "Write its frames for Wireshark.")
     @Nullable
@@ -56,10 +46,11 @@ final class LearnCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException, IOException {
-        CommandLine command = requireNonNull(spec).commandLine();
         if (name == null) {
-            Flags.require(command.getParseResult().matchedOptions().isEmpty(), "name a lesson:\n" + Lessons.list());
-            command.getOut()
+            Flags.require(
+                    commandLine().getParseResult().matchedOptions().isEmpty(), "name a lesson:\n" + Lessons.list());
+            console()
+                    .out()
                     .println(Lessons.list() + "\n\nStart with: jroce learn "
                             + Lessons.ALL.get(0).name());
             return 0;
@@ -68,14 +59,14 @@ final class LearnCommand implements Callable<Integer> {
         if (html != null || pcap != null) {
             write(lesson);
         } else if (Boolean.getBoolean("jroce.terminal") && !all && !ladder) {
-            new Tutor(lesson, command.getOut()).teach(new BufferedReader(new InputStreamReader(System.in, UTF_8)));
+            new Tutor(lesson, console().out()).teach(new BufferedReader(new InputStreamReader(System.in, UTF_8)));
             return 0;
         } else {
             all = true;
         }
         if (all || ladder) {
             List<Step> steps = lesson.run(Map.of());
-            command.getOut().println(ladder ? Transcript.ladder(steps) : Transcript.of(lesson, steps));
+            console().out().println(ladder ? Transcript.ladder(steps) : Transcript.of(lesson, steps));
         }
         return 0;
     }

@@ -22,7 +22,6 @@ import picocli.CommandLine.ParameterException;
         name = "jroce",
         description = "A RoCEv2 network card in software.",
         synopsisSubcommandLabel = "COMMAND",
-        versionProvider = Main.Version.class,
         subcommands = DemoCommand.class)
 public final class Main {
     static final int FAILED = 1;
@@ -56,13 +55,10 @@ public final class Main {
 
     private Main() {}
 
-    /** From the jar's manifest. */
-    static final class Version implements CommandLine.IVersionProvider {
-        @Override
-        public String[] getVersion() {
-            String version = Main.class.getPackage().getImplementationVersion();
-            return new String[] {"jroce " + Objects.requireNonNullElse(version, "(unpackaged)")};
-        }
+    /** The version from the jar's manifest. */
+    static String versionText() {
+        return "jroce "
+                + Objects.requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "(unpackaged)");
     }
 
     public static void main(String[] args) {
@@ -103,7 +99,7 @@ public final class Main {
                     .setAllowOptionsAsOptionParameters(type == CheckCommand.class)
                     .setStopAtPositional(type == RunCommand.class));
         }
-        jroce.getCommandSpec().preprocessor(new Abbreviations());
+        jroce.getCommandSpec().version(versionText()).preprocessor(new Abbreviations());
         jroce.getSubcommands()
                 .values()
                 .forEach(command -> command.getCommandSpec().preprocessor(new Abbreviations()));

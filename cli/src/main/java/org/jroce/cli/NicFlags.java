@@ -25,34 +25,29 @@ final class NicFlags {
             names = {"-d", "--ib-dev"},
             paramLabel = "IFACE",
             description = "The network interface (default: the one that leads to the peer).")
-    @Nullable
-    String interfaceName;
+    private @Nullable String interfaceName;
 
     @Mixin
     EngineFlags engine = new EngineFlags();
 
     /**
-     * What the rest of the command line says about the interface.
+     * What the other flags say about how the device will be used.
      *
-     * @param server null for a server
+     * @param server the host to connect to; null for a server
      * @param ownAddress null unless the user chose one
+     * @param vlanId 0 for none
      */
-    record Ends(@Nullable String server, @Nullable InetAddress ownAddress, boolean overCm) {}
+    record Purpose(
+            @Nullable String server, @Nullable InetAddress ownAddress, boolean overCm, boolean pingPong, int vlanId) {}
 
     /**
-     * What the rest of the command line says about VLAN tags.
+     * Checks the flags now. The device is opened later.
      *
-     * @param vlanId 0 for none
-     * @param onUntagged is run if the interface turns out to be no VLAN's
+     * @param onUntagged is run if the chosen interface is not a VLAN interface
      */
-    record Tags(int vlanId, Runnable onUntagged) {
-        static final Tags NONE = new Tags(0, () -> {});
-    }
-
-    /** Checks the flags now, and opens the device when asked. */
-    DeviceSource source(PrintWriter err, boolean pingPong, Ends ends, Tags tags) {
-        Source source = new Source(err, pingPong, ends, tags);
-        source.options().build(); // Throws now if it ever will.
+    DeviceSource source(PrintWriter err, Purpose purpose, Runnable onUntagged) {
+        FlagDeviceSource source = new FlagDeviceSource(err, purpose, onUntagged);
+        source.options().build(); // A bad flag throws here, before any wait for a peer.
         if (source.followsClient()) {
             Interfaces.requirePrivilege();
             ResultFile.requireWritable("--pcap", engine.pcap);
@@ -60,19 +55,17 @@ final class NicFlags {
         return source;
     }
 
-    private final class Source implements DeviceSource {
+    private final class FlagDeviceSource implements DeviceSource {
         private final PrintWriter err;
-        private final boolean pingPong;
-        private final Ends ends;
-        private final Tags tags;
+        private final Purpose purpose;
+        private final Runnable onUntagged;
         private @Nullable String ofClient;
         private boolean hasOpened;
 
-        Source(PrintWriter err, boolean pingPong, Ends ends, Tags tags) {
-            this.tags = tags;
+        FlagDeviceSource(PrintWriter err, Purpose purpose, Runnable onUntagged) {
             this.err = err;
-            this.pingPong = pingPong;
-            this.ends = ends;
+            this.purpose = purpose;
+            this.onUntagged = onUntagged;
         }
 
         @Override
@@ -81,28 +74,28 @@ final class NicFlags {
             pathMtuBytes.ifPresent(options::pathMtu);
             String name = chooseInterface();
             if (!hasOpened && HostInterface.running(name).vlanId() == 0) {
-                tags.onUntagged.run();
+                onUntagged.run();
             }
             hasOpened = true;
-            return Device.open(name, options.vlan(tags.vlanId).build());
+            return Device.open(name, options.vlan(purpose.vlanId).build());
         }
 
         private String chooseInterface() {
             if (interfaceName != null) {
                 return Interfaces.named(interfaceName);
             }
-            if (ends.server != null) {
-                return Interfaces.toServer(Addresses.resolve(ends.server), ends.ownAddress, ends.overCm);
+            if (purpose.server != null) {
+                return Interfaces.toServer(Addresses.resolve(purpose.server), purpose.ownAddress, purpose.overCm);
             }
-            if (ends.ownAddress != null) {
-                return Interfaces.owning(ends.ownAddress);
+            if (purpose.ownAddress != null) {
+                return Interfaces.owning(purpose.ownAddress);
             }
             return Optional.ofNullable(ofClient).orElseGet(Interfaces::onlyCandidate);
         }
 
         @Override
         public boolean followsClient() {
-            return interfaceName == null && ends.server == null && ends.ownAddress == null && !ends.overCm;
+            return interfaceName == null && purpose.server == null && purpose.ownAddress == null && !purpose.overCm;
         }
 
         @Override
@@ -135,7 +128,7 @@ final class NicFlags {
         }
 
         private DeviceOptions.Builder onCallersThread(DeviceOptions.Builder options) {
-            return (pingPong ? options.repliesBeforeAcks() : options).threading(Threading.CALLER);
+            return (purpose.pingPong ? options.repliesBeforeAcks() : options).threading(Threading.CALLER);
         }
     }
 }

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jroce.perf.plan.Extent;
 import org.jroce.perf.plan.Metric;
 import org.jroce.perf.plan.Output;
 import org.jroce.perf.plan.Terms;
@@ -21,30 +20,30 @@ import picocli.CommandLine.Option;
 /** The flags for what is reported. */
 final class OutputFlags {
     @Option(names = "--report_gbits", description = "Report in Gb/s instead of MiB/s.")
-    boolean gigabits;
+    private boolean gigabits;
 
     @Option(
             names = {"-N", "--noPeak"},
             description = "Leave the peak bandwidth out.")
-    boolean noPeak;
+    private boolean noPeak;
 
     @Option(
             names = {"-H", "--report-histogram", "--report-histogrm"},
             description = "List the latency samples, sorted.")
-    boolean sorted;
+    private boolean sorted;
 
     @Option(
             names = {"-U", "--report-unsorted"},
             description = "List the latency samples, in order.")
-    boolean inOrder;
+    private boolean inOrder;
 
     @Option(
             names = {"-C", "--report-cycles"},
             description = "Give the latencies of a counted run in CPU cycles.")
-    boolean cycles;
+    private boolean cycles;
 
     @Option(names = "--report-both", description = "Under -b, also report each direction by itself.")
-    boolean eachDirection;
+    private boolean eachDirection;
 
     @Option(names = "--cpu_util", description = "Under -D, add a column for the host's CPU utilisation.")
     boolean cpuUtilisation;
@@ -54,43 +53,40 @@ final class OutputFlags {
             paramLabel = "NAMES",
             split = ",",
             description = "After each row, print how far these moved, such as hw_counters/out_of_buffer.")
-    List<String> watchedCounters = new ArrayList<>();
+    private List<String> watchedCounters = new ArrayList<>();
 
     @Option(
             names = {"-w", "--limit_bw"},
             paramLabel = "RATE",
             description = "Fail unless the average reaches this, in the table's unit.")
-    double leastBandwidth;
+    private double leastBandwidth;
 
     @Option(
             names = {"-y", "--limit_msgrate"},
             paramLabel = "MPPS",
             description = "Fail unless the message rate reaches this.")
-    double leastMessageRate;
+    private double leastMessageRate;
 
     @Option(names = "--data_validation_debug", description = "Show how --data_validation lays out its memory.")
-    boolean validationLayout;
+    private boolean validationLayout;
 
     @Option(names = "--output", paramLabel = "FIGURE", description = "Print only: bandwidth, message_rate or latency.")
-    @Nullable
-    String only;
+    private @Nullable String only;
 
     @Option(names = "--out_json", description = "Write the results to perftest_out.json.")
-    boolean json;
+    private boolean json;
 
     @Option(names = "--out_json_file", paramLabel = "FILE", description = "Write them to this file.")
-    @Nullable
-    Path jsonFile;
+    private @Nullable Path jsonFile;
 
     @Option(names = "--hlog", paramLabel = "FILE", description = "Write the latencies as an HdrHistogram log.")
-    @Nullable
-    Path hlog;
+    private @Nullable Path hlog;
 
     @Option(names = "--counters", description = "Print the NIC's counters at the end.")
-    boolean counters;
+    private boolean counters;
 
     @Option(names = "--no_live", description = "Print no line each second.")
-    boolean noLiveLine;
+    private boolean noLiveLine;
 
     /**
      * What the output depends on besides these flags.
@@ -106,7 +102,7 @@ final class OutputFlags {
             @Nullable Integer numaNode) {}
 
     Output toOutput(Terms terms, Context context) {
-        boolean counted = terms.extent().kind() == Extent.Kind.COUNTED;
+        boolean counted = terms.isCounted();
         boolean latency = terms.metric() == Metric.LATENCY;
         Output.Figure figure = only == null
                 ? null

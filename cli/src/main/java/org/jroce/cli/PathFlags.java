@@ -23,70 +23,66 @@ final class PathFlags {
             names = {"-m", "--mtu"},
             paramLabel = "BYTES",
             description = "Path MTU: 256, 512, 1024, 2048 or 4096 (default: the largest that the interface carries).")
-    @Nullable
-    String pathMtu;
+    private @Nullable String pathMtu;
 
     @Option(
             names = {"-u", "--qp-timeout"},
             paramLabel = "CODE",
             description = "ACK timeout of 4.096 us x 2^CODE; 0 for none (default: 14, 67 ms).")
-    int ackTimeoutCode = 14;
+    private int ackTimeoutCode = 14;
 
     @Option(names = "--retry_count", paramLabel = "0-7", description = "Resends before a QP gives up (default: 7).")
-    int retries = 7;
+    private int retries = 7;
 
     @Option(
             names = {"-T", "--tos", "--tclass"},
             paramLabel = "0-255",
             description = "Traffic class: DSCP x 4, plus the ECN bits (default: 0).")
-    int trafficClass;
+    private int trafficClass;
 
     @Option(
             names = {"-L", "--hop_limit"},
             paramLabel = "N",
             description = "The TTL (default: that of the route).")
-    @Nullable
-    Integer hopLimit;
+    private @Nullable Integer hopLimit;
 
     @Option(names = "--vlan", paramLabel = "ID", description = "Tag each frame; 0 carries only the priority.")
-    @Nullable
-    Integer vlan;
+    private @Nullable Integer vlan;
 
     @Option(
             names = {"-S", "--sl"},
             paramLabel = "N",
             description = "Service level: the priority in the VLAN tag.")
-    int serviceLevel;
+    private int serviceLevel;
 
     @Option(names = "--ipv6", description = "Send RoCE over IPv6, even if the handshake is over IPv4.")
-    boolean ipv6;
+    private boolean ipv6;
 
     @Option(
             names = {"--source_ip", "--bind_source_ip"},
             paramLabel = "ADDRESS",
             description = "Which of the interface's addresses RoCE uses.")
-    @Nullable
-    String address;
+    private @Nullable String address;
 
     @Option(
             names = "--udp_sport",
             paramLabel = "PORTS",
             split = ",",
             description = "UDP source ports, such as 50000,50010-50013, dealt to the QPs in turn.")
-    List<String> udpSourcePorts = new ArrayList<>();
+    private List<String> udpSourcePorts = new ArrayList<>();
 
     @Option(
             names = "--flow_label",
             paramLabel = "LABELS",
             split = ",",
             description = "Flow labels, dealt to the QPs in turn. Each chooses a UDP source port, as on Linux.")
-    List<Integer> flowLabels = new ArrayList<>();
+    private List<Integer> flowLabels = new ArrayList<>();
 
     @Option(
             names = "--resumed_read",
             paramLabel = "restarts|continues",
             description = "Whether our response to the rest of a READ begins with First (default) or Middle.")
-    String resumedRead = "restarts";
+    private String resumedRead = "restarts";
 
     PathSettings toWire() {
         String mtu = pathMtu;
@@ -97,16 +93,16 @@ final class PathFlags {
                                 "-m", () -> PathMtu.require((int) Math.min(Units.parseBytes(mtu), Integer.MAX_VALUE))),
                 address == null ? null : Addresses.resolve(address),
                 ipv6,
-                (int) Flags.range("--tclass", trafficClass, 0, 255),
-                hopLimit == null ? 0 : (int) Flags.range("-L", hopLimit, 1, 255),
-                vlan == null ? null : Integer.valueOf((int) Flags.range("--vlan", vlan, 0, 4094)),
-                (int) Flags.range("-S", serviceLevel, 0, 15),
+                Flags.range("--tclass", trafficClass, 0, 255),
+                hopLimit == null ? 0 : Flags.range("-L", hopLimit, 1, 255),
+                vlan == null ? null : Integer.valueOf(Flags.range("--vlan", vlan, 0, 4094)),
+                Flags.range("-S", serviceLevel, 0, 15),
                 sourcePorts(),
                 flowLabels.stream()
-                        .map(label -> (int) Flags.range("--flow_label", label, 0, 0xF_FFFF))
+                        .map(label -> Flags.range("--flow_label", label, 0, 0xF_FFFF))
                         .toList(),
-                (int) Flags.range("-u", ackTimeoutCode, 0, 31),
-                (int) Flags.range("--retry_count", retries, 0, 7),
+                Flags.range("-u", ackTimeoutCode, 0, 31),
+                Flags.range("--retry_count", retries, 0, 7),
                 Flags.oneOf("--resumed_read", resumedRead, List.of(ResumedRead.values())));
     }
 
@@ -124,10 +120,9 @@ final class PathFlags {
     private static Stream<Integer> portsIn(String text) {
         Matcher range = PORTS.matcher(text.strip());
         Flags.require(range.matches(), "--udp_sport: '" + text + "' is not a port or a range such as 50000-50007");
-        long first = Flags.range("--udp_sport", Long.parseLong(range.group(1)), 1, 65_535);
-        long last = range.group(2) == null
-                ? first
-                : Flags.range("--udp_sport", Long.parseLong(range.group(2)), first, 65_535);
-        return IntStream.rangeClosed((int) first, (int) last).boxed();
+        int first = Flags.range("--udp_sport", Integer.parseInt(range.group(1)), 1, 65_535);
+        int last = range.group(2) == null ? first : Integer.parseInt(range.group(2));
+        return IntStream.rangeClosed(first, Flags.range("--udp_sport", last, first, 65_535))
+                .boxed();
     }
 }

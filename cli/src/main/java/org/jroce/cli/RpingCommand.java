@@ -1,10 +1,7 @@
 package org.jroce.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import java.net.InetAddress;
 import java.util.OptionalInt;
-import java.util.concurrent.Callable;
 import org.jroce.core.units.Units;
 import org.jroce.perf.plan.Addresses;
 import org.jroce.perf.rping.RpingClient;
@@ -13,12 +10,9 @@ import org.jroce.perf.rping.RpingServer;
 import org.jroce.report.Console;
 import org.jroce.verbs.Device;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 /** {@code jroce rping}. */
 @Command(
@@ -26,45 +20,40 @@ import picocli.CommandLine.Spec;
         sortOptions = false,
         abbreviateSynopsis = true,
         description = "Ping over RDMA CM, against rping or jroce.")
-final class RpingCommand implements Callable<Integer> {
-    @Spec
-    @Nullable
-    CommandSpec spec;
+final class RpingCommand extends Subcommand {
 
     @Option(names = "-s", description = "Be the server.")
-    boolean server;
+    private boolean server;
 
     @Option(names = "-c", description = "Be the client.")
-    boolean client;
+    private boolean client;
 
     @Option(
             names = "-a",
             paramLabel = "ADDRESS",
             description = "The server's address. A server's default is all of its own.")
-    @Nullable
-    String address;
+    private @Nullable String address;
 
     @Option(names = "-I", paramLabel = "ADDRESS", description = "The client's own address.")
-    @Nullable
-    String source;
+    private @Nullable String source;
 
     @Option(names = "-p", paramLabel = "PORT", description = "The RDMA CM port (default: 7174).")
-    int port = 7174;
+    private int port = 7174;
 
     @Option(names = "-S", paramLabel = "BYTES", description = "The size of a ping (default: 64).")
     String size = "64";
 
     @Option(names = "-C", paramLabel = "N", description = "How many pings a client sends (default: no end).")
-    long count;
+    private long count;
 
     @Option(names = "-V", description = "Check the data that comes back.")
-    boolean validate;
+    private boolean validate;
 
     @Option(names = "-v", description = "Print the data.")
-    boolean verbose;
+    private boolean verbose;
 
     @Option(names = "-P", description = "As a server, wait for another client after each.")
-    boolean persistent;
+    private boolean persistent;
 
     @Option(names = "-q", description = "Accepted, and means nothing here.")
     boolean selfMadeQp;
@@ -73,24 +62,21 @@ final class RpingCommand implements Callable<Integer> {
             names = "--peer-timeout",
             paramLabel = "SECONDS",
             description = "How long to wait for a silent peer (default: 30).")
-    String peerTimeout = "30";
+    private String peerTimeout = "30";
 
     @Option(names = "--counters", description = "Print the NIC's counters at the end.")
-    boolean counters;
+    private boolean counters;
 
     @Mixin
-    NicFlags nic = new NicFlags();
+    private NicFlags nic = new NicFlags();
 
     @Override
     public Integer call() throws InterruptedException {
-        CommandLine command = requireNonNull(spec).commandLine();
-        Console console = new Console(command.getOut(), command.getErr());
+        Console console = console();
         RpingPlan plan = plan();
-        NicFlags.Ends ends = client
-                ? new NicFlags.Ends(address, plan.source(), true)
-                : new NicFlags.Ends(null, plan.address(), true);
-        try (Device device =
-                nic.source(command.getErr(), false, ends, NicFlags.Tags.NONE).open(OptionalInt.empty())) {
+        NicFlags.Purpose purpose =
+                new NicFlags.Purpose(client ? address : null, client ? plan.source() : plan.address(), true, false, 0);
+        try (Device device = nic.source(console.err(), purpose, () -> {}).open(OptionalInt.empty())) {
             device.warnings().forEach(warning -> console.notice("warning: " + warning));
             try {
                 if (client) {
@@ -113,7 +99,7 @@ final class RpingCommand implements Callable<Integer> {
         return new RpingPlan(
                 server && host != null && host.isAnyLocalAddress() ? null : host,
                 source == null ? null : Addresses.resolve(source),
-                (int) Flags.range("-p", port, 1, 65_535),
+                Flags.range("-p", port, 1, 65_535),
                 (int) Flags.range("-S", bytes, RpingPlan.MIN_MESSAGE_BYTES, RpingPlan.MAX_MESSAGE_BYTES),
                 Flags.range("-C", count, 0, Long.MAX_VALUE),
                 validate,

@@ -1,22 +1,17 @@
 package org.jroce.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import org.jroce.report.Console;
 import org.jroce.run.VerbsService;
 import org.jroce.verbs.DeviceOptions;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** {@code jroce run}. This process is the service; the program is started by {@link Supervisor}. */
 @Command(
@@ -24,38 +19,34 @@ import picocli.CommandLine.Spec;
         sortOptions = false,
         customSynopsis = "jroce run [-d IFACE] [OPTIONS] -- PROGRAM [ARGUMENT...]",
         description = "Run a program written for libibverbs or librdmacm, with jroce as its RDMA device.")
-final class RunCommand implements Callable<Integer> {
-    @Spec
-    @Nullable
-    CommandSpec spec;
+final class RunCommand extends Subcommand {
 
     @Option(
             names = {"-d", "--ib-dev"},
             paramLabel = "IFACE",
             description = "The network interface to use (default: none, a NIC in memory at 127.0.0.1 and ::1).")
-    @Nullable
-    String interfaceName;
+    private @Nullable String interfaceName;
 
     @Option(names = "--counters", description = "Print the NIC's counters to standard error at the end.")
-    boolean counters;
+    private boolean counters;
 
     @Option(
             names = {"-q", "--quiet"},
             description = "Do not say why a call or a QP of the program's has failed.")
-    boolean quiet;
+    private boolean quiet;
 
     @Mixin
     EngineFlags engine = new EngineFlags();
 
     @Parameters(paramLabel = "PROGRAM", arity = "1..*", description = "The program and its arguments.")
-    List<String> program = new ArrayList<>();
+    private List<String> program = new ArrayList<>();
 
     @Override
     public Integer call() throws InterruptedException {
-        PrintWriter err = requireNonNull(spec).commandLine().getErr();
+        PrintWriter err = console().err();
         Console console = new Console(err, err); // Standard output is the program's.
         DeviceOptions options = engine.options(err).build();
-        Supervisor supervisor = Supervisor.ofThisProcess();
+        Supervisor supervisor = new Supervisor();
         try (VerbsService service = new VerbsService(interfaceName, options, quiet ? notice -> {} : console::notice)) {
             service.device().warnings().forEach(warning -> console.notice("warning: " + warning));
             supervisor.startProgram(program.size(), service.folder());

@@ -1,13 +1,11 @@
 package org.jroce.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.Callable;
 import java.util.function.UnaryOperator;
 import org.jroce.fabric.cable.Capture;
 import org.jroce.fabric.scenario.BuiltIn;
@@ -18,68 +16,58 @@ import org.jroce.linux.sys.LibC;
 import org.jroce.report.Cells;
 import org.jroce.report.Console;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** {@code jroce sim}. */
 @Command(
         name = "sim",
         sortOptions = false,
         description = "Simulate NICs and switches with ECN and PFC, in virtual time.")
-final class SimCommand implements Callable<Integer> {
+final class SimCommand extends Subcommand {
     private static final int MAX_THREADS = 1024;
-
-    @Spec
-    @Nullable
-    CommandSpec spec;
 
     @Parameters(
             paramLabel = "SCENARIO",
             arity = "0..1",
             description = "A YAML file, or a built-in name. Without one, they are listed.")
-    @Nullable
-    String scenario;
+    private @Nullable String scenario;
 
     @Option(names = "--show", description = "Print a built-in scenario, as a start for your own.")
-    boolean show;
+    private boolean show;
 
     @Option(
             names = "--set",
             paramLabel = "KEY=VALUE",
             description = "Change a key, as in switch.queues.3.ecn.kmin=40KB.")
-    List<String> settings = new ArrayList<>();
+    private List<String> settings = new ArrayList<>();
 
     @Option(names = "--case", paramLabel = "NAME", description = "Run only this one of its cases.")
-    @Nullable
-    String onlyCase;
+    private @Nullable String onlyCase;
 
     @Option(
             names = "--sweep",
             paramLabel = "KEY=A,B,...",
             description = "Try each of these values, with each of any other sweep.")
-    List<String> sweeps = new ArrayList<>();
+    private List<String> sweeps = new ArrayList<>();
 
     @Option(
             names = "--threads",
             paramLabel = "N",
             description = "Run this many cases or points at once (default: one on each core).")
-    int threads = Runtime.getRuntime().availableProcessors();
+    private int threads = Runtime.getRuntime().availableProcessors();
 
     @Mixin
-    SimOutputFlags output = new SimOutputFlags();
+    private SimOutputFlags output = new SimOutputFlags();
 
     @Override
     public Integer call() throws InterruptedException {
-        CommandLine command = requireNonNull(spec).commandLine();
-        Console console = new Console(command.getOut(), command.getErr());
+        Console console = console();
         if (scenario == null) {
             Flags.require(
-                    command.getParseResult().matchedOptions().isEmpty(),
+                    commandLine().getParseResult().matchedOptions().isEmpty(),
                     "name a scenario. 'jroce sim' alone lists the built-in ones");
             BuiltIn.NAMES.forEach(name ->
                     console.out().printf("%-17s %s%n", name, BuiltIn.read(name).get("title")));

@@ -19,18 +19,16 @@ import picocli.CommandLine.Option;
 /** Where the results of a simulation go. */
 final class SimOutputFlags {
     @Option(names = "--json", description = "Print the results as JSON.")
-    boolean json;
+    private boolean json;
 
     @Option(
             names = "--report",
             paramLabel = "FILE",
             description = "Write an HTML page with the topology, plots and findings.")
-    @Nullable
-    Path report;
+    private @Nullable Path report;
 
     @Option(names = "--csv", paramLabel = "FOLDER", description = "Write the tables and the plots' values there.")
-    @Nullable
-    Path csvFolder;
+    private @Nullable Path csvFolder;
 
     @Option(names = "--pcap", paramLabel = "FILE", description = "Capture one link of the first case.")
     @Nullable
@@ -41,13 +39,13 @@ final class SimOutputFlags {
             paramLabel = "A,B",
             split = ",",
             description = "Its ends (default: the first flow's last link).")
-    List<String> pcapLink = new ArrayList<>();
+    private List<String> pcapLink = new ArrayList<>();
 
     @Option(names = "--pcap-from", paramLabel = "TIME", description = "When the capture starts (default: 0).")
-    String pcapFrom = "0";
+    private String pcapFrom = "0";
 
     @Option(names = "--pcap-frames", paramLabel = "N", description = "The most frames to capture (default: 100000).")
-    long pcapFrames = 100_000;
+    private long pcapFrames = 100_000;
 
     /** Before the run, so that none is wasted and no file is lost. */
     void check(Path scenario) {

@@ -15,9 +15,7 @@ import org.jroce.linux.sys.LinuxException;
 final class Supervisor {
     private final CountDownLatch ended = new CountDownLatch(1);
 
-    private Supervisor() {}
-
-    static Supervisor ofThisProcess() {
+    Supervisor() {
         if (!Boolean.getBoolean("jroce.supervised")) {
             throw new LinuxException(
                     System.getProperty("jroce.launcher") == null
@@ -27,7 +25,6 @@ final class Supervisor {
                       sudo apt install gcc libc6-dev libibverbs-dev librdmacm-dev
                     A checkout then builds it by itself; an archive must be made again""");
         }
-        return new Supervisor();
     }
 
     /** The program is the last words of the command line, which the supervisor has byte for byte. */

@@ -1,7 +1,5 @@
 package org.jroce.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -9,7 +7,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import java.util.function.UnaryOperator;
 import org.jroce.core.fault.Fault;
 import org.jroce.core.units.Time;
@@ -26,72 +23,62 @@ import org.jroce.linux.net.HostInterface;
 import org.jroce.report.Console;
 import org.jroce.report.Json;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** {@code jroce switch}. */
 @Command(name = "switch", sortOptions = false, description = "Be a switch with ECN and PFC between real interfaces.")
-final class SwitchCommand implements Callable<Integer> {
+final class SwitchCommand extends Subcommand {
     /** Its clock counts picoseconds in a long. */
     private static final Duration LONGEST_RUN = Duration.ofDays(100);
 
     private static final int MAX_PORTS = 32;
 
-    @Spec
-    @Nullable
-    CommandSpec spec;
-
     @Parameters(paramLabel = "IFACE", arity = "2..*", description = "Its ports. They need no address.")
-    List<String> names = new ArrayList<>();
+    private List<String> names = new ArrayList<>();
 
     @Option(
             names = "--rate",
             paramLabel = "RATE",
             required = true,
             description = "What each port sends at most, such as 200M.")
-    String rate = "";
+    private String rate = "";
 
     @Option(
             names = "--pfc",
             paramLabel = "PRIORITY",
             split = ",",
             description = "Make these priorities lossless, such as 3 or 0,3.")
-    List<Integer> pfcPriorities = new ArrayList<>();
+    private List<Integer> pfcPriorities = new ArrayList<>();
 
     @Option(names = "--config", paramLabel = "FILE", description = "Take the section 'switch' of this scenario.")
-    @Nullable
-    Path config;
+    private @Nullable Path config;
 
     @Option(
             names = "--set",
             paramLabel = "KEY=VALUE",
             description = "Change a key of that section, as in queues.all.ecn=80KB.")
-    List<String> settings = new ArrayList<>();
+    private List<String> settings = new ArrayList<>();
 
     @Option(
             names = {"-D", "--duration"},
             paramLabel = "SECONDS",
             description = "Stop after this long (default: at Ctrl-C).")
-    @Nullable
-    String duration;
+    private @Nullable String duration;
 
     @Option(
             names = "--fault",
             paramLabel = "RULE",
             description = "Harm chosen packets, as in drop,port=wire0,psn=5. May be repeated.")
-    List<String> rules = new ArrayList<>();
+    private List<String> rules = new ArrayList<>();
 
     @Option(names = "--json", description = "Print the totals as JSON.")
-    boolean json;
+    private boolean json;
 
     @Override
     public Integer call() throws InterruptedException {
-        CommandLine command = requireNonNull(spec).commandLine();
-        Console console = new Console(command.getOut(), command.getErr());
+        Console console = console();
         long endNs = (duration == null ? LONGEST_RUN : Flags.seconds("-D", duration, Duration.ofMillis(1), LONGEST_RUN))
                 .toNanos();
         LiveSettings chosen = settings();

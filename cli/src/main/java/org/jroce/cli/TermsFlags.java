@@ -24,14 +24,13 @@ final class TermsFlags {
     @Option(
             names = {"-a", "--all"},
             description = "Run every size from 2 bytes to 8 MiB.")
-    boolean allSizes;
+    private boolean allSizes;
 
     @Option(
             names = {"-n", "--iters"},
             paramLabel = "N",
             description = "Messages per QP (default: 1000; 5000 for write_bw).")
-    @Nullable
-    Long iterations;
+    private @Nullable Long iterations;
 
     @Option(
             names = {"-D", "--duration"},
@@ -44,60 +43,58 @@ final class TermsFlags {
             names = {"-f", "--margin"},
             paramLabel = "SECONDS",
             description = "Leave this much at each end of -D unmeasured (default: a quarter).")
-    @Nullable
-    Integer marginSeconds;
+    private @Nullable Integer marginSeconds;
 
     @Option(names = "--run_infinitely", description = "Run until Ctrl-C, with a row every -D seconds (default: 5).")
-    boolean endless;
+    private boolean endless;
 
     @Option(
             names = {"-q", "--qp"},
             paramLabel = "N",
             description = "Queue pairs (default: 1).")
-    int queuePairs = 1;
+    private int queuePairs = 1;
 
     @Option(
             names = {"-b", "--bidirectional"},
             description = "Send both ways at once.")
-    boolean bidirectional;
+    private boolean bidirectional;
 
     @Option(names = "--reversed", description = "Let the server send, and the client receive.")
-    boolean reversed;
+    private boolean reversed;
 
     @Option(
             names = {"-c", "--connection"},
             paramLabel = "RC|UC|UD",
             description = "The transport (default: RC).")
-    String transport = "RC";
+    private String transport = "RC";
 
     @Option(
             names = {"-A", "--atomic_type"},
             paramLabel = "TYPE",
             description = "FETCH_AND_ADD (default) or CMP_AND_SWAP.")
-    @Nullable
-    String atomicType;
+    private @Nullable String atomicType;
 
     @Option(names = "--write_with_imm", description = "WRITE with immediate data.")
-    boolean writeWithImmediate;
+    private boolean writeWithImmediate;
 
     @Option(names = "--send_with_imm", description = "SEND with immediate data.")
-    boolean sendWithImmediate;
+    private boolean sendWithImmediate;
 
     @Option(
             names = {"-R", "--rdma_cm"},
             description = "Connect the QPs by RDMA CM.")
-    boolean cmQps;
+    private boolean cmQps;
 
     @Option(
             names = {"-z", "--comm_rdma_cm", "--com_rdma_cm"},
             description = "Carry the handshake over RDMA CM, not TCP.")
-    boolean cmHandshake;
+    private boolean cmHandshake;
 
     @Option(names = "--verify", description = "Check every byte of every message. The peer must be jroce.")
-    boolean verify;
+    private boolean verify;
 
     @Option(names = "--data_validation", description = "Check WRITEs or READs as perftest 6.29 does.")
-    boolean validate;
+    private boolean validate;
 
     Terms toTerms(TestOperation family, Metric metric, int sendDepth) {
         TestOperation operation = operationOf(family);
@@ -151,16 +148,14 @@ final class TermsFlags {
     /** As in perftest, -D outranks -n. */
     private Extent extent(long defaultIterations) {
         long count = iterations == null ? defaultIterations : Flags.range("-n", iterations, 1, Extent.MAX_ITERATIONS);
-        int duration =
-                seconds == null ? Extent.DEFAULT_SECONDS : (int) Flags.range("-D", seconds, 1, Integer.MAX_VALUE);
+        int duration = seconds == null ? Extent.DEFAULT_SECONDS : Flags.range("-D", seconds, 1, Integer.MAX_VALUE);
         if (endless) {
             return new Extent(Extent.Kind.ENDLESS, count, duration, 0);
         }
         if (seconds == null) {
             return Extent.counted(count);
         }
-        int margin =
-                marginSeconds == null ? duration / 4 : (int) Flags.range("-f", marginSeconds, 0, Integer.MAX_VALUE);
+        int margin = marginSeconds == null ? duration / 4 : Flags.range("-f", marginSeconds, 0, Integer.MAX_VALUE);
         return new Extent(Extent.Kind.TIMED, count, duration, margin);
     }
 }

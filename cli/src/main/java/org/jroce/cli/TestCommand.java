@@ -1,7 +1,5 @@
 package org.jroce.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -9,7 +7,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jroce.linux.sys.LibC;
 import org.jroce.perf.control.Opening;
@@ -27,76 +24,55 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** Any of perftest's eight tests. They share their flags, as perftest's do. */
-@Command(
-        sortOptions = false,
-        abbreviateSynopsis = true,
-        modelTransformer = ForeignFlags.class,
-        versionProvider = TestCommand.Version.class)
-final class TestCommand implements Callable<Integer> {
+@Command(sortOptions = false, abbreviateSynopsis = true, modelTransformer = ForeignFlags.class)
+final class TestCommand extends Subcommand {
     private static final String STOCK_OUTPUT = "JROCE_STOCK_OUTPUT";
 
     private final TestOperation operation;
     private final Metric metric;
 
-    @Spec
-    @Nullable
-    CommandSpec spec;
-
     @Parameters(
             arity = "0..1",
             paramLabel = "SERVER",
             description = "The host to connect to. Without one, be the server.")
-    @Nullable
-    String server;
+    private @Nullable String server;
 
     @Mixin
-    NicFlags nic = new NicFlags();
+    private NicFlags nic = new NicFlags();
 
     @Mixin
-    TermsFlags terms = new TermsFlags();
+    private TermsFlags terms = new TermsFlags();
 
     @Mixin
-    TuningFlags tuning = new TuningFlags();
+    private TuningFlags tuning = new TuningFlags();
 
     @Mixin
-    HostFlags host = new HostFlags();
+    private HostFlags host = new HostFlags();
 
     @Mixin
-    PathFlags wire = new PathFlags();
+    private PathFlags wire = new PathFlags();
 
     @Mixin
-    ControlFlags control = new ControlFlags();
+    private ControlFlags control = new ControlFlags();
 
     @Mixin
-    OutputFlags output = new OutputFlags();
+    private OutputFlags output = new OutputFlags();
 
     @Option(
             names = "--warm_up",
             paramLabel = "SECONDS",
             description = "Exercise the code for this long before meeting the peer (default: 0.2).")
-    String warmUp = "0.2";
+    private String warmUp = "0.2";
 
     @Option(
             names = {"-V", "--version"},
             versionHelp = true,
             description = "Show the version.")
     boolean version;
-
-    /** A script that asks for perftest's version gets the one that a client announces. */
-    static final class Version implements CommandLine.IVersionProvider {
-        @Override
-        public String[] getVersion() {
-            return "1".equals(System.getenv(STOCK_OUTPUT))
-                    ? new String[] {"Version: " + Opening.PLAIN_VERSION}
-                    : new Main.Version().getVersion();
-        }
-    }
 
     private TestCommand(TestOperation operation, Metric metric) {
         this.operation = operation;
@@ -116,9 +92,12 @@ final class TestCommand implements Callable<Integer> {
         List<TestCommand> named = tests.stream()
                 .filter(test -> wanted.equals(test.name()) || wanted.equals("ib_" + test.name()))
                 .toList();
+        // A script that asks for perftest's version gets the version that a client announces.
+        boolean stock = "1".equals(System.getenv(STOCK_OUTPUT));
         for (TestCommand test : named.isEmpty() ? tests : named) {
             CommandLine command = Numbers.registerWith(new CommandLine(test));
             command.getCommandSpec()
+                    .version(stock ? "Version: " + Opening.PLAIN_VERSION : Main.versionText())
                     .usageMessage()
                     .description("Measure " + (test.operation.isAtomic() ? "atomic" : test.operation) + " "
                             + test.metric.name().toLowerCase(Locale.ROOT) + " against ib_" + test.name()
@@ -128,26 +107,25 @@ final class TestCommand implements Callable<Integer> {
     }
 
     private String name() {
-        return operation.family() + (metric == Metric.BANDWIDTH ? "_bw" : "_lat");
+        return operation.testName(metric);
     }
 
     @Override
     public Integer call() throws InterruptedException {
-        CommandLine command = requireNonNull(spec).commandLine();
-        Console console = new Console(command.getOut(), command.getErr());
+        Console console = console();
         String stock = System.getenv().getOrDefault(STOCK_OUTPUT, "");
         Flags.require(stock.matches("[01]?"), STOCK_OUTPUT + " must be 1 or 0");
         Plan plan = plan(stock.equals("1"), sharesStream());
         host.placeProcess();
         Console warnings = plan.output().isStock() ? Console.silent() : console;
-        DeviceSource source = nic.source(
-                command.getErr(),
+        PathSettings headers = plan.wire();
+        NicFlags.Purpose purpose = new NicFlags.Purpose(
+                plan.control().server(),
+                headers.address(),
+                plan.terms().setup() != Setup.TCP,
                 plan.terms().isPingPong(),
-                new NicFlags.Ends(
-                        plan.control().server(),
-                        plan.wire().address(),
-                        plan.terms().setup() != Setup.TCP),
-                tagsOf(plan.wire(), warnings));
+                Objects.requireNonNullElse(headers.vlan(), 0));
+        DeviceSource source = nic.source(console.err(), purpose, () -> warnOfUnusedServiceLevel(headers, warnings));
 
         if (output.cpuUtilisation && terms.seconds == null) {
             warnings.notice("warning: --cpu_util needs -D, so the table has no column for it");
@@ -157,13 +135,11 @@ final class TestCommand implements Callable<Integer> {
         return 0;
     }
 
-    private static NicFlags.Tags tagsOf(PathSettings wire, Console warnings) {
-        return new NicFlags.Tags(Objects.requireNonNullElse(wire.vlan(), 0), () -> {
-            if (wire.serviceLevel() != 0 && wire.vlan() == null) {
-                warnings.notice("warning: -S sets the priority in a VLAN tag, and needs --vlan or a VLAN interface;"
-                        + " untagged frames go by --tclass");
-            }
-        });
+    private static void warnOfUnusedServiceLevel(PathSettings wire, Console warnings) {
+        if (wire.serviceLevel() != 0 && wire.vlan() == null) {
+            warnings.notice("warning: -S sets the priority in a VLAN tag, and needs --vlan or a VLAN interface;"
+                    + " untagged frames go by --tclass");
+        }
     }
 
     /** As under {@code 2>&1} into a file or a pipe. */
@@ -177,7 +153,7 @@ final class TestCommand implements Callable<Integer> {
     }
 
     Plan plan(boolean stockOutput, boolean sharesStream) {
-        ForeignFlags.refuseUnsupported(requireNonNull(spec).commandLine().getParseResult());
+        ForeignFlags.refuseUnsupported(commandLine().getParseResult());
         Terms agreed = terms.toTerms(operation, metric, tuning.sendDepth());
         ControlSettings place = control.toControlSettings(server);
         OutputFlags.Context context = new OutputFlags.Context(

@@ -20,78 +20,74 @@ final class TuningFlags {
             names = {"-t", "--tx-depth"},
             paramLabel = "N",
             description = "Messages in flight per QP (default: 128).")
-    int sendDepth = Tuning.DEFAULT.sendDepth();
+    private int sendDepth = Tuning.DEFAULT.sendDepth();
 
     @Option(
             names = {"-r", "--rx-depth"},
             paramLabel = "N",
             description = "Receive requests per QP (default: 512).")
-    int receiveDepth = Tuning.DEFAULT.receiveDepth();
+    private int receiveDepth = Tuning.DEFAULT.receiveDepth();
 
     @Option(
             names = {"-o", "--outs"},
             paramLabel = "N",
             description = "READs or atomics in flight per QP (default: 16).")
-    int outstandingReads = Tuning.DEFAULT.outstandingReads();
+    private int outstandingReads = Tuning.DEFAULT.outstandingReads();
 
     @Option(
             names = {"-l", "--post_list"},
             paramLabel = "N",
             description = "Post this many requests together (default: 1).")
-    int postList = 1;
+    private int postList = 1;
 
     @Option(
             names = {"-Q", "--cq-mod"},
             paramLabel = "N",
             description = "Ask for one completion in this many (default: 100; 1 above 8 KiB).")
-    @Nullable
-    Integer completionInterval;
+    private @Nullable Integer completionInterval;
 
     @Option(
             names = {"-I", "--inline_size"},
             paramLabel = "BYTES",
             description = "Send messages up to this size inline (default: 0).")
-    String inlineBytes = "0";
+    private String inlineBytes = "0";
 
     @Option(names = "--use-srq", description = "Take receives from one shared queue.")
-    boolean sharedReceiveQueue;
+    private boolean sharedReceiveQueue;
 
     @Option(
             names = "--rate_limit",
             paramLabel = "RATE",
             description = "Send payload at this rate: a number in --rate_units, or such as 100Mbps.")
-    @Nullable
-    String rate;
+    private @Nullable String rate;
 
     @Option(names = "--rate_units", paramLabel = "g|M|p", description = "Gb/s (default), MiB/s or messages a second.")
-    @Nullable
-    String rateUnits;
+    private @Nullable String rateUnits;
 
     @Option(
             names = "--burst_size",
             paramLabel = "N",
             description = "Under --rate_limit, send this many messages back to back (default: spread evenly).")
-    @Nullable
-    Integer burstMessages;
+    private @Nullable Integer burstMessages;
 
     @Option(
             names = "--latency_gap",
             paramLabel = "MICROSECONDS",
             description = "In a latency test, wait this long before each post. The samples include it.")
-    int latencyGapUs;
+    private int latencyGapUs;
 
     @Option(
             names = "--wait_destroy",
             paramLabel = "SECONDS",
             description = "Keep the QPs and their memory this long after the test.")
-    int waitSeconds;
+    private int waitSeconds;
 
     /** It changes nothing here, but a newer perftest refuses a peer that does not have it too. */
     @Option(names = "--no_enhanced_reorder", hidden = true)
-    boolean noEnhancedReorder;
+    private boolean noEnhancedReorder;
 
     int sendDepth() {
-        return (int) Flags.range("-t", sendDepth, 1, Tuning.MAX_SEND_DEPTH);
+        return Flags.range("-t", sendDepth, 1, Tuning.MAX_SEND_DEPTH);
     }
 
     Tuning toTuning(Terms terms, Payload payload, Duration peerTimeout) {
@@ -105,10 +101,10 @@ final class TuningFlags {
         Flags.require(postList == 1 || terms.metric() == Metric.BANDWIDTH, "-l is for the bandwidth tests");
         return new Tuning(
                 sendDepth(),
-                (int) Flags.range("-r", receiveDepth, 1, MAX_RECEIVE_DEPTH),
-                (int) Flags.range("-o", Math.min(reads, MAX_OUTSTANDING_READS), 1, MAX_OUTSTANDING_READS),
-                (int) Flags.range("-l", postList, 1, Tuning.MAX_SEND_DEPTH),
-                completionInterval == null ? 0 : (int) Flags.range("-Q", completionInterval, 1, 1024),
+                Flags.range("-r", receiveDepth, 1, MAX_RECEIVE_DEPTH),
+                Flags.range("-o", Math.min(reads, MAX_OUTSTANDING_READS), 1, MAX_OUTSTANDING_READS),
+                Flags.range("-l", postList, 1, Tuning.MAX_SEND_DEPTH),
+                completionInterval == null ? 0 : Flags.range("-Q", completionInterval, 1, 1024),
                 (int) Flags.range("-I", Flags.bytes("-I", inlineBytes), 0, 1024),
                 sharedReceiveQueue,
                 rate == null ? null : load(rate.strip()),
@@ -119,7 +115,7 @@ final class TuningFlags {
     }
 
     private Load load(String text) {
-        int burst = burstMessages == null ? 0 : (int) Flags.range("--burst_size", burstMessages, 0, 1 << 20);
+        int burst = burstMessages == null ? 0 : Flags.range("--burst_size", burstMessages, 0, 1 << 20);
         Load load;
         if (!text.matches("\\d*\\.?\\d+|\\d+\\.")) {
             Flags.require(rateUnits == null, "--rate_limit takes a plain number when --rate_units is given");

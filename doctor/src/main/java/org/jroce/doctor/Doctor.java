@@ -3,7 +3,6 @@ package org.jroce.doctor;
 import java.net.InetAddress;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jroce.core.address.Gid;
@@ -24,11 +23,11 @@ public final class Doctor {
 
     private final Path sysfs;
     private final String privilegeFix;
-    private final Consumer<DoctorFinding> findings;
+    private final FindingSink findings;
     private boolean privileged;
 
     /** @param privilegeFix the command that runs this again with CAP_NET_RAW */
-    public Doctor(Path sysfs, String privilegeFix, Consumer<DoctorFinding> findings) {
+    public Doctor(Path sysfs, String privilegeFix, FindingSink findings) {
         this.sysfs = sysfs;
         this.privilegeFix = privilegeFix;
         this.findings = findings;
@@ -48,12 +47,12 @@ public final class Doctor {
                     ? List.of(interfaceName)
                     : peerGid != null ? List.of(NextHop.interfaceTo(peerGid)) : HostInterface.candidates();
         } catch (LinuxException e) {
-            findings.accept(DoctorFinding.fail(
-                    "route", String.valueOf(e.getMessage()), "ip route add " + peerGid + " via GATEWAY dev IFACE"));
+            findings.fail(
+                    "route", String.valueOf(e.getMessage()), "ip route add " + peerGid + " via GATEWAY dev IFACE");
             return;
         }
         if (names.isEmpty()) {
-            findings.accept(DoctorFinding.fail("link", "no Ethernet interface is up", "ip link set IFACE up"));
+            findings.fail("link", "no Ethernet interface is up", "ip link set IFACE up");
         }
         names.forEach(name -> examineInterface(name, peerGid, vlanId));
     }
@@ -65,16 +64,16 @@ public final class Doctor {
         } catch (LinuxException e) {
             // Its message ends in the fix.
             List<String> parts = List.of(String.valueOf(e.getMessage()).split("\\. To [a-z ]+: ", 2));
-            findings.accept(DoctorFinding.fail(
+            findings.fail(
                     "link",
                     parts.get(0),
-                    parts.size() > 1 ? parts.get(1) : "check the cable, and that the other end is up"));
+                    parts.size() > 1 ? parts.get(1) : "check the cable, and that the other end is up");
             return;
         }
-        findings.accept(DoctorFinding.ok(
+        findings.ok(
                 "link",
                 name + " is up, with "
-                        + link.addresses().stream().map(Gid::toString).collect(Collectors.joining(", "))));
+                        + link.addresses().stream().map(Gid::toString).collect(Collectors.joining(", ")));
         checkMtu(link);
         checkPort(link);
         checkRivals(name);
@@ -87,16 +86,13 @@ public final class Doctor {
     private void checkPrivilege() {
         try (Descriptor socket = Descriptor.socket(LibC.AF_PACKET, LibC.SOCK_RAW, 0, "open a packet socket")) {
             privileged = true;
-            findings.accept(DoctorFinding.ok("privilege", "this process may send raw frames"));
+            findings.ok("privilege", "this process may send raw frames");
         } catch (LinuxException e) {
-            findings.accept(
-                    e.errno() == Errno.EPERM
-                            ? DoctorFinding.fail(
-                                    "privilege",
-                                    "raw frames need CAP_NET_RAW",
-                                    "run jroce with sudo, or: " + privilegeFix)
-                            : DoctorFinding.fail(
-                                    "privilege", String.valueOf(e.getMessage()), "use 64-bit Linux with AF_PACKET"));
+            if (e.errno() == Errno.EPERM) {
+                findings.fail("privilege", "raw frames need CAP_NET_RAW", "run jroce with sudo, or: " + privilegeFix);
+            } else {
+                findings.fail("privilege", String.valueOf(e.getMessage()), "use 64-bit Linux with AF_PACKET");
+            }
         }
     }
 
@@ -105,58 +101,58 @@ public final class Doctor {
         String text = "its MTU of " + link.mtuBytes() + " carries ";
         String raise = "ip link set " + link.name() + " mtu ";
         if (pathMtuBytes == 0) {
-            findings.accept(DoctorFinding.fail("MTU", text + "no RoCE packet", raise + 1500));
+            findings.fail("MTU", text + "no RoCE packet", raise + 1500);
         } else if (pathMtuBytes < PathMtu.MAX_BYTES) {
-            findings.accept(new DoctorFinding(
+            findings.ok(
                     "MTU",
-                    DoctorFinding.Grade.OK,
                     text + "a path MTU of " + pathMtuBytes + "; 4096 is faster, and needs "
-                            + PathMtu.linkMtuNeeded(PathMtu.MAX_BYTES) + " on every link of the path",
-                    List.of()));
+                            + PathMtu.linkMtuNeeded(PathMtu.MAX_BYTES) + " on every link of the path");
         } else {
-            findings.accept(DoctorFinding.ok("MTU", text + "the largest path MTU, " + pathMtuBytes));
+            findings.ok("MTU", text + "the largest path MTU, " + pathMtuBytes);
         }
     }
 
     private void checkPort(HostInterface link) {
         try (RocePort port = new RocePort(link)) {
-            findings.accept(
-                    port.isTakenByAnother()
-                            ? DoctorFinding.warn(
-                                    "port 4791",
-                                    "another program holds UDP 4791, and sees jroce's packets too",
-                                    "find it with: ss -ulpn 'sport = :4791'",
-                                    "if it shows no process it is Soft-RoCE: modprobe -r rdma_rxe")
-                            : DoctorFinding.ok("port 4791", "UDP 4791 is free, or shared with other jroce processes"));
+            if (port.isTakenByAnother()) {
+                findings.warn(
+                        "port 4791",
+                        "another program holds UDP 4791, and sees jroce's packets too",
+                        "find it with: ss -ulpn 'sport = :4791'",
+                        "if it shows no process it is Soft-RoCE: modprobe -r rdma_rxe");
+            } else {
+                findings.ok("port 4791", "UDP 4791 is free, or shared with other jroce processes");
+            }
         }
     }
 
     private void checkRivals(String name) {
         List<RdmaDevice> rivals = RdmaDevice.behind(name, sysfs);
         if (rivals.isEmpty()) {
-            findings.accept(DoctorFinding.ok("RNIC", "no RDMA device competes for the frames of " + name));
+            findings.ok("RNIC", "no RDMA device competes for the frames of " + name);
         }
-        rivals.forEach(rival -> findings.accept(findingOn(rival, name)));
+        rivals.forEach(rival -> reportRdmaDevice(rival, name));
     }
 
-    private static DoctorFinding findingOn(RdmaDevice rival, String name) {
+    private void reportRdmaDevice(RdmaDevice rival, String name) {
+        String text = rival.name() + " takes the RoCE frames of " + name + " before AF_PACKET sees them";
         if (rival.driver().equals("rxe")) {
-            return DoctorFinding.warn(
+            findings.warn(
                     "RNIC",
                     "Soft-RoCE (" + rival.name() + ") runs on " + name
                             + ", and will reject RDMA CM requests meant for jroce",
                     "rdma link delete " + rival.name());
+        } else if (rival.driver().startsWith("mlx5")) {
+            String device = "pci/" + rival.busAddress();
+            findings.fail(
+                    "RNIC",
+                    text,
+                    "devlink dev param set " + device + " name enable_roce value false cmode driverinit",
+                    "devlink dev reload " + device);
+        } else {
+            findings.fail(
+                    "RNIC", text, "use an ordinary port, or unload the card's RDMA driver (lsmod | grep ib_core)");
         }
-        String text = rival.name() + " takes the RoCE frames of " + name + " before AF_PACKET sees them";
-        String device = "pci/" + rival.busAddress();
-        return rival.driver().startsWith("mlx5")
-                ? DoctorFinding.fail(
-                        "RNIC",
-                        text,
-                        "devlink dev param set " + device + " name enable_roce value false cmode driverinit",
-                        "devlink dev reload " + device)
-                : DoctorFinding.fail(
-                        "RNIC", text, "use an ordinary port, or unload the card's RDMA driver (lsmod | grep ib_core)");
     }
 
     private void checkArpFlux(HostInterface link) {
@@ -165,11 +161,11 @@ public final class Doctor {
                 .filter(Doctor::answersArpForOtherPorts)
                 .toList();
         if (!answering.isEmpty()) {
-            findings.accept(DoctorFinding.warn(
+            findings.warn(
                     "ARP",
                     String.join(", ", answering) + " in the same subnet may answer ARP for " + link.name()
                             + ", and its frames then come in there",
-                    "sysctl -w net.ipv4.conf.all.arp_ignore=1 net.ipv4.conf.all.arp_announce=2"));
+                    "sysctl -w net.ipv4.conf.all.arp_ignore=1 net.ipv4.conf.all.arp_announce=2");
         }
     }
 

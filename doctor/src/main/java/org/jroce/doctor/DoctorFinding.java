@@ -18,18 +18,6 @@ public record DoctorFinding(String check, Grade grade, String text, List<String>
         FAIL
     }
 
-    static DoctorFinding ok(String check, String text) {
-        return new DoctorFinding(check, Grade.OK, text, List.of());
-    }
-
-    static DoctorFinding warn(String check, String text, String... fixes) {
-        return new DoctorFinding(check, Grade.WARN, text, List.of(fixes));
-    }
-
-    static DoctorFinding fail(String check, String text, String... fixes) {
-        return new DoctorFinding(check, Grade.FAIL, text, List.of(fixes));
-    }
-
     @Override
     public String toString() {
         return String.format(

@@ -1,8 +1,6 @@
 package org.jroce.doctor;
 
-import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 import org.jroce.core.address.Gid;
 import org.jroce.core.wire.Ethernet;
 import org.jroce.core.wire.Frame;
@@ -15,30 +13,18 @@ import org.jroce.linux.sys.LinuxException;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the way from one interface to a peer. It goes through a {@link RouteCache}, as the traffic does. */
-final class PathCheck {
+record PathCheck(HostInterface link, Gid peer, int vlanId, FindingSink findings) {
     private static final int SMALL_PING_BYTES = 84;
-
-    private final HostInterface link;
-    private final Gid peer;
-    private final int vlanId;
-    private final Consumer<DoctorFinding> findings;
-
-    PathCheck(HostInterface link, Gid peer, int vlanId, Consumer<DoctorFinding> findings) {
-        this.link = link;
-        this.peer = peer;
-        this.vlanId = vlanId;
-        this.findings = findings;
-    }
 
     void run(boolean mayPing) {
         try (RouteCache routes = new RouteCache(link)) {
             Gid source = routes.sourceFor(peer).orElse(null);
             NextHop next = source == null ? null : checkRoute(source);
             if (source == null) {
-                findings.accept(DoctorFinding.fail(
+                findings.fail(
                         "route",
                         link.name() + " has no " + (peer.isIpv4() ? "IPv4" : "IPv6") + " address",
-                        "ip address add ADDRESS/PREFIX dev " + link.name()));
+                        "ip address add ADDRESS/PREFIX dev " + link.name());
             } else if (next != null && checkNeighbour(routes, source, next) && mayPing) {
                 checkMtu(source, next);
             }
@@ -52,25 +38,24 @@ final class PathCheck {
             String way = next.address().equals(peer) ? "" : " through the gateway " + next.address();
             String owner = ownPort == null || link.isLoopback() ? "" : ", which is this host's " + ownPort.name();
             Optional<String> other = kernelsChoice(source).filter(name -> ownPort == null && !name.equals(link.name()));
-            findings.accept(
-                    other.isPresent()
-                            ? DoctorFinding.warn(
-                                    "route",
-                                    "the kernel reaches " + peer + " through " + other.get(),
-                                    "use -d " + other.get())
-                            : DoctorFinding.ok(
-                                    "route",
-                                    link.name() + " leads to " + peer + owner + way + ", from " + source
-                                            + " with a TTL of " + next.hopLimit()));
+            if (other.isPresent()) {
+                findings.warn(
+                        "route", "the kernel reaches " + peer + " through " + other.get(), "use -d " + other.get());
+            } else {
+                findings.ok(
+                        "route",
+                        link.name() + " leads to " + peer + owner + way + ", from " + source + " with a TTL of "
+                                + next.hopLimit());
+            }
             return next;
         } catch (LinuxException e) {
-            findings.accept(DoctorFinding.fail(
+            findings.fail(
                     "route",
                     String.valueOf(e.getMessage()),
                     kernelsChoice(source)
                             .filter(name -> !name.equals(link.name()))
                             .map(name -> "use -d " + name)
-                            .orElse(addRoute())));
+                            .orElse(addRoute()));
             return null;
         }
     }
@@ -79,23 +64,23 @@ final class PathCheck {
         try {
             String found =
                     "frames for it go to " + routes.route(source, peer, vlanId).nextHopMac();
-            findings.accept(
-                    isTaggedByUs() && next.ownPort() == null && !routes.hasAnsweredOn(vlanId, next.address())
-                            ? DoctorFinding.warn(
-                                    "neighbour",
-                                    found + ", but it has not answered on VLAN " + vlanId,
-                                    "put it and the switches on that VLAN, or start the jroce there that has --vlan")
-                            : DoctorFinding.ok("neighbour", found));
+            if (isTaggedByUs() && next.ownPort() == null && !routes.hasAnsweredOn(vlanId, next.address())) {
+                findings.warn(
+                        "neighbour",
+                        found + ", but it has not answered on VLAN " + vlanId,
+                        "put it and the switches on that VLAN, or start the jroce there that has --vlan");
+            } else {
+                findings.ok("neighbour", found);
+            }
             return true;
         } catch (LinuxException e) {
             if (kernelsChoice(source).isEmpty()) {
-                findings.accept(DoctorFinding.fail(
-                        "route", "there is none to " + peer + ", so it was looked for on the link", addRoute()));
+                findings.fail("route", "there is none to " + peer + ", so it was looked for on the link", addRoute());
             }
-            findings.accept(DoctorFinding.fail(
+            findings.fail(
                     "neighbour",
                     String.valueOf(e.getMessage()),
-                    "check the address, the cable, and that both ends are on one VLAN"));
+                    "check the address, the cable, and that both ends are on one VLAN");
             return false;
         }
     }
@@ -119,19 +104,17 @@ final class PathCheck {
 
     private void checkMtu(Gid source, NextHop next) {
         if (isTaggedByUs() || (next.ownPort() != null && !link.isLoopback())) {
-            findings.accept(new DoctorFinding(
+            findings.warn(
                     "path MTU",
-                    DoctorFinding.Grade.WARN,
                     "the path is untested, since the kernel's pings cannot "
-                            + (isTaggedByUs() ? "carry the tag" : "cross a cable between its own ports"),
-                    List.of()));
+                            + (isTaggedByUs() ? "carry the tag" : "cross a cable between its own ports"));
             return;
         }
         if (!Ping.isAnswered(link, source, peer, SMALL_PING_BYTES)) {
-            findings.accept(DoctorFinding.warn(
+            findings.warn(
                     "path MTU",
                     peer + " does not answer pings, so the path is untested",
-                    "allow ICMP echo, or try -m 1024"));
+                    "allow ICMP echo, or try -m 1024");
             return;
         }
         int own = PathMtu.forLinkMtu(link.mtuBytes());
@@ -142,15 +125,16 @@ final class PathCheck {
         while (carried >= PathMtu.MIN_BYTES && !Ping.isAnswered(link, source, peer, carried + headerBytes)) {
             carried /= 2;
         }
-        findings.accept(
-                carried == own
-                        ? DoctorFinding.ok("path MTU", "packets of " + own + " bytes reach " + peer + " and come back")
-                        : DoctorFinding.fail(
-                                "path MTU",
-                                "packets of " + own + " bytes do not reach " + peer + "; the path carries "
-                                        + (carried < PathMtu.MIN_BYTES ? "none" : carried),
-                                "run the tests with -m " + Math.max(carried, PathMtu.MIN_BYTES)
-                                        + ", or raise the MTU of the peer" + " and of each switch to "
-                                        + PathMtu.linkMtuNeeded(own)));
+        if (carried == own) {
+            findings.ok("path MTU", "packets of " + own + " bytes reach " + peer + " and come back");
+        } else {
+            findings.fail(
+                    "path MTU",
+                    "packets of " + own + " bytes do not reach " + peer + "; the path carries "
+                            + (carried < PathMtu.MIN_BYTES ? "none" : carried),
+                    "run the tests with -m " + Math.max(carried, PathMtu.MIN_BYTES)
+                            + ", or raise the MTU of the peer and of each switch to "
+                            + PathMtu.linkMtuNeeded(own));
+        }
     }
 }

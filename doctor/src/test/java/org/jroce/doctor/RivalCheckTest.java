@@ -31,11 +31,14 @@ class RivalCheckTest {
         addCard("mlx5_1", "mlx5_core", "wire0");
 
         assertThat(examine())
-                .containsExactly(DoctorFinding.fail(
+                .containsExactly(new DoctorFinding(
                         "RNIC",
+                        DoctorFinding.Grade.FAIL,
                         "mlx5_1 takes the RoCE frames of wire0 before AF_PACKET sees them",
-                        "devlink dev param set pci/" + BUS_ADDRESS + " name enable_roce value false cmode driverinit",
-                        "devlink dev reload pci/" + BUS_ADDRESS));
+                        List.of(
+                                "devlink dev param set pci/" + BUS_ADDRESS
+                                        + " name enable_roce value false cmode driverinit",
+                                "devlink dev reload pci/" + BUS_ADDRESS)));
     }
 
     @Test

@@ -40,7 +40,7 @@ public final class BadRequests {
             return;
         }
         nextLookNs += INTERVAL.toNanos();
-        Map<String, Long> counters = DropReport.since(atStart, device.counters());
+        Map<String, Long> counters = CounterSums.since(atStart, device.counters());
         counters.keySet().retainAll(DAMAGE);
         DropReport.describe(counters).ifPresent(drops -> {
             hasTold = true;

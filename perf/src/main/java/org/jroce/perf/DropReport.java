@@ -1,6 +1,5 @@
 package org.jroce.perf;
 
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -37,10 +36,11 @@ public final class DropReport {
 
     private DropReport() {}
 
-    public static Map<String, Long> since(Map<String, Long> before, Map<String, Long> now) {
-        Map<String, Long> difference = new LinkedHashMap<>(now);
-        before.forEach((name, value) -> difference.merge(name, -value, Long::sum));
-        return difference;
+    /** Warns if no {@code --fault} rule matched, so that the run is not mistaken for one that survived faults. */
+    public static Optional<String> unusedFaultsWarning(Map<String, Long> counters) {
+        return counters.entrySet().stream().anyMatch(each -> each.getKey().startsWith("fault_") && each.getValue() > 0)
+                ? Optional.empty()
+                : Optional.of("warning: --fault struck no packet");
     }
 
     /** Such as "240 rx_icrc_encapsulated (a bad ICRC)". Empty if there are none. */

@@ -180,6 +180,17 @@ public abstract class ControlChannel implements AutoCloseable {
         return start;
     }
 
+    /** The failure to report for a record that is not what the current step expects. */
+    static RunFailure malformed(String expected, byte[] received) {
+        StringBuilder shown = new StringBuilder();
+        for (byte b : received) {
+            // The bytes are untrusted, so control characters are escaped before they reach the terminal.
+            shown.append(b >= ' ' && b < 0x7F ? Character.toString(b) : String.format("\\x%02x", b));
+        }
+        return new RunFailure("the handshake is garbled: expected " + expected + ", but the peer sent \"" + shown
+                + "\". Is it perftest, running the same test with the same options?");
+    }
+
     private RunFailure lost(String step, IOException cause) {
         return new RunFailure("lost " + peer() + " " + step + ": " + cause.getMessage(), cause);
     }

@@ -12,6 +12,8 @@ import org.jroce.report.RunFailure;
 
 /** The exchanges that follow the {@link Negotiation}: QP keys, barriers and results. */
 public final class Handshake {
+    public static final String START = "while exchanging the start signal";
+
     private final ControlChannel channel;
     private final Terms terms;
     private final KeyFormat format;
@@ -64,13 +66,20 @@ public final class Handshake {
         }
         int barriers = terms.operation().isSend() ? 0 : terms.metric() == Metric.LATENCY ? 2 : 1;
         for (int i = 0; i < barriers; i++) {
-            trade("while exchanging the start signal", own.get(0), timeout);
+            trade(START, own.get(0), timeout);
         }
     }
 
     /** It may be a whole run away, so it has no timeout of its own. */
     public void barrier(String step) throws InterruptedException {
         trade(step, own.get(0), ControlChannel.WATCHED);
+    }
+
+    /** The start barrier of a test that uses receive requests. The peer has posted them once this returns. */
+    public void awaitPeerReceives() throws InterruptedException {
+        if (terms.operation().usesReceives()) {
+            barrier(START);
+        }
     }
 
     /**

@@ -83,7 +83,7 @@ enum KeyFormat {
         try {
             return this == TEXT || this == LONG_TEXT ? parseText(record) : parseBinary(ByteBuffer.wrap(record));
         } catch (IllegalArgumentException | UnknownHostException e) {
-            throw Garbled.record("a QP's keys", record);
+            throw ControlChannel.malformed("a QP's keys", record);
         }
     }
 

@@ -149,7 +149,7 @@ public record Negotiation(Terms terms, Duration peerGap, boolean peerIsFirstRele
         String text = new String(record, US_ASCII);
         List<String> words = List.of(text.strip().split(" ", -1));
         if (words.size() < FIRST_RELEASE_WORDS || !text.matches("[\\w ]+")) {
-            throw Garbled.record("test parameters", record);
+            throw ControlChannel.malformed("test parameters", record);
         }
         boolean isFirstRelease = words.size() < WORDS;
         Direction oneWay =

@@ -43,11 +43,6 @@ public record Opening(
     private static final int CACHE_LINE_BYTES = 64;
     private static final int MAX_PAGE_BYTES = 1 << 24;
 
-    public static Opening exchange(ControlChannel channel, ControlSettings control, int ownPathMtuBytes)
-            throws InterruptedException {
-        return exchange(channel, control, ownPathMtuBytes, false);
-    }
-
     /** @param validates whether this end has {@code --data_validation} */
     public static Opening exchange(
             ControlChannel channel, ControlSettings control, int ownPathMtuBytes, boolean validates)
@@ -130,7 +125,7 @@ public record Opening(
     private static String parseVersion(byte[] record) {
         Matcher matcher = VERSION.matcher(new String(record, US_ASCII));
         if (!matcher.matches()) {
-            throw Garbled.record("a version such as 6.06", record);
+            throw ControlChannel.malformed("a version such as 6.06", record);
         }
         return matcher.group(1);
     }
@@ -141,7 +136,7 @@ public record Opening(
         byte[] record = channel.exchange("while exchanging " + what, own, timeout);
         int theirBytes = ByteBuffer.wrap(record).getInt();
         if (theirBytes < 0 || theirBytes > MAX_PAGE_BYTES) {
-            throw Garbled.record(what, record);
+            throw ControlChannel.malformed(what, record);
         }
         return Math.max(ownBytes, theirBytes);
     }
@@ -151,7 +146,7 @@ public record Opening(
         byte[] own = {(byte) ('0' + Integer.numberOfTrailingZeros(ownBytes) - 7), 0};
         byte[] theirs = channel.exchange("while exchanging MTUs", own, timeout);
         if (theirs[0] < '1' || theirs[0] > '5') {
-            throw Garbled.record("an MTU code from 1 to 5", theirs);
+            throw ControlChannel.malformed("an MTU code from 1 to 5", theirs);
         }
         return Math.min(ownBytes, 128 << (theirs[0] - '0'));
     }

@@ -51,7 +51,7 @@ final class ParameterBlock {
 
     static byte[] of(Terms terms, boolean gigabits, Tuning tuning, int length) {
         Extent extent = terms.extent();
-        boolean timed = extent.kind() == Extent.Kind.TIMED;
+
         int verb = switch (terms.operation()) {
             case SEND -> 0;
             case SEND_IMMEDIATE -> 1;
@@ -61,15 +61,15 @@ final class ParameterBlock {
             case FETCH_AND_ADD, CMP_AND_SWAP -> 5;
         };
         return ByteBuffer.allocate(length)
-                .putInt(METHOD, terms.allSizes() ? ALL_SIZES : extent.kind() == Extent.Kind.ENDLESS ? ENDLESS : 0)
+                .putInt(METHOD, terms.allSizes() ? ALL_SIZES : terms.isEndless() ? ENDLESS : 0)
                 .putInt(TRANSPORT, TRANSPORTS.indexOf(terms.transport()))
                 .putInt(VERB, verb)
                 .putInt(METRIC, bit(terms.metric() == Metric.BANDWIDTH))
                 .putInt(ATOMIC, bit(terms.operation() == TestOperation.FETCH_AND_ADD))
-                .putInt(TIMED, bit(timed))
+                .putInt(TIMED, bit(terms.isTimed()))
                 .putInt(UNIT, bit(!gigabits))
                 .putLong(SIZE, terms.messageBytes())
-                .putLong(ITERATIONS, timed ? 0 : extent.iterations())
+                .putLong(ITERATIONS, terms.isTimed() ? 0 : extent.iterations())
                 .putInt(QUEUE_PAIRS, terms.queuePairs())
                 .putInt(SECONDS, extent.seconds())
                 .putInt(RDMA_CM, bit(terms.setup() != Setup.TCP))
@@ -100,7 +100,7 @@ final class ParameterBlock {
             case 3 -> TestOperation.WRITE_IMMEDIATE;
             case 4 -> TestOperation.READ;
             case 5 -> block.getInt(ATOMIC) == 0 ? TestOperation.CMP_AND_SWAP : TestOperation.FETCH_AND_ADD;
-            default -> throw Garbled.record("a parameter block", Arrays.copyOf(record, SIZE));
+            default -> throw ControlChannel.malformed("a parameter block", Arrays.copyOf(record, SIZE));
         };
         if (transport < 0 || transport >= TRANSPORTS.size()) {
             throw new IllegalArgumentException("a transport other than RC, UC and UD");

@@ -6,7 +6,7 @@ import java.util.function.LongSupplier;
  * For a receiver of {@code -n} messages, which does not know when the first was sent. It times the bytes that follow
  * the first packet. The first whole message would come too late, when much of every other QP's has arrived too.
  */
-public final class ArrivalMeter implements Meter {
+public final class ArrivalMeter implements Observer {
     private final int pathMtuBytes;
     private final LongSupplier clock;
     private boolean started;
@@ -34,7 +34,6 @@ public final class ArrivalMeter implements Meter {
         messages += count;
     }
 
-    @Override
     public Bandwidth report(int messageBytes) {
         double timed = messages - Math.min(1, (double) pathMtuBytes / messageBytes);
         return new Bandwidth(

@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.function.LongSupplier;
 
 /** For {@code -n}: the average runs from the first post to the last completion. */
-public final class CountedMeter implements Meter {
+public final class CountedMeter implements Observer {
     /** perftest prints no peak above this many iterations. */
     private static final long MAX_ITERATIONS_FOR_PEAK = 20_000;
 
@@ -52,7 +52,6 @@ public final class CountedMeter implements Meter {
         completed += count;
     }
 
-    @Override
     public Bandwidth report(int messageBytes) {
         double averageNs = Math.max((double) (endNs - startNs) / messages, 1e9 / mostPerSecond);
         double peak = postedNs.length == 0 ? 0 : messageBytes * 1e9 / bestNsPerMessage(averageNs);

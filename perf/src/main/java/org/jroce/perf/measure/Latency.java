@@ -19,7 +19,20 @@ import org.HdrHistogram.Histogram;
 public record Latency(int messageBytes, long iterations, double perSecond, LongBuffer samples, Histogram histogram) {
     /** perftest's columns. They leave out the largest sample altogether, and the second largest from all but max. */
     public record Columns(
-            double min, double max, double typical, double average, double deviation, double p99, double p999) {}
+            double min, double max, double typical, double average, double deviation, double p99, double p999) {
+        /** The columns under their keys in perftest's JSON, in the order of its table. */
+        public Map<String, Double> byName() {
+            Map<String, Double> ns = new LinkedHashMap<>();
+            ns.put("t_min", min);
+            ns.put("t_max", max);
+            ns.put("t_typical", typical);
+            ns.put("t_avg", average);
+            ns.put("t_stdev", deviation);
+            ns.put("percentile_99", p99);
+            ns.put("percentile_99.9", p999);
+            return ns;
+        }
+    }
 
     public boolean isTimed() {
         return samples.limit() == 0;

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * For {@code -D}: counts the bytes between the margins, because few large messages may finish in that time, or none.
  * Its time starts with the first post or packet.
  */
-public final class TimedMeter implements Meter {
+public final class TimedMeter implements Observer {
     private final Period period;
     private final LongSupplier clock;
     private final LongSupplier bytes;
@@ -69,7 +69,6 @@ public final class TimedMeter implements Meter {
         }
     }
 
-    @Override
     public Bandwidth report(int messageBytes) {
         return first == null || last == null
                 ? Bandwidth.of(messageBytes, 0, 0)

@@ -6,6 +6,7 @@ import java.net.UnknownHostException;
 import java.util.List;
 import java.util.Objects;
 import org.jroce.verbs.Device;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the addresses that a user gives, and chooses among a device's own. */
 public final class Addresses {
@@ -35,12 +36,16 @@ public final class Addresses {
 
     /** @throws IllegalArgumentException if the device has no address of the kind asked for */
     public static void requireUsable(Device device, PathSettings wire) {
-        InetAddress chosen = wire.address();
-        if (chosen != null && !device.addresses().contains(chosen)) {
-            throw new IllegalArgumentException(chosen.getHostAddress() + " is not an address of " + device.name());
-        }
+        requireOwn(device, wire.address());
         if (wire.ipv6() && device.addresses().stream().noneMatch(Inet6Address.class::isInstance)) {
             throw new IllegalArgumentException("--ipv6: " + device.name() + " has no IPv6 address");
+        }
+    }
+
+    /** @param address null if the user chose none */
+    public static void requireOwn(Device device, @Nullable InetAddress address) {
+        if (address != null && !device.addresses().contains(address)) {
+            throw new IllegalArgumentException(address.getHostAddress() + " is not an address of " + device.name());
         }
     }
 

@@ -11,11 +11,9 @@ public record Checks(boolean verify, int validationDepth) {
     public static final Checks VERIFY = new Checks(true, 0);
 
     public Checks {
-        if (validationDepth < 0 || validationDepth > Tuning.MAX_SEND_DEPTH) {
-            throw new IllegalArgumentException("-t must be from 1 to " + Tuning.MAX_SEND_DEPTH);
-        }
-        if (verify && validationDepth > 0) {
-            throw new IllegalArgumentException("--verify and --data_validation cannot be combined");
-        }
+        Terms.require(
+                validationDepth >= 0 && validationDepth <= Tuning.MAX_SEND_DEPTH,
+                "-t must be from 1 to " + Tuning.MAX_SEND_DEPTH);
+        Terms.require(!verify || validationDepth == 0, "--verify and --data_validation cannot be combined");
     }
 }

@@ -28,10 +28,6 @@ public record ControlSettings(
         OFF
     }
 
-    public static ControlSettings plain(@Nullable String server, int port, Duration peerTimeout) {
-        return new ControlSettings(server, port, false, peerTimeout, null, Block.AUTO);
-    }
-
     public boolean isClient() {
         return server != null;
     }

@@ -53,10 +53,6 @@ public record Output(
         LATENCY
     }
 
-    public static Output plain(boolean gigabits) {
-        return new Output(gigabits, Set.of(Extra.PEAK), null, null, null, List.of(), Minimum.NONE, 0, null);
-    }
-
     public boolean shows(Extra extra) {
         return extras.contains(extra);
     }

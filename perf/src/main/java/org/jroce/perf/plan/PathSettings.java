@@ -30,21 +30,6 @@ public record PathSettings(
         int ackTimeoutCode,
         int retries,
         ResumedRead resumedRead) {
-    public static PathSettings plain(int pathMtuBytes, int ackTimeoutCode) {
-        return new PathSettings(
-                pathMtuBytes,
-                null,
-                false,
-                0,
-                0,
-                null,
-                0,
-                List.of(),
-                List.of(),
-                ackTimeoutCode,
-                7,
-                ResumedRead.RESTARTS);
-    }
 
     public PathOptions pathOf(int queuePair) {
         PathOptions.Builder path = PathOptions.builder().trafficClass(trafficClass);

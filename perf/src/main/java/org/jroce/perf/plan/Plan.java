@@ -1,6 +1,9 @@
 package org.jroce.perf.plan;
 
 import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import org.jroce.verbs.ResumedRead;
 import org.jroce.verbs.Transport;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +21,15 @@ public record Plan(
         ControlSettings control,
         Output output,
         Duration warmUp) {
+    /** A plan for a test that jroce runs for its own purposes, with perftest's default for every other flag. */
+    public static Plan internal(Terms terms, Tuning tuning, int pathMtuBytes, ControlSettings control) {
+        PathSettings wire = new PathSettings(
+                pathMtuBytes, null, false, 0, 0, null, 0, List.of(), List.of(), 14, 7, ResumedRead.RESTARTS);
+        Output output =
+                new Output(false, Set.of(Output.Extra.PEAK), null, null, null, List.of(), Output.Minimum.NONE, 0, null);
+        return new Plan(terms, true, tuning, wire, control, output, Duration.ZERO);
+    }
+
     /** @throws IllegalArgumentException if the chosen size does not fit in a datagram */
     public Terms termsAt(int pathMtuBytes) {
         if (terms.transport() != Transport.UD || terms.messageBytes() <= pathMtuBytes) {

@@ -70,7 +70,7 @@ public record Terms(
         }
     }
 
-    private static void require(boolean holds, String message) {
+    static void require(boolean holds, String message) {
         if (!holds) {
             throw new IllegalArgumentException(message);
         }
@@ -78,7 +78,7 @@ public record Terms(
 
     /** Such as {@code write_bw}. */
     public String testName() {
-        return operation.family() + (metric == Metric.LATENCY ? "_lat" : "_bw");
+        return operation.testName(metric);
     }
 
     public List<Integer> sizes() {
@@ -90,6 +90,18 @@ public record Terms(
 
     public boolean isPingPong() {
         return metric == Metric.LATENCY && !operation.isReadOrAtomic();
+    }
+
+    public boolean isCounted() {
+        return extent.kind() == Extent.Kind.COUNTED;
+    }
+
+    public boolean isTimed() {
+        return extent.kind() == Extent.Kind.TIMED;
+    }
+
+    public boolean isEndless() {
+        return extent.kind() == Extent.Kind.ENDLESS;
     }
 
     public boolean bidirectional() {
@@ -123,7 +135,7 @@ public record Terms(
      * window when they go over RDMA CM, and a large READ fills it until its last byte has come.
      */
     public boolean readsHoldUpHandshake() {
-        return operation == TestOperation.READ && extent.kind() == Extent.Kind.TIMED && setup != Setup.TCP;
+        return operation == TestOperation.READ && isTimed() && setup != Setup.TCP;
     }
 
     public Terms withMessageBytes(int bytes) {

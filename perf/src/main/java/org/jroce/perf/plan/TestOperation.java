@@ -16,9 +16,9 @@ public enum TestOperation {
         this.family = family;
     }
 
-    /** The first word of its test's name. */
-    public String family() {
-        return family;
+    /** The name of the command, such as {@code write_bw}. */
+    public String testName(Metric metric) {
+        return family + (metric == Metric.LATENCY ? "_lat" : "_bw");
     }
 
     /** Whether the responder's application sees each message, and so can count and time them. */

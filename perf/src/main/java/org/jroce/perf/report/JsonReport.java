@@ -14,7 +14,6 @@ import org.jroce.perf.plan.Load;
 import org.jroce.perf.plan.PathSettings;
 import org.jroce.perf.plan.Plan;
 import org.jroce.perf.plan.Terms;
-import org.jroce.perf.traffic.Layout;
 import org.jspecify.annotations.Nullable;
 
 /** One test as JSON: perftest's own two objects under their names, and then all that perftest leaves out. */
@@ -32,24 +31,7 @@ final class JsonReport {
     }
 
     void add(Setting setting, Map<String, Object> nicSettings) {
-        Layout layout = setting.layout();
-        Terms terms = layout.terms();
-        testInfo.put("test", setting.title().replace(' ', '_'))
-                .put("Dual_port", "OFF")
-                .put("Device", setting.device())
-                .put("Number_of_qps", terms.queuePairs())
-                .put("Transport_type", "IB")
-                .put("Connection_type", terms.transport().name())
-                .put("Using_SRQ", setting.sharedReceives())
-                .put("TX_depth", layout.sendDepth())
-                .put("RX_depth", layout.receiveDepth())
-                .put("CQ_Moderation", layout.completionInterval())
-                .put("Mtu", setting.pathMtuBytes())
-                .put("Link_type", "Ethernet")
-                .put("Max_inline_data", layout.inlineBytes())
-                .put("Outstand_reads", layout.tuning().outstandingReads())
-                .put("rdma_cm_QPs", setting.cmQps())
-                .put("Data_ex_method", setting.exchangeMethod());
+        setting.toJson(false).forEach(testInfo::putPOJO);
         ObjectNode settings = root.putObject("settings");
         addTerms(settings, setting);
         addWire(settings, plan.wire(), setting.hopLimit());
@@ -59,7 +41,7 @@ final class JsonReport {
     private void addTerms(ObjectNode settings, Setting setting) {
         Terms terms = setting.layout().terms();
         Extent extent = terms.extent();
-        boolean counted = extent.kind() == Extent.Kind.COUNTED;
+        boolean counted = terms.isCounted();
         Load load = plan.load();
         settings.put("test", terms.testName())
                 .put("operation", terms.operation().name())
@@ -124,13 +106,7 @@ final class JsonReport {
         if (result.isTimed()) {
             row.put("tps_average", result.perSecond());
         } else {
-            Latency.Columns ns = result.columns();
-            row.put("t_min", ns.min() / 1e3)
-                    .put("t_max", ns.max() / 1e3)
-                    .put("t_typical", ns.typical() / 1e3)
-                    .put("t_stdev", ns.deviation() / 1e3)
-                    .put("percentile_99", ns.p99() / 1e3)
-                    .put("percentile_99.9", ns.p999() / 1e3);
+            result.columns().byName().forEach((name, ns) -> row.put(name, ns / 1e3));
         }
         ObjectNode percentiles = row.put("true_max", result.maxNs() / 1e3).putObject("percentiles");
         result.percentilesNs().forEach((label, ns) -> percentiles.put(label, ns / 1e3));

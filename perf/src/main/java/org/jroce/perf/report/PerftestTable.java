@@ -9,7 +9,6 @@ import java.util.StringJoiner;
 import org.jroce.perf.control.KeyRecord;
 import org.jroce.perf.measure.Bandwidth;
 import org.jroce.perf.measure.Latency;
-import org.jroce.perf.plan.Extent;
 import org.jroce.perf.plan.Metric;
 import org.jroce.perf.plan.Output;
 import org.jroce.perf.plan.Plan;
@@ -55,12 +54,10 @@ final class PerftestTable {
         out.println(" Connection type : " + terms.transport() + "\t\tUsing SRQ      : " + setting.sharedReceives());
         printIf(stock, " PCIe relax order: Unsupported");
         printIf(stock, " ibv_wr* API     : OFF");
-        printIf(
-                stock ? Setting.showsSendDepth(plan) : layout.sendDepth() > 0,
-                " TX depth        : " + layout.sendDepth());
+        printIf(stock ? setting.showsSendDepth() : layout.sendDepth() > 0, " TX depth        : " + layout.sendDepth());
         printIf(layout.postList() > 1, " Post List       : " + layout.postList());
         printIf(
-                stock ? setting.showsReceiveDepth(plan) : layout.receiveDepth() > 0,
+                stock ? setting.showsReceiveDepth() : layout.receiveDepth() > 0,
                 " RX depth        : " + layout.receiveDepth());
         printIf(terms.metric() == Metric.BANDWIDTH, " CQ Moderation   : " + layout.completionInterval());
         out.println(" Mtu             : " + setting.pathMtuBytes() + "[B]");
@@ -72,9 +69,7 @@ final class PerftestTable {
                         : " Max inline data : " + layout.inlineBytes() + "[B]");
         out.println(" rdma_cm QPs\t : " + setting.cmQps());
         out.println(" Data ex. method : " + setting.exchangeMethod()
-                + (stock && Setting.showsTos(plan)
-                        ? " \tTOS    : " + plan.wire().trafficClass()
-                        : ""));
+                + (stock && setting.showsTos() ? " \tTOS    : " + plan.wire().trafficClass() : ""));
         printIf(!stock, " Peer            : " + setting.peer());
         printIf(output.numaNode() != null, " NUMA node       : " + output.numaNode());
         if (stock && terms.setup() == Setup.CM_QPS && !plan.control().isClient()) {
@@ -116,7 +111,7 @@ final class PerftestTable {
         String heading;
         if (terms.metric() == Metric.BANDWIDTH) {
             heading = " #bytes     #iterations    BW peak[" + unit + "]    BW average[" + unit + "]   MsgRate[Mpps]";
-        } else if (terms.extent().kind() == Extent.Kind.TIMED) {
+        } else if (terms.isTimed()) {
             heading = " #bytes        #iterations       t_avg[usec]    tps average";
         } else {
             heading = " #bytes #iterations    t_min[usec]    t_max[usec]  t_typical[usec]    t_avg[usec]"

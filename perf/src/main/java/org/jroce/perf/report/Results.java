@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jroce.perf.control.KeyRecord;
 import org.jroce.perf.measure.Bandwidth;
@@ -38,7 +39,7 @@ public final class Results {
 
     private final PerftestTable table;
     private final Map<String, Object> nicSettings;
-    private final @Nullable JsonReport json;
+    private final Optional<JsonReport> json;
     private final @Nullable HistogramLog log;
     private final List<Runnable> unconfirmed = new ArrayList<>();
     private final List<String> afterTable = new ArrayList<>();
@@ -60,7 +61,7 @@ public final class Results {
         this.out = notices.direct().out();
         this.text = output.only() == null ? out : new PrintWriter(Writer.nullWriter());
         this.table = new PerftestTable(text, plan);
-        this.json = output.json() == null || output.isStock() ? null : new JsonReport(plan);
+        this.json = output.json() == null || output.isStock() ? Optional.empty() : Optional.of(new JsonReport(plan));
         this.log = output.hlog() == null ? null : new HistogramLog();
     }
 
@@ -86,9 +87,7 @@ public final class Results {
         if (!waits) {
             printHeading();
         }
-        if (json != null) {
-            json.add(setting, nicSettings);
-        }
+        json.ifPresent(report -> report.add(setting, nicSettings));
     }
 
     /** Once there is a row, a line of progress would break up a table that shares its stream. */
@@ -107,10 +106,8 @@ public final class Results {
                 printHeading();
             }
             printRow(result, readings);
-            stockJson = () -> StockJson.of(plan, requireNonNull(setting), result, readings);
-            if (json != null) {
-                json.add(result, readings);
-            }
+            stockJson = () -> StockJson.of(requireNonNull(setting), result, readings);
+            json.ifPresent(report -> report.add(result, readings));
         });
     }
 
@@ -131,9 +128,7 @@ public final class Results {
             printHeading();
             printRow(share, readings);
         }
-        if (json != null) {
-            json.addDirection(name.toLowerCase(Locale.ROOT), share);
-        }
+        json.ifPresent(report -> report.addDirection(name.toLowerCase(Locale.ROOT), share));
     }
 
     public void add(Latency result, Readings readings) {
@@ -145,10 +140,8 @@ public final class Results {
             table.printRow(result, readings);
             printAlone(Output.Figure.LATENCY, result.averageNs() / output.unitNs());
             addOwnLine(PerftestTable.percentilesOf(result));
-            stockJson = () -> StockJson.of(plan, requireNonNull(setting), result, readings);
-            if (json != null) {
-                json.add(result, readings);
-            }
+            stockJson = () -> StockJson.of(requireNonNull(setting), result, readings);
+            json.ifPresent(report -> report.add(result, readings));
             if (log != null) {
                 log.add(result);
             }
@@ -166,25 +159,16 @@ public final class Results {
     public void onServed(boolean here, long messages, long bytes) {
         addOwnLine(" Counted at " + (here ? "this" : "the peer's") + " responder: " + messages + " messages, " + bytes
                 + " bytes");
-        if (json != null) {
-            json.addCounts(here ? "responder" : "peer_responder", Map.of("messages", messages, "bytes", bytes));
-        }
+        json.ifPresent(report ->
+                report.addCounts(here ? "responder" : "peer_responder", Map.of("messages", messages, "bytes", bytes)));
     }
 
     public void onVerified(Tally.Checked checked) {
         addOwnLine(" Verified " + checked.messages() + " messages, " + checked.bytes() + " bytes: all intact"
                 + (checked.duplicates() == 0 ? "" : ", but " + checked.duplicates() + " duplicates came too"));
-        if (json != null) {
-            json.addCounts(
-                    "verified",
-                    Map.of(
-                            "messages",
-                            checked.messages(),
-                            "bytes",
-                            checked.bytes(),
-                            "duplicates",
-                            checked.duplicates()));
-        }
+        Map<String, Long> counts =
+                Map.of("messages", checked.messages(), "bytes", checked.bytes(), "duplicates", checked.duplicates());
+        json.ifPresent(report -> report.addCounts("verified", counts));
     }
 
     /** In perftest's form, since scripts look for it. What that calls chunks here are messages. */
@@ -192,17 +176,9 @@ public final class Results {
         String role = !terms().bidirectional() ? "" : plan.isRequester() ? " (CLIENT)" : " (SERVER)";
         afterTable.add("VALIDATION: PASSED" + role + " - " + outcome.messages() + " chunks, " + outcome.bytes()
                 + " bytes" + (outcome.skipped() == 0 ? "" : " [skips=" + outcome.skipped() + "]"));
-        if (json != null) {
-            json.addCounts(
-                    "validated",
-                    Map.of(
-                            "messages",
-                            outcome.messages(),
-                            "bytes",
-                            outcome.bytes(),
-                            "skipped_chunks",
-                            outcome.skipped()));
-        }
+        Map<String, Long> counts =
+                Map.of("messages", outcome.messages(), "bytes", outcome.bytes(), "skipped_chunks", outcome.skipped());
+        json.ifPresent(report -> report.addCounts("validated", counts));
     }
 
     public void onStall(Duration stall) {
@@ -241,8 +217,9 @@ public final class Results {
         }
         out.flush();
         notices.release(error != null);
-        if (json != null && hasStarted()) {
-            ResultFile.write(requireNonNull(output.json()), testNumber, json.finish(longestStall, counters, error));
+        if (json.isPresent() && hasStarted()) {
+            ResultFile.write(
+                    requireNonNull(output.json()), testNumber, json.get().finish(longestStall, counters, error));
         } else if (output.json() != null && stockJson != null) {
             ResultFile.write(output.json(), testNumber, stockJson.get());
         }

@@ -1,6 +1,8 @@
 package org.jroce.perf.report;
 
 import java.net.InetAddress;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import org.jroce.perf.plan.Metric;
 import org.jroce.perf.plan.Plan;
 import org.jroce.perf.plan.Setup;
@@ -14,6 +16,7 @@ import org.jroce.perf.traffic.Layout;
  * @param gidIndex the place of the address among the device's
  */
 public record Setting(
+        Plan plan,
         String device,
         InetAddress address,
         int gidIndex,
@@ -40,6 +43,41 @@ public record Setting(
                 + " Test";
     }
 
+    /** The JSON's {@code test_info} object. Stock perftest has more keys, and leaves out some that do not apply. */
+    Map<String, Object> toJson(boolean stock) {
+        Terms terms = layout.terms();
+        boolean reads = terms.operation().isReadOrAtomic();
+        Map<String, Object> info = new LinkedHashMap<>();
+        info.put("test", title().replace(' ', '_'));
+        info.put("Dual_port", "OFF");
+        info.put("Device", device);
+        info.put("Number_of_qps", terms.queuePairs());
+        info.put("Transport_type", "IB");
+        info.put("Connection_type", terms.transport().name());
+        info.put("Using_SRQ", sharedReceives());
+        putIf(stock, info, "PCIe_relax_order", "Unsupported");
+        putIf(stock, info, "ibv_wr_API", "OFF");
+        putIf(!stock || showsSendDepth(), info, "TX_depth", layout.sendDepth());
+        putIf(stock && layout.postList() > 1, info, "Post_List", layout.postList());
+        putIf(!stock || showsReceiveDepth(), info, "RX_depth", layout.receiveDepth());
+        putIf(!stock || terms.metric() == Metric.BANDWIDTH, info, "CQ_Moderation", layout.completionInterval());
+        info.put("Mtu", pathMtuBytes);
+        info.put("Link_type", "Ethernet");
+        putIf(stock, info, "GID_index", gidIndex);
+        putIf(!stock || !reads, info, "Max_inline_data", layout.inlineBytes());
+        putIf(!stock || reads, info, "Outstand_reads", layout.tuning().outstandingReads());
+        info.put("rdma_cm_QPs", cmQps());
+        info.put("Data_ex_method", exchangeMethod());
+        putIf(stock && showsTos(), info, "TOS", plan.wire().trafficClass());
+        return info;
+    }
+
+    private static void putIf(boolean shown, Map<String, Object> info, String key, Object value) {
+        if (shown) {
+            info.put(key, value);
+        }
+    }
+
     String sharedReceives() {
         return layout.tuning().sharedReceiveQueue() ? "ON" : "OFF";
     }
@@ -53,15 +91,15 @@ public record Setting(
     }
 
     /** In a ping-pong perftest shows only the client's send queue, and only the server's receive queue. */
-    static boolean showsSendDepth(Plan plan) {
+    boolean showsSendDepth() {
         return plan.isRequester() || plan.terms().bidirectional();
     }
 
-    boolean showsReceiveDepth(Plan plan) {
+    boolean showsReceiveDepth() {
         return layout.receiveDepth() > 0 && (!plan.isRequester() || plan.terms().bidirectional());
     }
 
-    static boolean showsTos(Plan plan) {
+    boolean showsTos() {
         return plan.terms().setup() == Setup.CM_QPS && plan.wire().trafficClass() != 0;
     }
 }

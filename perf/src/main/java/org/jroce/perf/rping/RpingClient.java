@@ -18,20 +18,10 @@ import org.jroce.verbs.ConnectionException;
 import org.jroce.verbs.Device;
 
 /** For each ping, offers a text for the server to READ, and then a place for it to WRITE the text back. */
-public final class RpingClient {
+public record RpingClient(RpingPlan plan, Device device, Console console) {
     private static final int FIRST_LETTER = 'A';
     private static final int LETTERS = 'z' - 'A' + 1;
     private static final Duration FAREWELL = Duration.ofSeconds(3);
-
-    private final RpingPlan plan;
-    private final Device device;
-    private final Console console;
-
-    public RpingClient(RpingPlan plan, Device device, Console console) {
-        this.plan = plan;
-        this.device = device;
-        this.console = console;
-    }
 
     /** @throws ConnectionException if the server refuses, or does not answer */
     public void run() throws InterruptedException {

@@ -8,13 +8,12 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.stream.IntStream;
-import org.agrona.CloseHelper;
+import org.jroce.perf.ControlQp;
 import org.jroce.perf.DropReport;
 import org.jroce.report.RunFailure;
 import org.jroce.verbs.Access;
 import org.jroce.verbs.Completion;
 import org.jroce.verbs.CompletionKind;
-import org.jroce.verbs.CompletionQueue;
 import org.jroce.verbs.CompletionStatus;
 import org.jroce.verbs.ConnectOptions;
 import org.jroce.verbs.Connection;
@@ -22,10 +21,7 @@ import org.jroce.verbs.ConnectionRequest;
 import org.jroce.verbs.ConnectionState;
 import org.jroce.verbs.Device;
 import org.jroce.verbs.MemoryRegion;
-import org.jroce.verbs.ProtectionDomain;
 import org.jroce.verbs.QueuePair;
-import org.jroce.verbs.QueuePairOptions;
-import org.jroce.verbs.ReceiveRequest;
 import org.jroce.verbs.SendRequest;
 import org.jspecify.annotations.Nullable;
 
@@ -33,15 +29,18 @@ import org.jspecify.annotations.Nullable;
 final class RpingEnd implements AutoCloseable {
     private static final int SIGNAL_BYTES = 16;
     private static final int SIGNALS = 2;
-
-    private final QueuePair qp;
+    private static final int SEND_DEPTH = 8;
+    private static final ConnectOptions OPTIONS = ConnectOptions.builder()
+            .initiatorDepth(1)
+            .responderResources(1)
+            .ackTimeout(16)
+            .build();
 
     /** The text that is read, and after it the place where it is written back. */
     final MemoryRegion data;
 
-    private final ProtectionDomain domain;
-    private final CompletionQueue completions;
-    private final MemoryRegion signals;
+    private final ControlQp control;
+    private final QueuePair qp;
     private final Duration timeout;
     private final Completion completion = new Completion();
     private final ArrayDeque<Buffer> heard = new ArrayDeque<>();
@@ -58,34 +57,18 @@ final class RpingEnd implements AutoCloseable {
 
     RpingEnd(Device device, InetAddress address, Duration timeout, Access... access) {
         this.timeout = timeout;
-        this.domain = device.createProtectionDomain();
-        this.completions = device.createCompletionQueue(16);
-        this.signals = domain.allocate(SIGNALS * SIGNAL_BYTES, Access.LOCAL_WRITE);
-        this.data = domain.allocate(2 * RpingPlan.MAX_MESSAGE_BYTES, access);
-        this.qp = domain.createQueuePair(QueuePairOptions.builder(completions)
-                .address(address)
-                .sendDepth(8)
-                .receiveDepth(SIGNALS)
-                .build());
-        qp.init();
-        IntStream.range(0, SIGNALS).forEach(this::postReceive);
+        this.control = ControlQp.open(device, address, SEND_DEPTH, SIGNALS, SIGNAL_BYTES);
+        this.qp = control.qp();
+        this.data = control.domain().allocate(2 * RpingPlan.MAX_MESSAGE_BYTES, access);
     }
 
     Connection connect(InetSocketAddress server) {
-        connection = qp.connect(server, options());
+        connection = qp.connect(server, OPTIONS);
         return connection;
     }
 
     void accept(ConnectionRequest request) {
-        connection = request.accept(qp, options());
-    }
-
-    private static ConnectOptions options() {
-        return ConnectOptions.builder()
-                .initiatorDepth(1)
-                .responderResources(1)
-                .ackTimeout(16)
-                .build();
+        connection = request.accept(qp, OPTIONS);
     }
 
     void signal(Buffer buffer) {
@@ -119,7 +102,7 @@ final class RpingEnd implements AutoCloseable {
         if (Thread.interrupted()) {
             throw new InterruptedException();
         }
-        if (!completions.await(completion, timeout)) {
+        if (!control.completions().await(completion, timeout)) {
             throw new RunFailure("the peer was silent for " + timeout.toSeconds() + " s " + step
                     + qp.mismatch().map(what -> ": " + what).orElse("")
                     + DropReport.describe(qp.counters())
@@ -138,16 +121,10 @@ final class RpingEnd implements AutoCloseable {
         } else if (completion.length() != SIGNAL_BYTES || heard.size() == SIGNALS) {
             throw new RunFailure(step + ", the peer sent " + completion.length() + " bytes out of turn. Is it rping?");
         } else {
-            ByteBuffer bytes = signals.buffer(completion.id() * SIGNAL_BYTES, SIGNAL_BYTES);
+            ByteBuffer bytes = control.messageOf(completion);
             heard.addLast(new Buffer(bytes.getLong(), bytes.getInt(), bytes.getInt()));
-            postReceive((int) completion.id());
+            control.postReceive(completion.id());
         }
-    }
-
-    private void postReceive(int slot) {
-        qp.post(new ReceiveRequest()
-                .buffer(signals, (long) slot * SIGNAL_BYTES, SIGNAL_BYTES)
-                .id(slot));
     }
 
     /** The length of the text that starts here, with its NUL. */
@@ -170,6 +147,6 @@ final class RpingEnd implements AutoCloseable {
 
     @Override
     public void close() {
-        CloseHelper.closeAll(domain, completions);
+        control.close();
     }
 }

@@ -1,9 +1,9 @@
 package org.jroce.perf.rping;
 
-import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.util.Optional;
 import org.jroce.perf.BadRequests;
+import org.jroce.perf.plan.Addresses;
 import org.jroce.report.Console;
 import org.jroce.report.RunFailure;
 import org.jroce.verbs.Access;
@@ -14,22 +14,10 @@ import org.jroce.verbs.SendRequest;
 import org.jroce.verbs.Transport;
 
 /** READs each text that a client offers, and WRITEs it back. It serves one client at a time. */
-public final class RpingServer {
-    private final RpingPlan plan;
-    private final Device device;
-    private final Console console;
-
-    public RpingServer(RpingPlan plan, Device device, Console console) {
-        this.plan = plan;
-        this.device = device;
-        this.console = console;
-    }
+public record RpingServer(RpingPlan plan, Device device, Console console) {
 
     public void run() throws InterruptedException {
-        InetAddress bound = plan.address();
-        if (bound != null && !device.addresses().contains(bound)) {
-            throw new IllegalArgumentException(bound.getHostAddress() + " is not an address of " + device.name());
-        }
+        Addresses.requireOwn(device, plan.address());
         try (Listener listener = device.listen(plan.port())) {
             console.notice("listening on RDMA CM port " + plan.port() + " for a client, with RoCE on " + device.name());
             boolean served = false;

@@ -1,11 +1,10 @@
 package org.jroce.perf.run;
 
 import static java.util.Objects.requireNonNull;
+import static org.jroce.perf.CounterSums.sum;
 
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jroce.perf.measure.Tally;
-import org.jroce.perf.plan.Extent;
 import org.jroce.perf.plan.Terms;
 import org.jroce.perf.traffic.Validator;
 import org.jroce.perf.traffic.Verifier;
@@ -37,12 +36,6 @@ final class Audit {
         return terms.validates() ? 0 : sum(counters, "rx_atomic_requests");
     }
 
-    static long sum(Map<String, Long> counters, String... names) {
-        return Stream.of(names)
-                .mapToLong(name -> counters.getOrDefault(name, 0L))
-                .sum();
-    }
-
     /** With a jroce peer, {@link #conclude} does it, when the peer's last message is sure to have come. */
     void reportOwnCount() {
         if (!tradesCounts()) {
@@ -56,7 +49,7 @@ final class Audit {
 
     /** Call it when the run has ended well. It lets the last row out once the peer has said the same. */
     void conclude() throws InterruptedException {
-        if (run.terms().extent().kind() == Extent.Kind.ENDLESS) {
+        if (run.terms().isEndless()) {
             return;
         }
         String step = "while exchanging the counts";
@@ -89,7 +82,7 @@ final class Audit {
 
     /** Only jroce has the records for it, and an endless run has no end at which to trade them. */
     private boolean tradesCounts() {
-        return run.opening().peerIsJroce() && run.terms().extent().kind() != Extent.Kind.ENDLESS;
+        return run.opening().peerIsJroce() && !run.terms().isEndless();
     }
 
     private Tally ownTally(long sent, long unfinished) {

@@ -7,8 +7,6 @@ import org.jroce.perf.control.Handshake;
 import org.jroce.perf.measure.ArrivalMeter;
 import org.jroce.perf.measure.Bandwidth;
 import org.jroce.perf.measure.CountedMeter;
-import org.jroce.perf.measure.Meter;
-import org.jroce.perf.plan.Extent;
 import org.jroce.perf.plan.Load;
 import org.jroce.perf.plan.Output;
 import org.jroce.perf.plan.Terms;
@@ -32,7 +30,7 @@ final class BandwidthRun {
 
     private final Run run;
     private final Terms terms;
-    private final Extent extent;
+
     private final Handshake handshake;
     private final Traffic traffic;
     private final Outbox outbox;
@@ -50,13 +48,13 @@ final class BandwidthRun {
     BandwidthRun(Run run) {
         this.run = run;
         this.terms = run.terms();
-        this.extent = terms.extent();
+
         this.handshake = run.handshake();
         this.traffic = run.traffic();
         this.outbox = traffic.outbox();
         this.inbox = traffic.inbox();
-        this.sends = run.lanes().layout().sendDepth() > 0;
-        this.receives = run.lanes().layout().receiveDepth() > 0;
+        this.sends = run.layout().sendDepth() > 0;
+        this.receives = run.layout().receiveDepth() > 0;
     }
 
     void run() throws InterruptedException {
@@ -119,7 +117,7 @@ final class BandwidthRun {
     }
 
     private Measured measure(int size) throws InterruptedException {
-        Measured measured = extent.kind() == Extent.Kind.TIMED ? measureTimed() : measureCounted(size);
+        Measured measured = terms.isTimed() ? measureTimed() : measureCounted(size);
         run.readStallMeter();
         return measured;
     }
@@ -133,15 +131,15 @@ final class BandwidthRun {
 
     private Measured measureCounted(int size) throws InterruptedException {
         Load load = run.plan().load();
-        Meter sending = new CountedMeter(
-                extent.iterations(),
+        CountedMeter sending = new CountedMeter(
+                terms.extent().iterations(),
                 terms.queuePairs(),
                 sends && run.plan().output().shows(Output.Extra.PEAK),
                 load == null ? Double.POSITIVE_INFINITY : load.messagesPerSecond(size),
                 System::nanoTime);
-        Meter receiving = new ArrivalMeter(run.opening().pathMtuBytes(), System::nanoTime);
+        ArrivalMeter receiving = new ArrivalMeter(run.opening().pathMtuBytes(), System::nanoTime);
         inbox.begin(size, receiving);
-        outbox.begin(size, sends ? extent.iterations() : 0, sending);
+        outbox.begin(size, sends ? terms.extent().iterations() : 0, sending);
         awaitStart();
         FirstPacket firstPacket = new FirstPacket(run.device(), receiving);
         Sender sender = new Sender(run, size);
@@ -151,18 +149,18 @@ final class BandwidthRun {
         if (receives) {
             awaitArrivals(size, firstPacket);
         }
-        return new Measured((sends ? sending : receiving).report(size), null);
+        return new Measured(sends ? sending.report(size) : receiving.report(size), null);
     }
 
     private void awaitStart() throws InterruptedException {
         if (!terms.hasPassiveResponder()) {
-            handshake.barrier("while exchanging the start signal");
+            handshake.barrier(Handshake.START);
         }
         run.startStallMeter();
     }
 
     private void awaitArrivals(int size, FirstPacket firstPacket) throws InterruptedException {
-        long expected = extent.iterations() * terms.queuePairs();
+        long expected = terms.extent().iterations() * terms.queuePairs();
         long nowNs = System.nanoTime();
         lastProgressNs = nowNs;
         while (inbox.arrived() < expected && !hasPeerFinished(nowNs)) {
@@ -192,7 +190,11 @@ final class BandwidthRun {
 
     /** A client says when it has finished. A server waits for the client to speak first, so only silence shows. */
     private boolean hasPeerFinished(long nowNs) {
-        long quietNs = quietNs(inbox.arrived(), nowNs);
+        if (inbox.arrived() != progressSeen) {
+            progressSeen = inbox.arrived();
+            lastProgressNs = nowNs;
+        }
+        long quietNs = nowNs - lastProgressNs;
         if (quietNs < GIVE_UP_NS || nowNs < nextLookNs) {
             return false;
         }
@@ -201,13 +203,5 @@ final class BandwidthRun {
         return run.channel().isClient()
                 ? mayBeLost && quietNs > GIVE_UP_NS + run.agreement().peerGap().toNanos()
                 : run.channel().waitingBytes() > 0 && (terms.transport() != Transport.RC || !sends);
-    }
-
-    private long quietNs(long progress, long nowNs) {
-        if (progress != progressSeen) {
-            progressSeen = progress;
-            lastProgressNs = nowNs;
-        }
-        return nowNs - lastProgressNs;
     }
 }

@@ -2,6 +2,7 @@ package org.jroce.perf.run;
 
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import org.jroce.perf.CounterSums;
 import org.jroce.perf.measure.Bandwidth;
 import org.jroce.perf.measure.Observer;
 import org.jroce.perf.plan.Terms;
@@ -23,11 +24,9 @@ final class EndlessRun {
         Traffic traffic = run.traffic();
         int size = terms.messageBytes();
         traffic.inbox().begin(size, Observer.NONE);
-        traffic.outbox().begin(size, run.lanes().layout().sendDepth() > 0 ? Long.MAX_VALUE : 0, Observer.NONE);
+        traffic.outbox().begin(size, run.layout().sendDepth() > 0 ? Long.MAX_VALUE : 0, Observer.NONE);
         long bytesBefore = bytesIn(run.counters());
-        if (terms.operation().usesReceives()) {
-            run.handshake().barrier("while exchanging the start signal");
-        }
+        run.handshake().awaitPeerReceives();
         Progress progress = new Progress(run.device(), this::bytesIn);
         Sender sender = new Sender(run, size);
         run.startStallMeter();
@@ -57,7 +56,7 @@ final class EndlessRun {
     }
 
     private long bytesIn(Map<String, Long> counters) {
-        return Volume.bothWays(counters, run.terms().transport());
+        return CounterSums.bytesBothWays(counters, run.terms().transport());
     }
 
     private boolean hasRequesterLeft(long nowNs) {

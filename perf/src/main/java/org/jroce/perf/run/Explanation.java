@@ -4,19 +4,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jroce.perf.CounterSums;
 import org.jroce.perf.DropReport;
 import org.jroce.perf.control.Opening;
 import org.jroce.report.RunFailure;
 
 /** Adds to a test's failure what each end saw and dropped during that test. */
-final class Explanation {
-    private final Run run;
-    private final Map<String, Long> deviceAtStart;
-
-    Explanation(Run run) {
-        this.run = run;
-        this.deviceAtStart = run.device().counters();
-    }
+record Explanation(Run run, Map<String, Long> deviceAtStart) {
 
     RunFailure of(RunFailure failure) throws InterruptedException {
         // A failed QP is the cause, and the peer's leaving only the effect. Its account includes what it saw.
@@ -45,10 +39,10 @@ final class Explanation {
 
     private String ownDrops() {
         Map<String, Long> ofQps = run.lanes().counters();
-        long taken = Audit.sum(ofQps, "rx_packets");
+        long taken = CounterSums.sum(ofQps, "rx_packets");
         String drops = Stream.of(
                         DropReport.describe(
-                                DropReport.since(deviceAtStart, run.device().counters())),
+                                CounterSums.since(deviceAtStart, run.device().counters())),
                         DropReport.describeAtResponder(ofQps))
                 .flatMap(Optional::stream)
                 .collect(Collectors.joining(", "));

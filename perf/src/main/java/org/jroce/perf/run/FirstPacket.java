@@ -1,6 +1,7 @@
 package org.jroce.perf.run;
 
 import java.util.Map;
+import org.jroce.perf.CounterSums;
 import org.jroce.perf.measure.Observer;
 import org.jroce.verbs.Device;
 
@@ -27,6 +28,6 @@ final class FirstPacket {
     /** The ACK of a start signal that went over RDMA CM is not yet data. */
     private long packets() {
         Map<String, Long> counters = device.counters();
-        return Audit.sum(counters, "rx_packets") - Audit.sum(counters, "rx_acks");
+        return CounterSums.sum(counters, "rx_packets") - CounterSums.sum(counters, "rx_acks");
     }
 }

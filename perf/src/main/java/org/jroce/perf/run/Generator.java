@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.agrona.CloseHelper;
 import org.jroce.perf.BadRequests;
+import org.jroce.perf.CounterSums;
 import org.jroce.perf.DropReport;
 import org.jroce.perf.control.CmChannel;
 import org.jroce.perf.control.CmControlListener;
@@ -198,7 +199,7 @@ public final class Generator {
             testsStarted += results.hasStarted() ? 1 : 0;
             Map<String, Long> counters = countersSinceLastTest(nic.device());
             if (source.plantsFaults() && results.hasStarted()) {
-                IdleFaults.warning(counters).ifPresent(console::notice);
+                DropReport.unusedFaultsWarning(counters).ifPresent(console::notice);
             }
             results.finish(testsStarted, counters, error);
         }
@@ -210,7 +211,7 @@ public final class Generator {
 
     private Map<String, Long> countersSinceLastTest(Device device) {
         Map<String, Long> now = device.counters();
-        Map<String, Long> since = DropReport.since(countedBefore, now);
+        Map<String, Long> since = CounterSums.since(countedBefore, now);
         countedBefore = now;
         return since;
     }

@@ -3,6 +3,7 @@ package org.jroce.perf.run;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.jroce.perf.CounterSums;
 import org.jroce.perf.measure.Latency;
 import org.jroce.perf.measure.LatencyMeter;
 import org.jroce.perf.measure.Observer;
@@ -79,9 +80,7 @@ final class LatencyRun {
         LatencyMeter meter = new LatencyMeter(terms.extent(), System::nanoTime);
         inbox.begin(size, Observer.NONE);
         outbox.begin(size, count, Observer.NONE);
-        if (terms.operation().usesReceives()) {
-            run.handshake().barrier("while exchanging the start signal");
-        }
+        run.handshake().awaitPeerReceives();
         run.startStallMeter();
         meter.start();
         exchangeMessages(size, count, meter);
@@ -135,7 +134,7 @@ final class LatencyRun {
     private void requireAnswersToTheEnd(long silentNs) {
         boolean reliable = terms.transport() == Transport.RC;
         Extent extent = terms.extent();
-        if (extent.kind() != Extent.Kind.TIMED
+        if (!terms.isTimed()
                 || !terms.isPingPong()
                 || (reliable && run.opening().peerIsJroce())) {
             return;
@@ -174,9 +173,10 @@ final class LatencyRun {
         while (terms.isPingPong() && !inbox.hasArrived(count) && !meter.isOver(System.nanoTime())) {
             traffic.turn(Traffic.TICK_NS);
         }
-        UnfinishedRequests unfinished = new UnfinishedRequests(run, new Progress(run.device(), Volume::completed));
+        UnfinishedRequests unfinished =
+                new UnfinishedRequests(run, new Progress(run.device(), CounterSums::completedBytes));
         for (long nowNs = System.nanoTime(); !outbox.isIdle() && !run.channel().isClosedByPeer(); ) {
-            if (terms.extent().kind() == Extent.Kind.TIMED && unfinished.mayBeLeft(nowNs)) {
+            if (terms.isTimed() && unfinished.mayBeLeft(nowNs)) {
                 return;
             }
             nowNs = traffic.turn(Traffic.TICK_NS);

@@ -1,8 +1,11 @@
 package org.jroce.perf.run;
 
+import static org.jroce.perf.CounterSums.sum;
+
 import java.math.BigDecimal;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import org.jroce.perf.CounterSums;
 import org.jroce.perf.plan.Output;
 
 /** Prints a line each second of a long run, to standard error. */
@@ -45,10 +48,10 @@ final class LiveLine {
         return new Reading(
                 nowNs,
                 run.traffic().outbox().completed() + Audit.messagesServed(counters, run.terms()),
-                Volume.bothWays(counters, run.terms().transport()),
-                Audit.sum(counters, "retransmitted_packets"),
-                Audit.sum(counters, "rp_cnp_handled", "rp_cnp_ignored"),
-                Audit.sum(counters, "np_cnp_sent"));
+                CounterSums.bytesBothWays(counters, run.terms().transport()),
+                sum(counters, "retransmitted_packets"),
+                sum(counters, "rp_cnp_handled", "rp_cnp_ignored"),
+                sum(counters, "np_cnp_sent"));
     }
 
     private static String thousandths(double value) {

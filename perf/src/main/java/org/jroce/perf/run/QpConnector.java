@@ -69,6 +69,7 @@ final class QpConnector {
         InetAddress peerAddress =
                 byCm ? run.channel().peerAddress() : theirs.get(0).endpoint().address();
         Setting setting = new Setting(
+                run.plan(),
                 run.device().name(),
                 address,
                 run.device().addresses().indexOf(address),

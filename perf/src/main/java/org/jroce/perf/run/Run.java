@@ -5,12 +5,12 @@ import org.jroce.perf.control.ControlChannel;
 import org.jroce.perf.control.Handshake;
 import org.jroce.perf.control.Negotiation;
 import org.jroce.perf.control.Opening;
-import org.jroce.perf.plan.Extent;
 import org.jroce.perf.plan.Plan;
 import org.jroce.perf.plan.Setup;
 import org.jroce.perf.plan.Terms;
 import org.jroce.perf.report.Results;
 import org.jroce.perf.traffic.Lanes;
+import org.jroce.perf.traffic.Layout;
 import org.jroce.perf.traffic.Traffic;
 import org.jroce.report.Console;
 import org.jroce.verbs.Device;
@@ -48,7 +48,7 @@ record Run(
      * was counted against stock perftest, which may never come to them after a loss that only it knows of.
      */
     void endSize(int messageBytes) {
-        boolean isCounted = terms().extent().kind() == Extent.Kind.COUNTED;
+        boolean isCounted = terms().isCounted();
         if (messageBytes != terms().messageBytes() || (isCounted && !opening.peerIsJroce())) {
             // An unreliable sender completes its messages whether or not anybody is there.
             if (terms().transport() != Transport.RC && !terms().isPingPong() && channel.isClosedByPeer()) {
@@ -56,6 +56,10 @@ record Run(
             }
             results.confirm();
         }
+    }
+
+    Layout layout() {
+        return traffic.lanes().layout();
     }
 
     Lanes lanes() {

@@ -9,7 +9,6 @@ import org.jroce.perf.control.Handshake;
 import org.jroce.perf.control.Negotiation;
 import org.jroce.perf.control.Opening;
 import org.jroce.perf.plan.Addresses;
-import org.jroce.perf.plan.Extent;
 import org.jroce.perf.plan.Metric;
 import org.jroce.perf.plan.Output;
 import org.jroce.perf.plan.Plan;
@@ -28,33 +27,17 @@ import org.jroce.verbs.DeviceException;
 import org.jspecify.annotations.Nullable;
 
 /** One test with one peer: agree, connect, measure, compare counts, part. */
-final class Session {
+record Session(
+        Plan plan,
+        TestDevice nic,
+        ControlChannel channel,
+        @Nullable CmControlListener door,
+        Results results,
+        Console console) {
     /** Our ACKs may be lost too, so the NIC goes on answering until the peer has left. */
     private static final Duration LINGER = Duration.ofSeconds(3);
 
     private static final Duration LINGER_STEP = Duration.ofMillis(1);
-
-    private final Plan plan;
-    private final TestDevice nic;
-    private final ControlChannel channel;
-    private final @Nullable CmControlListener door;
-    private final Results results;
-    private final Console console;
-
-    Session(
-            Plan plan,
-            TestDevice nic,
-            ControlChannel channel,
-            @Nullable CmControlListener door,
-            Results results,
-            Console console) {
-        this.plan = plan;
-        this.nic = nic;
-        this.channel = channel;
-        this.door = door;
-        this.results = results;
-        this.console = console;
-    }
 
     void run() throws InterruptedException {
         channel.pauseWith(time -> nic.device().awaitActivity(time));
@@ -78,7 +61,7 @@ final class Session {
             Gauges gauges = new Gauges(plan.output(), device);
             Run run = new Run(plan, agreement, opening, device, channel, handshake, traffic, gauges, results, console);
             QpConnector hookup = new QpConnector(run, door);
-            Explanation explanation = new Explanation(run);
+            Explanation explanation = new Explanation(run, device.counters());
             try {
                 measure(run, hookup);
             } catch (RunFailure e) {
@@ -141,7 +124,7 @@ final class Session {
             liveLine.print(nowNs);
         });
         try {
-            if (run.terms().extent().kind() == Extent.Kind.ENDLESS) {
+            if (run.terms().isEndless()) {
                 new EndlessRun(run).run();
             } else if (run.terms().metric() == Metric.BANDWIDTH) {
                 new BandwidthRun(run).run();

@@ -1,6 +1,7 @@
 package org.jroce.perf.run;
 
 import java.util.concurrent.TimeUnit;
+import org.jroce.perf.CounterSums;
 import org.jroce.perf.measure.Bandwidth;
 import org.jroce.perf.measure.Period;
 import org.jroce.perf.measure.TimedMeter;
@@ -35,13 +36,14 @@ final class TimedRun {
         this.run = run;
         this.terms = run.terms();
         this.outbox = run.traffic().outbox();
-        this.sends = run.lanes().layout().sendDepth() > 0;
-        this.receives = run.lanes().layout().receiveDepth() > 0;
-        this.sending = new TimedMeter(terms.extent(), System::nanoTime, () -> Volume.completed(run.counters()));
+        this.sends = run.layout().sendDepth() > 0;
+        this.receives = run.layout().receiveDepth() > 0;
+        this.sending =
+                new TimedMeter(terms.extent(), System::nanoTime, () -> CounterSums.completedBytes(run.counters()));
         this.receiving = new TimedMeter(
-                terms.extent(), System::nanoTime, () -> Volume.served(run.counters(), terms.transport()));
+                terms.extent(), System::nanoTime, () -> CounterSums.servedBytes(run.counters(), terms.transport()));
         this.period = (sends ? sending : receiving).period();
-        this.progress = new Progress(run.device(), Volume::completed);
+        this.progress = new Progress(run.device(), CounterSums::completedBytes);
         this.peerMayStopReceiving =
                 terms.operation().usesReceives() && !run.opening().peerIsJroce();
         run.traffic().inbox().begin(terms.messageBytes(), receiving);
@@ -49,7 +51,7 @@ final class TimedRun {
     }
 
     void run() throws InterruptedException {
-        long discardedBytesBefore = Audit.sum(run.counters(), "rx_uc_discarded_bytes");
+        long discardedBytesBefore = CounterSums.sum(run.counters(), "rx_uc_discarded_bytes");
         FirstPacket firstPacket = new FirstPacket(run.device(), receiving);
         Sender sender = new Sender(run, terms.messageBytes());
         long nowNs = System.nanoTime();
@@ -65,7 +67,7 @@ final class TimedRun {
         sending.stopAt(nowNs);
         receiving.stopAt(nowNs);
         finishSending(sender);
-        long discardedBytes = Audit.sum(run.counters(), "rx_uc_discarded_bytes") - discardedBytesBefore;
+        long discardedBytes = CounterSums.sum(run.counters(), "rx_uc_discarded_bytes") - discardedBytesBefore;
         if (own().messagesPerSecond() == 0 && !sends && discardedBytes > 0) {
             throw new RunFailure("UC discarded as much in the measured time as it kept, so there is no rate to report. "
                     + discardedBytes + " bytes came in messages that then lost a packet. Give a smaller -s");

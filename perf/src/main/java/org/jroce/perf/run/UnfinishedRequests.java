@@ -4,6 +4,7 @@ import java.util.ArrayDeque;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.TimeUnit;
+import org.jroce.perf.CounterSums;
 import org.jroce.perf.traffic.Lane;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +27,7 @@ final class UnfinishedRequests {
     /** @param completedBytes what the QP's count must reach */
     private record Awaited(Lane lane, long completedBytes) {
         boolean hasCome() {
-            return lane.isIdle() || Volume.completed(lane.qp().counters()) >= completedBytes;
+            return lane.isIdle() || CounterSums.completedBytes(lane.qp().counters()) >= completedBytes;
         }
     }
 
@@ -56,10 +57,11 @@ final class UnfinishedRequests {
 
     /** All that the QP has sent must be acknowledged. One READ may take long, so there any response will do. */
     private long bytesToAwait(Map<String, Long> counters) {
-        long packets = Audit.sum(counters, "tx_request_packets") - Audit.sum(counters, "retransmitted_packets");
+        long packets =
+                CounterSums.sum(counters, "tx_request_packets") - CounterSums.sum(counters, "retransmitted_packets");
         long messageBytes = run.terms().messageBytes();
         if (run.terms().operation().isReadOrAtomic()) {
-            return Math.min(packets * messageBytes, Volume.completed(counters) + 1);
+            return Math.min(packets * messageBytes, CounterSums.completedBytes(counters) + 1);
         }
         long packetBytes = run.opening().pathMtuBytes();
         long packetsPerMessage = (messageBytes + packetBytes - 1) / packetBytes;

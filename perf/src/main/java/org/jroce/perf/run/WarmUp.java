@@ -13,8 +13,6 @@ import org.jroce.perf.plan.Checks;
 import org.jroce.perf.plan.ControlSettings;
 import org.jroce.perf.plan.Extent;
 import org.jroce.perf.plan.Metric;
-import org.jroce.perf.plan.Output;
-import org.jroce.perf.plan.PathSettings;
 import org.jroce.perf.plan.Plan;
 import org.jroce.perf.plan.Setup;
 import org.jroce.perf.plan.Terms;
@@ -33,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * a frame reaches the peer or any interface of the host: with the privilege for it, the copy runs on a veth pair
  * between two private namespaces, which exercises the real link's code too, and otherwise in memory.
  */
-final class WarmUp {
+record WarmUp(Plan plan, int pathMtuBytes, Stage stage) {
     /** Many short rounds also warm the code that starts and ends a run, which would otherwise be compiled away. */
     private static final int PACKETS_PER_ROUND = 4000;
 
@@ -43,16 +41,6 @@ final class WarmUp {
     private static final int VALIDATION_DEPTH = 4;
 
     private static final Duration PATIENCE = Duration.ofSeconds(3);
-
-    private final Plan plan;
-    private final int pathMtuBytes;
-    private final Stage stage;
-
-    private WarmUp(Plan plan, int pathMtuBytes, Stage stage) {
-        this.plan = plan;
-        this.pathMtuBytes = pathMtuBytes;
-        this.stage = stage;
-    }
 
     static void run(Plan plan, DeviceOptions options, int pathMtuBytes, Console console) throws InterruptedException {
         if (plan.warmUp().isZero()) {
@@ -117,7 +105,6 @@ final class WarmUp {
                 new Checks(real.verify(), Math.min(real.checks().validationDepth(), VALIDATION_DEPTH)));
         // Staying up only keeps the device from being opened again.
         ControlSettings control = new ControlSettings(server, 0, true, PATIENCE, null, ControlSettings.Block.AUTO);
-        PathSettings wire = PathSettings.plain(pathMtuBytes, 14);
-        return new Plan(terms, true, plan.tuning().forWarmUp(), wire, control, Output.plain(false), Duration.ZERO);
+        return Plan.internal(terms, plan.tuning().forWarmUp(), pathMtuBytes, control);
     }
 }

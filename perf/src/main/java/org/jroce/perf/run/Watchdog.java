@@ -1,13 +1,15 @@
 package org.jroce.perf.run;
 
+import static org.jroce.perf.CounterSums.sum;
+
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import org.jroce.perf.CounterSums;
 import org.jroce.perf.DropReport;
-import org.jroce.perf.plan.Extent;
 import org.jroce.perf.plan.Load;
 import org.jroce.perf.plan.Plan;
 import org.jroce.perf.traffic.Verifier;
@@ -77,8 +79,8 @@ final class Watchdog {
         requireIntactIfEndless();
 
         Map<String, Long> now = device.counters();
-        Map<String, Long> counters = DropReport.since(atProgress, now);
-        if (Audit.sum(counters, SIGNS_OF_PROGRESS) + packetsSentOnce(counters) != 0) {
+        Map<String, Long> counters = CounterSums.since(atProgress, now);
+        if (sum(counters, SIGNS_OF_PROGRESS) + packetsSentOnce(counters) != 0) {
             beforeProgress = atLastLook;
             atProgress = now;
             lastProgressNs = nowNs;
@@ -92,17 +94,17 @@ final class Watchdog {
     }
 
     private long packetsOfQps() {
-        return Audit.sum(run.lanes().counters(), "rx_packets");
+        return sum(run.lanes().counters(), "rx_packets");
     }
 
     private static long packetsSentOnce(Map<String, Long> counters) {
-        return Audit.sum(counters, "tx_packets")
-                - Audit.sum(counters, "retransmitted_packets", "tx_acks", "tx_naks", "np_cnp_sent", "cm_tx_messages");
+        return sum(counters, "tx_packets")
+                - sum(counters, "retransmitted_packets", "tx_acks", "tx_naks", "np_cnp_sent", "cm_tx_messages");
     }
 
     private void requireIntactIfEndless() {
         Optional<String> fault = run.traffic().verifier().flatMap(Verifier::firstFault);
-        if (fault.isPresent() && run.terms().extent().kind() == Extent.Kind.ENDLESS) {
+        if (fault.isPresent() && run.terms().isEndless()) {
             throw new RunFailure("verification failed " + fault.get());
         }
     }
@@ -111,11 +113,11 @@ final class Watchdog {
     private String explainStandstill(Map<String, Long> counters) {
         String peer = run.channel().peer();
         String time = longestSilence.toSeconds() + " s";
-        if (Audit.sum(counters, "rnr_nak_retry_err") > 0) {
+        if (sum(counters, "rnr_nak_retry_err") > 0) {
             return peer + " has had no receive request for our messages for " + time
                     + ". It runs another test, or has a smaller -n.";
         }
-        if (Audit.sum(counters, "out_of_buffer") > 0 && run.lanes().layout().receiveDepth() == 0) {
+        if (sum(counters, "out_of_buffer") > 0 && run.layout().receiveDepth() == 0) {
             return peer + " sends messages that need a receive request, and "
                     + run.terms().testName() + " posts none.";
         }
@@ -132,7 +134,7 @@ final class Watchdog {
 
     private String likelyCause() {
         // The link may have gone down just after the last progress, and before the look that found it.
-        if (Audit.sum(DropReport.since(beforeProgress, device.counters()), "link_downed") > 0) {
+        if (sum(CounterSums.since(beforeProgress, device.counters()), "link_downed") > 0) {
             return "The interface " + device.name() + " went down.";
         }
         Transport transport = run.terms().transport();

@@ -23,8 +23,6 @@ import org.jroce.perf.plan.ControlSettings;
 import org.jroce.perf.plan.Direction;
 import org.jroce.perf.plan.Extent;
 import org.jroce.perf.plan.Metric;
-import org.jroce.perf.plan.Output;
-import org.jroce.perf.plan.PathSettings;
 import org.jroce.perf.plan.Plan;
 import org.jroce.perf.plan.Setup;
 import org.jroce.perf.plan.Terms;
@@ -49,7 +47,7 @@ public final class HandshakeTarget {
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     private static final ServerSocket LISTENER = listen();
 
-    private static final Plan PLAN = new Plan(
+    private static final Plan PLAN = Plan.internal(
             new Terms(
                     TestOperation.WRITE,
                     Metric.BANDWIDTH,
@@ -61,12 +59,9 @@ public final class HandshakeTarget {
                     Direction.FORWARD,
                     Setup.TCP,
                     Checks.NONE),
-            true,
             Tuning.DEFAULT,
-            PathSettings.plain(PATH_MTU_BYTES, 14),
-            ControlSettings.plain("server", 0, TIMEOUT),
-            Output.plain(false),
-            Duration.ZERO);
+            PATH_MTU_BYTES,
+            new ControlSettings("server", 0, false, TIMEOUT, null, ControlSettings.Block.AUTO));
 
     private HandshakeTarget() {}
 
@@ -106,7 +101,7 @@ public final class HandshakeTarget {
 
     /** Each kind of record, in the order of a run with two QPs. */
     private static void converse(ControlChannel channel) throws InterruptedException {
-        Opening opening = Opening.exchange(channel, PLAN.control(), PATH_MTU_BYTES);
+        Opening opening = Opening.exchange(channel, PLAN.control(), PATH_MTU_BYTES, false);
         if (!List.of(256, 512, 1024, PATH_MTU_BYTES).contains(opening.pathMtuBytes())
                 || opening.cycleBufferBytes() < 1
                 || opening.cycleBufferBytes() > MAX_CYCLE_BUFFER_BYTES) {
