@@ -2,10 +2,10 @@ package org.jroce.check;
 
 import java.util.List;
 
-/** One rule, and how to find out whether a peer keeps it. */
-public record Check(String name, String rule, PeerRole peer, int queuePairs, Body body) {
-    /** Talks to the peer over QPs of its own. */
-    public interface Body {
-        Judgement run(List<Conversation> qps) throws InterruptedException;
+/** One rule of the protocol, and the code that tests whether a peer follows it. */
+public record Check(String name, String rule, PeerRole peer, int queuePairs, Procedure procedure) {
+    /** Exchanges packets with the peer, on QPs that no other check uses. */
+    public interface Procedure {
+        Judgement run(List<ScriptedQp> qps) throws InterruptedException;
     }
 }

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jroce.check.Judgement.CheckVerdict;
 import org.jroce.report.Json;
 import org.jroce.report.Plot;
 import org.jsoup.Jsoup;
@@ -27,9 +28,9 @@ public record CheckOutput(
         @Nullable Path pcapFolder) {
     private static final int MAX_TRACE_LINES = 40;
 
-    private record Entry(
+    private record CheckJson(
             String name,
-            Judgement.Verdict verdict,
+            CheckVerdict verdict,
             String rule,
             String expected,
             String seen,
@@ -38,14 +39,14 @@ public record CheckOutput(
             List<String> trace,
             @Nullable String pcap) {}
 
-    private record Verdicts(
-            String peer, List<Entry> checks, @Nullable String error) {}
+    private record SuiteJson(
+            String peer, List<CheckJson> checks, @Nullable String error) {}
 
     public static Path pcapOf(Path folder, CheckResult result) {
         return folder.resolve(result.check().name() + ".pcap");
     }
 
-    /** A failure shows its rule and its packets. */
+    /** One line for the terminal. A failed check also shows what was expected, and its packets. */
     public static String textOf(CheckResult result) {
         Judgement judgement = result.judgement();
         String head = String.format(
@@ -70,25 +71,25 @@ public record CheckOutput(
                 .toList();
     }
 
-    public long count(Judgement.Verdict verdict) {
+    public long count(CheckVerdict verdict) {
         return results.stream()
                 .filter(result -> result.judgement().verdict() == verdict)
                 .count();
     }
 
     public String totals() {
-        return Stream.of(Judgement.Verdict.values())
+        return Stream.of(CheckVerdict.values())
                 .map(verdict -> count(verdict) + " " + verdict)
                 .collect(Collectors.joining(", ", "", "."));
     }
 
     public String toJson() {
-        return Json.of(new Verdicts(peer, results.stream().map(this::entryOf).toList(), error));
+        return Json.of(new SuiteJson(peer, results.stream().map(this::entryOf).toList(), error));
     }
 
-    private Entry entryOf(CheckResult result) {
+    private CheckJson entryOf(CheckResult result) {
         Judgement judgement = result.judgement();
-        return new Entry(
+        return new CheckJson(
                 result.check().name(),
                 judgement.verdict(),
                 result.check().rule(),
@@ -106,18 +107,18 @@ public record CheckOutput(
         Element suite = xml.appendElement("testsuite")
                 .attr("name", "jroce check " + peer)
                 .attr("tests", String.valueOf(results.size() + errors))
-                .attr("failures", String.valueOf(count(Judgement.Verdict.FAIL)))
-                .attr("skipped", String.valueOf(count(Judgement.Verdict.UNSUPPORTED)))
+                .attr("failures", String.valueOf(count(CheckVerdict.FAIL)))
+                .attr("skipped", String.valueOf(count(CheckVerdict.UNSUPPORTED)))
                 .attr("errors", String.valueOf(errors));
         for (CheckResult result : results) {
             Element test = suite.appendElement("testcase")
                     .attr("classname", "jroce.check")
                     .attr("name", result.check().name());
-            if (result.judgement().verdict() == Judgement.Verdict.FAIL) {
+            if (result.judgement().verdict() == CheckVerdict.FAIL) {
                 test.appendElement("failure")
                         .attr("message", result.check().rule())
                         .text(details(result));
-            } else if (result.judgement().verdict() == Judgement.Verdict.UNSUPPORTED) {
+            } else if (result.judgement().verdict() == CheckVerdict.UNSUPPORTED) {
                 test.appendElement("skipped").attr("message", result.judgement().seen());
             }
             test.appendElement("system-out").text(result.judgement().seen());

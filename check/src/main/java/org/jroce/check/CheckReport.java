@@ -3,13 +3,15 @@ package org.jroce.check;
 import java.util.Base64;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jroce.check.CheckResult.TracedPacket;
+import org.jroce.check.Judgement.CheckVerdict;
 import org.jroce.report.LadderPicture;
 import org.jroce.report.Page;
 import org.jroce.report.Plot;
 import org.jroce.report.Rung;
 import org.jsoup.nodes.Element;
 
-/** The page for a peer's verdicts. Each check's packets are in it, as a ladder and as a pcap to save. */
+/** The HTML page of a peer's verdicts. It holds each check's packets, as a ladder diagram and as a pcap file. */
 public final class CheckReport {
     private static final int MAX_RUNGS = 24;
 
@@ -32,7 +34,7 @@ public final class CheckReport {
                 .addClass("check")
                 .addClass(judgement.verdict().toString())
                 .id(result.check().name());
-        details.attr("open", judgement.verdict() == Judgement.Verdict.FAIL || curve != null);
+        details.attr("open", judgement.verdict() == CheckVerdict.FAIL || curve != null);
         Element summary = details.appendElement("summary");
         summary.appendElement("b").text(judgement.verdict().toString());
         summary.appendElement("code").text(result.check().name());
@@ -51,7 +53,7 @@ public final class CheckReport {
             Page.addPlot(details, curve, 0);
             return;
         }
-        List<CheckResult.Exchange> packets = result.packets();
+        List<TracedPacket> packets = result.packets();
         LadderPicture.addTo(
                 details,
                 "jroce",

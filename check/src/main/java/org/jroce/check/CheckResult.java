@@ -12,9 +12,9 @@ import org.jroce.core.wire.Frame;
 import org.jroce.report.PacketLine;
 
 /** A check, its verdict, and the packets that show it. */
-public record CheckResult(Check check, Judgement judgement, List<Exchange> packets) {
+public record CheckResult(Check check, Judgement judgement, List<TracedPacket> packets) {
     /** @param timeNs by {@link System#nanoTime} */
-    public record Exchange(long timeNs, boolean wasSent, PacketLine line, Frame frame) {
+    public record TracedPacket(long timeNs, boolean wasSent, PacketLine line, Frame frame) {
         @Override
         public String toString() {
             return (wasSent ? "> " : "< ") + line;
@@ -39,7 +39,7 @@ public record CheckResult(Check check, Judgement judgement, List<Exchange> packe
         long epochNs = TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis()) - System.nanoTime();
         MutableLong stampNs = new MutableLong();
         try (PcapWriter writer = new PcapWriter(file, stampNs::get)) {
-            for (Exchange exchange : packets) {
+            for (TracedPacket exchange : packets) {
                 stampNs.set(epochNs + exchange.timeNs);
                 writer.record(exchange.frame);
             }

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.jroce.check.Judgement.CheckVerdict;
 import org.jroce.core.units.Time;
 import org.jroce.core.units.Units;
 import org.jroce.core.wire.Extension;
@@ -13,7 +14,7 @@ import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.TrafficClass;
 import org.jroce.report.PacketLine;
 
-/** The peer as DCQCN's notification point. */
+/** Checks of the peer as DCQCN's notification point: the end that answers ECN marks with CNPs. */
 final class CnpChecks {
     private static final PeerRole RESPONDER = PeerRole.parse("write responder");
 
@@ -38,7 +39,7 @@ final class CnpChecks {
                     CnpChecks::scope));
 
     private static final Judgement NO_CNP = Judgement.of(
-            Judgement.Verdict.UNSUPPORTED,
+            CheckVerdict.UNSUPPORTED,
             "CNP",
             "no CNP for marked packets: it has no congestion control, or has it off for this priority");
     private static final int FIRST_MARKS = 8;
@@ -47,20 +48,20 @@ final class CnpChecks {
     private static final int PACKETS_PER_ACK = 16;
     private static final int WINDOW_PACKETS = 128;
 
-    /** With more CNPs for each mark, it is our own pace that is measured. */
+    /** Above this many CNPs per mark, the count shows our sending rate and not the peer's CNP interval. */
     private static final double NEARLY_EACH = 0.8;
 
     private CnpChecks() {}
 
     /** A stream of marked WRITEs on one QP. */
     private static final class Marker {
-        final Conversation qp;
+        final ScriptedQp qp;
         final Packet firstCnp = new Packet();
         long sent;
         long acknowledged;
         long cnps;
 
-        Marker(Conversation qp) {
+        Marker(ScriptedQp qp) {
             this.qp = qp;
             qp.listen((packet, psn) -> {
                 if (packet.opcode() != Opcode.CNP) {
@@ -77,16 +78,16 @@ final class CnpChecks {
             qp.send(asksForAck ? line.with("AckReq", "") : line);
         }
 
-        boolean drawsCnps() throws InterruptedException {
+        boolean triggersCnps() throws InterruptedException {
             IntStream.range(0, FIRST_MARKS).forEach(i -> send(true));
-            qp.tester().runUntil(() -> acknowledged == sent, qp.tester().patienceNs());
-            return qp.tester().runUntil(() -> cnps > 0, LATE_CNP_NS);
+            qp.link().runUntil(() -> acknowledged == sent, qp.link().answerTimeoutNs());
+            return qp.link().runUntil(() -> cnps > 0, LATE_CNP_NS);
         }
     }
 
-    private static Judgement format(List<Conversation> qps) throws InterruptedException {
+    private static Judgement format(List<ScriptedQp> qps) throws InterruptedException {
         Marker marker = new Marker(qps.get(0));
-        if (!marker.drawsCnps()) {
+        if (!marker.triggersCnps()) {
             return NO_CNP;
         }
         Packet cnp = marker.firstCnp;
@@ -97,15 +98,15 @@ final class CnpChecks {
         String seen = "BECN " + (cnp.bth().becn() ? 1 : 0) + ", PSN " + cnp.psn() + ", "
                 + (reservedBytes + cnp.payloadLength()) + (isBlank ? " zero bytes" : " bytes, not all zero");
         return Judgement.of(
-                seen.equals(expected) ? Judgement.Verdict.PASS : Judgement.Verdict.FAIL,
+                seen.equals(expected) ? CheckVerdict.PASS : CheckVerdict.FAIL,
                 expected,
                 seen + ", " + TrafficClass.describe(cnp.trafficClass()));
     }
 
-    /** Arrival times in a program are too rough for single gaps, so this counts over a long stream. */
-    private static Judgement interval(List<Conversation> qps) throws InterruptedException {
+    /** Software timestamps are too coarse to time one gap, so this counts the CNPs over a long stream. */
+    private static Judgement interval(List<ScriptedQp> qps) throws InterruptedException {
         Marker marker = new Marker(qps.get(0));
-        if (!marker.drawsCnps()) {
+        if (!marker.triggersCnps()) {
             return NO_CNP;
         }
         Counts counts = stream(List.of(marker));
@@ -113,16 +114,16 @@ final class CnpChecks {
                 + Units.formatTime(Math.round(counts.gapUs() * 1e3))
                 + (counts.isNearlyEach() ? ", so its interval is shorter than that, if it has one" : "");
         return new Judgement(
-                Judgement.Verdict.MEASURED,
+                CheckVerdict.MEASURED,
                 "",
                 seen,
                 Map.of("mean_gap_us", counts.gapUs(), "cnps_per_mark", (double) counts.cnps / counts.marks),
                 null);
     }
 
-    private static Judgement scope(List<Conversation> qps) throws InterruptedException {
+    private static Judgement scope(List<ScriptedQp> qps) throws InterruptedException {
         List<Marker> markers = qps.stream().map(Marker::new).toList();
-        if (!markers.get(0).drawsCnps()) {
+        if (!markers.get(0).triggersCnps()) {
             return NO_CNP;
         }
         Counts one = stream(markers.subList(0, 1));
@@ -131,7 +132,7 @@ final class CnpChecks {
                 ? "but one QP draws a CNP for nearly each mark, so the scope does not show"
                 : ratio > Math.sqrt(2) ? "so each QP has its own interval" : "so they share one interval";
         return new Judgement(
-                Judgement.Verdict.MEASURED,
+                CheckVerdict.MEASURED,
                 "",
                 String.format(Locale.ROOT, "two QPs draw %.1f times the CNPs of one, %s", ratio, meaning),
                 Map.of("two_to_one_ratio", ratio),
@@ -149,11 +150,11 @@ final class CnpChecks {
     }
 
     private static Counts stream(List<Marker> markers) throws InterruptedException {
-        Tester tester = markers.get(0).qp.tester();
-        tester.runFor(LATE_CNP_NS);
+        CheckLink link = markers.get(0).qp.link();
+        link.runFor(LATE_CNP_NS);
         long cnpsBefore = markers.stream().mapToLong(marker -> marker.cnps).sum();
         long marks = 0;
-        for (long endNs = System.nanoTime() + STREAM_NS; System.nanoTime() < endNs; tester.runFor(0)) {
+        for (long endNs = System.nanoTime() + STREAM_NS; System.nanoTime() < endNs; link.runFor(0)) {
             for (Marker marker : markers) {
                 if (marker.sent - marker.acknowledged < WINDOW_PACKETS) {
                     marker.send(marker.sent % PACKETS_PER_ACK == 0);

@@ -12,13 +12,13 @@ import org.jspecify.annotations.Nullable;
  * @param figures by names that end in their unit
  */
 public record Judgement(
-        Verdict verdict,
+        CheckVerdict verdict,
         String expected,
         String seen,
         Map<String, Double> figures,
         @Nullable Plot curve) {
     /** The labels are values in the JSON. */
-    public enum Verdict {
+    public enum CheckVerdict {
         PASS,
         FAIL,
         UNSUPPORTED,
@@ -31,7 +31,7 @@ public record Judgement(
         }
     }
 
-    static Judgement of(Verdict verdict, String expected, String seen) {
+    static Judgement of(CheckVerdict verdict, String expected, String seen) {
         return new Judgement(verdict, expected, seen, Map.of(), null);
     }
 }

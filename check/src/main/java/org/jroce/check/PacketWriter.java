@@ -19,13 +19,13 @@ import org.jroce.core.wire.Udp;
 import org.jroce.perf.control.KeyRecord;
 import org.jroce.report.PacketLine;
 
-/** Makes a packet from its line. */
+/** Builds the frame that a line of a check file describes. */
 final class PacketWriter {
     static final List<String> FLAGS = List.of("AckReq", "CE", "bad-icrc", "bad-rkey", "udp-checksum");
     static final List<String> FIELDS =
             List.of(PacketLine.BYTES, "length", "offset", "pkey", "add", "swap", "compare", "msn", "wait", "was");
 
-    /** Not its lowest byte, which some devices let a program change. */
+    /** The bits to flip for a bad R_Key. The lowest byte is left alone, because some devices let a program set it. */
     private static final int WRONG_KEY_BITS = 0x005A_5A00;
 
     private final KeyRecord own;

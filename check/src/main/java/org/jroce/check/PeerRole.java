@@ -4,27 +4,27 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jroce.perf.plan.Checks;
-import org.jroce.perf.plan.Direction;
-import org.jroce.perf.plan.Extent;
+import org.jroce.perf.plan.DataCheck;
 import org.jroce.perf.plan.Metric;
-import org.jroce.perf.plan.Setup;
-import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.RunLength;
+import org.jroce.perf.plan.SetupMethod;
+import org.jroce.perf.plan.TestDirection;
 import org.jroce.perf.plan.TestOperation;
+import org.jroce.perf.plan.TestParameters;
 import org.jroce.verbs.Transport;
 
 /**
  * What the peer's perftest does in a check. A requester is its client, and a responder its server.
  *
  * @param depth how many messages a requester has in flight
- * @param timeoutCode its ACK timeout. With 0 it waits for ever, so its QPs can be attended to one after another
- * @param endless whether it goes on sending, and not only five messages
+ * @param timeoutCode the peer's ACK timeout. With 0 it never resends, so its QPs can be checked one after another
+ * @param endless whether the peer keeps sending; otherwise it sends five messages
  */
 public record PeerRole(
         TestOperation operation, boolean requests, int messageBytes, int depth, int timeoutCode, boolean endless) {
     static final int PATH_MTU_BYTES = 1024;
 
-    /** How many READs this end says that it takes at once. */
+    /** The number of outstanding READs that this end announces. */
     static final int READ_DEPTH = 2;
 
     private static final int FEWEST_MESSAGES = 5;
@@ -57,27 +57,27 @@ public record PeerRole(
                 false);
     }
 
-    Terms terms(int queuePairs) {
-        Extent extent = endless
-                ? new Extent(Extent.Kind.TIMED, 1, ENDLESS_SECONDS, 0)
-                : Extent.counted(requests ? FEWEST_MESSAGES : RECEIVES);
-        return new Terms(
+    TestParameters test(int queuePairs) {
+        RunLength runLength = endless
+                ? new RunLength(RunLength.Limit.TIMED, 1, ENDLESS_SECONDS, 0)
+                : RunLength.counted(requests ? FEWEST_MESSAGES : RECEIVES);
+        return new TestParameters(
                 operation,
                 Metric.BANDWIDTH,
                 Transport.RC,
                 messageBytes,
                 false,
-                extent,
+                runLength,
                 queuePairs,
-                Direction.FORWARD,
-                Setup.TCP,
-                Checks.NONE);
+                TestDirection.FORWARD,
+                SetupMethod.TCP,
+                DataCheck.NONE);
     }
 
     List<String> arguments(int queuePairs, int port) {
         String size = operation.isAtomic() ? "" : " -s " + messageBytes;
-        Terms terms = terms(queuePairs);
-        String line = terms.testName() + size + " " + terms.extent() + " -q " + queuePairs + " -m " + PATH_MTU_BYTES
+        TestParameters test = test(queuePairs);
+        String line = test.testName() + size + " " + test.runLength() + " -q " + queuePairs + " -m " + PATH_MTU_BYTES
                 + " -F -p " + port + (requests ? " -Q 1 -t " + depth + " -u " + timeoutCode : "");
         return List.of(line.split(" "));
     }

@@ -24,26 +24,24 @@ import org.jroce.perf.control.ControlChannel;
 import org.jroce.perf.control.Handshake;
 import org.jroce.perf.control.KeyRecord;
 import org.jroce.perf.control.Negotiation;
-import org.jroce.perf.control.Opening;
+import org.jroce.perf.control.PeerInfo;
 import org.jroce.perf.control.TcpChannel;
 import org.jroce.perf.control.TcpControlListener;
 import org.jroce.perf.plan.ControlSettings;
 import org.jroce.perf.plan.Plan;
-import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.TestParameters;
 import org.jroce.perf.plan.Tuning;
 import org.jroce.report.RunFailure;
 import org.jroce.verbs.Endpoint;
 import org.jroce.verbs.internal.device.Port;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One run of the peer's perftest, with its QPs connected to conversations. One more QP serves to see that it is alive.
- */
+/** One run of the peer's perftest, connected to our scripted QPs. One extra QP is used to test that it is alive. */
 final class PeerRun implements AutoCloseable {
     /** The PSN wraps at the third packet of every check. */
     private static final int FIRST_PSN = Psn.MAX - 1;
 
-    /** The peer's packets name these, but there is no memory behind them. */
+    /** The address and R_Key that we announce. No memory is behind them. */
     private static final long ADDRESS = 0x1000_0000L;
 
     private static final int LAST_LINES = 6;
@@ -53,16 +51,16 @@ final class PeerRun implements AutoCloseable {
     private final Testbed testbed;
     private final Suite.Options options;
     private final Deque<AutoCloseable> resources = new ArrayDeque<>();
-    private final List<Conversation> conversations = new ArrayList<>();
+    private final List<ScriptedQp> qps = new ArrayList<>();
     private final long startNs = System.nanoTime();
-    private Testbed.@Nullable Program program;
+    private Testbed.@Nullable PeerProgram program;
 
     PeerRun(Testbed testbed, Suite.Options options) {
         this.testbed = testbed;
         this.options = options;
     }
 
-    List<Conversation> connect(PeerRole role, int queuePairs) throws InterruptedException {
+    List<ScriptedQp> connect(PeerRole role, int queuePairs) throws InterruptedException {
         Port port = testbed.port();
         if (PathMtu.forLinkMtu(port.linkMtuBytes()) < PeerRole.PATH_MTU_BYTES) {
             throw new IllegalArgumentException(
@@ -75,31 +73,32 @@ final class PeerRun implements AutoCloseable {
                 .orElseThrow(() -> new IllegalArgumentException(port.name() + " has no address of the peer's family"));
         Port.Attachment attachment = port.attach(PeerRole.PATH_MTU_BYTES, false, new SecureRandom());
         resources.push(attachment.link());
-        Tester tester = new Tester(
+        CheckLink link = new CheckLink(
                 attachment.link(),
                 port.route(local, remote, 0),
-                options.patience().toNanos());
+                options.answerTimeout().toNanos());
 
-        Terms terms = role.terms(queuePairs + 1);
+        TestParameters test = role.test(queuePairs + 1);
         ControlSettings control = new ControlSettings(
                 role.requests() ? null : "",
                 options.tcpPort(),
                 false,
                 options.startUpTime(),
-                Opening.PLAIN_VERSION, // Without jroce's mark, so a jroce peer behaves as perftest does.
+                PeerInfo.PLAIN_VERSION, // Without jroce's mark, so a jroce peer behaves as perftest does.
                 ControlSettings.Block.AUTO);
-        List<String> arguments = role.arguments(terms.queuePairs(), options.tcpPort());
-        ControlChannel channel = role.requests() ? beCalled(control, arguments, tester) : call(arguments, tester);
+        List<String> arguments = role.arguments(test.queuePairs(), options.tcpPort());
+        ControlChannel channel =
+                role.requests() ? acceptClient(control, arguments, link) : connectToServer(arguments, link);
         resources.push(channel);
-        channel.pauseWith(time -> waitForPeer(tester, time.toNanos()));
-        Opening opening = Opening.exchange(channel, control, PeerRole.PATH_MTU_BYTES, false);
-        if (opening.pathMtuBytes() < PeerRole.PATH_MTU_BYTES) {
+        channel.setIdleAction(time -> waitForPeer(link, time.toNanos()));
+        PeerInfo peerInfo = PeerInfo.exchange(channel, control, PeerRole.PATH_MTU_BYTES, false);
+        if (peerInfo.pathMtuBytes() < PeerRole.PATH_MTU_BYTES) {
             throw new RunFailure("the checks need a path MTU of " + PeerRole.PATH_MTU_BYTES + ", and the peer has "
-                    + opening.pathMtuBytes());
+                    + peerInfo.pathMtuBytes());
         }
-        Negotiation.reach(channel, opening, Plan.internal(terms, Tuning.DEFAULT, PeerRole.PATH_MTU_BYTES, control));
-        Handshake handshake = new Handshake(channel, opening, terms, options.startUpTime());
-        List<KeyRecord> own = IntStream.range(0, terms.queuePairs())
+        Negotiation.reach(channel, peerInfo, Plan.internal(test, Tuning.DEFAULT, PeerRole.PATH_MTU_BYTES, control));
+        Handshake handshake = new Handshake(channel, peerInfo, test, options.startUpTime());
+        List<KeyRecord> own = IntStream.range(0, test.queuePairs())
                 .mapToObj(i -> new KeyRecord(
                         new Endpoint(local.toInetAddress(), attachment.qpns().first() + i, FIRST_PSN),
                         REMOTE_KEY,
@@ -113,17 +112,17 @@ final class PeerRun implements AutoCloseable {
                         + ". Name it by its RoCE address, or choose its device and GID"
                         + " with --peer-flags '-d DEVICE -x INDEX'");
             }
-            conversations.add(tester.converse(own.get(conversations.size()), theirs, options.dscp()));
+            qps.add(link.addQp(own.get(qps.size()), theirs, options.dscp()));
         }
         handshake.confirm();
         handshake.awaitPeerReceives();
-        return conversations.subList(0, queuePairs);
+        return qps.subList(0, queuePairs);
     }
 
-    private ControlChannel call(List<String> arguments, Tester tester) throws InterruptedException {
+    private ControlChannel connectToServer(List<String> arguments, CheckLink link) throws InterruptedException {
         start(arguments);
         while (true) {
-            waitForPeer(tester, RETRY_NS);
+            waitForPeer(link, RETRY_NS);
             try {
                 return TcpChannel.connect(new InetSocketAddress(testbed.peerForHandshake(), options.tcpPort()));
             } catch (RunFailure e) {
@@ -134,24 +133,24 @@ final class PeerRun implements AutoCloseable {
         }
     }
 
-    private ControlChannel beCalled(ControlSettings control, List<String> arguments, Tester tester)
+    private ControlChannel acceptClient(ControlSettings control, List<String> arguments, CheckLink link)
             throws InterruptedException {
-        try (TcpControlListener door = new TcpControlListener(control, notice -> {})) {
+        try (TcpControlListener listener = new TcpControlListener(control, notice -> {})) {
             start(Stream.concat(
                             arguments.stream(),
                             Stream.of(testbed.ownForHandshake().getHostAddress()))
                     .toList());
-            Optional<ControlChannel> caller = Optional.empty();
-            for (; caller.isEmpty(); caller = door.poll()) {
-                waitForPeer(tester, RETRY_NS);
+            Optional<ControlChannel> client = Optional.empty();
+            for (; client.isEmpty(); client = listener.poll()) {
+                waitForPeer(link, RETRY_NS);
             }
-            InetAddress address = caller.get().peerAddress();
+            InetAddress address = client.get().peerAddress();
             if (!address.equals(testbed.peerForHandshake())) {
-                caller.get().close();
+                client.get().close();
                 throw new RunFailure(address.getHostAddress() + " called on TCP port " + control.port()
                         + ", and it is not the peer");
             }
-            return caller.get();
+            return client.get();
         }
     }
 
@@ -160,7 +159,7 @@ final class PeerRun implements AutoCloseable {
         resources.push(program);
     }
 
-    private void waitForPeer(Tester tester, long timeNs) throws InterruptedException {
+    private void waitForPeer(CheckLink link, long timeNs) throws InterruptedException {
         if (requireNonNull(program).hasEnded()) {
             throw new RunFailure("the peer's perftest ended before it was connected");
         }
@@ -169,26 +168,26 @@ final class PeerRun implements AutoCloseable {
                     + options.startUpTime().toSeconds()
                     + " s. Check the shell command, and any firewall at either end");
         }
-        tester.runFor(timeNs);
+        link.runFor(timeNs);
     }
 
     /**
-     * False if its perftest has ended. Neither probe changes a QP, and no single fault keeps a peer from answering
-     * both.
+     * Returns false if the peer's perftest has ended. The probes are a duplicate and an out-of-sequence WRITE: neither
+     * changes the QP's state, and no single bug makes a peer ignore both.
      *
-     * @throws RunFailure if it runs and does not answer, so that silence never passes for a verdict
+     * @throws RunFailure if the peer runs but does not answer, so that a dead path is not reported as a verdict
      */
     boolean isAlive() throws InterruptedException {
-        Conversation control = conversations.get(conversations.size() - 1);
+        ScriptedQp control = qps.get(qps.size() - 1);
         MutableBoolean answered = new MutableBoolean();
         control.listen((packet, psn) -> answered.set(answered.get() || packet.opcode() == Opcode.RC_ACKNOWLEDGE));
         answered.set(false);
         for (String probe : List.of("WRITE_ONLY -1 0B AckReq", "WRITE_ONLY 1 0B AckReq")) {
             control.send(probe);
-            if (control.tester()
+            if (control.link()
                     .runUntil(
                             () -> answered.get() || requireNonNull(program).hasEnded(),
-                            control.tester().patienceNs())) {
+                            control.link().answerTimeoutNs())) {
                 return answered.get();
             }
         }
@@ -196,8 +195,8 @@ final class PeerRun implements AutoCloseable {
                 "the peer has gone silent. If no check has passed, try 'jroce doctor': UDP 4791 may be blocked");
     }
 
-    /** For a failure's message. */
-    String lastWords() {
+    /** The last lines that the peer printed, for a failure message. */
+    String lastOutput() {
         List<String> lines =
                 program == null ? List.of() : program.output().lines().toList();
         String output = String.join("\n", lines.subList(Math.max(0, lines.size() - LAST_LINES), lines.size()));

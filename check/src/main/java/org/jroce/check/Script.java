@@ -21,7 +21,7 @@ public final class Script {
     private static final int MAX_CHECKS = 200;
 
     private final List<Check> checks = new ArrayList<>();
-    private List<Trace.Step> steps = new ArrayList<>();
+    private List<Trace.TraceStep> steps = new ArrayList<>();
     private @Nullable PeerRole peer;
     private String name = "";
     private String rule = "";
@@ -103,7 +103,7 @@ public final class Script {
                 !rule.isEmpty() && steps.stream().anyMatch(Trace.Expect.class::isInstance),
                 name + " needs a rule, and a line that starts with <");
         require(checks.size() < MAX_CHECKS, "a file may have at most " + MAX_CHECKS + " checks");
-        List<Trace.Step> own = steps;
+        List<Trace.TraceStep> own = steps;
         checks.add(new Check(name, rule, requireNonNull(peer), 1, qps -> new Trace(qps.get(0)).play(own)));
         steps = new ArrayList<>();
         name = "";

@@ -26,11 +26,11 @@ import org.jroce.verbs.internal.device.Port;
  * @param flags shell text that follows our own flags
  */
 public record ShellTestbed(Port port, InetAddress peer, String shell, String prefix, String flags) implements Testbed {
-    /** Even if this end is killed, nothing runs on at the peer for longer. */
+    /** The peer's program runs under this timeout, so that it ends even if this process is killed. */
     private static final int LIFETIME_S = 120;
 
     private static final int KEPT_OUTPUT_CHARS = 1500;
-    private static final int FAREWELL_S = 10;
+    private static final int EXIT_TIMEOUT_S = 10;
     private static final Pattern PID = Pattern.compile("jroce-pid (\\d+)\\s*");
     private static final int DISCARD_PORT = 9;
 
@@ -46,9 +46,9 @@ public record ShellTestbed(Port port, InetAddress peer, String shell, String pre
     }
 
     @Override
-    public Program start(List<String> arguments) {
+    public PeerProgram start(List<String> arguments) {
         String command = prefix + String.join(" ", arguments) + " " + flags;
-        return new Remote(run("echo jroce-pid $$; exec timeout " + LIFETIME_S + " " + command));
+        return new RemoteProgram(run("echo jroce-pid $$; exec timeout " + LIFETIME_S + " " + command));
     }
 
     private Process run(String script) {
@@ -63,13 +63,13 @@ public record ShellTestbed(Port port, InetAddress peer, String shell, String pre
         }
     }
 
-    private final class Remote implements Program {
+    private final class RemoteProgram implements PeerProgram {
         private final Process process;
         private final Thread reader = new Thread(this::read, "peer-output");
         private final CompletableFuture<String> pid = new CompletableFuture<>();
         private volatile String output = "";
 
-        Remote(Process process) {
+        RemoteProgram(Process process) {
             this.process = process;
             reader.setDaemon(true);
             reader.start();
@@ -100,9 +100,7 @@ public record ShellTestbed(Port port, InetAddress peer, String shell, String pre
             return output.strip();
         }
 
-        /**
-         * Ending ssh here would leave the program running there. It is done after Ctrl-C too, which may have ended ssh.
-         */
+        /** Kills the program at the peer, because ending the local ssh (as Ctrl-C may have done) leaves it running. */
         @Override
         public void close() {
             boolean interrupted = Thread.interrupted();
@@ -123,7 +121,7 @@ public record ShellTestbed(Port port, InetAddress peer, String shell, String pre
 
         private void end(Process local) throws InterruptedException {
             try {
-                local.waitFor(pid.getNow("").isEmpty() ? 0 : FAREWELL_S, TimeUnit.SECONDS);
+                local.waitFor(pid.getNow("").isEmpty() ? 0 : EXIT_TIMEOUT_S, TimeUnit.SECONDS);
             } finally {
                 local.descendants().forEach(ProcessHandle::destroy);
                 local.destroy();

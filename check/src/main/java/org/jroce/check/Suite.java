@@ -11,17 +11,19 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jroce.check.CheckResult.TracedPacket;
+import org.jroce.check.Judgement.CheckVerdict;
 import org.jroce.report.RunFailure;
 
 /** Runs checks against a peer, in as few runs of its perftest as they allow. */
 public record Suite(Testbed testbed, Options options) {
 
     /**
-     * @param dscp that of the packets that the checks send
-     * @param patience how long an answer may take
+     * @param dscp the DSCP of the packets that the checks send
+     * @param answerTimeout how long an answer may take
      * @param startUpTime how long the peer's perftest may take to start and connect
      */
-    public record Options(int tcpPort, int dscp, Duration patience, Duration startUpTime) {}
+    public record Options(int tcpPort, int dscp, Duration answerTimeout, Duration startUpTime) {}
 
     /** @param withPauses whether to include the check that sends pause frames */
     public static List<Check> builtIn(boolean withPauses) {
@@ -34,7 +36,7 @@ public record Suite(Testbed testbed, Options options) {
                 .toList();
     }
 
-    /** @throws RunFailure if the peer cannot be started or goes silent, which is no verdict */
+    /** @throws RunFailure if the peer cannot be started or stops answering. That is an error, not a verdict */
     public void run(List<Check> checks, Consumer<CheckResult> results) throws InterruptedException {
         Map<PeerRole, Deque<Check>> byRole = checks.stream()
                 .collect(Collectors.groupingBy(
@@ -46,7 +48,7 @@ public record Suite(Testbed testbed, Options options) {
                         runWhilePeerLasts(waiting, run, results);
                     } catch (RunFailure e) {
                         throw new RunFailure(
-                                "in the check " + waiting.getFirst().name() + ", " + e.getMessage() + run.lastWords(),
+                                "in the check " + waiting.getFirst().name() + ", " + e.getMessage() + run.lastOutput(),
                                 e);
                     }
                 }
@@ -54,33 +56,33 @@ public record Suite(Testbed testbed, Options options) {
         }
     }
 
-    /** A check that leaves a QP in error may end the peer's perftest. One that it ended under gets a fresh run. */
+    /** A check that puts a QP in error may end the peer's perftest. An interrupted check is run again in a new one. */
     private static void runWhilePeerLasts(Deque<Check> waiting, PeerRun run, Consumer<CheckResult> results)
             throws InterruptedException {
         Check first = waiting.getFirst();
-        Iterator<Conversation> spare = run.connect(
+        Iterator<ScriptedQp> spare = run.connect(
                         first.peer(),
                         waiting.stream().mapToInt(Check::queuePairs).sum())
                 .iterator();
         for (boolean lasts = true; lasts && !waiting.isEmpty(); waiting.removeFirst()) {
             Check check = waiting.getFirst();
-            List<Conversation> qps =
+            List<ScriptedQp> qps =
                     Stream.generate(spare::next).limit(check.queuePairs()).toList();
-            Judgement judgement = check.body().run(qps);
-            List<CheckResult.Exchange> packets = qps.stream()
+            Judgement judgement = check.procedure().run(qps);
+            List<TracedPacket> packets = qps.stream()
                     .flatMap(qp -> qp.evidence().stream())
-                    .sorted(Comparator.comparingLong(CheckResult.Exchange::timeNs))
+                    .sorted(Comparator.comparingLong(TracedPacket::timeNs))
                     .toList();
             lasts = run.isAlive();
             if (!lasts && !check.equals(first)) {
                 return;
             }
-            // Only a requester that has used up its retries has a reason to end in silence.
-            boolean missed = judgement.verdict() == Judgement.Verdict.FAIL
-                    && judgement.seen().equals(Trace.NOTHING);
+            // The only valid reason to exit without answering is that a requester has used up its retries.
+            boolean missed =
+                    judgement.verdict() == CheckVerdict.FAIL && judgement.seen().equals(Trace.NOTHING);
             if (!lasts
                     && ((missed && check.peer().timeoutCode() == 0)
-                            || packets.stream().allMatch(CheckResult.Exchange::wasSent))) {
+                            || packets.stream().allMatch(TracedPacket::wasSent))) {
                 throw new RunFailure("the peer's perftest ended without answering");
             }
             results.accept(new CheckResult(check, judgement, packets));

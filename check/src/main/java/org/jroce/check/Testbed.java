@@ -6,7 +6,7 @@ import org.jroce.verbs.internal.device.Port;
 
 /** This end's port, and a way to run perftest at the other. */
 public interface Testbed {
-    /** It is asked once for each run, before {@link #start}. */
+    /** Called once for each run of the peer's perftest, before {@link #start}. */
     Port port();
 
     /** The peer's RoCE address. No frame is sent to any other. */
@@ -21,10 +21,10 @@ public interface Testbed {
     InetAddress ownForHandshake();
 
     /** @param arguments the first is a test's name, such as {@code write_bw} */
-    Program start(List<String> arguments);
+    PeerProgram start(List<String> arguments);
 
-    /** A perftest at the peer. Closing it ends it there. */
-    interface Program extends AutoCloseable {
+    /** A perftest that runs at the peer. Closing this object kills it. */
+    interface PeerProgram extends AutoCloseable {
         boolean hasEnded();
 
         /** The end of what it has printed. */

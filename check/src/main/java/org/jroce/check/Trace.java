@@ -9,6 +9,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jroce.check.CheckResult.TracedPacket;
+import org.jroce.check.Judgement.CheckVerdict;
 import org.jroce.core.units.Time;
 import org.jroce.core.units.Units;
 import org.jroce.core.wire.PathMtu;
@@ -27,16 +29,16 @@ final class Trace {
     private static final Map<String, Long> LIMITS =
             Map.of("pkey", 0xFFFFL, "wait", 31L, "msn", (long) Psn.MAX, "length", 0xFFFF_FFFFL);
 
-    private final Conversation qp;
+    private final ScriptedQp qp;
     private final Map<String, Long> variables = new HashMap<>();
     private long previousNs = System.nanoTime();
-    private boolean drawsNaks;
+    private boolean expectsNak;
 
     /** One line. */
-    sealed interface Step {}
+    sealed interface TraceStep {}
 
-    record Send(PacketLine line) implements Step {
-        static Send parse(String text, List<Step> earlier) {
+    record Send(PacketLine line) implements TraceStep {
+        static Send parse(String text, List<TraceStep> earlier) {
             PacketLine line = checked(text, PacketWriter.FLAGS, PacketWriter.FIELDS);
             Script.require(
                     line.words().getOrDefault(PacketLine.BYTES, "0").matches("\\d{1,4}")
@@ -57,10 +59,10 @@ final class Trace {
     }
 
     /**
-     * @param choices none for silence
+     * @param choices the packets that are acceptable; empty if the peer must send nothing
      * @param skips whether any other packets may come first
      */
-    record Expect(List<PacketLine> choices, boolean skips) implements Step {
+    record Expect(List<PacketLine> choices, boolean skips) implements TraceStep {
         Stream<String> boundVariables() {
             return choices.stream()
                     .flatMap(Trace::variablesOf)
@@ -83,7 +85,7 @@ final class Trace {
         }
     }
 
-    Trace(Conversation qp) {
+    Trace(ScriptedQp qp) {
         this.qp = qp;
     }
 
@@ -115,10 +117,10 @@ final class Trace {
                 .map(found -> found.group(1));
     }
 
-    Judgement play(List<Step> steps) throws InterruptedException {
+    Judgement play(List<TraceStep> steps) throws InterruptedException {
         String expected = "";
         String seen = "";
-        for (Step step : steps) {
+        for (TraceStep step : steps) {
             if (step instanceof Send send) {
                 previousNs = qp.send(resolved(send.line));
             } else if (step instanceof Expect expect) {
@@ -128,23 +130,23 @@ final class Trace {
                                 .map(this::resolved)
                                 .map(PacketLine::toString)
                                 .collect(Collectors.joining(" or "));
-                drawsNaks |= expect.choices.stream().anyMatch(choice -> choice.syndrome() != Syndrome.ACK);
-                Optional<CheckResult.Exchange> next = await(expect);
+                expectsNak |= expect.choices.stream().anyMatch(choice -> choice.syndrome() != Syndrome.ACK);
+                Optional<TracedPacket> next = await(expect);
                 seen = next.map(packet -> describe(packet, expect)).orElse(NOTHING);
                 if (next.isPresent() ? !accept(next.get(), expect) : !expect.choices.isEmpty()) {
-                    return Judgement.of(Judgement.Verdict.FAIL, expected, seen);
+                    return Judgement.of(CheckVerdict.FAIL, expected, seen);
                 }
             }
         }
-        return Judgement.of(Judgement.Verdict.PASS, expected, seen);
+        return Judgement.of(CheckVerdict.PASS, expected, seen);
     }
 
-    /** The first packet that decides the line. */
-    private Optional<CheckResult.Exchange> await(Expect expect) throws InterruptedException {
+    /** Waits for the first packet that either matches the line or makes it fail. */
+    private Optional<TracedPacket> await(Expect expect) throws InterruptedException {
         long endNs = System.nanoTime()
-                + (expect.choices.isEmpty() ? QUIET_NS : qp.tester().patienceNs());
+                + (expect.choices.isEmpty() ? QUIET_NS : qp.link().answerTimeoutNs());
         while (true) {
-            Optional<CheckResult.Exchange> next = qp.next(endNs - System.nanoTime());
+            Optional<TracedPacket> next = qp.next(endNs - System.nanoTime());
             if (next.isEmpty() || System.nanoTime() > endNs || !mayComeFirst(next.get(), expect)) {
                 return next;
             }
@@ -152,17 +154,17 @@ final class Trace {
     }
 
     /** A peer may acknowledge earlier packets unasked, and some send a CNP with a NAK. */
-    private boolean mayComeFirst(CheckResult.Exchange packet, Expect expect) {
+    private boolean mayComeFirst(TracedPacket packet, Expect expect) {
         PacketLine line = packet.line();
         if (expect.choices.isEmpty() || expect.choices.stream().anyMatch(choice -> fits(choice, packet))) {
             return false;
         }
         return expect.skips
-                || (line.name().equals("CNP") && drawsNaks)
+                || (line.name().equals("CNP") && expectsNak)
                 || (line.name().equals("ACK") && expect.choices.stream().allMatch(choice -> line.psn() < choice.psn()));
     }
 
-    private boolean accept(CheckResult.Exchange packet, Expect expect) {
+    private boolean accept(TracedPacket packet, Expect expect) {
         Optional<PacketLine> match =
                 expect.choices.stream().filter(choice -> fits(choice, packet)).findFirst();
         match.ifPresent(choice -> choice.words().forEach((word, value) -> {
@@ -175,7 +177,7 @@ final class Trace {
         return match.isPresent();
     }
 
-    private boolean fits(PacketLine choice, CheckResult.Exchange packet) {
+    private boolean fits(PacketLine choice, TracedPacket packet) {
         PacketLine seen = packet.line();
         PacketLine wanted = resolved(choice);
         return wanted.name().equals(seen.name())
@@ -190,12 +192,12 @@ final class Trace {
                                                 || wanted.number(word.getKey(), 0) == seen.number(word.getKey(), 0)));
     }
 
-    private String describe(CheckResult.Exchange packet, Expect expect) {
+    private String describe(TracedPacket packet, Expect expect) {
         boolean isTimed = expect.choices.stream().anyMatch(choice -> choice.has(AFTER));
         return packet.line() + (isTimed ? " after " + Units.formatTime(Math.max(0, packet.timeNs() - previousNs)) : "");
     }
 
-    /** With the value of each variable that has one. */
+    /** Returns the line with each bound variable replaced by its value. */
     private PacketLine resolved(PacketLine line) {
         PacketLine result = line;
         for (Map.Entry<String, String> word : line.words().entrySet()) {

@@ -56,7 +56,7 @@ final class Abbreviations implements IParameterPreprocessor {
                         .filter(name -> name.startsWith(flag))
                         .toList()
                 : List.of();
-        // What is enough for stock perftest must be enough here, whatever flags jroce adds.
+        // A prefix that is unique in perftest must work here too, even if it also fits a flag of jroce's own.
         if (stock.size() == 1 && command.optionsMap().containsKey(stock.get(0))) {
             return stock;
         }
@@ -68,7 +68,7 @@ final class Abbreviations implements IParameterPreprocessor {
                 .toList();
     }
 
-    /** In a word of short flags, the first that takes a value has the rest of the word, or else the next word. */
+    /** In a group such as -Fs, the first flag with a value takes the rest of the word, or else the next word. */
     private static boolean leavesValueToNextWord(CommandSpec command, String word) {
         for (int i = 1; i < word.length(); i++) {
             OptionSpec option = command.posixOptionsMap().get(word.charAt(i));

@@ -83,7 +83,7 @@ final class CheckCommand extends Subcommand {
     private boolean pause;
 
     @Option(names = "--patience", paramLabel = "SECONDS", description = "How long an answer may take (default: 2).")
-    private String patience = "2";
+    private String answerTimeout = "2";
 
     @Option(
             names = "--peer-timeout",
@@ -134,7 +134,7 @@ final class CheckCommand extends Subcommand {
             output = new CheckOutput(requireNonNull(peer), results, error, pcaps);
             write(output, console);
         }
-        return output.count(Judgement.Verdict.FAIL) > 0 ? Main.FAILED : 0;
+        return output.count(Judgement.CheckVerdict.FAIL) > 0 ? Main.FAILED : 0;
     }
 
     private List<Check> checks() {
@@ -159,7 +159,7 @@ final class CheckCommand extends Subcommand {
         Suite.Options options = new Suite.Options(
                 Flags.range("-p", port, 1, 65_535),
                 TrafficClass.dscp(Flags.range("--tclass", trafficClass, 0, 255)),
-                Flags.seconds("--patience", patience, Duration.ofMillis(500), Duration.ofSeconds(30)),
+                Flags.seconds("--patience", answerTimeout, Duration.ofMillis(500), Duration.ofSeconds(30)),
                 Flags.peerTimeout(peerTimeout));
         ResultFile.requireWritable("--junit", junit);
         ResultFile.requireWritable("--report", report);
@@ -169,9 +169,7 @@ final class CheckCommand extends Subcommand {
                 new ShellTestbed(new LinuxPort(device), Addresses.resolve(peer), shell, prefix, peerFlags), options);
     }
 
-    /**
-     * With no verdict, an earlier report is left as it is. The XML is always written, so that no CI reads an old one.
-     */
+    /** Without any verdict an old report is kept. The XML is always replaced, so that CI never reads a stale file. */
     private void write(CheckOutput output, Console console) {
         if (json || !output.results().isEmpty()) {
             console.out().println(json ? output.toJson() : "\n" + output.totals());

@@ -1,13 +1,13 @@
 package org.jroce.cli;
 
 import java.util.List;
-import org.jroce.perf.control.Opening;
+import org.jroce.perf.control.PeerInfo;
 import org.jroce.perf.plan.Addresses;
 import org.jroce.perf.plan.ControlSettings;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The flags for how the two ends meet. */
+/** The flags for the control connection, which carries the handshake. */
 final class ControlFlags {
     @Option(
             names = {"-p", "--port"},
@@ -38,7 +38,7 @@ final class ControlFlags {
 
     ControlSettings toControlSettings(@Nullable String server) {
         Flags.require(!stayUp || server == null, "--stay_up is for a server");
-        Flags.require(version == null || Opening.isVersion(version), "--announce takes a version such as 6.29");
+        Flags.require(version == null || PeerInfo.isVersion(version), "--announce takes a version such as 6.29");
         return new ControlSettings(
                 ipv6 && server != null ? Addresses.resolveIpv6(server).getHostAddress() : server,
                 Flags.range("-p", port, 1, 65_535),

@@ -17,7 +17,7 @@ import org.jroce.verbs.DeviceOptions;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The flags that set up a NIC, whatever it is plugged into. */
+/** The flags that configure a NIC's engine, on an interface or in memory. */
 final class EngineFlags {
     /** The values of {@code --cc}. */
     enum CongestionControl {
@@ -92,7 +92,7 @@ final class EngineFlags {
         return settings;
     }
 
-    /** Those that choose the ways that a packet takes through the code. */
+    /** Only the options that change which code a packet runs through. The warm-up needs the same ones. */
     DeviceOptions.Builder pathOptions() {
         DeviceOptions.Builder options = DeviceOptions.builder();
         if (offload) {
@@ -132,7 +132,7 @@ final class EngineFlags {
         return options;
     }
 
-    /** What is left to say when the traffic is over. */
+    /** Prints the final warnings and, if asked, the counters. */
     void report(Device device, boolean withCounters, Console console) {
         if (!faults.isEmpty()) {
             DropReport.unusedFaultsWarning(device.counters()).ifPresent(console::notice);
@@ -143,7 +143,7 @@ final class EngineFlags {
         console.out().flush();
     }
 
-    /** The preset comes first wherever it stands, so that it never undoes another setting. */
+    /** A preset is applied first wherever it is on the command line, so that it never overrides another setting. */
     Dcqcn dcqcnParameters() {
         Dcqcn parameters = Dcqcn.defaults();
         List<String[]> settings = new ArrayList<>();

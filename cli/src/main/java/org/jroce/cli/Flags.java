@@ -77,7 +77,7 @@ final class Flags {
         return settings;
     }
 
-    /** So that no output replaces an input, or another output. */
+    /** Refuses two names for one file, so that no output overwrites an input or another output. */
     static void requireDifferentFiles(String names, Stream<@Nullable Path> given) {
         List<Path> files = given.filter(Objects::nonNull).map(Flags::resolve).toList();
         require(Set.copyOf(files).size() == files.size(), names + " must be different files");
@@ -87,7 +87,7 @@ final class Flags {
         try {
             return file.toRealPath();
         } catch (IOException e) {
-            return file.toAbsolutePath().normalize(); // It is not there yet.
+            return file.toAbsolutePath().normalize(); // The file does not exist yet.
         }
     }
 

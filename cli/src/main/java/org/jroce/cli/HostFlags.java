@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jroce.linux.process.Affinity;
 import org.jroce.perf.plan.Payload;
-import org.jroce.perf.plan.Terms;
 import org.jroce.perf.plan.TestOperation;
+import org.jroce.perf.plan.TestParameters;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -41,7 +41,7 @@ final class HostFlags {
     @Option(names = "--mmap-offset", paramLabel = "BYTES", description = "Where in that file they begin (default: 0).")
     private String mappedOffset = "0";
 
-    /** Call it before the device opens, so that its memory comes from the right node. */
+    /** Call this before the device opens, so that the device's memory is allocated on the chosen NUMA node. */
     void placeProcess() {
         Flags.require(cores == null || numaNode == null, "--pin_cores and --numa_node cannot be combined");
         String list = cores;
@@ -54,9 +54,8 @@ final class HostFlags {
         }
     }
 
-    Payload toPayload(Terms terms) {
-        long choices = Stream.of(
-                        nullRegion, payloadFile != null, mappedFile != null, terms.verify() || terms.validates())
+    Payload toPayload(TestParameters test) {
+        long choices = Stream.of(nullRegion, payloadFile != null, mappedFile != null, test.verify() || test.validates())
                 .filter(Boolean::booleanValue)
                 .count();
         Flags.require(
@@ -65,7 +64,7 @@ final class HostFlags {
                         + " since each chooses the payload");
         if (nullRegion) {
             Flags.require(
-                    terms.operation().isWrite() || terms.operation() == TestOperation.READ,
+                    test.operation().isWrite() || test.operation() == TestOperation.READ,
                     "--use-null-mr is for the WRITE and READ tests");
             return new Payload.Zeros();
         }
@@ -76,7 +75,7 @@ final class HostFlags {
             long offsetBytes = Flags.range("--mmap-offset", Flags.bytes("--mmap-offset", mappedOffset), 0, 1L << 62);
             return new Payload.Mapped(mappedFile, offsetBytes);
         }
-        return payloadFile == null ? Payload.ARBITRARY : new Payload.Words(wordsIn(payloadFile));
+        return payloadFile == null ? Payload.ARBITRARY : new Payload.RepeatedWords(wordsIn(payloadFile));
     }
 
     private static List<Integer> wordsIn(Path file) {

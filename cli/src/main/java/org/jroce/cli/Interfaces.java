@@ -25,7 +25,7 @@ final class Interfaces {
 
     private Interfaces() {}
 
-    /** The value of {@code -d}. A command line from a guide has an RDMA device there. */
+    /** Checks the value of {@code -d}. Commands copied from perftest guides name an RDMA device there. */
     static String named(String name) {
         return requireUsable(
                 name,
@@ -45,9 +45,7 @@ final class Interfaces {
         return requireEthernet(name, "the route to " + server.getHostAddress() + " leads through");
     }
 
-    /**
-     * The kernel reports a client of this host as coming by the interface that has the address, though it never did.
-     */
+    /** A client on this host uses lo, although the kernel reports the interface that owns the client's address. */
     static String ofClient(int port, InetSocketAddress client) {
         boolean isLocal = client.getAddress().isLoopbackAddress()
                 || ownerOf(client.getAddress()).isPresent();
@@ -67,7 +65,7 @@ final class Interfaces {
         List<HostInterface> usable = HostInterface.candidates().stream()
                 .flatMap(Interfaces::ifUsable)
                 .toList();
-        // Every port of a bridge and every container's veth has a link-local address, which nobody gave it.
+        // Prefer configured addresses: every bridge port and container veth has an automatic link-local one.
         List<HostInterface> configured = usable.stream()
                 .filter(each -> each.addresses().stream()
                         .anyMatch(gid -> !gid.toInetAddress().isLinkLocalAddress()))
@@ -83,7 +81,7 @@ final class Interfaces {
         return candidates.isEmpty() ? LOOPBACK : candidates.get(0).name();
     }
 
-    /** So that a server that opens its device later does not wait for a client in vain. */
+    /** Fails early without CAP_NET_RAW, for a server that opens its device only after a client has connected. */
     static void requirePrivilege() {
         try {
             Descriptor.socket(LibC.AF_PACKET, LibC.SOCK_RAW, 0, "open a packet socket")
@@ -133,7 +131,7 @@ final class Interfaces {
         try {
             return Stream.of(HostInterface.usable(name));
         } catch (LinuxException | IllegalArgumentException e) {
-            return Stream.empty(); // It has no carrier or no address, or has just been removed.
+            return Stream.empty(); // The interface has no carrier or no address, or was just removed.
         }
     }
 }

@@ -88,13 +88,13 @@ public final class Main {
     private static CommandLine commandLine(String firstWord) {
         CommandLine jroce = new CommandLine(new Main());
         TestCommand.addTo(jroce, firstWord);
-        // Reading a command's flags takes time, so only the one that is named is read, if one is.
+        // picocli is slow to load a command's flags, so only the named command is loaded.
         List<Class<?>> named = COMMANDS.stream()
                 .filter(type -> type.getAnnotation(Command.class).name().equals(firstWord))
                 .toList();
         boolean isKnown = !named.isEmpty() || jroce.getSubcommands().containsKey(firstWord);
         for (Class<?> type : isKnown && !firstWord.equals("completion") ? named : COMMANDS) {
-            // The value of --peer-flags is made of flags.
+            // The value of check's --peer-flags starts with a dash, so picocli must not take it for a flag.
             jroce.addSubcommand(new CommandLine(type)
                     .setAllowOptionsAsOptionParameters(type == CheckCommand.class)
                     .setStopAtPositional(type == RunCommand.class));
@@ -110,7 +110,7 @@ public final class Main {
                 .setExecutionExceptionHandler(Main::onFailure);
     }
 
-    /** On Ctrl-C the run ends as on any failure, so that its capture is closed and its counters are printed. */
+    /** On Ctrl-C, interrupts the command and waits, so that it can close its capture and print its counters. */
     private static void letFinish(Thread main, CountDownLatch finished) {
         if (finished.getCount() > 0) {
             main.interrupt();
@@ -129,7 +129,7 @@ public final class Main {
             command.usage(err);
         } else {
             // A misspelt flag comes first, since it may be why another seems to be missing.
-            err.println("jroce: " + UnknownWords.explain(command).orElseGet(e::getMessage));
+            err.println("jroce: " + Suggestions.explain(command).orElseGet(e::getMessage));
             err.println("Try '" + command.getCommandSpec().qualifiedName() + " --help'.");
         }
         return BAD_USAGE;
@@ -137,7 +137,7 @@ public final class Main {
 
     private static int onFailure(Exception e, CommandLine command, CommandLine.ParseResult parsed) throws Exception {
         if (StandardOutput.failureOf(command.getOut()).isPresent()) {
-            return FAILED; // That failure has interrupted the command, and main tells of it.
+            return FAILED; // The failed write interrupted the command, and main() reports it.
         }
         PrintWriter err = command.getErr();
         if (e instanceof InterruptedException) {
@@ -151,7 +151,7 @@ public final class Main {
                 || e instanceof ConnectionException
                 || e instanceof LinuxException
                 || e instanceof UncheckedIOException)) {
-            throw e; // Our own mistake, which deserves its stack trace.
+            throw e; // This is a bug in jroce, so the stack trace is printed.
         }
         err.println("jroce: " + e.getMessage());
         if ((e instanceof DeviceException refusal && refusal.isMissingPrivilege())

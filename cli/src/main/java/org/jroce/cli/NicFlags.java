@@ -104,7 +104,7 @@ final class NicFlags {
                 ofClient = Interfaces.ofClient(port, client);
                 return ofClient;
             } catch (LinuxException e) {
-                throw new RunFailure(String.valueOf(e.getMessage()), e); // A server that stays up outlives this kind.
+                throw new RunFailure(String.valueOf(e.getMessage()), e); // A --stay_up server survives a RunFailure.
             }
         }
 
@@ -114,7 +114,7 @@ final class NicFlags {
         }
 
         @Override
-        public boolean plantsFaults() {
+        public boolean injectsFaults() {
             return !engine.faults.isEmpty();
         }
 

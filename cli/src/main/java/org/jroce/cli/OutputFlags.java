@@ -13,7 +13,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jroce.perf.plan.Metric;
 import org.jroce.perf.plan.Output;
-import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.TestParameters;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -94,16 +94,16 @@ final class OutputFlags {
      * @param hasDuration whether {@code -D} was given
      * @param sharesStream whether standard error goes into the same file or pipe as the table
      */
-    record Context(
+    record OutputContext(
             boolean stock,
             boolean hasDuration,
             boolean traces,
             boolean sharesStream,
             @Nullable Integer numaNode) {}
 
-    Output toOutput(Terms terms, Context context) {
-        boolean counted = terms.isCounted();
-        boolean latency = terms.metric() == Metric.LATENCY;
+    Output toOutput(TestParameters test, OutputContext context) {
+        boolean counted = test.isCounted();
+        boolean latency = test.metric() == Metric.LATENCY;
         Output.Figure figure = only == null
                 ? null
                 : Flags.oneOf(
@@ -120,7 +120,7 @@ final class OutputFlags {
         extras.put(Output.Extra.LIVE_LINE, !noLiveLine && figure == null && !context.stock);
         extras.put(Output.Extra.LIVE_LINE_AMONG_ROWS, !context.sharesStream);
         extras.put(Output.Extra.COUNTERS, counters);
-        // A timed run keeps no samples, and perftest then passes over these flags too.
+        // A timed run keeps no samples, so these flags are ignored there, as in perftest.
         extras.put(Output.Extra.SORTED_SAMPLES, sorted && counted);
         extras.put(Output.Extra.SAMPLES_IN_ORDER, inOrder && counted);
         extras.put(Output.Extra.CPU_UTILISATION, cpuUtilisation && context.hasDuration);

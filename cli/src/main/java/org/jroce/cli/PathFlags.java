@@ -10,7 +10,7 @@ import org.jroce.core.units.Units;
 import org.jroce.core.wire.PathMtu;
 import org.jroce.perf.plan.Addresses;
 import org.jroce.perf.plan.PathSettings;
-import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.TestParameters;
 import org.jroce.verbs.ResumedRead;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -84,7 +84,7 @@ final class PathFlags {
             description = "Whether our response to the rest of a READ begins with First (default) or Middle.")
     private String resumedRead = "restarts";
 
-    PathSettings toWire() {
+    PathSettings toPathSettings() {
         String mtu = pathMtu;
         return new PathSettings(
                 mtu == null
@@ -113,7 +113,7 @@ final class PathFlags {
                 !hasLabels || udpSourcePorts.isEmpty(), "--flow_label and --udp_sport both choose the source port");
         return udpSourcePorts.stream()
                 .flatMap(PathFlags::portsIn)
-                .limit(Terms.MAX_QUEUE_PAIRS)
+                .limit(TestParameters.MAX_QUEUE_PAIRS)
                 .toList();
     }
 

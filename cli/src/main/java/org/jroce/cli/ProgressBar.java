@@ -5,7 +5,7 @@ import java.util.function.DoubleConsumer;
 import org.apache.commons.lang3.StringUtils;
 import org.jroce.core.units.Time;
 
-/** One line that is drawn again and again. */
+/** A progress bar on one terminal line. */
 public final class ProgressBar implements DoubleConsumer, AutoCloseable {
     private static final int WIDTH = 40;
     private static final long REDRAW_NS = 100 * Time.MILLISECOND_NS;

@@ -11,7 +11,7 @@ final class Shell {
 
     private Shell() {}
 
-    /** Ambient capabilities pass through the launcher to the JVM, and no file gains a lasting privilege. */
+    /** Uses an ambient capability, which the JVM inherits from the launcher, so that no file needs setcap. */
     static String withNetRaw(List<String> arguments) {
         return "sudo -E setpriv --reuid=$(id -u) --regid=$(id -g) --init-groups --inh-caps=+net_raw"
                 + " --ambient-caps=+net_raw env PATH=\"$PATH\" "

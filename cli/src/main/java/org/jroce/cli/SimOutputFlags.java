@@ -47,7 +47,7 @@ final class SimOutputFlags {
     @Option(names = "--pcap-frames", paramLabel = "N", description = "The most frames to capture (default: 100000).")
     private long pcapFrames = 100_000;
 
-    /** Before the run, so that none is wasted and no file is lost. */
+    /** Checks the output paths before the run, so that a bad one wastes no run and overwrites no input. */
     void check(Path scenario) {
         ResultFile.requireWritable("--report", report);
         ResultFile.requireWritable("--pcap", pcap);

@@ -25,26 +25,26 @@ final class StandardOutput extends PrintWriter {
     private static final int TIMESPEC_BYTES = 16;
     private static final long WATCH_INTERVAL_MS = 100;
 
-    private final Sink sink;
+    private final WatchedStream stream;
 
     StandardOutput(Thread command) {
-        this(new Sink(command));
+        this(new WatchedStream(command));
     }
 
-    private StandardOutput(Sink sink) {
-        super(sink, true, Charset.defaultCharset());
-        this.sink = sink;
+    private StandardOutput(WatchedStream stream) {
+        super(stream, true, Charset.defaultCharset());
+        this.stream = stream;
     }
 
-    /** Why what was printed could not be written, after flushing it. Empty for a writer of any other kind. */
+    /** Flushes, and returns the reason if a write has failed. Always empty for any other kind of writer. */
     static Optional<String> failureOf(PrintWriter out) {
         out.flush();
         return out instanceof StandardOutput standard
-                ? Optional.ofNullable(standard.sink.failure.get())
+                ? Optional.ofNullable(standard.stream.failure.get())
                 : Optional.empty();
     }
 
-    /** For a command that runs long and prints only at its end: ends it as soon as that is certain to fail. */
+    /** For a long command that prints only at its end: interrupts it as soon as standard output is broken. */
     static void watchUntilFirstWrite(PrintWriter out) {
         if (out instanceof StandardOutput standard
                 && System.getProperty("os.name").equals("Linux")) {
@@ -58,19 +58,19 @@ final class StandardOutput extends PrintWriter {
         LibC libc = LibC.get();
         Struct poll = Struct.ofInts(FD, 0);
         Struct noWait = new Struct(TIMESPEC_BYTES);
-        // /dev/full refuses even a write of nothing. A pipe takes that, and shows by POLLERR that its reader has left.
+        // Even an empty write fails on /dev/full. On a pipe it succeeds, and POLLERR shows that the reader left.
         if (libc.write(FD, poll.address(), 0) < 0) {
-            sink.fail(libc.strerror(Errno.last()));
+            stream.fail(libc.strerror(Errno.last()));
             return;
         }
         try {
-            while (!sink.hasWritten) {
+            while (!stream.hasWritten) {
                 boolean isBroken = libc.ppoll(poll.address(), 1, noWait.address(), 0) > 0
                         && (poll.getShort(POLL_REVENTS) & POLLERR) != 0;
                 Reference.reachabilityFence(noWait);
-                // A reader may leave once it has read everything, so this looks again whether anything was written.
-                if (isBroken && !sink.hasWritten) {
-                    sink.fail("Broken pipe");
+                // Check again, because a reader may close the pipe after it has read all of our output.
+                if (isBroken && !stream.hasWritten) {
+                    stream.fail("Broken pipe");
                     return;
                 }
                 Thread.sleep(WATCH_INTERVAL_MS);
@@ -80,13 +80,13 @@ final class StandardOutput extends PrintWriter {
         }
     }
 
-    private static final class Sink extends OutputStream {
+    private static final class WatchedStream extends OutputStream {
         private final OutputStream descriptor = new FileOutputStream(FileDescriptor.out);
         private final AtomicReference<@Nullable String> failure = new AtomicReference<>();
         private final Thread command;
         private volatile boolean hasWritten;
 
-        Sink(Thread command) {
+        WatchedStream(Thread command) {
             this.command = command;
         }
 
@@ -106,7 +106,7 @@ final class StandardOutput extends PrintWriter {
             }
         }
 
-        /** Only the first failure interrupts, so that what the command prints as it ends does not cut that short. */
+        /** Only the first failure interrupts, so that later failed writes do not interrupt the command's clean-up. */
         void fail(String reason) {
             if (failure.compareAndSet(null, reason)) {
                 command.interrupt();

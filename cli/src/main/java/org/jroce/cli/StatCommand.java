@@ -29,14 +29,14 @@ final class StatCommand extends Subcommand {
             names = {"-n", "--count"},
             paramLabel = "N",
             description = "Look this many times.")
-    private @Nullable Long looks;
+    private @Nullable Long samples;
 
     @Option(names = "--json", description = "Print one line of JSON for each look.")
     private boolean json;
 
     @Override
     public Integer call() throws InterruptedException {
-        String seconds = interval == null && looks != null ? "1" : interval;
+        String seconds = interval == null && samples != null ? "1" : interval;
         new Stat(
                         console(),
                         device,
@@ -45,7 +45,7 @@ final class StatCommand extends Subcommand {
                         seconds == null
                                 ? null
                                 : Flags.seconds("--watch", seconds, Duration.ofMillis(10), Duration.ofDays(1)),
-                        looks == null ? Long.MAX_VALUE : Flags.range("-n", looks, 1, Long.MAX_VALUE),
+                        samples == null ? Long.MAX_VALUE : Flags.range("-n", samples, 1, Long.MAX_VALUE),
                         seconds != null && LibC.get().isatty(1) == 1)
                 .run();
         return 0;

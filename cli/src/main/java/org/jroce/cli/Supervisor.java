@@ -11,7 +11,10 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.jroce.linux.sys.LinuxException;
 
-/** Our end of the socket to {@code jroce-run}, the parent of this process and of the program. It is standard input. */
+/**
+ * Our end of the socket to {@code jroce-run}, the parent of this process and of the user's program. The socket is our
+ * standard input.
+ */
 final class Supervisor {
     private final CountDownLatch ended = new CountDownLatch(1);
 
@@ -27,7 +30,7 @@ final class Supervisor {
         }
     }
 
-    /** The program is the last words of the command line, which the supervisor has byte for byte. */
+    /** Sends only the number of the program's arguments, since the supervisor has the exact command line. */
     void startProgram(int words, Path folder) {
         Flags.require(
                 !folder.toString().matches("(?s).*[:;$].*"),
@@ -35,7 +38,7 @@ final class Supervisor {
         try {
             new FileOutputStream(FileDescriptor.in).write((words + " " + folder).getBytes(Charset.defaultCharset()));
         } catch (IOException e) {
-            ended.countDown(); // It was interrupted while we were starting.
+            ended.countDown(); // The supervisor was interrupted while we were starting.
         }
         Thread watcher = new Thread(this::watch, "jroce-supervisor");
         watcher.setDaemon(true);
@@ -51,7 +54,7 @@ final class Supervisor {
         try {
             System.in.transferTo(OutputStream.nullOutputStream());
         } catch (IOException e) {
-            // That too is the end.
+            // A read error also means that the supervisor has closed the socket.
         }
         ended.countDown();
     }

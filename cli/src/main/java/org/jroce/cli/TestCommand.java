@@ -9,14 +9,14 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jroce.linux.sys.LibC;
-import org.jroce.perf.control.Opening;
+import org.jroce.perf.control.PeerInfo;
 import org.jroce.perf.plan.ControlSettings;
 import org.jroce.perf.plan.Metric;
 import org.jroce.perf.plan.PathSettings;
 import org.jroce.perf.plan.Plan;
-import org.jroce.perf.plan.Setup;
-import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.SetupMethod;
 import org.jroce.perf.plan.TestOperation;
+import org.jroce.perf.plan.TestParameters;
 import org.jroce.perf.run.DeviceSource;
 import org.jroce.perf.run.Generator;
 import org.jroce.report.Console;
@@ -28,7 +28,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** Any of perftest's eight tests. They share their flags, as perftest's do. */
-@Command(sortOptions = false, abbreviateSynopsis = true, modelTransformer = ForeignFlags.class)
+@Command(sortOptions = false, abbreviateSynopsis = true, modelTransformer = HardwareFlags.class)
 final class TestCommand extends Subcommand {
     private static final String STOCK_OUTPUT = "JROCE_STOCK_OUTPUT";
 
@@ -45,7 +45,7 @@ final class TestCommand extends Subcommand {
     private NicFlags nic = new NicFlags();
 
     @Mixin
-    private TermsFlags terms = new TermsFlags();
+    private TestFlags test = new TestFlags();
 
     @Mixin
     private TuningFlags tuning = new TuningFlags();
@@ -54,7 +54,7 @@ final class TestCommand extends Subcommand {
     private HostFlags host = new HostFlags();
 
     @Mixin
-    private PathFlags wire = new PathFlags();
+    private PathFlags path = new PathFlags();
 
     @Mixin
     private ControlFlags control = new ControlFlags();
@@ -79,9 +79,9 @@ final class TestCommand extends Subcommand {
         this.metric = metric;
     }
 
-    /** Adds the test of this name, or all if there is none. Describing all eight takes a fifth of a second. */
+    /** Adds only the named test, or all eight if none has that name. Loading all eight takes 0.2 s. */
     static void addTo(CommandLine parent, String wanted) {
-        List<TestCommand> tests = Stream.of(Metric.values())
+        List<TestCommand> all = Stream.of(Metric.values())
                 .flatMap(metric -> Stream.of(
                                 TestOperation.WRITE,
                                 TestOperation.READ,
@@ -89,20 +89,20 @@ final class TestCommand extends Subcommand {
                                 TestOperation.FETCH_AND_ADD)
                         .map(operation -> new TestCommand(operation, metric)))
                 .toList();
-        List<TestCommand> named = tests.stream()
-                .filter(test -> wanted.equals(test.name()) || wanted.equals("ib_" + test.name()))
+        List<TestCommand> named = all.stream()
+                .filter(each -> wanted.equals(each.name()) || wanted.equals("ib_" + each.name()))
                 .toList();
         // A script that asks for perftest's version gets the version that a client announces.
         boolean stock = "1".equals(System.getenv(STOCK_OUTPUT));
-        for (TestCommand test : named.isEmpty() ? tests : named) {
-            CommandLine command = Numbers.registerWith(new CommandLine(test));
+        for (TestCommand each : named.isEmpty() ? all : named) {
+            CommandLine command = Numbers.registerWith(new CommandLine(each));
             command.getCommandSpec()
-                    .version(stock ? "Version: " + Opening.PLAIN_VERSION : Main.versionText())
+                    .version(stock ? "Version: " + PeerInfo.PLAIN_VERSION : Main.versionText())
                     .usageMessage()
-                    .description("Measure " + (test.operation.isAtomic() ? "atomic" : test.operation) + " "
-                            + test.metric.name().toLowerCase(Locale.ROOT) + " against ib_" + test.name()
+                    .description("Measure " + (each.operation.isAtomic() ? "atomic" : each.operation) + " "
+                            + each.metric.name().toLowerCase(Locale.ROOT) + " against ib_" + each.name()
                             + " or jroce.");
-            parent.addSubcommand(test.name(), command, "ib_" + test.name());
+            parent.addSubcommand(each.name(), command, "ib_" + each.name());
         }
     }
 
@@ -118,16 +118,16 @@ final class TestCommand extends Subcommand {
         Plan plan = plan(stock.equals("1"), sharesStream());
         host.placeProcess();
         Console warnings = plan.output().isStock() ? Console.silent() : console;
-        PathSettings headers = plan.wire();
+        PathSettings headers = plan.path();
         NicFlags.Purpose purpose = new NicFlags.Purpose(
                 plan.control().server(),
                 headers.address(),
-                plan.terms().setup() != Setup.TCP,
-                plan.terms().isPingPong(),
+                plan.test().setup() != SetupMethod.TCP,
+                plan.test().isPingPong(),
                 Objects.requireNonNullElse(headers.vlan(), 0));
         DeviceSource source = nic.source(console.err(), purpose, () -> warnOfUnusedServiceLevel(headers, warnings));
 
-        if (output.cpuUtilisation && terms.seconds == null) {
+        if (output.cpuUtilisation && test.seconds == null) {
             warnings.notice("warning: --cpu_util needs -D, so the table has no column for it");
         }
 
@@ -135,14 +135,14 @@ final class TestCommand extends Subcommand {
         return 0;
     }
 
-    private static void warnOfUnusedServiceLevel(PathSettings wire, Console warnings) {
-        if (wire.serviceLevel() != 0 && wire.vlan() == null) {
+    private static void warnOfUnusedServiceLevel(PathSettings path, Console warnings) {
+        if (path.serviceLevel() != 0 && path.vlan() == null) {
             warnings.notice("warning: -S sets the priority in a VLAN tag, and needs --vlan or a VLAN interface;"
                     + " untagged frames go by --tclass");
         }
     }
 
-    /** As under {@code 2>&1} into a file or a pipe. */
+    /** Whether standard output and standard error go to the same file or pipe, as after {@code 2>&1}. */
     private static boolean sharesStream() {
         try {
             return Files.isSameFile(Path.of("/proc/self/fd/1"), Path.of("/proc/self/fd/2"))
@@ -153,17 +153,17 @@ final class TestCommand extends Subcommand {
     }
 
     Plan plan(boolean stockOutput, boolean sharesStream) {
-        ForeignFlags.refuseUnsupported(commandLine().getParseResult());
-        Terms agreed = terms.toTerms(operation, metric, tuning.sendDepth());
-        ControlSettings place = control.toControlSettings(server);
-        OutputFlags.Context context = new OutputFlags.Context(
-                stockOutput, terms.seconds != null, nic.engine.trace, sharesStream, host.numaNode);
+        HardwareFlags.refuseUnsupported(commandLine().getParseResult());
+        TestParameters agreed = test.toParameters(operation, metric, tuning.sendDepth());
+        ControlSettings settings = control.toControlSettings(server);
+        OutputFlags.OutputContext context = new OutputFlags.OutputContext(
+                stockOutput, test.seconds != null, nic.engine.trace, sharesStream, host.numaNode);
         return new Plan(
                 agreed,
-                terms.size != null,
-                tuning.toTuning(agreed, host.toPayload(agreed), place.peerTimeout()),
-                wire.toWire(),
-                place,
+                test.size != null,
+                tuning.toTuning(agreed, host.toPayload(agreed), settings.peerTimeout()),
+                path.toPathSettings(),
+                settings,
                 output.toOutput(agreed, context),
                 Flags.seconds("--warm_up", warmUp, Duration.ZERO, Duration.ofMinutes(1)));
     }

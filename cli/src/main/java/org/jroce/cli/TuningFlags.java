@@ -3,10 +3,10 @@ package org.jroce.cli;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import org.jroce.core.units.Units;
-import org.jroce.perf.plan.Load;
 import org.jroce.perf.plan.Metric;
 import org.jroce.perf.plan.Payload;
-import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.RateLimit;
+import org.jroce.perf.plan.TestParameters;
 import org.jroce.perf.plan.Tuning;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -82,7 +82,7 @@ final class TuningFlags {
             description = "Keep the QPs and their memory this long after the test.")
     private int waitSeconds;
 
-    /** It changes nothing here, but a newer perftest refuses a peer that does not have it too. */
+    /** This flag has no effect here, but a newer perftest refuses a peer whose setting differs from its own. */
     @Option(names = "--no_enhanced_reorder", hidden = true)
     private boolean noEnhancedReorder;
 
@@ -90,15 +90,15 @@ final class TuningFlags {
         return Flags.range("-t", sendDepth, 1, Tuning.MAX_SEND_DEPTH);
     }
 
-    Tuning toTuning(Terms terms, Payload payload, Duration peerTimeout) {
+    Tuning toTuning(TestParameters test, Payload payload, Duration peerTimeout) {
         Duration gap = Duration.of(Flags.range("--latency_gap", latencyGapUs, 0, Integer.MAX_VALUE), ChronoUnit.MICROS);
-        Flags.require(gap.isZero() || terms.metric() == Metric.LATENCY, "--latency_gap is for the latency tests");
+        Flags.require(gap.isZero() || test.metric() == Metric.LATENCY, "--latency_gap is for the latency tests");
         Flags.require(
                 gap.multipliedBy(2).compareTo(peerTimeout) <= 0,
                 "--latency_gap must be at most half of --peer-timeout");
         // As in perftest, -o 0 asks for the default, and more than the device has asks for all that it has.
         int reads = outstandingReads == 0 ? Tuning.DEFAULT.outstandingReads() : outstandingReads;
-        Flags.require(postList == 1 || terms.metric() == Metric.BANDWIDTH, "-l is for the bandwidth tests");
+        Flags.require(postList == 1 || test.metric() == Metric.BANDWIDTH, "-l is for the bandwidth tests");
         return new Tuning(
                 sendDepth(),
                 Flags.range("-r", receiveDepth, 1, MAX_RECEIVE_DEPTH),
@@ -107,32 +107,33 @@ final class TuningFlags {
                 completionInterval == null ? 0 : Flags.range("-Q", completionInterval, 1, 1024),
                 (int) Flags.range("-I", Flags.bytes("-I", inlineBytes), 0, 1024),
                 sharedReceiveQueue,
-                rate == null ? null : load(rate.strip()),
+                rate == null ? null : rateLimit(rate.strip()),
                 payload,
                 gap,
                 Duration.ofSeconds(Flags.range("--wait_destroy", waitSeconds, 0, Integer.MAX_VALUE)),
                 !noEnhancedReorder);
     }
 
-    private Load load(String text) {
+    private RateLimit rateLimit(String text) {
         int burst = burstMessages == null ? 0 : Flags.range("--burst_size", burstMessages, 0, 1 << 20);
-        Load load;
+        RateLimit rateLimit;
         if (!text.matches("\\d*\\.?\\d+|\\d+\\.")) {
             Flags.require(rateUnits == null, "--rate_limit takes a plain number when --rate_units is given");
-            load = new Load(Flags.read("--rate_limit", () -> Units.parseRateBps(text)), Load.Unit.BITS, burst);
+            rateLimit = new RateLimit(
+                    Flags.read("--rate_limit", () -> Units.parseRateBps(text)), RateLimit.Unit.BITS, burst);
         } else {
             double number = Double.parseDouble(text);
-            load = switch (rateUnits == null ? "g" : rateUnits) {
-                case "g", "G" -> new Load(number * 1e9, Load.Unit.BITS, burst);
-                case "M", "m" -> new Load(number * 8 * (1 << 20), Load.Unit.BITS, burst);
-                case "p", "P" -> new Load(number, Load.Unit.MESSAGES, burst);
+            rateLimit = switch (rateUnits == null ? "g" : rateUnits) {
+                case "g", "G" -> new RateLimit(number * 1e9, RateLimit.Unit.BITS, burst);
+                case "M", "m" -> new RateLimit(number * 8 * (1 << 20), RateLimit.Unit.BITS, burst);
+                case "p", "P" -> new RateLimit(number, RateLimit.Unit.MESSAGES, burst);
                 default ->
                     throw new IllegalArgumentException("--rate_units must be g, M or p, not '" + rateUnits + "'");
             };
         }
         Flags.require(
-                load.perSecond() >= 1 && load.perSecond() <= 1e13,
+                rateLimit.perSecond() >= 1 && rateLimit.perSecond() <= 1e13,
                 "--rate_limit must be from 1 to 10^13 bits or messages a second");
-        return load;
+        return rateLimit;
     }
 }

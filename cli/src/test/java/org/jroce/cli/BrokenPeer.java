@@ -192,7 +192,7 @@ final class BrokenPeer implements Testbed {
     }
 
     @Override
-    public Program start(List<String> arguments) {
+    public PeerProgram start(List<String> arguments) {
         Plan plan = TwoEnds.planOf(String.join(" ", arguments));
         Port port = ports.get(1);
         DeviceOptions options = DeviceOptions.builder()
@@ -208,7 +208,7 @@ final class BrokenPeer implements Testbed {
             return null;
         });
         new Thread(task, "broken-peer").start();
-        return new Program() {
+        return new PeerProgram() {
             @Override
             public boolean hasEnded() {
                 return task.isDone();

@@ -18,6 +18,7 @@ import java.util.stream.Stream;
 import org.jroce.check.Check;
 import org.jroce.check.CheckResult;
 import org.jroce.check.Judgement;
+import org.jroce.check.Judgement.CheckVerdict;
 import org.jroce.check.Script;
 import org.jroce.check.Suite;
 import org.jroce.check.Testbed;
@@ -202,13 +203,13 @@ class ChecksTest {
                 .map(peer -> Arguments.of(peer.getKey(), peer.getValue()));
     }
 
-    private static List<CheckResult> run(Testbed peer, Duration patience, List<Check> checks) throws Exception {
+    private static List<CheckResult> run(Testbed peer, Duration answerTimeout, List<Check> checks) throws Exception {
         int port;
         try (ServerSocket free = new ServerSocket(0)) {
             port = free.getLocalPort();
         }
         List<CheckResult> results = new ArrayList<>();
-        new Suite(peer, new Suite.Options(port, 0, patience, Duration.ofMinutes(1))).run(checks, results::add);
+        new Suite(peer, new Suite.Options(port, 0, answerTimeout, Duration.ofMinutes(1))).run(checks, results::add);
         return results;
     }
 
@@ -223,10 +224,10 @@ class ChecksTest {
                         .get(0)
                         .judgement())
                 .extracting(Judgement::verdict)
-                .isEqualTo(Judgement.Verdict.PASS);
+                .isEqualTo(CheckVerdict.PASS);
         assertThat(run(broken, Duration.ofSeconds(1), named(name)).get(0).judgement())
                 .extracting(Judgement::verdict)
-                .isEqualTo(Judgement.Verdict.FAIL);
+                .isEqualTo(CheckVerdict.FAIL);
     }
 
     @Test

@@ -95,7 +95,7 @@ class FlagsTest {
         "-s 0x1000,4096"
     })
     void sizesAreReadAsPeopleTypeThem(String flags, int bytes) {
-        assertThat(TwoEnds.planOf("ib_send_bw " + flags).terms().messageBytes()).isEqualTo(bytes);
+        assertThat(TwoEnds.planOf("ib_send_bw " + flags).test().messageBytes()).isEqualTo(bytes);
     }
 
     @ParameterizedTest
@@ -107,7 +107,7 @@ class FlagsTest {
         "--rate_limit 80Mbps,10000"
     })
     void ratesHavePerftestsUnits(String flags, double messagesPerSecond) {
-        assertThat(TwoEnds.planOf("write_bw " + flags).tuning().load().messagesPerSecond(1000))
+        assertThat(TwoEnds.planOf("write_bw " + flags).tuning().rateLimit().messagesPerSecond(1000))
                 .isEqualTo(messagesPerSecond);
     }
 
@@ -119,8 +119,8 @@ class FlagsTest {
         "write_bw -a --run_infinitely,write_bw -s 65536 --run_infinitely",
         "ib_send_lat -c ud -aR,send_lat -a -n 1000 -c UD -R"
     })
-    void eachTestHasPerftestsDefaults(String line, String terms) {
-        assertThat(TwoEnds.planOf(line).terms()).hasToString(terms);
+    void eachTestHasPerftestsDefaults(String line, String expected) {
+        assertThat(TwoEnds.planOf(line).test()).hasToString(expected);
     }
 
     @Test

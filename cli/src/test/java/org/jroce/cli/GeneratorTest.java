@@ -214,10 +214,10 @@ class GeneratorTest {
         String step = "while exchanging test parameters";
         assertThatThrownBy(ends.client::await)
                 .hasMessageContainingAll(
-                        step, "announced '" + TwoEnds.planOf(server).terms(), difference);
+                        step, "announced '" + TwoEnds.planOf(server).test(), difference);
         assertThatThrownBy(ends.server::await)
                 .hasMessageContainingAll(
-                        step, "announced '" + TwoEnds.planOf(client).terms(), difference);
+                        step, "announced '" + TwoEnds.planOf(client).test(), difference);
     }
 
     /** A stall of 300 ms makes about 300 messages late, where a plain loop would show one slow sample. */

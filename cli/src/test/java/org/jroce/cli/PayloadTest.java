@@ -125,7 +125,7 @@ class PayloadTest {
     })
     void theRingHasPerftestsShape(String line, int messagesPerChunk, int chunks) {
         ValidationLayout layout =
-                ValidationLayout.of(TwoEnds.planOf(line + " --data_validation").terms());
+                ValidationLayout.of(TwoEnds.planOf(line + " --data_validation").test());
         assertThat(List.of(layout.messagesPerChunk(), layout.chunks())).containsExactly(messagesPerChunk, chunks);
     }
 

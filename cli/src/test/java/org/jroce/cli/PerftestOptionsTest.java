@@ -71,7 +71,9 @@ class PerftestOptionsTest {
             } else if (option.verdict.equals("ignored")) {
                 assertThat(planOf(with)).isEqualTo(without);
             } else if (option.names.stream().anyMatch(NOT_IN_THE_PLAN::contains)) {
-                assertThat(requireNonNull(commandOf(with).spec).findOption(name).hidden())
+                assertThat(requireNonNull(commandOf(with).commandLine().getCommandSpec())
+                                .findOption(name)
+                                .hidden())
                         .isFalse();
             } else {
                 assumeTrue(!name.matches("-C|.*cycles")
@@ -84,12 +86,12 @@ class PerftestOptionsTest {
     @ParameterizedTest
     @MethodSource("commandLines")
     void aPublishedCommandLineIsAccepted(String line) {
-        assertThat("ib_" + planOf(line).terms().testName()).isEqualTo(line.split(" ", -1)[0]);
+        assertThat("ib_" + planOf(line).test().testName()).isEqualTo(line.split(" ", -1)[0]);
     }
 
     @Test
     void flowLabelsMayBeHexadecimal() {
-        assertThat(planOf("write_bw --flow_label=16383,0x12345").wire().flowLabels())
+        assertThat(planOf("write_bw --flow_label=16383,0x12345").path().flowLabels())
                 .containsExactly(16_383, 0x12345);
     }
 

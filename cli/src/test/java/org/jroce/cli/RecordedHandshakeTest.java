@@ -93,15 +93,15 @@ class RecordedHandshakeTest {
         if (version.equals("6.28")) {
             recording.subList(0, 2).forEach(segment -> segment.bytes[3] = '8');
         }
-        ServerSocket door = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+        ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
         CompletableFuture<Integer> serverPort = new CompletableFuture<>();
         ends.portToCall = port -> {
             serverPort.complete(port);
-            return door.getLocalPort();
+            return listener.getLocalPort();
         };
         FutureTask<?> goBetween = new FutureTask<>(() -> {
-            try (door;
-                    Socket client = door.accept();
+            try (listener;
+                    Socket client = listener.accept();
                     Socket server = new Socket(InetAddress.getLoopbackAddress(), serverPort.get())) {
                 for (Segment segment : recording) {
                     pass(segment, segment.fromClient ? client : server, segment.fromClient ? server : client);

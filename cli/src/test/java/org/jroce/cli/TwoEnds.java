@@ -19,7 +19,7 @@ import java.util.function.UnaryOperator;
 import org.jroce.core.link.Link;
 import org.jroce.perf.plan.ControlSettings;
 import org.jroce.perf.plan.Plan;
-import org.jroce.perf.plan.Setup;
+import org.jroce.perf.plan.SetupMethod;
 import org.jroce.perf.run.DeviceSource;
 import org.jroce.perf.run.Generator;
 import org.jroce.report.Console;
@@ -100,14 +100,14 @@ final class TwoEnds implements AutoCloseable {
 
     TwoEnds start(String serverLine, String clientLine) throws InterruptedException {
         Plan plan = commandOf(serverLine).plan(stockOutput, sharesStream);
-        boolean overTcp = plan.terms().setup() == Setup.TCP;
+        boolean overTcp = plan.test().setup() == SetupMethod.TCP;
         ControlSettings given = plan.control();
         // Under stock output a server does not say which port it was dealt.
         int wanted = !overTcp ? 1 : stockOutput ? freePort() : 0;
         ControlSettings anyPort =
                 new ControlSettings(null, wanted, false, given.peerTimeout(), given.version(), given.parameterBlock());
         server.start(new Plan(
-                plan.terms(), plan.sizeWasChosen(), plan.tuning(), plan.wire(), anyPort, plan.output(), plan.warmUp()));
+                plan.test(), plan.sizeWasChosen(), plan.tuning(), plan.path(), anyPort, plan.output(), plan.warmUp()));
         StringWriter notices = sharesStream || stockOutput ? server.out : server.err;
         while (!notices.toString().matches(stockOutput ? "(?s).*Waiting for client.*" : "(?s).*for a client.*")) {
             assertThat(server.run).isNotDone();

@@ -11,20 +11,20 @@ import java.util.function.Predicate;
 import org.jroce.core.link.CaptureLink;
 import org.jroce.core.wire.Packet;
 import org.jroce.perf.control.KeyRecord;
-import org.jroce.perf.measure.Observer;
-import org.jroce.perf.measure.Tally;
-import org.jroce.perf.plan.Checks;
-import org.jroce.perf.plan.Direction;
-import org.jroce.perf.plan.Extent;
+import org.jroce.perf.measure.MessageObserver;
+import org.jroce.perf.measure.TestTotals;
+import org.jroce.perf.plan.DataCheck;
 import org.jroce.perf.plan.Metric;
-import org.jroce.perf.plan.Setup;
-import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.RunLength;
+import org.jroce.perf.plan.SetupMethod;
+import org.jroce.perf.plan.TestDirection;
 import org.jroce.perf.plan.TestOperation;
+import org.jroce.perf.plan.TestParameters;
 import org.jroce.perf.plan.Tuning;
 import org.jroce.perf.stage.Stage;
-import org.jroce.perf.traffic.Lane;
-import org.jroce.perf.traffic.Lanes;
 import org.jroce.perf.traffic.Layout;
+import org.jroce.perf.traffic.TestQp;
+import org.jroce.perf.traffic.TestQps;
 import org.jroce.perf.traffic.Traffic;
 import org.jroce.perf.traffic.Verifier;
 import org.jroce.report.RunFailure;
@@ -40,17 +40,17 @@ public final class Demo {
 
     private static final int SENDER = 0;
     private static final int RECEIVER = 1;
-    private static final Terms TERMS = new Terms(
+    private static final TestParameters TEST = new TestParameters(
             TestOperation.WRITE_IMMEDIATE,
             Metric.BANDWIDTH,
             Transport.RC,
             MESSAGE_BYTES,
             false,
-            Extent.counted(Extent.MAX_ITERATIONS),
+            RunLength.counted(RunLength.MAX_ITERATIONS),
             1,
-            Direction.FORWARD,
-            Setup.TCP,
-            Checks.VERIFY);
+            TestDirection.FORWARD,
+            SetupMethod.TCP,
+            DataCheck.VERIFY);
 
     private final Weather weather = new Weather();
     private final Stage stage;
@@ -88,8 +88,8 @@ public final class Demo {
             whileServing(receiving, new Phases(sending, weather, takeSample, out));
 
             Verifier verifier = receiving.verifier().orElseThrow();
-            Tally.Checked checked = verifier.checked();
-            if (checked.wrong() > 0 || checked.messages() != sending.outbox().completed()) {
+            TestTotals.Checked checked = verifier.checked();
+            if (checked.wrong() > 0 || checked.messages() != sending.sender().completed()) {
                 throw new RunFailure(
                         "verification failed: " + verifier.firstFault().orElse("messages are missing"));
             }
@@ -106,29 +106,29 @@ public final class Demo {
     }
 
     private static Traffic trafficOn(Device device, boolean sends) {
-        Layout layout = Layout.of(TERMS, Tuning.DEFAULT, sends, 0);
-        return new Traffic(device, new Lanes(device, device.addresses().get(0), layout));
+        Layout layout = Layout.of(TEST, Tuning.DEFAULT, sends, 0);
+        return new Traffic(device, new TestQps(device, device.addresses().get(0), layout));
     }
 
     private void connect(int side, Traffic own, Traffic peer) {
-        Lane lane = own.lanes().all().get(0);
-        KeyRecord keys = peer.lanes().keys().get(0);
-        lane.aimAt(keys);
+        TestQp testQp = own.qps().all().get(0);
+        KeyRecord keys = peer.qps().keys().get(0);
+        testQp.setPeer(keys);
         stage.on(side, () -> {
-            lane.qp().connect(keys.endpoint());
-            return lane;
+            testQp.qp().connect(keys.endpoint());
+            return testQp;
         });
     }
 
     /** The receiver gets a thread, and the sender keeps this one. */
     private static void whileServing(Traffic receiving, Phases phases) throws InterruptedException {
-        receiving.inbox().begin(MESSAGE_BYTES, Observer.NONE);
+        receiving.receiver().begin(MESSAGE_BYTES, MessageObserver.NONE);
         AtomicBoolean serving = new AtomicBoolean(true);
         CompletableFuture<Void> server = CompletableFuture.runAsync(
                 () -> {
                     try {
                         while (serving.get()) {
-                            receiving.turn(Traffic.TICK_NS);
+                            receiving.poll(Traffic.TICK_NS);
                         }
                         receiving.catchUp();
                     } catch (InterruptedException e) {

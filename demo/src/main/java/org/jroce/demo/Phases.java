@@ -10,8 +10,8 @@ import org.jroce.core.units.Time;
 import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Syndrome;
-import org.jroce.perf.measure.Observer;
-import org.jroce.perf.traffic.Outbox;
+import org.jroce.perf.measure.MessageObserver;
+import org.jroce.perf.traffic.MessageSender;
 import org.jroce.perf.traffic.Traffic;
 import org.jroce.verbs.QueuePair;
 
@@ -29,7 +29,7 @@ final class Phases {
     private static final int BAR_WIDTH = 28;
 
     private final Traffic traffic;
-    private final Outbox outbox;
+    private final MessageSender sender;
     private final QueuePair qp;
     private final Weather weather;
     private final Consumer<Predicate<Packet>> takeSample;
@@ -45,15 +45,15 @@ final class Phases {
 
     Phases(Traffic traffic, Weather weather, Consumer<Predicate<Packet>> takeSample, PrintWriter out) {
         this.traffic = traffic;
-        this.outbox = traffic.outbox();
-        this.qp = traffic.lanes().all().get(0).qp();
+        this.sender = traffic.sender();
+        this.qp = traffic.qps().all().get(0).qp();
         this.weather = weather;
         this.takeSample = takeSample;
         this.out = out;
     }
 
     void run() throws InterruptedException {
-        outbox.begin(Demo.MESSAGE_BYTES, Long.MAX_VALUE, Observer.NONE);
+        sender.begin(Demo.MESSAGE_BYTES, Long.MAX_VALUE, MessageObserver.NONE);
         heading("1. A clean link");
         runFor(WARM_UP);
         Stretch clean = steadyPhase(0, packet -> true);
@@ -64,15 +64,15 @@ final class Phases {
                         && !Syndrome.isAck(packet.aeth().syndrome()));
         heading("3. A queue marks 0.5% of packets CE for a while: CNPs come back, and DCQCN cuts the rate");
         congestionPhase(clean.gigabitsPerSecond);
-        outbox.stop();
-        while (!outbox.isFinished()) {
+        sender.stop();
+        while (!sender.isFinished()) {
             advance();
         }
     }
 
     private void advance() throws InterruptedException {
-        if (outbox.postNext() == 0) {
-            traffic.turn(Time.MILLISECOND_NS);
+        if (sender.postNext() == 0) {
+            traffic.poll(Time.MILLISECOND_NS);
         }
     }
 
@@ -135,14 +135,14 @@ final class Phases {
 
     private Stretch runFor(Duration time) throws InterruptedException {
         Map<String, Long> before = qp.counters();
-        long bytesBefore = outbox.completedBytes();
+        long bytesBefore = sender.completedBytes();
         long startNs = System.nanoTime();
         long elapsedNs;
         do {
             advance();
             elapsedNs = System.nanoTime() - startNs;
         } while (elapsedNs < time.toNanos());
-        double bits = 8.0 * (outbox.completedBytes() - bytesBefore);
+        double bits = 8.0 * (sender.completedBytes() - bytesBefore);
         return new Stretch(bits / elapsedNs, before, qp.counters());
     }
 }

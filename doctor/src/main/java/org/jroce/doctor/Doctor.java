@@ -18,29 +18,21 @@ import org.jroce.linux.sys.LibC;
 import org.jroce.linux.sys.LinuxException;
 import org.jspecify.annotations.Nullable;
 
-/** {@code jroce doctor}. It changes nothing, and sends nothing but ARP and pings to a peer that it is given. */
-public final class Doctor {
-
-    private final Path sysfs;
-    private final String privilegeFix;
-    private final FindingSink findings;
-    private boolean privileged;
-
-    /** @param privilegeFix the command that runs this again with CAP_NET_RAW */
-    public Doctor(Path sysfs, String privilegeFix, FindingSink findings) {
-        this.sysfs = sysfs;
-        this.privilegeFix = privilegeFix;
-        this.findings = findings;
-    }
+/**
+ * {@code jroce doctor}. It changes nothing, and sends only ARP and pings, to a peer that the user names.
+ *
+ * @param privilegeFix the command that runs the doctor again with CAP_NET_RAW
+ */
+public record Doctor(Path sysfs, String privilegeFix, FindingSink findings) {
 
     /**
-     * Without an interface, it examines the one that leads to the peer, or else all that are up.
+     * Without an interface name, examines the one that leads to the peer, or else all that are up.
      *
-     * @param vlanId that of the tag that the traffic will carry, or 0
+     * @param vlanId the VLAN ID that the traffic will carry, or 0
      */
     public void examine(@Nullable String interfaceName, @Nullable InetAddress peer, int vlanId) {
         Gid peerGid = peer == null ? null : Gid.of(peer);
-        checkPrivilege();
+        boolean privileged = checkPrivilege();
         List<String> names;
         try {
             names = interfaceName != null
@@ -54,15 +46,15 @@ public final class Doctor {
         if (names.isEmpty()) {
             findings.fail("link", "no Ethernet interface is up", "ip link set IFACE up");
         }
-        names.forEach(name -> examineInterface(name, peerGid, vlanId));
+        names.forEach(name -> examineInterface(name, peerGid, vlanId, privileged));
     }
 
-    private void examineInterface(String name, @Nullable Gid peer, int vlanId) {
+    private void examineInterface(String name, @Nullable Gid peer, int vlanId, boolean privileged) {
         HostInterface link;
         try {
             link = HostInterface.usable(name);
         } catch (LinuxException e) {
-            // Its message ends in the fix.
+            // The exception's message ends with the command that fixes the problem.
             List<String> parts = List.of(String.valueOf(e.getMessage()).split("\\. To [a-z ]+: ", 2));
             findings.fail(
                     "link",
@@ -76,23 +68,25 @@ public final class Doctor {
                         + link.addresses().stream().map(Gid::toString).collect(Collectors.joining(", ")));
         checkMtu(link);
         checkPort(link);
-        checkRivals(name);
+        checkRdmaDevices(name);
         checkArpFlux(link);
         if (peer != null) {
             new PathCheck(link, peer, vlanId, findings).run(privileged);
         }
     }
 
-    private void checkPrivilege() {
+    private boolean checkPrivilege() {
         try (Descriptor socket = Descriptor.socket(LibC.AF_PACKET, LibC.SOCK_RAW, 0, "open a packet socket")) {
-            privileged = true;
+
             findings.ok("privilege", "this process may send raw frames");
+            return true;
         } catch (LinuxException e) {
             if (e.errno() == Errno.EPERM) {
                 findings.fail("privilege", "raw frames need CAP_NET_RAW", "run jroce with sudo, or: " + privilegeFix);
             } else {
                 findings.fail("privilege", String.valueOf(e.getMessage()), "use 64-bit Linux with AF_PACKET");
             }
+            return false;
         }
     }
 
@@ -126,24 +120,24 @@ public final class Doctor {
         }
     }
 
-    private void checkRivals(String name) {
-        List<RdmaDevice> rivals = RdmaDevice.behind(name, sysfs);
-        if (rivals.isEmpty()) {
+    private void checkRdmaDevices(String name) {
+        List<RdmaDevice> devices = RdmaDevice.behind(name, sysfs);
+        if (devices.isEmpty()) {
             findings.ok("RNIC", "no RDMA device competes for the frames of " + name);
         }
-        rivals.forEach(rival -> reportRdmaDevice(rival, name));
+        devices.forEach(rdma -> reportRdmaDevice(rdma, name));
     }
 
-    private void reportRdmaDevice(RdmaDevice rival, String name) {
-        String text = rival.name() + " takes the RoCE frames of " + name + " before AF_PACKET sees them";
-        if (rival.driver().equals("rxe")) {
+    private void reportRdmaDevice(RdmaDevice rdma, String name) {
+        String text = rdma.name() + " takes the RoCE frames of " + name + " before AF_PACKET sees them";
+        if (rdma.driver().equals("rxe")) {
             findings.warn(
                     "RNIC",
-                    "Soft-RoCE (" + rival.name() + ") runs on " + name
+                    "Soft-RoCE (" + rdma.name() + ") runs on " + name
                             + ", and will reject RDMA CM requests meant for jroce",
-                    "rdma link delete " + rival.name());
-        } else if (rival.driver().startsWith("mlx5")) {
-            String device = "pci/" + rival.busAddress();
+                    "rdma link delete " + rdma.name());
+        } else if (rdma.driver().startsWith("mlx5")) {
+            String device = "pci/" + rdma.busAddress();
             findings.fail(
                     "RNIC",
                     text,

@@ -7,13 +7,13 @@ import java.util.stream.Collectors;
 /**
  * The outcome of one check.
  *
- * @param fixes what the user can do about it. jroce never does it for them
+ * @param fixes what the user can do about the problem. jroce never changes the host itself
  */
 public record DoctorFinding(String check, Grade grade, String text, List<String> fixes) {
     /** How bad it is. */
     public enum Grade {
         OK,
-        /** It may work all the same. */
+        /** RoCE may still work. */
         WARN,
         FAIL
     }

@@ -12,7 +12,7 @@ import org.jroce.linux.route.RouteCache;
 import org.jroce.linux.sys.LinuxException;
 import org.jspecify.annotations.Nullable;
 
-/** Checks the way from one interface to a peer. It goes through a {@link RouteCache}, as the traffic does. */
+/** Checks the path from one interface to a peer. It uses a {@link RouteCache}, as real traffic does. */
 record PathCheck(HostInterface link, Gid peer, int vlanId, FindingSink findings) {
     private static final int SMALL_PING_BYTES = 84;
 

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import org.jroce.perf.plan.Direction;
 import org.jroce.verbs.DeviceOptions;
 import org.jroce.verbs.PathOptions;
 import org.junit.jupiter.api.Test;

@@ -6,7 +6,7 @@ import java.util.TreeMap;
 
 /** Says what a NIC has dropped, from its counters by name. */
 public final class DropReport {
-    /** The drops on entry and the losses in the kernel, with a few words for those whose name does not say enough. */
+    /** The counters of drops on input and in the kernel, with an explanation where the name is not enough. */
     private static final Map<String, String> MEANINGS = new TreeMap<>(Map.ofEntries(
             Map.entry("rx_not_roce", ""),
             Map.entry("rx_truncated", ""),
@@ -25,7 +25,7 @@ public final class DropReport {
             Map.entry("tx_oversize_discards", ""),
             Map.entry("tx_refused_discards", "")));
 
-    /** What a responder throws away of packets that were good in themselves. A duplicate is no loss. */
+    /** The counters of valid packets that a responder discarded. Duplicates are left out, as they lose no data. */
     private static final Map<String, String> AT_RESPONDER = new TreeMap<>(Map.of(
             "out_of_sequence", "",
             "out_of_buffer", " (no receive request)",

@@ -27,13 +27,13 @@ public final class CmChannel extends ControlChannel {
     private static final int RECORD_BYTES = 512;
     private static final int DEPTH = 4;
 
-    /** No record is longer, and the peer's link may carry less than ours. */
+    /** A small MTU is enough for every record, and works even if the peer's link MTU is below ours. */
     private static final int PATH_MTU_BYTES = 1024;
 
-    /** The private data that tells our request for a handshake from one for a QP under test. perftest reads none. */
+    /** Private data that marks a request as for the handshake, and not for a QP under test. perftest ignores it. */
     private static final byte[] MARK = "jroce handshake".getBytes(US_ASCII);
 
-    private static final Duration FAREWELL = Duration.ofSeconds(2);
+    private static final Duration DISCONNECT_TIMEOUT = Duration.ofSeconds(2);
 
     private final ControlQp control;
     private final Connection connection;
@@ -46,14 +46,14 @@ public final class CmChannel extends ControlChannel {
         this.connection = connection;
     }
 
-    /** What it makes is closed with the device, should it fail. */
-    public static CmChannel connect(Device device, InetAddress source, InetSocketAddress server, PathSettings wire)
+    /** If this fails, the resources that it created are released when the device is closed. */
+    public static CmChannel connect(Device device, InetAddress source, InetSocketAddress server, PathSettings path)
             throws InterruptedException {
         ControlQp control = ControlQp.open(device, source, DEPTH, DEPTH, RECORD_BYTES);
         Connection connection = control.qp()
                 .connect(
                         server,
-                        wire.optionsOf(0)
+                        path.optionsOf(0)
                                 .pathMtu(Math.min(PATH_MTU_BYTES, device.pathMtu()))
                                 .privateData(MARK)
                                 .build());
@@ -95,7 +95,7 @@ public final class CmChannel extends ControlChannel {
                 control.postReceive(completion.id());
             }
         }
-        // An end of the connection flushes the receives, unless it came before the QP was ever ready.
+        // A disconnect normally shows as flushed receives, but not if it came before the QP was ready.
         return connection.state() != ConnectionState.FAILED;
     }
 
@@ -111,12 +111,12 @@ public final class CmChannel extends ControlChannel {
 
     @Override
     public void finish() throws InterruptedException {
-        long endNs = System.nanoTime() + FAREWELL.toNanos();
+        long endNs = System.nanoTime() + DISCONNECT_TIMEOUT.toNanos();
         while (!isClosedByPeer() && unacknowledged > 0 && System.nanoTime() < endNs) {
             connection.awaitDisconnected(Duration.ofMillis(1));
         }
         connection.disconnect();
-        connection.awaitDisconnected(FAREWELL);
+        connection.awaitDisconnected(DISCONNECT_TIMEOUT);
     }
 
     @Override

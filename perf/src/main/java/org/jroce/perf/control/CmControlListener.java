@@ -6,8 +6,8 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
 import org.agrona.CloseHelper;
-import org.jroce.perf.plan.Setup;
-import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.SetupMethod;
+import org.jroce.perf.plan.TestParameters;
 import org.jroce.report.RunFailure;
 import org.jroce.verbs.ConnectionRequest;
 import org.jroce.verbs.Device;
@@ -15,23 +15,23 @@ import org.jroce.verbs.DeviceException;
 import org.jroce.verbs.Listener;
 import org.jroce.verbs.Transport;
 
-/** A port of RDMA CM. Under {@code -R} the QPs under test come in by it too, so it listens before they can ask. */
+/** Listens on an RDMA CM port. Under {@code -R} the requests for the QPs under test arrive on the same port. */
 public final class CmControlListener implements ControlListener {
-    private static final int LOBBY_PLACES = 64;
+    private static final int MAX_BACKLOG = 64;
 
     private final Device device;
     private final Listener connections;
     private final Listener forTest;
     private final Deque<ConnectionRequest> laterClients = new ArrayDeque<>();
 
-    public CmControlListener(Device device, int port, Terms terms) {
+    public CmControlListener(Device device, int port, TestParameters test) {
         this.device = device;
         try {
             this.connections = device.listen(port);
         } catch (DeviceException e) {
             throw new RunFailure(e.getMessage() + ". Choose another with -p", e);
         }
-        boolean datagrams = terms.transport() == Transport.UD && terms.setup() == Setup.CM_QPS;
+        boolean datagrams = test.transport() == Transport.UD && test.setup() == SetupMethod.CM_QPS;
         this.forTest = datagrams ? device.listenForDatagrams(port) : connections;
     }
 
@@ -45,30 +45,30 @@ public final class CmControlListener implements ControlListener {
         }
     }
 
-    /** Call it before the client may ask for its QPs: a request that is there by then is another client's. */
-    public void setOthersAside() throws InterruptedException {
+    /** Call this before the client may ask for its QPs. Any request that has come by then is from another client. */
+    public void deferOtherClients() throws InterruptedException {
         for (Optional<ConnectionRequest> request = connections.await(Duration.ZERO);
                 request.isPresent();
                 request = connections.await(Duration.ZERO)) {
-            setAside(request.get());
+            defer(request.get());
         }
     }
 
-    private void setAside(ConnectionRequest request) {
-        if (laterClients.size() < LOBBY_PLACES) {
+    private void defer(ConnectionRequest request) {
+        if (laterClients.size() < MAX_BACKLOG) {
             laterClients.add(request);
         } else {
             request.close();
         }
     }
 
-    /** The next request for a QP under test. One that shows itself to be another client's waits its turn. */
+    /** The next request for a QP under test. A request from another client is queued for a later test. */
     public Optional<ConnectionRequest> awaitRequest(InetAddress client, Duration timeout) throws InterruptedException {
         Optional<ConnectionRequest> request = forTest.await(timeout);
         if (request.isPresent()
                 && (CmChannel.isAskedFor(request.get())
                         || !request.get().peer().getAddress().equals(client))) {
-            setAside(request.get());
+            defer(request.get());
             return Optional.empty();
         }
         return request;

@@ -16,26 +16,26 @@ import org.jspecify.annotations.Nullable;
  * with one of the same size. The protocol has no timeouts of its own, so every wait here has one. Nothing blocks.
  */
 public abstract class ControlChannel implements AutoCloseable {
-    /** For a wait that the {@link Pause} watches over. */
-    public static final Duration WATCHED = Duration.ofNanos(Long.MAX_VALUE);
+    /** No timeout, for waits in which the {@link IdleAction} runs the watchdog. */
+    public static final Duration NO_TIMEOUT = Duration.ofNanos(Long.MAX_VALUE);
 
-    /** An answer is most often a moment away, so the pauses grow only with the time already waited. */
-    private static final List<Duration> PAUSES =
+    /** The waits between polls. They start short, because most answers come at once, and then double. */
+    private static final List<Duration> POLL_WAITS =
             IntStream.range(0, 9).mapToObj(i -> Duration.ofNanos(20_000L << i)).toList();
 
-    private static final int PAUSES_OF_A_LENGTH = 8;
+    private static final int POLLS_PER_WAIT = 8;
     private static final int INBOUND_BYTES = 4096;
 
-    /** A peer in mid-run looks at the channel five times a second, and gives up at the second look. */
+    /** A running peer polls the channel five times a second, and notices our failure note by the second poll. */
     private static final Duration NOTE_TIMEOUT = Duration.ofSeconds(2);
 
     private final boolean client;
     private final InetAddress localAddress;
     private final InetAddress peerAddress;
     private final ByteBuffer inbound = ByteBuffer.allocateDirect(INBOUND_BYTES);
-    private Pause pause = time -> TimeUnit.NANOSECONDS.sleep(time.toNanos());
+    private IdleAction idleAction = time -> TimeUnit.NANOSECONDS.sleep(time.toNanos());
     private boolean closedByPeer;
-    private @Nullable IOException breakage;
+    private @Nullable IOException ioError;
     private int searchedBytes;
     private int noteStart = -1;
 
@@ -45,16 +45,16 @@ public abstract class ControlChannel implements AutoCloseable {
         this.peerAddress = peerAddress;
     }
 
-    /** Adds what has arrived. Returns false once the peer has closed and nothing more will. */
+    /** Appends the bytes that have arrived. Returns false once the peer has closed the connection. */
     protected abstract boolean fill(ByteBuffer into) throws IOException;
 
-    /** Sends a record in one piece, since perftest reads each only once. */
+    /** Sends a record in one piece, because perftest does not retry a short read. */
     protected abstract void write(byte[] record) throws IOException;
 
     @Override
     public abstract void close();
 
-    /** Ends it politely, before {@link #close}. */
+    /** Disconnects in an orderly way. Call this before {@link #close}. */
     public void finish() throws InterruptedException {}
 
     public final boolean isClient() {
@@ -74,11 +74,11 @@ public abstract class ControlChannel implements AutoCloseable {
         return (client ? "the server " : "the client ") + peerAddress.getHostAddress();
     }
 
-    public final void pauseWith(Pause pause) {
-        this.pause = pause;
+    public final void setIdleAction(IdleAction idleAction) {
+        this.idleAction = idleAction;
     }
 
-    /** Trades a record for the peer's. The step completes "the peer closed the connection ...". */
+    /** Sends a record and returns the peer's. The step is a phrase for errors, such as "while exchanging MTUs". */
     public final byte[] exchange(String step, byte[] own, Duration timeout) throws InterruptedException {
         if (client) {
             send(step, own);
@@ -107,8 +107,8 @@ public abstract class ControlChannel implements AutoCloseable {
             if (System.nanoTime() - startNs > timeout.toNanos()) {
                 throw new RunFailure(peer() + " sent no complete answer for " + timeout.toSeconds() + " s " + step);
             }
-            round = Math.min(round, PAUSES_OF_A_LENGTH * (PAUSES.size() - 1));
-            pause.spend(PAUSES.get(round / PAUSES_OF_A_LENGTH));
+            round = Math.min(round, POLLS_PER_WAIT * (POLL_WAITS.size() - 1));
+            idleAction.runFor(POLL_WAITS.get(round / POLLS_PER_WAIT));
         }
         byte[] record = new byte[length];
         inbound.flip().get(record).compact();
@@ -117,13 +117,13 @@ public abstract class ControlChannel implements AutoCloseable {
         return record;
     }
 
-    /** How much the peer has said that no exchange has taken yet. */
+    /** The number of bytes that have arrived and are not yet read. */
     public final int waitingBytes() {
         try {
             closedByPeer = closedByPeer || !fill(inbound);
         } catch (IOException e) {
             closedByPeer = true;
-            breakage = e;
+            ioError = e;
         }
         if (noteStart < 0 && inbound.position() != searchedBytes) {
             searchedBytes = inbound.position();
@@ -132,7 +132,7 @@ public abstract class ControlChannel implements AutoCloseable {
         return noteStart < 0 ? inbound.position() : noteStart;
     }
 
-    /** Also true once a jroce peer has said that its test failed, and is only waiting for our answer to that. */
+    /** Also true once a jroce peer has sent a {@link FailureNote}, and only waits for ours. */
     public final boolean isClosedByPeer() {
         waitingBytes();
         return hasPeerLeft();
@@ -142,21 +142,21 @@ public abstract class ControlChannel implements AutoCloseable {
         return closedByPeer || noteStart >= 0;
     }
 
-    /** Whether a jroce peer has said so, as of the last look. */
+    /** Whether a {@link FailureNote} had arrived at the last poll. */
     public final boolean hasPeerFailed() {
         return noteStart >= 0;
     }
 
-    /** Tells a jroce peer what this end dropped in a test that has failed, and returns what it says in turn. */
-    public final Optional<String> tradeFailureNotes(String own) throws InterruptedException {
+    /** After a failed test, tells a jroce peer what this end dropped, and returns the peer's own report. */
+    public final Optional<String> exchangeFailureNotes(String own) throws InterruptedException {
         try {
             write(FailureNote.of(own));
         } catch (IOException e) {
-            closedByPeer = true; // What it said before it left may still have come.
+            closedByPeer = true; // The peer's note may have arrived before it closed the connection.
         }
         long endNs = System.nanoTime() + NOTE_TIMEOUT.toNanos();
         for (waitingBytes(); !hasWholeNote() && !closedByPeer && System.nanoTime() < endNs; waitingBytes()) {
-            pause.spend(PAUSES.get(PAUSES.size() - 1));
+            idleAction.runFor(POLL_WAITS.get(POLL_WAITS.size() - 1));
         }
         return hasWholeNote() ? Optional.of(FailureNote.textAt(inbound, noteStart)) : Optional.empty();
     }
@@ -165,15 +165,15 @@ public abstract class ControlChannel implements AutoCloseable {
         return noteStart >= 0 && inbound.position() >= noteStart + FailureNote.LENGTH;
     }
 
-    /** The failure to report when it {@link #isClosedByPeer} too early. */
+    /** The failure to report when the peer has closed the connection too early. */
     public final RunFailure gone(String step) {
         if (hasPeerFailed()) {
             return new RunFailure(peer() + " gave up " + step + ". Its own message says why");
         }
-        return breakage == null ? new RunFailure(peer() + " closed the connection " + step) : lost(step, breakage);
+        return ioError == null ? new RunFailure(peer() + " closed the connection " + step) : lost(step, ioError);
     }
 
-    /** A look at the first bytes that are waiting. */
+    /** Returns the first waiting bytes without consuming them. */
     final byte[] peek(int length) {
         byte[] start = new byte[length];
         inbound.get(0, start);

@@ -2,7 +2,7 @@ package org.jroce.perf.control;
 
 import java.util.Optional;
 
-/** Where a server's clients come in. */
+/** Accepts the control connections of a server's clients. */
 public interface ControlListener extends AutoCloseable {
     /** The next client, if one is there. It does not block. */
     Optional<ControlChannel> poll() throws InterruptedException;

@@ -6,8 +6,8 @@ import java.nio.ByteBuffer;
 import java.util.stream.IntStream;
 
 /**
- * The last record between two jroces when a test has failed, in which each says what it dropped. It may come in place
- * of any other record, so it starts with a mark that none of those holds.
+ * The last record between two jroce ends after a failed test, in which each reports what it dropped. It may come in
+ * place of any other record, so it starts with a mark that no other record contains.
  */
 final class FailureNote {
     static final int LENGTH = 480;
@@ -24,7 +24,7 @@ final class FailureNote {
                 .array();
     }
 
-    /** Where one starts among the bytes before the buffer's position, or -1. */
+    /** The offset of a note among the bytes before the buffer's position, or -1. */
     static int find(ByteBuffer received) {
         return IntStream.rangeClosed(0, received.position() - MARK.length)
                 .filter(start -> received.get(start + 2) == MARK[2]
@@ -33,7 +33,7 @@ final class FailureNote {
                 .orElse(-1);
     }
 
-    /** A stranger's bytes must not reach the terminal as they are. */
+    /** The bytes are untrusted, so control characters are removed before they reach the terminal. */
     static String textAt(ByteBuffer received, int start) {
         return US_ASCII.decode(received.slice(start + MARK.length, LENGTH - MARK.length))
                 .toString()

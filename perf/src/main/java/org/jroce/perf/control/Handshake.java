@@ -6,8 +6,8 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jroce.perf.measure.Bandwidth;
 import org.jroce.perf.plan.Metric;
-import org.jroce.perf.plan.Setup;
-import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.SetupMethod;
+import org.jroce.perf.plan.TestParameters;
 import org.jroce.report.RunFailure;
 
 /** The exchanges that follow the {@link Negotiation}: QP keys, barriers and results. */
@@ -15,20 +15,20 @@ public final class Handshake {
     public static final String START = "while exchanging the start signal";
 
     private final ControlChannel channel;
-    private final Terms terms;
+    private final TestParameters test;
     private final KeyFormat format;
     private final Duration timeout;
     private final List<KeyRecord> theirs = new ArrayList<>();
     private List<KeyRecord> own = List.of();
 
-    public Handshake(ControlChannel channel, Opening opening, Terms terms, Duration timeout) {
+    public Handshake(ControlChannel channel, PeerInfo peerInfo, TestParameters test, Duration timeout) {
         this.channel = channel;
-        this.terms = terms;
-        this.format = KeyFormat.of(terms, opening);
+        this.test = test;
+        this.format = KeyFormat.of(test, peerInfo);
         this.timeout = timeout;
     }
 
-    /** A barrier from before there are keys to repeat. */
+    /** A barrier that sends an all-zero key record, because the QPs' keys are not known yet. */
     public void blankBarrier(String step) throws InterruptedException {
         // Only the fields are zero: perftest leaves the padding between them as it found it on its stack.
         KeyRecord answer = format.parse(channel.exchange(step, new byte[format.length()], timeout));
@@ -38,12 +38,12 @@ public final class Handshake {
         }
     }
 
-    /** The first round of keys, from which the QPs are connected. perftest compares no -q, but a difference shows. */
+    /** The first exchange of keys, which connects the QPs. A different -q shows as a repeated key record. */
     public List<KeyRecord> learnPeer(List<KeyRecord> ownKeys) throws InterruptedException {
         own = ownKeys;
         for (KeyRecord record : own) {
-            KeyRecord answer = trade("while exchanging QP keys", record, timeout);
-            if (answer.endpoint().queuePairNumber() == 0 && terms.setup() == Setup.CM_HANDSHAKE) {
+            KeyRecord answer = exchangeKeys("while exchanging QP keys", record, timeout);
+            if (answer.endpoint().queuePairNumber() == 0 && test.setup() == SetupMethod.CM_HANDSHAKE) {
                 throw new RunFailure(
                         "while exchanging QP keys, " + channel.peer() + " announced no QP. It has -R, and this end -z");
             }
@@ -55,40 +55,40 @@ public final class Handshake {
         return List.copyOf(theirs);
     }
 
-    /** The second round, with as many barriers around it as perftest's program for this test has. */
+    /** The second exchange of keys, with the same barriers around it as in perftest's program for this test. */
     public void confirm() throws InterruptedException {
         String step = "while exchanging QP keys again";
-        if (terms.operation().isSend()) {
-            requireSame(0, trade(step, own.get(0), timeout));
+        if (test.operation().isSend()) {
+            requireSame(0, exchangeKeys(step, own.get(0), timeout));
         }
         for (int i = 0; i < own.size(); i++) {
-            requireSame(i, trade(step, own.get(i), timeout));
+            requireSame(i, exchangeKeys(step, own.get(i), timeout));
         }
-        int barriers = terms.operation().isSend() ? 0 : terms.metric() == Metric.LATENCY ? 2 : 1;
+        int barriers = test.operation().isSend() ? 0 : test.metric() == Metric.LATENCY ? 2 : 1;
         for (int i = 0; i < barriers; i++) {
-            trade(START, own.get(0), timeout);
+            exchangeKeys(START, own.get(0), timeout);
         }
     }
 
-    /** It may be a whole run away, so it has no timeout of its own. */
+    /** Waits for the peer without a timeout, because the peer may answer only when a whole run is over. */
     public void barrier(String step) throws InterruptedException {
-        trade(step, own.get(0), ControlChannel.WATCHED);
+        exchangeKeys(step, own.get(0), ControlChannel.NO_TIMEOUT);
     }
 
     /** The start barrier of a test that uses receive requests. The peer has posted them once this returns. */
     public void awaitPeerReceives() throws InterruptedException {
-        if (terms.operation().usesReceives()) {
+        if (test.operation().usesReceives()) {
             barrier(START);
         }
     }
 
     /**
-     * Trades results, in five exchanges of eight bytes, and returns the peer's. A stock passive server's are
+     * Exchanges results as five records of eight bytes, and returns the peer's. A passive stock server sends
      * uninitialised memory.
      *
      * @param unitBytes what one unit of bandwidth is on this side, since a stock peer prints our numbers as they come
      */
-    public Bandwidth tradeResults(Bandwidth result, double unitBytes) throws InterruptedException {
+    public Bandwidth exchangeResults(Bandwidth result, double unitBytes) throws InterruptedException {
         long[] fields = {
             result.messageBytes(),
             result.messages(),
@@ -97,27 +97,27 @@ public final class Handshake {
             Double.doubleToLongBits(result.messagesPerSecond() / 1e6)
         };
         for (int i = 0; i < fields.length; i++) {
-            fields[i] = tradeNumbers("while exchanging results", fields[i])[0];
+            fields[i] = exchangeNumbers("while exchanging results", fields[i])[0];
         }
-        // No unit travels, but size times message rate gives the average, and so the peer's unit.
+        // The peer's unit is not sent, so it is derived from the message size, the rate and the average.
         double theirRate = Double.longBitsToDouble(fields[4]) * 1e6;
         double theirAverage = Double.longBitsToDouble(fields[3]);
         double theirUnitBytes = theirAverage > 0 ? fields[0] * theirRate / theirAverage : 0;
         return new Bandwidth(fields[0], fields[1], Double.longBitsToDouble(fields[2]) * theirUnitBytes, theirRate);
     }
 
-    public long[] tradeNumbers(String step, long... numbers) throws InterruptedException {
+    public long[] exchangeNumbers(String step, long... numbers) throws InterruptedException {
         ByteBuffer record = ByteBuffer.allocate(numbers.length * Long.BYTES);
         record.asLongBuffer().put(numbers);
         long[] answer = new long[numbers.length];
-        ByteBuffer.wrap(channel.exchange(step, record.array(), ControlChannel.WATCHED))
+        ByteBuffer.wrap(channel.exchange(step, record.array(), ControlChannel.NO_TIMEOUT))
                 .asLongBuffer()
                 .get(answer);
         return answer;
     }
 
-    private KeyRecord trade(String step, KeyRecord record, Duration patience) throws InterruptedException {
-        return format.parse(channel.exchange(step, format.write(record), patience));
+    private KeyRecord exchangeKeys(String step, KeyRecord record, Duration timeout) throws InterruptedException {
+        return format.parse(channel.exchange(step, format.write(record), timeout));
     }
 
     private void requireSame(int index, KeyRecord answer) {
@@ -125,7 +125,7 @@ public final class Handshake {
             boolean known = theirs.stream().anyMatch(record -> record.endpoint().equals(answer.endpoint()));
             throw known
                     ? new RunFailure("while exchanging QP keys again, " + channel.peer()
-                            + " announced its QPs in the order of another test than " + terms.testName())
+                            + " announced its QPs in the order of another test than " + test.testName())
                     : differentQpCount("more");
         }
     }

@@ -8,8 +8,8 @@ import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jroce.perf.plan.Setup;
-import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.SetupMethod;
+import org.jroce.perf.plan.TestParameters;
 import org.jroce.verbs.Endpoint;
 
 /** The forms in which a {@link KeyRecord} travels. */
@@ -43,11 +43,11 @@ enum KeyFormat {
         this.gidOffset = gidOffset;
     }
 
-    static KeyFormat of(Terms terms, Opening opening) {
-        if (terms.setup() == Setup.TCP) {
-            return terms.validates() ? LONG_TEXT : TEXT;
+    static KeyFormat of(TestParameters test, PeerInfo peerInfo) {
+        if (test.setup() == SetupMethod.TCP) {
+            return test.validates() ? LONG_TEXT : TEXT;
         }
-        return terms.validates() || opening.hasLongBinaryKeys() ? LONG_BINARY : BINARY;
+        return test.validates() || peerInfo.hasLongBinaryKeys() ? LONG_BINARY : BINARY;
     }
 
     int length() {

@@ -9,46 +9,46 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jroce.perf.plan.Checks;
 import org.jroce.perf.plan.ControlSettings;
-import org.jroce.perf.plan.Direction;
-import org.jroce.perf.plan.Extent;
-import org.jroce.perf.plan.Load;
+import org.jroce.perf.plan.DataCheck;
 import org.jroce.perf.plan.Metric;
 import org.jroce.perf.plan.Plan;
-import org.jroce.perf.plan.Setup;
-import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.RateLimit;
+import org.jroce.perf.plan.RunLength;
+import org.jroce.perf.plan.SetupMethod;
+import org.jroce.perf.plan.TestDirection;
 import org.jroce.perf.plan.TestOperation;
+import org.jroce.perf.plan.TestParameters;
 import org.jroce.report.RunFailure;
 import org.jroce.verbs.Transport;
 
 /**
- * The test that will be run. Between two jroces, or with a perftest that sends its parameters, the ends compare them;
- * an older perftest announces nothing, and is taken to run what we do.
+ * The parameters that both ends have agreed on. Another jroce or a newer perftest sends its own for comparison. An
+ * older perftest sends none, and is assumed to run the same test as this end.
  *
  * @param peerGap how long the peer's rate limit may keep it silent; zero if it has none, or did not say
- * @param peerIsFirstRelease whether it is a jroce of the first release, whose audit expects every request to complete
+ * @param peerIsFirstRelease whether the peer is jroce's first release, which expects every request to complete
  */
-public record Negotiation(Terms terms, Duration peerGap, boolean peerIsFirstRelease) {
+public record Negotiation(TestParameters test, Duration peerGap, boolean peerIsFirstRelease) {
     private static final String STEP = "while exchanging test parameters";
     private static final int JROCE_RECORD_LENGTH = 256;
     private static final int FIRST_RELEASE_WORDS = 14;
     private static final int WORDS = 16;
 
-    public static Negotiation reach(ControlChannel channel, Opening opening, Plan plan) throws InterruptedException {
-        Terms own = plan.termsAt(opening.pathMtuBytes());
-        if (opening.peerIsJroce()) {
+    public static Negotiation reach(ControlChannel channel, PeerInfo peerInfo, Plan plan) throws InterruptedException {
+        TestParameters own = plan.testAt(peerInfo.pathMtuBytes());
+        if (peerInfo.peerIsJroce()) {
             return withJroce(channel, own, plan);
         }
         if (own.verify()) {
             throw new RunFailure("--verify needs jroce at both ends, and " + channel.peer() + " is "
-                    + opening.peerName() + ", which neither sends known bytes nor checks any");
+                    + peerInfo.peerName() + ", which neither sends known bytes nor checks any");
         }
-        if (own.validates() && opening.predatesValidation()) {
+        if (own.validates() && peerInfo.predatesValidation()) {
             throw new RunFailure("--data_validation needs jroce or perftest 6.29 at the other end, and "
-                    + channel.peer() + " is " + opening.peerName());
+                    + channel.peer() + " is " + peerInfo.peerName());
         }
-        if (!opening.tradesParameters()) {
+        if (!peerInfo.hasParameterBlock()) {
             return new Negotiation(own, Duration.ZERO, false);
         }
         return new Negotiation(
@@ -57,8 +57,9 @@ public record Negotiation(Terms terms, Duration peerGap, boolean peerIsFirstRele
                 false);
     }
 
-    /** A stock server gives up on any difference at all. */
-    private static Terms offerBlock(ControlChannel channel, Terms own, Plan plan) throws InterruptedException {
+    /** The client's side. A stock server exits on any difference, so every field must match. */
+    private static TestParameters offerBlock(ControlChannel channel, TestParameters own, Plan plan)
+            throws InterruptedException {
         boolean isShort = plan.control().parameterBlock() == ControlSettings.Block.SHORT;
         byte[] offer = blockOf(own, plan, isShort ? ParameterBlock.SHORT_LENGTH : ParameterBlock.LENGTH);
         channel.send(STEP, offer);
@@ -66,7 +67,7 @@ public record Negotiation(Terms terms, Duration peerGap, boolean peerIsFirstRele
         if (answer.length < offer.length) {
             throw new RunFailure(STEP + ", " + channel.peer() + " sent the short form. Add --parameter_block short");
         }
-        Terms theirs = announced(channel, () -> ParameterBlock.parse(answer, own));
+        TestParameters theirs = announced(channel, () -> ParameterBlock.parse(answer, own));
         requireAgreement(channel, own, theirs);
         if (!ParameterBlock.sameSettings(offer, answer)) {
             throw mismatch(
@@ -77,24 +78,25 @@ public record Negotiation(Terms terms, Duration peerGap, boolean peerIsFirstRele
         return own;
     }
 
-    private static Terms answerBlock(ControlChannel channel, Terms own, Plan plan) throws InterruptedException {
+    private static TestParameters answerBlock(ControlChannel channel, TestParameters own, Plan plan)
+            throws InterruptedException {
         byte[] offer = receiveBlock(channel, plan);
         byte[] answer = blockOf(own, plan, offer.length);
         try {
-            Terms theirs = announced(channel, () -> ParameterBlock.parse(offer, own));
+            TestParameters theirs = announced(channel, () -> ParameterBlock.parse(offer, own));
             requireAgreement(channel, own, theirs);
             answer = ParameterBlock.echo(offer, answer);
             return own.hasPassiveResponder() && !own.reversed() ? theirs : own;
         } finally {
-            channel.send(STEP, answer); // A client that differs then names the difference itself.
+            channel.send(STEP, answer); // Answer even on a mismatch, so that the client can report it too.
         }
     }
 
-    private static byte[] blockOf(Terms terms, Plan plan, int length) {
-        return ParameterBlock.of(terms, plan.output().gigabits(), plan.tuning(), length);
+    private static byte[] blockOf(TestParameters test, Plan plan, int length) {
+        return ParameterBlock.of(test, plan.output().gigabits(), plan.tuning(), length);
     }
 
-    /** It comes in one piece, and nothing follows until it is answered, so what is there shows its length. */
+    /** The block arrives in one piece, and nothing follows it, so the bytes waiting show which length it has. */
     private static byte[] receiveBlock(ControlChannel channel, Plan plan) throws InterruptedException {
         byte[] block = channel.receive(
                 STEP, ParameterBlock.SHORT_LENGTH, plan.control().peerTimeout());
@@ -106,40 +108,42 @@ public record Negotiation(Terms terms, Duration peerGap, boolean peerIsFirstRele
         return Arrays.copyOf(block, ParameterBlock.LENGTH);
     }
 
-    private static Negotiation withJroce(ControlChannel channel, Terms own, Plan plan) throws InterruptedException {
-        Load load = plan.load();
-        Duration gap = load == null ? Duration.ZERO : load.longestGap(own).plusMillis(1);
+    private static Negotiation withJroce(ControlChannel channel, TestParameters own, Plan plan)
+            throws InterruptedException {
+        RateLimit rateLimit = plan.rateLimit();
+        Duration gap =
+                rateLimit == null ? Duration.ZERO : rateLimit.longestGap(own).plusMillis(1);
         byte[] record =
                 channel.exchange(STEP, toRecord(own, gap), plan.control().peerTimeout());
         Negotiation theirs = announced(channel, () -> fromRecord(record));
-        requireAgreement(channel, own, theirs.terms);
-        Terms requesters = channel.isClient() != own.reversed() ? own : theirs.terms;
+        requireAgreement(channel, own, theirs.test);
+        TestParameters requesters = channel.isClient() != own.reversed() ? own : theirs.test;
         return new Negotiation(
-                own.verify() || theirs.terms.verify() ? requesters.verified() : requesters,
+                own.verify() || theirs.test.verify() ? requesters.verified() : requesters,
                 theirs.peerGap,
                 theirs.peerIsFirstRelease);
     }
 
-    /** Words with spaces between them, padded with more. A later release may add words at the end. */
-    private static byte[] toRecord(Terms terms, Duration gap) {
-        Extent extent = terms.extent();
+    /** Space-separated words, padded with spaces to a fixed length. A later release may append words. */
+    private static byte[] toRecord(TestParameters test, Duration gap) {
+        RunLength runLength = test.runLength();
         String words = Stream.of(
-                        terms.operation(),
-                        terms.metric(),
-                        terms.transport(),
-                        terms.messageBytes(),
-                        terms.allSizes(),
-                        extent.kind(),
-                        extent.iterations(),
-                        extent.seconds(),
-                        extent.marginSeconds(),
-                        terms.queuePairs(),
-                        terms.bidirectional(),
-                        terms.setup(),
-                        terms.verify(),
+                        test.operation(),
+                        test.metric(),
+                        test.transport(),
+                        test.messageBytes(),
+                        test.allSizes(),
+                        runLength.limit(),
+                        runLength.iterations(),
+                        runLength.seconds(),
+                        runLength.marginSeconds(),
+                        test.queuePairs(),
+                        test.bidirectional(),
+                        test.setup(),
+                        test.verify(),
                         gap.toMillis(),
-                        terms.reversed(),
-                        terms.checks().validationDepth())
+                        test.reversed(),
+                        test.checks().validationDepth())
                 .map(Object::toString)
                 .collect(Collectors.joining(" "));
         return String.format("%-" + JROCE_RECORD_LENGTH + "s", words).getBytes(US_ASCII);
@@ -152,25 +156,26 @@ public record Negotiation(Terms terms, Duration peerGap, boolean peerIsFirstRele
             throw ControlChannel.malformed("test parameters", record);
         }
         boolean isFirstRelease = words.size() < WORDS;
-        Direction oneWay =
-                !isFirstRelease && Boolean.parseBoolean(words.get(14)) ? Direction.REVERSED : Direction.FORWARD;
-        Terms terms = new Terms(
+        TestDirection oneWay =
+                !isFirstRelease && Boolean.parseBoolean(words.get(14)) ? TestDirection.REVERSED : TestDirection.FORWARD;
+        TestParameters test = new TestParameters(
                 TestOperation.valueOf(words.get(0)),
                 Metric.valueOf(words.get(1)),
                 Transport.valueOf(words.get(2)),
                 Integer.parseInt(words.get(3)),
                 Boolean.parseBoolean(words.get(4)),
-                new Extent(
-                        Extent.Kind.valueOf(words.get(5)),
+                new RunLength(
+                        RunLength.Limit.valueOf(words.get(5)),
                         Long.parseLong(words.get(6)),
                         Integer.parseInt(words.get(7)),
                         Integer.parseInt(words.get(8))),
                 Integer.parseInt(words.get(9)),
-                Boolean.parseBoolean(words.get(10)) ? Direction.BOTH : oneWay,
-                Setup.valueOf(words.get(11)),
-                new Checks(Boolean.parseBoolean(words.get(12)), isFirstRelease ? 0 : Integer.parseInt(words.get(15))));
+                Boolean.parseBoolean(words.get(10)) ? TestDirection.BOTH : oneWay,
+                SetupMethod.valueOf(words.get(11)),
+                new DataCheck(
+                        Boolean.parseBoolean(words.get(12)), isFirstRelease ? 0 : Integer.parseInt(words.get(15))));
         return new Negotiation(
-                terms, Duration.ofMillis(Long.min(Long.parseLong(words.get(13)), 1L << 31)), isFirstRelease);
+                test, Duration.ofMillis(Long.min(Long.parseLong(words.get(13)), 1L << 31)), isFirstRelease);
     }
 
     private static <T> T announced(ControlChannel channel, Supplier<T> parser) {
@@ -182,7 +187,7 @@ public record Negotiation(Terms terms, Duration peerGap, boolean peerIsFirstRele
         }
     }
 
-    private static void requireAgreement(ControlChannel channel, Terms own, Terms theirs) {
+    private static void requireAgreement(ControlChannel channel, TestParameters own, TestParameters theirs) {
         Optional<String> difference = channel.isClient() ? own.disagreementWith(theirs) : theirs.disagreementWith(own);
         if (difference.isPresent()) {
             throw mismatch(channel, theirs.toString(), "They differ: " + difference.get());

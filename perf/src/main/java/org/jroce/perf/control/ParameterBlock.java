@@ -4,17 +4,17 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
-import org.jroce.perf.plan.Checks;
-import org.jroce.perf.plan.Direction;
-import org.jroce.perf.plan.Extent;
+import org.jroce.perf.plan.DataCheck;
 import org.jroce.perf.plan.Metric;
-import org.jroce.perf.plan.Setup;
-import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.RunLength;
+import org.jroce.perf.plan.SetupMethod;
+import org.jroce.perf.plan.TestDirection;
 import org.jroce.perf.plan.TestOperation;
+import org.jroce.perf.plan.TestParameters;
 import org.jroce.perf.plan.Tuning;
 import org.jroce.verbs.Transport;
 
-/** The test's parameters as perftest trades them from 6.28 on. It is a raw C structure, with numbers for its enums. */
+/** The test's parameters as perftest sends them from 6.28 on. It is a raw C structure, with numbers for its enums. */
 final class ParameterBlock {
     /** A build without mlx5's extensions ends here. */
     static final int SHORT_LENGTH = 312;
@@ -49,10 +49,10 @@ final class ParameterBlock {
 
     private ParameterBlock() {}
 
-    static byte[] of(Terms terms, boolean gigabits, Tuning tuning, int length) {
-        Extent extent = terms.extent();
+    static byte[] of(TestParameters test, boolean gigabits, Tuning tuning, int length) {
+        RunLength runLength = test.runLength();
 
-        int verb = switch (terms.operation()) {
+        int verb = switch (test.operation()) {
             case SEND -> 0;
             case SEND_IMMEDIATE -> 1;
             case WRITE -> 2;
@@ -61,28 +61,26 @@ final class ParameterBlock {
             case FETCH_AND_ADD, CMP_AND_SWAP -> 5;
         };
         return ByteBuffer.allocate(length)
-                .putInt(METHOD, terms.allSizes() ? ALL_SIZES : terms.isEndless() ? ENDLESS : 0)
-                .putInt(TRANSPORT, TRANSPORTS.indexOf(terms.transport()))
+                .putInt(METHOD, test.allSizes() ? ALL_SIZES : test.isEndless() ? ENDLESS : 0)
+                .putInt(TRANSPORT, TRANSPORTS.indexOf(test.transport()))
                 .putInt(VERB, verb)
-                .putInt(METRIC, bit(terms.metric() == Metric.BANDWIDTH))
-                .putInt(ATOMIC, bit(terms.operation() == TestOperation.FETCH_AND_ADD))
-                .putInt(TIMED, bit(terms.isTimed()))
+                .putInt(METRIC, bit(test.metric() == Metric.BANDWIDTH))
+                .putInt(ATOMIC, bit(test.operation() == TestOperation.FETCH_AND_ADD))
+                .putInt(TIMED, bit(test.isTimed()))
                 .putInt(UNIT, bit(!gigabits))
-                .putLong(SIZE, terms.messageBytes())
-                .putLong(ITERATIONS, terms.isTimed() ? 0 : extent.iterations())
-                .putInt(QUEUE_PAIRS, terms.queuePairs())
-                .putInt(SECONDS, extent.seconds())
-                .putInt(RDMA_CM, bit(terms.setup() != Setup.TCP))
+                .putLong(SIZE, test.messageBytes())
+                .putLong(ITERATIONS, test.isTimed() ? 0 : runLength.iterations())
+                .putInt(QUEUE_PAIRS, test.queuePairs())
+                .putInt(SECONDS, runLength.seconds())
+                .putInt(RDMA_CM, bit(test.setup() != SetupMethod.TCP))
                 .putInt(NO_ENHANCED_REORDER, bit(!tuning.enhancedReorder()))
-                .putInt(DATA_VALIDATION, bit(terms.validates()))
+                .putInt(DATA_VALIDATION, bit(test.validates()))
                 .order(ByteOrder.LITTLE_ENDIAN)
                 .putInt(MAX_OUTSTANDING_READS, tuning.outstandingReads())
                 .array();
     }
 
-    /**
-     * Our answer to a client that we agree with well enough. It wants every field to match, so it gets its own back.
-     */
+    /** The answer to a compatible client. perftest requires every field to match, so its own fields are sent back. */
     static byte[] echo(byte[] theirs, byte[] own) {
         byte[] answer = own.clone();
         System.arraycopy(theirs, 0, answer, 0, DEVICE);
@@ -90,7 +88,7 @@ final class ParameterBlock {
     }
 
     /** The block says nothing of -b, --reversed and -t, and does not tell -R from -z, so those are taken from us. */
-    static Terms parse(byte[] record, Terms own) {
+    static TestParameters parse(byte[] record, TestParameters own) {
         ByteBuffer block = ByteBuffer.wrap(record);
         int transport = block.getInt(TRANSPORT);
         TestOperation operation = switch (block.getInt(VERB)) {
@@ -106,21 +104,21 @@ final class ParameterBlock {
             throw new IllegalArgumentException("a transport other than RC, UC and UD");
         }
         int validationDepth = own.validates() ? own.checks().validationDepth() : Tuning.DEFAULT.sendDepth();
-        Extent.Kind kind = block.getInt(METHOD) == ENDLESS
-                ? Extent.Kind.ENDLESS
-                : block.getInt(TIMED) == 0 ? Extent.Kind.COUNTED : Extent.Kind.TIMED;
+        RunLength.Limit limit = block.getInt(METHOD) == ENDLESS
+                ? RunLength.Limit.ENDLESS
+                : block.getInt(TIMED) == 0 ? RunLength.Limit.COUNTED : RunLength.Limit.TIMED;
         Metric metric = block.getInt(METRIC) == 0 ? Metric.LATENCY : Metric.BANDWIDTH;
-        return new Terms(
+        return new TestParameters(
                 operation,
                 metric,
                 TRANSPORTS.get(transport),
                 (int) Math.max(0, Math.min(block.getLong(SIZE), Integer.MAX_VALUE)),
                 block.getInt(METHOD) == ALL_SIZES,
-                new Extent(kind, Math.max(1, block.getLong(ITERATIONS)), block.getInt(SECONDS), 0),
+                new RunLength(limit, Math.max(1, block.getLong(ITERATIONS)), block.getInt(SECONDS), 0),
                 block.getInt(QUEUE_PAIRS),
-                own.bidirectional() && metric == Metric.LATENCY ? Direction.FORWARD : own.direction(),
+                own.bidirectional() && metric == Metric.LATENCY ? TestDirection.FORWARD : own.direction(),
                 own.setup(),
-                block.getInt(DATA_VALIDATION) == 0 ? Checks.NONE : new Checks(false, validationDepth));
+                block.getInt(DATA_VALIDATION) == 0 ? DataCheck.NONE : new DataCheck(false, validationDepth));
     }
 
     static boolean sameSettings(byte[] one, byte[] other) {

@@ -19,7 +19,7 @@ public final class TcpChannel extends ControlChannel {
         super(client, socket.socket().getLocalAddress(), socket.socket().getInetAddress());
         this.socket = socket;
         socket.setOption(StandardSocketOptions.TCP_NODELAY, true);
-        // A host that vanishes sends no FIN.
+        // Keepalive detects a peer that crashed or was unplugged, which sends no FIN.
         socket.setOption(StandardSocketOptions.SO_KEEPALIVE, true);
         if (socket.supportedOptions().contains(ExtendedSocketOptions.TCP_KEEPIDLE)) {
             socket.setOption(ExtendedSocketOptions.TCP_KEEPIDLE, 2);

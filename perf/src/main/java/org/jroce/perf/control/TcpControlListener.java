@@ -15,18 +15,18 @@ import org.jroce.perf.plan.ControlSettings;
 import org.jroce.report.RunFailure;
 
 /**
- * A TCP port. For a server that stays up, callers wait in a lobby until one opens with a perftest version, so that a
- * port scan or a silent connection neither ends the server nor holds up a real client.
+ * Listens on a TCP port. Under {@code --stay_up}, new connections wait in a backlog until they send a perftest version,
+ * so that a port scan or a silent connection neither ends the server nor delays a real client.
  */
 public final class TcpControlListener implements ControlListener {
-    private static final int LOBBY_PLACES = 64;
+    private static final int MAX_BACKLOG = 64;
 
     private final ServerSocketChannel listener;
     private final ControlSettings control;
     private final Consumer<String> notices;
-    private final Deque<Caller> lobby = new ArrayDeque<>();
+    private final Deque<PendingClient> backlog = new ArrayDeque<>();
 
-    private record Caller(ControlChannel channel, long sinceNs) {}
+    private record PendingClient(ControlChannel channel, long sinceNs) {}
 
     public TcpControlListener(ControlSettings control, Consumer<String> notices) {
         this.control = control;
@@ -47,32 +47,32 @@ public final class TcpControlListener implements ControlListener {
 
     @Override
     public Optional<ControlChannel> poll() {
-        Optional<ControlChannel> newcomer = accept();
+        Optional<ControlChannel> accepted = accept();
         if (!control.stayUp()) {
-            newcomer.ifPresent(client -> close());
-            return newcomer;
+            accepted.ifPresent(client -> close());
+            return accepted;
         }
-        for (; newcomer.isPresent(); newcomer = accept()) {
-            lobby.addLast(new Caller(newcomer.get(), System.nanoTime()));
-            if (lobby.size() > LOBBY_PLACES) {
-                lobby.removeFirst().channel.close();
+        for (; accepted.isPresent(); accepted = accept()) {
+            backlog.addLast(new PendingClient(accepted.get(), System.nanoTime()));
+            if (backlog.size() > MAX_BACKLOG) {
+                backlog.removeFirst().channel.close();
             }
         }
-        return pickFromLobby();
+        return pickFromBacklog();
     }
 
-    private Optional<ControlChannel> pickFromLobby() {
-        for (Iterator<Caller> callers = lobby.iterator(); callers.hasNext(); ) {
-            Caller caller = callers.next();
-            ControlChannel channel = caller.channel;
-            boolean hasSpoken = channel.waitingBytes() >= Opening.VERSION_LENGTH;
+    private Optional<ControlChannel> pickFromBacklog() {
+        for (Iterator<PendingClient> clients = backlog.iterator(); clients.hasNext(); ) {
+            PendingClient client = clients.next();
+            ControlChannel channel = client.channel;
+            boolean hasVersion = channel.waitingBytes() >= PeerInfo.VERSION_LENGTH;
             boolean hasLeft = channel.isClosedByPeer();
-            if (hasSpoken
+            if (hasVersion
                     || hasLeft
-                    || System.nanoTime() - caller.sinceNs
+                    || System.nanoTime() - client.sinceNs
                             > control.peerTimeout().toNanos()) {
-                callers.remove();
-                if (hasSpoken && !hasLeft && Opening.isVersion(channel.peek(Opening.VERSION_LENGTH))) {
+                clients.remove();
+                if (hasVersion && !hasLeft && PeerInfo.isVersion(channel.peek(PeerInfo.VERSION_LENGTH))) {
                     return Optional.of(channel);
                 }
                 notices.accept("ignored a stray connection from "
@@ -89,7 +89,7 @@ public final class TcpControlListener implements ControlListener {
             socket = listener.accept();
             return socket == null ? Optional.empty() : Optional.of(new TcpChannel(socket, false));
         } catch (IOException e) {
-            CloseHelper.quietClose(socket); // It was reset before we could look at it.
+            CloseHelper.quietClose(socket); // The client reset the connection before it was set up.
             return Optional.empty();
         }
     }
@@ -101,7 +101,7 @@ public final class TcpControlListener implements ControlListener {
 
     @Override
     public void close() {
-        lobby.forEach(caller -> caller.channel.close());
+        backlog.forEach(client -> client.channel.close());
         CloseHelper.quietClose(listener);
     }
 }

@@ -3,10 +3,10 @@ package org.jroce.perf.measure;
 import java.util.function.LongSupplier;
 
 /**
- * For a receiver of {@code -n} messages, which does not know when the first was sent. It times the bytes that follow
- * the first packet. The first whole message would come too late, when much of every other QP's has arrived too.
+ * Measures at a receiver of {@code -n} messages, which does not know when the first was sent. Timing starts at the
+ * first packet. The first completion would be too late, because by then other QPs' data has also arrived.
  */
-public final class ArrivalMeter implements Observer {
+public final class ArrivalMeter implements MessageObserver {
     private final int pathMtuBytes;
     private final LongSupplier clock;
     private boolean started;

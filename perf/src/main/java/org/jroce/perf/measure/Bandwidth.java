@@ -2,12 +2,12 @@ package org.jroce.perf.measure;
 
 /** The result of a bandwidth test at one size. Only payload counts. */
 public record Bandwidth(long messageBytes, long messages, double peakBytesPerSecond, double messagesPerSecond) {
-    /** What an end that measured nothing has to say. */
+    /** The result of an end that measured nothing. */
     public static final Bandwidth NONE = new Bandwidth(0, 0, 0, 0);
 
     /**
-     * From the payload of a span of time, which need not be a whole number of messages. It counts as none if UC
-     * discarded more in that time than arrived.
+     * The rate of a span of time, whose payload need not be a whole number of messages. The byte count is negative if
+     * UC discarded more than arrived in that time, and is then taken as zero.
      */
     public static Bandwidth of(int messageBytes, long netBytes, long timeNs) {
         long bytes = Math.max(0, netBytes);

@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.function.LongSupplier;
 
 /** For {@code -n}: the average runs from the first post to the last completion. */
-public final class CountedMeter implements Observer {
+public final class CountedMeter implements MessageObserver {
     /** perftest prints no peak above this many iterations. */
     private static final long MAX_ITERATIONS_FOR_PEAK = 20_000;
 
@@ -20,7 +20,7 @@ public final class CountedMeter implements Observer {
     private long startNs;
     private long endNs;
 
-    /** @param mostPerSecond the set load, or infinity. It also owns the gap after the last message */
+    /** @param mostPerSecond the rate limit, or infinity. It caps the result, since no gap follows the last message */
     public CountedMeter(long iterations, int queuePairs, boolean findsPeak, double mostPerSecond, LongSupplier clock) {
         this.mostPerSecond = mostPerSecond;
         this.clock = clock;

@@ -4,27 +4,27 @@ import java.nio.LongBuffer;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import org.HdrHistogram.Histogram;
-import org.jroce.perf.plan.Extent;
+import org.jroce.perf.plan.RunLength;
 import org.jspecify.annotations.Nullable;
 
-/** Takes the samples of one size. It makes no garbage once it is made. */
+/** Records the latency samples of one message size. It allocates nothing after construction. */
 public final class LatencyMeter {
     private static final long LONGEST_NS = TimeUnit.HOURS.toNanos(24);
     private static final int SIGNIFICANT_DIGITS = 3;
 
-    private final Extent extent;
+    private final RunLength runLength;
     private final LongSupplier clock;
     private final @Nullable Period timer;
     private final LongBuffer samples;
     private final Histogram histogram = new Histogram(LONGEST_NS, SIGNIFICANT_DIGITS);
     private long taken;
 
-    public LatencyMeter(Extent extent, LongSupplier clock) {
-        boolean timed = extent.kind() == Extent.Kind.TIMED;
-        this.extent = extent;
+    public LatencyMeter(RunLength runLength, LongSupplier clock) {
+        boolean timed = runLength.limit() == RunLength.Limit.TIMED;
+        this.runLength = runLength;
         this.clock = clock;
-        this.timer = timed ? new Period(extent) : null;
-        this.samples = LongBuffer.allocate(timed ? 0 : (int) extent.iterations() - 1);
+        this.timer = timed ? new Period(runLength) : null;
+        this.samples = LongBuffer.allocate(timed ? 0 : (int) runLength.iterations() - 1);
     }
 
     public void start() {
@@ -50,10 +50,10 @@ public final class LatencyMeter {
     public Latency report(int messageBytes) {
         histogram.setEndTimeStamp(System.currentTimeMillis());
         if (timer == null) {
-            return new Latency(messageBytes, extent.iterations(), 0, samples, histogram);
+            return new Latency(messageBytes, runLength.iterations(), 0, samples, histogram);
         }
         long iterations = histogram.getTotalCount();
-        double seconds = extent.seconds() - 2.0 * extent.marginSeconds();
+        double seconds = runLength.seconds() - 2.0 * runLength.marginSeconds();
         return new Latency(messageBytes, iterations, iterations / seconds, samples, histogram);
     }
 }

@@ -1,7 +1,7 @@
 package org.jroce.perf.measure;
 
 import java.util.concurrent.TimeUnit;
-import org.jroce.perf.plan.Extent;
+import org.jroce.perf.plan.RunLength;
 
 /** The time of {@code -D}, and the part of it between the margins. */
 public final class Period {
@@ -10,9 +10,9 @@ public final class Period {
     private boolean started;
     private long startNs;
 
-    public Period(Extent extent) {
-        this.durationNs = TimeUnit.SECONDS.toNanos(extent.seconds());
-        this.marginNs = TimeUnit.SECONDS.toNanos(extent.marginSeconds());
+    public Period(RunLength runLength) {
+        this.durationNs = TimeUnit.SECONDS.toNanos(runLength.seconds());
+        this.marginNs = TimeUnit.SECONDS.toNanos(runLength.marginSeconds());
     }
 
     void start(long nowNs) {

@@ -1,8 +1,8 @@
 package org.jroce.perf.measure;
 
 /**
- * When each message of a set load is due. The times are fixed from the first on, so being late with one does not put
- * off the others.
+ * When each message is due under a rate limit. The times are fixed at the start, so one late message does not delay the
+ * others.
  */
 public final class Schedule {
     private final double gapNs;

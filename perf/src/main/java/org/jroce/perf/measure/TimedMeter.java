@@ -1,26 +1,26 @@
 package org.jroce.perf.measure;
 
 import java.util.function.LongSupplier;
-import org.jroce.perf.plan.Extent;
+import org.jroce.perf.plan.RunLength;
 import org.jspecify.annotations.Nullable;
 
 /**
  * For {@code -D}: counts the bytes between the margins, because few large messages may finish in that time, or none.
  * Its time starts with the first post or packet.
  */
-public final class TimedMeter implements Observer {
+public final class TimedMeter implements MessageObserver {
     private final Period period;
     private final LongSupplier clock;
     private final LongSupplier bytes;
     private final long bytesBefore;
-    private @Nullable Reading first;
-    private @Nullable Reading last;
+    private @Nullable ByteReading first;
+    private @Nullable ByteReading last;
 
-    private record Reading(long timeNs, long bytes) {}
+    private record ByteReading(long timeNs, long bytes) {}
 
-    /** @param bytes the payload so far. It is asked three times */
-    public TimedMeter(Extent extent, LongSupplier clock, LongSupplier bytes) {
-        this.period = new Period(extent);
+    /** @param bytes the payload so far. It is read only at the start and at the two margins */
+    public TimedMeter(RunLength runLength, LongSupplier clock, LongSupplier bytes) {
+        this.period = new Period(runLength);
         this.clock = clock;
         this.bytes = bytes;
         this.bytesBefore = bytes.getAsLong();
@@ -49,23 +49,23 @@ public final class TimedMeter implements Observer {
         if (!period.hasStarted()) {
             long nowNs = clock.getAsLong();
             period.start(nowNs);
-            first = period.isPastFirstMargin(nowNs) ? new Reading(nowNs, bytesBefore) : null;
+            first = period.isPastFirstMargin(nowNs) ? new ByteReading(nowNs, bytesBefore) : null;
         }
     }
 
     /** Takes the reading that is due, if one is. */
     public void advanceTo(long nowNs) {
         if (first == null && period.isPastFirstMargin(nowNs)) {
-            first = new Reading(nowNs, bytes.getAsLong());
+            first = new ByteReading(nowNs, bytes.getAsLong());
         } else if (last == null && period.untilLastMarginNs(nowNs) <= 0) {
-            last = new Reading(nowNs, bytes.getAsLong());
+            last = new ByteReading(nowNs, bytes.getAsLong());
         }
     }
 
     /** Ends the measured time early, for a direction that started later than the one that times the run. */
     public void stopAt(long nowNs) {
         if (last == null) {
-            last = new Reading(nowNs, bytes.getAsLong());
+            last = new ByteReading(nowNs, bytes.getAsLong());
         }
     }
 

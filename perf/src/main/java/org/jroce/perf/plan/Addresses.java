@@ -29,15 +29,15 @@ public final class Addresses {
                 return List.of(InetAddress.getAllByName(host));
             }
         } catch (UnknownHostException e) {
-            // Its message only repeats the name.
+            // The exception says no more than the message below.
         }
         throw new IllegalArgumentException("cannot resolve the host name '" + host + "'");
     }
 
     /** @throws IllegalArgumentException if the device has no address of the kind asked for */
-    public static void requireUsable(Device device, PathSettings wire) {
-        requireOwn(device, wire.address());
-        if (wire.ipv6() && device.addresses().stream().noneMatch(Inet6Address.class::isInstance)) {
+    public static void requireUsable(Device device, PathSettings path) {
+        requireOwn(device, path.address());
+        if (path.ipv6() && device.addresses().stream().noneMatch(Inet6Address.class::isInstance)) {
             throw new IllegalArgumentException("--ipv6: " + device.name() + " has no IPv6 address");
         }
     }
@@ -49,16 +49,16 @@ public final class Addresses {
         }
     }
 
-    public static InetAddress toReach(InetAddress host, Device device, PathSettings wire) {
-        return Objects.requireNonNullElseGet(wire.address(), () -> device.addressFor(host));
+    public static InetAddress toReach(InetAddress host, Device device, PathSettings path) {
+        return Objects.requireNonNullElseGet(path.address(), () -> device.addressFor(host));
     }
 
-    /** Of several addresses, the one that the handshake has already used is the best bet. */
-    public static InetAddress forQps(InetAddress ofHandshake, Device device, PathSettings wire) {
-        if (wire.address() != null) {
-            return wire.address();
+    /** Chooses the QPs' address. The handshake's own address is preferred, since it is known to reach the peer. */
+    public static InetAddress forQps(InetAddress ofHandshake, Device device, PathSettings path) {
+        if (path.address() != null) {
+            return path.address();
         }
-        if (wire.ipv6() && !(ofHandshake instanceof Inet6Address)) {
+        if (path.ipv6() && !(ofHandshake instanceof Inet6Address)) {
             return device.addressFor(resolve("2001:db8::"));
         }
         return device.addresses().contains(ofHandshake) ? ofHandshake : device.addressFor(ofHandshake);

@@ -4,7 +4,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where and how the two ends meet.
+ * The settings of the control connection, which carries the handshake.
  *
  * @param server the host to connect to; null to be the server
  * @param stayUp whether a server waits for another client after each
@@ -18,7 +18,7 @@ public record ControlSettings(
         Duration peerTimeout,
         @Nullable String version,
         Block parameterBlock) {
-    /** Whether to trade the parameter block of newer perftests. */
+    /** Whether to exchange the parameter block of newer perftests. */
     public enum Block {
         /** As the versions call for. */
         AUTO,

@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
  * What is reported, and where.
  *
  * @param only one figure to print in place of the table; null for the table
- * @param watchedCounters those to print after each row, by their paths under a port's folder in sysfs
+ * @param watchedCounters the counters to print after each row, by their paths under a port's folder in sysfs
  * @param cyclesPerUs the processor's clock, for latencies in cycles; 0 for microseconds
- * @param numaNode the one that the user chose
+ * @param numaNode the NUMA node that the user chose, if any
  */
 public record Output(
         boolean gigabits,

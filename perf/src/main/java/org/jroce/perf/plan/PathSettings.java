@@ -9,13 +9,13 @@ import org.jroce.verbs.ResumedRead;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What goes into the headers, and how patient the QPs are.
+ * The QPs' header fields, ACK timeout and retry count.
  *
  * @param pathMtuBytes 0 for the largest that the interface carries
  * @param address which of the interface's addresses to use; null to choose
- * @param hopLimit 0 for that of the route
- * @param udpSourcePorts dealt out to the QPs in turn; if there are none, each QP's follows from its number
- * @param flowLabels dealt out in the same way
+ * @param hopLimit 0 for the route's hop limit
+ * @param udpSourcePorts assigned to the QPs in turn; if empty, each port is derived from the QP numbers
+ * @param flowLabels assigned to the QPs in turn
  */
 public record PathSettings(
         int pathMtuBytes,
@@ -59,7 +59,7 @@ public record PathSettings(
                 .resumedRead(resumedRead);
     }
 
-    /** How long a QP goes on trying before it gives its own, better account of a silent peer. */
+    /** How long a QP retries. The watchdog waits at least this long, because the QP's own error says more. */
     public Duration retryBudget() {
         return Duration.ofNanos((retries + 2) * (4096L << ackTimeoutCode));
     }

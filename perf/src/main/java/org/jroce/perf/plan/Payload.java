@@ -14,7 +14,7 @@ public sealed interface Payload {
     record Zeros() implements Payload {}
 
     /** Little-endian words of 32 bits, repeated. */
-    record Words(List<Integer> words) implements Payload {}
+    record RepeatedWords(List<Integer> words) implements Payload {}
 
     /** The buffers lie in a file: first the one for our own requests, and then the one that the peer reaches. */
     record Mapped(Path file, long offsetBytes) implements Payload {}

@@ -11,44 +11,44 @@ import org.jspecify.annotations.Nullable;
  * All that the command line asks of one end of a test.
  *
  * @param sizeWasChosen if not, a datagram test may lower the size to the path MTU
- * @param warmUp how long to exercise the code before meeting the peer
+ * @param warmUp how long to exercise the code before connecting to the peer
  */
 public record Plan(
-        Terms terms,
+        TestParameters test,
         boolean sizeWasChosen,
         Tuning tuning,
-        PathSettings wire,
+        PathSettings path,
         ControlSettings control,
         Output output,
         Duration warmUp) {
     /** A plan for a test that jroce runs for its own purposes, with perftest's default for every other flag. */
-    public static Plan internal(Terms terms, Tuning tuning, int pathMtuBytes, ControlSettings control) {
-        PathSettings wire = new PathSettings(
+    public static Plan internal(TestParameters test, Tuning tuning, int pathMtuBytes, ControlSettings control) {
+        PathSettings path = new PathSettings(
                 pathMtuBytes, null, false, 0, 0, null, 0, List.of(), List.of(), 14, 7, ResumedRead.RESTARTS);
         Output output =
                 new Output(false, Set.of(Output.Extra.PEAK), null, null, null, List.of(), Output.Minimum.NONE, 0, null);
-        return new Plan(terms, true, tuning, wire, control, output, Duration.ZERO);
+        return new Plan(test, true, tuning, path, control, output, Duration.ZERO);
     }
 
     /** @throws IllegalArgumentException if the chosen size does not fit in a datagram */
-    public Terms termsAt(int pathMtuBytes) {
-        if (terms.transport() != Transport.UD || terms.messageBytes() <= pathMtuBytes) {
-            return terms;
+    public TestParameters testAt(int pathMtuBytes) {
+        if (test.transport() != Transport.UD || test.messageBytes() <= pathMtuBytes) {
+            return test;
         }
-        if (sizeWasChosen && !terms.allSizes()) {
+        if (sizeWasChosen && !test.allSizes()) {
             throw new IllegalArgumentException(
-                    "-s " + terms.messageBytes() + " does not fit in a datagram: the path MTU is " + pathMtuBytes);
+                    "-s " + test.messageBytes() + " does not fit in a datagram: the path MTU is " + pathMtuBytes);
         }
-        return terms.withMessageBytes(pathMtuBytes);
+        return test.withMessageBytes(pathMtuBytes);
     }
 
     /** Whether this end sends the requests of a one-way test, or leads a two-way one. */
     public boolean isRequester() {
-        return control.isClient() != terms.reversed();
+        return control.isClient() != test.reversed();
     }
 
-    /** In a latency test the requester sets the pace, and the other end answers at once whatever it was told. */
-    public @Nullable Load load() {
-        return isRequester() || terms.bidirectional() ? tuning.load() : null;
+    /** This end's rate limit. Null at a responder, which in a latency test must answer at once. */
+    public @Nullable RateLimit rateLimit() {
+        return isRequester() || test.bidirectional() ? tuning.rateLimit() : null;
     }
 }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param postList how many requests are posted together
  * @param completionInterval one request in this many is signalled; 0 for perftest's default
- * @param load null to send as fast as possible
+ * @param rateLimit null to send as fast as possible
  * @param latencyGap how long a latency test waits before each post
  * @param waitBeforeRelease how long the QPs and their memory are kept after the test
  * @param enhancedReorder a setting of ConnectX cards, which a newer perftest wants the same at both ends
@@ -21,7 +21,7 @@ public record Tuning(
         int completionInterval,
         int inlineBytes,
         boolean sharedReceiveQueue,
-        @Nullable Load load,
+        @Nullable RateLimit rateLimit,
         Payload payload,
         Duration latencyGap,
         Duration waitBeforeRelease,

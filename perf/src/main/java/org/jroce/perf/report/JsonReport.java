@@ -9,11 +9,11 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jroce.perf.measure.Bandwidth;
 import org.jroce.perf.measure.Latency;
-import org.jroce.perf.plan.Extent;
-import org.jroce.perf.plan.Load;
 import org.jroce.perf.plan.PathSettings;
 import org.jroce.perf.plan.Plan;
-import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.RateLimit;
+import org.jroce.perf.plan.RunLength;
+import org.jroce.perf.plan.TestParameters;
 import org.jspecify.annotations.Nullable;
 
 /** One test as JSON: perftest's own two objects under their names, and then all that perftest leaves out. */
@@ -30,54 +30,56 @@ final class JsonReport {
         this.plan = plan;
     }
 
-    void add(Setting setting, Map<String, Object> nicSettings) {
-        setting.toJson(false).forEach(testInfo::putPOJO);
+    void add(TestInfo info, Map<String, Object> nicSettings) {
+        info.toJson(false).forEach(testInfo::putPOJO);
         ObjectNode settings = root.putObject("settings");
-        addTerms(settings, setting);
-        addWire(settings, plan.wire(), setting.hopLimit());
+        addParameters(settings, info);
+        addPath(settings, plan.path(), info.hopLimit());
         nicSettings.forEach(settings::putPOJO);
     }
 
-    private void addTerms(ObjectNode settings, Setting setting) {
-        Terms terms = setting.layout().terms();
-        Extent extent = terms.extent();
-        boolean counted = terms.isCounted();
-        Load load = plan.load();
-        settings.put("test", terms.testName())
-                .put("operation", terms.operation().name())
+    private void addParameters(ObjectNode settings, TestInfo info) {
+        TestParameters test = info.layout().test();
+        RunLength runLength = test.runLength();
+        boolean counted = test.isCounted();
+        RateLimit rateLimit = plan.rateLimit();
+        settings.put("test", test.testName())
+                .put("operation", test.operation().name())
                 .put("role", plan.control().isClient() ? "client" : "server")
-                .put("address", setting.address().getHostAddress())
-                .put("peer_address", setting.peerAddress().getHostAddress())
-                .put("peer", setting.peer())
+                .put("address", info.address().getHostAddress())
+                .put("peer_address", info.peerAddress().getHostAddress())
+                .put("peer", info.peer())
                 .put("port", plan.control().port())
                 .put("bandwidth_unit", plan.output().gigabits() ? "Gb/sec" : "MiB/sec")
-                .put("extent", extent.kind().name().toLowerCase(Locale.ROOT))
-                .put("iterations", counted ? Long.valueOf(extent.iterations()) : null)
-                .put("duration_s", counted ? null : Integer.valueOf(extent.seconds()))
-                .put("margin_s", extent.marginSeconds())
-                .put("bidirectional", terms.bidirectional())
-                .put("reversed", terms.reversed())
-                .put("verify", terms.verify())
-                .put("data_validation", terms.validates())
-                .put("post_list", setting.layout().postList())
+                .put("extent", runLength.limit().name().toLowerCase(Locale.ROOT))
+                .put("iterations", counted ? Long.valueOf(runLength.iterations()) : null)
+                .put("duration_s", counted ? null : Integer.valueOf(runLength.seconds()))
+                .put("margin_s", runLength.marginSeconds())
+                .put("bidirectional", test.bidirectional())
+                .put("reversed", test.reversed())
+                .put("verify", test.verify())
+                .put("data_validation", test.validates())
+                .put("post_list", info.layout().postList())
                 .put("warm_up_s", plan.warmUp().toNanos() / 1e9)
-                .putPOJO("sizes", terms.sizes());
-        if (load != null) {
+                .putPOJO("sizes", test.sizes());
+        if (rateLimit != null) {
             settings.putObject("rate_limit")
-                    .put(load.unit() == Load.Unit.BITS ? "bits_per_s" : "messages_per_s", load.perSecond())
-                    .put("burst_size", load.burstMessages());
+                    .put(
+                            rateLimit.unit() == RateLimit.Unit.BITS ? "bits_per_s" : "messages_per_s",
+                            rateLimit.perSecond())
+                    .put("burst_size", rateLimit.burstMessages());
         }
     }
 
-    private static void addWire(ObjectNode settings, PathSettings wire, int hopLimit) {
-        settings.put("traffic_class", wire.trafficClass())
+    private static void addPath(ObjectNode settings, PathSettings path, int hopLimit) {
+        settings.put("traffic_class", path.trafficClass())
                 .put("hop_limit", hopLimit)
-                .put("vlan", wire.vlan())
-                .put("service_level", wire.serviceLevel())
-                .put("ack_timeout_code", wire.ackTimeoutCode())
-                .put("retry_count", wire.retries())
-                .put("resumed_read", wire.resumedRead().name().toLowerCase(Locale.ROOT))
-                .putPOJO("udp_source_ports", wire.udpSourcePorts());
+                .put("vlan", path.vlan())
+                .put("service_level", path.serviceLevel())
+                .put("ack_timeout_code", path.ackTimeoutCode())
+                .put("retry_count", path.retries())
+                .put("resumed_read", path.resumedRead().name().toLowerCase(Locale.ROOT))
+                .putPOJO("udp_source_ports", path.udpSourcePorts());
     }
 
     void add(Bandwidth result, Readings readings) {
@@ -130,7 +132,7 @@ final class JsonReport {
         results.removeAll().setAll(row);
     }
 
-    /** A peer's figures can be anything, and JSON has no NaN. */
+    /** A peer may send NaN or infinity, which JSON cannot hold. */
     private static @Nullable Double finite(double value) {
         return Double.isFinite(value) ? value : null;
     }

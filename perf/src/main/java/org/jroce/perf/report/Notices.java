@@ -5,11 +5,11 @@ import java.io.Writer;
 import org.jroce.report.Console;
 
 /**
- * Standard error of a test. Scripts read both streams as one, so a notice waits while the table is open. Where the
- * output must be perftest's, notices are kept back unless a failure needs them to be understood.
+ * Standard error of a test. Scripts often merge both streams, so notices are held back while the table is being
+ * printed. Under stock output they are printed only if the test fails.
  */
 public final class Notices {
-    /** A server that stays up may hear of stray callers for ever. */
+    /** The bound is needed because a --stay_up server can report stray connections without end. */
     private static final int MOST_HELD_CHARACTERS = 1 << 16;
 
     private final Console direct;
@@ -21,15 +21,15 @@ public final class Notices {
     public Notices(Console direct, boolean stock) {
         this.direct = direct;
         this.stock = stock;
-        this.console = new Console(direct.out(), new PrintWriter(new Gate()));
+        this.console = new Console(direct.out(), new PrintWriter(new HoldingWriter()));
     }
 
-    /** The one to give notices to. */
+    /** The console whose notices may be held back. */
     public Console console() {
         return console;
     }
 
-    /** For words that are of no use later. */
+    /** The console that prints at once, for progress lines that would be useless later. */
     Console direct() {
         return direct;
     }
@@ -47,7 +47,7 @@ public final class Notices {
         holding = false;
     }
 
-    private final class Gate extends Writer {
+    private final class HoldingWriter extends Writer {
         @Override
         public void write(char[] text, int offset, int length) {
             if (!holding && !stock) {

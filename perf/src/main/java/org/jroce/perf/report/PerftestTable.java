@@ -12,14 +12,14 @@ import org.jroce.perf.measure.Latency;
 import org.jroce.perf.plan.Metric;
 import org.jroce.perf.plan.Output;
 import org.jroce.perf.plan.Plan;
-import org.jroce.perf.plan.Setup;
-import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.SetupMethod;
 import org.jroce.perf.plan.TestOperation;
+import org.jroce.perf.plan.TestParameters;
 import org.jroce.perf.traffic.Layout;
 
 /**
- * Prints in perftest's layout, column for column, because people's scripts cut it up. Our own additions come after the
- * table, and start with a word, so that none is taken for a row.
+ * Prints in perftest's exact layout, because scripts parse it by column. Our own lines come after the table and start
+ * with a word, so that a script does not take them for rows.
  */
 final class PerftestTable {
     private static final String RULE = "-".repeat(87);
@@ -43,36 +43,36 @@ final class PerftestTable {
         out.printf("%n%s%n%s%n%s%n", stars, words, stars).flush();
     }
 
-    void printSetting(Setting setting) {
-        Layout layout = setting.layout();
-        Terms terms = layout.terms();
+    void printTestInfo(TestInfo info) {
+        Layout layout = info.layout();
+        TestParameters test = layout.test();
         boolean stock = output.isStock();
         out.println(RULE);
-        out.println("                    " + setting.title());
-        out.println(" Dual-port       : OFF\t\tDevice         : " + setting.device());
-        out.println(" Number of qps   : " + terms.queuePairs() + "\t\tTransport type : IB");
-        out.println(" Connection type : " + terms.transport() + "\t\tUsing SRQ      : " + setting.sharedReceives());
+        out.println("                    " + info.title());
+        out.println(" Dual-port       : OFF\t\tDevice         : " + info.device());
+        out.println(" Number of qps   : " + test.queuePairs() + "\t\tTransport type : IB");
+        out.println(" Connection type : " + test.transport() + "\t\tUsing SRQ      : " + info.sharedReceives());
         printIf(stock, " PCIe relax order: Unsupported");
         printIf(stock, " ibv_wr* API     : OFF");
-        printIf(stock ? setting.showsSendDepth() : layout.sendDepth() > 0, " TX depth        : " + layout.sendDepth());
+        printIf(stock ? info.showsSendDepth() : layout.sendDepth() > 0, " TX depth        : " + layout.sendDepth());
         printIf(layout.postList() > 1, " Post List       : " + layout.postList());
         printIf(
-                stock ? setting.showsReceiveDepth() : layout.receiveDepth() > 0,
+                stock ? info.showsReceiveDepth() : layout.receiveDepth() > 0,
                 " RX depth        : " + layout.receiveDepth());
-        printIf(terms.metric() == Metric.BANDWIDTH, " CQ Moderation   : " + layout.completionInterval());
-        out.println(" Mtu             : " + setting.pathMtuBytes() + "[B]");
+        printIf(test.metric() == Metric.BANDWIDTH, " CQ Moderation   : " + layout.completionInterval());
+        out.println(" Mtu             : " + info.pathMtuBytes() + "[B]");
         out.println(" Link type       : Ethernet");
-        printIf(stock, " GID index       : " + setting.gidIndex());
+        printIf(stock, " GID index       : " + info.gidIndex());
         out.println(
-                terms.operation().isReadOrAtomic()
+                test.operation().isReadOrAtomic()
                         ? " Outstand reads  : " + layout.tuning().outstandingReads()
                         : " Max inline data : " + layout.inlineBytes() + "[B]");
-        out.println(" rdma_cm QPs\t : " + setting.cmQps());
-        out.println(" Data ex. method : " + setting.exchangeMethod()
-                + (stock && setting.showsTos() ? " \tTOS    : " + plan.wire().trafficClass() : ""));
-        printIf(!stock, " Peer            : " + setting.peer());
+        out.println(" rdma_cm QPs\t : " + info.cmQps());
+        out.println(" Data ex. method : " + info.exchangeMethod()
+                + (stock && info.showsTos() ? " \tTOS    : " + plan.path().trafficClass() : ""));
+        printIf(!stock, " Peer            : " + info.peer());
         printIf(output.numaNode() != null, " NUMA node       : " + output.numaNode());
-        if (stock && terms.setup() == Setup.CM_QPS && !plan.control().isClient()) {
+        if (stock && test.setup() == SetupMethod.CM_QPS && !plan.control().isClient()) {
             out.println(RULE);
             out.println(" Waiting for client rdma_cm QP to connect");
             out.println(" Please run the same command with the IB/RoCE interface IP");
@@ -82,9 +82,9 @@ final class PerftestTable {
 
     void printAddresses(String side, List<KeyRecord> records) {
         // perftest shows the keys only of plain WRITEs and READs, and only after a handshake over TCP.
-        TestOperation operation = plan.terms().operation();
+        TestOperation operation = plan.test().operation();
         boolean showsKeys = !output.isStock()
-                || (plan.terms().setup() == Setup.TCP
+                || (plan.test().setup() == SetupMethod.TCP
                         && (operation == TestOperation.WRITE || operation == TestOperation.READ));
         for (KeyRecord record : records) {
             out.printf(
@@ -106,12 +106,12 @@ final class PerftestTable {
         out.flush();
     }
 
-    void printHeading(Terms terms) {
+    void printHeading(TestParameters test) {
         String unit = output.gigabits() ? "Gb/sec" : "MB/sec";
         String heading;
-        if (terms.metric() == Metric.BANDWIDTH) {
+        if (test.metric() == Metric.BANDWIDTH) {
             heading = " #bytes     #iterations    BW peak[" + unit + "]    BW average[" + unit + "]   MsgRate[Mpps]";
-        } else if (terms.isTimed()) {
+        } else if (test.isTimed()) {
             heading = " #bytes        #iterations       t_avg[usec]    tps average";
         } else {
             heading = " #bytes #iterations    t_min[usec]    t_max[usec]  t_typical[usec]    t_avg[usec]"
@@ -141,7 +141,7 @@ final class PerftestTable {
         endRow(readings);
     }
 
-    /** Two decimals would say next to nothing of a low rate. perftest gives more only in Gb/s. */
+    /** Whether the rate is so low that it needs six decimals. perftest does this only for Gb/s. */
     static boolean isLow(Bandwidth result, Output output) {
         return result.averageBytesPerSecond() / output.unitBytes() < 0.1 && (output.gigabits() || !output.isStock());
     }

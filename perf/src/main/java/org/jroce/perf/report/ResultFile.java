@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class ResultFile {
     private ResultFile() {}
 
-    /** So that a bad path is found before the test, and an earlier result is left as it is. */
+    /** Finds a bad path before the test starts, without touching an earlier result. */
     public static void requireWritable(String flag, @Nullable Path file) {
         if (file == null) {
             return;
@@ -31,7 +31,7 @@ public final class ResultFile {
         }
     }
 
-    /** It need not exist yet. */
+    /** The folder need not exist yet. */
     public static void requireWritableFolder(String flag, @Nullable Path folder) {
         if (folder != null && Files.exists(folder) && !Files.isDirectory(folder)) {
             throw new IllegalArgumentException(flag + ": " + folder + " is a file, not a folder");
@@ -57,7 +57,7 @@ public final class ResultFile {
     }
 
     public static void write(Path file, String text) {
-        // A stream, because a channel closes itself when its thread is interrupted.
+        // Not a FileChannel, which would close itself if Ctrl-C has interrupted this thread.
         try (OutputStream out = new FileOutputStream(file.toFile())) {
             out.write(text.getBytes(UTF_8));
         } catch (IOException e) {

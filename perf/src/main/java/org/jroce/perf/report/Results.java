@@ -14,19 +14,19 @@ import java.util.function.Supplier;
 import org.jroce.perf.control.KeyRecord;
 import org.jroce.perf.measure.Bandwidth;
 import org.jroce.perf.measure.Latency;
-import org.jroce.perf.measure.Tally;
+import org.jroce.perf.measure.TestTotals;
 import org.jroce.perf.plan.Metric;
 import org.jroce.perf.plan.Output;
 import org.jroce.perf.plan.Plan;
-import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.TestParameters;
 import org.jroce.perf.traffic.Validator;
 import org.jroce.report.Console;
 import org.jroce.report.RunFailure;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hears all that one test finds, and passes it on to the table and the files that were asked for. A row goes to neither
- * until the run {@link #confirm confirms} that it was not cut short.
+ * Collects one test's results for the table and the result files. A row is held back until the run {@link #confirm
+ * confirms} that it was not cut short.
  */
 public final class Results {
     private final Plan plan;
@@ -34,7 +34,7 @@ public final class Results {
     private final Notices notices;
     private final PrintWriter out;
 
-    /** For all that {@code --output} leaves out. */
+    /** Standard output, or a null writer if {@code --output} asks for one figure only. */
     private final PrintWriter text;
 
     private final PerftestTable table;
@@ -43,7 +43,7 @@ public final class Results {
     private final @Nullable HistogramLog log;
     private final List<Runnable> unconfirmed = new ArrayList<>();
     private final List<String> afterTable = new ArrayList<>();
-    private @Nullable Setting setting;
+    private @Nullable TestInfo info;
     private @Nullable Supplier<String> stockJson;
     private boolean hasHeading;
     private boolean hasRows;
@@ -65,29 +65,29 @@ public final class Results {
         this.log = output.hlog() == null ? null : new HistogramLog();
     }
 
-    /** Scripts wait for this before they start the client. */
+    /** Prints perftest's banner, which scripts wait for before they start the client. */
     public static void onListening(Output output, Console console) {
         if (output.only() == null) {
             PerftestTable.printBanner(console.out());
         }
     }
 
-    public void onSetUp(Setting setting, List<KeyRecord> own, List<KeyRecord> theirs) {
-        this.setting = setting;
-        table.printSetting(setting);
+    public void onSetUp(TestInfo info, List<KeyRecord> own, List<KeyRecord> theirs) {
+        this.info = info;
+        table.printTestInfo(info);
         table.printAddresses("local", own);
         table.printAddresses("remote", theirs);
-        // The heading waits for its row if anything could come between them, or if there may be no row at all.
+        // Delay the heading if other output could come between it and the first row, or if no row may come.
         boolean waits = output.shows(Output.Extra.LIVE_LINE)
                 || output.shows(Output.Extra.TRACE)
                 || (listsSamples() && !output.isStock())
-                || (terms().metric() == Metric.LATENCY
+                || (test().metric() == Metric.LATENCY
                         && !plan.isRequester()
-                        && !(output.isStock() && terms().isPingPong()));
+                        && !(output.isStock() && test().isPingPong()));
         if (!waits) {
             printHeading();
         }
-        json.ifPresent(report -> report.add(setting, nicSettings));
+        json.ifPresent(report -> report.add(info, nicSettings));
     }
 
     /** Once there is a row, a line of progress would break up a table that shares its stream. */
@@ -106,7 +106,7 @@ public final class Results {
                 printHeading();
             }
             printRow(result, readings);
-            stockJson = () -> StockJson.of(requireNonNull(setting), result, readings);
+            stockJson = () -> StockJson.of(requireNonNull(info), result, readings);
             json.ifPresent(report -> report.add(result, readings));
         });
     }
@@ -123,7 +123,7 @@ public final class Results {
 
     private void addDirection(String name, Bandwidth share, Readings readings) {
         // perftest has no place for these tables among the rows of -a.
-        if (!terms().allSizes()) {
+        if (!test().allSizes()) {
             table.printTitle(name + " results:");
             printHeading();
             printRow(share, readings);
@@ -140,7 +140,7 @@ public final class Results {
             table.printRow(result, readings);
             printAlone(Output.Figure.LATENCY, result.averageNs() / output.unitNs());
             addOwnLine(PerftestTable.percentilesOf(result));
-            stockJson = () -> StockJson.of(requireNonNull(setting), result, readings);
+            stockJson = () -> StockJson.of(requireNonNull(info), result, readings);
             json.ifPresent(report -> report.add(result, readings));
             if (log != null) {
                 log.add(result);
@@ -148,14 +148,14 @@ public final class Results {
         });
     }
 
-    /** Lets out the rows that were added. */
+    /** Prints and records the rows that were held back. */
     public void confirm() {
         hasRows |= !unconfirmed.isEmpty();
         unconfirmed.forEach(Runnable::run);
         unconfirmed.clear();
     }
 
-    /** What a NIC took as responder, by its own count. */
+    /** Reports the messages that a NIC served as responder, from its own counters. */
     public void onServed(boolean here, long messages, long bytes) {
         addOwnLine(" Counted at " + (here ? "this" : "the peer's") + " responder: " + messages + " messages, " + bytes
                 + " bytes");
@@ -163,7 +163,7 @@ public final class Results {
                 report.addCounts(here ? "responder" : "peer_responder", Map.of("messages", messages, "bytes", bytes)));
     }
 
-    public void onVerified(Tally.Checked checked) {
+    public void onVerified(TestTotals.Checked checked) {
         addOwnLine(" Verified " + checked.messages() + " messages, " + checked.bytes() + " bytes: all intact"
                 + (checked.duplicates() == 0 ? "" : ", but " + checked.duplicates() + " duplicates came too"));
         Map<String, Long> counts =
@@ -171,9 +171,9 @@ public final class Results {
         json.ifPresent(report -> report.addCounts("verified", counts));
     }
 
-    /** In perftest's form, since scripts look for it. What that calls chunks here are messages. */
-    public void onValidated(Validator.Outcome outcome) {
-        String role = !terms().bidirectional() ? "" : plan.isRequester() ? " (CLIENT)" : " (SERVER)";
+    /** Prints perftest's line, since scripts look for it. perftest says "chunks" here, but counts messages. */
+    public void onValidated(Validator.Comparison outcome) {
+        String role = !test().bidirectional() ? "" : plan.isRequester() ? " (CLIENT)" : " (SERVER)";
         afterTable.add("VALIDATION: PASSED" + role + " - " + outcome.messages() + " chunks, " + outcome.bytes()
                 + " bytes" + (outcome.skipped() == 0 ? "" : " [skips=" + outcome.skipped() + "]"));
         Map<String, Long> counts =
@@ -229,7 +229,7 @@ public final class Results {
     }
 
     public boolean hasStarted() {
-        return setting != null;
+        return info != null;
     }
 
     private void endTable(boolean failed) {
@@ -242,8 +242,8 @@ public final class Results {
         afterTable.clear();
     }
 
-    private Terms terms() {
-        return requireNonNull(setting).layout().terms();
+    private TestParameters test() {
+        return requireNonNull(info).layout().test();
     }
 
     private boolean listsSamples() {
@@ -253,7 +253,7 @@ public final class Results {
     private void printHeading() {
         notices.hold();
         hasHeading = true;
-        table.printHeading(terms());
+        table.printHeading(test());
         text.flush();
     }
 

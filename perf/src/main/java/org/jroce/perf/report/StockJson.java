@@ -18,8 +18,8 @@ import org.jroce.perf.plan.Output;
 final class StockJson {
     private StockJson() {}
 
-    static String of(Setting setting, Bandwidth result, Readings readings) {
-        Output output = setting.plan().output();
+    static String of(TestInfo info, Bandwidth result, Readings readings) {
+        Output output = info.plan().output();
         double average = result.averageBytesPerSecond() / output.unitBytes();
         Map<String, Object> row = new LinkedHashMap<>();
         if (output.only() == Output.Figure.BANDWIDTH) {
@@ -34,15 +34,15 @@ final class StockJson {
             row.put("BW_average", rounded(average, decimals));
             row.put("MsgRate", rounded(result.messagesPerSecond() / 1e6, 6));
         }
-        return text(setting, row, readings);
+        return text(info, row, readings);
     }
 
-    static String of(Setting setting, Latency result, Readings readings) {
-        double unitNs = setting.plan().output().unitNs();
+    static String of(TestInfo info, Latency result, Readings readings) {
+        double unitNs = info.plan().output().unitNs();
         Map<String, Object> row = new LinkedHashMap<>();
-        if (setting.plan().output().only() != null) {
+        if (info.plan().output().only() != null) {
             row.put(result.isTimed() ? "t_avg" : "avg_lat", rounded(result.averageNs() / unitNs, 6));
-            return text(setting, row, readings);
+            return text(info, row, readings);
         }
         row.put("MsgSize", result.messageBytes());
         row.put("n_iterations", result.iterations());
@@ -52,13 +52,13 @@ final class StockJson {
         } else {
             result.columns().byName().forEach((name, ns) -> row.put(name, rounded(ns / unitNs, 2)));
         }
-        return text(setting, row, readings);
+        return text(info, row, readings);
     }
 
-    private static String text(Setting setting, Map<String, Object> row, Readings readings) {
+    private static String text(TestInfo info, Map<String, Object> row, Readings readings) {
         readings.cpuPercent().ifPresent(percent -> row.put("CPU_util", rounded(percent, 2)));
         Map<String, Object> file = new LinkedHashMap<>();
-        file.put("test_info", setting.toJson(true));
+        file.put("test_info", info.toJson(true));
         file.put("results", row);
         DefaultPrettyPrinter printer = new DefaultPrettyPrinter(
                         Separators.createDefaultInstance().withObjectFieldValueSpacing(Separators.Spacing.AFTER))
@@ -70,7 +70,7 @@ final class StockJson {
         }
     }
 
-    /** A peer's figures can be anything, and JSON has no NaN. */
+    /** A peer may send NaN or infinity, which JSON cannot hold as numbers. */
     private static Object rounded(double value, int decimals) {
         return Double.isFinite(value)
                 ? new BigDecimal(value).setScale(decimals, RoundingMode.HALF_UP)

@@ -21,7 +21,7 @@ import org.jroce.verbs.Device;
 public record RpingClient(RpingPlan plan, Device device, Console console) {
     private static final int FIRST_LETTER = 'A';
     private static final int LETTERS = 'z' - 'A' + 1;
-    private static final Duration FAREWELL = Duration.ofSeconds(3);
+    private static final Duration DISCONNECT_TIMEOUT = Duration.ofSeconds(3);
 
     /** @throws ConnectionException if the server refuses, or does not answer */
     public void run() throws InterruptedException {
@@ -41,7 +41,7 @@ public record RpingClient(RpingPlan plan, Device device, Console console) {
                 throw new RunFailure("the server disconnected after " + pings + " pings", e);
             }
             connection.disconnect();
-            connection.awaitDisconnected(FAREWELL);
+            connection.awaitDisconnected(DISCONNECT_TIMEOUT);
             console.notice(pings + " pings of " + plan.messageBytes() + " bytes came back"
                     + (plan.validate() ? " intact" : ""));
         }
@@ -72,7 +72,7 @@ public record RpingClient(RpingPlan plan, Device device, Console console) {
         }
     }
 
-    /** A greeting, then letters that start one later with each ping, then a NUL. */
+    /** rping's payload: "rdma-ping-N: ", then letters that start one later with each ping, then a NUL. */
     static byte[] textOf(long number, int size) {
         byte[] greeting = ("rdma-ping-" + (int) number + ": ").getBytes(US_ASCII);
         byte[] text = Arrays.copyOf(greeting, size);

@@ -43,11 +43,11 @@ final class RpingEnd implements AutoCloseable {
     private final QueuePair qp;
     private final Duration timeout;
     private final Completion completion = new Completion();
-    private final ArrayDeque<Buffer> heard = new ArrayDeque<>();
+    private final ArrayDeque<Buffer> received = new ArrayDeque<>();
     private long unfinished;
     private @Nullable Connection connection;
 
-    /** What a client's signal says: where one of its buffers is. A server's signals are zeros. */
+    /** The client's SEND describes one of its buffers. The server's SENDs are all zeros. */
     record Buffer(long address, int remoteKey, int length) {
         static final Buffer NONE = new Buffer(0, 0, 0);
     }
@@ -81,10 +81,10 @@ final class RpingEnd implements AutoCloseable {
     }
 
     Buffer awaitSignal(String step) throws InterruptedException, Disconnected {
-        while (heard.isEmpty()) {
+        while (received.isEmpty()) {
             takeCompletion(step);
         }
-        return heard.removeFirst();
+        return received.removeFirst();
     }
 
     void post(SendRequest request) {
@@ -118,11 +118,11 @@ final class RpingEnd implements AutoCloseable {
         }
         if (completion.kind() != CompletionKind.RECEIVE) {
             unfinished--;
-        } else if (completion.length() != SIGNAL_BYTES || heard.size() == SIGNALS) {
+        } else if (completion.length() != SIGNAL_BYTES || received.size() == SIGNALS) {
             throw new RunFailure(step + ", the peer sent " + completion.length() + " bytes out of turn. Is it rping?");
         } else {
             ByteBuffer bytes = control.messageOf(completion);
-            heard.addLast(new Buffer(bytes.getLong(), bytes.getInt(), bytes.getInt()));
+            received.addLast(new Buffer(bytes.getLong(), bytes.getInt(), bytes.getInt()));
             control.postReceive(completion.id());
         }
     }
@@ -136,7 +136,7 @@ final class RpingEnd implements AutoCloseable {
                 .orElse(bytes.limit());
     }
 
-    /** A stranger's bytes must not reach the terminal as they are. */
+    /** The bytes are untrusted, so control characters are replaced before they reach the terminal. */
     static String show(ByteBuffer bytes) {
         StringBuilder text = new StringBuilder();
         for (int i = 0; i < bytes.limit() && bytes.get(i) != 0; i++) {

@@ -21,7 +21,7 @@ public record RpingPlan(
         boolean verbose,
         boolean persistent,
         Duration peerTimeout) {
-    /** The least that holds the longest greeting, as in rping. */
+    /** As in rping: the smallest size that holds the longest "rdma-ping-N: " prefix. */
     public static final int MIN_MESSAGE_BYTES = 26;
 
     public static final int MAX_MESSAGE_BYTES = 65_535;

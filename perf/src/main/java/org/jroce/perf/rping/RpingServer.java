@@ -2,7 +2,7 @@ package org.jroce.perf.rping;
 
 import java.nio.ByteBuffer;
 import java.util.Optional;
-import org.jroce.perf.BadRequests;
+import org.jroce.perf.DamagedPacketWarning;
 import org.jroce.perf.plan.Addresses;
 import org.jroce.report.Console;
 import org.jroce.report.RunFailure;
@@ -23,7 +23,7 @@ public record RpingServer(RpingPlan plan, Device device, Console console) {
             boolean served = false;
             while (!served || plan.persistent()) {
                 try (ConnectionRequest request = awaitRequest(listener)) {
-                    if (isWelcome(request)) {
+                    if (accepts(request)) {
                         served = true;
                         serve(request);
                     }
@@ -38,17 +38,17 @@ public record RpingServer(RpingPlan plan, Device device, Console console) {
     }
 
     private ConnectionRequest awaitRequest(Listener listener) throws InterruptedException {
-        BadRequests badRequests = new BadRequests(device, console::notice);
+        DamagedPacketWarning damageWarning = new DamagedPacketWarning(device, console::notice);
         while (true) {
-            Optional<ConnectionRequest> request = listener.await(BadRequests.INTERVAL);
+            Optional<ConnectionRequest> request = listener.await(DamagedPacketWarning.INTERVAL);
             if (request.isPresent()) {
                 return request.get();
             }
-            badRequests.look();
+            damageWarning.poll();
         }
     }
 
-    private boolean isWelcome(ConnectionRequest request) {
+    private boolean accepts(ConnectionRequest request) {
         return request.transport() == Transport.RC
                 && (plan.address() == null || request.localAddress().equals(plan.address()));
     }

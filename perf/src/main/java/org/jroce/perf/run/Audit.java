@@ -1,45 +1,36 @@
 package org.jroce.perf.run;
 
-import static java.util.Objects.requireNonNull;
 import static org.jroce.perf.CounterSums.sum;
 
 import java.util.Map;
-import org.jroce.perf.measure.Tally;
-import org.jroce.perf.plan.Terms;
+import org.jroce.perf.measure.TestTotals;
+import org.jroce.perf.plan.TestParameters;
 import org.jroce.perf.traffic.Validator;
 import org.jroce.perf.traffic.Verifier;
 import org.jroce.report.RunFailure;
 import org.jroce.verbs.Transport;
 import org.jspecify.annotations.Nullable;
 
-/** Sets what the responders counted and checked against what the requesters sent. */
-final class Audit {
-    private final Run run;
-    private final Map<String, Long> before;
-    private Validator.@Nullable Outcome validated;
+/** Compares what the responders counted and verified with what the requesters sent. */
+record Audit(RunContext run, Map<String, Long> countersBefore) {
 
-    Audit(Run run, Map<String, Long> countersBefore) {
-        this.run = run;
-        this.before = countersBefore;
+    static long messagesServed(Map<String, Long> counters, TestParameters test) {
+        return sum(counters, "rx_write_requests", "rx_send_requests", "rx_read_requests") + atomics(counters, test);
     }
 
-    static long messagesServed(Map<String, Long> counters, Terms terms) {
-        return sum(counters, "rx_write_requests", "rx_send_requests", "rx_read_requests") + atomics(counters, terms);
+    private static long bytesServed(Map<String, Long> counters, TestParameters test) {
+        return sum(counters, "rx_message_bytes", "tx_read_bytes") + Long.BYTES * atomics(counters, test);
     }
 
-    private static long bytesServed(Map<String, Long> counters, Terms terms) {
-        return sum(counters, "rx_message_bytes", "tx_read_bytes") + Long.BYTES * atomics(counters, terms);
+    /** Under {@code --data_validation} atomics only mark chunks, so they do not count as messages. */
+    private static long atomics(Map<String, Long> counters, TestParameters test) {
+        return test.validates() ? 0 : sum(counters, "rx_atomic_requests");
     }
 
-    /** Those of {@code --data_validation} are not messages of the test. */
-    private static long atomics(Map<String, Long> counters, Terms terms) {
-        return terms.validates() ? 0 : sum(counters, "rx_atomic_requests");
-    }
-
-    /** With a jroce peer, {@link #conclude} does it, when the peer's last message is sure to have come. */
+    /** Does nothing with a jroce peer: {@link #conclude} then reports, after the peer's last message has arrived. */
     void reportOwnCount() {
-        if (!tradesCounts()) {
-            Tally own = ownTally(run.traffic().outbox().completed(), 0);
+        if (!exchangesCounts()) {
+            TestTotals own = ownTotals(run.traffic().sender().completed(), 0, null);
             report(true, own);
             if (own.checked().messages() > 0 && own.checked().wrong() == 0) {
                 run.results().onVerified(own.checked());
@@ -47,67 +38,70 @@ final class Audit {
         }
     }
 
-    /** Call it when the run has ended well. It lets the last row out once the peer has said the same. */
+    /** Call this after a successful run. It confirms the last row once the peer has also finished. */
     void conclude() throws InterruptedException {
-        if (run.terms().isEndless()) {
+        if (run.test().isEndless()) {
             return;
         }
         String step = "while exchanging the counts";
-        // Unfinished requests go on meanwhile, so ours are counted before the barrier and the peer's after it.
-        long sent = run.traffic().outbox().completed();
-        long unfinished = run.traffic().outbox().unfinished();
-        if (tradesCounts()) {
+        // Requests may still complete, so count what we sent before the barrier, and what we served after it.
+        long sent = run.traffic().sender().completed();
+        long unfinished = run.traffic().sender().unfinished();
+        if (exchangesCounts()) {
             run.handshake().barrier(step);
         }
         run.results().confirm();
-        if (!tradesCounts()) {
+        if (!exchangesCounts()) {
             run.traffic().validator().ifPresent(validator -> judge(validator, validator.finish(), 0));
             return;
         }
         run.traffic().catchUp();
-        validated = run.traffic().validator().map(Validator::finish).orElse(null);
-        Tally own = ownTally(sent, unfinished);
-        Tally theirs = Tally.of(
-                run.handshake().tradeNumbers(step, own.toNumbers(run.agreement().peerIsFirstRelease())));
+        Validator.Comparison validated =
+                run.traffic().validator().map(Validator::finish).orElse(null);
+        TestTotals own = ownTotals(sent, unfinished, validated);
+        TestTotals theirs = TestTotals.of(run.handshake()
+                .exchangeNumbers(step, own.toNumbers(run.negotiation().peerIsFirstRelease())));
         report(true, own);
         report(false, theirs);
         requireServed(own, theirs);
         requireServed(theirs, own);
         run.traffic().verifier().ifPresent(verifier -> judge(verifier, own, theirs));
-        run.traffic()
-                .validator()
-                .ifPresent(validator -> judge(
-                        validator, requireNonNull(validated), theirs.checked().wrong()));
-    }
-
-    /** Only jroce has the records for it, and an endless run has no end at which to trade them. */
-    private boolean tradesCounts() {
-        return run.opening().peerIsJroce() && !run.terms().isEndless();
-    }
-
-    private Tally ownTally(long sent, long unfinished) {
-        Terms terms = run.terms();
-        Map<String, Long> after = run.lanes().counters();
-        Tally.Checked checked = validated == null
-                ? run.traffic().verifier().map(Verifier::checked).orElse(Tally.Checked.NOTHING)
-                : new Tally.Checked(0, 0, validated.wrong(), 0, 0);
-        return new Tally(
-                sent,
-                unfinished,
-                messagesServed(after, terms) - messagesServed(before, terms),
-                bytesServed(after, terms) - bytesServed(before, terms),
-                checked);
-    }
-
-    private void report(boolean here, Tally tally) {
-        boolean isResponder = here != run.isRequester();
-        if (isResponder || run.terms().isTwoWay()) {
-            run.results().onServed(here, tally.served(), tally.servedBytes());
+        if (validated != null) {
+            judge(
+                    run.traffic().validator().orElseThrow(),
+                    validated,
+                    theirs.checked().wrong());
         }
     }
 
-    private void requireServed(Tally requester, Tally responder) {
-        Transport transport = run.terms().transport();
+    /** Only jroce exchanges counts, and only at the end of a run, which an endless run never reaches. */
+    private boolean exchangesCounts() {
+        return run.peerInfo().peerIsJroce() && !run.test().isEndless();
+    }
+
+    private TestTotals ownTotals(long sent, long unfinished, Validator.@Nullable Comparison validated) {
+        TestParameters test = run.test();
+        Map<String, Long> after = run.qps().counters();
+        TestTotals.Checked checked = validated == null
+                ? run.traffic().verifier().map(Verifier::checked).orElse(TestTotals.Checked.NOTHING)
+                : new TestTotals.Checked(0, 0, validated.wrong(), 0, 0);
+        return new TestTotals(
+                sent,
+                unfinished,
+                messagesServed(after, test) - messagesServed(countersBefore, test),
+                bytesServed(after, test) - bytesServed(countersBefore, test),
+                checked);
+    }
+
+    private void report(boolean here, TestTotals totals) {
+        boolean isResponder = here != run.isRequester();
+        if (isResponder || run.test().isTwoWay()) {
+            run.results().onServed(here, totals.served(), totals.servedBytes());
+        }
+    }
+
+    private void requireServed(TestTotals requester, TestTotals responder) {
+        Transport transport = run.test().transport();
         long arrived = responder.served() - responder.checked().duplicates();
         long missing = requester.sent() - arrived;
         long surplus = arrived - requester.sent() - requester.unfinished();
@@ -127,15 +121,15 @@ final class Audit {
         }
     }
 
-    private void judge(Verifier verifier, Tally own, Tally theirs) {
-        Tally.Checked checked = own.checked().plus(theirs.checked());
+    private void judge(Verifier verifier, TestTotals own, TestTotals theirs) {
+        TestTotals.Checked checked = own.checked().plus(theirs.checked());
         long sent = own.sent() + theirs.sent();
         if (checked.wrong() > 0) {
             throw new RunFailure("verification failed for " + checked.wrong() + " of " + checked.messages()
                     + " messages; "
                     + verifier.firstFault().map(fault -> "first, " + fault).orElse("the peer's message says where"));
         }
-        if (run.terms().transport() == Transport.RC
+        if (run.test().transport() == Transport.RC
                 && (checked.messages() < sent || checked.messages() > sent + own.unfinished() + theirs.unfinished())) {
             throw new RunFailure("verification failed: " + sent + " messages completed, but " + checked.messages()
                     + " were checked");
@@ -152,7 +146,7 @@ final class Audit {
     }
 
     /** The first words of a failure are perftest's, since scripts look for them. */
-    private void judge(Validator validator, Validator.Outcome own, long wrongAtPeer) {
+    private void judge(Validator validator, Validator.Comparison own, long wrongAtPeer) {
         if (own.wrong() + wrongAtPeer > 0) {
             throw new RunFailure("VALIDATION: FAILED - " + (own.wrong() + wrongAtPeer) + " error(s), "
                     + validator.firstFault().map(fault -> "first at " + fault).orElse("found by the peer"));

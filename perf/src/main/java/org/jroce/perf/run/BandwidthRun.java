@@ -7,12 +7,12 @@ import org.jroce.perf.control.Handshake;
 import org.jroce.perf.measure.ArrivalMeter;
 import org.jroce.perf.measure.Bandwidth;
 import org.jroce.perf.measure.CountedMeter;
-import org.jroce.perf.plan.Load;
 import org.jroce.perf.plan.Output;
-import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.RateLimit;
+import org.jroce.perf.plan.TestParameters;
 import org.jroce.perf.report.Readings;
-import org.jroce.perf.traffic.Inbox;
-import org.jroce.perf.traffic.Outbox;
+import org.jroce.perf.traffic.MessageReceiver;
+import org.jroce.perf.traffic.MessageSender;
 import org.jroce.perf.traffic.Traffic;
 import org.jroce.report.RunFailure;
 import org.jroce.verbs.Transport;
@@ -20,104 +20,104 @@ import org.jspecify.annotations.Nullable;
 
 /** The data and the barriers of a bandwidth test, in the order that perftest's program for it has them. */
 final class BandwidthRun {
-    /** After this long without any, messages that nothing would send again are taken for lost. */
+    /** After this long without an arrival, the missing UC or UD messages are taken to be lost. */
     private static final long GIVE_UP_NS = TimeUnit.SECONDS.toNanos(1);
 
-    private static final long LOOK_INTERVAL_NS = TimeUnit.MILLISECONDS.toNanos(50);
+    private static final long CHECK_INTERVAL_NS = TimeUnit.MILLISECONDS.toNanos(50);
 
     /** A stock server of validated WRITEs starts its validator only after the handshake, and counts on this pause. */
     private static final Duration VALIDATOR_START = Duration.ofSeconds(2);
 
-    private final Run run;
-    private final Terms terms;
+    private final RunContext run;
+    private final TestParameters test;
 
     private final Handshake handshake;
     private final Traffic traffic;
-    private final Outbox outbox;
-    private final Inbox inbox;
+    private final MessageSender sender;
+    private final MessageReceiver receiver;
     private final boolean sends;
     private final boolean receives;
 
     private long progressSeen;
     private long lastProgressNs;
-    private long nextLookNs;
+    private long nextCheckNs;
 
-    /** @param received the peer's direction, if this end times both because no results are traded */
+    /** @param received the peer's direction, if this end times both because no results are exchanged */
     private record Measured(Bandwidth own, @Nullable Bandwidth received) {}
 
-    BandwidthRun(Run run) {
+    BandwidthRun(RunContext run) {
         this.run = run;
-        this.terms = run.terms();
+        this.test = run.test();
 
         this.handshake = run.handshake();
         this.traffic = run.traffic();
-        this.outbox = traffic.outbox();
-        this.inbox = traffic.inbox();
+        this.sender = traffic.sender();
+        this.receiver = traffic.receiver();
         this.sends = run.layout().sendDepth() > 0;
         this.receives = run.layout().receiveDepth() > 0;
     }
 
     void run() throws InterruptedException {
-        if (terms.hasPassiveResponder()) {
+        if (test.hasPassiveResponder()) {
             runOneSided();
         } else {
-            for (int size : terms.sizes()) {
-                runInStep(size);
+            for (int size : test.sizes()) {
+                runWithActiveResponder(size);
             }
         }
         handshake.barrier("while exchanging the closing signal");
     }
 
-    /** The responder learns of the run only when it is over, and then of its last size. */
+    /** A test with a passive responder, which learns only the result of the last size, after the run. */
     private void runOneSided() throws InterruptedException {
         if (sends
-                && terms.validates()
-                && terms.operation().isWrite()
-                && !run.opening().peerIsJroce()) {
+                && test.validates()
+                && test.operation().isWrite()
+                && !run.peerInfo().peerIsJroce()) {
             traffic.runFor(VALIDATOR_START);
         }
         Bandwidth result = Bandwidth.NONE;
-        for (int size : sends ? terms.sizes() : List.<Integer>of()) {
+        for (int size : sends ? test.sizes() : List.<Integer>of()) {
             result = measure(size).own;
             run.results().add(result, run.gauges().take());
             run.endSize(size);
         }
         run.startStallMeter();
-        handshake.barrier(Run.MID_RUN);
+        handshake.barrier(RunContext.MID_RUN);
         if (!sends) {
             run.readStallMeter();
         }
-        Bandwidth requesters = tradeResults(result);
+        Bandwidth requesters = exchangeResults(result);
         if (!sends) {
             run.results().add(requesters, run.gauges().take());
         }
     }
 
-    private void runInStep(int size) throws InterruptedException {
+    private void runWithActiveResponder(int size) throws InterruptedException {
         Measured measured = measure(size);
         Readings readings = run.gauges().take();
-        boolean isSend = terms.operation().isSend();
-        if ((terms.allSizes() && !isSend) || terms.validates()) {
-            handshake.barrier(Run.MID_RUN);
+        boolean isSend = test.operation().isSend();
+        if ((test.allSizes() && !isSend) || test.validates()) {
+            handshake.barrier(RunContext.MID_RUN);
         }
-        if (terms.bidirectional()) {
-            Bandwidth theirs = measured.received == null ? tradeResults(measured.own) : measured.received;
+        if (test.bidirectional()) {
+            Bandwidth theirs = measured.received == null ? exchangeResults(measured.own) : measured.received;
             run.results().add(measured.own, theirs, readings);
         } else {
             run.results().add(measured.own, readings);
         }
-        if (terms.allSizes() && isSend) {
-            handshake.barrier(Run.MID_RUN);
+        if (test.allSizes() && isSend) {
+            handshake.barrier(RunContext.MID_RUN);
         }
         run.endSize(size);
     }
 
-    private Bandwidth tradeResults(Bandwidth own) throws InterruptedException {
-        return handshake.tradeResults(own, run.plan().output().unitBytes());
+    private Bandwidth exchangeResults(Bandwidth own) throws InterruptedException {
+        return handshake.exchangeResults(own, run.plan().output().unitBytes());
     }
 
     private Measured measure(int size) throws InterruptedException {
-        Measured measured = terms.isTimed() ? measureTimed() : measureCounted(size);
+        Measured measured = test.isTimed() ? measureTimed() : measureCounted(size);
         run.readStallMeter();
         return measured;
     }
@@ -130,21 +130,21 @@ final class BandwidthRun {
     }
 
     private Measured measureCounted(int size) throws InterruptedException {
-        Load load = run.plan().load();
+        RateLimit rateLimit = run.plan().rateLimit();
         CountedMeter sending = new CountedMeter(
-                terms.extent().iterations(),
-                terms.queuePairs(),
+                test.runLength().iterations(),
+                test.queuePairs(),
                 sends && run.plan().output().shows(Output.Extra.PEAK),
-                load == null ? Double.POSITIVE_INFINITY : load.messagesPerSecond(size),
+                rateLimit == null ? Double.POSITIVE_INFINITY : rateLimit.messagesPerSecond(size),
                 System::nanoTime);
-        ArrivalMeter receiving = new ArrivalMeter(run.opening().pathMtuBytes(), System::nanoTime);
-        inbox.begin(size, receiving);
-        outbox.begin(size, sends ? terms.extent().iterations() : 0, sending);
+        ArrivalMeter receiving = new ArrivalMeter(run.peerInfo().pathMtuBytes(), System::nanoTime);
+        receiver.begin(size, receiving);
+        sender.begin(size, sends ? test.runLength().iterations() : 0, sending);
         awaitStart();
         FirstPacket firstPacket = new FirstPacket(run.device(), receiving);
-        Sender sender = new Sender(run, size);
-        for (long nowNs = System.nanoTime(); !outbox.isFinished(); ) {
-            nowNs = sender.step(nowNs);
+        SendPacer pacer = new SendPacer(run, size);
+        for (long nowNs = System.nanoTime(); !sender.isFinished(); ) {
+            nowNs = pacer.step(nowNs);
         }
         if (receives) {
             awaitArrivals(size, firstPacket);
@@ -153,55 +153,56 @@ final class BandwidthRun {
     }
 
     private void awaitStart() throws InterruptedException {
-        if (!terms.hasPassiveResponder()) {
+        if (!test.hasPassiveResponder()) {
             handshake.barrier(Handshake.START);
         }
         run.startStallMeter();
     }
 
     private void awaitArrivals(int size, FirstPacket firstPacket) throws InterruptedException {
-        long expected = terms.extent().iterations() * terms.queuePairs();
+        long expected = test.runLength().iterations() * test.queuePairs();
         long nowNs = System.nanoTime();
         lastProgressNs = nowNs;
-        while (inbox.arrived() < expected && !hasPeerFinished(nowNs)) {
-            nowNs = traffic.turn(Traffic.TICK_NS);
-            firstPacket.look();
+        while (receiver.arrived() < expected && !hasPeerFinished(nowNs)) {
+            nowNs = traffic.poll(Traffic.TICK_NS);
+            firstPacket.poll();
         }
-        if (inbox.arrived() >= expected) {
+        if (receiver.arrived() >= expected) {
             return;
         }
-        String shortfall = inbox.arrived() + " of " + expected + " messages of " + size + " bytes arrived";
-        if (terms.transport() == Transport.RC) {
+        String shortfall = receiver.arrived() + " of " + expected + " messages of " + size + " bytes arrived";
+        if (test.transport() == Transport.RC) {
             throw new RunFailure(
                     run.channel().peer() + " finished when " + shortfall + ". Give both the same -n and -q");
         }
-        if (inbox.arrived() == 0 && inbox.otherSize().isPresent() && !terms.allSizes()) {
+        if (receiver.arrived() == 0 && receiver.otherSize().isPresent() && !test.allSizes()) {
             throw new RunFailure(
-                    "the peer sends messages of " + inbox.otherSize().getAsInt() + " bytes, and this end expects "
+                    "the peer sends messages of " + receiver.otherSize().getAsInt() + " bytes, and this end expects "
                             + size + ". Give both the same -s");
         }
-        if (inbox.arrived() == 0) {
+        if (receiver.arrived() == 0) {
             throw new RunFailure(run.channel().peer() + " finished, but " + shortfall);
         }
-        if (!run.opening().peerIsJroce()) { // With one, the audit says it.
-            run.console().notice("only " + shortfall + ", and " + terms.transport() + " sends nothing again");
+        if (!run.peerInfo().peerIsJroce()) { // With a jroce peer, the Audit reports this.
+            run.console().notice("only " + shortfall + ", and " + test.transport() + " sends nothing again");
         }
     }
 
-    /** A client says when it has finished. A server waits for the client to speak first, so only silence shows. */
+    /** A finished client sends a record. A server never sends first, so a client can only notice its silence. */
     private boolean hasPeerFinished(long nowNs) {
-        if (inbox.arrived() != progressSeen) {
-            progressSeen = inbox.arrived();
+        if (receiver.arrived() != progressSeen) {
+            progressSeen = receiver.arrived();
             lastProgressNs = nowNs;
         }
         long quietNs = nowNs - lastProgressNs;
-        if (quietNs < GIVE_UP_NS || nowNs < nextLookNs) {
+        if (quietNs < GIVE_UP_NS || nowNs < nextCheckNs) {
             return false;
         }
-        nextLookNs = nowNs + LOOK_INTERVAL_NS;
-        boolean mayBeLost = terms.transport() != Transport.RC && inbox.arrived() > 0;
+        nextCheckNs = nowNs + CHECK_INTERVAL_NS;
+        boolean mayBeLost = test.transport() != Transport.RC && receiver.arrived() > 0;
         return run.channel().isClient()
-                ? mayBeLost && quietNs > GIVE_UP_NS + run.agreement().peerGap().toNanos()
-                : run.channel().waitingBytes() > 0 && (terms.transport() != Transport.RC || !sends);
+                ? mayBeLost
+                        && quietNs > GIVE_UP_NS + run.negotiation().peerGap().toNanos()
+                : run.channel().waitingBytes() > 0 && (test.transport() != Transport.RC || !sends);
     }
 }

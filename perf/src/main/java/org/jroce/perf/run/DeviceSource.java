@@ -22,16 +22,16 @@ public interface DeviceSource {
         throw new IllegalStateException("this source has its interface already");
     }
 
-    /** Options for the devices of a warm-up, which should take the same ways through the code. */
+    /** Options for the warm-up's devices, chosen so that they run the same code as the real one. */
     default DeviceOptions forWarmUp() {
         return DeviceOptions.builder().threading(Threading.CALLER).build();
     }
 
-    default boolean plantsFaults() {
+    default boolean injectsFaults() {
         return false;
     }
 
-    /** What it is set up with, by the names that a result file uses. */
+    /** The device's settings, under their keys in the JSON result. */
     default Map<String, Object> settings() {
         return Map.of();
     }

@@ -4,37 +4,37 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.jroce.perf.CounterSums;
 import org.jroce.perf.measure.Bandwidth;
-import org.jroce.perf.measure.Observer;
-import org.jroce.perf.plan.Terms;
+import org.jroce.perf.measure.MessageObserver;
+import org.jroce.perf.plan.TestParameters;
 import org.jroce.perf.traffic.Traffic;
 
 /** {@code --run_infinitely}: a row for each interval, until the user ends it here, or for a responder at the peer. */
 final class EndlessRun {
-    private static final long LOOK_INTERVAL_NS = TimeUnit.MILLISECONDS.toNanos(50);
+    private static final long CHECK_INTERVAL_NS = TimeUnit.MILLISECONDS.toNanos(50);
 
-    private final Run run;
-    private long nextLookNs = System.nanoTime();
+    private final RunContext run;
+    private long nextCheckNs = System.nanoTime();
 
-    EndlessRun(Run run) {
+    EndlessRun(RunContext run) {
         this.run = run;
     }
 
     void run() throws InterruptedException {
-        Terms terms = run.terms();
+        TestParameters test = run.test();
         Traffic traffic = run.traffic();
-        int size = terms.messageBytes();
-        traffic.inbox().begin(size, Observer.NONE);
-        traffic.outbox().begin(size, run.layout().sendDepth() > 0 ? Long.MAX_VALUE : 0, Observer.NONE);
+        int size = test.messageBytes();
+        traffic.receiver().begin(size, MessageObserver.NONE);
+        traffic.sender().begin(size, run.layout().sendDepth() > 0 ? Long.MAX_VALUE : 0, MessageObserver.NONE);
         long bytesBefore = bytesIn(run.counters());
         run.handshake().awaitPeerReceives();
-        Progress progress = new Progress(run.device(), this::bytesIn);
-        Sender sender = new Sender(run, size);
+        ProgressMonitor progress = new ProgressMonitor(run.device(), this::bytesIn);
+        SendPacer pacer = new SendPacer(run, size);
         run.startStallMeter();
-        long rowNs = TimeUnit.SECONDS.toNanos(terms.extent().seconds());
+        long rowNs = TimeUnit.SECONDS.toNanos(test.runLength().seconds());
         long rowStartNs = System.nanoTime();
         boolean awaitsProgress = false;
-        for (long nowNs = rowStartNs; !hasRequesterLeft(nowNs); nowNs = sender.step(nowNs)) {
-            // An interval was whole if the traffic went on after it.
+        for (long nowNs = rowStartNs; !hasRequesterLeft(nowNs); nowNs = pacer.step(nowNs)) {
+            // A row is printed only if traffic continued after its interval, which shows that it was complete.
             if (awaitsProgress
                     && progress.movedAfterNs(nowNs) - rowStartNs >= 0
                     && !run.channel().isClosedByPeer()) {
@@ -56,14 +56,14 @@ final class EndlessRun {
     }
 
     private long bytesIn(Map<String, Long> counters) {
-        return CounterSums.bytesBothWays(counters, run.terms().transport());
+        return CounterSums.bytesBothWays(counters, run.test().transport());
     }
 
     private boolean hasRequesterLeft(long nowNs) {
-        if (run.isRequester() || nowNs < nextLookNs) {
+        if (run.isRequester() || nowNs < nextCheckNs) {
             return false;
         }
-        nextLookNs = nowNs + LOOK_INTERVAL_NS;
+        nextCheckNs = nowNs + CHECK_INTERVAL_NS;
         return run.channel().isClosedByPeer();
     }
 }

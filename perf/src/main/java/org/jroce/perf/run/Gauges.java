@@ -35,11 +35,6 @@ final class Gauges {
         this.device = device;
     }
 
-    /** Takes the readings that the first row is measured from. It throws for a counter that the device lacks. */
-    void start() {
-        take();
-    }
-
     Readings take() {
         CpuTimes cpu = output.shows(Output.Extra.CPU_UTILISATION) ? CpuTimes.now() : null;
         OptionalDouble percent = cpu == null || cpuBefore == null

@@ -9,8 +9,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.agrona.CloseHelper;
-import org.jroce.perf.BadRequests;
 import org.jroce.perf.CounterSums;
+import org.jroce.perf.DamagedPacketWarning;
 import org.jroce.perf.DropReport;
 import org.jroce.perf.control.CmChannel;
 import org.jroce.perf.control.CmControlListener;
@@ -21,7 +21,7 @@ import org.jroce.perf.control.TcpControlListener;
 import org.jroce.perf.plan.Addresses;
 import org.jroce.perf.plan.ControlSettings;
 import org.jroce.perf.plan.Plan;
-import org.jroce.perf.plan.Setup;
+import org.jroce.perf.plan.SetupMethod;
 import org.jroce.perf.report.Notices;
 import org.jroce.perf.report.ResultFile;
 import org.jroce.perf.report.Results;
@@ -33,9 +33,9 @@ import org.jroce.verbs.Device;
 import org.jroce.verbs.DeviceException;
 import org.jspecify.annotations.Nullable;
 
-/** One of perftest's tests, as client or as server: it opens the device, meets the peer, and runs a {@link Session}. */
+/** Runs one of perftest's tests as client or server: opens the device, connects, and runs a {@link Session}. */
 public final class Generator {
-    private static final Duration DOOR_INTERVAL = Duration.ofMillis(10);
+    private static final Duration ACCEPT_INTERVAL = Duration.ofMillis(10);
     private static final int LARGEST_PATH_MTU_BYTES = 4096;
 
     private final Plan plan;
@@ -47,8 +47,8 @@ public final class Generator {
     private final Set<String> warned = new HashSet<>();
     private int testsStarted;
 
-    /** Null until a server that follows its client has had one. */
-    private @Nullable TestDevice nic;
+    /** A server that takes its interface from its client has no device until the first client connects. */
+    private @Nullable TestDevice testDevice;
 
     public Generator(Plan plan, DeviceSource source, Console console) {
         this.plan = plan;
@@ -60,8 +60,8 @@ public final class Generator {
 
     /** @throws RunFailure if the run or its verification fails */
     public void run() throws InterruptedException {
-        // Whatever is wrong on this side is found before any wait for the other.
-        Layout.of(plan.terms(), plan.tuning(), plan.isRequester(), 0);
+        // Check the local settings first, so that the user does not wait for a peer only to get an error.
+        Layout.of(plan.test(), plan.tuning(), plan.isRequester(), 0);
         ResultFile.requireWritable("--out_json_file", plan.output().json());
         ResultFile.requireWritable("--hlog", plan.output().hlog());
         try {
@@ -70,64 +70,65 @@ public final class Generator {
             }
             String server = plan.control().server();
             if (server == null) {
-                serve();
+                runServer();
             } else {
-                visit(server);
+                runClient(server);
             }
         } catch (RuntimeException e) {
             notices.release(true);
             throw e;
         } finally {
-            CloseHelper.close(nic);
+            CloseHelper.close(testDevice);
         }
     }
 
     private void open() {
-        CloseHelper.close(nic);
-        nic = null;
+        CloseHelper.close(testDevice);
+        testDevice = null;
         countedBefore = Map.of();
         TestDevice opened = new TestDevice(source, plan);
         try {
             printNewWarnings(opened.device());
-            new Gauges(plan.output(), opened.device()).start();
-            plan.termsAt(opened.pathMtuBytes());
-            Addresses.requireUsable(opened.device(), plan.wire());
+            new Gauges(plan.output(), opened.device()).take(); // Throws if -W names an unknown counter.
+            plan.testAt(opened.pathMtuBytes());
+            Addresses.requireUsable(opened.device(), plan.path());
         } catch (RuntimeException e) {
             opened.close();
             throw e;
         }
-        nic = opened;
+        testDevice = opened;
     }
 
-    private void visit(String host) throws InterruptedException {
+    private void runClient(String host) throws InterruptedException {
         InetSocketAddress server =
                 new InetSocketAddress(Addresses.resolve(host), plan.control().port());
         warmUp();
-        Device device = requireNonNull(nic).device();
-        try (ControlChannel channel = plan.terms().setup() == Setup.TCP
+        Device device = requireNonNull(testDevice).device();
+        try (ControlChannel channel = plan.test().setup() == SetupMethod.TCP
                 ? TcpChannel.connect(server)
                 : CmChannel.connect(
-                        device, Addresses.toReach(server.getAddress(), device, plan.wire()), server, plan.wire())) {
-            test(channel, null);
+                        device, Addresses.toReach(server.getAddress(), device, plan.path()), server, plan.path())) {
+            runTest(channel, null);
         }
     }
 
-    private void serve() throws InterruptedException {
+    private void runServer() throws InterruptedException {
         ControlSettings control = plan.control();
-        CmControlListener cmDoor = plan.terms().setup() == Setup.TCP
+        CmControlListener cmListener = plan.test().setup() == SetupMethod.TCP
                 ? null
-                : new CmControlListener(requireNonNull(nic).device(), control.port(), plan.terms());
-        try (ControlListener door = cmDoor == null ? new TcpControlListener(control, console::notice) : cmDoor) {
-            String listening = "listening on " + door.name() + " for a client, with RoCE on "
-                    + (nic == null
+                : new CmControlListener(requireNonNull(testDevice).device(), control.port(), plan.test());
+        try (ControlListener listener =
+                cmListener == null ? new TcpControlListener(control, console::notice) : cmListener) {
+            String listening = "listening on " + listener.name() + " for a client, with RoCE on "
+                    + (testDevice == null
                             ? "the interface that it comes in by"
-                            : nic.device().name());
+                            : testDevice.device().name());
             announce(listening);
-            warmUp(); // A client that comes meanwhile waits at the door.
+            warmUp(); // A client that connects meanwhile waits in the listener's backlog.
             while (true) {
-                try (ControlChannel channel = awaitClient(door)) {
+                try (ControlChannel channel = awaitClient(listener)) {
                     follow(channel);
-                    test(channel, cmDoor);
+                    runTest(channel, cmListener);
                 } catch (RunFailure | DeviceException | ConnectionException | IllegalArgumentException e) {
                     if (!control.stayUp()) {
                         throw e;
@@ -151,54 +152,56 @@ public final class Generator {
     }
 
     private void warmUp() throws InterruptedException {
-        int chosenBytes = plan.wire().pathMtuBytes();
-        int withoutNicBytes = chosenBytes == 0 ? LARGEST_PATH_MTU_BYTES : chosenBytes;
-        WarmUp.run(plan, source.forWarmUp(), nic == null ? withoutNicBytes : nic.pathMtuBytes(), console);
+        int chosenBytes = plan.path().pathMtuBytes();
+        int withoutDeviceBytes = chosenBytes == 0 ? LARGEST_PATH_MTU_BYTES : chosenBytes;
+        WarmUp.run(
+                plan, source.forWarmUp(), testDevice == null ? withoutDeviceBytes : testDevice.pathMtuBytes(), console);
     }
 
-    /** The NIC runs meanwhile, to turn away requests for other ports. */
-    private ControlChannel awaitClient(ControlListener door) throws InterruptedException {
-        BadRequests badRequests = nic == null ? null : new BadRequests(nic.device(), direct::notice);
+    /** Keeps the NIC running while it waits, so that RDMA CM requests for other ports are rejected. */
+    private ControlChannel awaitClient(ControlListener listener) throws InterruptedException {
+        DamagedPacketWarning damageWarning =
+                testDevice == null ? null : new DamagedPacketWarning(testDevice.device(), direct::notice);
         while (!Thread.interrupted()) {
-            Optional<ControlChannel> client = door.poll();
+            Optional<ControlChannel> client = listener.poll();
             if (client.isPresent()) {
                 return client.get();
             }
-            if (nic == null || badRequests == null) {
-                Thread.sleep(DOOR_INTERVAL.toMillis());
+            if (testDevice == null || damageWarning == null) {
+                Thread.sleep(ACCEPT_INTERVAL.toMillis());
             } else {
-                nic.device().awaitActivity(DOOR_INTERVAL);
-                badRequests.look();
+                testDevice.device().awaitActivity(ACCEPT_INTERVAL);
+                damageWarning.poll();
             }
         }
         throw new InterruptedException();
     }
 
-    /** The device stays open for the next client that comes the same way, and with it the capture. */
+    /** Opens the client's interface. If that is open already, the device and its capture file are kept. */
     private void follow(ControlChannel channel) {
         if (source.followsClient() && channel instanceof TcpChannel tcp) {
             String name = source.follow(tcp.localPort(), tcp.peerSocket());
-            if (nic == null || !nic.device().name().equals(name)) {
+            if (testDevice == null || !testDevice.device().name().equals(name)) {
                 open();
             }
         }
     }
 
-    private void test(ControlChannel channel, @Nullable CmControlListener door) throws InterruptedException {
-        TestDevice nic = requireNonNull(this.nic);
+    private void runTest(ControlChannel channel, @Nullable CmControlListener listener) throws InterruptedException {
+        TestDevice testDevice = requireNonNull(this.testDevice);
         Results results = new Results(plan, source.settings(), notices);
         String error = "interrupted";
         try {
-            new Session(plan, nic, channel, door, results, console).run();
+            new Session(plan, testDevice, channel, listener, results, console).run();
             error = null;
         } catch (RuntimeException e) {
             error = String.valueOf(e.getMessage());
             throw e;
         } finally {
-            printNewWarnings(nic.device());
+            printNewWarnings(testDevice.device());
             testsStarted += results.hasStarted() ? 1 : 0;
-            Map<String, Long> counters = countersSinceLastTest(nic.device());
-            if (source.plantsFaults() && results.hasStarted()) {
+            Map<String, Long> counters = countersSinceLastTest(testDevice.device());
+            if (source.injectsFaults() && results.hasStarted()) {
                 DropReport.unusedFaultsWarning(counters).ifPresent(console::notice);
             }
             results.finish(testsStarted, counters, error);

@@ -6,54 +6,54 @@ import java.util.concurrent.TimeUnit;
 import org.jroce.perf.CounterSums;
 import org.jroce.perf.measure.Latency;
 import org.jroce.perf.measure.LatencyMeter;
-import org.jroce.perf.measure.Observer;
+import org.jroce.perf.measure.MessageObserver;
 import org.jroce.perf.measure.Schedule;
-import org.jroce.perf.plan.Extent;
-import org.jroce.perf.plan.Load;
-import org.jroce.perf.plan.Terms;
-import org.jroce.perf.traffic.Inbox;
-import org.jroce.perf.traffic.Outbox;
+import org.jroce.perf.plan.RateLimit;
+import org.jroce.perf.plan.RunLength;
+import org.jroce.perf.plan.TestParameters;
+import org.jroce.perf.traffic.MessageReceiver;
+import org.jroce.perf.traffic.MessageSender;
 import org.jroce.perf.traffic.Traffic;
 import org.jroce.report.RunFailure;
 import org.jroce.verbs.Transport;
 
 /**
- * The data and the barriers of a latency test. A READ or an atomic is timed to its completion. SENDs and WRITEs go to
- * and fro, and half the round trip counts.
+ * Runs a latency test. A READ or an atomic is timed until its completion. SENDs and WRITEs are answered by the peer,
+ * and half the round trip counts.
  *
- * <p>Under a set load a message that could not leave on time has its wait added. Otherwise one slow answer would hold
- * back the very samples that show how slow it was: coordinated omission.
+ * <p>Under a rate limit, the time by which a message left late is added to its sample. Otherwise one slow answer would
+ * suppress the samples that should show the delay, an error known as coordinated omission.
  */
 final class LatencyRun {
-    /** The ends' clocks for {@code -D} start a little apart, so a shorter silence at the end means nothing. */
+    /** The two ends start {@code -D} at slightly different times, so a shorter silence at the end is normal. */
     private static final long LONGEST_SILENCE_NS = TimeUnit.SECONDS.toNanos(1);
 
-    /** A load counts as reached if the last message is late by less than this share of the run. */
+    /** The rate limit counts as reached if the last message is late by less than this share of the run. */
     private static final double LATE_SHARE = 0.05;
 
-    private final Run run;
-    private final Terms terms;
+    private final RunContext run;
+    private final TestParameters test;
     private final Traffic traffic;
-    private final Outbox outbox;
-    private final Inbox inbox;
+    private final MessageSender sender;
+    private final MessageReceiver receiver;
 
     /** Whether this end sends the first message. */
     private final boolean leads;
 
-    LatencyRun(Run run) {
+    LatencyRun(RunContext run) {
         this.run = run;
-        this.terms = run.terms();
+        this.test = run.test();
         this.traffic = run.traffic();
-        this.outbox = traffic.outbox();
-        this.inbox = traffic.inbox();
-        this.leads = terms.operation().isWrite() != run.isRequester();
+        this.sender = traffic.sender();
+        this.receiver = traffic.receiver();
+        this.leads = test.operation().isWrite() != run.isRequester();
     }
 
     void run() throws InterruptedException {
-        boolean measures = run.isRequester() || terms.isPingPong();
-        // The gaps between a responder's answers to a set load are those of the load.
-        boolean reports = run.isRequester() || run.agreement().peerGap().isZero();
-        for (int size : measures ? terms.sizes() : List.<Integer>of()) {
+        boolean measures = run.isRequester() || test.isPingPong();
+        // If the requester has a rate limit, a responder would measure that limit, so it reports nothing.
+        boolean reports = run.isRequester() || run.negotiation().peerGap().isZero();
+        for (int size : measures ? test.sizes() : List.<Integer>of()) {
             Latency result = measure(size);
             if (reports && result.iterations() == 0) {
                 throw new RunFailure("no message was answered in the measured time, so there is no latency to report");
@@ -66,9 +66,9 @@ final class LatencyRun {
         if (measures && !reports) {
             run.console().notice("the peer set the load, so it alone has the results");
         }
-        if (!terms.operation().isWrite()) {
+        if (!test.operation().isWrite()) {
             run.startStallMeter();
-            run.handshake().barrier(Run.MID_RUN);
+            run.handshake().barrier(RunContext.MID_RUN);
         }
         if (!measures) {
             run.readStallMeter();
@@ -76,10 +76,10 @@ final class LatencyRun {
     }
 
     private Latency measure(int size) throws InterruptedException {
-        long count = terms.extent().messagesPerQp();
-        LatencyMeter meter = new LatencyMeter(terms.extent(), System::nanoTime);
-        inbox.begin(size, Observer.NONE);
-        outbox.begin(size, count, Observer.NONE);
+        long count = test.runLength().messagesPerQp();
+        LatencyMeter meter = new LatencyMeter(test.runLength(), System::nanoTime);
+        receiver.begin(size, MessageObserver.NONE);
+        sender.begin(size, count, MessageObserver.NONE);
         run.handshake().awaitPeerReceives();
         run.startStallMeter();
         meter.start();
@@ -90,7 +90,7 @@ final class LatencyRun {
     }
 
     private void exchangeMessages(int size, long count, LatencyMeter meter) throws InterruptedException {
-        Load load = run.plan().load();
+        RateLimit rateLimit = run.plan().rateLimit();
         long gapNs = run.plan().tuning().latencyGap().toNanos();
         Schedule schedule = null;
         long startNs = System.nanoTime();
@@ -99,25 +99,28 @@ final class LatencyRun {
         for (long sent = 0; sent < count && awaitTurn(leads ? sent : sent + 1, meter); sent++) {
             long nowNs = System.nanoTime();
             for (long dueNs = nowNs + gapNs; nowNs < dueNs; ) {
-                nowNs = traffic.turn(dueNs - nowNs); // As in perftest, the sample includes this wait.
+                nowNs = traffic.poll(dueNs - nowNs); // As in perftest, the sample includes this wait.
             }
             if (sent > 0) {
-                meter.record(lateNs + (nowNs - postedNs) / (terms.isPingPong() ? 2 : 1), nowNs);
+                meter.record(lateNs + (nowNs - postedNs) / (test.isPingPong() ? 2 : 1), nowNs);
             }
             // The schedule starts once the peer has answered, so the time that it takes to start makes nothing late.
-            if (load != null && sent == 1) {
+            if (rateLimit != null && sent == 1) {
                 schedule = new Schedule(
-                        load.messagesPerSecond(size), Math.max(1, load.burstMessages()), Long.MAX_VALUE, nowNs);
+                        rateLimit.messagesPerSecond(size),
+                        Math.max(1, rateLimit.burstMessages()),
+                        Long.MAX_VALUE,
+                        nowNs);
             }
             if (schedule != null) {
                 while (nowNs < schedule.dueNs() && !meter.isOver(nowNs)) {
-                    nowNs = traffic.turn(schedule.dueNs() - nowNs);
+                    nowNs = traffic.poll(schedule.dueNs() - nowNs);
                 }
                 lateNs = Math.max(0, nowNs - schedule.dueNs());
                 schedule.onSent(1, nowNs);
             }
             postedNs = nowNs;
-            outbox.postNext();
+            sender.postNext();
         }
         requireAnswersToTheEnd(System.nanoTime() - postedNs);
         if (lateNs > LATE_SHARE * (postedNs - startNs)) {
@@ -128,30 +131,28 @@ final class LatencyRun {
     }
 
     /**
-     * A timed ping-pong would sit out its time in silence after one lost message on UC or UD, and also if a stock peer
-     * has a shorter {@code -D}.
+     * Fails a timed ping-pong that stopped early, which would otherwise wait until its time is over and report success.
+     * That happens after one lost UC or UD message, or if a stock peer has a shorter {@code -D}.
      */
     private void requireAnswersToTheEnd(long silentNs) {
-        boolean reliable = terms.transport() == Transport.RC;
-        Extent extent = terms.extent();
-        if (!terms.isTimed()
-                || !terms.isPingPong()
-                || (reliable && run.opening().peerIsJroce())) {
+        boolean reliable = test.transport() == Transport.RC;
+        RunLength runLength = test.runLength();
+        if (!test.isTimed() || !test.isPingPong() || (reliable && run.peerInfo().peerIsJroce())) {
             return;
         }
-        Load load = run.plan().tuning().load();
-        Duration gaps = run.agreement()
+        RateLimit rateLimit = run.plan().tuning().rateLimit();
+        Duration gaps = run.negotiation()
                 .peerGap()
-                .plus(load == null ? Duration.ZERO : load.longestGap(terms))
+                .plus(rateLimit == null ? Duration.ZERO : rateLimit.longestGap(test))
                 .plus(run.plan().tuning().latencyGap().multipliedBy(2));
         long allowedNs = reliable
-                ? LONGEST_SILENCE_NS + TimeUnit.SECONDS.toNanos(extent.marginSeconds())
-                : Math.min(LONGEST_SILENCE_NS, TimeUnit.SECONDS.toNanos(extent.seconds()) / 2);
+                ? LONGEST_SILENCE_NS + TimeUnit.SECONDS.toNanos(runLength.marginSeconds())
+                : Math.min(LONGEST_SILENCE_NS, TimeUnit.SECONDS.toNanos(runLength.seconds()) / 2);
         if (silentNs - gaps.toNanos() > allowedNs) {
             throw new RunFailure("no answer came in the last " + TimeUnit.NANOSECONDS.toMillis(silentNs) + " ms. "
                     + (reliable
                             ? "The peer has a shorter -D, or has stalled"
-                            : "A message was lost, which " + terms.transport()
+                            : "A message was lost, which " + test.transport()
                                     + " does not send again, or the peer has stalled"));
         }
     }
@@ -160,26 +161,26 @@ final class LatencyRun {
     private boolean awaitTurn(long arrivals, LatencyMeter meter) throws InterruptedException {
         long nowNs = System.nanoTime();
         while (!meter.isOver(nowNs)) {
-            if (outbox.hasRoom() && (arrivals == 0 || !terms.isPingPong() || inbox.hasArrived(arrivals))) {
+            if (sender.hasRoom() && (arrivals == 0 || !test.isPingPong() || receiver.hasArrived(arrivals))) {
                 return true;
             }
-            nowNs = traffic.turn(Traffic.TICK_NS);
+            nowNs = traffic.poll(Traffic.TICK_NS);
         }
         return false;
     }
 
-    /** A stock peer leaves as soon as it has our last WRITE, and may take the ACK with it. */
+    /** Waits for the last messages. A stock peer may exit before it acknowledges our last WRITE. */
     private void awaitTheLast(long count, LatencyMeter meter) throws InterruptedException {
-        while (terms.isPingPong() && !inbox.hasArrived(count) && !meter.isOver(System.nanoTime())) {
-            traffic.turn(Traffic.TICK_NS);
+        while (test.isPingPong() && !receiver.hasArrived(count) && !meter.isOver(System.nanoTime())) {
+            traffic.poll(Traffic.TICK_NS);
         }
         UnfinishedRequests unfinished =
-                new UnfinishedRequests(run, new Progress(run.device(), CounterSums::completedBytes));
-        for (long nowNs = System.nanoTime(); !outbox.isIdle() && !run.channel().isClosedByPeer(); ) {
-            if (terms.isTimed() && unfinished.mayBeLeft(nowNs)) {
+                new UnfinishedRequests(run, new ProgressMonitor(run.device(), CounterSums::completedBytes));
+        for (long nowNs = System.nanoTime(); !sender.isIdle() && !run.channel().isClosedByPeer(); ) {
+            if (test.isTimed() && unfinished.mayBeAbandoned(nowNs)) {
                 return;
             }
-            nowNs = traffic.turn(Traffic.TICK_NS);
+            nowNs = traffic.poll(Traffic.TICK_NS);
         }
     }
 }

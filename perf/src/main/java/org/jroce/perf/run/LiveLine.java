@@ -12,14 +12,14 @@ import org.jroce.perf.plan.Output;
 final class LiveLine {
     private static final long INTERVAL_NS = TimeUnit.SECONDS.toNanos(1);
 
-    private final Run run;
+    private final RunContext run;
     private final long startNs = System.nanoTime();
     private long dueNs;
-    private Reading last;
+    private LiveReading last;
 
-    private record Reading(long timeNs, long messages, long bytes, long resends, long cnpsIn, long cnpsOut) {}
+    private record LiveReading(long timeNs, long messages, long bytes, long resends, long cnpsIn, long cnpsOut) {}
 
-    LiveLine(Run run) {
+    LiveLine(RunContext run) {
         this.run = run;
         this.last = read(startNs);
         this.dueNs = run.plan().output().shows(Output.Extra.LIVE_LINE) ? startNs + INTERVAL_NS : Long.MAX_VALUE;
@@ -30,7 +30,7 @@ final class LiveLine {
             return;
         }
         dueNs = nowNs + INTERVAL_NS - (nowNs - startNs) % INTERVAL_NS;
-        Reading now = read(nowNs);
+        LiveReading now = read(nowNs);
         double elapsedNs = (double) (now.timeNs - last.timeNs);
         // Made without a format string, whose first use would stall the engine for milliseconds.
         String line = (nowNs - startNs) / INTERVAL_NS + " s  "
@@ -43,12 +43,12 @@ final class LiveLine {
     }
 
     /** Both directions count. */
-    private Reading read(long nowNs) {
+    private LiveReading read(long nowNs) {
         Map<String, Long> counters = run.device().counters();
-        return new Reading(
+        return new LiveReading(
                 nowNs,
-                run.traffic().outbox().completed() + Audit.messagesServed(counters, run.terms()),
-                CounterSums.bytesBothWays(counters, run.terms().transport()),
+                run.traffic().sender().completed() + Audit.messagesServed(counters, run.test()),
+                CounterSums.bytesBothWays(counters, run.test().transport()),
                 sum(counters, "retransmitted_packets"),
                 sum(counters, "rp_cnp_handled", "rp_cnp_ignored"),
                 sum(counters, "np_cnp_sent"));

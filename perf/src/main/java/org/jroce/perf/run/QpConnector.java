@@ -10,10 +10,10 @@ import java.util.OptionalInt;
 import org.jroce.perf.control.CmControlListener;
 import org.jroce.perf.control.KeyRecord;
 import org.jroce.perf.plan.PathSettings;
-import org.jroce.perf.plan.Setup;
-import org.jroce.perf.report.Setting;
-import org.jroce.perf.traffic.Lane;
-import org.jroce.perf.traffic.Lanes;
+import org.jroce.perf.plan.SetupMethod;
+import org.jroce.perf.report.TestInfo;
+import org.jroce.perf.traffic.TestQp;
+import org.jroce.perf.traffic.TestQps;
 import org.jroce.report.RunFailure;
 import org.jroce.verbs.AddressHandle;
 import org.jroce.verbs.ConnectOptions;
@@ -25,104 +25,104 @@ import org.jroce.verbs.SendRequest;
 import org.jroce.verbs.Transport;
 import org.jspecify.annotations.Nullable;
 
-/** Connects the QPs under test, from the keys that the ends trade or, under {@code -R}, by RDMA CM. */
+/** Connects the QPs under test, from the keys that the ends exchange or, under {@code -R}, by RDMA CM. */
 final class QpConnector {
     private static final Duration RETRY_INTERVAL = Duration.ofMillis(20);
-    private static final Duration FAREWELL = Duration.ofSeconds(2);
+    private static final Duration DISCONNECT_TIMEOUT = Duration.ofSeconds(2);
 
-    private final Run run;
-    private final @Nullable CmControlListener door;
-    private final PathSettings wire;
-    private final Lanes lanes;
+    private final RunContext run;
+    private final @Nullable CmControlListener listener;
+    private final PathSettings path;
+    private final TestQps qps;
     private final List<Connection> connections = new ArrayList<>();
     private int pathMtuBytes;
 
-    QpConnector(Run run, @Nullable CmControlListener door) {
+    QpConnector(RunContext run, @Nullable CmControlListener listener) {
         this.run = run;
-        this.door = door;
-        this.wire = run.plan().wire();
-        this.lanes = run.lanes();
-        this.pathMtuBytes = run.opening().pathMtuBytes();
+        this.listener = listener;
+        this.path = run.plan().path();
+        this.qps = run.qps();
+        this.pathMtuBytes = run.peerInfo().pathMtuBytes();
     }
 
     /** Returns the QPs' counters as they were before the test's first message. */
     Map<String, Long> connect() throws InterruptedException {
-        boolean byCm = run.terms().setup() == Setup.CM_QPS;
+        boolean byCm = run.test().setup() == SetupMethod.CM_QPS;
         if (byCm) {
-            if (door != null) {
-                door.setOthersAside();
+            if (listener != null) {
+                listener.deferOtherClients();
             }
             run.handshake().blankBarrier("before connecting by RDMA CM");
-            for (Lane lane : lanes.all()) {
-                connections.add(door == null ? connectByCm(lane) : acceptByCm(lane, door));
+            for (TestQp testQp : qps.all()) {
+                connections.add(listener == null ? connectByCm(testQp) : acceptByCm(testQp, listener));
             }
             run.handshake().blankBarrier("after connecting by RDMA CM");
         }
-        List<KeyRecord> own = lanes.keys();
+        List<KeyRecord> own = qps.keys();
         List<KeyRecord> theirs = run.handshake().learnPeer(own);
-        for (Lane lane : lanes.all()) {
-            aim(lane, theirs.get(lane.index()), byCm);
+        for (TestQp testQp : qps.all()) {
+            connectTo(testQp, theirs.get(testQp.index()), byCm);
         }
         run.traffic().catchUp();
-        Map<String, Long> counters = lanes.counters();
+        Map<String, Long> counters = qps.counters();
         InetAddress address = own.get(0).endpoint().address();
         InetAddress peerAddress =
                 byCm ? run.channel().peerAddress() : theirs.get(0).endpoint().address();
-        Setting setting = new Setting(
+        TestInfo info = new TestInfo(
                 run.plan(),
                 run.device().name(),
                 address,
                 run.device().addresses().indexOf(address),
-                lanes.layout(),
+                qps.layout(),
                 pathMtuBytes,
-                wire.hopLimit() == 0 ? run.device().hopLimitFor(address, peerAddress) : wire.hopLimit(),
-                run.opening().peerName(),
+                path.hopLimit() == 0 ? run.device().hopLimitFor(address, peerAddress) : path.hopLimit(),
+                run.peerInfo().peerName(),
                 peerAddress);
-        run.results().onSetUp(setting, own, theirs);
+        run.results().onSetUp(info, own, theirs);
         run.handshake().confirm();
         return counters;
     }
 
-    /** The peer may be waiting to hear it. */
+    /** Disconnects the QPs that RDMA CM connected. The peer may wait for this before it exits. */
     void disconnect() throws InterruptedException {
-        long endNs = System.nanoTime() + FAREWELL.toNanos();
+        long endNs = System.nanoTime() + DISCONNECT_TIMEOUT.toNanos();
         for (Connection connection : connections) {
             connection.disconnect();
             connection.awaitDisconnected(Duration.ofNanos(endNs - System.nanoTime()));
         }
     }
 
-    private void aim(Lane lane, KeyRecord peer, boolean connected) {
+    private void connectTo(TestQp testQp, KeyRecord peer, boolean connected) {
         Endpoint endpoint = peer.endpoint();
         if (!connected) {
-            requireReachable(lane, endpoint.address());
+            requireReachable(testQp, endpoint.address());
         }
-        if (run.terms().transport() == Transport.UD) {
-            aimDatagrams(
-                    lane, connected ? run.channel().peerAddress() : endpoint.address(), endpoint.queuePairNumber());
+        if (run.test().transport() == Transport.UD) {
+            setDatagramPeer(
+                    testQp, connected ? run.channel().peerAddress() : endpoint.address(), endpoint.queuePairNumber());
             return;
         }
-        lane.aimAt(peer);
+        testQp.setPeer(peer);
         if (!connected) {
             int reads = Math.max(1, Math.min(run.plan().tuning().outstandingReads(), peer.outstandingReads()));
-            lane.qp()
+            testQp.qp()
                     .connect(
                             endpoint,
-                            optionsOf(lane)
+                            optionsOf(testQp)
                                     .pathMtu(pathMtuBytes)
                                     .initiatorDepth(reads)
                                     .build());
         }
     }
 
-    private void aimDatagrams(Lane lane, InetAddress host, int qpn) {
+    private void setDatagramPeer(TestQp testQp, InetAddress host, int qpn) {
         AddressHandle handle =
-                lanes.domain().createAddressHandle(lane.qp().endpoint().address(), host, wire.pathOf(lane.index()));
-        lane.aimDatagramsAt(handle, qpn, lanes.qkey());
+                qps.domain().createAddressHandle(testQp.qp().endpoint().address(), host, path.pathOf(testQp.index()));
+        testQp.setDatagramPeer(handle, qpn, qps.qkey());
     }
 
-    private void requireReachable(Lane lane, InetAddress gid) {
-        InetAddress ownGid = lane.qp().endpoint().address();
+    private void requireReachable(TestQp testQp, InetAddress gid) {
+        InetAddress ownGid = testQp.qp().endpoint().address();
         if (gid.isLoopbackAddress() && !ownGid.isLoopbackAddress()) {
             throw new RunFailure("while exchanging QP keys, " + run.channel().peer() + " announced "
                     + gid.getHostAddress() + ", which " + run.device().name()
@@ -137,68 +137,68 @@ final class QpConnector {
         }
     }
 
-    private ConnectOptions.Builder optionsOf(Lane lane) {
+    private ConnectOptions.Builder optionsOf(TestQp testQp) {
         int reads = run.plan().tuning().outstandingReads();
-        return wire.optionsOf(lane.index()).initiatorDepth(reads).responderResources(reads);
+        return path.optionsOf(testQp.index()).initiatorDepth(reads).responderResources(reads);
     }
 
     /** A stock server listens only after it has answered the barrier, so an early request is refused. */
-    private Connection connectByCm(Lane lane) throws InterruptedException {
+    private Connection connectByCm(TestQp testQp) throws InterruptedException {
         InetSocketAddress server = new InetSocketAddress(
                 run.channel().peerAddress(), run.plan().control().port());
 
-        ConnectOptions options = optionsOf(lane).pathMtu(pathMtuBytes).build();
-        Duration patience = run.plan().control().peerTimeout();
+        ConnectOptions options = optionsOf(testQp).pathMtu(pathMtuBytes).build();
+        Duration timeout = run.plan().control().peerTimeout();
         for (long startNs = System.nanoTime(); ; run.traffic().runFor(RETRY_INTERVAL)) {
-            Connection connection = lane.qp().connect(server, options);
+            Connection connection = testQp.qp().connect(server, options);
             try {
-                if (!connection.awaitEstablished(patience.multipliedBy(2))) {
+                if (!connection.awaitEstablished(timeout.multipliedBy(2))) {
                     throw new RunFailure(
-                            run.channel().peer() + " did not accept QP number " + lane.index() + " in time");
+                            run.channel().peer() + " did not accept QP number " + testQp.index() + " in time");
                 }
-                greet(lane, connection);
+                sendFirstDatagram(testQp, connection);
                 return connection;
             } catch (ConnectionException e) {
                 connection.close();
                 if (!e.rejectReason().equals(OptionalInt.of(ConnectionException.NO_LISTENER))
-                        || System.nanoTime() - startNs > patience.toNanos()
+                        || System.nanoTime() - startNs > timeout.toNanos()
                         || run.channel().isClosedByPeer()) {
-                    throw new RunFailure("while connecting QP number " + lane.index() + ", " + e.getMessage(), e);
+                    throw new RunFailure("while connecting QP number " + testQp.index() + ", " + e.getMessage(), e);
                 }
             }
         }
     }
 
     /** A stock UD server that has to send too learns our QP from a first datagram. */
-    private void greet(Lane lane, Connection connection) {
-        if (run.terms().transport() == Transport.UD && run.terms().isTwoWay()) {
-            AddressHandle server = lanes.domain()
+    private void sendFirstDatagram(TestQp testQp, Connection connection) {
+        if (run.test().transport() == Transport.UD && run.test().isTwoWay()) {
+            AddressHandle server = qps.domain()
                     .createAddressHandle(
-                            connection.localAddress(), run.channel().peerAddress(), wire.pathOf(lane.index()));
-            lane.qp()
+                            connection.localAddress(), run.channel().peerAddress(), path.pathOf(testQp.index()));
+            testQp.qp()
                     .post(new SendRequest()
                             .sendTo(server, connection.peerQueuePairNumber(), connection.peerQkey())
                             .inline(new byte[Integer.BYTES])
-                            .immediate(lane.qp().endpoint().queuePairNumber())
+                            .immediate(testQp.qp().endpoint().queuePairNumber())
                             .unsignalled());
         }
     }
 
-    private Connection acceptByCm(Lane lane, CmControlListener door) throws InterruptedException {
-        Duration patience = run.plan().control().peerTimeout();
-        String step = "while QP number " + lane.index() + " waited for its connection; check -q, -c and -R";
-        for (long startNs = System.nanoTime(); System.nanoTime() - startNs < patience.toNanos(); ) {
-            try (ConnectionRequest request = door.awaitRequest(run.channel().peerAddress(), RETRY_INTERVAL)
+    private Connection acceptByCm(TestQp testQp, CmControlListener listener) throws InterruptedException {
+        Duration timeout = run.plan().control().peerTimeout();
+        String step = "while QP number " + testQp.index() + " waited for its connection; check -q, -c and -R";
+        for (long startNs = System.nanoTime(); System.nanoTime() - startNs < timeout.toNanos(); ) {
+            try (ConnectionRequest request = listener.awaitRequest(run.channel().peerAddress(), RETRY_INTERVAL)
                     .orElse(null)) {
-                if (request != null && request.transport() == run.terms().transport()) {
+                if (request != null && request.transport() == run.test().transport()) {
                     pathMtuBytes = request.transport() == Transport.UD ? pathMtuBytes : request.pathMtu();
-                    return request.accept(lane.qp(), optionsOf(lane).build());
+                    return request.accept(testQp.qp(), optionsOf(testQp).build());
                 }
             }
             if (run.channel().isClosedByPeer()) {
                 throw run.channel().gone(step);
             }
         }
-        throw new RunFailure(run.channel().peer() + " was silent for " + patience.toSeconds() + " s " + step);
+        throw new RunFailure(run.channel().peer() + " was silent for " + timeout.toSeconds() + " s " + step);
     }
 }

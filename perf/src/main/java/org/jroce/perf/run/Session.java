@@ -7,16 +7,16 @@ import org.jroce.perf.control.CmControlListener;
 import org.jroce.perf.control.ControlChannel;
 import org.jroce.perf.control.Handshake;
 import org.jroce.perf.control.Negotiation;
-import org.jroce.perf.control.Opening;
+import org.jroce.perf.control.PeerInfo;
 import org.jroce.perf.plan.Addresses;
 import org.jroce.perf.plan.Metric;
 import org.jroce.perf.plan.Output;
 import org.jroce.perf.plan.Plan;
-import org.jroce.perf.plan.Setup;
-import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.SetupMethod;
+import org.jroce.perf.plan.TestParameters;
 import org.jroce.perf.report.Results;
-import org.jroce.perf.traffic.Lanes;
 import org.jroce.perf.traffic.Layout;
+import org.jroce.perf.traffic.TestQps;
 import org.jroce.perf.traffic.Traffic;
 import org.jroce.perf.traffic.ValidationLayout;
 import org.jroce.report.Console;
@@ -26,61 +26,62 @@ import org.jroce.verbs.Device;
 import org.jroce.verbs.DeviceException;
 import org.jspecify.annotations.Nullable;
 
-/** One test with one peer: agree, connect, measure, compare counts, part. */
+/** One test with one peer: negotiate, connect the QPs, measure, compare counts and disconnect. */
 record Session(
         Plan plan,
-        TestDevice nic,
+        TestDevice testDevice,
         ControlChannel channel,
-        @Nullable CmControlListener door,
+        @Nullable CmControlListener listener,
         Results results,
         Console console) {
-    /** Our ACKs may be lost too, so the NIC goes on answering until the peer has left. */
+    /** Our last ACKs may be lost, so the NIC keeps answering resends until the peer leaves, for at most this long. */
     private static final Duration LINGER = Duration.ofSeconds(3);
 
     private static final Duration LINGER_STEP = Duration.ofMillis(1);
 
     void run() throws InterruptedException {
-        channel.pauseWith(time -> nic.device().awaitActivity(time));
-        Opening opening = Opening.exchange(
-                channel, plan.control(), nic.pathMtuBytes(), plan.terms().validates());
-        Negotiation agreement = Negotiation.reach(channel, opening, plan);
-        nic.fitTo(opening.pathMtuBytes());
-        Device device = nic.device();
-        InetAddress address = addressForQps(agreement.terms());
+        channel.setIdleAction(time -> testDevice.device().awaitActivity(time));
+        PeerInfo peerInfo = PeerInfo.exchange(
+                channel, plan.control(), testDevice.pathMtuBytes(), plan.test().validates());
+        Negotiation negotiation = Negotiation.reach(channel, peerInfo, plan);
+        testDevice.fitTo(peerInfo.pathMtuBytes());
+        Device device = testDevice.device();
+        InetAddress address = addressForQps(negotiation.test());
         if (address.isLoopbackAddress()
                 && !channel.peerAddress().equals(channel.localAddress())
                 && !channel.peerAddress().isLoopbackAddress()) {
             throw new RunFailure(channel.peer() + " is another host, which " + device.name() + " does not lead to");
         }
-        Layout layout = Layout.of(agreement.terms(), plan.tuning(), plan.isRequester(), opening.cycleBufferBytes());
-        try (Lanes lanes = new Lanes(device, address, layout)) {
-            Traffic traffic = new Traffic(device, lanes);
-            channel.pauseWith(traffic::runFor);
+        Layout layout = Layout.of(negotiation.test(), plan.tuning(), plan.isRequester(), peerInfo.cycleBufferBytes());
+        try (TestQps qps = new TestQps(device, address, layout)) {
+            Traffic traffic = new Traffic(device, qps);
+            channel.setIdleAction(traffic::runFor);
             Handshake handshake = new Handshake(
-                    channel, opening, agreement.terms(), plan.control().peerTimeout());
+                    channel, peerInfo, negotiation.test(), plan.control().peerTimeout());
             Gauges gauges = new Gauges(plan.output(), device);
-            Run run = new Run(plan, agreement, opening, device, channel, handshake, traffic, gauges, results, console);
-            QpConnector hookup = new QpConnector(run, door);
-            Explanation explanation = new Explanation(run, device.counters());
+            RunContext run = new RunContext(
+                    plan, negotiation, peerInfo, device, channel, handshake, traffic, gauges, results, console);
+            QpConnector connector = new QpConnector(run, listener);
+            FailureReport failureReport = new FailureReport(run, device.counters());
             try {
-                measure(run, hookup);
+                measure(run, connector);
             } catch (RunFailure e) {
-                throw explanation.of(e);
+                throw failureReport.of(e);
             } catch (DeviceException | ConnectionException e) {
-                explanation.tellPeer(e);
+                failureReport.tellPeer(e);
                 throw e;
             }
             // A peer may wait for our DREQ before it leaves. Only write_lat has no closing barrier to make that safe.
-            if (run.terms().metric() == Metric.BANDWIDTH
-                    || !run.terms().operation().isWrite()) {
-                hookup.disconnect();
+            if (run.test().metric() == Metric.BANDWIDTH
+                    || !run.test().operation().isWrite()) {
+                connector.disconnect();
             }
-            linger(traffic, opening);
-            hookup.disconnect();
+            linger(traffic, peerInfo);
+            connector.disconnect();
             channel.finish();
             waitBeforeRelease();
         }
-        if (plan.isRequester() || !agreement.terms().hasPassiveResponder()) {
+        if (plan.isRequester() || !negotiation.test().hasPassiveResponder()) {
             results.requireMinimum();
         }
     }
@@ -91,7 +92,7 @@ record Session(
             results.onWaitBeforeRelease(time);
         }
         for (long endNs = System.nanoTime() + time.toNanos(); System.nanoTime() < endNs; ) {
-            nic.device().awaitActivity(Duration.ofNanos(endNs - System.nanoTime()));
+            testDevice.device().awaitActivity(Duration.ofNanos(endNs - System.nanoTime()));
             if (Thread.interrupted()) {
                 throw new InterruptedException();
             }
@@ -99,40 +100,40 @@ record Session(
     }
 
     /** RDMA CM connects to the address that the handshake used, so under {@code -R} that decides the family. */
-    private InetAddress addressForQps(Terms terms) {
+    private InetAddress addressForQps(TestParameters test) {
         InetAddress ofHandshake = channel.localAddress();
-        boolean byCm = terms.setup() == Setup.CM_QPS;
-        if (byCm && plan.wire().ipv6() && !(ofHandshake instanceof Inet6Address)) {
+        boolean byCm = test.setup() == SetupMethod.CM_QPS;
+        if (byCm && plan.path().ipv6() && !(ofHandshake instanceof Inet6Address)) {
             console.notice("warning: --ipv6 does nothing under -R; name the server by its IPv6 address");
         }
-        return byCm ? ofHandshake : Addresses.forQps(ofHandshake, nic.device(), plan.wire());
+        return byCm ? ofHandshake : Addresses.forQps(ofHandshake, testDevice.device(), plan.path());
     }
 
-    private void measure(Run run, QpConnector hookup) throws InterruptedException {
-        if (run.terms().validates() && plan.output().shows(Output.Extra.VALIDATION_LAYOUT)) {
-            ValidationLayout layout = ValidationLayout.of(run.terms());
+    private void measure(RunContext run, QpConnector connector) throws InterruptedException {
+        if (run.test().validates() && plan.output().shows(Output.Extra.VALIDATION_LAYOUT)) {
+            ValidationLayout layout = ValidationLayout.of(run.test());
             console.out()
                     .println("[DATA_VALIDATION] each QP has a ring of " + layout.chunks() + " chunks of "
                             + layout.messagesPerChunk() + " messages");
         }
-        Audit audit = new Audit(run, hookup.connect());
-        run.gauges().start();
-        Watchdog watchdog = new Watchdog(run);
+        Audit audit = new Audit(run, connector.connect());
+        run.gauges().take(); // The first row is measured from here.
+        RunWatchdog watchdog = new RunWatchdog(run);
         LiveLine liveLine = new LiveLine(run);
-        run.traffic().between(nowNs -> {
+        run.traffic().afterEachPoll(nowNs -> {
             watchdog.check(nowNs);
             liveLine.print(nowNs);
         });
         try {
-            if (run.terms().isEndless()) {
+            if (run.test().isEndless()) {
                 new EndlessRun(run).run();
-            } else if (run.terms().metric() == Metric.BANDWIDTH) {
+            } else if (run.test().metric() == Metric.BANDWIDTH) {
                 new BandwidthRun(run).run();
             } else {
                 new LatencyRun(run).run();
             }
             if (channel.hasPeerFailed()) {
-                throw channel.gone(Run.MID_RUN); // Some tests take a peer that has left for one that has finished.
+                throw channel.gone(RunContext.MID_RUN); // Some tests cannot tell a failed peer from a finished one.
             }
         } finally {
             audit.reportOwnCount();
@@ -140,12 +141,12 @@ record Session(
         audit.conclude();
     }
 
-    /** Between two jroces the client leaves first. */
-    private void linger(Traffic traffic, Opening opening) throws InterruptedException {
-        traffic.between(nowNs -> {});
-        long endNs = System.nanoTime() + (opening.peerIsJroce() && channel.isClient() ? 0 : LINGER.toNanos());
+    /** Keeps the NIC running until the peer leaves. A jroce client does not wait for a jroce server. */
+    private void linger(Traffic traffic, PeerInfo peerInfo) throws InterruptedException {
+        traffic.afterEachPoll(nowNs -> {});
+        long endNs = System.nanoTime() + (peerInfo.peerIsJroce() && channel.isClient() ? 0 : LINGER.toNanos());
         while (!channel.isClosedByPeer() && System.nanoTime() < endNs) {
-            nic.device().awaitActivity(LINGER_STEP);
+            testDevice.device().awaitActivity(LINGER_STEP);
         }
     }
 }

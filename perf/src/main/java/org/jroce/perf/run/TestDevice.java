@@ -2,7 +2,7 @@ package org.jroce.perf.run;
 
 import java.util.OptionalInt;
 import org.jroce.perf.plan.Plan;
-import org.jroce.perf.plan.Setup;
+import org.jroce.perf.plan.SetupMethod;
 import org.jroce.verbs.Device;
 
 /** The device of a traffic command. It is opened again, once, if the peer brings the path MTU down. */
@@ -13,8 +13,8 @@ final class TestDevice implements AutoCloseable {
     private Device device;
 
     TestDevice(DeviceSource source, Plan plan) {
-        int chosenBytes = plan.wire().pathMtuBytes();
-        boolean usesCm = plan.terms().setup() != Setup.TCP;
+        int chosenBytes = plan.path().pathMtuBytes();
+        boolean usesCm = plan.test().setup() != SetupMethod.TCP;
         this.source = source;
         this.mayReopen = !usesCm && !plan.control().stayUp();
         this.device = source.open(chosenBytes == 0 ? OptionalInt.empty() : OptionalInt.of(chosenBytes));
@@ -29,12 +29,12 @@ final class TestDevice implements AutoCloseable {
         return device;
     }
 
-    /** The one to offer the peer. */
+    /** The path MTU to offer the peer. */
     int pathMtuBytes() {
         return pathMtuBytes;
     }
 
-    /** The receive ring is cut into slots of the path MTU, and would hold fewer smaller packets than it should. */
+    /** Reopens the device at a smaller path MTU, so that the receive ring has smaller slots and holds more packets. */
     void fitTo(int agreedPathMtuBytes) {
         if (mayReopen && agreedPathMtuBytes < device.pathMtu()) {
             reopen(OptionalInt.of(agreedPathMtuBytes));

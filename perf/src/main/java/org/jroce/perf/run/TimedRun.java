@@ -5,60 +5,60 @@ import org.jroce.perf.CounterSums;
 import org.jroce.perf.measure.Bandwidth;
 import org.jroce.perf.measure.Period;
 import org.jroce.perf.measure.TimedMeter;
-import org.jroce.perf.plan.Terms;
-import org.jroce.perf.traffic.Outbox;
+import org.jroce.perf.plan.TestParameters;
+import org.jroce.perf.traffic.MessageSender;
 import org.jroce.report.RunFailure;
 
-/** The data of a bandwidth test under {@code -D}. */
+/** Sends and measures the traffic of a bandwidth test under {@code -D}. */
 final class TimedRun {
-    /** The ends' clocks start a little apart, so a peer that stops this much earlier has not stopped early. */
+    /** The two ends start at slightly different times, so a peer may stop this much earlier without an error. */
     private static final long SLACK_NS = TimeUnit.SECONDS.toNanos(1);
 
-    private static final long LOOK_INTERVAL_NS = TimeUnit.MILLISECONDS.toNanos(50);
+    private static final long CHECK_INTERVAL_NS = TimeUnit.MILLISECONDS.toNanos(50);
 
-    private final Run run;
-    private final Terms terms;
-    private final Outbox outbox;
+    private final RunContext run;
+    private final TestParameters test;
+    private final MessageSender sender;
     private final boolean sends;
     private final boolean receives;
     private final TimedMeter sending;
     private final TimedMeter receiving;
     private final Period period;
-    private final Progress progress;
+    private final ProgressMonitor progress;
 
     /** A stock receiver takes no more messages once its own time is up, so the last of ours may never complete. */
     private final boolean peerMayStopReceiving;
 
-    private long nextLookNs = System.nanoTime();
+    private long nextCheckNs = System.nanoTime();
 
-    /** Make it before the barrier that lets the peer start. */
-    TimedRun(Run run) {
+    /** Create this before the barrier that lets the peer start. */
+    TimedRun(RunContext run) {
         this.run = run;
-        this.terms = run.terms();
-        this.outbox = run.traffic().outbox();
+        this.test = run.test();
+        this.sender = run.traffic().sender();
         this.sends = run.layout().sendDepth() > 0;
         this.receives = run.layout().receiveDepth() > 0;
         this.sending =
-                new TimedMeter(terms.extent(), System::nanoTime, () -> CounterSums.completedBytes(run.counters()));
+                new TimedMeter(test.runLength(), System::nanoTime, () -> CounterSums.completedBytes(run.counters()));
         this.receiving = new TimedMeter(
-                terms.extent(), System::nanoTime, () -> CounterSums.servedBytes(run.counters(), terms.transport()));
+                test.runLength(), System::nanoTime, () -> CounterSums.servedBytes(run.counters(), test.transport()));
         this.period = (sends ? sending : receiving).period();
-        this.progress = new Progress(run.device(), CounterSums::completedBytes);
+        this.progress = new ProgressMonitor(run.device(), CounterSums::completedBytes);
         this.peerMayStopReceiving =
-                terms.operation().usesReceives() && !run.opening().peerIsJroce();
-        run.traffic().inbox().begin(terms.messageBytes(), receiving);
-        outbox.begin(terms.messageBytes(), sends ? Long.MAX_VALUE : 0, sending);
+                test.operation().usesReceives() && !run.peerInfo().peerIsJroce();
+        run.traffic().receiver().begin(test.messageBytes(), receiving);
+        sender.begin(test.messageBytes(), sends ? Long.MAX_VALUE : 0, sending);
     }
 
     void run() throws InterruptedException {
         long discardedBytesBefore = CounterSums.sum(run.counters(), "rx_uc_discarded_bytes");
         FirstPacket firstPacket = new FirstPacket(run.device(), receiving);
-        Sender sender = new Sender(run, terms.messageBytes());
+        SendPacer pacer = new SendPacer(run, test.messageBytes());
         long nowNs = System.nanoTime();
         while (!period.isOver(nowNs)) {
-            nowNs = sender.step(nowNs);
+            nowNs = pacer.step(nowNs);
             if (receives) {
-                firstPacket.look();
+                firstPacket.poll();
             }
             sending.advanceTo(nowNs);
             receiving.advanceTo(nowNs);
@@ -66,7 +66,7 @@ final class TimedRun {
         }
         sending.stopAt(nowNs);
         receiving.stopAt(nowNs);
-        finishSending(sender);
+        finishSending(pacer);
         long discardedBytes = CounterSums.sum(run.counters(), "rx_uc_discarded_bytes") - discardedBytesBefore;
         if (own().messagesPerSecond() == 0 && !sends && discardedBytes > 0) {
             throw new RunFailure("UC discarded as much in the measured time as it kept, so there is no rate to report. "
@@ -80,44 +80,42 @@ final class TimedRun {
 
     /** The rate of our own requests, or at an end that sends none, of the peer's. */
     Bandwidth own() {
-        return (sends ? sending : receiving).report(terms.messageBytes());
+        return (sends ? sending : receiving).report(test.messageBytes());
     }
 
     Bandwidth received() {
-        return receiving.report(terms.messageBytes());
+        return receiving.report(test.messageBytes());
     }
 
-    /**
-     * Most releases of perftest do not compare {@code -D}. A client says when it has finished, and a server does not.
-     */
+    /** Detects a stock client with a shorter {@code -D}, by its closing record. Most releases do not compare it. */
     private void watchStockPeer(long nowNs) {
-        if (run.opening().peerIsJroce() || nowNs < nextLookNs) {
+        if (run.peerInfo().peerIsJroce() || nowNs < nextCheckNs) {
             return;
         }
-        nextLookNs = nowNs + LOOK_INTERVAL_NS;
+        nextCheckNs = nowNs + CHECK_INTERVAL_NS;
         progress.movedAfterNs(nowNs);
         boolean hasFinished = !run.channel().isClient()
-                && !terms.hasPassiveResponder()
+                && !test.hasPassiveResponder()
                 && run.channel().waitingBytes() > 0;
         if (hasFinished && period.hasStarted()) {
             requireNotEarly("finished", nowNs);
         }
     }
 
-    private void finishSending(Sender sender) throws InterruptedException {
-        sender.stop();
+    private void finishSending(SendPacer pacer) throws InterruptedException {
+        pacer.stop();
         UnfinishedRequests unfinished = new UnfinishedRequests(run, progress);
         long endNs = System.nanoTime();
-        for (long nowNs = endNs; !outbox.isFinished(); nowNs = sender.step(nowNs)) {
-            if (unfinished.mayBeLeft(nowNs)) {
+        for (long nowNs = endNs; !sender.isFinished(); nowNs = pacer.step(nowNs)) {
+            if (unfinished.mayBeAbandoned(nowNs)) {
                 // Under -b the QPs must go on answering the peer, and the Layout keeps their queues short instead.
-                if (terms.readsHoldUpHandshake() && !terms.bidirectional()) {
-                    run.lanes().all().forEach(lane -> lane.qp().fail());
+                if (test.readsHoldUpHandshake() && !test.bidirectional()) {
+                    run.qps().all().forEach(testQp -> testQp.qp().fail());
                 }
                 return;
             }
             if (peerMayStopReceiving && nowNs - Math.max(endNs, progress.movedAfterNs(nowNs)) > SLACK_NS) {
-                run.lanes().requireHealthy();
+                run.qps().requireHealthy();
                 requireNotEarly("took its last message", progress.movedAfterNs(nowNs));
                 return;
             }

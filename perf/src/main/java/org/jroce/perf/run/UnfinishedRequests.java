@@ -5,48 +5,48 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.TimeUnit;
 import org.jroce.perf.CounterSums;
-import org.jroce.perf.traffic.Lane;
+import org.jroce.perf.traffic.TestQp;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The requests that are left when the time of {@code -D} is over. They may stay unfinished, as in perftest, but only
- * once every QP has shown that it still works. Otherwise a run with a dead path would pass for a whole one.
+ * The requests still outstanding when {@code -D} is over. As in perftest they may be abandoned, but only after every QP
+ * has made progress. Otherwise a run whose path has died would be reported as a success.
  */
 final class UnfinishedRequests {
     /** An ordinary send queue empties in much less, so that most timed runs end with every message accounted for. */
     private static final long GRACE_NS = TimeUnit.MILLISECONDS.toNanos(200);
 
-    private static final long LOOK_INTERVAL_NS = TimeUnit.MILLISECONDS.toNanos(10);
+    private static final long CHECK_INTERVAL_NS = TimeUnit.MILLISECONDS.toNanos(10);
 
-    private final Run run;
-    private final Progress progress;
+    private final RunContext run;
+    private final ProgressMonitor progress;
     private final long endNs = System.nanoTime();
-    private long nextLookNs = endNs + GRACE_NS;
+    private long nextCheckNs = endNs + GRACE_NS;
     private @Nullable Queue<Awaited> awaited;
 
     /** @param completedBytes what the QP's count must reach */
-    private record Awaited(Lane lane, long completedBytes) {
+    private record Awaited(TestQp testQp, long completedBytes) {
         boolean hasCome() {
-            return lane.isIdle() || CounterSums.completedBytes(lane.qp().counters()) >= completedBytes;
+            return testQp.isIdle() || CounterSums.completedBytes(testQp.qp().counters()) >= completedBytes;
         }
     }
 
-    /** Make it when the time is over. */
-    UnfinishedRequests(Run run, Progress progress) {
+    /** Create this when the time is over. */
+    UnfinishedRequests(RunContext run, ProgressMonitor progress) {
         this.run = run;
         this.progress = progress;
     }
 
-    boolean mayBeLeft(long nowNs) {
-        // That release fails a run whose two ends have counted differently.
-        if (run.agreement().peerIsFirstRelease() || progress.movedAfterNs(nowNs) - endNs < 0 || nowNs < nextLookNs) {
+    boolean mayBeAbandoned(long nowNs) {
+        // jroce's first release fails a run with unfinished requests, so with that peer all must complete.
+        if (run.negotiation().peerIsFirstRelease() || progress.movedAfterNs(nowNs) - endNs < 0 || nowNs < nextCheckNs) {
             return false;
         }
-        nextLookNs = nowNs + LOOK_INTERVAL_NS;
+        nextCheckNs = nowNs + CHECK_INTERVAL_NS;
         if (awaited == null) {
-            awaited = new ArrayDeque<>(run.lanes().all().stream()
-                    .filter(lane -> !lane.isIdle())
-                    .map(lane -> new Awaited(lane, bytesToAwait(lane.qp().counters())))
+            awaited = new ArrayDeque<>(run.qps().all().stream()
+                    .filter(testQp -> !testQp.isIdle())
+                    .map(testQp -> new Awaited(testQp, bytesToAwait(testQp.qp().counters())))
                     .toList());
         }
         while (!awaited.isEmpty() && awaited.element().hasCome()) {
@@ -59,11 +59,11 @@ final class UnfinishedRequests {
     private long bytesToAwait(Map<String, Long> counters) {
         long packets =
                 CounterSums.sum(counters, "tx_request_packets") - CounterSums.sum(counters, "retransmitted_packets");
-        long messageBytes = run.terms().messageBytes();
-        if (run.terms().operation().isReadOrAtomic()) {
+        long messageBytes = run.test().messageBytes();
+        if (run.test().operation().isReadOrAtomic()) {
             return Math.min(packets * messageBytes, CounterSums.completedBytes(counters) + 1);
         }
-        long packetBytes = run.opening().pathMtuBytes();
+        long packetBytes = run.peerInfo().pathMtuBytes();
         long packetsPerMessage = (messageBytes + packetBytes - 1) / packetBytes;
         return packets / packetsPerMessage * messageBytes + packets % packetsPerMessage * packetBytes;
     }

@@ -9,13 +9,13 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.jroce.perf.control.ControlChannel;
 import org.jroce.perf.control.PipeChannel;
-import org.jroce.perf.plan.Checks;
 import org.jroce.perf.plan.ControlSettings;
-import org.jroce.perf.plan.Extent;
+import org.jroce.perf.plan.DataCheck;
 import org.jroce.perf.plan.Metric;
 import org.jroce.perf.plan.Plan;
-import org.jroce.perf.plan.Setup;
-import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.RunLength;
+import org.jroce.perf.plan.SetupMethod;
+import org.jroce.perf.plan.TestParameters;
 import org.jroce.perf.report.Notices;
 import org.jroce.perf.report.Results;
 import org.jroce.perf.stage.Stage;
@@ -27,20 +27,20 @@ import org.jroce.verbs.Transport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a small copy of the test against itself, so that the JIT has compiled the code before anything is measured. Not
- * a frame reaches the peer or any interface of the host: with the privilege for it, the copy runs on a veth pair
- * between two private namespaces, which exercises the real link's code too, and otherwise in memory.
+ * Runs a small copy of the test against itself, so that the JIT has compiled the code before anything is measured. No
+ * frame reaches the peer or an interface of the host. The copy runs on a veth pair between two private namespaces if
+ * the process has the privilege, which also warms the real link's code, and otherwise in memory.
  */
 record WarmUp(Plan plan, int pathMtuBytes, Stage stage) {
-    /** Many short rounds also warm the code that starts and ends a run, which would otherwise be compiled away. */
+    /** Rounds are short, so that the JIT also sees the code that starts and ends a run and does not leave it out. */
     private static final int PACKETS_PER_ROUND = 4000;
 
     private static final int LARGEST_MESSAGE_BYTES = 65_536;
 
-    /** It keeps the rings of {@code --data_validation} small. */
+    /** A small depth keeps the buffers of {@code --data_validation} small. */
     private static final int VALIDATION_DEPTH = 4;
 
-    private static final Duration PATIENCE = Duration.ofSeconds(3);
+    private static final Duration PEER_TIMEOUT = Duration.ofSeconds(3);
 
     static void run(Plan plan, DeviceOptions options, int pathMtuBytes, Console console) throws InterruptedException {
         if (plan.warmUp().isZero()) {
@@ -74,10 +74,16 @@ record WarmUp(Plan plan, int pathMtuBytes, Stage stage) {
         }
     }
 
-    private static boolean round(Plan plan, TestDevice nic, ControlChannel channel) {
+    private static boolean round(Plan plan, TestDevice testDevice, ControlChannel channel) {
         Console console = Console.silent();
         try (channel) {
-            new Session(plan, nic, channel, null, new Results(plan, Map.of(), new Notices(console, false)), console)
+            new Session(
+                            plan,
+                            testDevice,
+                            channel,
+                            null,
+                            new Results(plan, Map.of(), new Notices(console, false)),
+                            console)
                     .run();
             return true;
         } catch (InterruptedException e) {
@@ -86,25 +92,25 @@ record WarmUp(Plan plan, int pathMtuBytes, Stage stage) {
     }
 
     private Plan smallCopy(@Nullable String server) {
-        Terms real = plan.termsAt(pathMtuBytes);
+        TestParameters real = plan.testAt(pathMtuBytes);
         int size = Math.min(real.messageBytes(), real.allSizes() ? 4 * pathMtuBytes : LARGEST_MESSAGE_BYTES);
         int queuePairs = Math.min(real.queuePairs(), 2);
         int packetsPerMessage = (size + pathMtuBytes - 1) / pathMtuBytes;
         // An unreliable round must fit in the receive queue, or a loss would cost a second.
         int packets = real.transport() == Transport.RC && real.metric() == Metric.BANDWIDTH ? PACKETS_PER_ROUND : 500;
-        Terms terms = new Terms(
+        TestParameters test = new TestParameters(
                 real.operation(),
                 real.metric(),
                 real.transport(),
                 size,
                 false,
-                Extent.counted(Math.max(5, packets / packetsPerMessage / queuePairs)),
+                RunLength.counted(Math.max(5, packets / packetsPerMessage / queuePairs)),
                 queuePairs,
                 real.direction(),
-                Setup.TCP,
-                new Checks(real.verify(), Math.min(real.checks().validationDepth(), VALIDATION_DEPTH)));
-        // Staying up only keeps the device from being opened again.
-        ControlSettings control = new ControlSettings(server, 0, true, PATIENCE, null, ControlSettings.Block.AUTO);
-        return Plan.internal(terms, plan.tuning().forWarmUp(), pathMtuBytes, control);
+                SetupMethod.TCP,
+                new DataCheck(real.verify(), Math.min(real.checks().validationDepth(), VALIDATION_DEPTH)));
+        // stayUp is set only to keep TestDevice from reopening the device.
+        ControlSettings control = new ControlSettings(server, 0, true, PEER_TIMEOUT, null, ControlSettings.Block.AUTO);
+        return Plan.internal(test, plan.tuning().forWarmUp(), pathMtuBytes, control);
     }
 }

@@ -9,8 +9,8 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.List;
 import org.jroce.perf.plan.Payload;
-import org.jroce.perf.plan.Terms;
 import org.jroce.perf.plan.TestOperation;
+import org.jroce.perf.plan.TestParameters;
 import org.jroce.verbs.Access;
 import org.jroce.verbs.MemoryRegion;
 import org.jroce.verbs.ProtectionDomain;
@@ -23,23 +23,23 @@ import org.jroce.verbs.ProtectionDomain;
  */
 record Buffers(MemoryRegion local, MemoryRegion target) {
     static Buffers of(ProtectionDomain domain, Layout layout) {
-        Terms terms = layout.terms();
-        Access access = accessFor(terms.operation());
-        if (terms.validates()) {
-            long bytes = ValidationLayout.of(terms).ringOffset(layout.receivesData() ? terms.queuePairs() : 0);
+        TestParameters test = layout.test();
+        Access access = accessFor(test.operation());
+        if (test.validates()) {
+            long bytes = ValidationLayout.of(test).ringOffset(layout.receivesData() ? test.queuePairs() : 0);
             MemoryRegion all = domain.allocate(bytes, Access.LOCAL_WRITE, access, Access.REMOTE_ATOMIC);
             return new Buffers(all, all);
         }
-        Payload payload = terms.verify() ? Payload.ARBITRARY : layout.tuning().payload();
+        Payload payload = test.verify() ? Payload.ARBITRARY : layout.tuning().payload();
         if (payload instanceof Payload.Mapped mapped) {
             return map(domain, layout, mapped, access);
         }
         Buffers buffers = new Buffers(
                 domain.allocate(layout.sendDepth() > 0 ? layout.rowBytes() : 1, Access.LOCAL_WRITE),
                 domain.allocate(layout.isTarget() ? layout.rowBytes() : 1, access));
-        if (payload instanceof Payload.Words words) {
-            fill((terms.operation() == TestOperation.READ ? buffers.target : buffers.local).buffer(), words.words());
-        } else if (payload instanceof Payload.Arbitrary && !terms.verify()) {
+        if (payload instanceof Payload.RepeatedWords words) {
+            fill((test.operation() == TestOperation.READ ? buffers.target : buffers.local).buffer(), words.words());
+        } else if (payload instanceof Payload.Arbitrary && !test.verify()) {
             MessagePattern.fill(buffers.local.buffer(), 0, (int) buffers.local.length(), 0, 0);
         }
         return buffers;
@@ -55,8 +55,8 @@ record Buffers(MemoryRegion local, MemoryRegion target) {
             }
             ByteBuffer local = file.map(FileChannel.MapMode.READ_WRITE, mapped.offsetBytes(), bytes);
             ByteBuffer target = file.map(FileChannel.MapMode.READ_WRITE, mapped.offsetBytes() + bytes, bytes);
-            if (layout.terms().isPingPong()) {
-                fill(target, List.of(0)); // What an earlier run left there would pass for the peer's first WRITE.
+            if (layout.test().isPingPong()) {
+                fill(target, List.of(0)); // Old data would look like the peer's first WRITE.
             }
             return new Buffers(domain.register(local, Access.LOCAL_WRITE), domain.register(target, access));
         } catch (IOException e) {

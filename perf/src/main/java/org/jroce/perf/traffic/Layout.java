@@ -2,7 +2,7 @@ package org.jroce.perf.traffic;
 
 import org.agrona.BitUtil;
 import org.jroce.perf.plan.Metric;
-import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.TestParameters;
 import org.jroce.perf.plan.Tuning;
 import org.jroce.verbs.GlobalRouteHeader;
 import org.jroce.verbs.Transport;
@@ -18,7 +18,13 @@ import org.jroce.verbs.Transport;
  * @param completionInterval one request in this many is signalled
  */
 public record Layout(
-        Terms terms, Tuning tuning, int sendDepth, int receiveDepth, int completionInterval, int slots, int slotBytes) {
+        TestParameters test,
+        Tuning tuning,
+        int sendDepth,
+        int receiveDepth,
+        int completionInterval,
+        int slots,
+        int slotBytes) {
     private static final int MAX_REQUESTS = 1 << 22;
     private static final long VERIFY_BUDGET_BYTES = 32 << 20;
     private static final long MAX_VERIFY_BYTES = 8L << 30;
@@ -26,12 +32,12 @@ public record Layout(
     /** A row must fit in the 1 GiB that a view of a region can span. */
     private static final int MAX_VERIFIED_MESSAGE_BYTES = 1 << 29;
 
-    /** Four times what the receive ring holds, so it slows no test. */
+    /** Bounds the READ data outstanding when {@code -D} ends. At four times the receive ring, it slows no test. */
     private static final int LEFT_OVER_BYTES = 32 << 20;
 
     private static final int RELIABLE_SLOTS = 129;
 
-    /** Nothing holds an unreliable sender back, so its receiver needs more room. */
+    /** UC and UD have no flow control, so their receiver needs more slots. */
     private static final int UNRELIABLE_SLOTS = 513;
 
     /** The peer's answer shows that our message has arrived, so the next need not wait for its ACK. */
@@ -41,31 +47,31 @@ public record Layout(
     private static final int LARGEST_MODERATED_BYTES = 8192;
 
     /** @throws IllegalArgumentException if it would pass a limit */
-    public static Layout of(Terms terms, Tuning tuning, boolean requester, int cycleBufferBytes) {
-        int headerBytes = terms.transport() == Transport.UD ? GlobalRouteHeader.LENGTH : 0;
-        int slotBytes = BitUtil.align(terms.messageBytes() + headerBytes, Long.BYTES);
-        int slots = terms.verify() ? verifiedSlots(terms, slotBytes) : 1;
-        int mostInFlight = terms.verify() ? slots - 1 : Integer.MAX_VALUE;
-        if (terms.readsHoldUpHandshake() && terms.bidirectional()) {
-            mostInFlight = Math.min(mostInFlight, Math.max(1, LEFT_OVER_BYTES / terms.queuePairs() / slotBytes));
+    public static Layout of(TestParameters test, Tuning tuning, boolean requester, int cycleBufferBytes) {
+        int headerBytes = test.transport() == Transport.UD ? GlobalRouteHeader.LENGTH : 0;
+        int slotBytes = BitUtil.align(test.messageBytes() + headerBytes, Long.BYTES);
+        int slots = test.verify() ? verifiedSlots(test, slotBytes) : 1;
+        int mostInFlight = test.verify() ? slots - 1 : Integer.MAX_VALUE;
+        if (test.readsHoldUpHandshake() && test.bidirectional()) {
+            mostInFlight = Math.min(mostInFlight, Math.max(1, LEFT_OVER_BYTES / test.queuePairs() / slotBytes));
         }
 
         long wantedDepth =
-                terms.isPingPong() ? PING_PONG_DEPTH : terms.metric() == Metric.LATENCY ? 1 : tuning.sendDepth();
-        int sendDepth = requester || terms.isTwoWay()
+                test.isPingPong() ? PING_PONG_DEPTH : test.metric() == Metric.LATENCY ? 1 : tuning.sendDepth();
+        int sendDepth = requester || test.isTwoWay()
                 ? (int) Math.min(
-                        Math.min(wantedDepth, mostInFlight), terms.extent().messagesPerQp())
+                        Math.min(wantedDepth, mostInFlight), test.runLength().messagesPerQp())
                 : 0;
-        boolean receives = terms.operation().usesReceives() && (!requester || terms.isTwoWay());
+        boolean receives = test.operation().usesReceives() && (!requester || test.isTwoWay());
         int receiveDepth = receives ? Math.min(tuning.receiveDepth(), mostInFlight) : 0;
         Layout layout = new Layout(
-                terms,
+                test,
                 tuning,
                 sendDepth,
                 receiveDepth,
-                Math.max(1, Math.min(completionInterval(terms, tuning), sendDepth)),
+                Math.max(1, Math.min(completionInterval(test, tuning), sendDepth)),
                 slots,
-                terms.verify() ? slotBytes : Math.max(slotBytes, cycleBufferBytes));
+                test.verify() ? slotBytes : Math.max(slotBytes, cycleBufferBytes));
         if (layout.completions() > MAX_REQUESTS) {
             throw new IllegalArgumentException(
                     "-q times -t" + (receives ? " plus -r" : "") + " must be at most " + MAX_REQUESTS);
@@ -73,22 +79,22 @@ public record Layout(
         return layout;
     }
 
-    /** It follows from the terms alone, so both ends reach the same number. */
-    private static int verifiedSlots(Terms terms, int slotBytes) {
-        if (terms.messageBytes() > MAX_VERIFIED_MESSAGE_BYTES) {
+    /** Depends only on the agreed parameters, so that both ends compute the same number. */
+    private static int verifiedSlots(TestParameters test, int slotBytes) {
+        if (test.messageBytes() > MAX_VERIFIED_MESSAGE_BYTES) {
             throw new IllegalArgumentException("--verify takes messages of at most 512 MiB");
         }
-        if (2L * terms.queuePairs() * slotBytes > MAX_VERIFY_BYTES) {
-            throw new IllegalArgumentException("to verify " + terms.queuePairs() + " QPs with messages of "
-                    + terms.messageBytes() + " bytes would pass the limit of 8 GiB of buffers");
+        if (2L * test.queuePairs() * slotBytes > MAX_VERIFY_BYTES) {
+            throw new IllegalArgumentException("to verify " + test.queuePairs() + " QPs with messages of "
+                    + test.messageBytes() + " bytes would pass the limit of 8 GiB of buffers");
         }
-        long affordable = VERIFY_BUDGET_BYTES / terms.queuePairs() / slotBytes;
-        return (int) Math.max(
-                2, Math.min(affordable, terms.transport() == Transport.RC ? RELIABLE_SLOTS : UNRELIABLE_SLOTS));
+        long affordable = VERIFY_BUDGET_BYTES / test.queuePairs() / slotBytes;
+        return (int)
+                Math.max(2, Math.min(affordable, test.transport() == Transport.RC ? RELIABLE_SLOTS : UNRELIABLE_SLOTS));
     }
 
-    private static int completionInterval(Terms terms, Tuning tuning) {
-        if (terms.metric() == Metric.LATENCY) {
+    private static int completionInterval(TestParameters test, Tuning tuning) {
+        if (test.metric() == Metric.LATENCY) {
             return 1;
         }
         if (tuning.completionInterval() > 0) {
@@ -97,10 +103,10 @@ public record Layout(
         if (tuning.postList() > 1) {
             return tuning.postList();
         }
-        boolean small = terms.messageBytes() <= LARGEST_MODERATED_BYTES || terms.allSizes();
-        // With perftest's 100 of 128, the queue would run nearly dry before each completion let it be filled again.
+        boolean small = test.messageBytes() <= LARGEST_MODERATED_BYTES || test.allSizes();
+        // With perftest's 100 of 128, the send queue would be nearly empty before each completion refilled it.
         int interval = Math.max(1, Math.min(DEFAULT_COMPLETION_INTERVAL, tuning.sendDepth() / 2));
-        return small && tuning.load() == null && !terms.verify() ? interval : 1;
+        return small && tuning.rateLimit() == null && !test.verify() ? interval : 1;
     }
 
     public int postList() {
@@ -108,7 +114,7 @@ public record Layout(
     }
 
     public int inlineBytes() {
-        return terms.operation().isReadOrAtomic() ? 0 : tuning.inlineBytes();
+        return test.operation().isReadOrAtomic() ? 0 : tuning.inlineBytes();
     }
 
     public boolean sharesReceives() {
@@ -117,23 +123,23 @@ public record Layout(
 
     /** Whether the peer's requests reach this end's memory. */
     boolean isTarget() {
-        return sendDepth == 0 || terms.isTwoWay();
+        return sendDepth == 0 || test.isTwoWay();
     }
 
     boolean receivesData() {
-        return terms.operation().isReadOrAtomic() ? sendDepth > 0 : isTarget();
+        return test.operation().isReadOrAtomic() ? sendDepth > 0 : isTarget();
     }
 
     /** Under {@code --data_validation} an atomic follows each chunk. */
     int sendQueueDepth() {
-        return terms.validates()
-                ? sendDepth + sendDepth / ValidationLayout.of(terms).messagesPerChunk() + 1
+        return test.validates()
+                ? sendDepth + sendDepth / ValidationLayout.of(test).messagesPerChunk() + 1
                 : sendDepth;
     }
 
     long completions() {
-        return (long) terms.queuePairs() * sendQueueDepth()
-                + (long) receiveDepth * (sharesReceives() ? 1 : terms.queuePairs());
+        return (long) test.queuePairs() * sendQueueDepth()
+                + (long) receiveDepth * (sharesReceives() ? 1 : test.queuePairs());
     }
 
     int rowBytes() {
@@ -142,10 +148,10 @@ public record Layout(
 
     /** Where in the target's row a QP's message goes, counting messages from 0. An atomic always goes to one word. */
     int targetOffset(long message) {
-        return slots == 1 || terms.operation().isAtomic() ? 0 : (int) (message % slots) * slotBytes;
+        return slots == 1 || test.operation().isAtomic() ? 0 : (int) (message % slots) * slotBytes;
     }
 
-    /** This cycle is one slot shorter, so a READ never lands on a copy of what it should bring. */
+    /** Cycles through one slot fewer than the target, so a READ never lands on an old copy of the same data. */
     int localOffset(long message) {
         return slots == 1 ? 0 : (int) (message % (slots - 1)) * slotBytes;
     }

@@ -6,7 +6,7 @@ import java.nio.ByteBuffer;
 final class MessagePattern {
     static final int INTACT = -1;
 
-    /** Odd, so no two words of a message are equal, and with every byte busy. */
+    /** The step is odd, so no two words of a message are equal. None of its bytes is zero, so every byte varies. */
     private static final long STEP = 0x9E37_79B9_7F4A_7C15L;
 
     private MessagePattern() {}

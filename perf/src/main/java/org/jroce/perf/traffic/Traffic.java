@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.TestParameters;
 import org.jroce.report.RunFailure;
 import org.jroce.verbs.Completion;
 import org.jroce.verbs.CompletionKind;
@@ -12,54 +12,54 @@ import org.jroce.verbs.CompletionStatus;
 import org.jroce.verbs.Device;
 import org.jspecify.annotations.Nullable;
 
-/** One end's traffic. Each {@link #turn} runs the NIC a little, and hands a completion to whom it concerns. */
+/** One end's traffic. Each {@link #poll} runs the NIC, and passes one completion to the sender or the receiver. */
 public final class Traffic {
-    /** Long enough to sleep in, and short enough for chores that are due several times a second. */
+    /** The longest wait in one poll, about 8 ms. The watchdog and the live line run between polls. */
     public static final long TICK_NS = 1 << 23;
 
-    /** A sleep ends up to this late, so the last of a wait is spent awake. */
+    /** A sleep may end this much too late, so the last part of a wait is spent polling. */
     private static final long SLEEP_ERROR_NS = 200_000;
 
-    /** Made once, so that waiting makes no garbage. */
+    /** Allocated once, so that waiting allocates nothing. */
     private static final List<Duration> POWERS_OF_TWO_NS = IntStream.rangeClosed(0, 23)
             .mapToObj(bit -> Duration.ofNanos(1L << bit))
             .toList();
 
     private final Device device;
-    private final Lanes lanes;
+    private final TestQps qps;
     private final @Nullable Verifier verifier;
     private final @Nullable Validator validator;
-    private final Outbox outbox;
-    private final Inbox inbox;
+    private final MessageSender sender;
+    private final MessageReceiver receiver;
     private final Completion completion = new Completion();
-    private Chore chore = nowNs -> {};
+    private PollTask task = nowNs -> {};
 
-    /** Something to look at between turns. It is called often, and must be cheap when it has nothing to do. */
+    /** A task that runs after every poll. It must be cheap when it has nothing to do. */
     @FunctionalInterface
-    public interface Chore {
+    public interface PollTask {
         void run(long nowNs) throws InterruptedException;
     }
 
-    public Traffic(Device device, Lanes lanes) {
+    public Traffic(Device device, TestQps qps) {
         this.device = device;
-        this.lanes = lanes;
-        this.verifier = lanes.layout().terms().verify() ? new Verifier(lanes) : null;
-        Terms terms = lanes.layout().terms();
-        this.validator = terms.validates() ? new Validator(lanes, ValidationLayout.of(terms)) : null;
-        this.outbox = new Outbox(lanes, verifier);
-        this.inbox = new Inbox(lanes, verifier);
+        this.qps = qps;
+        this.verifier = qps.layout().test().verify() ? new Verifier(qps) : null;
+        TestParameters test = qps.layout().test();
+        this.validator = test.validates() ? new Validator(qps, ValidationLayout.of(test)) : null;
+        this.sender = new MessageSender(qps, verifier);
+        this.receiver = new MessageReceiver(qps, verifier);
     }
 
-    public Lanes lanes() {
-        return lanes;
+    public TestQps qps() {
+        return qps;
     }
 
-    public Outbox outbox() {
-        return outbox;
+    public MessageSender sender() {
+        return sender;
     }
 
-    public Inbox inbox() {
-        return inbox;
+    public MessageReceiver receiver() {
+        return receiver;
     }
 
     public Optional<Verifier> verifier() {
@@ -70,13 +70,13 @@ public final class Traffic {
         return Optional.ofNullable(validator);
     }
 
-    public void between(Chore chore) {
-        this.chore = chore;
+    public void afterEachPoll(PollTask task) {
+        this.task = task;
     }
 
-    /** Returns the time, once anything has happened, and at the latest when the wait is over. */
-    public long turn(long longestWaitNs) throws InterruptedException {
-        if (lanes.completions.poll(completion)) {
+    /** Waits until something happens or the wait is over, and returns the current time. */
+    public long poll(long longestWaitNs) throws InterruptedException {
+        if (qps.completions.poll(completion)) {
             dispatch();
         } else {
             device.awaitActivity(atMost(Math.min(longestWaitNs - SLEEP_ERROR_NS, TICK_NS)));
@@ -88,7 +88,7 @@ public final class Traffic {
             throw new InterruptedException();
         }
         long nowNs = System.nanoTime();
-        chore.run(nowNs);
+        task.run(nowNs);
         return nowNs;
     }
 
@@ -96,29 +96,29 @@ public final class Traffic {
         long nowNs = System.nanoTime();
         long endNs = nowNs + time.toNanos();
         while (nowNs < endNs) {
-            nowNs = turn(endNs - nowNs + SLEEP_ERROR_NS);
+            nowNs = poll(endNs - nowNs + SLEEP_ERROR_NS);
         }
     }
 
     /** Handles the completions that are there. */
     public void catchUp() throws InterruptedException {
-        while (lanes.completions.poll(completion)) {
+        while (qps.completions.poll(completion)) {
             dispatch();
         }
     }
 
     private void dispatch() throws InterruptedException {
         if (completion.status() == CompletionStatus.FLUSHED) {
-            return; // The cause is told by another completion, an event, or the peer's leaving.
+            return; // Another completion, an event or the peer's disconnect reports the cause.
         }
         if (!completion.isSuccess()) {
-            lanes.requireHealthy();
+            qps.requireHealthy();
             throw new RunFailure("the peer sent a message that is too long for this end. Give both the same -s");
         }
         if (completion.kind() == CompletionKind.RECEIVE || completion.kind() == CompletionKind.RECEIVE_WRITE) {
-            inbox.onCompletion(completion);
+            receiver.onCompletion(completion);
         } else {
-            outbox.onCompletion(completion);
+            sender.onCompletion(completion);
         }
     }
 

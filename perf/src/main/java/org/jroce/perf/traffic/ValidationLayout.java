@@ -1,8 +1,8 @@
 package org.jroce.perf.traffic;
 
 import org.agrona.BitUtil;
-import org.jroce.perf.plan.Terms;
 import org.jroce.perf.plan.TestOperation;
+import org.jroce.perf.plan.TestParameters;
 
 /**
  * The memory of perftest's {@code --data_validation}. Each QP's messages land one after another in a ring of chunks.
@@ -19,21 +19,17 @@ public record ValidationLayout(int messageBytes, int messagesPerChunk, int chunk
     private static final int LARGEST_CHUNK_BYTES = 8 << 20;
     private static final int MOST_CHUNKS = 24;
 
-    public static ValidationLayout of(Terms terms) {
-        int size = terms.messageBytes();
+    public static ValidationLayout of(TestParameters test) {
+        int size = test.messageBytes();
         int depth =
-                (int) Math.min(terms.checks().validationDepth(), terms.extent().messagesPerQp());
+                (int) Math.min(test.checks().validationDepth(), test.runLength().messagesPerQp());
         long queueBytes = (long) size * depth;
         int messages = queueBytes > LARGEST_CHUNK_BYTES
                 ? Math.max(1, LARGEST_CHUNK_BYTES / size)
                 : depth * (int) ((SMALLEST_CHUNK_BYTES + queueBytes - 1) / queueBytes);
-        boolean reads = terms.operation() == TestOperation.READ;
+        boolean reads = test.operation() == TestOperation.READ;
         return new ValidationLayout(
-                size,
-                messages,
-                chunksFor((long) size * messages, terms.queuePairs(), reads),
-                terms.queuePairs(),
-                reads);
+                size, messages, chunksFor((long) size * messages, test.queuePairs(), reads), test.queuePairs(), reads);
     }
 
     /** Twelve below 128 KiB, two fewer for each factor of four down to four, and more for few QPs and for READs. */

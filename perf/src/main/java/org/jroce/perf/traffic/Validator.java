@@ -14,28 +14,28 @@ public final class Validator {
     /** A view of a region spans no more than this. */
     private static final int VIEW_BYTES = 1 << 30;
 
-    /** A ring outlasts many turns, so thousands of QPs need not slow each one. */
-    private static final int LANES_PER_SCAN = 16;
+    /** Each poll scans only this many QPs, so that thousands do not slow it. A ring takes many polls to wrap. */
+    private static final int QPS_PER_SCAN = 16;
 
     private final ValidationLayout layout;
-    private final List<Lane> lanes;
+    private final List<TestQp> qps;
     private final boolean receivesData;
     private final List<ByteBuffer> views;
     private final long[] nextChunks;
-    private int nextLane;
+    private int nextQp;
     private long compared;
     private long skipped;
     private long wrong;
     private @Nullable String firstFault;
 
     /** @param skipped chunks that the next round may have reached before they could be compared */
-    public record Outcome(long messages, long bytes, long skipped, long wrong) {}
+    public record Comparison(long messages, long bytes, long skipped, long wrong) {}
 
-    Validator(Lanes lanes, ValidationLayout layout) {
-        MemoryRegion region = lanes.all().get(0).local;
+    Validator(TestQps qps, ValidationLayout layout) {
+        MemoryRegion region = qps.all().get(0).local;
         this.layout = layout;
-        this.lanes = lanes.all();
-        this.receivesData = lanes.layout().receivesData();
+        this.qps = qps.all();
+        this.receivesData = qps.layout().receivesData();
         this.views = LongStream.iterate(0, offset -> offset < region.length(), offset -> offset + VIEW_BYTES)
                 .mapToObj(offset -> region.buffer(offset, (int) Math.min(VIEW_BYTES, region.length() - offset))
                         .order(ByteOrder.nativeOrder()))
@@ -47,7 +47,7 @@ public final class Validator {
                 viewAt(offset).put(indexOf(offset), pattern);
             }
         }
-        // A reader watches the results of its own atomics, so the first must differ from the 0 that it replaces.
+        // A READ requester watches its atomics' results, so markers start at 1 to differ from the initial 0.
         for (offset = layout.markersOffset(); layout.reads() && offset < layout.resultsOffset(); offset += Long.BYTES) {
             viewAt(offset).putLong(indexOf(offset), 1);
         }
@@ -62,47 +62,46 @@ public final class Validator {
     }
 
     void scan() {
-        for (int i = 0; receivesData && i < Math.min(lanes.size(), LANES_PER_SCAN); i++) {
-            scan(nextLane);
-            nextLane = (nextLane + 1) % lanes.size();
+        for (int i = 0; receivesData && i < Math.min(qps.size(), QPS_PER_SCAN); i++) {
+            scan(nextQp);
+            nextQp = (nextQp + 1) % qps.size();
         }
     }
 
-    /**
-     * Call it once, when the run is over. It also compares the messages after the last marker, which perftest skips.
-     */
-    public Outcome finish() {
-        for (Lane lane : receivesData ? lanes : List.<Lane>of()) {
-            long messages = layout.reads() ? lane.completed : lane.qp.counters().getOrDefault("rx_write_requests", 0L);
-            scan(lane.index);
-            long unmarked = messages - nextChunks[lane.index] * layout.messagesPerChunk();
+    /** Call this once, after the run. It also compares the messages after the last marker, which perftest skips. */
+    public Comparison finish() {
+        for (TestQp testQp : receivesData ? qps : List.<TestQp>of()) {
+            long messages =
+                    layout.reads() ? testQp.completed : testQp.qp.counters().getOrDefault("rx_write_requests", 0L);
+            scan(testQp.index);
+            long unmarked = messages - nextChunks[testQp.index] * layout.messagesPerChunk();
             if (unmarked > 0) {
-                compare(lane.index, nextChunks[lane.index], Math.min(unmarked, layout.messagesPerChunk()));
+                compare(testQp.index, nextChunks[testQp.index], Math.min(unmarked, layout.messagesPerChunk()));
             }
         }
-        return new Outcome(compared, compared * layout.messageBytes(), skipped, wrong);
+        return new Comparison(compared, compared * layout.messageBytes(), skipped, wrong);
     }
 
-    private void scan(int lane) {
-        // The bound holds against a peer that writes any number into a marker.
-        for (int i = 0; i < layout.chunks() && isWhole(lane, nextChunks[lane]); i++) {
-            long chunk = nextChunks[lane]++;
-            if (isWhole(lane, chunk + layout.chunks() - 1)) {
+    private void scan(int qpIndex) {
+        // The loop is bounded, because the peer can write any number into a marker.
+        for (int i = 0; i < layout.chunks() && isWhole(qpIndex, nextChunks[qpIndex]); i++) {
+            long chunk = nextChunks[qpIndex]++;
+            if (isWhole(qpIndex, chunk + layout.chunks() - 1)) {
                 skipped++;
             } else {
-                compare(lane, chunk, layout.messagesPerChunk());
+                compare(qpIndex, chunk, layout.messagesPerChunk());
             }
         }
     }
 
-    private boolean isWhole(int lane, long chunk) {
+    private boolean isWhole(int qpIndex, long chunk) {
         long offset =
-                (layout.reads() ? layout.resultsOffset() : layout.markersOffset()) + layout.wordOffset(lane, chunk);
+                (layout.reads() ? layout.resultsOffset() : layout.markersOffset()) + layout.wordOffset(qpIndex, chunk);
         return viewAt(offset).getLong(indexOf(offset)) > chunk / layout.chunks();
     }
 
-    private void compare(int lane, long chunk, long messages) {
-        long start = layout.ringOffset(lane) + layout.offsetInRing(chunk * layout.messagesPerChunk());
+    private void compare(int qpIndex, long chunk, long messages) {
+        long start = layout.ringOffset(qpIndex) + layout.offsetInRing(chunk * layout.messagesPerChunk());
         long end = start + messages * layout.messageBytes();
         byte expected = layout.patternOf(chunk);
         long at = firstOtherByte(start, end, expected);
@@ -111,7 +110,7 @@ public final class Validator {
             firstFault = String.format(
                     Locale.ROOT,
                     "QP %d, Chunk %d, Offset %d (expected 0x%02x, got 0x%02x)",
-                    lane,
+                    qpIndex,
                     chunk % layout.chunks(),
                     at - start,
                     expected,
@@ -119,7 +118,7 @@ public final class Validator {
         }
     }
 
-    /** Returns the end if there is none. */
+    /** The offset of the first byte that differs from the expected one, or {@code end} if none does. */
     private long firstOtherByte(long start, long end, byte expected) {
         long word = 0x0101_0101_0101_0101L * expected;
         long at = start;

@@ -6,24 +6,24 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.LongStream;
-import org.jroce.perf.measure.Tally;
+import org.jroce.perf.measure.TestTotals;
 import org.jroce.perf.plan.TestOperation;
 import org.jroce.verbs.Completion;
 import org.jroce.verbs.Transport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives each message bytes of its own, and compares them wherever they land: at the receiver for a SEND or WRITE, which
+ * Gives each message a unique payload, and compares it where it lands: at the receiver for a SEND or WRITE, which
  * carries its number as immediate data, and at the requester for a READ or an atomic.
  */
 public final class Verifier {
-    /** How many turns of the row a UC sender may be ahead, for its bytes still to be known for what they are. */
-    private static final int TURNS_LOOKED_AHEAD = 1024;
+    /** How many laps of the slots a UC sender may be ahead, for an overwritten slot still to be recognised. */
+    private static final int LAPS_LOOKED_AHEAD = 1024;
 
-    /** Shared among the QPs. Each remembers at least 1024 messages, and they take 2 MiB together. */
+    /** The message numbers remembered to find duplicates, over all QPs. That is 2 MiB, and at least 1024 per QP. */
     private static final int REMEMBERED_MESSAGES = 1 << 24;
 
-    private final List<SeenNumbers> seen;
+    private final List<DuplicateFilter> seen;
     private final Layout layout;
     private final TestOperation operation;
     private long checked;
@@ -33,69 +33,70 @@ public final class Verifier {
     private long duplicates;
     private @Nullable String firstFault;
 
-    Verifier(Lanes lanes) {
-        this.layout = lanes.layout();
-        this.operation = layout.terms().operation();
-        int span = REMEMBERED_MESSAGES / lanes.all().size();
-        this.seen = layout.terms().transport() == Transport.RC
+    Verifier(TestQps qps) {
+        this.layout = qps.layout();
+        this.operation = layout.test().operation();
+        int span = REMEMBERED_MESSAGES / qps.all().size();
+        this.seen = layout.test().transport() == Transport.RC
                 ? List.of()
-                : lanes.all().stream().map(lane -> new SeenNumbers(span)).toList();
-        for (Lane lane : lanes.all()) {
-            boolean isRead = operation == TestOperation.READ && lane.targetBytes.capacity() == layout.rowBytes();
+                : qps.all().stream().map(testQp -> new DuplicateFilter(span)).toList();
+        for (TestQp testQp : qps.all()) {
+            boolean isRead = operation == TestOperation.READ && testQp.targetBytes.capacity() == layout.rowBytes();
             for (int slot = 0; isRead && slot < layout.slots(); slot++) {
-                MessagePattern.fill(lane.targetBytes, layout.targetOffset(slot), layout.slotBytes(), lane.index, slot);
+                MessagePattern.fill(
+                        testQp.targetBytes, layout.targetOffset(slot), layout.slotBytes(), testQp.index, slot);
             }
         }
     }
 
-    public Tally.Checked checked() {
-        return new Tally.Checked(checked, checkedBytes, wrong, overwritten, duplicates);
+    public TestTotals.Checked checked() {
+        return new TestTotals.Checked(checked, checkedBytes, wrong, overwritten, duplicates);
     }
 
     /** Numbers start again with each size. */
     void beginSize() {
-        seen.forEach(SeenNumbers::clear);
+        seen.forEach(DuplicateFilter::clear);
     }
 
     public Optional<String> firstFault() {
         return Optional.ofNullable(firstFault);
     }
 
-    void prepare(Lane lane, long message, int length) {
+    void prepare(TestQp testQp, long message, int length) {
         int offset = layout.localOffset(message);
         if (operation.isReadOrAtomic()) {
-            lane.localBytes.put(offset, (byte) ~firstByteFetched(lane, message)); // So that no old result can pass.
+            testQp.localBytes.put(offset, (byte) ~firstByteFetched(testQp, message)); // So that no old result can pass.
         } else {
-            MessagePattern.fill(lane.localBytes, offset, length, lane.index, patternOf(message, length));
+            MessagePattern.fill(testQp.localBytes, offset, length, testQp.index, patternOf(message, length));
         }
     }
 
-    void checkFetched(Lane lane, long message, int length) {
+    void checkFetched(TestQp testQp, long message, int length) {
         int offset = layout.localOffset(message);
         if (operation == TestOperation.READ) {
-            count(length, compare(lane, message, message % layout.slots(), lane.localBytes, offset, length));
+            count(length, compare(testQp, message, message % layout.slots(), testQp.localBytes, offset, length));
             return;
         }
-        long word = inOwnOrder(lane.localBytes.getLong(offset));
-        count(length, word == message ? null : onQp(lane, "atomic " + message + " found " + word + " in the word"));
+        long word = inOwnOrder(testQp.localBytes.getLong(offset));
+        count(length, word == message ? null : onQp(testQp, "atomic " + message + " found " + word + " in the word"));
     }
 
     /** Returns false for a duplicate, which UC and UD pass on like any other message. */
-    boolean checkArrived(Lane lane, Completion completion, ByteBuffer received, int receivedOffset, int length) {
-        // Only the low half of its number travels, and on UC and UD some messages never come.
-        long message = lane.arrived + (completion.immediate() - (int) lane.arrived);
-        if (message < 0 || (message != lane.arrived && layout.terms().transport() == Transport.RC)) {
-            count(length, onQp(lane, "message " + message + " came in place of message " + lane.arrived));
+    boolean checkArrived(TestQp testQp, Completion completion, ByteBuffer received, int receivedOffset, int length) {
+        // Immediate data holds only the low 32 bits of the number, and UC and UD may lose messages.
+        long message = testQp.arrived + (completion.immediate() - (int) testQp.arrived);
+        if (message < 0 || (message != testQp.arrived && layout.test().transport() == Transport.RC)) {
+            count(length, onQp(testQp, "message " + message + " came in place of message " + testQp.arrived));
             return true;
         }
-        if (!seen.isEmpty() && !seen.get(lane.index).add(message)) {
+        if (!seen.isEmpty() && !seen.get(testQp.index).add(message)) {
             duplicates++;
             return false;
         }
-        ByteBuffer bytes = operation.isSend() ? received : lane.targetBytes;
+        ByteBuffer bytes = operation.isSend() ? received : testQp.targetBytes;
         int offset = operation.isSend() ? receivedOffset : layout.targetOffset(message);
-        String fault = compare(lane, message, patternOf(message, length), bytes, offset, length);
-        if (fault != null && isOverwritten(lane, message, offset, length)) {
+        String fault = compare(testQp, message, patternOf(message, length), bytes, offset, length);
+        if (fault != null && isOverwritten(testQp, message, offset, length)) {
             overwritten++;
         } else {
             count(length, fault);
@@ -103,39 +104,39 @@ public final class Verifier {
         return true;
     }
 
-    private boolean isOverwritten(Lane lane, long message, int offset, int length) {
-        if (layout.terms().transport() != Transport.UC || !operation.isWrite()) {
+    private boolean isOverwritten(TestQp testQp, long message, int offset, int length) {
+        if (layout.test().transport() != Transport.UC || !operation.isWrite()) {
             return false;
         }
         int headBytes = Math.min(length, Long.BYTES);
-        return LongStream.rangeClosed(1, TURNS_LOOKED_AHEAD)
-                .map(turn -> patternOf(message + turn * layout.slots(), length))
+        return LongStream.rangeClosed(1, LAPS_LOOKED_AHEAD)
+                .map(lap -> patternOf(message + lap * layout.slots(), length))
                 .anyMatch(pattern ->
-                        MessagePattern.firstWrongByte(lane.targetBytes, offset, headBytes, lane.index, pattern)
+                        MessagePattern.firstWrongByte(testQp.targetBytes, offset, headBytes, testQp.index, pattern)
                                 == MessagePattern.INTACT);
     }
 
-    private byte firstByteFetched(Lane lane, long message) {
+    private byte firstByteFetched(TestQp testQp, long message) {
         return operation == TestOperation.READ
-                ? MessagePattern.expectedByte(0, lane.index, message % layout.slots())
+                ? MessagePattern.expectedByte(0, testQp.index, message % layout.slots())
                 : (byte) (inOwnOrder(message) >>> 56);
     }
 
     private static @Nullable String compare(
-            Lane lane, long message, long pattern, ByteBuffer bytes, int offset, int length) {
-        int index = MessagePattern.firstWrongByte(bytes, offset, length, lane.index, pattern);
+            TestQp testQp, long message, long pattern, ByteBuffer bytes, int offset, int length) {
+        int index = MessagePattern.firstWrongByte(bytes, offset, length, testQp.index, pattern);
         if (index == MessagePattern.INTACT) {
             return null;
         }
         return onQp(
-                lane,
+                testQp,
                 String.format(
                         Locale.ROOT,
                         "byte %d of message %d is 0x%02x and should be 0x%02x",
                         index,
                         message,
                         bytes.get(offset + index),
-                        MessagePattern.expectedByte(index, lane.index, pattern)));
+                        MessagePattern.expectedByte(index, testQp.index, pattern)));
     }
 
     private void count(int length, @Nullable String fault) {
@@ -146,7 +147,7 @@ public final class Verifier {
         }
     }
 
-    /** Numbers start again with each size, and the bytes must not. */
+    /** Message numbers restart with each size, so the size is mixed in to keep each payload unique. */
     private static long patternOf(long message, int length) {
         return message ^ (long) length << Integer.SIZE;
     }
@@ -156,7 +157,7 @@ public final class Verifier {
         return ByteOrder.nativeOrder().equals(ByteOrder.BIG_ENDIAN) ? word : Long.reverseBytes(word);
     }
 
-    private static String onQp(Lane lane, String fault) {
-        return "on QP number " + lane.index + ", " + fault;
+    private static String onQp(TestQp testQp, String fault) {
+        return "on QP number " + testQp.index + ", " + fault;
     }
 }

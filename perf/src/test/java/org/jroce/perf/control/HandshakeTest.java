@@ -6,28 +6,28 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
-import org.jroce.perf.plan.Checks;
-import org.jroce.perf.plan.Direction;
-import org.jroce.perf.plan.Extent;
+import org.jroce.perf.plan.DataCheck;
 import org.jroce.perf.plan.Metric;
-import org.jroce.perf.plan.Setup;
-import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.RunLength;
+import org.jroce.perf.plan.SetupMethod;
+import org.jroce.perf.plan.TestDirection;
 import org.jroce.perf.plan.TestOperation;
+import org.jroce.perf.plan.TestParameters;
 import org.jroce.verbs.Transport;
 import org.junit.jupiter.api.Test;
 
 class HandshakeTest {
-    private static final Terms TERMS = new Terms(
+    private static final TestParameters TEST = new TestParameters(
             TestOperation.WRITE,
             Metric.BANDWIDTH,
             Transport.RC,
             8,
             false,
-            Extent.counted(5),
+            RunLength.counted(5),
             1,
-            Direction.FORWARD,
-            Setup.CM_QPS,
-            Checks.NONE);
+            TestDirection.FORWARD,
+            SetupMethod.CM_QPS,
+            DataCheck.NONE);
     private static final int PADDING = 20;
     private static final int QPN_LOW_BYTE = 11;
 
@@ -50,6 +50,6 @@ class HandshakeTest {
         byte[] record = new byte[KeyFormat.BINARY.length()];
         record[offset] = 0x7f;
         ends.get(1).send("", record);
-        return new Handshake(ends.get(0), new Opening("6.20", false, false, 4096, 4096), TERMS, Duration.ofMinutes(1));
+        return new Handshake(ends.get(0), new PeerInfo("6.20", false, false, 4096, 4096), TEST, Duration.ofMinutes(1));
     }
 }

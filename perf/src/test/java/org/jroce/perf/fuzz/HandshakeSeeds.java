@@ -35,8 +35,8 @@ public enum HandshakeSeeds {
         stream.put(Arrays.copyOf(version.getBytes(ISO_8859_1), 16));
         stream.putInt(4096).putInt(64).put(new byte[] {'3', 0});
         if (this == JROCE) {
-            String terms = "WRITE BANDWIDTH RC 65536 false COUNTED 5000 5 0 2 false TCP false 0";
-            stream.put(String.format("%-256s", terms).getBytes(ISO_8859_1));
+            String parameters = "WRITE BANDWIDTH RC 65536 false COUNTED 5000 5 0 2 false TCP false 0";
+            stream.put(String.format("%-256s", parameters).getBytes(ISO_8859_1));
         } else if (this == PERFTEST_WITH_PARAMETERS) {
             ByteBuffer block =
                     ByteBuffer.allocate(320).putInt(8, 2).putInt(12, 1).putInt(24, 1);

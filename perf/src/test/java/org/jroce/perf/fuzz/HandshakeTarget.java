@@ -15,18 +15,18 @@ import org.jroce.perf.control.ControlChannel;
 import org.jroce.perf.control.Handshake;
 import org.jroce.perf.control.KeyRecord;
 import org.jroce.perf.control.Negotiation;
-import org.jroce.perf.control.Opening;
+import org.jroce.perf.control.PeerInfo;
 import org.jroce.perf.control.TcpChannel;
 import org.jroce.perf.measure.Bandwidth;
-import org.jroce.perf.plan.Checks;
 import org.jroce.perf.plan.ControlSettings;
-import org.jroce.perf.plan.Direction;
-import org.jroce.perf.plan.Extent;
+import org.jroce.perf.plan.DataCheck;
 import org.jroce.perf.plan.Metric;
 import org.jroce.perf.plan.Plan;
-import org.jroce.perf.plan.Setup;
-import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.RunLength;
+import org.jroce.perf.plan.SetupMethod;
+import org.jroce.perf.plan.TestDirection;
 import org.jroce.perf.plan.TestOperation;
+import org.jroce.perf.plan.TestParameters;
 import org.jroce.perf.plan.Tuning;
 import org.jroce.report.RunFailure;
 import org.jroce.verbs.Endpoint;
@@ -48,17 +48,17 @@ public final class HandshakeTarget {
     private static final ServerSocket LISTENER = listen();
 
     private static final Plan PLAN = Plan.internal(
-            new Terms(
+            new TestParameters(
                     TestOperation.WRITE,
                     Metric.BANDWIDTH,
                     Transport.RC,
                     65_536,
                     false,
-                    Extent.counted(5000),
+                    RunLength.counted(5000),
                     2,
-                    Direction.FORWARD,
-                    Setup.TCP,
-                    Checks.NONE),
+                    TestDirection.FORWARD,
+                    SetupMethod.TCP,
+                    DataCheck.NONE),
             Tuning.DEFAULT,
             PATH_MTU_BYTES,
             new ControlSettings("server", 0, false, TIMEOUT, null, ControlSettings.Block.AUTO));
@@ -87,7 +87,7 @@ public final class HandshakeTarget {
             peer.getOutputStream().write(input);
             peer.shutdownOutput();
             try {
-                converse(channel);
+                runHandshake(channel);
                 return Optional.empty();
             } catch (RunFailure e) {
                 String message = e.getMessage();
@@ -100,19 +100,19 @@ public final class HandshakeTarget {
     }
 
     /** Each kind of record, in the order of a run with two QPs. */
-    private static void converse(ControlChannel channel) throws InterruptedException {
-        Opening opening = Opening.exchange(channel, PLAN.control(), PATH_MTU_BYTES, false);
-        if (!List.of(256, 512, 1024, PATH_MTU_BYTES).contains(opening.pathMtuBytes())
-                || opening.cycleBufferBytes() < 1
-                || opening.cycleBufferBytes() > MAX_CYCLE_BUFFER_BYTES) {
-            throw new AssertionError("a size that buffers are made from is out of range: " + opening);
+    private static void runHandshake(ControlChannel channel) throws InterruptedException {
+        PeerInfo peerInfo = PeerInfo.exchange(channel, PLAN.control(), PATH_MTU_BYTES, false);
+        if (!List.of(256, 512, 1024, PATH_MTU_BYTES).contains(peerInfo.pathMtuBytes())
+                || peerInfo.cycleBufferBytes() < 1
+                || peerInfo.cycleBufferBytes() > MAX_CYCLE_BUFFER_BYTES) {
+            throw new AssertionError("a size that buffers are made from is out of range: " + peerInfo);
         }
-        Terms terms = Negotiation.reach(channel, opening, PLAN).terms();
+        TestParameters test = Negotiation.reach(channel, peerInfo, PLAN).test();
         KeyRecord own = new KeyRecord(new Endpoint(LOOPBACK, 1, 0), 1, 0, 1);
-        Handshake handshake = new Handshake(channel, opening, terms, TIMEOUT);
+        Handshake handshake = new Handshake(channel, peerInfo, test, TIMEOUT);
         handshake.learnPeer(List.of(own, own));
         handshake.confirm();
-        handshake.tradeResults(Bandwidth.NONE, 1);
+        handshake.exchangeResults(Bandwidth.NONE, 1);
     }
 
     private static ServerSocket listen() {

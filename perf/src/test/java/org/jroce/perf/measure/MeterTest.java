@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
-import org.jroce.perf.plan.Extent;
+import org.jroce.perf.plan.RunLength;
 import org.junit.jupiter.api.Test;
 
 class MeterTest {
@@ -45,7 +45,7 @@ class MeterTest {
 
     @Test
     void latencyColumnsLeaveOutTheLargestSamplesAndTheTrueMaximumDoesNot() {
-        LatencyMeter meter = new LatencyMeter(Extent.counted(1001), () -> nowNs);
+        LatencyMeter meter = new LatencyMeter(RunLength.counted(1001), () -> nowNs);
         meter.start();
         for (int i = 1; i <= 1000; i++) {
             meter.record(i == 1000 ? 5_000_000 : i * 1000L, nowNs);
@@ -75,7 +75,7 @@ class MeterTest {
     @Test
     void aTimedRunCountsTheBytesBetweenItsMargins() {
         long[] bytes = {1000};
-        TimedMeter meter = new TimedMeter(new Extent(Extent.Kind.TIMED, 1, 9, 2), () -> nowNs, () -> bytes[0]);
+        TimedMeter meter = new TimedMeter(new RunLength(RunLength.Limit.TIMED, 1, 9, 2), () -> nowNs, () -> bytes[0]);
         meter.onFirstPacket();
         for (; !meter.period().isOver(nowNs); nowNs += 100_000_000) {
             meter.advanceTo(nowNs);

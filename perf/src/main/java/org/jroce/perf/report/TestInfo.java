@@ -5,17 +5,17 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jroce.perf.plan.Metric;
 import org.jroce.perf.plan.Plan;
-import org.jroce.perf.plan.Setup;
-import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.SetupMethod;
+import org.jroce.perf.plan.TestParameters;
 import org.jroce.perf.traffic.Layout;
 
 /**
- * A test as it is really run, once both ends have agreed.
+ * The test as it is really run once both ends have agreed: what perftest prints above its table.
  *
  * @param peer which program is at the other end
- * @param gidIndex the place of the address among the device's
+ * @param gidIndex the index of the address in the device's address list
  */
-public record Setting(
+public record TestInfo(
         Plan plan,
         String device,
         InetAddress address,
@@ -25,42 +25,42 @@ public record Setting(
         int hopLimit,
         String peer,
         InetAddress peerAddress) {
-    /** As perftest heads its output. */
+    /** The title line of perftest's output. */
     String title() {
-        Terms terms = layout.terms();
-        String operation = switch (terms.operation()) {
+        TestParameters test = layout.test();
+        String operation = switch (test.operation()) {
             case SEND -> "Send";
             case SEND_IMMEDIATE -> "Send_imm";
             case WRITE -> "RDMA_Write";
             case WRITE_IMMEDIATE -> "RDMA_Write_imm";
             case READ -> "RDMA_Read";
-            case FETCH_AND_ADD, CMP_AND_SWAP -> "Atomic " + terms.operation();
+            case FETCH_AND_ADD, CMP_AND_SWAP -> "Atomic " + test.operation();
         };
         return operation
-                + (terms.bidirectional() ? " Bidirectional" : "")
+                + (test.bidirectional() ? " Bidirectional" : "")
                 + (layout.postList() > 1 ? " Post List" : "")
-                + (terms.metric() == Metric.BANDWIDTH ? " BW" : " Latency")
+                + (test.metric() == Metric.BANDWIDTH ? " BW" : " Latency")
                 + " Test";
     }
 
     /** The JSON's {@code test_info} object. Stock perftest has more keys, and leaves out some that do not apply. */
     Map<String, Object> toJson(boolean stock) {
-        Terms terms = layout.terms();
-        boolean reads = terms.operation().isReadOrAtomic();
+        TestParameters test = layout.test();
+        boolean reads = test.operation().isReadOrAtomic();
         Map<String, Object> info = new LinkedHashMap<>();
         info.put("test", title().replace(' ', '_'));
         info.put("Dual_port", "OFF");
         info.put("Device", device);
-        info.put("Number_of_qps", terms.queuePairs());
+        info.put("Number_of_qps", test.queuePairs());
         info.put("Transport_type", "IB");
-        info.put("Connection_type", terms.transport().name());
+        info.put("Connection_type", test.transport().name());
         info.put("Using_SRQ", sharedReceives());
         putIf(stock, info, "PCIe_relax_order", "Unsupported");
         putIf(stock, info, "ibv_wr_API", "OFF");
         putIf(!stock || showsSendDepth(), info, "TX_depth", layout.sendDepth());
         putIf(stock && layout.postList() > 1, info, "Post_List", layout.postList());
         putIf(!stock || showsReceiveDepth(), info, "RX_depth", layout.receiveDepth());
-        putIf(!stock || terms.metric() == Metric.BANDWIDTH, info, "CQ_Moderation", layout.completionInterval());
+        putIf(!stock || test.metric() == Metric.BANDWIDTH, info, "CQ_Moderation", layout.completionInterval());
         info.put("Mtu", pathMtuBytes);
         info.put("Link_type", "Ethernet");
         putIf(stock, info, "GID_index", gidIndex);
@@ -68,7 +68,7 @@ public record Setting(
         putIf(!stock || reads, info, "Outstand_reads", layout.tuning().outstandingReads());
         info.put("rdma_cm_QPs", cmQps());
         info.put("Data_ex_method", exchangeMethod());
-        putIf(stock && showsTos(), info, "TOS", plan.wire().trafficClass());
+        putIf(stock && showsTos(), info, "TOS", plan.path().trafficClass());
         return info;
     }
 
@@ -83,23 +83,23 @@ public record Setting(
     }
 
     String cmQps() {
-        return layout.terms().setup() == Setup.CM_QPS ? "ON" : "OFF";
+        return layout.test().setup() == SetupMethod.CM_QPS ? "ON" : "OFF";
     }
 
     String exchangeMethod() {
-        return layout.terms().setup() == Setup.TCP ? "Ethernet" : "rdma_cm";
+        return layout.test().setup() == SetupMethod.TCP ? "Ethernet" : "rdma_cm";
     }
 
     /** In a ping-pong perftest shows only the client's send queue, and only the server's receive queue. */
     boolean showsSendDepth() {
-        return plan.isRequester() || plan.terms().bidirectional();
+        return plan.isRequester() || plan.test().bidirectional();
     }
 
     boolean showsReceiveDepth() {
-        return layout.receiveDepth() > 0 && (!plan.isRequester() || plan.terms().bidirectional());
+        return layout.receiveDepth() > 0 && (!plan.isRequester() || plan.test().bidirectional());
     }
 
     boolean showsTos() {
-        return plan.terms().setup() == Setup.CM_QPS && plan.wire().trafficClass() != 0;
+        return plan.test().setup() == SetupMethod.CM_QPS && plan.path().trafficClass() != 0;
     }
 }

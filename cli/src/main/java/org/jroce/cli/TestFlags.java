@@ -1,19 +1,19 @@
 package org.jroce.cli;
 
 import java.util.List;
-import org.jroce.perf.plan.Checks;
-import org.jroce.perf.plan.Direction;
-import org.jroce.perf.plan.Extent;
+import org.jroce.perf.plan.DataCheck;
 import org.jroce.perf.plan.Metric;
-import org.jroce.perf.plan.Setup;
-import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.RunLength;
+import org.jroce.perf.plan.SetupMethod;
+import org.jroce.perf.plan.TestDirection;
 import org.jroce.perf.plan.TestOperation;
+import org.jroce.perf.plan.TestParameters;
 import org.jroce.verbs.Transport;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The flags that both ends of a test must agree on. */
-final class TermsFlags {
+final class TestFlags {
     @Option(
             names = {"-s", "--size"},
             paramLabel = "BYTES",
@@ -96,23 +96,23 @@ final class TermsFlags {
     @Option(names = "--data_validation", description = "Check WRITEs or READs as perftest 6.29 does.")
     private boolean validate;
 
-    Terms toTerms(TestOperation family, Metric metric, int sendDepth) {
+    TestParameters toParameters(TestOperation family, Metric metric, int sendDepth) {
         TestOperation operation = operationOf(family);
-        Terms terms = new Terms(
+        TestParameters test = new TestParameters(
                 operation,
                 metric,
                 transport(),
                 messageBytes(operation, metric),
                 runsAllSizes(),
-                extent(operation.isWrite() && metric == Metric.BANDWIDTH ? 5000 : 1000),
+                runLength(operation.isWrite() && metric == Metric.BANDWIDTH ? 5000 : 1000),
                 queuePairs,
-                bidirectional ? Direction.BOTH : reversed ? Direction.REVERSED : Direction.FORWARD,
-                cmQps ? Setup.CM_QPS : cmHandshake ? Setup.CM_HANDSHAKE : Setup.TCP,
-                new Checks(verify, validate ? sendDepth : 0));
+                bidirectional ? TestDirection.BOTH : reversed ? TestDirection.REVERSED : TestDirection.FORWARD,
+                cmQps ? SetupMethod.CM_QPS : cmHandshake ? SetupMethod.CM_HANDSHAKE : SetupMethod.TCP,
+                new DataCheck(verify, validate ? sendDepth : 0));
         if (verify) {
-            terms.verified(); // It has limits of its own.
+            test.verified(); // Throws now if --verify cannot be combined with the other flags.
         }
-        return terms;
+        return test;
     }
 
     private TestOperation operationOf(TestOperation family) {
@@ -127,7 +127,7 @@ final class TermsFlags {
                 : sendWithImmediate ? TestOperation.SEND_IMMEDIATE : family;
     }
 
-    /** As in perftest, --run_infinitely outranks -a. */
+    /** As in perftest, --run_infinitely overrides -a. */
     private boolean runsAllSizes() {
         return allSizes && !endless;
     }
@@ -140,22 +140,23 @@ final class TermsFlags {
         String text = size;
         long bytes = operation.isAtomic() ? Long.BYTES : metric == Metric.LATENCY ? 2 : 65_536;
         if (text != null) {
-            bytes = Flags.range("-s", Flags.bytes("-s", text), 1, Terms.MAX_MESSAGE_BYTES);
+            bytes = Flags.range("-s", Flags.bytes("-s", text), 1, TestParameters.MAX_MESSAGE_BYTES);
         }
-        return runsAllSizes() ? Terms.LAST_OF_ALL_SIZES : (int) bytes;
+        return runsAllSizes() ? TestParameters.LAST_OF_ALL_SIZES : (int) bytes;
     }
 
-    /** As in perftest, -D outranks -n. */
-    private Extent extent(long defaultIterations) {
-        long count = iterations == null ? defaultIterations : Flags.range("-n", iterations, 1, Extent.MAX_ITERATIONS);
-        int duration = seconds == null ? Extent.DEFAULT_SECONDS : Flags.range("-D", seconds, 1, Integer.MAX_VALUE);
+    /** As in perftest, -D overrides -n. */
+    private RunLength runLength(long defaultIterations) {
+        long count =
+                iterations == null ? defaultIterations : Flags.range("-n", iterations, 1, RunLength.MAX_ITERATIONS);
+        int duration = seconds == null ? RunLength.DEFAULT_SECONDS : Flags.range("-D", seconds, 1, Integer.MAX_VALUE);
         if (endless) {
-            return new Extent(Extent.Kind.ENDLESS, count, duration, 0);
+            return new RunLength(RunLength.Limit.ENDLESS, count, duration, 0);
         }
         if (seconds == null) {
-            return Extent.counted(count);
+            return RunLength.counted(count);
         }
         int margin = marginSeconds == null ? duration / 4 : Flags.range("-f", marginSeconds, 0, Integer.MAX_VALUE);
-        return new Extent(Extent.Kind.TIMED, count, duration, margin);
+        return new RunLength(RunLength.Limit.TIMED, count, duration, margin);
     }
 }

@@ -8,22 +8,22 @@ import java.util.stream.Stream;
 import org.jroce.verbs.Transport;
 
 /**
- * The test itself: all that its two ends must agree on.
+ * The parameters of a test that both ends must agree on.
  *
  * @param messageBytes with {@code allSizes}, the last of the sizes
  * @param allSizes whether to run every power of two from 2 bytes up
  */
-public record Terms(
+public record TestParameters(
         TestOperation operation,
         Metric metric,
         Transport transport,
         int messageBytes,
         boolean allSizes,
-        Extent extent,
+        RunLength runLength,
         int queuePairs,
-        Direction direction,
-        Setup setup,
-        Checks checks) {
+        TestDirection direction,
+        SetupMethod setup,
+        DataCheck checks) {
     public static final int MAX_MESSAGE_BYTES = 1 << 30;
     public static final int LAST_OF_ALL_SIZES = 1 << 23;
     public static final int MAX_QUEUE_PAIRS = 16_384;
@@ -31,19 +31,19 @@ public record Terms(
     /** perftest's statistics leave out the two largest of the gaps between the messages. */
     private static final int MIN_LATENCY_ITERATIONS = 5;
 
-    /** Each sample is kept. */
+    /** The limit bounds memory, since every sample is kept. */
     private static final int MAX_LATENCY_ITERATIONS = 10_000_000;
 
     /** @throws IllegalArgumentException for a test that cannot be run, naming the flags */
-    public Terms {
-        boolean counted = extent.kind() == Extent.Kind.COUNTED;
-        boolean endless = extent.kind() == Extent.Kind.ENDLESS;
-        boolean bidirectional = direction == Direction.BOTH;
+    public TestParameters {
+        boolean counted = runLength.limit() == RunLength.Limit.COUNTED;
+        boolean endless = runLength.limit() == RunLength.Limit.ENDLESS;
+        boolean bidirectional = direction == TestDirection.BOTH;
         require(messageBytes >= 1 && messageBytes <= MAX_MESSAGE_BYTES, "-s must be from 1 to " + MAX_MESSAGE_BYTES);
         require(queuePairs >= 1 && queuePairs <= MAX_QUEUE_PAIRS, "-q must be from 1 to " + MAX_QUEUE_PAIRS);
         require(transport != Transport.UD || operation.isSend(), "-c UD carries only SENDs");
         require(transport != Transport.UC || !operation.isReadOrAtomic(), "-c UC carries only SENDs and WRITEs");
-        require(transport != Transport.UC || setup != Setup.CM_QPS, "-R cannot connect UC QPs; -z can");
+        require(transport != Transport.UC || setup != SetupMethod.CM_QPS, "-R cannot connect UC QPs; -z can");
         require(!operation.isAtomic() || !allSizes, "-a does not suit an atomic, which is always 8 bytes");
         require(!operation.isAtomic() || messageBytes == Long.BYTES, "-s must be 8 for an atomic");
         require(!allSizes || counted, "-a cannot be combined with -D or --run_infinitely");
@@ -63,8 +63,8 @@ public record Terms(
             require(!endless, "--run_infinitely is for the bandwidth tests");
             require(
                     !counted
-                            || (extent.iterations() >= MIN_LATENCY_ITERATIONS
-                                    && extent.iterations() <= MAX_LATENCY_ITERATIONS),
+                            || (runLength.iterations() >= MIN_LATENCY_ITERATIONS
+                                    && runLength.iterations() <= MAX_LATENCY_ITERATIONS),
                     "-n must be from " + MIN_LATENCY_ITERATIONS + " to " + MAX_LATENCY_ITERATIONS
                             + " in a latency test; -D runs longer");
         }
@@ -93,23 +93,23 @@ public record Terms(
     }
 
     public boolean isCounted() {
-        return extent.kind() == Extent.Kind.COUNTED;
+        return runLength.limit() == RunLength.Limit.COUNTED;
     }
 
     public boolean isTimed() {
-        return extent.kind() == Extent.Kind.TIMED;
+        return runLength.limit() == RunLength.Limit.TIMED;
     }
 
     public boolean isEndless() {
-        return extent.kind() == Extent.Kind.ENDLESS;
+        return runLength.limit() == RunLength.Limit.ENDLESS;
     }
 
     public boolean bidirectional() {
-        return direction == Direction.BOTH;
+        return direction == TestDirection.BOTH;
     }
 
     public boolean reversed() {
-        return direction == Direction.REVERSED;
+        return direction == TestDirection.REVERSED;
     }
 
     public boolean verify() {
@@ -135,42 +135,44 @@ public record Terms(
      * window when they go over RDMA CM, and a large READ fills it until its last byte has come.
      */
     public boolean readsHoldUpHandshake() {
-        return operation == TestOperation.READ && isTimed() && setup != Setup.TCP;
+        return operation == TestOperation.READ && isTimed() && setup != SetupMethod.TCP;
     }
 
-    public Terms withMessageBytes(int bytes) {
-        return new Terms(operation, metric, transport, bytes, allSizes, extent, queuePairs, direction, setup, checks);
+    public TestParameters withMessageBytes(int bytes) {
+        return new TestParameters(
+                operation, metric, transport, bytes, allSizes, runLength, queuePairs, direction, setup, checks);
     }
 
-    /** A plain WRITE tells its target nothing, so a verified one carries immediate data. */
-    public Terms verified() {
+    /** These parameters with {@code --verify}. WRITEs get immediate data, so that the target sees each one. */
+    public TestParameters verified() {
         TestOperation seen = operation == TestOperation.WRITE ? TestOperation.WRITE_IMMEDIATE : operation;
-        Checks both = new Checks(true, checks.validationDepth());
-        return new Terms(seen, metric, transport, messageBytes, allSizes, extent, queuePairs, direction, setup, both);
+        DataCheck both = new DataCheck(true, checks.validationDepth());
+        return new TestParameters(
+                seen, metric, transport, messageBytes, allSizes, runLength, queuePairs, direction, setup, both);
     }
 
-    /** The first thing on which a client with these terms and this server differ too much to run, with its remedy. */
-    public Optional<String> disagreementWith(Terms server) {
-        List<Function<Terms, String>> aspects = new ArrayList<>(List.of(
-                Terms::testName,
-                terms -> terms.operation == TestOperation.WRITE_IMMEDIATE ? "--write_with_imm" : "no --write_with_imm",
-                terms -> "-c " + terms.transport,
-                terms -> "-q " + terms.queuePairs,
-                terms -> terms.bidirectional() ? "-b" : "no -b",
-                terms -> terms.reversed() ? "--reversed" : "no --reversed",
-                terms -> terms.validates() ? "--data_validation" : "no --data_validation",
-                terms -> terms.setup.flag()));
+    /** The first difference between this client and the server that prevents the test, and how to fix it. */
+    public Optional<String> disagreementWith(TestParameters server) {
+        List<Function<TestParameters, String>> aspects = new ArrayList<>(List.of(
+                TestParameters::testName,
+                test -> test.operation == TestOperation.WRITE_IMMEDIATE ? "--write_with_imm" : "no --write_with_imm",
+                test -> "-c " + test.transport,
+                test -> "-q " + test.queuePairs,
+                test -> test.bidirectional() ? "-b" : "no -b",
+                test -> test.reversed() ? "--reversed" : "no --reversed",
+                test -> test.validates() ? "--data_validation" : "no --data_validation",
+                test -> test.setup.flag()));
         if (isTwoWay()) {
-            aspects.add(terms ->
-                    terms.operation == TestOperation.SEND_IMMEDIATE ? "--send_with_imm" : "no --send_with_imm");
+            aspects.add(
+                    test -> test.operation == TestOperation.SEND_IMMEDIATE ? "--send_with_imm" : "no --send_with_imm");
         }
-        // A passive responder only has to have room.
+        // A passive responder's size may differ, as long as its buffer is large enough.
         boolean fits = reversed() ? server.messageBytes <= messageBytes : messageBytes <= server.messageBytes;
         if (!hasPassiveResponder() || validates() || !fits) {
-            aspects.add(terms -> terms.allSizes ? "-a" : "-s " + terms.messageBytes);
+            aspects.add(test -> test.allSizes ? "-a" : "-s " + test.messageBytes);
         }
         if (!hasPassiveResponder()) {
-            aspects.add(terms -> terms.extent.toString());
+            aspects.add(test -> test.runLength.toString());
         }
         return aspects.stream()
                 .filter(aspect -> !aspect.apply(this).equals(aspect.apply(server)))
@@ -184,7 +186,7 @@ public record Terms(
     public String toString() {
         return testName()
                 + (allSizes ? " -a " : " -s " + messageBytes + " ")
-                + extent
+                + runLength
                 + (transport == Transport.RC ? "" : " -c " + transport)
                 + (queuePairs == 1 ? "" : " -q " + queuePairs)
                 + (operation == TestOperation.WRITE_IMMEDIATE ? " --write_with_imm" : "")
@@ -192,6 +194,6 @@ public record Terms(
                 + (bidirectional() ? " -b" : "")
                 + (reversed() ? " --reversed" : "")
                 + (validates() ? " --data_validation" : "")
-                + (setup == Setup.TCP ? "" : " " + setup.flag());
+                + (setup == SetupMethod.TCP ? "" : " " + setup.flag());
     }
 }

@@ -11,18 +11,18 @@ import org.jroce.core.wire.TrafficClass;
 import org.jroce.report.PacketLine;
 import org.jroce.report.Plot;
 
-/** Acknowledges a peer's stream of WRITEs, and keeps its rate over time. */
-final class Sink {
+/** Acknowledges a peer's stream of WRITEs, and records its rate in bins of equal time. */
+final class WriteResponder {
     static final long BIN_NS = 5 * Time.MILLISECOND_NS;
 
-    private final Conversation qp;
+    private final ScriptedQp qp;
     private final long startNs = System.nanoTime();
     private final LongArrayList binBytes = new LongArrayList();
     private long expected;
     private boolean nakSent;
     private int trafficClass;
 
-    Sink(Conversation qp) {
+    WriteResponder(ScriptedQp qp) {
         this.qp = qp;
         qp.listen(this::onPacket);
     }
@@ -46,7 +46,7 @@ final class Sink {
         }
     }
 
-    /** The number of the one that is being filled. */
+    /** The index of the bin that is being filled now. */
     int bin() {
         int bin = (int) ((System.nanoTime() - startNs) / BIN_NS);
         while (binBytes.size() <= bin) {
@@ -68,17 +68,17 @@ final class Sink {
                 / BIN_NS;
     }
 
-    /** Does something again and again for a time, and returns the rate in the second half of that. */
+    /** Repeats the action for the given time, and returns the rate in the second half of that time. */
     double gbpsWhile(Runnable action, long periodNs, long timeNs) throws InterruptedException {
         int from = bin();
         for (long endNs = System.nanoTime() + timeNs; System.nanoTime() < endNs; ) {
             action.run();
-            qp.tester().runFor(Math.min(periodNs, timeNs));
+            qp.link().runFor(Math.min(periodNs, timeNs));
         }
         return gbps((from + bin()) / 2, bin());
     }
 
-    double calmGbps(long timeNs) throws InterruptedException {
+    double baseGbps(long timeNs) throws InterruptedException {
         return gbpsWhile(() -> {}, timeNs, timeNs);
     }
 

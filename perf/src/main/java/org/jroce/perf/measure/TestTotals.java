@@ -9,8 +9,8 @@ import java.util.Arrays;
  * @param unfinished those that were still on their way when the time of {@code -D} was up
  * @param served the messages that its NIC took as responder, and their payload
  */
-public record Tally(long sent, long unfinished, long served, long servedBytes, Checked checked) {
-    /** The first release trades only these, and has neither unfinished messages nor duplicates. */
+public record TestTotals(long sent, long unfinished, long served, long servedBytes, Checked checked) {
+    /** jroce's first release exchanges only this many numbers. It has no unfinished or duplicate counts. */
     private static final int FIRST_RELEASE_NUMBERS = 7;
 
     private static final int NUMBERS = 9;
@@ -19,7 +19,7 @@ public record Tally(long sent, long unfinished, long served, long servedBytes, C
      * What an end found in the bytes that it compared.
      *
      * @param overwritten messages that it could not compare, because a later UC WRITE had taken their place
-     * @param duplicates messages that had come before. They count nowhere else here
+     * @param duplicates messages that arrived a second time. The other counts leave them out
      */
     public record Checked(long messages, long bytes, long wrong, long overwritten, long duplicates) {
         public static final Checked NOTHING = new Checked(0, 0, 0, 0, 0);
@@ -34,9 +34,9 @@ public record Tally(long sent, long unfinished, long served, long servedBytes, C
         }
     }
 
-    public static Tally of(long[] numbers) {
+    public static TestTotals of(long[] numbers) {
         long[] all = Arrays.copyOf(numbers, NUMBERS);
-        return new Tally(all[0], all[7], all[1], all[2], new Checked(all[3], all[4], all[5], all[6], all[8]));
+        return new TestTotals(all[0], all[7], all[1], all[2], new Checked(all[3], all[4], all[5], all[6], all[8]));
     }
 
     public long[] toNumbers(boolean forFirstRelease) {

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The RNIC check, against a made-up sysfs. The other checks open sockets, so all run in a private namespace. */
-class RivalCheckTest {
+class RdmaDeviceCheckTest {
     private static final String BUS_ADDRESS = "0000:3b:00.1";
 
     @TempDir

@@ -10,18 +10,18 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jroce.perf.CounterSums;
 import org.jroce.perf.DropReport;
-import org.jroce.perf.plan.Load;
 import org.jroce.perf.plan.Plan;
+import org.jroce.perf.plan.RateLimit;
 import org.jroce.perf.traffic.Verifier;
 import org.jroce.report.RunFailure;
 import org.jroce.verbs.Device;
 import org.jroce.verbs.Transport;
 
-/** Ends a run whose QPs have failed, whose peer has left, or that has stopped getting anywhere. */
-final class Watchdog {
+/** Ends a run whose QPs have failed, whose peer has left, or that makes no progress. */
+final class RunWatchdog {
     private static final long INTERVAL_NS = TimeUnit.MILLISECONDS.toNanos(200);
 
-    /** Resends and NAKs are left out: two ends that do not fit can trade those for ever. */
+    /** Resends and NAKs do not count, because two mismatched ends can exchange them for ever. */
     private static final String[] SIGNS_OF_PROGRESS = {
         "rx_acks",
         "rx_fetch_responses",
@@ -32,37 +32,37 @@ final class Watchdog {
         "rx_write_requests"
     };
 
-    private static final long NO_STANDSTILL = -1;
+    private static final long NOT_STALLED = -1;
 
-    private final Run run;
+    private final RunContext run;
     private final Device device;
     private final Duration longestSilence;
 
-    // The device's counters at the last look that found progress, and at the look before that.
+    // The device's counters at the last check that found progress, and at the check before that.
     private Map<String, Long> atProgress;
     private Map<String, Long> beforeProgress;
-    private Map<String, Long> atLastLook;
+    private Map<String, Long> atLastCheck;
 
     private long nextCheckNs = System.nanoTime() + INTERVAL_NS;
     private long lastProgressNs = System.nanoTime();
 
     private boolean peerHadLeft;
 
-    /** What the QPs under test had received at the first look without progress. The device counts other clients too. */
-    private long packetsAtStandstill = NO_STANDSTILL;
+    /** The packets that the QPs under test had received at the first check that found no progress. */
+    private long packetsAtStall = NOT_STALLED;
 
-    Watchdog(Run run) {
+    RunWatchdog(RunContext run) {
         Plan plan = run.plan();
-        Load load = plan.tuning().load(); // A stock peer may well have been given the same.
+        RateLimit rateLimit = plan.tuning().rateLimit(); // A stock peer may have the same limit.
         this.run = run;
         this.device = run.device();
-        this.atLastLook = device.counters();
-        this.atProgress = atLastLook;
-        this.beforeProgress = atLastLook;
+        this.atLastCheck = device.counters();
+        this.atProgress = atLastCheck;
+        this.beforeProgress = atLastCheck;
         this.longestSilence = Collections.max(
-                        List.of(plan.control().peerTimeout(), plan.wire().retryBudget()))
-                .plus(run.agreement().peerGap())
-                .plus(load == null ? Duration.ZERO : load.longestGap(run.terms()));
+                        List.of(plan.control().peerTimeout(), plan.path().retryBudget()))
+                .plus(run.negotiation().peerGap())
+                .plus(rateLimit == null ? Duration.ZERO : rateLimit.longestGap(run.test()));
     }
 
     void check(long nowNs) throws InterruptedException {
@@ -70,10 +70,10 @@ final class Watchdog {
             return;
         }
         nextCheckNs = nowNs + INTERVAL_NS;
-        run.lanes().requireHealthy();
-        // A peer that has just finished gets one interval, in which we finish too.
+        run.qps().requireHealthy();
+        // Allow one more interval after the peer leaves, since this end may be about to finish too.
         if (peerHadLeft) {
-            throw run.channel().gone(Run.MID_RUN);
+            throw run.channel().gone(RunContext.MID_RUN);
         }
         peerHadLeft = run.channel().isClosedByPeer();
         requireIntactIfEndless();
@@ -81,20 +81,20 @@ final class Watchdog {
         Map<String, Long> now = device.counters();
         Map<String, Long> counters = CounterSums.since(atProgress, now);
         if (sum(counters, SIGNS_OF_PROGRESS) + packetsSentOnce(counters) != 0) {
-            beforeProgress = atLastLook;
+            beforeProgress = atLastCheck;
             atProgress = now;
             lastProgressNs = nowNs;
-            packetsAtStandstill = NO_STANDSTILL;
-        } else if (packetsAtStandstill == NO_STANDSTILL) {
-            packetsAtStandstill = packetsOfQps();
+            packetsAtStall = NOT_STALLED;
+        } else if (packetsAtStall == NOT_STALLED) {
+            packetsAtStall = packetsOfQps();
         } else if (nowNs - lastProgressNs > longestSilence.toNanos()) {
-            throw new RunFailure(explainStandstill(counters));
+            throw new RunFailure(explainStall(counters));
         }
-        atLastLook = now;
+        atLastCheck = now;
     }
 
     private long packetsOfQps() {
-        return sum(run.lanes().counters(), "rx_packets");
+        return sum(run.qps().counters(), "rx_packets");
     }
 
     private static long packetsSentOnce(Map<String, Long> counters) {
@@ -104,13 +104,13 @@ final class Watchdog {
 
     private void requireIntactIfEndless() {
         Optional<String> fault = run.traffic().verifier().flatMap(Verifier::firstFault);
-        if (fault.isPresent() && run.terms().isEndless()) {
+        if (fault.isPresent() && run.test().isEndless()) {
             throw new RunFailure("verification failed " + fault.get());
         }
     }
 
-    /** @param counters those since the last progress, for nothing older can explain it */
-    private String explainStandstill(Map<String, Long> counters) {
+    /** @param counters the changes since the last progress. Older events cannot be the cause */
+    private String explainStall(Map<String, Long> counters) {
         String peer = run.channel().peer();
         String time = longestSilence.toSeconds() + " s";
         if (sum(counters, "rnr_nak_retry_err") > 0) {
@@ -119,26 +119,26 @@ final class Watchdog {
         }
         if (sum(counters, "out_of_buffer") > 0 && run.layout().receiveDepth() == 0) {
             return peer + " sends messages that need a receive request, and "
-                    + run.terms().testName() + " posts none.";
+                    + run.test().testName() + " posts none.";
         }
-        if (packetsOfQps() > packetsAtStandstill) {
+        if (packetsOfQps() > packetsAtStall) {
             return "packets have come from " + peer + " for " + time
                     + ", and none took the test further. The cause is not known.";
         }
         Optional<String> drops = DropReport.describe(counters)
-                .filter(any -> DropReport.describe(run.lanes().counters()).isPresent());
+                .filter(any -> DropReport.describe(run.qps().counters()).isPresent());
         return drops.map(dropped -> "no good RoCE packet has come from " + peer + " for " + time
                         + ". Dropped in that time: " + dropped + ".")
                 .orElseGet(() -> "no RoCE packet has come from " + peer + " for " + time + ". " + likelyCause());
     }
 
     private String likelyCause() {
-        // The link may have gone down just after the last progress, and before the look that found it.
+        // The link may have gone down between the last progress and the check that noticed that progress.
         if (sum(CounterSums.since(beforeProgress, device.counters()), "link_downed") > 0) {
             return "The interface " + device.name() + " went down.";
         }
-        Transport transport = run.terms().transport();
-        if (transport != Transport.RC && !run.traffic().outbox().isIdle()) {
+        Transport transport = run.test().transport();
+        if (transport != Transport.RC && !run.traffic().sender().isIdle()) {
             return "Nor has the port taken any of ours: it is paused, or its queue is stuck.";
         }
         if (packetsOfQps() == 0) {
@@ -146,7 +146,7 @@ final class Watchdog {
                     + " peer's GID index.";
         }
         return "The cause is not known. Check that it runs, and that the path is whole"
-                + (run.terms().isPingPong() && transport != Transport.RC
+                + (run.test().isPingPong() && transport != Transport.RC
                         ? ". One lost message is enough, since " + transport + " sends nothing again."
                         : ".");
     }

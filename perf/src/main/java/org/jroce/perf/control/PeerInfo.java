@@ -13,26 +13,26 @@ import org.jroce.perf.plan.ControlSettings;
 import org.jroce.report.RunFailure;
 
 /**
- * What the first four exchanges settle.
+ * What the first four exchanges of the handshake give: the version, page size, cache line size and MTU.
  *
  * @param peerIsJroce whether both ends know the records that only jroce sends
- * @param tradesParameters whether a {@link ParameterBlock} comes next
- * @param cycleBufferBytes the least memory behind an announced address: perftest steps small messages through it
+ * @param hasParameterBlock whether a {@link ParameterBlock} comes next
+ * @param cycleBufferBytes the minimum size of a target buffer, since perftest spreads small messages over it
  */
-public record Opening(
-        String peerVersion, boolean peerIsJroce, boolean tradesParameters, int cycleBufferBytes, int pathMtuBytes) {
+public record PeerInfo(
+        String peerVersion, boolean peerIsJroce, boolean hasParameterBlock, int cycleBufferBytes, int pathMtuBytes) {
     static final int VERSION_LENGTH = 16;
 
     /** Releases after 6.28 skip their own additions for a peer of this version. */
     public static final String PLAIN_VERSION = "6.06";
 
-    /** perftest stops reading at the NUL. */
+    /** Follows the version and identifies jroce. perftest does not see it, because it stops reading at the NUL. */
     private static final String JROCE_MARK = "\0jroce1";
 
-    /** It has {@code --data_validation}, and compares that flag with a peer that claims to be as new. */
+    /** The first version with {@code --data_validation}. It compares that flag only with a peer of this version. */
     private static final String VALIDATING_VERSION = "6.29";
 
-    /** A client of these is answered in kind, so that its parameter block tells us which test it runs. */
+    /** A server announces the same version to these clients, so that they send their parameter block. */
     private static final Set<String> KNOWN_BLOCKS = Set.of("6.28", "6.29");
 
     private static final Pattern VERSION = Pattern.compile("(\\d{1,3}\\.\\d{1,3})\0(.*)", Pattern.DOTALL);
@@ -44,7 +44,7 @@ public record Opening(
     private static final int MAX_PAGE_BYTES = 1 << 24;
 
     /** @param validates whether this end has {@code --data_validation} */
-    public static Opening exchange(
+    public static PeerInfo exchange(
             ControlChannel channel, ControlSettings control, int ownPathMtuBytes, boolean validates)
             throws InterruptedException {
         Duration timeout = control.peerTimeout();
@@ -59,7 +59,7 @@ public record Opening(
         boolean isMarked = Arrays.equals(theirs, versionRecord(version + JROCE_MARK));
         if (!channel.isClient()) {
             if (control.version() == null && isMarked) {
-                own = version + JROCE_MARK; // A client of the first release knows a jroce only by its own words.
+                own = version + JROCE_MARK; // A first-release client accepts only its own version.
             } else if (control.version() == null && KNOWN_BLOCKS.contains(version)) {
                 own = version;
             }
@@ -76,7 +76,7 @@ public record Opening(
         boolean block = control.parameterBlock() == ControlSettings.Block.AUTO
                 ? callsForBlock(parseVersion(versionRecord(own)), version)
                 : control.parameterBlock() != ControlSettings.Block.OFF;
-        return new Opening(version, jroce, block && !jroce, cycleBufferBytes, pathMtuBytes);
+        return new PeerInfo(version, jroce, block && !jroce, cycleBufferBytes, pathMtuBytes);
     }
 
     private static byte[] receiveVersion(ControlChannel channel, String step, Duration timeout)
@@ -112,7 +112,7 @@ public record Opening(
         return peerIsJroce ? "jroce" : "perftest " + peerVersion;
     }
 
-    /** 6.28 expects one whatever we announce. */
+    /** perftest 6.28 expects a parameter block whichever version we announce. */
     private static boolean callsForBlock(String own, String theirs) {
         double oldest = Math.min(Double.parseDouble(own), Double.parseDouble(theirs));
         return theirs.equals("6.28") || oldest >= FIRST_WITH_BLOCK;
@@ -141,7 +141,7 @@ public record Opening(
         return Math.max(ownBytes, theirBytes);
     }
 
-    /** 1 is 256 bytes, and 5 is 4096. */
+    /** The MTU is sent as one digit of {@code enum ibv_mtu}: 1 is 256 bytes, and 5 is 4096. */
     private static int exchangeMtu(ControlChannel channel, int ownBytes, Duration timeout) throws InterruptedException {
         byte[] own = {(byte) ('0' + Integer.numberOfTrailingZeros(ownBytes) - 7), 0};
         byte[] theirs = channel.exchange("while exchanging MTUs", own, timeout);

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import org.jroce.check.CheckResult.TracedPacket;
 import org.jroce.core.wire.Extension;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Opcode;
@@ -17,36 +18,36 @@ import org.jroce.perf.control.KeyRecord;
 import org.jroce.report.PacketLine;
 import org.jspecify.annotations.Nullable;
 
-/** One QP, whose every packet a check sends and reads itself. PSNs count from each end's first. */
-public final class Conversation {
+/** A QP with no transport engine: a check sends and reads each packet. PSNs are relative to each end's first. */
+public final class ScriptedQp {
     private static final int MAX_KEPT = 2000;
 
-    private final Tester tester;
+    private final CheckLink link;
     private final KeyRecord own;
     private final KeyRecord peer;
     private final PacketWriter writer;
-    private final List<CheckResult.Exchange> evidence = new ArrayList<>();
-    private final Deque<CheckResult.Exchange> unread = new ArrayDeque<>();
+    private final List<TracedPacket> evidence = new ArrayList<>();
+    private final Deque<TracedPacket> unread = new ArrayDeque<>();
     private @Nullable BiConsumer<Packet, Long> listener;
     private long latestOwn;
     private long latestTheirs;
 
-    Conversation(Tester tester, KeyRecord own, KeyRecord peer, PacketWriter writer) {
-        this.tester = tester;
+    ScriptedQp(CheckLink link, KeyRecord own, KeyRecord peer, PacketWriter writer) {
+        this.link = link;
         this.own = own;
         this.peer = peer;
         this.writer = writer;
     }
 
-    Tester tester() {
-        return tester;
+    CheckLink link() {
+        return link;
     }
 
-    /** Returns the time just before it left. */
+    /** Returns the time just before the packet was sent. */
     long send(PacketLine line) {
-        CheckResult.Exchange sent = new CheckResult.Exchange(System.nanoTime(), true, line, writer.write(line));
+        TracedPacket sent = new TracedPacket(System.nanoTime(), true, line, writer.write(line));
         keep(sent);
-        tester.send(sent.frame());
+        link.send(sent.frame());
         return sent.timeNs();
     }
 
@@ -57,27 +58,27 @@ public final class Conversation {
     void sendPause(int priority, int quanta) {
         Frame frame = Frame.of(new byte[PauseFrame.LENGTH]);
         PauseFrame pause = new PauseFrame();
-        pause.layOut(frame, tester.mac());
+        pause.layOut(frame, link.mac());
         pause.quanta(priority, quanta);
-        keep(new CheckResult.Exchange(
+        keep(new TracedPacket(
                 System.nanoTime(),
                 true,
                 new PacketLine("PAUSE", priority, Map.of("quanta", String.valueOf(quanta))),
                 frame));
-        tester.send(frame);
+        link.send(frame);
     }
 
     /** The peer's next packet, if one comes in this time. */
-    Optional<CheckResult.Exchange> next(long timeoutNs) throws InterruptedException {
-        tester.runUntil(() -> !unread.isEmpty(), timeoutNs);
+    Optional<TracedPacket> next(long timeoutNs) throws InterruptedException {
+        link.runUntil(() -> !unread.isEmpty(), timeoutNs);
         return Optional.ofNullable(unread.pollFirst());
     }
 
-    /** From now on packets go straight to this, with their PSNs. Those that have come already go first. */
+    /** Passes each later packet and its PSN to the listener, after those that have arrived and are still unread. */
     void listen(BiConsumer<Packet, Long> listener) {
         this.listener = listener;
         Packet packet = new Packet();
-        for (CheckResult.Exchange early = unread.pollFirst(); early != null; early = unread.pollFirst()) {
+        for (TracedPacket early = unread.pollFirst(); early != null; early = unread.pollFirst()) {
             packet.parse(early.frame());
             listener.accept(packet, early.line().psn());
         }
@@ -91,7 +92,7 @@ public final class Conversation {
                 line = line.with("offset", packet.reth().virtualAddress() - own.address());
             }
             line = hasGoodIcrc ? line : new PacketLine("BAD_ICRC", psn, line.words());
-            CheckResult.Exchange arrived = new CheckResult.Exchange(
+            TracedPacket arrived = new TracedPacket(
                     System.nanoTime(), false, line, Frame.of(packet.frame().toBytes()));
             keep(arrived);
             if (listener == null && unread.size() < MAX_KEPT) {
@@ -115,14 +116,14 @@ public final class Conversation {
         return latestTheirs;
     }
 
-    private void keep(CheckResult.Exchange exchange) {
+    private void keep(TracedPacket exchange) {
         if (evidence.size() < MAX_KEPT) {
             evidence.add(exchange);
         }
     }
 
-    /** Its first packets, or the first since this list was cleared. */
-    List<CheckResult.Exchange> evidence() {
+    /** The first packets sent and received on this QP, since the start or since the caller cleared this list. */
+    List<TracedPacket> evidence() {
         return evidence;
     }
 }

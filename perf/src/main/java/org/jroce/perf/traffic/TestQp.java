@@ -2,14 +2,14 @@ package org.jroce.perf.traffic;
 
 import java.nio.ByteBuffer;
 import org.jroce.perf.control.KeyRecord;
-import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.TestParameters;
 import org.jroce.verbs.AddressHandle;
 import org.jroce.verbs.MemoryRegion;
 import org.jroce.verbs.QueuePair;
 import org.jspecify.annotations.Nullable;
 
 /** One QP under test, its memory, and where its messages go. */
-public final class Lane {
+public final class TestQp {
     final int index;
     final QueuePair qp;
 
@@ -31,14 +31,14 @@ public final class Lane {
     @Nullable
     AddressHandle peerHost;
 
-    // Of the size that is running.
+    // These count the messages of the current size.
     long quota;
     long posted;
     long completed;
     long arrived;
-    boolean isInLine;
+    boolean isReady;
 
-    Lane(int index, QueuePair qp, Buffers buffers) {
+    TestQp(int index, QueuePair qp, Buffers buffers) {
         this.index = index;
         this.qp = qp;
         this.local = buffers.local();
@@ -47,9 +47,9 @@ public final class Lane {
         this.targetBytes = startOf(target);
     }
 
-    /** Only the region of {@code --data_validation} can be longer than a view, and that is read through others. */
+    /** A ByteBuffer spans at most 1 GiB. Only {@code --data_validation} needs more, and has its own views. */
     private static ByteBuffer startOf(MemoryRegion region) {
-        return region.buffer(0, (int) Math.min(region.length(), Terms.MAX_MESSAGE_BYTES));
+        return region.buffer(0, (int) Math.min(region.length(), TestParameters.MAX_MESSAGE_BYTES));
     }
 
     public int index() {
@@ -65,13 +65,13 @@ public final class Lane {
         return completed == posted;
     }
 
-    public void aimAt(KeyRecord peer) {
+    public void setPeer(KeyRecord peer) {
         peerAddress = peer.address();
         peerMarkersAddress = peer.markersAddress();
         peerKey = peer.remoteKey();
     }
 
-    public void aimDatagramsAt(AddressHandle host, int qpn, int qkey) {
+    public void setDatagramPeer(AddressHandle host, int qpn, int qkey) {
         peerHost = host;
         peerQpn = qpn;
         peerKey = qkey;

@@ -13,8 +13,8 @@ import picocli.CommandLine.ParseResult;
  * The flags of perftest that do nothing here, and those that need hardware. In these lists a flag's spellings are
  * joined by commas, and "=" says that it takes a value.
  */
-final class ForeignFlags implements IModelTransformer {
-    /** They tune a card, its driver or its bus, and do not change the test. The last line's are from older releases. */
+final class HardwareFlags implements IModelTransformer {
+    /** These tune a card, its driver or its bus, and do not change the test. The last line is from older releases. */
     private static final String FOR_A_DRIVER = """
             -F,--CPU-freq -X,--vector= --force-link= --mr_per_qp --odp --use_hugepages --use_old_post_send
             --disable_pcie_relaxed --perform_warm_up --no_lock --cqe_poll= --disable_dynamic_polling --disable_numa
@@ -22,20 +22,20 @@ final class ForeignFlags implements IModelTransformer {
             --use_exp --use_res_domain --verb_type= --inline_recv= --no_ddp""";
 
     /**
-     * An interface is one port with one partition and no LIDs, and its address says which GID to use. A group's GID
-     * means nothing without -g. No perftest that jroce can meet runs without trading versions.
+     * These select among things that jroce has only one of: an interface is one port with one partition and no LIDs,
+     * and its address gives the GID. -M needs -g, and every supported perftest exchanges versions.
      */
-    private static final String WITHOUT_A_CHOICE =
+    private static final String FIXED_IN_JROCE =
             "-i,--ib-port= -x,--gid-index= --pkey_index= --dlid= -M,--MGID= --dont_xchg_versions";
 
-    /** They are for the raw Ethernet programs, and perftest's own RDMA tests pass over them too. */
+    /** These are for the raw Ethernet programs. perftest's own RDMA tests ignore them too. */
     private static final String FOR_RAW_ETHERNET = """
             -B,--source_mac= -E,--dest_mac= -J,--dest_ip= -j= -K,--dest_port= -k,--source_port= -Y,--ethertype=
             -Z,--server -P,--client -v,--mac_fwd -G,--use_rss --remote_mac= --local_mac= --remote_ip= --local_ip=
             --remote_port= --local_port= --tcp --raw_ipv6 --promiscuous --sniffer --raw_mcast --flows= --flows_burst=
             --reply_every= --vlan_en --vlan_pcp=""";
 
-    /** By what they need. */
+    /** The flags that are refused, by the hardware that they need. */
     private static final Map<String, String> REFUSED = Map.of(
             "a GPU or another accelerator", """
             --use_cuda= --use_cuda_bus_id= --use_cuda_dmabuf --use_cuda_pcie_mapping --use_data_direct --cuda_mem_type=
@@ -59,9 +59,9 @@ final class ForeignFlags implements IModelTransformer {
     @Override
     public CommandSpec transform(CommandSpec command) {
         Stream.concat(
-                        Stream.of(FOR_A_DRIVER, WITHOUT_A_CHOICE, FOR_RAW_ETHERNET, CONGESTION_TYPE + "="),
+                        Stream.of(FOR_A_DRIVER, FIXED_IN_JROCE, FOR_RAW_ETHERNET, CONGESTION_TYPE + "="),
                         REFUSED.values().stream())
-                .flatMap(ForeignFlags::flagsIn)
+                .flatMap(HardwareFlags::flagsIn)
                 .forEach(flag ->
                         command.addOption(OptionSpec.builder(namesOf(flag).toArray(String[]::new))
                                 .type(flag.endsWith("=") ? String.class : boolean.class)
@@ -74,7 +74,7 @@ final class ForeignFlags implements IModelTransformer {
         for (OptionSpec given : parsed.matchedOptions()) {
             List<String> names = List.of(given.names());
             REFUSED.forEach((hardware, flags) -> Flags.require(
-                    flagsIn(flags).map(ForeignFlags::namesOf).noneMatch(names::equals),
+                    flagsIn(flags).map(HardwareFlags::namesOf).noneMatch(names::equals),
                     refusal(String.join(" or ", names), hardware)));
         }
         String algorithm = parsed.matchedOptionValue(CONGESTION_TYPE, "DCQCN");

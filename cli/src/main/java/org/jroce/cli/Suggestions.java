@@ -11,16 +11,16 @@ import org.jroce.fabric.document.Entry;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 
-/** Says what may have been meant by a flag or a command that was not understood. */
-final class UnknownWords {
+/** Suggests what the user may have meant by an unknown flag or command. */
+final class Suggestions {
     private static final int MOST_SUGGESTIONS = 3;
 
     /** A suggestion may differ from what was typed in one letter of this many. */
     private static final int LETTERS_PER_MISTAKE = 3;
 
-    private UnknownWords() {}
+    private Suggestions() {}
 
-    /** Only the first is explained, since those after it may be its value. Empty if no flag or command is unknown. */
+    /** Explains only the first unknown word, since the next may be its value. Empty if no word is unknown. */
     static Optional<String> explain(CommandLine refused) {
         return refused.getUnmatchedArguments().stream()
                 .findFirst()
@@ -68,7 +68,7 @@ final class UnknownWords {
         return StringUtils.replaceChars(word, "-_", "").toLowerCase(Locale.ROOT);
     }
 
-    /** To have typed only a part of a name, or to have given it another ending, counts as one. */
+    /** The edit distance, except that a part of the name, or the name with another ending, counts as one mistake. */
     private static int mistakes(String typed, String name) {
         DamerauLevenshteinDistance distance = new DamerauLevenshteinDistance();
         int sharedLetters = StringUtils.getCommonPrefix(typed, name).length();

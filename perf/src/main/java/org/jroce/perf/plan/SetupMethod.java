@@ -1,7 +1,7 @@
 package org.jroce.perf.plan;
 
-/** How the two ends find each other. */
-public enum Setup {
+/** How the handshake travels, and how the QPs under test are connected. */
+public enum SetupMethod {
     TCP("neither -z nor -R"),
     /** The handshake travels over a connection that RDMA CM made. */
     CM_HANDSHAKE("-z"),
@@ -10,7 +10,7 @@ public enum Setup {
 
     private final String flag;
 
-    Setup(String flag) {
+    SetupMethod(String flag) {
         this.flag = flag;
     }
 

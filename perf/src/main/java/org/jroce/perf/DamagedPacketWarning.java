@@ -7,13 +7,13 @@ import java.util.function.Consumer;
 import org.jroce.verbs.Device;
 
 /**
- * Tells the user of a waiting server that damaged packets are coming. A connection request that is dropped starts no
- * test, so no failure would ever name it.
+ * Warns when a waiting server drops damaged packets. A dropped connection request starts no test, so no test's failure
+ * would report it.
  */
-public final class BadRequests {
+public final class DamagedPacketWarning {
     public static final Duration INTERVAL = Duration.ofSeconds(1);
 
-    /** The other drops are everyday ones, such as the packets of another process or of the last client. */
+    /** The counters of damaged packets. Other drops are normal, such as packets for another process. */
     private static final Set<String> DAMAGE = Set.of(
             "rx_malformed",
             "rx_bad_ip_checksum",
@@ -25,25 +25,25 @@ public final class BadRequests {
     private final Device device;
     private final Consumer<String> notices;
     private final Map<String, Long> atStart;
-    private long nextLookNs = System.nanoTime() + INTERVAL.toNanos();
-    private boolean hasTold;
+    private long nextCheckNs = System.nanoTime() + INTERVAL.toNanos();
+    private boolean hasWarned;
 
-    public BadRequests(Device device, Consumer<String> notices) {
+    public DamagedPacketWarning(Device device, Consumer<String> notices) {
         this.device = device;
         this.notices = notices;
         this.atStart = device.counters();
     }
 
-    /** It may be called often, and speaks once. */
-    public void look() {
-        if (hasTold || System.nanoTime() - nextLookNs < 0) {
+    /** Reads the counters at most once in each interval, and warns at most once. */
+    public void poll() {
+        if (hasWarned || System.nanoTime() - nextCheckNs < 0) {
             return;
         }
-        nextLookNs += INTERVAL.toNanos();
+        nextCheckNs += INTERVAL.toNanos();
         Map<String, Long> counters = CounterSums.since(atStart, device.counters());
         counters.keySet().retainAll(DAMAGE);
         DropReport.describe(counters).ifPresent(drops -> {
-            hasTold = true;
+            hasWarned = true;
             notices.accept("warning: dropped while waiting for a client: " + drops);
         });
     }

@@ -2,13 +2,13 @@ package org.jroce.perf.traffic;
 
 import java.util.BitSet;
 
-/** Remembers which of one QP's recent message numbers have come. An older one is taken for new. */
-final class SeenNumbers {
+/** Remembers which of one QP's recent message numbers have arrived. An older number is treated as new. */
+final class DuplicateFilter {
     private final int span;
     private final BitSet seen;
     private long highest = -1;
 
-    SeenNumbers(int span) {
+    DuplicateFilter(int span) {
         this.span = span;
         this.seen = new BitSet(span);
     }

@@ -14,37 +14,37 @@ import org.jroce.core.wire.Route;
 import org.jroce.perf.control.KeyRecord;
 import org.jroce.report.RunFailure;
 
-/** The link of one run. It hands each of the peer's packets to its QP's conversation. */
-final class Tester {
+/** The link of one run. It passes each of the peer's packets to the {@link ScriptedQp} that it is addressed to. */
+final class CheckLink {
     private static final int RECEIVE_BATCH = 64;
     private static final long LONGEST_SLEEP_NS = 20 * Time.MILLISECOND_NS;
 
-    /** Sleeping would overshoot a shorter wait. */
+    /** A shorter wait polls instead, because a sleep may end this much too late. */
     private static final long SHORTEST_SLEEP_NS = 200 * Time.MICROSECOND_NS;
 
     private final Link link;
     private final Route route;
-    private final long patienceNs;
-    private final Map<Integer, Conversation> conversations = new HashMap<>();
+    private final long answerTimeoutNs;
+    private final Map<Integer, ScriptedQp> qps = new HashMap<>();
     private final Packet packet = new Packet();
     private final Icrc icrc = new Icrc();
     private final Consumer<Frame> frameHandler = this::onFrame;
 
-    Tester(Link link, Route route, long patienceNs) {
+    CheckLink(Link link, Route route, long answerTimeoutNs) {
         this.link = link;
         this.route = route;
-        this.patienceNs = patienceNs;
+        this.answerTimeoutNs = answerTimeoutNs;
     }
 
-    Conversation converse(KeyRecord own, KeyRecord peer, int dscp) {
-        Conversation conversation = new Conversation(this, own, peer, new PacketWriter(own, peer, route, dscp));
-        conversations.put(own.endpoint().queuePairNumber(), conversation);
-        return conversation;
+    ScriptedQp addQp(KeyRecord own, KeyRecord peer, int dscp) {
+        ScriptedQp qp = new ScriptedQp(this, own, peer, new PacketWriter(own, peer, route, dscp));
+        qps.put(own.endpoint().queuePairNumber(), qp);
+        return qp;
     }
 
     /** How long an answer may take. */
-    long patienceNs() {
-        return patienceNs;
+    long answerTimeoutNs() {
+        return answerTimeoutNs;
     }
 
     MacAddress mac() {
@@ -53,14 +53,14 @@ final class Tester {
 
     void send(Frame frame) {
         for (long startNs = System.nanoTime(); !link.trySend(frame); link.flush(System.nanoTime())) {
-            if (System.nanoTime() - startNs > patienceNs) {
+            if (System.nanoTime() - startNs > answerTimeoutNs) {
                 throw new RunFailure("the interface takes no more frames");
             }
         }
         link.flush(System.nanoTime());
     }
 
-    /** Returns whether the condition came to hold in time. */
+    /** Handles incoming packets until the condition is true. Returns false on a timeout. */
     boolean runUntil(BooleanSupplier condition, long timeoutNs) throws InterruptedException {
         long endNs = System.nanoTime() + timeoutNs;
         while (!condition.getAsBoolean()) {
@@ -88,9 +88,9 @@ final class Tester {
         if (packet.parse(frame) == Packet.Shape.ROCE
                 && packet.isWhole()
                 && packet.source().equals(route.remoteGid())) {
-            Conversation conversation = conversations.get(packet.bth().destinationQp());
-            if (conversation != null) {
-                conversation.onPacket(packet, icrc.isValid(packet));
+            ScriptedQp qp = qps.get(packet.bth().destinationQp());
+            if (qp != null) {
+                qp.onPacket(packet, icrc.isValid(packet));
             }
         }
     }

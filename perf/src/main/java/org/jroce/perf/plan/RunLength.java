@@ -7,18 +7,18 @@ package org.jroce.perf.plan;
  * @param seconds the length of a timed run, or the time between the rows of an endless one
  * @param marginSeconds left unmeasured at each end of a timed run
  */
-public record Extent(Kind kind, long iterations, int seconds, int marginSeconds) {
+public record RunLength(Limit limit, long iterations, int seconds, int marginSeconds) {
     public static final long MAX_ITERATIONS = 1L << 32;
     public static final int DEFAULT_SECONDS = 5;
 
-    /** What ends it. */
-    public enum Kind {
+    /** Whether a count, a time or the user ends the run. */
+    public enum Limit {
         COUNTED,
         TIMED,
         ENDLESS
     }
 
-    public Extent {
+    public RunLength {
         if (iterations < 1 || iterations > MAX_ITERATIONS || seconds < 1) {
             throw new IllegalArgumentException("a run needs at least one message and one second");
         }
@@ -27,18 +27,18 @@ public record Extent(Kind kind, long iterations, int seconds, int marginSeconds)
         }
     }
 
-    public static Extent counted(long iterations) {
-        return new Extent(Kind.COUNTED, iterations, DEFAULT_SECONDS, 0);
+    public static RunLength counted(long iterations) {
+        return new RunLength(Limit.COUNTED, iterations, DEFAULT_SECONDS, 0);
     }
 
     public long messagesPerQp() {
-        return kind == Kind.COUNTED ? iterations : Long.MAX_VALUE;
+        return limit == Limit.COUNTED ? iterations : Long.MAX_VALUE;
     }
 
-    /** As its flag. */
+    /** Returns the flag that selects this length. */
     @Override
     public String toString() {
-        return switch (kind) {
+        return switch (limit) {
             case COUNTED -> "-n " + iterations;
             case TIMED -> "-D " + seconds;
             case ENDLESS -> "--run_infinitely";

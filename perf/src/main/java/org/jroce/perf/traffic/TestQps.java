@@ -12,8 +12,8 @@ import java.util.Optional;
 import org.agrona.CloseHelper;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.jroce.perf.control.KeyRecord;
-import org.jroce.perf.plan.Setup;
-import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.SetupMethod;
+import org.jroce.perf.plan.TestParameters;
 import org.jroce.report.RunFailure;
 import org.jroce.verbs.AsyncEvent;
 import org.jroce.verbs.CompletionQueue;
@@ -26,13 +26,13 @@ import org.jroce.verbs.Transport;
 import org.jspecify.annotations.Nullable;
 
 /** One end's QPs, with their memory and the completion queue that they share. */
-public final class Lanes implements AutoCloseable {
-    /** What perftest's UD QPs use, unless RDMA CM finds them. */
+public final class TestQps implements AutoCloseable {
+    /** The Q_Key of perftest's UD QPs. Under {@code -R} they use RDMA CM's Q_Key instead. */
     private static final int QKEY = 0x1111_1111;
 
     private static final int CM_QKEY = 0x0123_4567;
 
-    /** Enough for the greeting that a UD client sends under {@code -R}. */
+    /** Enough for the first datagram that a UD client sends under {@code -R}. */
     private static final int LEAST_INLINE_BYTES = Integer.BYTES;
 
     final CompletionQueue completions;
@@ -41,12 +41,12 @@ public final class Lanes implements AutoCloseable {
     private final Device device;
     private final Layout layout;
     private final ProtectionDomain domain;
-    private final List<Lane> lanes = new ArrayList<>();
-    private final Int2ObjectHashMap<Lane> byQpn = new Int2ObjectHashMap<>();
+    private final List<TestQp> qps = new ArrayList<>();
+    private final Int2ObjectHashMap<TestQp> byQpn = new Int2ObjectHashMap<>();
 
     private @Nullable String failure;
 
-    public Lanes(Device device, InetAddress address, Layout layout) {
+    public TestQps(Device device, InetAddress address, Layout layout) {
         this.device = device;
         this.layout = layout;
         this.completions = device.createCompletionQueue((int) Math.max(1, layout.completions()));
@@ -55,7 +55,7 @@ public final class Lanes implements AutoCloseable {
             this.sharedReceives =
                     layout.sharesReceives() ? domain.createSharedReceiveQueue(layout.receiveDepth(), 1) : null;
             QueuePairOptions options = options(address, sharedReceives);
-            for (int i = 0; i < layout.terms().queuePairs(); i++) {
+            for (int i = 0; i < layout.test().queuePairs(); i++) {
                 add(domain.createQueuePair(options));
             }
         } catch (RuntimeException e) {
@@ -65,9 +65,9 @@ public final class Lanes implements AutoCloseable {
     }
 
     private QueuePairOptions options(InetAddress address, @Nullable SharedReceiveQueue shared) {
-        boolean datagrams = layout.terms().transport() == Transport.UD;
+        boolean datagrams = layout.test().transport() == Transport.UD;
         QueuePairOptions.Builder options = QueuePairOptions.builder(completions)
-                .transport(layout.terms().transport())
+                .transport(layout.test().transport())
                 .address(address)
                 .maxInline(Math.max(layout.inlineBytes(), datagrams ? LEAST_INLINE_BYTES : 0))
                 .sendDepth(layout.sendQueueDepth())
@@ -76,24 +76,24 @@ public final class Lanes implements AutoCloseable {
     }
 
     private void add(QueuePair qp) {
-        Terms terms = layout.terms();
-        Lane lane = new Lane(
-                lanes.size(),
+        TestParameters test = layout.test();
+        TestQp testQp = new TestQp(
+                qps.size(),
                 qp,
-                lanes.isEmpty() || terms.verify()
+                qps.isEmpty() || test.verify()
                         ? Buffers.of(domain, layout)
-                        : new Buffers(lanes.get(0).local, lanes.get(0).target));
-        if (terms.transport() == Transport.UD) {
+                        : new Buffers(qps.get(0).local, qps.get(0).target));
+        if (test.transport() == Transport.UD) {
             qp.bind(qkey());
         } else {
             qp.init();
         }
-        lanes.add(lane);
-        byQpn.put(qp.endpoint().queuePairNumber(), lane);
+        qps.add(testQp);
+        byQpn.put(qp.endpoint().queuePairNumber(), testQp);
     }
 
     public int qkey() {
-        return layout.terms().setup() == Setup.CM_QPS ? CM_QKEY : QKEY;
+        return layout.test().setup() == SetupMethod.CM_QPS ? CM_QKEY : QKEY;
     }
 
     public ProtectionDomain domain() {
@@ -104,33 +104,33 @@ public final class Lanes implements AutoCloseable {
         return layout;
     }
 
-    public List<Lane> all() {
-        return lanes;
+    public List<TestQp> all() {
+        return qps;
     }
 
-    Lane ofQp(int qpn) {
+    TestQp ofQp(int qpn) {
         return requireNonNull(byQpn.get(qpn));
     }
 
-    /** What the peer must know of each lane. */
+    /** The key record of each QP, to send to the peer. */
     public List<KeyRecord> keys() {
-        return lanes.stream().map(this::keysOf).toList();
+        return qps.stream().map(this::keysOf).toList();
     }
 
-    private KeyRecord keysOf(Lane lane) {
-        Terms terms = layout.terms();
-        int reads = terms.operation().isReadOrAtomic() || terms.validates()
+    private KeyRecord keysOf(TestQp testQp) {
+        TestParameters test = layout.test();
+        int reads = test.operation().isReadOrAtomic() || test.validates()
                 ? layout.tuning().outstandingReads()
                 : 1;
-        long address = lane.target.address();
-        if (!terms.validates()) {
-            return new KeyRecord(lane.qp.endpoint(), lane.target.remoteKey(), address, reads);
+        long address = testQp.target.address();
+        if (!test.validates()) {
+            return new KeyRecord(testQp.qp.endpoint(), testQp.target.remoteKey(), address, reads);
         }
-        ValidationLayout validation = ValidationLayout.of(terms);
+        ValidationLayout validation = ValidationLayout.of(test);
         return new KeyRecord(
-                lane.qp.endpoint(),
-                lane.target.remoteKey(),
-                address + (validation.reads() ? 0 : validation.ringOffset(lane.index)),
+                testQp.qp.endpoint(),
+                testQp.target.remoteKey(),
+                address + (validation.reads() ? 0 : validation.ringOffset(testQp.index)),
                 reads,
                 address + validation.markersOffset());
     }
@@ -138,13 +138,13 @@ public final class Lanes implements AutoCloseable {
     /** The sum of each counter over the QPs. */
     public Map<String, Long> counters() {
         Map<String, Long> sums = new HashMap<>();
-        lanes.forEach(lane -> lane.qp.counters().forEach((name, value) -> sums.merge(name, value, Long::sum)));
+        qps.forEach(testQp -> testQp.qp.counters().forEach((name, value) -> sums.merge(name, value, Long::sum)));
         return sums;
     }
 
-    /** What the peer's packets show to be set up differently at its end. */
+    /** Describes a setting that differs at the peer, if its packets have shown one. */
     public Optional<String> mismatch() {
-        return lanes.stream().flatMap(lane -> lane.qp.mismatch().stream()).findFirst();
+        return qps.stream().flatMap(testQp -> testQp.qp.mismatch().stream()).findFirst();
     }
 
     public void requireHealthy() throws InterruptedException {
@@ -154,7 +154,7 @@ public final class Lanes implements AutoCloseable {
         }
     }
 
-    /** The explanation of the first QP that failed by itself. A passive one has no completion to say so. */
+    /** Why the first QP failed, if one has. This reads asynchronous events, since a passive QP has no completions. */
     public Optional<String> failure() throws InterruptedException {
         while (failure == null) {
             Optional<AsyncEvent> event = device.awaitEvent(Duration.ZERO);

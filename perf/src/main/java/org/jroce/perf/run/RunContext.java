@@ -1,0 +1,77 @@
+package org.jroce.perf.run;
+
+import java.util.Map;
+import org.jroce.perf.control.ControlChannel;
+import org.jroce.perf.control.Handshake;
+import org.jroce.perf.control.Negotiation;
+import org.jroce.perf.control.PeerInfo;
+import org.jroce.perf.plan.Plan;
+import org.jroce.perf.plan.SetupMethod;
+import org.jroce.perf.plan.TestParameters;
+import org.jroce.perf.report.Results;
+import org.jroce.perf.traffic.Layout;
+import org.jroce.perf.traffic.TestQps;
+import org.jroce.perf.traffic.Traffic;
+import org.jroce.report.Console;
+import org.jroce.verbs.Device;
+import org.jroce.verbs.Transport;
+
+/** What the parts of one {@link Session} share. */
+record RunContext(
+        Plan plan,
+        Negotiation negotiation,
+        PeerInfo peerInfo,
+        Device device,
+        ControlChannel channel,
+        Handshake handshake,
+        Traffic traffic,
+        Gauges gauges,
+        Results results,
+        Console console) {
+    static final String MID_RUN = "in mid-run";
+
+    TestParameters test() {
+        return negotiation.test();
+    }
+
+    boolean isRequester() {
+        return plan.isRequester();
+    }
+
+    /** The counters of the QPs under test. The device's are faster to read, but would include an RDMA CM handshake. */
+    Map<String, Long> counters() {
+        return test().setup() == SetupMethod.TCP ? device.counters() : qps().counters();
+    }
+
+    /**
+     * Prints the row of a size if it is known to be complete. The last row waits for the closing exchanges, except in a
+     * counted run against stock perftest, which may hang before them after it has lost a message.
+     */
+    void endSize(int messageBytes) {
+        boolean isCounted = test().isCounted();
+        if (messageBytes != test().messageBytes() || (isCounted && !peerInfo.peerIsJroce())) {
+            // UC and UD requests complete even if the peer has gone, so check the control connection.
+            if (test().transport() != Transport.RC && !test().isPingPong() && channel.isClosedByPeer()) {
+                throw channel.gone(MID_RUN);
+            }
+            results.confirm();
+        }
+    }
+
+    Layout layout() {
+        return traffic.qps().layout();
+    }
+
+    TestQps qps() {
+        return traffic.qps();
+    }
+
+    /** Forgets earlier stalls, such as while the table was printed, because they do not affect the result. */
+    void startStallMeter() {
+        device.takeLongestStall();
+    }
+
+    void readStallMeter() {
+        results.onStall(device.takeLongestStall());
+    }
+}
