@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jroce.core.units.Units;
-import org.jroce.perf.run.IdleFaults;
+import org.jroce.perf.DropReport;
 import org.jroce.report.Console;
 import org.jroce.verbs.Dcqcn;
 import org.jroce.verbs.Device;
@@ -17,7 +17,7 @@ import org.jroce.verbs.DeviceOptions;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The flags that set up a NIC, whatever it is plugged into. */
+/** The flags that configure a NIC's engine, on an interface or in memory. */
 final class EngineFlags {
     /** The values of {@code --cc}. */
     enum CongestionControl {
@@ -28,40 +28,39 @@ final class EngineFlags {
     @Option(
             names = {"-e", "--events"},
             description = "Sleep as soon as there is nothing to do, instead of polling.")
-    boolean sleepOnEvents;
+    private boolean sleepOnEvents;
 
     @Option(names = "--cc", paramLabel = "dcqcn|none", description = "Congestion control (default: dcqcn).")
-    CongestionControl congestionControl = CongestionControl.DCQCN;
+    private CongestionControl congestionControl = CongestionControl.DCQCN;
 
     @Option(
             names = "--dcqcn",
             paramLabel = "NAME=VALUE",
             split = ",",
             description = "Set a DCQCN parameter, or preset=software|paper|connectx. May be repeated.")
-    List<String> dcqcn = new ArrayList<>();
+    private List<String> dcqcn = new ArrayList<>();
 
     @Option(
             names = "--line-rate",
             paramLabel = "RATE",
             description = "Send no faster than this, such as 2.5G or 800Mbps, and let DCQCN recover to it.")
-    @Nullable
-    String lineRate;
+    private @Nullable String lineRate;
 
     @Option(
             names = "--window",
             paramLabel = "PACKETS",
             description = "The most packets in flight to the peer; 0 for no bound (default: 128).")
-    int windowPackets = 128;
+    private int windowPackets = 128;
 
     @Option(
             names = "--pfc",
             paramLabel = "PRIORITY",
             split = ",",
             description = "Obey and send PFC pause frames for these priorities, such as 3 or 0,3.")
-    List<Integer> pfcPriorities = new ArrayList<>();
+    private List<Integer> pfcPriorities = new ArrayList<>();
 
     @Option(names = "--offload", description = "Hand runs of packets to the kernel in one piece, for it to cut apart.")
-    boolean offload;
+    private boolean offload;
 
     @Option(
             names = "--fault",
@@ -93,7 +92,7 @@ final class EngineFlags {
         return settings;
     }
 
-    /** Those that choose the ways that a packet takes through the code. */
+    /** Only the options that change which code a packet runs through. The warm-up needs the same ones. */
     DeviceOptions.Builder pathOptions() {
         DeviceOptions.Builder options = DeviceOptions.builder();
         if (offload) {
@@ -133,10 +132,10 @@ final class EngineFlags {
         return options;
     }
 
-    /** What is left to say when the traffic is over. */
+    /** Prints the final warnings and, if asked, the counters. */
     void report(Device device, boolean withCounters, Console console) {
         if (!faults.isEmpty()) {
-            IdleFaults.warning(device.counters()).ifPresent(console::notice);
+            DropReport.unusedFaultsWarning(device.counters()).ifPresent(console::notice);
         }
         if (withCounters) {
             device.counters().forEach((name, value) -> console.out().println(name + ": " + value));
@@ -144,7 +143,7 @@ final class EngineFlags {
         console.out().flush();
     }
 
-    /** The preset comes first wherever it stands, so that it never undoes another setting. */
+    /** A preset is applied first wherever it is on the command line, so that it never overrides another setting. */
     Dcqcn dcqcnParameters() {
         Dcqcn parameters = Dcqcn.defaults();
         List<String[]> settings = new ArrayList<>();

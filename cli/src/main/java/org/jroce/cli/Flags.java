@@ -23,10 +23,12 @@ final class Flags {
     private Flags() {}
 
     static long range(String flag, long value, long min, long max) {
-        if (value < min || value > max) {
-            throw new IllegalArgumentException(flag + " must be from " + min + " to " + max + ", not " + value);
-        }
+        require(value >= min && value <= max, flag + " must be from " + min + " to " + max + ", not " + value);
         return value;
+    }
+
+    static int range(String flag, int value, int min, int max) {
+        return (int) range(flag, (long) value, min, max);
     }
 
     static long bytes(String flag, String text) {
@@ -75,7 +77,7 @@ final class Flags {
         return settings;
     }
 
-    /** So that no output replaces an input, or another output. */
+    /** Refuses two names for one file, so that no output overwrites an input or another output. */
     static void requireDifferentFiles(String names, Stream<@Nullable Path> given) {
         List<Path> files = given.filter(Objects::nonNull).map(Flags::resolve).toList();
         require(Set.copyOf(files).size() == files.size(), names + " must be different files");
@@ -85,7 +87,7 @@ final class Flags {
         try {
             return file.toRealPath();
         } catch (IOException e) {
-            return file.toAbsolutePath().normalize(); // It is not there yet.
+            return file.toAbsolutePath().normalize(); // The file does not exist yet.
         }
     }
 

@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jroce.linux.process.Affinity;
 import org.jroce.perf.plan.Payload;
-import org.jroce.perf.plan.Terms;
 import org.jroce.perf.plan.TestOperation;
+import org.jroce.perf.plan.TestParameters;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -20,31 +20,28 @@ final class HostFlags {
     private static final int MAX_PAYLOAD_FILE_BYTES = 64 << 20;
 
     @Option(names = "--pin_cores", paramLabel = "LIST", description = "Run on these CPUs, such as 2 or 0-3,8.")
-    @Nullable
-    String cores;
+    private @Nullable String cores;
 
     @Option(names = "--numa_node", paramLabel = "N", description = "Run on this node's CPUs, and use its memory.")
     @Nullable
     Integer numaNode;
 
     @Option(names = "--use-null-mr", description = "Send and serve zeros, and never read what arrives.")
-    boolean nullRegion;
+    private boolean nullRegion;
 
     @Option(
             names = "--payload_file_path",
             paramLabel = "FILE",
             description = "Repeat this file's words, such as 0xaaaaaaaa,0xbbbbbbbb, in each message.")
-    @Nullable
-    Path payloadFile;
+    private @Nullable Path payloadFile;
 
     @Option(names = "--mmap", paramLabel = "FILE", description = "Keep the buffers in this file.")
-    @Nullable
-    Path mappedFile;
+    private @Nullable Path mappedFile;
 
     @Option(names = "--mmap-offset", paramLabel = "BYTES", description = "Where in that file they begin (default: 0).")
-    String mappedOffset = "0";
+    private String mappedOffset = "0";
 
-    /** Call it before the device opens, so that its memory comes from the right node. */
+    /** Call this before the device opens, so that the device's memory is allocated on the chosen NUMA node. */
     void placeProcess() {
         Flags.require(cores == null || numaNode == null, "--pin_cores and --numa_node cannot be combined");
         String list = cores;
@@ -57,9 +54,8 @@ final class HostFlags {
         }
     }
 
-    Payload toPayload(Terms terms) {
-        long choices = Stream.of(
-                        nullRegion, payloadFile != null, mappedFile != null, terms.verify() || terms.validates())
+    Payload toPayload(TestParameters test) {
+        long choices = Stream.of(nullRegion, payloadFile != null, mappedFile != null, test.verify() || test.validates())
                 .filter(Boolean::booleanValue)
                 .count();
         Flags.require(
@@ -68,7 +64,7 @@ final class HostFlags {
                         + " since each chooses the payload");
         if (nullRegion) {
             Flags.require(
-                    terms.operation().isWrite() || terms.operation() == TestOperation.READ,
+                    test.operation().isWrite() || test.operation() == TestOperation.READ,
                     "--use-null-mr is for the WRITE and READ tests");
             return new Payload.Zeros();
         }
@@ -79,7 +75,7 @@ final class HostFlags {
             long offsetBytes = Flags.range("--mmap-offset", Flags.bytes("--mmap-offset", mappedOffset), 0, 1L << 62);
             return new Payload.Mapped(mappedFile, offsetBytes);
         }
-        return payloadFile == null ? Payload.ARBITRARY : new Payload.Words(wordsIn(payloadFile));
+        return payloadFile == null ? Payload.ARBITRARY : new Payload.RepeatedWords(wordsIn(payloadFile));
     }
 
     private static List<Integer> wordsIn(Path file) {

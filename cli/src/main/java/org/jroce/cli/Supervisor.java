@@ -11,13 +11,14 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.jroce.linux.sys.LinuxException;
 
-/** Our end of the socket to {@code jroce-run}, the parent of this process and of the program. It is standard input. */
+/**
+ * Our end of the socket to {@code jroce-run}, the parent of this process and of the user's program. The socket is our
+ * standard input.
+ */
 final class Supervisor {
     private final CountDownLatch ended = new CountDownLatch(1);
 
-    private Supervisor() {}
-
-    static Supervisor ofThisProcess() {
+    Supervisor() {
         if (!Boolean.getBoolean("jroce.supervised")) {
             throw new LinuxException(
                     System.getProperty("jroce.launcher") == null
@@ -27,10 +28,9 @@ final class Supervisor {
                       sudo apt install gcc libc6-dev libibverbs-dev librdmacm-dev
                     A checkout then builds it by itself; an archive must be made again""");
         }
-        return new Supervisor();
     }
 
-    /** The program is the last words of the command line, which the supervisor has byte for byte. */
+    /** Sends only the number of the program's arguments, since the supervisor has the exact command line. */
     void startProgram(int words, Path folder) {
         Flags.require(
                 !folder.toString().matches("(?s).*[:;$].*"),
@@ -38,7 +38,7 @@ final class Supervisor {
         try {
             new FileOutputStream(FileDescriptor.in).write((words + " " + folder).getBytes(Charset.defaultCharset()));
         } catch (IOException e) {
-            ended.countDown(); // It was interrupted while we were starting.
+            ended.countDown(); // The supervisor was interrupted while we were starting.
         }
         Thread watcher = new Thread(this::watch, "jroce-supervisor");
         watcher.setDaemon(true);
@@ -54,7 +54,7 @@ final class Supervisor {
         try {
             System.in.transferTo(OutputStream.nullOutputStream());
         } catch (IOException e) {
-            // That too is the end.
+            // A read error also means that the supervisor has closed the socket.
         }
         ended.countDown();
     }

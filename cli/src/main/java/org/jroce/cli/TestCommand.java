@@ -1,7 +1,5 @@
 package org.jroce.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -9,17 +7,16 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jroce.linux.sys.LibC;
-import org.jroce.perf.control.Opening;
+import org.jroce.perf.control.PeerInfo;
 import org.jroce.perf.plan.ControlSettings;
 import org.jroce.perf.plan.Metric;
 import org.jroce.perf.plan.PathSettings;
 import org.jroce.perf.plan.Plan;
-import org.jroce.perf.plan.Setup;
-import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.SetupMethod;
 import org.jroce.perf.plan.TestOperation;
+import org.jroce.perf.plan.TestParameters;
 import org.jroce.perf.run.DeviceSource;
 import org.jroce.perf.run.Generator;
 import org.jroce.report.Console;
@@ -27,60 +24,49 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** Any of perftest's eight tests. They share their flags, as perftest's do. */
-@Command(
-        sortOptions = false,
-        abbreviateSynopsis = true,
-        modelTransformer = ForeignFlags.class,
-        versionProvider = TestCommand.Version.class)
-final class TestCommand implements Callable<Integer> {
+@Command(sortOptions = false, abbreviateSynopsis = true, modelTransformer = HardwareFlags.class)
+final class TestCommand extends Subcommand {
     private static final String STOCK_OUTPUT = "JROCE_STOCK_OUTPUT";
 
     private final TestOperation operation;
     private final Metric metric;
 
-    @Spec
-    @Nullable
-    CommandSpec spec;
-
     @Parameters(
             arity = "0..1",
             paramLabel = "SERVER",
             description = "The host to connect to. Without one, be the server.")
-    @Nullable
-    String server;
+    private @Nullable String server;
 
     @Mixin
-    NicFlags nic = new NicFlags();
+    private NicFlags nic = new NicFlags();
 
     @Mixin
-    TermsFlags terms = new TermsFlags();
+    private TestFlags test = new TestFlags();
 
     @Mixin
-    TuningFlags tuning = new TuningFlags();
+    private TuningFlags tuning = new TuningFlags();
 
     @Mixin
-    HostFlags host = new HostFlags();
+    private HostFlags host = new HostFlags();
 
     @Mixin
-    PathFlags wire = new PathFlags();
+    private PathFlags path = new PathFlags();
 
     @Mixin
-    ControlFlags control = new ControlFlags();
+    private ControlFlags control = new ControlFlags();
 
     @Mixin
-    OutputFlags output = new OutputFlags();
+    private OutputFlags output = new OutputFlags();
 
     @Option(
             names = "--warm_up",
             paramLabel = "SECONDS",
             description = "Exercise the code for this long before meeting the peer (default: 0.2).")
-    String warmUp = "0.2";
+    private String warmUp = "0.2";
 
     @Option(
             names = {"-V", "--version"},
@@ -88,24 +74,14 @@ final class TestCommand implements Callable<Integer> {
             description = "Show the version.")
     boolean version;
 
-    /** A script that asks for perftest's version gets the one that a client announces. */
-    static final class Version implements CommandLine.IVersionProvider {
-        @Override
-        public String[] getVersion() {
-            return "1".equals(System.getenv(STOCK_OUTPUT))
-                    ? new String[] {"Version: " + Opening.PLAIN_VERSION}
-                    : new Main.Version().getVersion();
-        }
-    }
-
     private TestCommand(TestOperation operation, Metric metric) {
         this.operation = operation;
         this.metric = metric;
     }
 
-    /** Adds the test of this name, or all if there is none. Describing all eight takes a fifth of a second. */
+    /** Adds only the named test, or all eight if none has that name. Loading all eight takes 0.2 s. */
     static void addTo(CommandLine parent, String wanted) {
-        List<TestCommand> tests = Stream.of(Metric.values())
+        List<TestCommand> all = Stream.of(Metric.values())
                 .flatMap(metric -> Stream.of(
                                 TestOperation.WRITE,
                                 TestOperation.READ,
@@ -113,43 +89,45 @@ final class TestCommand implements Callable<Integer> {
                                 TestOperation.FETCH_AND_ADD)
                         .map(operation -> new TestCommand(operation, metric)))
                 .toList();
-        List<TestCommand> named = tests.stream()
-                .filter(test -> wanted.equals(test.name()) || wanted.equals("ib_" + test.name()))
+        List<TestCommand> named = all.stream()
+                .filter(each -> wanted.equals(each.name()) || wanted.equals("ib_" + each.name()))
                 .toList();
-        for (TestCommand test : named.isEmpty() ? tests : named) {
-            CommandLine command = Numbers.registerWith(new CommandLine(test));
+        // A script that asks for perftest's version gets the version that a client announces.
+        boolean stock = "1".equals(System.getenv(STOCK_OUTPUT));
+        for (TestCommand each : named.isEmpty() ? all : named) {
+            CommandLine command = Numbers.registerWith(new CommandLine(each));
             command.getCommandSpec()
+                    .version(stock ? "Version: " + PeerInfo.PLAIN_VERSION : Main.versionText())
                     .usageMessage()
-                    .description("Measure " + (test.operation.isAtomic() ? "atomic" : test.operation) + " "
-                            + test.metric.name().toLowerCase(Locale.ROOT) + " against ib_" + test.name()
+                    .description("Measure " + (each.operation.isAtomic() ? "atomic" : each.operation) + " "
+                            + each.metric.name().toLowerCase(Locale.ROOT) + " against ib_" + each.name()
                             + " or jroce.");
-            parent.addSubcommand(test.name(), command, "ib_" + test.name());
+            parent.addSubcommand(each.name(), command, "ib_" + each.name());
         }
     }
 
     private String name() {
-        return operation.family() + (metric == Metric.BANDWIDTH ? "_bw" : "_lat");
+        return operation.testName(metric);
     }
 
     @Override
     public Integer call() throws InterruptedException {
-        CommandLine command = requireNonNull(spec).commandLine();
-        Console console = new Console(command.getOut(), command.getErr());
+        Console console = console();
         String stock = System.getenv().getOrDefault(STOCK_OUTPUT, "");
         Flags.require(stock.matches("[01]?"), STOCK_OUTPUT + " must be 1 or 0");
         Plan plan = plan(stock.equals("1"), sharesStream());
         host.placeProcess();
         Console warnings = plan.output().isStock() ? Console.silent() : console;
-        DeviceSource source = nic.source(
-                command.getErr(),
-                plan.terms().isPingPong(),
-                new NicFlags.Ends(
-                        plan.control().server(),
-                        plan.wire().address(),
-                        plan.terms().setup() != Setup.TCP),
-                tagsOf(plan.wire(), warnings));
+        PathSettings headers = plan.path();
+        NicFlags.Purpose purpose = new NicFlags.Purpose(
+                plan.control().server(),
+                headers.address(),
+                plan.test().setup() != SetupMethod.TCP,
+                plan.test().isPingPong(),
+                Objects.requireNonNullElse(headers.vlan(), 0));
+        DeviceSource source = nic.source(console.err(), purpose, () -> warnOfUnusedServiceLevel(headers, warnings));
 
-        if (output.cpuUtilisation && terms.seconds == null) {
+        if (output.cpuUtilisation && test.seconds == null) {
             warnings.notice("warning: --cpu_util needs -D, so the table has no column for it");
         }
 
@@ -157,16 +135,14 @@ final class TestCommand implements Callable<Integer> {
         return 0;
     }
 
-    private static NicFlags.Tags tagsOf(PathSettings wire, Console warnings) {
-        return new NicFlags.Tags(Objects.requireNonNullElse(wire.vlan(), 0), () -> {
-            if (wire.serviceLevel() != 0 && wire.vlan() == null) {
-                warnings.notice("warning: -S sets the priority in a VLAN tag, and needs --vlan or a VLAN interface;"
-                        + " untagged frames go by --tclass");
-            }
-        });
+    private static void warnOfUnusedServiceLevel(PathSettings path, Console warnings) {
+        if (path.serviceLevel() != 0 && path.vlan() == null) {
+            warnings.notice("warning: -S sets the priority in a VLAN tag, and needs --vlan or a VLAN interface;"
+                    + " untagged frames go by --tclass");
+        }
     }
 
-    /** As under {@code 2>&1} into a file or a pipe. */
+    /** Whether standard output and standard error go to the same file or pipe, as after {@code 2>&1}. */
     private static boolean sharesStream() {
         try {
             return Files.isSameFile(Path.of("/proc/self/fd/1"), Path.of("/proc/self/fd/2"))
@@ -177,17 +153,17 @@ final class TestCommand implements Callable<Integer> {
     }
 
     Plan plan(boolean stockOutput, boolean sharesStream) {
-        ForeignFlags.refuseUnsupported(requireNonNull(spec).commandLine().getParseResult());
-        Terms agreed = terms.toTerms(operation, metric, tuning.sendDepth());
-        ControlSettings place = control.toControlSettings(server);
-        OutputFlags.Context context = new OutputFlags.Context(
-                stockOutput, terms.seconds != null, nic.engine.trace, sharesStream, host.numaNode);
+        HardwareFlags.refuseUnsupported(commandLine().getParseResult());
+        TestParameters agreed = test.toParameters(operation, metric, tuning.sendDepth());
+        ControlSettings settings = control.toControlSettings(server);
+        OutputFlags.OutputContext context = new OutputFlags.OutputContext(
+                stockOutput, test.seconds != null, nic.engine.trace, sharesStream, host.numaNode);
         return new Plan(
                 agreed,
-                terms.size != null,
-                tuning.toTuning(agreed, host.toPayload(agreed), place.peerTimeout()),
-                wire.toWire(),
-                place,
+                test.size != null,
+                tuning.toTuning(agreed, host.toPayload(agreed), settings.peerTimeout()),
+                path.toPathSettings(),
+                settings,
                 output.toOutput(agreed, context),
                 Flags.seconds("--warm_up", warmUp, Duration.ZERO, Duration.ofMinutes(1)));
     }

@@ -7,27 +7,15 @@ import java.util.stream.Collectors;
 /**
  * The outcome of one check.
  *
- * @param fixes what the user can do about it. jroce never does it for them
+ * @param fixes what the user can do about the problem. jroce never changes the host itself
  */
 public record DoctorFinding(String check, Grade grade, String text, List<String> fixes) {
     /** How bad it is. */
     public enum Grade {
         OK,
-        /** It may work all the same. */
+        /** RoCE may still work. */
         WARN,
         FAIL
-    }
-
-    static DoctorFinding ok(String check, String text) {
-        return new DoctorFinding(check, Grade.OK, text, List.of());
-    }
-
-    static DoctorFinding warn(String check, String text, String... fixes) {
-        return new DoctorFinding(check, Grade.WARN, text, List.of(fixes));
-    }
-
-    static DoctorFinding fail(String check, String text, String... fixes) {
-        return new DoctorFinding(check, Grade.FAIL, text, List.of(fixes));
     }
 
     @Override

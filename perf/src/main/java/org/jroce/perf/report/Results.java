@@ -9,23 +9,24 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jroce.perf.control.KeyRecord;
 import org.jroce.perf.measure.Bandwidth;
 import org.jroce.perf.measure.Latency;
-import org.jroce.perf.measure.Tally;
+import org.jroce.perf.measure.TestTotals;
 import org.jroce.perf.plan.Metric;
 import org.jroce.perf.plan.Output;
 import org.jroce.perf.plan.Plan;
-import org.jroce.perf.plan.Terms;
+import org.jroce.perf.plan.TestParameters;
 import org.jroce.perf.traffic.Validator;
 import org.jroce.report.Console;
 import org.jroce.report.RunFailure;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hears all that one test finds, and passes it on to the table and the files that were asked for. A row goes to neither
- * until the run {@link #confirm confirms} that it was not cut short.
+ * Collects one test's results for the table and the result files. A row is held back until the run {@link #confirm
+ * confirms} that it was not cut short.
  */
 public final class Results {
     private final Plan plan;
@@ -33,16 +34,16 @@ public final class Results {
     private final Notices notices;
     private final PrintWriter out;
 
-    /** For all that {@code --output} leaves out. */
+    /** Standard output, or a null writer if {@code --output} asks for one figure only. */
     private final PrintWriter text;
 
     private final PerftestTable table;
     private final Map<String, Object> nicSettings;
-    private final @Nullable JsonReport json;
+    private final Optional<JsonReport> json;
     private final @Nullable HistogramLog log;
     private final List<Runnable> unconfirmed = new ArrayList<>();
     private final List<String> afterTable = new ArrayList<>();
-    private @Nullable Setting setting;
+    private @Nullable TestInfo info;
     private @Nullable Supplier<String> stockJson;
     private boolean hasHeading;
     private boolean hasRows;
@@ -60,35 +61,33 @@ public final class Results {
         this.out = notices.direct().out();
         this.text = output.only() == null ? out : new PrintWriter(Writer.nullWriter());
         this.table = new PerftestTable(text, plan);
-        this.json = output.json() == null || output.isStock() ? null : new JsonReport(plan);
+        this.json = output.json() == null || output.isStock() ? Optional.empty() : Optional.of(new JsonReport(plan));
         this.log = output.hlog() == null ? null : new HistogramLog();
     }
 
-    /** Scripts wait for this before they start the client. */
+    /** Prints perftest's banner, which scripts wait for before they start the client. */
     public static void onListening(Output output, Console console) {
         if (output.only() == null) {
             PerftestTable.printBanner(console.out());
         }
     }
 
-    public void onSetUp(Setting setting, List<KeyRecord> own, List<KeyRecord> theirs) {
-        this.setting = setting;
-        table.printSetting(setting);
+    public void onSetUp(TestInfo info, List<KeyRecord> own, List<KeyRecord> theirs) {
+        this.info = info;
+        table.printTestInfo(info);
         table.printAddresses("local", own);
         table.printAddresses("remote", theirs);
-        // The heading waits for its row if anything could come between them, or if there may be no row at all.
+        // Delay the heading if other output could come between it and the first row, or if no row may come.
         boolean waits = output.shows(Output.Extra.LIVE_LINE)
                 || output.shows(Output.Extra.TRACE)
                 || (listsSamples() && !output.isStock())
-                || (terms().metric() == Metric.LATENCY
+                || (test().metric() == Metric.LATENCY
                         && !plan.isRequester()
-                        && !(output.isStock() && terms().isPingPong()));
+                        && !(output.isStock() && test().isPingPong()));
         if (!waits) {
             printHeading();
         }
-        if (json != null) {
-            json.add(setting, nicSettings);
-        }
+        json.ifPresent(report -> report.add(info, nicSettings));
     }
 
     /** Once there is a row, a line of progress would break up a table that shares its stream. */
@@ -107,10 +106,8 @@ public final class Results {
                 printHeading();
             }
             printRow(result, readings);
-            stockJson = () -> StockJson.of(plan, requireNonNull(setting), result, readings);
-            if (json != null) {
-                json.add(result, readings);
-            }
+            stockJson = () -> StockJson.of(requireNonNull(info), result, readings);
+            json.ifPresent(report -> report.add(result, readings));
         });
     }
 
@@ -126,14 +123,12 @@ public final class Results {
 
     private void addDirection(String name, Bandwidth share, Readings readings) {
         // perftest has no place for these tables among the rows of -a.
-        if (!terms().allSizes()) {
+        if (!test().allSizes()) {
             table.printTitle(name + " results:");
             printHeading();
             printRow(share, readings);
         }
-        if (json != null) {
-            json.addDirection(name.toLowerCase(Locale.ROOT), share);
-        }
+        json.ifPresent(report -> report.addDirection(name.toLowerCase(Locale.ROOT), share));
     }
 
     public void add(Latency result, Readings readings) {
@@ -145,64 +140,45 @@ public final class Results {
             table.printRow(result, readings);
             printAlone(Output.Figure.LATENCY, result.averageNs() / output.unitNs());
             addOwnLine(PerftestTable.percentilesOf(result));
-            stockJson = () -> StockJson.of(plan, requireNonNull(setting), result, readings);
-            if (json != null) {
-                json.add(result, readings);
-            }
+            stockJson = () -> StockJson.of(requireNonNull(info), result, readings);
+            json.ifPresent(report -> report.add(result, readings));
             if (log != null) {
                 log.add(result);
             }
         });
     }
 
-    /** Lets out the rows that were added. */
+    /** Prints and records the rows that were held back. */
     public void confirm() {
         hasRows |= !unconfirmed.isEmpty();
         unconfirmed.forEach(Runnable::run);
         unconfirmed.clear();
     }
 
-    /** What a NIC took as responder, by its own count. */
+    /** Reports the messages that a NIC served as responder, from its own counters. */
     public void onServed(boolean here, long messages, long bytes) {
         addOwnLine(" Counted at " + (here ? "this" : "the peer's") + " responder: " + messages + " messages, " + bytes
                 + " bytes");
-        if (json != null) {
-            json.addCounts(here ? "responder" : "peer_responder", Map.of("messages", messages, "bytes", bytes));
-        }
+        json.ifPresent(report ->
+                report.addCounts(here ? "responder" : "peer_responder", Map.of("messages", messages, "bytes", bytes)));
     }
 
-    public void onVerified(Tally.Checked checked) {
+    public void onVerified(TestTotals.Checked checked) {
         addOwnLine(" Verified " + checked.messages() + " messages, " + checked.bytes() + " bytes: all intact"
                 + (checked.duplicates() == 0 ? "" : ", but " + checked.duplicates() + " duplicates came too"));
-        if (json != null) {
-            json.addCounts(
-                    "verified",
-                    Map.of(
-                            "messages",
-                            checked.messages(),
-                            "bytes",
-                            checked.bytes(),
-                            "duplicates",
-                            checked.duplicates()));
-        }
+        Map<String, Long> counts =
+                Map.of("messages", checked.messages(), "bytes", checked.bytes(), "duplicates", checked.duplicates());
+        json.ifPresent(report -> report.addCounts("verified", counts));
     }
 
-    /** In perftest's form, since scripts look for it. What that calls chunks here are messages. */
-    public void onValidated(Validator.Outcome outcome) {
-        String role = !terms().bidirectional() ? "" : plan.isRequester() ? " (CLIENT)" : " (SERVER)";
+    /** Prints perftest's line, since scripts look for it. perftest says "chunks" here, but counts messages. */
+    public void onValidated(Validator.Comparison outcome) {
+        String role = !test().bidirectional() ? "" : plan.isRequester() ? " (CLIENT)" : " (SERVER)";
         afterTable.add("VALIDATION: PASSED" + role + " - " + outcome.messages() + " chunks, " + outcome.bytes()
                 + " bytes" + (outcome.skipped() == 0 ? "" : " [skips=" + outcome.skipped() + "]"));
-        if (json != null) {
-            json.addCounts(
-                    "validated",
-                    Map.of(
-                            "messages",
-                            outcome.messages(),
-                            "bytes",
-                            outcome.bytes(),
-                            "skipped_chunks",
-                            outcome.skipped()));
-        }
+        Map<String, Long> counts =
+                Map.of("messages", outcome.messages(), "bytes", outcome.bytes(), "skipped_chunks", outcome.skipped());
+        json.ifPresent(report -> report.addCounts("validated", counts));
     }
 
     public void onStall(Duration stall) {
@@ -241,8 +217,9 @@ public final class Results {
         }
         out.flush();
         notices.release(error != null);
-        if (json != null && hasStarted()) {
-            ResultFile.write(requireNonNull(output.json()), testNumber, json.finish(longestStall, counters, error));
+        if (json.isPresent() && hasStarted()) {
+            ResultFile.write(
+                    requireNonNull(output.json()), testNumber, json.get().finish(longestStall, counters, error));
         } else if (output.json() != null && stockJson != null) {
             ResultFile.write(output.json(), testNumber, stockJson.get());
         }
@@ -252,7 +229,7 @@ public final class Results {
     }
 
     public boolean hasStarted() {
-        return setting != null;
+        return info != null;
     }
 
     private void endTable(boolean failed) {
@@ -265,8 +242,8 @@ public final class Results {
         afterTable.clear();
     }
 
-    private Terms terms() {
-        return requireNonNull(setting).layout().terms();
+    private TestParameters test() {
+        return requireNonNull(info).layout().test();
     }
 
     private boolean listsSamples() {
@@ -276,7 +253,7 @@ public final class Results {
     private void printHeading() {
         notices.hold();
         hasHeading = true;
-        table.printHeading(terms());
+        table.printHeading(test());
         text.flush();
     }
 

@@ -18,20 +18,10 @@ import org.jroce.verbs.ConnectionException;
 import org.jroce.verbs.Device;
 
 /** For each ping, offers a text for the server to READ, and then a place for it to WRITE the text back. */
-public final class RpingClient {
+public record RpingClient(RpingPlan plan, Device device, Console console) {
     private static final int FIRST_LETTER = 'A';
     private static final int LETTERS = 'z' - 'A' + 1;
-    private static final Duration FAREWELL = Duration.ofSeconds(3);
-
-    private final RpingPlan plan;
-    private final Device device;
-    private final Console console;
-
-    public RpingClient(RpingPlan plan, Device device, Console console) {
-        this.plan = plan;
-        this.device = device;
-        this.console = console;
-    }
+    private static final Duration DISCONNECT_TIMEOUT = Duration.ofSeconds(3);
 
     /** @throws ConnectionException if the server refuses, or does not answer */
     public void run() throws InterruptedException {
@@ -51,7 +41,7 @@ public final class RpingClient {
                 throw new RunFailure("the server disconnected after " + pings + " pings", e);
             }
             connection.disconnect();
-            connection.awaitDisconnected(FAREWELL);
+            connection.awaitDisconnected(DISCONNECT_TIMEOUT);
             console.notice(pings + " pings of " + plan.messageBytes() + " bytes came back"
                     + (plan.validate() ? " intact" : ""));
         }
@@ -82,7 +72,7 @@ public final class RpingClient {
         }
     }
 
-    /** A greeting, then letters that start one later with each ping, then a NUL. */
+    /** rping's payload: "rdma-ping-N: ", then letters that start one later with each ping, then a NUL. */
     static byte[] textOf(long number, int size) {
         byte[] greeting = ("rdma-ping-" + (int) number + ": ").getBytes(US_ASCII);
         byte[] text = Arrays.copyOf(greeting, size);

@@ -1,9 +1,9 @@
 package org.jroce.perf.rping;
 
-import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.util.Optional;
-import org.jroce.perf.BadRequests;
+import org.jroce.perf.DamagedPacketWarning;
+import org.jroce.perf.plan.Addresses;
 import org.jroce.report.Console;
 import org.jroce.report.RunFailure;
 import org.jroce.verbs.Access;
@@ -14,28 +14,16 @@ import org.jroce.verbs.SendRequest;
 import org.jroce.verbs.Transport;
 
 /** READs each text that a client offers, and WRITEs it back. It serves one client at a time. */
-public final class RpingServer {
-    private final RpingPlan plan;
-    private final Device device;
-    private final Console console;
-
-    public RpingServer(RpingPlan plan, Device device, Console console) {
-        this.plan = plan;
-        this.device = device;
-        this.console = console;
-    }
+public record RpingServer(RpingPlan plan, Device device, Console console) {
 
     public void run() throws InterruptedException {
-        InetAddress bound = plan.address();
-        if (bound != null && !device.addresses().contains(bound)) {
-            throw new IllegalArgumentException(bound.getHostAddress() + " is not an address of " + device.name());
-        }
+        Addresses.requireOwn(device, plan.address());
         try (Listener listener = device.listen(plan.port())) {
             console.notice("listening on RDMA CM port " + plan.port() + " for a client, with RoCE on " + device.name());
             boolean served = false;
             while (!served || plan.persistent()) {
                 try (ConnectionRequest request = awaitRequest(listener)) {
-                    if (isWelcome(request)) {
+                    if (accepts(request)) {
                         served = true;
                         serve(request);
                     }
@@ -50,17 +38,17 @@ public final class RpingServer {
     }
 
     private ConnectionRequest awaitRequest(Listener listener) throws InterruptedException {
-        BadRequests badRequests = new BadRequests(device, console::notice);
+        DamagedPacketWarning damageWarning = new DamagedPacketWarning(device, console::notice);
         while (true) {
-            Optional<ConnectionRequest> request = listener.await(BadRequests.INTERVAL);
+            Optional<ConnectionRequest> request = listener.await(DamagedPacketWarning.INTERVAL);
             if (request.isPresent()) {
                 return request.get();
             }
-            badRequests.look();
+            damageWarning.poll();
         }
     }
 
-    private boolean isWelcome(ConnectionRequest request) {
+    private boolean accepts(ConnectionRequest request) {
         return request.transport() == Transport.RC
                 && (plan.address() == null || request.localAddress().equals(plan.address()));
     }

@@ -1,0 +1,178 @@
+package org.jroce.perf.traffic;
+
+import static java.util.Objects.requireNonNull;
+
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.agrona.CloseHelper;
+import org.agrona.collections.Int2ObjectHashMap;
+import org.jroce.perf.control.KeyRecord;
+import org.jroce.perf.plan.SetupMethod;
+import org.jroce.perf.plan.TestParameters;
+import org.jroce.report.RunFailure;
+import org.jroce.verbs.AsyncEvent;
+import org.jroce.verbs.CompletionQueue;
+import org.jroce.verbs.Device;
+import org.jroce.verbs.ProtectionDomain;
+import org.jroce.verbs.QueuePair;
+import org.jroce.verbs.QueuePairOptions;
+import org.jroce.verbs.SharedReceiveQueue;
+import org.jroce.verbs.Transport;
+import org.jspecify.annotations.Nullable;
+
+/** One end's QPs, with their memory and the completion queue that they share. */
+public final class TestQps implements AutoCloseable {
+    /** The Q_Key of perftest's UD QPs. Under {@code -R} they use RDMA CM's Q_Key instead. */
+    private static final int QKEY = 0x1111_1111;
+
+    private static final int CM_QKEY = 0x0123_4567;
+
+    /** Enough for the first datagram that a UD client sends under {@code -R}. */
+    private static final int LEAST_INLINE_BYTES = Integer.BYTES;
+
+    final CompletionQueue completions;
+    final @Nullable SharedReceiveQueue sharedReceives;
+
+    private final Device device;
+    private final Layout layout;
+    private final ProtectionDomain domain;
+    private final List<TestQp> qps = new ArrayList<>();
+    private final Int2ObjectHashMap<TestQp> byQpn = new Int2ObjectHashMap<>();
+
+    private @Nullable String failure;
+
+    public TestQps(Device device, InetAddress address, Layout layout) {
+        this.device = device;
+        this.layout = layout;
+        this.completions = device.createCompletionQueue((int) Math.max(1, layout.completions()));
+        this.domain = device.createProtectionDomain();
+        try {
+            this.sharedReceives =
+                    layout.sharesReceives() ? domain.createSharedReceiveQueue(layout.receiveDepth(), 1) : null;
+            QueuePairOptions options = options(address, sharedReceives);
+            for (int i = 0; i < layout.test().queuePairs(); i++) {
+                add(domain.createQueuePair(options));
+            }
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    private QueuePairOptions options(InetAddress address, @Nullable SharedReceiveQueue shared) {
+        boolean datagrams = layout.test().transport() == Transport.UD;
+        QueuePairOptions.Builder options = QueuePairOptions.builder(completions)
+                .transport(layout.test().transport())
+                .address(address)
+                .maxInline(Math.max(layout.inlineBytes(), datagrams ? LEAST_INLINE_BYTES : 0))
+                .sendDepth(layout.sendQueueDepth())
+                .receiveDepth(layout.receiveDepth());
+        return (shared == null ? options : options.sharedReceiveQueue(shared)).build();
+    }
+
+    private void add(QueuePair qp) {
+        TestParameters test = layout.test();
+        TestQp testQp = new TestQp(
+                qps.size(),
+                qp,
+                qps.isEmpty() || test.verify()
+                        ? Buffers.of(domain, layout)
+                        : new Buffers(qps.get(0).local, qps.get(0).target));
+        if (test.transport() == Transport.UD) {
+            qp.bind(qkey());
+        } else {
+            qp.init();
+        }
+        qps.add(testQp);
+        byQpn.put(qp.endpoint().queuePairNumber(), testQp);
+    }
+
+    public int qkey() {
+        return layout.test().setup() == SetupMethod.CM_QPS ? CM_QKEY : QKEY;
+    }
+
+    public ProtectionDomain domain() {
+        return domain;
+    }
+
+    public Layout layout() {
+        return layout;
+    }
+
+    public List<TestQp> all() {
+        return qps;
+    }
+
+    TestQp ofQp(int qpn) {
+        return requireNonNull(byQpn.get(qpn));
+    }
+
+    /** The key record of each QP, to send to the peer. */
+    public List<KeyRecord> keys() {
+        return qps.stream().map(this::keysOf).toList();
+    }
+
+    private KeyRecord keysOf(TestQp testQp) {
+        TestParameters test = layout.test();
+        int reads = test.operation().isReadOrAtomic() || test.validates()
+                ? layout.tuning().outstandingReads()
+                : 1;
+        long address = testQp.target.address();
+        if (!test.validates()) {
+            return new KeyRecord(testQp.qp.endpoint(), testQp.target.remoteKey(), address, reads);
+        }
+        ValidationLayout validation = ValidationLayout.of(test);
+        return new KeyRecord(
+                testQp.qp.endpoint(),
+                testQp.target.remoteKey(),
+                address + (validation.reads() ? 0 : validation.ringOffset(testQp.index)),
+                reads,
+                address + validation.markersOffset());
+    }
+
+    /** The sum of each counter over the QPs. */
+    public Map<String, Long> counters() {
+        Map<String, Long> sums = new HashMap<>();
+        qps.forEach(testQp -> testQp.qp.counters().forEach((name, value) -> sums.merge(name, value, Long::sum)));
+        return sums;
+    }
+
+    /** Describes a setting that differs at the peer, if its packets have shown one. */
+    public Optional<String> mismatch() {
+        return qps.stream().flatMap(testQp -> testQp.qp.mismatch().stream()).findFirst();
+    }
+
+    public void requireHealthy() throws InterruptedException {
+        Optional<String> found = failure();
+        if (found.isPresent()) {
+            throw new RunFailure(found.get());
+        }
+    }
+
+    /** Why the first QP failed, if one has. This reads asynchronous events, since a passive QP has no completions. */
+    public Optional<String> failure() throws InterruptedException {
+        while (failure == null) {
+            Optional<AsyncEvent> event = device.awaitEvent(Duration.ZERO);
+            if (event.isEmpty()) {
+                return Optional.empty();
+            }
+            if (event.get().source() instanceof QueuePair qp
+                    && byQpn.containsKey(qp.endpoint().queuePairNumber())) {
+                failure = String.format(
+                        "QP 0x%06x: %s",
+                        qp.endpoint().queuePairNumber(), event.get().message());
+            }
+        }
+        return Optional.of(failure);
+    }
+
+    @Override
+    public void close() {
+        CloseHelper.closeAll(domain, completions);
+    }
+}
