@@ -7,7 +7,7 @@ import java.util.concurrent.Callable;
 import org.jroce.demo.Demo;
 import org.jroce.linux.sys.Errno;
 import org.jroce.linux.sys.LinuxException;
-import org.jroce.perf.stage.Stage;
+import org.jroce.perf.hostpair.HostPair;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -29,17 +29,17 @@ final class DemoCommand implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         CommandLine command = requireNonNull(spec).commandLine();
-        Stage stage;
+        HostPair hosts;
         try {
-            stage = Stage.veth();
+            hosts = HostPair.veth();
         } catch (LinuxException e) {
             if (e.errno() == Errno.EPERM && UserNamespace.isAvailable()) {
                 return UserNamespace.runAgain(
                         command.getParent().getParseResult().originalArgs());
             }
-            stage = Stage.memory("a private network is not allowed here (" + e.getMessage() + ")");
+            hosts = HostPair.memory("a private network is not allowed here (" + e.getMessage() + ")");
         }
-        try (Stage open = stage) {
+        try (HostPair open = hosts) {
             new Demo(open, pcap, command.getOut()).run();
         }
         return 0;

@@ -116,7 +116,7 @@ class ArchitectureTest {
                 .that()
                 .resideInAPackage("org.jroce.perf..")
                 .and()
-                .resideOutsideOfPackage("org.jroce.perf.stage")
+                .resideOutsideOfPackage("org.jroce.perf.hostpair")
                 .and()
                 .doNotHaveSimpleName("WarmUp")
                 .should()

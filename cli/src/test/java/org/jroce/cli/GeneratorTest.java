@@ -15,7 +15,6 @@ import java.util.stream.IntStream;
 import org.HdrHistogram.Histogram;
 import org.HdrHistogram.HistogramLogReader;
 import org.agrona.MutableDirectBuffer;
-import org.jroce.core.link.FaultLink;
 import org.jroce.core.wire.Icrc;
 import org.jroce.core.wire.Opcode;
 import org.junit.jupiter.api.AfterEach;
@@ -76,13 +75,12 @@ class GeneratorTest {
     void oneWrongByteFailsBothEnds(String line, boolean fromClient, int packetNumber, int index, String where)
             throws Exception {
         int[] seen = {0};
-        (fromClient ? ends.client : ends.server).link = link -> new FaultLink(link, packet -> {
+        (fromClient ? ends.client : ends.server).link = link -> new TapLink(link, packet -> {
             if (packet.opcode() != Opcode.RC_ACKNOWLEDGE && seen[0]++ == packetNumber) {
                 MutableDirectBuffer bytes = packet.frame().bytes();
                 bytes.putByte(packet.payloadOffset() + index, (byte) ~bytes.getByte(packet.payloadOffset() + index));
                 packet.seal(0, new Icrc());
             }
-            return FaultLink.Fate.DELIVER;
         });
         ends.start(line + " -n 200 --verify");
         assertThatThrownBy((fromClient ? ends.client : ends.server)::await).hasMessageContaining("failed for 1 of");
@@ -122,8 +120,7 @@ class GeneratorTest {
 
     @Test
     void lostDatagramsAreCountedAndTheRestVerified() throws Exception {
-        ends.client.link = link -> new FaultLink(
-                link, packet -> packet.immediate() % 10 == 9 ? FaultLink.Fate.DROP : FaultLink.Fate.DELIVER);
+        ends.client.options.fault("drop,every=10");
         ends.start("send_bw -c UD -s 8 -n 100 --verify").await();
         assertThat(ends.server.err.toString()).contains("only 90 of 100 messages");
         assertThat(ends.client.out.toString()).contains("peer's responder: 90 messages", "Verified 90 messages");
@@ -146,9 +143,7 @@ class GeneratorTest {
 
     @Test
     void aUcMessageThatLosesAPacketIsReportedAndNoneOfItsBytesCount() throws Exception {
-        int[] seen = {0};
-        ends.client.link =
-                link -> new FaultLink(link, packet -> seen[0]++ == 4 ? FaultLink.Fate.DROP : FaultLink.Fate.DELIVER);
+        ends.client.options.fault("drop,every=5,count=1");
         ends.start("write_bw -c UC -s 10000 -n 10").await();
         assertThat(ends.client.err.toString()).contains("only 9 of 10 messages");
         assertThat(ends.client.out.toString()).contains("peer's responder: 9 messages, 90000 bytes");
@@ -156,9 +151,7 @@ class GeneratorTest {
 
     @Test
     void aTimedPingPongThatLosesAMessageFails() throws Exception {
-        int[] seen = {0};
-        ends.client.link =
-                link -> new FaultLink(link, packet -> seen[0]++ == 4 ? FaultLink.Fate.DROP : FaultLink.Fate.DELIVER);
+        ends.client.options.fault("drop,every=5,count=1");
         ends.start("send_lat -c UD -D 3");
         assertThatThrownBy(ends.client::await).hasMessageContaining("A message was lost, which UD does not send again");
         assertThat(ends.client.rows()).isEmpty();
@@ -174,11 +167,10 @@ class GeneratorTest {
     @Test
     void aSetLoadOnManyQpsSendsTheMessagesOneAfterTheOther() throws Exception {
         List<Long> timesNs = new ArrayList<>();
-        ends.client.link = link -> new FaultLink(link, packet -> {
+        ends.client.link = link -> new TapLink(link, packet -> {
             if (packet.opcode() == Opcode.RC_WRITE_FIRST) {
                 timesNs.add(System.nanoTime());
             }
-            return FaultLink.Fate.DELIVER;
         });
         long startNs = System.nanoTime();
         ends.start("write_bw -q 8 -n 5 -s 10000 --rate_limit 20 --rate_units p").await();
@@ -224,12 +216,11 @@ class GeneratorTest {
     @Test
     void underASetLoadAStallShowsInEverySampleThatItHeldBack() throws Exception {
         int[] answers = {0};
-        ends.server.link = link -> new FaultLink(link, packet -> {
+        ends.server.link = link -> new TapLink(link, packet -> {
             for (long startNs = System.nanoTime(); answers[0] == 50 && System.nanoTime() - startNs < 300_000_000; ) {
                 LockSupport.parkNanos(1_000_000);
             }
             answers[0]++;
-            return FaultLink.Fate.DELIVER;
         });
         ends.start("read_lat -n 400 -U --rate_limit 1000 --rate_units p").await();
         assertThat(ends.client.out.toString().lines().filter(line -> line.matches("\\d+, .*")))

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.agrona.MutableDirectBuffer;
-import org.jroce.core.link.FaultLink;
 import org.jroce.core.link.Link;
 import org.jroce.core.wire.Icrc;
 import org.jroce.perf.traffic.ValidationLayout;
@@ -95,13 +94,12 @@ class PayloadTest {
     void oneWrongByteFailsTheValidationAtBothEnds(String test, boolean fromClient, int message, String where)
             throws Exception {
         int[] seen = {0};
-        (fromClient ? ends.client : ends.server).link = link -> new FaultLink(link, packet -> {
+        (fromClient ? ends.client : ends.server).link = link -> new TapLink(link, packet -> {
             if (packet.payloadLength() == 2049 && seen[0]++ == message) {
                 MutableDirectBuffer bytes = packet.frame().bytes();
                 bytes.putByte(packet.payloadOffset() + 7, (byte) ~bytes.getByte(packet.payloadOffset() + 7));
                 packet.seal(0, new Icrc());
             }
-            return FaultLink.Fate.DELIVER;
         });
         ends.start(test + " --data_validation -t 32 -s 2049 -n 801");
         assertThatThrownBy((fromClient ? ends.server : ends.client)::await)
@@ -136,11 +134,10 @@ class PayloadTest {
     }
 
     private Link recording(Link link) {
-        return new FaultLink(link, packet -> {
+        return new TapLink(link, packet -> {
             byte[] payload = new byte[packet.payloadLength()];
             packet.frame().bytes().getBytes(packet.payloadOffset(), payload);
             payloads.add(HexFormat.of().formatHex(payload));
-            return FaultLink.Fate.DELIVER;
         });
     }
 }

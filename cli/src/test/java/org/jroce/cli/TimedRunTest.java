@@ -11,7 +11,8 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.UnaryOperator;
-import org.jroce.core.link.FaultLink;
+import org.jroce.core.fault.Fault;
+import org.jroce.core.fault.FaultyLinks;
 import org.jroce.core.link.Link;
 import org.jroce.report.RunFailure;
 import org.junit.jupiter.api.AfterEach;
@@ -25,11 +26,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Timeout(120)
 class TimedRunTest {
     /** At most 20 MiB a second, so no message of 64 MiB can finish in a short run. */
-    private static final UnaryOperator<Link> SLOW = link -> new FaultLink(link, packet -> {
+    private static final UnaryOperator<Link> SLOW = link -> new TapLink(link, packet -> {
         for (long startNs = System.nanoTime(); System.nanoTime() - startNs < 200_000; ) {
             LockSupport.parkNanos(200_000);
         }
-        return FaultLink.Fate.DELIVER;
     });
 
     private final TwoEnds ends = new TwoEnds();
@@ -80,10 +80,8 @@ class TimedRunTest {
 
     @Test
     void aUcReceiverTakesBackTheBytesOfAMessageThatLosesAPacket() throws Exception {
-        AtomicInteger packets = new AtomicInteger();
-        ends.client.link = link -> new FaultLink(
-                SLOW.apply(link),
-                packet -> packets.incrementAndGet() == 3 ? FaultLink.Fate.DROP : FaultLink.Fate.DELIVER);
+        ends.client.link = SLOW;
+        ends.client.options.fault("drop,every=3,count=1");
         ends.start("send_bw -c UC -s 64M -D 2 -f 0");
         assertThatThrownBy(ends.server::await).hasMessageContaining("8192 bytes came in messages that then lost");
         assertThat(ends.server.rows()).isEmpty();
@@ -140,11 +138,14 @@ class TimedRunTest {
             })
     void aRunWhosePathIsCutHasNoRowAtEitherEnd(String test, @TempDir Path folder) throws Exception {
         AtomicInteger messages = new AtomicInteger();
-        UnaryOperator<Link> cut = link -> new FaultLink(
-                link,
-                packet -> messages.addAndGet(packet.payloadLength() == 1000 ? 1 : 0) > 4
-                        ? FaultLink.Fate.DROP
-                        : FaultLink.Fate.DELIVER);
+        UnaryOperator<Link> cut = link -> {
+            FaultyLinks faults = new FaultyLinks(List.of(), System::nanoTime);
+            return new TapLink(faults.sending(link), packet -> {
+                if (messages.addAndGet(packet.payloadLength() == 1000 ? 1 : 0) > 4) {
+                    faults.setFaults(List.of(Fault.parse("drop")));
+                }
+            });
+        };
         ends.client.link = cut;
         ends.server.link = cut;
         String line = test + " -s 1000 -Q 1 -u 16 --peer-timeout 2 --out_json_file ";

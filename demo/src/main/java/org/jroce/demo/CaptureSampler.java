@@ -12,29 +12,29 @@ import org.jspecify.annotations.Nullable;
 
 /** Captures a few hundred frames each time it is asked, since the whole demo would fill gigabytes. */
 final class CaptureSampler implements CaptureLink.Tap {
-    private static final int FRAMES_AFTER_SIGN = 600;
+    private static final int FRAMES_AFTER_TRIGGER = 600;
 
     private final PcapWriter writer;
     private final Packet packet = new Packet();
-    private final AtomicReference<@Nullable Predicate<Packet>> awaitedSign = new AtomicReference<>();
+    private final AtomicReference<@Nullable Predicate<Packet>> awaitedTrigger = new AtomicReference<>();
     private int framesLeft;
 
     CaptureSampler(Path file) {
         this.writer = new PcapWriter(file, new OffsetEpochNanoClock()::nanoTime);
     }
 
-    /** Records from now until well after the first packet that shows what the phase is about. */
-    void takeSample(Predicate<Packet> sign) {
-        awaitedSign.set(sign);
+    /** Records from now until some hundreds of frames after the first packet that matches the trigger. */
+    void takeSample(Predicate<Packet> trigger) {
+        awaitedTrigger.set(trigger);
     }
 
     @Override
     public void record(Frame frame) {
-        Predicate<Packet> sign = awaitedSign.get();
-        if (sign != null) {
-            framesLeft = FRAMES_AFTER_SIGN;
-            if (packet.parse(frame) == Packet.Shape.ROCE && sign.test(packet)) {
-                awaitedSign.compareAndSet(sign, null);
+        Predicate<Packet> trigger = awaitedTrigger.get();
+        if (trigger != null) {
+            framesLeft = FRAMES_AFTER_TRIGGER;
+            if (packet.parse(frame) == Packet.Shape.ROCE && trigger.test(packet)) {
+                awaitedTrigger.compareAndSet(trigger, null);
             }
         }
         if (framesLeft > 0) {

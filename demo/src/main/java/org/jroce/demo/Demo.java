@@ -2,15 +2,18 @@ package org.jroce.demo;
 
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.jroce.core.fault.FaultyLinks;
 import org.jroce.core.link.CaptureLink;
 import org.jroce.core.wire.Packet;
 import org.jroce.perf.control.KeyRecord;
+import org.jroce.perf.hostpair.HostPair;
 import org.jroce.perf.measure.Observer;
 import org.jroce.perf.measure.Tally;
 import org.jroce.perf.plan.Checks;
@@ -21,7 +24,6 @@ import org.jroce.perf.plan.Setup;
 import org.jroce.perf.plan.Terms;
 import org.jroce.perf.plan.TestOperation;
 import org.jroce.perf.plan.Tuning;
-import org.jroce.perf.stage.Stage;
 import org.jroce.perf.traffic.Lane;
 import org.jroce.perf.traffic.Lanes;
 import org.jroce.perf.traffic.Layout;
@@ -52,13 +54,14 @@ public final class Demo {
             Setup.TCP,
             Checks.VERIFY);
 
-    private final Weather weather = new Weather();
-    private final Stage stage;
+    private final FaultyLinks senderFaults = new FaultyLinks(List.of(), System::nanoTime);
+    private final FaultyLinks receiverFaults = new FaultyLinks(List.of(), System::nanoTime);
+    private final HostPair hosts;
     private final @Nullable Path pcap;
     private final PrintWriter out;
 
-    public Demo(Stage stage, @Nullable Path pcap, PrintWriter out) {
-        this.stage = stage;
+    public Demo(HostPair hosts, @Nullable Path pcap, PrintWriter out) {
+        this.hosts = hosts;
         this.pcap = pcap;
         this.out = out;
     }
@@ -68,24 +71,24 @@ public final class Demo {
         DeviceOptions options =
                 DeviceOptions.builder().threading(Threading.CALLER).build();
         try (CaptureSampler sampler = pcap == null ? null : new CaptureSampler(pcap);
-                Device sender = stage.open(SENDER, options, link -> weather.applyTo(link, 1));
-                Device receiver = stage.open(
+                Device sender = hosts.open(SENDER, options, senderFaults::sending);
+                Device receiver = hosts.open(
                         RECEIVER,
                         options,
-                        link -> weather.applyTo(sampler == null ? link : new CaptureLink(link, sampler), 2))) {
+                        link -> receiverFaults.sending(sampler == null ? link : new CaptureLink(link, sampler)))) {
             Traffic sending = trafficOn(sender, true);
             Traffic receiving = trafficOn(receiver, false);
             connect(SENDER, sending, receiving);
             connect(RECEIVER, receiving, sending);
-            out.println("Two RoCEv2 NICs over " + stage.description() + ".");
+            out.println("Two RoCEv2 NICs over " + hosts.description() + ".");
             out.printf(
                     "%s writes 64 KiB messages to %s at path MTU %d, and every byte is checked.%n",
                     sender.addresses().get(0).getHostAddress(),
                     receiver.addresses().get(0).getHostAddress(),
                     sender.pathMtu());
 
-            Consumer<Predicate<Packet>> takeSample = sampler == null ? sign -> {} : sampler::takeSample;
-            whileServing(receiving, new Phases(sending, weather, takeSample, out));
+            Consumer<Predicate<Packet>> takeSample = sampler == null ? trigger -> {} : sampler::takeSample;
+            whileServing(receiving, new Phases(sending, List.of(senderFaults, receiverFaults), takeSample, out));
 
             Verifier verifier = receiving.verifier().orElseThrow();
             Tally.Checked checked = verifier.checked();
@@ -114,7 +117,7 @@ public final class Demo {
         Lane lane = own.lanes().all().get(0);
         KeyRecord keys = peer.lanes().keys().get(0);
         lane.aimAt(keys);
-        stage.on(side, () -> {
+        hosts.on(side, () -> {
             lane.qp().connect(keys.endpoint());
             return lane;
         });

@@ -2,10 +2,13 @@ package org.jroce.demo;
 
 import java.io.PrintWriter;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.jroce.core.fault.Fault;
+import org.jroce.core.fault.FaultyLinks;
 import org.jroce.core.units.Time;
 import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Packet;
@@ -15,10 +18,10 @@ import org.jroce.perf.traffic.Outbox;
 import org.jroce.perf.traffic.Traffic;
 import org.jroce.verbs.QueuePair;
 
-/** The sender's side of the demo: it sets the weather, keeps the WRITEs going, and prints what it measures. */
+/** The sender's side of the demo: it sets the faults, keeps the WRITEs going, and prints what it measures. */
 final class Phases {
-    private static final double LOSS = 0.01;
-    private static final double MARKS = 0.005;
+    private static final List<Fault> LOSS = List.of(Fault.parse("drop,p=1%"));
+    private static final List<Fault> MARKS = List.of(Fault.parse("mark,p=0.5%"));
     private static final Duration WARM_UP = Duration.ofMillis(1500);
     private static final Duration PHASE = Duration.ofSeconds(1);
     private static final Duration ROW = Duration.ofMillis(50);
@@ -31,23 +34,23 @@ final class Phases {
     private final Traffic traffic;
     private final Outbox outbox;
     private final QueuePair qp;
-    private final Weather weather;
+    private final List<FaultyLinks> links;
     private final Consumer<Predicate<Packet>> takeSample;
     private final PrintWriter out;
     private int rows;
 
-    /** What happened over one stretch of time. */
-    private record Stretch(double gigabitsPerSecond, Map<String, Long> before, Map<String, Long> after) {
+    /** The throughput over some time, and the counters at its start and end. */
+    private record Measurement(double gigabitsPerSecond, Map<String, Long> before, Map<String, Long> after) {
         long count(String counter) {
             return after.getOrDefault(counter, 0L) - before.getOrDefault(counter, 0L);
         }
     }
 
-    Phases(Traffic traffic, Weather weather, Consumer<Predicate<Packet>> takeSample, PrintWriter out) {
+    Phases(Traffic traffic, List<FaultyLinks> links, Consumer<Predicate<Packet>> takeSample, PrintWriter out) {
         this.traffic = traffic;
         this.outbox = traffic.outbox();
         this.qp = traffic.lanes().all().get(0).qp();
-        this.weather = weather;
+        this.links = links;
         this.takeSample = takeSample;
         this.out = out;
     }
@@ -56,7 +59,7 @@ final class Phases {
         outbox.begin(Demo.MESSAGE_BYTES, Long.MAX_VALUE, Observer.NONE);
         heading("1. A clean link");
         runFor(WARM_UP);
-        Stretch clean = steadyPhase(0, packet -> true);
+        Measurement clean = steadyPhase(List.of(), packet -> true);
         heading("2. Each way, 1% of frames are lost: a NAK or a timeout makes the sender go back");
         steadyPhase(
                 LOSS,
@@ -70,41 +73,45 @@ final class Phases {
         }
     }
 
+    private void setFaults(List<Fault> faults) {
+        links.forEach(link -> link.setFaults(faults));
+    }
+
     private void advance() throws InterruptedException {
         if (outbox.postNext() == 0) {
             traffic.turn(Time.MILLISECOND_NS);
         }
     }
 
-    private Stretch steadyPhase(double loss, Predicate<Packet> sign) throws InterruptedException {
-        takeSample.accept(sign);
-        weather.set(loss, 0);
-        Stretch stretch = runFor(PHASE);
+    private Measurement steadyPhase(List<Fault> faults, Predicate<Packet> trigger) throws InterruptedException {
+        takeSample.accept(trigger);
+        setFaults(faults);
+        Measurement measured = runFor(PHASE);
         out.printf(
                 Locale.ROOT,
                 "   %.2f Gb/s   %d packets, %d resent   %d NAKs   %d timeouts   %d CNPs%n",
-                stretch.gigabitsPerSecond,
-                stretch.count("tx_request_packets"),
-                stretch.count("retransmitted_packets"),
-                stretch.count("packet_seq_err"),
-                stretch.count("local_ack_timeout_err"),
-                stretch.count("rp_cnp_handled"));
-        return stretch;
+                measured.gigabitsPerSecond,
+                measured.count("tx_request_packets"),
+                measured.count("retransmitted_packets"),
+                measured.count("packet_seq_err"),
+                measured.count("local_ack_timeout_err"),
+                measured.count("rp_cnp_handled"));
+        return measured;
     }
 
     private void congestionPhase(double cleanGbps) throws InterruptedException {
-        weather.set(0, 0);
-        runFor(ROW.multipliedBy(3)); // Outlasts an ACK timeout left over from the losses.
+        setFaults(List.of());
+        runFor(ROW.multipliedBy(3)); // An ACK timeout from the losses may still be running, so wait for its end.
         out.println("      time  marks  CNPs  rate limit  measured");
         for (int i = 0; i < ROWS_BEFORE; i++) {
             row("", cleanGbps);
         }
         takeSample.accept(packet -> packet.opcode() == Opcode.CNP);
-        weather.set(0, MARKS);
+        setFaults(MARKS);
         for (int i = 0; i < ROWS_MARKED; i++) {
             row("on", cleanGbps);
         }
-        weather.set(0, 0);
+        setFaults(List.of());
         for (int i = 0; i < MAX_ROWS_RECOVERING && Double.isFinite(qp.rateLimit()); i++) {
             row("", cleanGbps);
         }
@@ -112,17 +119,17 @@ final class Phases {
     }
 
     private void row(String marks, double fullGbps) throws InterruptedException {
-        Stretch stretch = runFor(ROW);
+        Measurement measured = runFor(ROW);
         double limitBps = qp.rateLimit();
-        int bar = (int) Math.ceil(BAR_WIDTH * Math.min(1.2, stretch.gigabitsPerSecond / fullGbps));
+        int bar = (int) Math.ceil(BAR_WIDTH * Math.min(1.2, measured.gigabitsPerSecond / fullGbps));
         out.printf(
                 Locale.ROOT,
                 "   %4d ms  %-5s %5d  %10s  %5.2f Gb/s %s%n",
                 ++rows * ROW.toMillis(),
                 marks,
-                stretch.count("rp_cnp_handled"),
+                measured.count("rp_cnp_handled"),
                 Double.isFinite(limitBps) ? String.format(Locale.ROOT, "%.2f Gb/s", limitBps / 1e9) : "none",
-                stretch.gigabitsPerSecond,
+                measured.gigabitsPerSecond,
                 "#".repeat(bar));
         out.flush();
     }
@@ -133,7 +140,7 @@ final class Phases {
         out.flush();
     }
 
-    private Stretch runFor(Duration time) throws InterruptedException {
+    private Measurement runFor(Duration time) throws InterruptedException {
         Map<String, Long> before = qp.counters();
         long bytesBefore = outbox.completedBytes();
         long startNs = System.nanoTime();
@@ -143,6 +150,6 @@ final class Phases {
             elapsedNs = System.nanoTime() - startNs;
         } while (elapsedNs < time.toNanos());
         double bits = 8.0 * (outbox.completedBytes() - bytesBefore);
-        return new Stretch(bits / elapsedNs, before, qp.counters());
+        return new Measurement(bits / elapsedNs, before, qp.counters());
     }
 }

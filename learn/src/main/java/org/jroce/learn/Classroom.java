@@ -15,6 +15,9 @@ import java.util.function.UnaryOperator;
 import org.agrona.CloseHelper;
 import org.jroce.core.address.Gid;
 import org.jroce.core.address.MacAddress;
+import org.jroce.core.fault.Action;
+import org.jroce.core.fault.FaultInjector;
+import org.jroce.core.fault.Hop;
 import org.jroce.core.units.Time;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Route;
@@ -38,7 +41,7 @@ public final class Classroom implements AutoCloseable {
     /** About a millisecond. */
     private static final int ACK_TIMEOUT_CODE = 8;
 
-    /** A lesson that skims shows few steps, and must end all the same. */
+    /** The limit on steps does not count hidden steps, so this limit is needed to end a lesson that hides them. */
     private static final int MAX_PASSES = 20_000;
 
     private static final Route A_TO_B = Route.roceV2(
@@ -52,24 +55,26 @@ public final class Classroom implements AutoCloseable {
 
     Consumer<Frame> tap = frame -> {};
 
-    private final Journal journal = new Journal();
-    private final Map<Integer, Fate> studentsChoices;
-    private final Map<Integer, Fate> lessonsChoices = new HashMap<>();
+    private final StepRecorder recorder = new StepRecorder();
+    private final FaultInjector injector = new FaultInjector(List.of());
+    private final Map<Integer, Action> studentsChoices;
+    private final Map<Integer, Action> lessonsChoices = new HashMap<>();
     private final Queue<Arrival> arrivals = new PriorityQueue<>(Comparator.comparingLong(Arrival::timeNs));
-    private Function<Frame, String> network = frame -> "";
+    private Function<Frame, String> noteOf = frame -> "";
     private long nowNs;
-    private int flights;
+    private int framesSent;
     private int passes;
 
     /** Two QPs that are connected to each other. */
     public record Pair(QueuePair a, QueuePair b) {}
 
-    private record Arrival(long timeNs, Flight flight, boolean isCopy) {}
+    /** @param frame the bytes that arrive, which a fault may have changed */
+    private record Arrival(long timeNs, SentFrame sent, Frame frame, boolean isCopy) {}
 
-    Classroom(DeviceOptions.Builder builder, Map<Integer, Fate> studentsChoices) {
+    Classroom(DeviceOptions.Builder builder, Map<Integer, Action> studentsChoices) {
         DeviceOptions options =
                 builder.threading(Threading.CALLER).pathMtu(PATH_MTU_BYTES).build();
-        Wiring wiring = new Wiring(() -> nowNs, new SplittableRandom(1), UnaryOperator.identity(), journal);
+        Wiring wiring = new Wiring(() -> nowNs, new SplittableRandom(1), UnaryOperator.identity(), recorder);
         this.studentsChoices = studentsChoices;
         this.a = new Side("A", A_TO_B, 100, options, wiring);
         this.b = new Side("B", A_TO_B.reversed(), 5100, options, wiring);
@@ -79,12 +84,12 @@ public final class Classroom implements AutoCloseable {
         return ConnectOptions.builder().ackTimeout(ACK_TIMEOUT_CODE);
     }
 
-    /** It makes no step. */
+    /** Connects two new QPs, without showing that as a step. */
     public Pair connect(Transport transport, PathOptions.Builder path) {
         Pair pair = new Pair(a.createQp(transport), b.createQp(transport));
         pair.a.connect(pair.b.endpoint(), options().path(path.build()).build());
         pair.b.connect(pair.a.endpoint(), options().path(path.build()).build());
-        journal.skip(describeQps());
+        recorder.skip(describeQps());
         return pair;
     }
 
@@ -98,22 +103,22 @@ public final class Classroom implements AutoCloseable {
     }
 
     /** @param ahead 1 for the next frame to leave either host, 2 for the one after it, and so on */
-    public void plan(int ahead, Fate fate) {
-        lessonsChoices.put(flights + ahead, fate);
+    public void plan(int ahead, Action action) {
+        lessonsChoices.put(framesSent + ahead, action);
     }
 
     public void noteOnEachFrame(Function<Frame, String> note) {
-        network = note;
+        noteOf = note;
     }
 
-    /** From now on, only these steps and the applications' are shown. */
-    public void skim(Predicate<Step> shows) {
-        journal.shows = shows;
+    /** From now on, only these steps and the applications' steps are shown. */
+    public void showOnly(Predicate<Step> shows) {
+        recorder.shows = shows;
     }
 
-    /** An application does something, and its NIC takes note. */
-    public void act(String what, Runnable action) {
-        action.run();
+    /** Records a step in which an application does something, such as posting a request. */
+    public void act(String what, Runnable work) {
+        work.run();
         a.device.progress();
         b.device.progress();
         record(Step.Kind.APPLICATION, what, null);
@@ -150,26 +155,28 @@ public final class Classroom implements AutoCloseable {
 
     /** Moves the clock to the next event, and gives the engine that it is for one pass. */
     private void step() {
-        if (journal.isFull() || ++passes > MAX_PASSES) {
+        if (recorder.isFull() || ++passes > MAX_PASSES) {
             throw new IllegalStateException("it has run for too many steps");
         }
         nowNs = Math.max(nowNs, nextNs());
         if (!arrivals.isEmpty() && arrivals.element().timeNs <= nowNs) {
-            deliver(arrivals.remove().flight.afterFate());
+            deliver(arrivals.remove());
         } else {
             letSend(dueNs(a) <= nowNs ? a : b);
         }
     }
 
-    private void deliver(Flight flight) {
-        Side to = flight.isFromA() ? b : a;
-        to.link.arriving = flight.frame();
+    private void deliver(Arrival arrival) {
+        SentFrame sent = new SentFrame(
+                arrival.sent.number(), arrival.sent.isFromA(), arrival.frame, Action.NONE, arrival.sent.note());
+        Side to = sent.isFromA() ? b : a;
+        to.link.arriving = sent.frame();
         to.device.progress();
-        record(Step.Kind.ARRIVAL, to.name + " receives " + flight.line(), flight);
+        record(Step.Kind.ARRIVAL, to.name + " receives " + sent.line(), sent);
     }
 
     private void letSend(Side from) {
-        // First without room, so that a timeout is a step apart from the packet that it sends again.
+        // The first pass has no room to send, so that a timeout and the packet that it resends are separate steps.
         from.device.progress();
         recordTimer(from);
         from.link.sent = null;
@@ -178,44 +185,45 @@ public final class Classroom implements AutoCloseable {
         from.link.hasRoom = false;
         Frame frame = from.link.sent;
         if (frame != null) {
-            Flight flight = launch(from, frame);
-            record(Step.Kind.DEPARTURE, flight.departure(), flight);
+            SentFrame sent = transmit(from, frame);
+            record(Step.Kind.DEPARTURE, sent.departure(), sent);
         } else {
             recordTimer(from);
         }
     }
 
     private void recordTimer(Side side) {
-        if (journal.hasDecisions()) {
+        if (recorder.hasDecisions()) {
             record(Step.Kind.TIMER, side.name + "'s timer runs out", null);
         }
     }
 
-    private Flight launch(Side from, Frame frame) {
-        flights++;
-        Fate fate = studentsChoices.getOrDefault(flights, lessonsChoices.getOrDefault(flights, Fate.DELIVER));
-        Flight flight = new Flight(flights, from.equals(a), frame, Fate.DELIVER, network.apply(frame)).with(fate);
-        tap.accept(flight.afterFate().frame());
+    private SentFrame transmit(Side from, Frame frame) {
+        framesSent++;
+        Action action = studentsChoices.getOrDefault(framesSent, lessonsChoices.getOrDefault(framesSent, Action.NONE));
+        SentFrame sent =
+                new SentFrame(framesSent, from.equals(a), frame, Action.NONE, noteOf.apply(frame)).with(action);
         from.wireFreeNs = nowNs + Math.round(frame.lineBytes() * NS_PER_BYTE);
-        if (fate != Fate.DROP) {
-            arrivals.add(new Arrival(from.wireFreeNs + DELAY_NS, flight, false));
+        long arrivalNs = from.wireFreeNs + DELAY_NS;
+        Frame onCable = Frame.of(frame.toBytes());
+        if (injector.apply(sent.action(), 0, onCable, Hop.SENT, nowNs)) {
+            arrivals.add(new Arrival(arrivalNs, sent, onCable, false));
         }
-        if (fate == Fate.DUPLICATE) {
-            arrivals.add(new Arrival(from.wireFreeNs + DELAY_NS + 1, flight, true));
-        }
-        return flight;
+        injector.release(nowNs, copy -> arrivals.add(new Arrival(arrivalNs + 1, sent, copy.frame(), true)));
+        tap.accept(onCable);
+        return sent;
     }
 
-    private void record(Step.Kind kind, String headline, @Nullable Flight flight) {
-        // A copy does not count, since its original may have arrived, and that cannot be undone.
-        Flight inFlight = kind == Step.Kind.DEPARTURE
-                ? flight
+    private void record(Step.Kind kind, String headline, @Nullable SentFrame sent) {
+        // A duplicate is not offered to the student, because its original may already have arrived.
+        SentFrame inFlight = kind == Step.Kind.DEPARTURE
+                ? sent
                 : arrivals.stream()
                         .filter(arrival -> !arrival.isCopy)
-                        .map(Arrival::flight)
-                        .max(Comparator.comparingInt(Flight::number))
+                        .map(Arrival::sent)
+                        .max(Comparator.comparingInt(SentFrame::number))
                         .orElse(null);
-        journal.add(nowNs, kind, headline, flight, new Step.Wire(flights, inFlight), describeQps());
+        recorder.add(nowNs, kind, headline, sent, new Step.CableState(framesSent, inFlight), describeQps());
     }
 
     private Map<String, String> describeQps() {
@@ -229,7 +237,7 @@ public final class Classroom implements AutoCloseable {
     }
 
     List<Step> steps() {
-        return List.copyOf(journal.steps);
+        return List.copyOf(recorder.steps);
     }
 
     @Override

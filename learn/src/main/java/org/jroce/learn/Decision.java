@@ -13,7 +13,7 @@ import org.jroce.core.wire.Syndrome;
 /**
  * One of the engine's trace events, in words.
  *
- * @param where the methods that led to it, the outermost first
+ * @param where the methods that led to the event, the outermost first
  */
 public record Decision(TraceEvent event, String where) {
     private static final int METHODS_SHOWN = 3;
@@ -22,7 +22,7 @@ public record Decision(TraceEvent event, String where) {
             "RTR", "takes packets, but sends no requests",
             "RTS", "sends requests too");
 
-    /** It must be called from inside the engine, whose stack it reads. */
+    /** Call this from inside the engine, because it reads the engine's methods from the stack. */
     static Decision here(TraceEvent event) {
         List<StackWalker.StackFrame> frames = StackWalker.getInstance()
                 .walk(stack -> stack.filter(frame -> frame.getClassName().matches("org\\.jroce\\.(transport|cc)\\..*")

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
+import org.jroce.core.fault.Action;
 import org.jroce.core.link.PcapWriter;
 import org.jroce.verbs.ConnectionException;
 import org.jroce.verbs.Dcqcn;
@@ -34,8 +35,8 @@ public abstract class Lesson {
         return false;
     }
 
-    /** The same choices give the same steps, which is how a student can go back. They are by the frames' numbers. */
-    public final List<Step> run(Map<Integer, Fate> choices) throws InterruptedException {
+    /** Runs the lesson with the student's actions, by frame number. The same choices always give the same steps. */
+    public final List<Step> run(Map<Integer, Action> choices) throws InterruptedException {
         try (Classroom room = new Classroom(deviceOptions(), choices)) {
             try {
                 play(room);

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jroce.core.fault.Action;
 import org.jroce.core.units.Units;
 import org.jroce.report.Field;
 import org.jroce.report.LadderPicture;
@@ -31,18 +32,18 @@ public final class LessonReport {
         Element columns = body.appendElement("div").addClass("lesson");
         List<Rung> rungs = new ArrayList<>();
         for (Step step : steps) {
-            Flight flight = step.flight();
-            if (flight != null && step.kind() == Step.Kind.DEPARTURE) {
+            SentFrame sent = step.sentFrame();
+            if (sent != null && step.kind() == Step.Kind.DEPARTURE) {
                 long lastNumber =
                         rungs.isEmpty() ? 0 : rungs.get(rungs.size() - 1).frame();
                 rungs.add(new Rung(
-                        flight.number(),
+                        sent.number(),
                         step.timeNs(),
-                        flight.isFromA(),
-                        flight.story(),
-                        flight.fate() != Fate.DELIVER,
-                        flight.number() > lastNumber + 1,
-                        flight.fate() == Fate.DROP));
+                        sent.isFromA(),
+                        sent.lineWithNotes(),
+                        sent.action() != Action.NONE,
+                        sent.number() > lastNumber + 1,
+                        sent.action() == Action.DROP));
             }
         }
         LadderPicture.addTo(columns, "A", "B", rungs);
@@ -68,12 +69,12 @@ public final class LessonReport {
                         .addClass("note")
                         .text(decision.where()));
         Element beside = section.appendElement("div").addClass("beside");
-        Flight flight = step.flight();
-        if (flight != null) {
-            section.attr("data-frame", String.valueOf(flight.number()));
+        SentFrame sent = step.sentFrame();
+        if (sent != null) {
+            section.attr("data-frame", String.valueOf(sent.number()));
             Element bytes = beside.appendElement("table").addClass("bytes");
             String header = "";
-            for (Field field : flight.fields()) {
+            for (Field field : sent.fields()) {
                 addRow(
                         bytes,
                         field.header().equals(header) ? "" : field.header(),

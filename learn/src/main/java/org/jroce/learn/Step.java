@@ -6,17 +6,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * One thing that happened.
  *
- * @param serial its place in the run, counting the steps that a lesson does not show
- * @param flight the frame that left or arrived
- * @param facts all that the QPs know afterwards
+ * @param serial the position in the run, counting the steps that a lesson does not show
+ * @param sentFrame the frame that left or arrived
+ * @param facts the QPs' state after the step
  */
 public record Step(
         int serial,
         long timeNs,
         Kind kind,
         String headline,
-        @Nullable Flight flight,
-        Wire wire,
+        @Nullable SentFrame sentFrame,
+        CableState cable,
         List<Decision> decisions,
         List<Fact> facts) {
     /** Who acted. */
@@ -32,7 +32,7 @@ public record Step(
      *
      * @param inFlight the frame that has just left, or else the newest that is still on its way
      */
-    public record Wire(int framesSent, @Nullable Flight inFlight) {}
+    public record CableState(int framesSent, @Nullable SentFrame inFlight) {}
 
     /** @param was what it was at the step before; empty if the QP did not have it */
     public record Fact(String qp, String name, String was, String value) {

@@ -6,7 +6,7 @@ import org.jroce.core.observe.Counters;
 import org.jroce.core.wire.Frame;
 import org.jspecify.annotations.Nullable;
 
-/** A link that gives a pass of the engine one frame to take, or room for one, or neither. So each pass is one step. */
+/** A link on which each pass of the engine receives or sends at most one frame, so that each pass is one step. */
 final class StepLink implements Link {
     @Nullable
     Frame arriving;

@@ -8,6 +8,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.text.WordUtils;
+import org.jroce.core.fault.Action;
 import org.jroce.core.units.Units;
 import org.jroce.report.Fields;
 
@@ -46,9 +47,9 @@ public final class Transcript {
                 WIDTH,
                 '-'));
         text.add(wrap("", step.headline()));
-        Flight flight = step.flight();
-        if (flight != null && withFields) {
-            text.add(fields(flight, wholeFrame));
+        SentFrame sent = step.sentFrame();
+        if (sent != null && withFields) {
+            text.add(fields(sent, wholeFrame));
         }
         for (Decision decision : step.decisions()) {
             text.add(wrap("  Why: ", decision.why())).add(wrap("       in ", decision.where()));
@@ -58,8 +59,8 @@ public final class Transcript {
         return (changed.isEmpty() ? text : text.add(facts(changed))).toString();
     }
 
-    static String fields(Flight flight, boolean wholeFrame) {
-        return Fields.asText(flight.fields().stream()
+    static String fields(SentFrame sent, boolean wholeFrame) {
+        return Fields.asText(sent.fields().stream()
                 .filter(field ->
                         wholeFrame || !OUTER_HEADERS.contains(field.header()) || TELLING_FIELDS.contains(field.name()))
                 .toList());
@@ -85,19 +86,19 @@ public final class Transcript {
         StringJoiner text = new StringJoiner("\n").add(" ".repeat(11) + "A" + " ".repeat(ARROW_WIDTH + 2) + "B");
         int lastNumber = 0;
         for (Step step : steps) {
-            Flight flight = step.flight();
-            if (flight != null && step.kind() == Step.Kind.DEPARTURE) {
-                int omitted = flight.number() - lastNumber - 1;
-                lastNumber = flight.number();
+            SentFrame sent = step.sentFrame();
+            if (sent != null && step.kind() == Step.Kind.DEPARTURE) {
+                int omitted = sent.number() - lastNumber - 1;
+                lastNumber = sent.number();
                 if (omitted > 0) {
                     text.add(" ".repeat(11) + ":" + StringUtils.center(omitted + " not shown", ARROW_WIDTH + 2) + ":");
                 }
                 String shaft = StringUtils.center(
-                        " " + StringUtils.abbreviate(flight.story(), ARROW_WIDTH - 4) + " ", ARROW_WIDTH, '-');
-                String tip = flight.fate() == Fate.DROP ? "x" : flight.isFromA() ? ">" : "<";
+                        " " + StringUtils.abbreviate(sent.lineWithNotes(), ARROW_WIDTH - 4) + " ", ARROW_WIDTH, '-');
+                String tip = sent.action() == Action.DROP ? "x" : sent.isFromA() ? ">" : "<";
                 text.add(String.format(
                         "%10s |%s|",
-                        Units.formatTime(step.timeNs()), flight.isFromA() ? "-" + shaft + tip : tip + shaft + "-"));
+                        Units.formatTime(step.timeNs()), sent.isFromA() ? "-" + shaft + tip : tip + shaft + "-"));
             }
         }
         return text.toString();

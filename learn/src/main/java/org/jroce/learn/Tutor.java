@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jroce.core.fault.Action;
 
 /** Takes a student through a lesson, one line of input at a time. */
 public final class Tutor {
@@ -21,12 +22,12 @@ public final class Tutor {
               x  flip one of its bits          p  let it pass unharmed
               f  the whole frame    s  all the QPs' state    l  the ladder so far
               t  the lesson's text  r  start again           q  quit    ?  this help""";
-    private static final Map<String, Fate> FATES =
-            Map.of("d", Fate.DROP, "u", Fate.DUPLICATE, "m", Fate.MARK, "x", Fate.CORRUPT, "p", Fate.DELIVER);
+    private static final Map<String, Action> ACTIONS =
+            Map.of("d", Action.DROP, "u", Action.DUPLICATE, "m", Action.MARK, "x", Action.CORRUPT, "p", Action.NONE);
 
     private final Lesson lesson;
     private final PrintWriter out;
-    private final NavigableMap<Integer, Fate> choices = new TreeMap<>();
+    private final NavigableMap<Integer, Action> choices = new TreeMap<>();
     private List<Step> steps = List.of();
     private int index = -1;
 
@@ -60,14 +61,14 @@ public final class Tutor {
 
     private String answer(String key) throws InterruptedException {
         Step step = steps.get(Math.max(0, index));
-        Flight flight = step.flight();
+        SentFrame sent = step.sentFrame();
         return switch (key) {
             case "", "n" -> show(index + 1);
             case "b" -> show(index - 1);
             case "k" -> runTo("NAK", "NAK", "RNR");
             case "c" -> runTo("CNP", "CNP");
-            case "d", "u", "m", "x", "p" -> interfere(step, requireNonNull(FATES.get(key)));
-            case "f" -> flight == null ? "This step has no frame." : Transcript.fields(flight, true);
+            case "d", "u", "m", "x", "p" -> interfere(step, requireNonNull(ACTIONS.get(key)));
+            case "f" -> sent == null ? "This step has no frame." : Transcript.fields(sent, true);
             case "s" -> Transcript.facts(step.facts());
             case "l" -> Transcript.ladder(steps.subList(0, index + 1));
             case "t" -> Transcript.introduction(lesson);
@@ -87,34 +88,34 @@ public final class Tutor {
 
     private String runTo(String what, String... starts) {
         for (int i = index + 1; i < steps.size(); i++) {
-            Flight flight = steps.get(i).flight();
-            if (flight != null
+            SentFrame sent = steps.get(i).sentFrame();
+            if (sent != null
                     && steps.get(i).kind() == Step.Kind.DEPARTURE
-                    && Stream.of(starts).anyMatch(flight.line()::startsWith)) {
+                    && Stream.of(starts).anyMatch(sent.line()::startsWith)) {
                 return show(i);
             }
         }
         return "No " + what + " lies ahead. Harm a packet, and one may.";
     }
 
-    /** What was chosen for frames not yet sent is forgotten, since they will not be the same frames. */
-    private String interfere(Step now, Fate fate) throws InterruptedException {
-        Flight flight = now.wire().inFlight();
-        if (flight == null) {
+    /** Choices for frames that are not yet sent are forgotten, because their numbers will go to other frames. */
+    private String interfere(Step now, Action action) throws InterruptedException {
+        SentFrame sent = now.cable().inFlight();
+        if (sent == null) {
             return "No packet is in flight. Step on until one is sent.";
         }
-        String objection = flight.objectionTo(fate);
-        if (objection != null) {
-            return Transcript.wrap("", objection);
+        String refusal = sent.whyImpossible(action);
+        if (refusal != null) {
+            return Transcript.wrap("", refusal);
         }
-        choices.tailMap(now.wire().framesSent(), false).clear();
-        choices.put(flight.number(), fate);
+        choices.tailMap(now.cable().framesSent(), false).clear();
+        choices.put(sent.number(), action);
         steps = lesson.run(choices);
-        // A lesson that skims may now show more of the past, or less.
+        // A lesson that hides steps may now show a different number of steps before this one.
         index = (int) steps.stream()
                         .filter(step -> step.serial() <= now.serial())
                         .count()
                 - 1;
-        return Transcript.wrap("Now: ", flight.with(fate).departure());
+        return Transcript.wrap("Now: ", sent.with(action).departure());
     }
 }

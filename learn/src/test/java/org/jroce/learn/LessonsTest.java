@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jroce.core.fault.Action;
 import org.jroce.core.observe.RateStep;
 import org.jroce.core.observe.TraceEvent;
 import org.jroce.learn.lessons.Lessons;
@@ -84,17 +85,17 @@ class LessonsTest {
             write      | 2=DUPLICATE      | duplicate_request; B sends ACK 101
             read       | 3=DROP           | implied_nak_seq_err; A sends READ 101 length=1476
             loss       | 6=DROP           | NAK 101 msn=0 (lost); local_ack_timeout_err; WRITE 0: SUCCESS
-            timeout    | 2=DELIVER 3=DROP | ACK 101 msn=1 (lost); goes back to PSN 100 and sends 2 again
-            transports | 7=DELIVER 8=DROP | UC_SEND_LAST 201 976B (lost); SEND 0: SUCCESS; Each host makes a UD QP
+            timeout    | 2=NONE 3=DROP | ACK 101 msn=1 (lost); goes back to PSN 100 and sends 2 again
+            transports | 7=NONE 8=DROP | UC_SEND_LAST 201 976B (lost); SEND 0: SUCCESS; Each host makes a UD QP
             cm         | 3=DROP           | CM RTU (lost); is CONNECTING; WRITE 0: SUCCESS; is ESTABLISHED; DREP
             ecn        | 2=MARK           | B sends CNP; B sends CNP
             pfc        | 5=DROP           | PFC resume priority 3 (lost); A sends WRITE_FIRST 100
             """)
     void itsThingToTryWorks(String name, String choices, String events) throws InterruptedException {
-        Map<Integer, Fate> fates = Stream.of(choices.split(" "))
+        Map<Integer, Action> actions = Stream.of(choices.split(" "))
                 .map(choice -> choice.split("="))
-                .collect(Collectors.toMap(choice -> Integer.valueOf(choice[0]), choice -> Fate.valueOf(choice[1])));
-        assertThat(story(Lessons.named(name).run(fates))).containsSubsequence(events.split("; "));
+                .collect(Collectors.toMap(choice -> Integer.valueOf(choice[0]), choice -> Action.valueOf(choice[1])));
+        assertThat(story(Lessons.named(name).run(actions))).containsSubsequence(events.split("; "));
     }
 
     @ParameterizedTest
@@ -114,10 +115,10 @@ class LessonsTest {
     void whateverIsDoneToOnePacketItEndsAndFitsEightyColumns(String name) throws InterruptedException {
         Lesson lesson = Lessons.named(name);
         for (int frame = 1; frame <= 6; frame++) {
-            for (Fate fate : Fate.values()) {
-                String text = Transcript.of(lesson, lesson.run(Map.of(frame, fate)));
-                assertThat(text.lines()).as("%s frame %d", fate, frame).allMatch(line -> line.length() <= 80);
-                assertThat(text).as("%s frame %d", fate, frame).doesNotContain("cannot go on");
+            for (Action action : List.of(Action.NONE, Action.DROP, Action.DUPLICATE, Action.MARK, Action.CORRUPT)) {
+                String text = Transcript.of(lesson, lesson.run(Map.of(frame, action)));
+                assertThat(text.lines()).as("%s frame %d", action, frame).allMatch(line -> line.length() <= 80);
+                assertThat(text).as("%s frame %d", action, frame).doesNotContain("cannot go on");
             }
         }
     }
@@ -187,8 +188,9 @@ class LessonsTest {
 
     @Test
     void aStepSaysWhatBecomesOfAPacketThatIsNotCarriedOut() throws InterruptedException {
-        assertThat(story(Lessons.named("write").run(Map.of(2, Fate.DUPLICATE)))).contains("memory is left as it is");
-        assertThat(story(Lessons.named("read").run(Map.of(3, Fate.DROP))))
+        assertThat(story(Lessons.named("write").run(Map.of(2, Action.DUPLICATE))))
+                .contains("memory is left as it is");
+        assertThat(story(Lessons.named("read").run(Map.of(3, Action.DROP))))
                 .contains("A packet before it is missing, so it is dropped too. That counts as early_response.");
     }
 

@@ -44,7 +44,8 @@ class ConnectionManagerTest {
     @BeforeEach
     void tapTheWire() {
         for (VirtualLink link : pair.links) {
-            link.weather = (frame, deliver) -> {
+            link.filter = sent -> {
+                byte[] frame = sent.toBytes();
                 Mad mad = madIn(frame);
                 String name = mad == null ? "" : mad.message().toString().split("[ :]")[0];
                 boolean lost = toLose.remove(name);
@@ -52,9 +53,7 @@ class ConnectionManagerTest {
                     wire.add(lost ? name + " lost" : name);
                     frames.add(frame);
                 }
-                if (!lost) {
-                    deliver.accept(frame, 0L);
-                }
+                return !lost;
             };
         }
     }

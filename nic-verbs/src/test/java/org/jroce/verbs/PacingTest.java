@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.within;
 import java.util.ArrayList;
 import java.util.List;
 import org.jroce.core.units.Time;
-import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Packet;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,11 +26,11 @@ class PacingTest {
         far.qp.connect(near.qp.endpoint());
         List<Long> sentNs = new ArrayList<>();
         Packet packet = new Packet();
-        pair.links.get(0).weather = (frame, deliver) -> {
-            packet.parse(Frame.of(frame));
+        pair.links.get(0).filter = frame -> {
+            packet.parse(frame);
             assertThat(packet.udp().sourcePort()).isEqualTo(4242);
             sentNs.add(pair.nowNs);
-            deliver.accept(frame, 0L);
+            return true;
         };
 
         near.qp.pace(bitsPerSecond);
@@ -56,7 +55,10 @@ class PacingTest {
                         .path(PathOptions.builder().flowLabel(0x12345).build())
                         .build());
         Packet packet = new Packet();
-        pair.links.get(0).weather = (frame, deliver) -> packet.parse(Frame.of(frame));
+        pair.links.get(0).filter = frame -> {
+            packet.parse(frame);
+            return false;
+        };
         near.qp.post(near.writeTo(far));
         pair.runUntil(() -> false, Time.MILLISECOND_NS);
         assertThat(List.of(packet.ipv6().flowLabel(), packet.udp().sourcePort()))

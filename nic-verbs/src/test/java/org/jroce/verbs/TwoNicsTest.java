@@ -6,9 +6,11 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import java.util.SplittableRandom;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import org.jroce.core.fault.Fault;
+import org.jroce.core.fault.FaultInjector;
+import org.jroce.core.fault.Hop;
 import org.jroce.core.units.Time;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -55,12 +57,8 @@ class TwoNicsTest {
     @CsvSource({"1,128", "8,128", "8,1", "8,0", "64,20"})
     void everyByteArrivesThroughTwoPercentLossEachWay(int queuePairs, int window) {
         connect(queuePairs, options -> options.sendWindow(window));
-        SplittableRandom random = new SplittableRandom(1);
-        pair.links.forEach(link -> link.weather = (frame, deliver) -> {
-            if (random.nextInt(50) > 0) {
-                deliver.accept(frame, 0L);
-            }
-        });
+        FaultInjector loss = new FaultInjector(List.of(Fault.parse("drop,p=2%")));
+        pair.links.forEach(link -> link.filter = frame -> loss.admit(frame, Hop.SENT, pair.nowNs));
         writeEverything();
         assertThat(pair.count(0, "retransmitted_packets")).isPositive();
     }

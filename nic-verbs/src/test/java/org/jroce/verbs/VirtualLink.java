@@ -2,11 +2,15 @@ package org.jroce.verbs;
 
 import java.util.ArrayDeque;
 import java.util.Comparator;
+import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Queue;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
+import org.jroce.core.fault.Action;
+import org.jroce.core.fault.FaultInjector;
+import org.jroce.core.fault.Hop;
 import org.jroce.core.link.Link;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.observe.Counters;
@@ -15,21 +19,20 @@ import org.jroce.core.wire.Frame;
 
 /** One end of a link in virtual time, with a cost per frame at each end, a delay, and a receive ring that overflows. */
 public final class VirtualLink implements Link {
-    /** Gives each copy of a frame that is to arrive to the consumer, with its extra delay. */
-    public interface Weather {
-        void apply(byte[] frame, BiConsumer<byte[], Long> deliver);
-    }
-
     private record InFlight(long arrivalNs, long order, byte[] bytes) {}
 
     public long sendCostNs = 1_000;
     public long receiveCostNs;
     public long delayNs = 5_000;
     int ringSlots = 8192;
-    public Weather weather = (frame, deliver) -> deliver.accept(frame, 0L);
+
+    /** Sees a copy of each frame that is sent, and returns whether the frame goes on. It may call {@link #apply}. */
+    public Predicate<Frame> filter = frame -> true;
+
     VirtualLink peer;
 
     private final LongSupplier clock;
+    private final FaultInjector injector = new FaultInjector(List.of());
     private final Frame room = Frame.of(new byte[Frame.MAX_BYTES]);
     private final Queue<InFlight> inFlight =
             new PriorityQueue<>(Comparator.comparingLong(InFlight::arrivalNs).thenComparingLong(InFlight::order));
@@ -54,9 +57,14 @@ public final class VirtualLink implements Link {
         sendFreeNs = Math.max(sendFreeNs, timeNs);
     }
 
-    /** Has a frame arrive here, whatever the weather. */
+    /** Makes a frame arrive here, without passing the peer's filter. */
     public void inject(byte[] frame, long arrivalNs) {
         inFlight.add(new InFlight(arrivalNs, peer.framesSent++, frame));
+    }
+
+    /** Applies a fault to the frame that the filter was given, and returns whether the frame goes on now. */
+    public boolean apply(Action action, long amount, Frame frame) {
+        return injector.apply(action, amount, frame, Hop.SENT, sendFreeNs);
     }
 
     long sendFreeNs() {
@@ -90,10 +98,14 @@ public final class VirtualLink implements Link {
     @Override
     public void commit(Frame frame) {
         sendFreeNs = clock.getAsLong() + sendCostNs;
-        weather.apply(
-                frame.toBytes(),
-                (bytes, extraNs) ->
-                        peer.inFlight.add(new InFlight(sendFreeNs + delayNs + extraNs, framesSent++, bytes)));
+        Frame sent = Frame.of(frame.toBytes());
+        if (filter.test(sent)) {
+            peer.inject(sent.toBytes(), sendFreeNs + delayNs);
+        }
+        injector.release(Time.NEVER, later -> {
+            peer.inject(later.frame().toBytes(), later.dueNs() + delayNs);
+            return true;
+        });
     }
 
     @Override

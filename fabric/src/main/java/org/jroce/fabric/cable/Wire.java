@@ -2,6 +2,7 @@ package org.jroce.fabric.cable;
 
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
+import org.jroce.core.fault.FaultTrigger;
 import org.jroce.core.units.Time;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.PauseFrame;
@@ -22,8 +23,7 @@ public final class Wire extends Event {
 
     private Consumer<PacketBuffer> receiver;
     private @Nullable Capture capture;
-    private @Nullable RandomGenerator dice;
-    private double lossRate;
+    private @Nullable FaultTrigger loss;
     private boolean down;
     private long freePs;
     private long sentLineBytes;
@@ -90,10 +90,9 @@ public final class Wire extends Event {
         }
     }
 
-    /** Pause frames are spared. */
-    public void loseAtRandom(double rate, RandomGenerator dice) {
-        this.lossRate = rate;
-        this.dice = rate > 0 ? dice : null;
+    /** Loses this share of the frames from now on, but never a pause frame. */
+    public void loseAtRandom(double rate, RandomGenerator random) {
+        loss = rate > 0 ? new FaultTrigger(1, rate, random) : null;
     }
 
     /** It must be free. */
@@ -106,7 +105,7 @@ public final class Wire extends Event {
         }
         if (down) {
             lose(parcel, DropReason.LINK_DOWN);
-        } else if (dice != null && !parcel.isMacControl && dice.nextDouble() < lossRate) {
+        } else if (loss != null && !parcel.isMacControl && loss.fires()) {
             lose(parcel, DropReason.LINK_LOSS);
         } else {
             parcel.arrivalPs = freePs + delayPs;

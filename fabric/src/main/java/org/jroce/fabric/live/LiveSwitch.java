@@ -81,7 +81,7 @@ public final class LiveSwitch implements AutoCloseable {
         PromiscuousPort socket = new PromiscuousPort(hostInterface);
         sockets.add(socket);
         Wire wire = new Wire(events, events, parcels, rateBps, 0);
-        // The peer counts a pause in bit times of the real link, whatever rate this port is held to.
+        // The peer counts a pause in bit times of the real link, whatever rate this port is pending to.
         double speedBps = hostInterface.speedBps() > 0 ? hostInterface.speedBps() : USUAL_SPEED_BPS;
         SwitchPort port =
                 fabric.addPort(hostInterface.name(), settings, wire, new PauseRequests(hostInterface.mac(), speedBps));
@@ -107,7 +107,7 @@ public final class LiveSwitch implements AutoCloseable {
             for (int i = 0; i < sockets.size(); i++) {
                 frames += sockets.get(i).receive(handlers.get(i), RECEIVE_BATCH);
             }
-            releaseHeld();
+            releasePending();
             long dueNs = Math.min(
                     events.nextPs() / EventQueue.PS_PER_NS, injector == null ? Time.NEVER : injector.nextDueNs());
             long idleNs = Math.min(untilNs, dueNs) - elapsedNs();
@@ -141,20 +141,20 @@ public final class LiveSwitch implements AutoCloseable {
                         events.nowNs())) {
             forward(frame, in, unfinishedWork);
         }
-        releaseHeld();
+        releasePending();
     }
 
-    private void releaseHeld() {
+    private void releasePending() {
         if (injector != null) {
-            injector.release(events.nowNs(), held -> {
+            injector.release(events.nowNs(), pending -> {
                 int in = fabric.ports().stream()
                         .map(SwitchPort::name)
                         .toList()
-                        .indexOf(held.hop().in());
-                if (held.goesBack()) {
-                    sockets.get(in).send(held.frame(), 0);
+                        .indexOf(pending.hop().in());
+                if (pending.goesBack()) {
+                    sockets.get(in).send(pending.frame(), 0);
                 } else {
-                    forward(held.frame(), fabric.ports().get(in), 0);
+                    forward(pending.frame(), fabric.ports().get(in), 0);
                 }
                 return true;
             });
@@ -198,7 +198,8 @@ public final class LiveSwitch implements AutoCloseable {
     private Map<String, Long> plantedFaults() {
         Map<String, Long> planted = new LinkedHashMap<>();
         if (injector != null) {
-            injector.planted().forEach((counter, count) -> planted.put(counter.label(), count));
+            planted.putAll(injector.counters().snapshot());
+            planted.values().removeIf(count -> count == 0);
         }
         return planted;
     }

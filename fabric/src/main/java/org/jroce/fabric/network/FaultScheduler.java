@@ -13,25 +13,25 @@ import org.jroce.fabric.scenario.ScheduledFault;
 /** Starts and ends a scenario's faults on time. They may overlap. */
 public final class FaultScheduler {
     private final Network network;
-    private final RandomGenerator dice;
+    private final RandomGenerator random;
 
-    /** By cable: how many faults hold it down, and of how many of those the switches know. */
+    /** For each cable: how many faults keep the cable down, and how many of those the switches have learned of. */
     private final int[] outages;
 
     private final int[] knownOutages;
     private final Map<Integer, List<Double>> lossRates = new HashMap<>();
 
-    private FaultScheduler(Network network, int cables, RandomGenerator dice) {
+    private FaultScheduler(Network network, int cables, RandomGenerator random) {
         this.network = network;
-        this.dice = dice;
+        this.random = random;
         this.outages = new int[cables];
         this.knownOutages = new int[cables];
     }
 
-    public static void schedule(Scenario scenario, Network network, RandomGenerator dice) {
+    public static void schedule(Scenario scenario, Network network, RandomGenerator random) {
         scenario.faults()
                 .forEach(
-                        new FaultScheduler(network, scenario.topology().cables().size(), dice)::schedule);
+                        new FaultScheduler(network, scenario.topology().cables().size(), random)::schedule);
     }
 
     private void schedule(ScheduledFault fault) {
@@ -51,10 +51,10 @@ public final class FaultScheduler {
         }
     }
 
-    private void during(ScheduledFault.Span span, long lagNs, Consumer<Boolean> turn) {
-        network.events().at(span.fromNs() + lagNs, () -> turn.accept(true));
+    private void during(ScheduledFault.Span span, long lagNs, Consumer<Boolean> setActive) {
+        network.events().at(span.fromNs() + lagNs, () -> setActive.accept(true));
         if (span.untilNs() != Time.NEVER) {
-            network.events().at(span.untilNs() + lagNs, () -> turn.accept(false));
+            network.events().at(span.untilNs() + lagNs, () -> setActive.accept(false));
         }
     }
 
@@ -76,6 +76,6 @@ public final class FaultScheduler {
             rates.remove(rate);
         }
         double survival = rates.stream().reduce(1.0, (product, next) -> product * (1 - next));
-        network.wiresOf(cable).forEach(wire -> wire.loseAtRandom(1 - survival, dice));
+        network.wiresOf(cable).forEach(wire -> wire.loseAtRandom(1 - survival, random));
     }
 }

@@ -1,8 +1,8 @@
 package org.jroce.learn.lessons;
 
 import java.nio.ByteOrder;
+import org.jroce.core.fault.Action;
 import org.jroce.learn.Classroom;
-import org.jroce.learn.Fate;
 import org.jroce.learn.Lesson;
 import org.jroce.verbs.SendRequest;
 
@@ -41,7 +41,7 @@ public final class AtomicsLesson extends Lesson {
         Classroom.Pair qps = room.connect();
         long address = room.b.memory.address();
         int key = room.b.memory.remoteKey();
-        room.plan(2, Fate.DROP);
+        room.plan(2, Action.DROP);
         room.act(
                 "The word at B is 0. A posts a fetch-and-add of 5.",
                 () -> qps.a()

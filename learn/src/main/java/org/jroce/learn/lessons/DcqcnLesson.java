@@ -1,11 +1,11 @@
 package org.jroce.learn.lessons;
 
+import org.jroce.core.fault.Action;
 import org.jroce.core.observe.TraceEvent;
 import org.jroce.learn.Classroom;
 import org.jroce.learn.Decision;
-import org.jroce.learn.Fate;
-import org.jroce.learn.Flight;
 import org.jroce.learn.Lesson;
+import org.jroce.learn.SentFrame;
 import org.jroce.learn.Step;
 import org.jroce.verbs.Dcqcn;
 import org.jroce.verbs.DeviceOptions;
@@ -46,9 +46,8 @@ public final class DcqcnLesson extends Lesson {
     }
 
     private static boolean concernsRate(Step step) {
-        Flight flight = step.flight();
-        return (flight != null
-                        && (flight.fate() != Fate.DELIVER || flight.line().matches("CNP|NAK.*")))
+        SentFrame sent = step.sentFrame();
+        return (sent != null && (sent.action() != Action.NONE || sent.line().matches("CNP|NAK.*")))
                 || step.decisions().stream()
                         .map(Decision::event)
                         .anyMatch(event -> event instanceof TraceEvent.RateChanged
@@ -60,10 +59,10 @@ public final class DcqcnLesson extends Lesson {
     @Override
     protected void play(Classroom room) {
         Classroom.Pair qps = room.connect();
-        room.plan(1, Fate.MARK);
-        room.plan(20, Fate.MARK);
-        room.plan(450, Fate.MARK);
-        room.skim(DcqcnLesson::concernsRate);
+        room.plan(1, Action.MARK);
+        room.plan(20, Action.MARK);
+        room.plan(450, Action.MARK);
+        room.showOnly(DcqcnLesson::concernsRate);
         room.act(
                 "A posts a WRITE of 450 KB. A switch will mark three of its packets.",
                 () -> qps.a().post(room.write(450_000)));

@@ -1,7 +1,7 @@
 package org.jroce.learn.lessons;
 
+import org.jroce.core.fault.Action;
 import org.jroce.learn.Classroom;
-import org.jroce.learn.Fate;
 import org.jroce.learn.Lesson;
 
 /** One mark, and the CNP that it draws. */
@@ -33,7 +33,7 @@ public final class EcnLesson extends Lesson {
     @Override
     protected void play(Classroom room) {
         Classroom.Pair qps = room.connect();
-        room.plan(1, Fate.MARK);
+        room.plan(1, Action.MARK);
         room.act(
                 "A posts a WRITE of eight packets. A switch will mark the first.",
                 () -> qps.a().post(room.write(8 * Classroom.PATH_MTU_BYTES)));

@@ -1,7 +1,7 @@
 package org.jroce.learn.lessons;
 
+import org.jroce.core.fault.Action;
 import org.jroce.learn.Classroom;
-import org.jroce.learn.Fate;
 import org.jroce.learn.Lesson;
 
 /** One packet of five is lost. */
@@ -32,7 +32,7 @@ public final class LossLesson extends Lesson {
     @Override
     protected void play(Classroom room) {
         Classroom.Pair qps = room.connect();
-        room.plan(2, Fate.DROP);
+        room.plan(2, Action.DROP);
         room.act(
                 "A posts a WRITE of five packets. The wire will lose the second.",
                 () -> qps.a().post(room.write(5 * Classroom.PATH_MTU_BYTES)));

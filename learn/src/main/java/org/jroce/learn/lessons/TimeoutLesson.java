@@ -1,7 +1,7 @@
 package org.jroce.learn.lessons;
 
+import org.jroce.core.fault.Action;
 import org.jroce.learn.Classroom;
-import org.jroce.learn.Fate;
 import org.jroce.learn.Lesson;
 
 /** The last packet is lost. */
@@ -31,7 +31,7 @@ public final class TimeoutLesson extends Lesson {
     @Override
     protected void play(Classroom room) {
         Classroom.Pair qps = room.connect();
-        room.plan(2, Fate.DROP);
+        room.plan(2, Action.DROP);
         room.act(
                 "A posts a WRITE of two packets. The wire will lose the last.",
                 () -> qps.a().post(room.write(2 * Classroom.PATH_MTU_BYTES)));

@@ -1,8 +1,8 @@
 package org.jroce.learn.lessons;
 
 import java.util.List;
+import org.jroce.core.fault.Action;
 import org.jroce.learn.Classroom;
-import org.jroce.learn.Fate;
 import org.jroce.learn.Lesson;
 import org.jroce.verbs.AddressHandle;
 import org.jroce.verbs.PathOptions;
@@ -36,7 +36,7 @@ public final class TransportsLesson extends Lesson {
     }
 
     private static void sendAndLose(Classroom room, Classroom.Pair qps, SendRequest request, String what) {
-        room.plan(1, Fate.DROP);
+        room.plan(1, Action.DROP);
         room.act(what, () -> {
             qps.b().post(new ReceiveRequest().buffer(room.b.memory, 0, 4096));
             qps.a().post(request);

@@ -1,15 +1,14 @@
 package org.jroce.core.fault;
 
-import static java.util.Objects.requireNonNull;
-
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SplittableRandom;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jroce.core.units.Time;
 import org.jroce.core.units.Units;
 import org.jroce.core.wire.Packet;
@@ -21,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Immutable.
  */
 public final class Fault {
+    private static final List<Action> ACTIONS = List.copyOf(EnumSet.complementOf(EnumSet.of(Action.NONE)));
     private static final List<String> KEYS =
             List.of("in", "out", "port", "qp", "psn", "round", "op", "every", "p", "seed", "count");
     private static final long MAX_DELAY_NS = 60 * Time.SECOND_NS;
@@ -28,16 +28,14 @@ public final class Fault {
     private static final int MAX_LENGTH = 300;
 
     final Action action;
-
-    /** The nanoseconds of a delay, the packets that overtake, or the quanta of a pause. */
     final long amount;
-
-    final long every;
-    final double probability;
-    final long seed;
     final long count;
+    final boolean needsPsnTracker;
 
     private final String text;
+    private final long every;
+    private final double probability;
+    private final long seed;
     private final boolean inbound;
     private final @Nullable String port;
     private final Range connections;
@@ -49,7 +47,7 @@ public final class Fault {
     private Fault(String text, Action action, Map<String, String> words) {
         this.text = text;
         this.action = action;
-        this.amount = amount(action, requireNonNull(words.get(action.label())));
+        this.amount = read(words, action.label(), 0L, given -> amount(action, given));
         this.inbound = words.containsKey("in");
         this.port = words.get("port");
         boolean namesQpn = words.getOrDefault("qp", "").matches("0x\\p{XDigit}{1,6}");
@@ -58,8 +56,8 @@ public final class Fault {
                 : Range.ALL;
         this.connections = namesQpn ? Range.ALL : read(words, "qp", Range.ALL, range -> Range.parse(range, 0));
         this.psns = read(words, "psn", Range.ALL, range -> Range.parse(range, 0));
-        // A PSN that was dropped each time would never get through, and an ACK has the PSN of the packet that it is
-        // for.
+        // With psn=, the defaults are the first round and data packets only. Otherwise a dropped PSN would never get
+        // through, and the rule would also select the ACK, which has the same PSN.
         boolean namesPsn = words.containsKey("psn");
         this.rounds = read(words, "round", namesPsn ? new Range(1, 1) : Range.ALL, range -> Range.parse(range, 1));
         this.kind = read(words, "op", namesPsn ? PacketKinds::isData : packet -> true, PacketKinds::named);
@@ -67,6 +65,8 @@ public final class Fault {
         this.probability = read(words, "p", 1.0, Fault::probability);
         this.seed = read(words, "seed", 1L, number -> number(number, 0, Long.MAX_VALUE));
         this.count = read(words, "count", Long.MAX_VALUE, number -> number(number, 1, Long.MAX_VALUE));
+        this.needsPsnTracker =
+                action == Action.CNP || !connections.equals(Range.ALL) || namesPsn || !rounds.equals(Range.ALL);
     }
 
     /** @throws IllegalArgumentException with a message for the user */
@@ -86,7 +86,7 @@ public final class Fault {
                 throw refuse(text, "has '" + key + "' twice. Give each fault by itself");
             }
         }
-        List<String> labels = Stream.of(Action.values()).map(Action::label).toList();
+        List<String> labels = ACTIONS.stream().map(Action::label).toList();
         for (String key : words.keySet()) {
             if (!KEYS.contains(key) && !labels.contains(key)) {
                 throw refuse(
@@ -95,7 +95,7 @@ public final class Fault {
                                 + "; the rest are " + String.join(", ", KEYS));
             }
         }
-        List<Action> actions = Stream.of(Action.values())
+        List<Action> actions = ACTIONS.stream()
                 .filter(action -> words.containsKey(action.label()))
                 .toList();
         if (actions.size() != 1) {
@@ -108,8 +108,8 @@ public final class Fault {
         return new Fault(text, actions.get(0), words);
     }
 
-    private long amount(Action action, String value) {
-        return read(Map.of(action.label(), value), action.label(), 0L, given -> switch (action) {
+    private static long amount(Action action, String given) {
+        return switch (action) {
             case DELAY -> delayNs(given);
             case REORDER -> given.isEmpty() ? 1 : number(given, 1, MAX_OVERTAKERS);
             case PAUSE -> given.isEmpty() ? PauseFrame.MAX_QUANTA : number(given, 0, PauseFrame.MAX_QUANTA);
@@ -119,7 +119,7 @@ public final class Fault {
                 }
                 yield 0L;
             }
-        });
+        };
     }
 
     private static long delayNs(String time) {
@@ -157,20 +157,24 @@ public final class Fault {
         return new IllegalArgumentException("the fault '" + text + "' " + problem);
     }
 
-    /** The port of a switch that it is for. */
+    /** The switch port that the fault is limited to. */
     public Optional<String> port() {
         return Optional.ofNullable(port);
     }
 
-    boolean selects(Packet packet, Hop hop, Streams.Place place) {
+    FaultTrigger newTrigger() {
+        return new FaultTrigger(every, probability, new SplittableRandom(seed));
+    }
+
+    boolean selects(Packet packet, Hop hop, PsnTracker.PsnPosition position) {
         String passed = inbound ? hop.in() : hop.out();
         return passed != null
                 && (port == null || port.equals(passed))
                 && kind.test(packet)
                 && qpns.contains(packet.bth().destinationQp())
-                && connections.contains(place.connection())
-                && psns.contains(place.psn())
-                && rounds.contains(place.round());
+                && connections.contains(position.connection())
+                && psns.contains(position.psn())
+                && rounds.contains(position.round());
     }
 
     @Override

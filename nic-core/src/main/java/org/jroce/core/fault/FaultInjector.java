@@ -2,16 +2,13 @@ package org.jroce.core.fault;
 
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableSet;
-import java.util.SplittableRandom;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import org.agrona.collections.MutableLong;
-import org.agrona.concurrent.UnsafeBuffer;
-import org.jroce.core.observe.Counter;
+import org.jroce.core.fault.PsnTracker.PsnPosition;
+import org.jroce.core.observe.Counters;
 import org.jroce.core.units.Time;
 import org.jroce.core.wire.Envelope;
 import org.jroce.core.wire.Ethernet;
@@ -22,132 +19,158 @@ import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.PauseFrame;
 import org.jroce.core.wire.TrafficClass;
 
-/** Applies faults to the frames that pass one NIC or switch, and keeps those that are to go later. */
+/**
+ * Applies faults to the frames that pass one point in the network, and keeps the frames that must go later. Only
+ * {@link #setFaults} may be called from a second thread. It allocates only to keep a frame or to track PSNs.
+ */
 public final class FaultInjector {
-    /** How long a packet waits to be overtaken, if too few come after it. */
-    private static final long REORDER_PATIENCE_NS = 10 * Time.MILLISECOND_NS;
+    /** A reordered packet goes after this time, even if too few packets have overtaken it. */
+    private static final long REORDER_TIMEOUT_NS = 10 * Time.MILLISECOND_NS;
 
-    /** Past this, packets pass unharmed. */
-    private static final int MAX_HELD = 1 << 14;
+    /** While this many frames are waiting, packets pass unharmed. */
+    private static final int MAX_PENDING = 1 << 14;
 
     private static final int CNP_DSCP = 48;
 
-    private final List<Rule> rules;
-    private final Streams streams = new Streams();
+    private final PsnTracker psns = new PsnTracker();
     private final Packet packet = new Packet();
-    private final NavigableSet<Held> held =
-            new TreeSet<>(Comparator.comparingLong(Held::dueNs).thenComparingLong(Held::serial));
-    private final List<Overtaken> overtaken = new ArrayList<>();
-    private final Map<Counter, Long> planted = new EnumMap<>(Counter.class);
+    private final NavigableSet<PendingFrame> pending =
+            new TreeSet<>(Comparator.comparingLong(PendingFrame::dueNs).thenComparingLong(PendingFrame::serial));
+    private final List<Reordered> reordered = new ArrayList<>();
+    private final Counters counters = new Counters();
+    private volatile ActiveFault[] faults = {};
     private long serial;
 
     /**
      * A frame that a fault delayed or made.
      *
-     * @param hop that of the packet that the fault was applied to
-     * @param goesBack whether it is for that packet's sender
+     * @param hop the hop of the packet that the fault was applied to
+     * @param goesBack whether the frame is for that packet's sender
      */
-    public record Held(long dueNs, long serial, Frame frame, Hop hop, boolean goesBack) {}
+    public record PendingFrame(long dueNs, long serial, Frame frame, Hop hop, boolean goesBack) {}
 
-    private record Overtaken(Held held, int qpn, MutableLong overtakersLeft) {}
+    private record Reordered(PendingFrame frame, int qpn, MutableLong overtakersLeft) {}
 
-    private static final class Rule {
-        final Fault fault;
-        final SplittableRandom dice;
-        long selected;
-        long applied;
-
-        Rule(Fault fault) {
-            this.fault = fault;
-            this.dice = new SplittableRandom(fault.seed);
-        }
-
-        boolean strikes() {
-            return ++selected % fault.every == 0 && applied < fault.count && dice.nextDouble() < fault.probability;
-        }
-    }
+    private record ActiveFault(Fault fault, FaultTrigger trigger, MutableLong timesApplied) {}
 
     public FaultInjector(List<Fault> faults) {
-        this.rules = faults.stream().map(Rule::new).toList();
+        setFaults(faults);
+    }
+
+    /** Replaces the faults. Frames that are waiting still go when they are due. */
+    public void setFaults(List<Fault> faults) {
+        this.faults = faults.stream()
+                .map(fault -> new ActiveFault(fault, fault.newTrigger(), new MutableLong()))
+                .toArray(ActiveFault[]::new);
     }
 
     /**
-     * Returns whether the frame, which may have been changed, goes on now. The faults apply in order, until one stops
-     * it.
+     * Applies the faults in order, until one of them stops the frame.
+     *
+     * @return whether the frame, which may have been changed, goes on now
      */
     public boolean admit(Frame frame, Hop hop, long nowNs) {
-        if (packet.parse(frame) != Packet.Shape.ROCE || !packet.isWhole()) {
+        ActiveFault[] current = faults;
+        if (current.length == 0 || !parseRoce(frame)) {
             return true;
         }
-        Streams.Place place = streams.place(packet, hop);
-        for (Rule rule : rules) {
-            if (rule.fault.selects(packet, hop, place) && rule.strikes() && apply(rule.fault, hop, nowNs)) {
-                rule.applied++;
-                planted.merge(rule.fault.action.counter, 1L, Long::sum);
-                if (List.of(Action.DROP, Action.DELAY, Action.REORDER).contains(rule.fault.action)) {
+        PsnPosition position = needPsns(current) ? psns.track(packet, hop) : PsnTracker.UNTRACKED;
+        for (ActiveFault active : current) {
+            Fault fault = active.fault;
+            if (active.timesApplied.get() < fault.count
+                    && fault.selects(packet, hop, position)
+                    && active.trigger.fires()
+                    && tryAction(fault.action, fault.amount, frame, hop, nowNs)) {
+                active.timesApplied.increment();
+                if (fault.action.stopsPacket()) {
                     return false;
                 }
             }
         }
-        overtaken.removeIf(waiting -> overtake(waiting, hop, nowNs));
+        if (!reordered.isEmpty()) {
+            reordered.removeIf(waiting -> overtake(waiting, hop, nowNs));
+        }
         return true;
     }
 
-    /** Returns false if it cannot be applied to this packet. */
-    private boolean apply(Fault fault, Hop hop, long nowNs) {
-        if (held.size() >= MAX_HELD) {
+    /**
+     * Applies one action to a frame that the caller has chosen, which need not be a RoCE packet.
+     *
+     * @return whether the frame, which may have been changed, goes on now
+     */
+    public boolean apply(Action action, long amount, Frame frame, Hop hop, long nowNs) {
+        boolean applied =
+                (parseRoce(frame) || !action.needsRocePacket()) && tryAction(action, amount, frame, hop, nowNs);
+        return !(applied && action.stopsPacket());
+    }
+
+    private boolean parseRoce(Frame frame) {
+        return packet.parse(frame) == Packet.Shape.ROCE && packet.isWhole();
+    }
+
+    private static boolean needPsns(ActiveFault[] faults) {
+        for (ActiveFault active : faults) {
+            if (active.fault.needsPsnTracker) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Returns false if the action is not possible for this frame. */
+    private boolean tryAction(Action action, long amount, Frame frame, Hop hop, long nowNs) {
+        if (pending.size() >= MAX_PENDING) {
             return false;
         }
-        switch (fault.action) {
-            case DROP -> {}
-            case DUPLICATE -> hold(copy(), hop, false, nowNs);
-            case DELAY -> hold(copy(), hop, false, nowNs + fault.amount);
+        switch (action) {
+            case NONE, DROP -> {}
+            case DUPLICATE, DELAY -> hold(Frame.of(frame.toBytes()), hop, false, nowNs + amount);
             case REORDER ->
-                overtaken.add(new Overtaken(
-                        hold(copy(), hop, false, nowNs + REORDER_PATIENCE_NS),
+                reordered.add(new Reordered(
+                        hold(Frame.of(frame.toBytes()), hop, false, nowNs + REORDER_TIMEOUT_NS),
                         packet.bth().destinationQp(),
-                        new MutableLong(fault.amount)));
+                        new MutableLong(amount)));
             case CORRUPT -> {
-                // Without a payload, this is the first byte of the ICRC.
-                UnsafeBuffer bytes = packet.frame().bytes();
-                bytes.putByte(packet.payloadOffset(), (byte) (bytes.getByte(packet.payloadOffset()) ^ 1));
+                int index = packet.payloadOffset() + (int) (amount >> 3);
+                frame.bytes().putByte(index, (byte) (frame.bytes().getByte(index) ^ (1 << (amount & 7))));
             }
             case MARK -> {
                 packet.markCongestion();
-                return packet.isCongestionMarked();
+                if (!packet.isCongestionMarked()) {
+                    return false;
+                }
             }
             case CNP -> {
-                int qpn = streams.senderQpn(packet);
-                if (qpn == Streams.UNKNOWN) {
+                int qpn = psns.senderQpn(packet);
+                if (qpn == PsnTracker.UNKNOWN) {
                     return false;
                 }
                 hold(cnpTo(qpn), hop, true, nowNs);
             }
-            case PAUSE -> hold(pause((int) fault.amount), hop, true, nowNs);
+            case PAUSE -> hold(pause((int) amount), hop, true, nowNs);
+        }
+        if (action.counter != null) {
+            counters.add(action.counter, 1);
         }
         return true;
     }
 
-    /** Returns whether it waits no longer. */
-    private boolean overtake(Overtaken waiting, Hop hop, long nowNs) {
-        Held old = waiting.held;
+    /** Counts the current packet as overtaking a reordered one. Returns whether that one has left the queue. */
+    private boolean overtake(Reordered waiting, Hop hop, long nowNs) {
+        PendingFrame old = waiting.frame;
         if (old.hop.equals(hop)
                 && waiting.qpn == packet.bth().destinationQp()
                 && waiting.overtakersLeft.decrementAndGet() == 0
-                && held.remove(old)) {
+                && pending.remove(old)) {
             hold(old.frame, hop, false, nowNs);
         }
-        return !held.contains(old);
+        return !pending.contains(old);
     }
 
-    private Held hold(Frame frame, Hop hop, boolean goesBack, long dueNs) {
-        Held added = new Held(dueNs, serial++, frame, hop, goesBack);
-        held.add(added);
+    private PendingFrame hold(Frame frame, Hop hop, boolean goesBack, long dueNs) {
+        PendingFrame added = new PendingFrame(dueNs, serial++, frame, hop, goesBack);
+        pending.add(added);
         return added;
-    }
-
-    private Frame copy() {
-        return Frame.of(packet.frame().toBytes());
     }
 
     private Frame cnpTo(int qpn) {
@@ -168,13 +191,13 @@ public final class FaultInjector {
     }
 
     /** Offers each frame that is due, in order, and forgets those for which the taker returns true. */
-    public int release(long nowNs, Predicate<Held> taker) {
+    public int release(long nowNs, Predicate<PendingFrame> taker) {
         int taken = 0;
-        for (Held next = held.isEmpty() ? null : held.first();
+        for (PendingFrame next = pending.isEmpty() ? null : pending.first();
                 next != null && next.dueNs <= nowNs;
-                next = held.higher(next)) {
+                next = pending.higher(next)) {
             if (taker.test(next)) {
-                held.remove(next);
+                pending.remove(next);
                 taken++;
             }
         }
@@ -182,11 +205,11 @@ public final class FaultInjector {
     }
 
     public long nextDueNs() {
-        return held.isEmpty() ? Time.NEVER : held.first().dueNs;
+        return pending.isEmpty() ? Time.NEVER : pending.first().dueNs;
     }
 
-    /** How many of each it has planted. */
-    public Map<Counter, Long> planted() {
-        return planted;
+    /** How often each action has been applied. */
+    public Counters counters() {
+        return counters;
     }
 }

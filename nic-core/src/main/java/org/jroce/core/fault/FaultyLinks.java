@@ -2,15 +2,19 @@ package org.jroce.core.fault;
 
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.agrona.concurrent.NanoClock;
+import org.jroce.core.fault.FaultInjector.PendingFrame;
 import org.jroce.core.link.ForwardingLink;
 import org.jroce.core.link.Link;
 import org.jroce.core.observe.Counters;
+import org.jroce.core.units.Time;
 import org.jroce.core.wire.Frame;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The two halves of a NIC's faults. With a capture between them, it shows both directions as the faults have left them.
+ * Applies faults at a NIC, with one link wrapper for each direction. A capture between the two wrappers shows the
+ * frames of both directions after the faults.
  *
  * <pre>
  * engine -- sending -- capture -- receiving -- wire
@@ -25,32 +29,44 @@ public final class FaultyLinks {
         this.clock = clock;
     }
 
-    private static boolean isForWire(FaultInjector.Held held) {
-        return held.hop().equals(Hop.SENT) != held.goesBack();
+    /** See {@link FaultInjector#setFaults}. */
+    public void setFaults(List<Fault> faults) {
+        injector.setFaults(faults);
+    }
+
+    private static boolean isForWire(PendingFrame pending) {
+        return pending.hop().equals(Hop.SENT) != pending.goesBack();
+    }
+
+    private int release(Predicate<PendingFrame> taker) {
+        return injector.nextDueNs() == Time.NEVER ? 0 : injector.release(clock.nanoTime(), taker);
     }
 
     public Link receiving(Link inner) {
         return new ForwardingLink(inner) {
+            // These two are fields so that polling the link allocates nothing.
+            private final Consumer<Frame> onFrame = this::admit;
+            private final Predicate<PendingFrame> onDue = this::deliver;
+            private Consumer<Frame> engine = frame -> {};
+
             @Override
             public int receive(Consumer<Frame> handler, int maxFrames) {
-                int frames = super.receive(
-                        frame -> {
-                            if (injector.admit(frame, Hop.RECEIVED, clock.nanoTime())) {
-                                handler.accept(frame);
-                            }
-                            release(handler);
-                        },
-                        maxFrames);
-                return frames + release(handler);
+                engine = handler;
+                return super.receive(onFrame, maxFrames) + release(onDue);
             }
 
-            private int release(Consumer<Frame> handler) {
-                return injector.release(clock.nanoTime(), held -> {
-                    if (!isForWire(held)) {
-                        handler.accept(held.frame());
-                    }
-                    return !isForWire(held);
-                });
+            private void admit(Frame frame) {
+                if (injector.admit(frame, Hop.RECEIVED, clock.nanoTime())) {
+                    engine.accept(frame);
+                }
+                release(onDue);
+            }
+
+            private boolean deliver(PendingFrame pending) {
+                if (!isForWire(pending)) {
+                    engine.accept(pending.frame());
+                }
+                return !isForWire(pending);
             }
 
             @Override
@@ -61,17 +77,18 @@ public final class FaultyLinks {
             @Override
             public void collectLosses(Counters counters) {
                 super.collectLosses(counters);
-                injector.planted().forEach(counters::add);
-                injector.planted().clear();
+                counters.addAll(injector.counters());
+                injector.counters().clear();
             }
         };
     }
 
     public Link sending(Link inner) {
+        Predicate<PendingFrame> onDue = pending -> isForWire(pending) && inner.trySend(pending.frame());
         return new ForwardingLink(inner) {
             @Override
             public @Nullable Frame claim() {
-                release();
+                release(onDue);
                 return super.claim();
             }
 
@@ -84,12 +101,8 @@ public final class FaultyLinks {
 
             @Override
             public boolean flush(long nowNs) {
-                release();
+                release(onDue);
                 return super.flush(nowNs);
-            }
-
-            private void release() {
-                injector.release(clock.nanoTime(), held -> isForWire(held) && inner.trySend(held.frame()));
             }
         };
     }

@@ -3,11 +3,11 @@ package org.jroce.core.fault;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The port by which a frame comes in, and that by which it leaves. At a NIC it has only one of them.
+ * The ingress and egress ports of a frame. At a NIC, a frame has only one of the two.
  *
- * @param out empty at a switch that floods it
+ * @param out the empty string if a switch floods the frame
  */
 public record Hop(@Nullable String in, @Nullable String out) {
-    static final Hop SENT = new Hop(null, "");
-    static final Hop RECEIVED = new Hop("", null);
+    public static final Hop SENT = new Hop(null, "");
+    public static final Hop RECEIVED = new Hop("", null);
 }

@@ -12,7 +12,7 @@ import org.jroce.core.wire.Operation;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Syndrome;
 
-/** The words by which a fault names the packets that it is for. */
+/** The values of a fault's {@code op=} selector. */
 final class PacketKinds {
     private static final Map<String, Predicate<Packet>> KINDS = new LinkedHashMap<>();
 

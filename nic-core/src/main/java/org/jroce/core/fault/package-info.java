@@ -1,5 +1,6 @@
 /**
- * Faults that a user plants in chosen packets.
+ * Drops, duplicates, delays, reorders, corrupts and marks packets on purpose, for {@code --fault}, the demo, the
+ * lessons, the simulator and the tests.
  *
  * <p>Internal: it may change in any release.
  */

@@ -3,12 +3,15 @@ package org.jroce.core.fault;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.sun.management.ThreadMXBean;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jroce.core.address.Gid;
 import org.jroce.core.address.MacAddress;
+import org.jroce.core.observe.Counter;
 import org.jroce.core.wire.Envelope;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Icrc;
@@ -36,17 +39,26 @@ class FaultTest {
         injector = new FaultInjector(Stream.of(faults).map(Fault::parse).toList());
     }
 
-    private void pass(Hop hop, Opcode opcode, int qpn, int psn) {
+    private static Frame packet(Hop hop, Opcode opcode, int qpn, int psn) {
         Frame frame = Frame.of(new byte[Frame.MAX_BYTES]);
         Envelope envelope =
                 new Envelope(hop == Hop.SENT ? ROUTE : ROUTE.reversed(), TrafficClass.of(26, TrafficClass.ECT_0), 1);
         new Packet()
                 .layOut(frame, envelope, opcode, qpn, Psn.add(FIRST_PSN, psn), 0)
                 .seal(0, new Icrc());
-        if (injector.admit(frame, hop, nowNs)) {
+        return frame;
+    }
+
+    private void pass(Hop hop, Opcode opcode, int qpn, int psn) {
+        Frame frame = packet(hop, opcode, qpn, psn);
+        note(frame, injector.admit(frame, hop, nowNs));
+    }
+
+    private void note(Frame frame, boolean goesOn) {
+        if (goesOn) {
             passed.add(describe(frame));
         }
-        injector.release(nowNs, held -> passed.add((held.goesBack() ? "back:" : "") + describe(held.frame())));
+        injector.release(nowNs, pending -> passed.add((pending.goesBack() ? "back:" : "") + describe(pending.frame())));
         nowNs += 1000;
     }
 
@@ -113,6 +125,46 @@ class FaultTest {
     }
 
     @Test
+    void newFaultsReplaceTheOldOnesAndADelayedPacketStillGoes() {
+        plant("delay=2us");
+        pass(Hop.SENT, Opcode.RC_WRITE_ONLY, 0x20, 0);
+        injector.setFaults(List.of(Fault.parse("mark")));
+        pass(Hop.SENT, Opcode.RC_WRITE_ONLY, 0x20, 1);
+        injector.setFaults(List.of());
+        pass(Hop.SENT, Opcode.RC_WRITE_ONLY, 0x20, 2);
+        assertThat(passed).containsExactly("1CE", "2", "0");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"NONE,1", "DROP,0", "DUPLICATE,2", "MARK,1", "CORRUPT,1", "REORDER,1"})
+    void aPauseFrameCanBeDroppedOrDuplicatedButNotChanged(Action action, int copies) {
+        plant();
+        Frame frame = Frame.of(new byte[PauseFrame.LENGTH]);
+        new PauseFrame().layOut(frame, new MacAddress(1));
+        byte[] before = frame.toBytes();
+        note(frame, injector.apply(action, 0, frame, Hop.SENT, nowNs));
+        assertThat(passed).hasSize(copies);
+        assertThat(frame.toBytes()).isEqualTo(before);
+    }
+
+    @Test
+    void randomDropsAndMarksMakeNoGarbage() {
+        plant("mark,p=10%", "drop,op=write,p=10%,seed=2");
+        Frame frame = packet(Hop.SENT, Opcode.RC_WRITE_ONLY, 0x20, 0);
+        injector.admit(frame, Hop.SENT, nowNs);
+        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        int packets = 100_000;
+        long bytesBefore = threads.getCurrentThreadAllocatedBytes();
+        for (int i = 0; i < packets; i++) {
+            injector.admit(frame, Hop.SENT, nowNs);
+        }
+        assertThat(threads.getCurrentThreadAllocatedBytes() - bytesBefore)
+                .as("bytes allocated, under one a packet")
+                .isLessThan(packets);
+        assertThat(injector.counters().get(Counter.FAULT_DROPS)).isBetween(9_500L, 10_500L);
+    }
+
+    @Test
     void aSeedRepeatsItsChoice() {
         List<List<String>> runs = Stream.of(7, 7, 8)
                 .map(seed -> {
@@ -130,6 +182,7 @@ class FaultTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            none             | unknown word 'none'
             psn=5            | needs exactly one of drop,
             drop,mark        | needs exactly one
             dorp             | unknown word 'dorp'

@@ -101,13 +101,12 @@ public final class CmTarget {
 
     private CmTarget(byte[] bytes) {
         input = ByteBuffer.wrap(bytes);
-        pair.links.forEach(link -> link.weather = (frame, deliver) -> {
+        pair.links.forEach(link -> link.filter = sent -> {
+            byte[] frame = sent.toBytes();
             if (parse(frame).bth().destinationQp() == Mad.QPN) {
                 messages.add(frame);
             }
-            if (toLose-- <= 0) {
-                deliver.accept(frame, 0L);
-            }
+            return toLose-- <= 0;
         });
     }
 

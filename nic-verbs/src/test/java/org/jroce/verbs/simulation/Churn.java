@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
+import org.jroce.core.fault.Action;
 import org.jroce.core.units.Time;
 import org.jroce.verbs.CompletionStatus;
 import org.jroce.verbs.DeviceOptions;
@@ -21,7 +22,7 @@ import org.jroce.verbs.internal.Devices;
 final class Churn {
     private static final int STEPS = 40;
     private static final long MS = Time.MILLISECOND_NS;
-    private static final long PATIENCE_NS = 5 * Time.SECOND_NS;
+    private static final long TIMEOUT_NS = 5 * Time.SECOND_NS;
     private static final int PAUSED_PRIORITY = 3;
     private static final int FREE_PRIORITY = 5;
 
@@ -55,27 +56,26 @@ final class Churn {
     /** Returns both devices' counters, added up. */
     Map<String, Long> run() {
         qpPairs.forEach(ChurnPair::connectByHand);
-        storm();
-        calm();
+        runWithFaults();
+        runWithoutFaults();
         switch (random.nextInt(3)) {
             case 0 -> checkThatAPauseSparesOtherPriorities();
             case 1 -> checkThatAHeldPortEndsRequests();
             default -> checkThatCmConnects();
         }
-        calm();
+        runWithoutFaults();
         checkThatNothingLeaks();
         return SeededRun.countersOf(pair);
     }
 
-    private void storm() {
-        pair.links.forEach(link -> link.weather = (frame, deliver) -> {
-            double dice = random.nextDouble();
-            if (dice >= lossChance) {
-                deliver.accept(frame, 0L);
+    private void runWithFaults() {
+        pair.links.forEach(link -> link.filter = frame -> {
+            double draw = random.nextDouble();
+            boolean lost = draw < lossChance;
+            if (Math.abs(draw - lossChance) < lossChance / 3) {
+                return link.apply(lost ? Action.DELAY : Action.DUPLICATE, random.nextLong(3 * MS), frame);
             }
-            if (Math.abs(dice - lossChance) < lossChance / 3) {
-                deliver.accept(frame, random.nextLong(3 * MS));
-            } // A late packet, or a late copy.
+            return !lost;
         });
         long longestStepNs = pick(5_000, 200_000, 3_000_000);
         for (int i = 0; i < STEPS; i++) {
@@ -112,9 +112,9 @@ final class Churn {
     }
 
     /** Once the faults stop, every request and every attempt to connect comes to an end, and the NICs to rest. */
-    private void calm() {
-        pair.links.forEach(link -> link.weather = (frame, deliver) -> deliver.accept(frame, 0L));
-        runUntil(() -> false, Math.max(0, clearFromNs - pair.nowNs) + PATIENCE_NS);
+    private void runWithoutFaults() {
+        pair.links.forEach(link -> link.filter = frame -> true);
+        runUntil(() -> false, Math.max(0, clearFromNs - pair.nowNs) + TIMEOUT_NS);
         qpPairs.forEach(ChurnPair::checkAtRest);
         for (ChurnHost host : hosts) {
             assertThat(host.engine.sendWindows().heldPackets())
@@ -178,7 +178,7 @@ final class Churn {
 
     private void checkThatNothingLeaks() {
         qpPairs.forEach(ChurnPair::close);
-        runUntil(() -> false, PATIENCE_NS);
+        runUntil(() -> false, TIMEOUT_NS);
         for (ChurnHost host : hosts) {
             assertThat(host.engine.sendWindows().size()).as("send windows").isZero();
             assertThat(Devices.partsOf(host.device).connectionManager().isEmpty())

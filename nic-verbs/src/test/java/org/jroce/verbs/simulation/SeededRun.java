@@ -25,10 +25,12 @@ import org.jroce.verbs.Transport;
 import org.jroce.verbs.VirtualLink;
 import org.jroce.verbs.VirtualPair;
 
-/** One run, made wholly from its seed: random settings, random requests, a storm, and then calm. */
+/**
+ * One run, made wholly from its seed: random settings, random requests, a time with faults, and then a time without.
+ */
 final class SeededRun {
     private static final int REQUESTS = 60;
-    private static final long PATIENCE_NS = Time.SECOND_NS;
+    private static final long TIMEOUT_NS = Time.SECOND_NS;
 
     private final SplittableRandom random;
     private final int mtu;
@@ -48,7 +50,7 @@ final class SeededRun {
             link.sendCostNs = pick(100, 1_000, 5_000);
             link.receiveCostNs = pick(0, 0, 2_000);
             link.delayNs = pick(1_000, 10_000, 50_000);
-            link.weather = new Storm(hosts.get(1 - side), () -> pair.nowNs, random);
+            link.filter = new RandomFaults(link, hosts.get(1 - side), () -> pair.nowNs, random);
         }
         connect(Transport.RC);
         for (int more = random.nextInt(4); more > 0; more--) {
@@ -58,8 +60,8 @@ final class SeededRun {
 
     /** Returns both devices' counters, added up. */
     Map<String, Long> run() {
-        storm();
-        calm();
+        runWithFaults();
+        runWithoutFaults();
         for (CheckedFlow flow : flows) {
             assertThat(flow.atomicsExecuted()).as("atomics executed").isEqualTo(flow.atomics);
         }
@@ -75,7 +77,7 @@ final class SeededRun {
         return counters;
     }
 
-    private void storm() {
+    private void runWithFaults() {
         long longestPauseNs = pick(2_000, 50_000, 500_000);
         for (int i = 0; i < REQUESTS; i++) {
             flows.get(random.nextInt(flows.size())).postRandom();
@@ -88,27 +90,28 @@ final class SeededRun {
     }
 
     /** Once the faults stop, all that was posted completes, and every QP carries one more message. */
-    private void calm() {
-        pair.links.forEach(link -> link.weather = (frame, deliver) -> deliver.accept(frame, 0L));
+    private void runWithoutFaults() {
+        pair.links.forEach(link -> link.filter = frame -> true);
         for (Transport transport : Transport.values()) {
             for (CheckedFlow flow :
                     flows.stream().filter(flow -> flow.transport == transport).toList()) {
                 if (transport != Transport.RC) {
-                    runUntil(this::replenish, 10 * Storm.LONGEST_DELAY_NS); // It gets one chance, so clear its way.
+                    // UC and UD never resend, so wait until no delayed packet can disturb the last message.
+                    runUntil(this::replenish, 10 * RandomFaults.LONGEST_DELAY_NS);
                 }
                 flow.postLast();
-                assertThat(runUntil(() -> replenish() || flow.isFinished(), PATIENCE_NS))
+                assertThat(runUntil(() -> replenish() || flow.isFinished(), TIMEOUT_NS))
                         .as("%s traffic resumes", transport)
                         .isTrue();
             }
         }
-        runUntil(() -> false, 2 * Storm.LONGEST_DELAY_NS);
+        runUntil(() -> false, 2 * RandomFaults.LONGEST_DELAY_NS);
     }
 
     private void trespass(CheckedFlow flow) {
         flow.postIllegal();
         Completion completion = new Completion();
-        assertThat(pair.runUntil(() -> flow.completions().poll(completion), PATIENCE_NS))
+        assertThat(pair.runUntil(() -> flow.completions().poll(completion), TIMEOUT_NS))
                 .isTrue();
         assertThat(completion.status()).isEqualTo(CompletionStatus.REMOTE_ACCESS_ERROR);
     }

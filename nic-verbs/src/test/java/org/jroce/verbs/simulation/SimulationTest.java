@@ -29,7 +29,7 @@ class SimulationTest {
     }
 
     @Test
-    void theStormsReachEveryWayOfRecovering() {
+    void theFaultsReachEveryWayOfRecovering() {
         Set<String> moved = new HashSet<>();
         for (long seed = 1; seed <= 50; seed++) {
             run(seed).forEach((name, value) -> moved.add(value > 0 ? name : ""));

@@ -9,6 +9,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.jroce.perf.control.ControlChannel;
 import org.jroce.perf.control.PipeChannel;
+import org.jroce.perf.hostpair.HostPair;
 import org.jroce.perf.plan.Checks;
 import org.jroce.perf.plan.ControlSettings;
 import org.jroce.perf.plan.Extent;
@@ -20,7 +21,6 @@ import org.jroce.perf.plan.Setup;
 import org.jroce.perf.plan.Terms;
 import org.jroce.perf.report.Notices;
 import org.jroce.perf.report.Results;
-import org.jroce.perf.stage.Stage;
 import org.jroce.report.Console;
 import org.jroce.report.RunFailure;
 import org.jroce.verbs.DeviceException;
@@ -46,20 +46,20 @@ final class WarmUp {
 
     private final Plan plan;
     private final int pathMtuBytes;
-    private final Stage stage;
+    private final HostPair hosts;
 
-    private WarmUp(Plan plan, int pathMtuBytes, Stage stage) {
+    private WarmUp(Plan plan, int pathMtuBytes, HostPair hosts) {
         this.plan = plan;
         this.pathMtuBytes = pathMtuBytes;
-        this.stage = stage;
+        this.hosts = hosts;
     }
 
     static void run(Plan plan, DeviceOptions options, int pathMtuBytes, Console console) throws InterruptedException {
         if (plan.warmUp().isZero()) {
             return;
         }
-        try (Stage stage = Stage.vethOrMemory()) {
-            new WarmUp(plan, pathMtuBytes, stage).runRounds(options);
+        try (HostPair hosts = HostPair.vethOrMemory()) {
+            new WarmUp(plan, pathMtuBytes, hosts).runRounds(options);
         } catch (ExecutionException | RunFailure | DeviceException e) {
             console.notice("warning: the warm-up failed, so the start of the run will be slow: " + e.getMessage());
         }
@@ -69,15 +69,15 @@ final class WarmUp {
         Plan clientPlan = smallCopy("warm-up");
         Plan serverPlan = smallCopy(null);
         ExecutorService threads = Executors.newFixedThreadPool(2);
-        try (TestDevice client = new TestDevice(mtu -> stage.open(0, options, link -> link), clientPlan);
-                TestDevice server = new TestDevice(mtu -> stage.open(1, options, link -> link), serverPlan)) {
+        try (TestDevice client = new TestDevice(mtu -> hosts.open(0, options, link -> link), clientPlan);
+                TestDevice server = new TestDevice(mtu -> hosts.open(1, options, link -> link), serverPlan)) {
             long endNs = System.nanoTime() + plan.warmUp().toNanos();
             while (System.nanoTime() < endNs) {
                 List<ControlChannel> ends = PipeChannel.pair(
                         client.device().addresses().get(0),
                         server.device().addresses().get(0));
-                Future<?> clientRound = threads.submit(() -> stage.on(0, () -> round(clientPlan, client, ends.get(0))));
-                Future<?> serverRound = threads.submit(() -> stage.on(1, () -> round(serverPlan, server, ends.get(1))));
+                Future<?> clientRound = threads.submit(() -> hosts.on(0, () -> round(clientPlan, client, ends.get(0))));
+                Future<?> serverRound = threads.submit(() -> hosts.on(1, () -> round(serverPlan, server, ends.get(1))));
                 clientRound.get();
                 serverRound.get();
             }

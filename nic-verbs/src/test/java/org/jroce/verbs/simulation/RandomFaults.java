@@ -1,18 +1,20 @@
 package org.jroce.verbs.simulation;
 
 import java.util.SplittableRandom;
-import java.util.function.BiConsumer;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
+import org.jroce.core.fault.Action;
 import org.jroce.core.units.Time;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Packet;
 import org.jroce.verbs.Transport;
 import org.jroce.verbs.VirtualLink;
 
-/** One direction of a link that drops, duplicates, reorders, corrupts, delays and marks. */
-final class Storm implements VirtualLink.Weather {
+/** Chooses faults at random for one direction of a link, but no more for an RC flow than its retries can repair. */
+final class RandomFaults implements Predicate<Frame> {
     static final long LONGEST_DELAY_NS = 3 * Time.MILLISECOND_NS;
 
+    private final VirtualLink link;
     private final SimulatedHost destination;
     private final LongSupplier clock;
     private final SplittableRandom random;
@@ -20,7 +22,8 @@ final class Storm implements VirtualLink.Weather {
     private final double markChance;
     private final Packet packet = new Packet();
 
-    Storm(SimulatedHost destination, LongSupplier clock, SplittableRandom random) {
+    RandomFaults(VirtualLink link, SimulatedHost destination, LongSupplier clock, SplittableRandom random) {
+        this.link = link;
         this.destination = destination;
         this.clock = clock;
         this.random = random;
@@ -29,36 +32,34 @@ final class Storm implements VirtualLink.Weather {
     }
 
     @Override
-    public void apply(byte[] sent, BiConsumer<byte[], Long> deliver) {
-        packet.parse(Frame.of(sent));
+    public boolean test(Frame frame) {
+        packet.parse(frame);
         if (random.nextDouble() < markChance) {
-            packet.markCongestion();
+            link.apply(Action.MARK, 0, frame);
         }
-        byte[] frame = packet.frame().toBytes();
         CheckedFlow flow = (packet.opcode().operation().isResponse() ? destination.outgoing : destination.incoming)
                 .get(packet.bth().destinationQp());
         if (clock.getAsLong() < flow.outageEndNs) {
-            return;
+            return false;
         }
         if (random.nextDouble() >= faultChance || (flow.transport == Transport.RC && flow.faultsLeft-- <= 0)) {
-            deliver.accept(frame, 0L);
-            return;
+            return true;
         }
-        switch (random.nextInt(7)) {
-            case 0 -> flow.outageEndNs = clock.getAsLong() + random.nextLong(20_000);
-            case 1 -> {
-                deliver.accept(frame, 0L);
-                deliver.accept(frame, randomDelayNs());
+        return switch (random.nextInt(7)) {
+            case 0 -> {
+                flow.outageEndNs = clock.getAsLong() + random.nextLong(20_000);
+                yield false;
             }
-            case 2, 3 -> deliver.accept(frame, randomDelayNs());
-            case 4 -> {
-                frame[random.nextInt(frame.length)] ^= (byte) (1 << random.nextInt(8));
-                deliver.accept(frame, 0L);
-            }
-            default -> {
-                // Lost.
-            }
-        }
+            case 1 -> link.apply(Action.DUPLICATE, randomDelayNs(), frame);
+            case 2, 3 -> link.apply(Action.DELAY, randomDelayNs(), frame);
+            case 4 -> link.apply(Action.CORRUPT, randomBitOf(frame), frame);
+            default -> link.apply(Action.DROP, 0, frame);
+        };
+    }
+
+    /** Any bit of the frame. Bits are counted from the payload, so those of the headers have negative numbers. */
+    private long randomBitOf(Frame frame) {
+        return 8L * (random.nextInt(frame.storedLength()) - packet.payloadOffset()) + random.nextInt(8);
     }
 
     /** From swapping neighbours up to outlasting the ACK timeout. */

@@ -11,12 +11,12 @@ import org.jroce.core.observe.TraceListener;
 import org.jspecify.annotations.Nullable;
 
 /** Collects a run's steps, each with the engine's decisions since the last, and the QPs' state after it. */
-final class Journal implements TraceListener {
+final class StepRecorder implements TraceListener {
     private static final int MAX_STEPS = 500;
 
     final List<Step> steps = new ArrayList<>();
 
-    /** Steps that it refuses are left out, and their changes show at the next. */
+    /** A step that fails this test is left out, and its changes are shown with the next step. */
     Predicate<Step> shows = step -> true;
 
     private final List<Decision> decisions = new ArrayList<>();
@@ -36,7 +36,7 @@ final class Journal implements TraceListener {
         return steps.size() >= MAX_STEPS;
     }
 
-    /** Takes the state as it is for the starting point. */
+    /** Makes the present state the one that the next step is compared with. */
     void skip(Map<String, String> qps) {
         decisions.clear();
         remember(factsOf(qps));
@@ -46,10 +46,11 @@ final class Journal implements TraceListener {
             long timeNs,
             Step.Kind kind,
             String headline,
-            @Nullable Flight flight,
-            Step.Wire wire,
+            @Nullable SentFrame sent,
+            Step.CableState cable,
             Map<String, String> qps) {
-        if (decisions.size() > 1) { // That a packet was let in goes without saying, once something is done with it.
+        // A later decision about a packet already tells the student that the packet was received.
+        if (decisions.size() > 1) {
             decisions.removeIf(decision -> decision.event() instanceof TraceEvent.Received);
         }
         Step step = new Step(
@@ -57,8 +58,8 @@ final class Journal implements TraceListener {
                 timeNs,
                 kind,
                 headline,
-                flight,
-                wire,
+                sent,
+                cable,
                 decisions.stream().distinct().toList(),
                 factsOf(qps));
         decisions.clear();

@@ -1,4 +1,4 @@
-package org.jroce.perf.stage;
+package org.jroce.perf.hostpair;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -17,22 +17,24 @@ import org.jroce.verbs.internal.device.MemoryPort;
 import org.jroce.verbs.internal.device.Port;
 import org.jroce.verbs.internal.device.Wiring;
 
-/** Where two NICs of this process stand: on a veth pair between two private namespaces, or on a cable in memory. */
-public final class Stage implements AutoCloseable {
+/**
+ * Two connected hosts inside this process: private network namespaces on a veth pair, or the ends of a link in memory.
+ */
+public final class HostPair implements AutoCloseable {
     private static final int LINK_MTU_BYTES = 9000;
 
     private final List<PrivateHost> hosts;
     private final List<Port> ports;
     private final String description;
 
-    private Stage(List<PrivateHost> hosts, List<Port> ports, String description) {
+    private HostPair(List<PrivateHost> hosts, List<Port> ports, String description) {
         this.hosts = hosts;
         this.ports = ports;
         this.description = description;
     }
 
     /** @throws LinuxException if this process may not make namespaces or veth pairs */
-    public static Stage veth() {
+    public static HostPair veth() {
         List<PrivateHost> hosts = new ArrayList<>();
         try {
             hosts.add(new PrivateHost());
@@ -41,14 +43,14 @@ public final class Stage implements AutoCloseable {
             List<Port> ports = hosts.stream()
                     .<Port>map(host -> host.call(() -> new LinuxPort(PrivateHost.INTERFACE)))
                     .toList();
-            return new Stage(hosts, ports, "AF_PACKET on a veth pair between two private network namespaces");
+            return new HostPair(hosts, ports, "AF_PACKET on a veth pair between two private network namespaces");
         } catch (RuntimeException e) {
             CloseHelper.closeAll(hosts);
             throw e;
         }
     }
 
-    public static Stage vethOrMemory() {
+    public static HostPair vethOrMemory() {
         try {
             return veth();
         } catch (LinuxException e) {
@@ -56,9 +58,9 @@ public final class Stage implements AutoCloseable {
         }
     }
 
-    /** The reason completes "because ...". */
-    public static Stage memory(String reason) {
-        return new Stage(List.of(), MemoryPort.pair(), "the in-memory link, because " + reason);
+    /** @param reason why a veth pair is not used, worded to follow "because" */
+    public static HostPair memory(String reason) {
+        return new HostPair(List.of(), MemoryPort.pair(), "the in-memory link, because " + reason);
     }
 
     public String description() {
@@ -70,7 +72,9 @@ public final class Stage implements AutoCloseable {
                 side, () -> Devices.open(ports.get(side), options, Wiring.real().wrapping(linkWrapper)));
     }
 
-    /** Runs a task on one side's host. Connecting asks the kernel for a route, which must be done there. */
+    /**
+     * Runs a task on one side's host. A QP must be connected there, because that asks the host's kernel for a route.
+     */
     public <T> T on(int side, Supplier<T> task) {
         return hosts.isEmpty() ? task.get() : hosts.get(side).call(task);
     }

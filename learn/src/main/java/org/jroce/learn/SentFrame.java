@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jroce.core.cm.Mad;
+import org.jroce.core.fault.Action;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Framing;
 import org.jroce.core.wire.Icrc;
@@ -16,12 +17,12 @@ import org.jroce.report.PacketLine;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One frame on its way.
+ * A frame as its sender built it, and what the cable does to it.
  *
  * @param number from 1, over both directions
- * @param note what the network says of it, such as its path
+ * @param note a remark by the lesson, such as the frame's path
  */
-public record Flight(int number, boolean isFromA, Frame frame, Fate fate, String note) {
+public record SentFrame(int number, boolean isFromA, Frame frame, Action action, String note) {
     /** Null for a pause frame. */
     public @Nullable Packet packet() {
         Packet packet = new Packet();
@@ -40,26 +41,36 @@ public record Flight(int number, boolean isFromA, Frame frame, Fate fate, String
                 : "CM " + mad.message().toString().split("[ :]", 2)[0];
     }
 
-    /** With what happens to it. */
-    public String story() {
+    public String lineWithNotes() {
         return line()
-                + Stream.of(note, fate.word())
+                + Stream.of(note, outcome())
                         .filter(words -> !words.isEmpty())
                         .map(words -> " (" + words + ")")
                         .collect(Collectors.joining());
     }
 
-    String departure() {
-        return (isFromA ? "A" : "B") + " sends " + story();
+    private String outcome() {
+        return switch (action) {
+            case NONE -> "";
+            case DROP -> "lost";
+            case DUPLICATE -> "doubled";
+            case MARK -> "marked CE";
+            case CORRUPT -> "damaged";
+            default -> throw new IllegalArgumentException("a lesson cannot show the action " + action);
+        };
     }
 
-    /** Why the wire cannot do this to it, or null if it can. */
+    String departure() {
+        return (isFromA ? "A" : "B") + " sends " + lineWithNotes();
+    }
+
+    /** Tells the student why this action cannot be applied to the frame. Null if it can be. */
     @Nullable
-    String objectionTo(Fate wanted) {
+    String whyImpossible(Action wanted) {
         Packet packet = packet();
-        if (wanted == Fate.CORRUPT && packet == null) {
+        if (wanted == Action.CORRUPT && packet == null) {
             return "A pause frame has no ICRC. Ethernet's own CRC would discard it, so drop it with d.";
-        } else if (wanted != Fate.MARK) {
+        } else if (wanted != Action.MARK) {
             return null;
         } else if (packet == null || packet.framing() == Framing.ROCE_V1) {
             return "No switch can mark this frame: it has no IP header.";
@@ -69,9 +80,9 @@ public record Flight(int number, boolean isFromA, Frame frame, Fate fate, String
                 : null;
     }
 
-    /** A fate that it cannot have leaves it unharmed. */
-    Flight with(Fate wanted) {
-        return new Flight(number, isFromA, frame, objectionTo(wanted) == null ? wanted : Fate.DELIVER, note);
+    /** An impossible action is replaced by {@link Action#NONE}. */
+    SentFrame with(Action wanted) {
+        return new SentFrame(number, isFromA, frame, whyImpossible(wanted) == null ? wanted : Action.NONE, note);
     }
 
     public List<Field> fields() {
@@ -79,19 +90,6 @@ public record Flight(int number, boolean isFromA, Frame frame, Fate fate, String
         return packet == null
                 ? Fields.of(frame, pause())
                 : Fields.of(packet, new Icrc().isValid(packet) ? "right" : "wrong");
-    }
-
-    /** As it is when it arrives. */
-    Flight afterFate() {
-        Flight changed = new Flight(number, isFromA, Frame.of(frame.toBytes()), Fate.DELIVER, note);
-        Packet packet = changed.packet();
-        if (packet != null && fate == Fate.MARK) {
-            packet.markCongestion();
-        } else if (packet != null && fate == Fate.CORRUPT) {
-            changed.frame.bytes().putByte(packet.payloadOffset(), (byte)
-                    (frame.bytes().getByte(packet.payloadOffset()) ^ 1));
-        }
-        return changed;
     }
 
     private PauseFrame pause() {

@@ -4,6 +4,6 @@
  * <p>Internal: it may change in any release.
  */
 @NullMarked
-package org.jroce.perf.stage;
+package org.jroce.perf.hostpair;
 
 import org.jspecify.annotations.NullMarked;
