@@ -7,11 +7,8 @@ import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
-import java.util.function.Predicate;
 import org.jroce.core.fault.FaultyLinks;
 import org.jroce.core.link.CaptureLink;
-import org.jroce.core.wire.Packet;
 import org.jroce.perf.control.KeyRecord;
 import org.jroce.perf.hostpair.HostPair;
 import org.jroce.perf.measure.Observer;
@@ -87,8 +84,7 @@ public final class Demo {
                     receiver.addresses().get(0).getHostAddress(),
                     sender.pathMtu());
 
-            Consumer<Predicate<Packet>> takeSample = sampler == null ? trigger -> {} : sampler::takeSample;
-            whileServing(receiving, new Phases(sending, List.of(senderFaults, receiverFaults), takeSample, out));
+            whileServing(receiving, new Phases(sending, List.of(senderFaults, receiverFaults), sampler, out));
 
             Verifier verifier = receiving.verifier().orElseThrow();
             Tally.Checked checked = verifier.checked();

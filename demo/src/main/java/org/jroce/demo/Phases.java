@@ -17,6 +17,7 @@ import org.jroce.perf.measure.Observer;
 import org.jroce.perf.traffic.Outbox;
 import org.jroce.perf.traffic.Traffic;
 import org.jroce.verbs.QueuePair;
+import org.jspecify.annotations.Nullable;
 
 /** The sender's side of the demo: it sets the faults, keeps the WRITEs going, and prints what it measures. */
 final class Phases {
@@ -46,12 +47,12 @@ final class Phases {
         }
     }
 
-    Phases(Traffic traffic, List<FaultyLinks> links, Consumer<Predicate<Packet>> takeSample, PrintWriter out) {
+    Phases(Traffic traffic, List<FaultyLinks> links, @Nullable CaptureSampler sampler, PrintWriter out) {
         this.traffic = traffic;
         this.outbox = traffic.outbox();
         this.qp = traffic.lanes().all().get(0).qp();
         this.links = links;
-        this.takeSample = takeSample;
+        this.takeSample = sampler == null ? trigger -> {} : sampler::takeSample;
         this.out = out;
     }
 

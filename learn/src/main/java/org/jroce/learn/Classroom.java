@@ -124,6 +124,12 @@ public final class Classroom implements AutoCloseable {
         record(Step.Kind.APPLICATION, what, null);
     }
 
+    /** Posts a request as a step of its own, and runs until nothing is left to happen. */
+    public void postAndSettle(String what, QueuePair qp, SendRequest request) {
+        act(what, () -> qp.post(request));
+        settle();
+    }
+
     public void say(String what) {
         act(what, () -> {});
     }

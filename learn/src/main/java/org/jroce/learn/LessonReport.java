@@ -1,16 +1,13 @@
 package org.jroce.learn;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jroce.core.fault.Action;
 import org.jroce.core.units.Units;
 import org.jroce.report.Field;
 import org.jroce.report.LadderPicture;
 import org.jroce.report.Page;
-import org.jroce.report.Rung;
 import org.jsoup.nodes.Element;
 
 /** A lesson as a page to step through: the ladder on one side, and the step with its bytes and state on the other. */
@@ -30,23 +27,7 @@ public final class LessonReport {
         controls.appendElement("span").addClass("note").text("The arrow keys do the same. Click a packet to go to it.");
 
         Element columns = body.appendElement("div").addClass("lesson");
-        List<Rung> rungs = new ArrayList<>();
-        for (Step step : steps) {
-            SentFrame sent = step.sentFrame();
-            if (sent != null && step.kind() == Step.Kind.DEPARTURE) {
-                long lastNumber =
-                        rungs.isEmpty() ? 0 : rungs.get(rungs.size() - 1).frame();
-                rungs.add(new Rung(
-                        sent.number(),
-                        step.timeNs(),
-                        sent.isFromA(),
-                        sent.lineWithNotes(),
-                        sent.action() != Action.NONE,
-                        sent.number() > lastNumber + 1,
-                        sent.action() == Action.DROP));
-            }
-        }
-        LadderPicture.addTo(columns, "A", "B", rungs);
+        LadderPicture.addTo(columns, "A", "B", Transcript.rungs(steps));
         Element panel = columns.appendElement("div");
         for (int i = 0; i < steps.size(); i++) {
             addStep(

@@ -14,6 +14,7 @@ import org.jroce.core.wire.TrafficClass;
 import org.jroce.report.Field;
 import org.jroce.report.Fields;
 import org.jroce.report.PacketLine;
+import org.jroce.report.Rung;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,6 +59,17 @@ public record SentFrame(int number, boolean isFromA, Frame frame, Action action,
             case CORRUPT -> "damaged";
             default -> throw new IllegalArgumentException("a lesson cannot show the action " + action);
         };
+    }
+
+    Rung asRung(long timeNs, boolean followsOmission) {
+        return new Rung(
+                number,
+                timeNs,
+                isFromA,
+                lineWithNotes(),
+                action != Action.NONE,
+                followsOmission,
+                action == Action.DROP);
     }
 
     String departure() {

@@ -1,5 +1,6 @@
 package org.jroce.learn;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.TreeMap;
@@ -8,9 +9,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.text.WordUtils;
-import org.jroce.core.fault.Action;
 import org.jroce.core.units.Units;
 import org.jroce.report.Fields;
+import org.jroce.report.Rung;
 
 /** Lessons and their steps as text, in 80 columns. */
 public final class Transcript {
@@ -82,24 +83,33 @@ public final class Transcript {
     }
 
     /** The frames in the order in which they left. */
-    public static String ladder(List<Step> steps) {
-        StringJoiner text = new StringJoiner("\n").add(" ".repeat(11) + "A" + " ".repeat(ARROW_WIDTH + 2) + "B");
+    static List<Rung> rungs(List<Step> steps) {
+        List<Rung> rungs = new ArrayList<>();
         int lastNumber = 0;
         for (Step step : steps) {
             SentFrame sent = step.sentFrame();
             if (sent != null && step.kind() == Step.Kind.DEPARTURE) {
-                int omitted = sent.number() - lastNumber - 1;
+                rungs.add(sent.asRung(step.timeNs(), sent.number() > lastNumber + 1));
                 lastNumber = sent.number();
-                if (omitted > 0) {
-                    text.add(" ".repeat(11) + ":" + StringUtils.center(omitted + " not shown", ARROW_WIDTH + 2) + ":");
-                }
-                String shaft = StringUtils.center(
-                        " " + StringUtils.abbreviate(sent.lineWithNotes(), ARROW_WIDTH - 4) + " ", ARROW_WIDTH, '-');
-                String tip = sent.action() == Action.DROP ? "x" : sent.isFromA() ? ">" : "<";
-                text.add(String.format(
-                        "%10s |%s|",
-                        Units.formatTime(step.timeNs()), sent.isFromA() ? "-" + shaft + tip : tip + shaft + "-"));
             }
+        }
+        return rungs;
+    }
+
+    public static String ladder(List<Step> steps) {
+        StringJoiner text = new StringJoiner("\n").add(" ".repeat(11) + "A" + " ".repeat(ARROW_WIDTH + 2) + "B");
+        long lastNumber = 0;
+        for (Rung rung : rungs(steps)) {
+            if (rung.followsOmission()) {
+                String omitted = (rung.frame() - lastNumber - 1) + " not shown";
+                text.add(" ".repeat(11) + ":" + StringUtils.center(omitted, ARROW_WIDTH + 2) + ":");
+            }
+            lastNumber = rung.frame();
+            String label = " " + StringUtils.abbreviate(rung.text(), ARROW_WIDTH - 4) + " ";
+            String shaft = StringUtils.center(label, ARROW_WIDTH, '-');
+            String tip = rung.isLost() ? "x" : rung.goesRight() ? ">" : "<";
+            String arrow = rung.goesRight() ? "-" + shaft + tip : tip + shaft + "-";
+            text.add(String.format("%10s |%s|", Units.formatTime(rung.timeNs()), arrow));
         }
         return text.toString();
     }

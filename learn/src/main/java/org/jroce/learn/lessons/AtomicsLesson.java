@@ -42,18 +42,14 @@ public final class AtomicsLesson extends Lesson {
         long address = room.b.memory.address();
         int key = room.b.memory.remoteKey();
         room.plan(2, Action.DROP);
-        room.act(
+        room.postAndSettle(
                 "The word at B is 0. A posts a fetch-and-add of 5.",
-                () -> qps.a()
-                        .post(new SendRequest().fetchAndAdd(address, key, 5).buffer(room.a.memory, 0, 8)));
-        room.settle();
-        room.act(
+                qps.a(),
+                new SendRequest().fetchAndAdd(address, key, 5).buffer(room.a.memory, 0, 8));
+        room.postAndSettle(
                 "The word is " + word(room) + ". A posts a compare-and-swap: if it is 5, make it 9.",
-                () -> qps.a()
-                        .post(new SendRequest()
-                                .compareAndSwap(address, key, 5, 9)
-                                .buffer(room.a.memory, 0, 8)));
-        room.settle();
+                qps.a(),
+                new SendRequest().compareAndSwap(address, key, 5, 9).buffer(room.a.memory, 0, 8));
         room.say("The word is " + word(room) + ".");
     }
 }

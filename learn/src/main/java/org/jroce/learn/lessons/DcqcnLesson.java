@@ -63,9 +63,7 @@ public final class DcqcnLesson extends Lesson {
         room.plan(20, Action.MARK);
         room.plan(450, Action.MARK);
         room.showOnly(DcqcnLesson::concernsRate);
-        room.act(
-                "A posts a WRITE of 450 KB. A switch will mark three of its packets.",
-                () -> qps.a().post(room.write(450_000)));
-        room.settle();
+        room.postAndSettle(
+                "A posts a WRITE of 450 KB. A switch will mark three of its packets.", qps.a(), room.write(450_000));
     }
 }

@@ -34,9 +34,9 @@ public final class EcnLesson extends Lesson {
     protected void play(Classroom room) {
         Classroom.Pair qps = room.connect();
         room.plan(1, Action.MARK);
-        room.act(
+        room.postAndSettle(
                 "A posts a WRITE of eight packets. A switch will mark the first.",
-                () -> qps.a().post(room.write(8 * Classroom.PATH_MTU_BYTES)));
-        room.settle();
+                qps.a(),
+                room.write(8 * Classroom.PATH_MTU_BYTES));
     }
 }

@@ -44,12 +44,10 @@ public final class FrameLesson extends Lesson {
     protected void play(Classroom room) {
         room.a.store("hello");
         Classroom.Pair two = room.connect();
-        room.act("A posts a WRITE of 'hello' on a RoCEv2 QP.", () -> two.a().post(room.write(5)));
-        room.settle();
+        room.postAndSettle("A posts a WRITE of 'hello' on a RoCEv2 QP.", two.a(), room.write(5));
         room.say("B's memory now starts with '" + room.b.load(5) + "', and its program did nothing.");
 
         Classroom.Pair one = room.connect(Transport.RC, PathOptions.builder().roceVersion(RoceVersion.V1));
-        room.act("A posts the same WRITE on a RoCEv1 QP.", () -> one.a().post(room.write(5)));
-        room.settle();
+        room.postAndSettle("A posts the same WRITE on a RoCEv1 QP.", one.a(), room.write(5));
     }
 }

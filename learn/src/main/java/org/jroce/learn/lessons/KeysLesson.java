@@ -49,13 +49,11 @@ public final class KeysLesson extends Lesson {
             b.readyToReceive(a.endpoint(), options);
         });
         room.act("A goes to RTS. B only answers, so it can stay in RTR.", () -> a.readyToSend(options));
-        room.act("A writes with B's key.", () -> a.post(room.write(8)));
-        room.settle();
+        room.postAndSettle("A writes with B's key.", a, room.write(8));
 
         SendRequest guess = new SendRequest()
                 .write(room.b.memory.address(), room.b.memory.remoteKey() + 1)
                 .buffer(room.a.memory, 0, 8);
-        room.act("A writes with a key that it has guessed.", () -> a.post(guess));
-        room.settle();
+        room.postAndSettle("A writes with a key that it has guessed.", a, guess);
     }
 }

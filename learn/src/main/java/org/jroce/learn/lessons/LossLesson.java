@@ -33,9 +33,9 @@ public final class LossLesson extends Lesson {
     protected void play(Classroom room) {
         Classroom.Pair qps = room.connect();
         room.plan(2, Action.DROP);
-        room.act(
+        room.postAndSettle(
                 "A posts a WRITE of five packets. The wire will lose the second.",
-                () -> qps.a().post(room.write(5 * Classroom.PATH_MTU_BYTES)));
-        room.settle();
+                qps.a(),
+                room.write(5 * Classroom.PATH_MTU_BYTES));
     }
 }

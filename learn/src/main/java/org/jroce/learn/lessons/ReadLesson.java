@@ -35,11 +35,7 @@ public final class ReadLesson extends Lesson {
         SendRequest read = new SendRequest()
                 .read(room.b.memory.address(), room.b.memory.remoteKey())
                 .buffer(room.a.memory, 0, 2500);
-        room.act("A posts a READ of 2500 bytes.", () -> qps.a().post(read));
-        room.settle();
-        room.act(
-                "A's memory starts with '" + room.a.load(5) + "'. A posts a WRITE.",
-                () -> qps.a().post(room.write(8)));
-        room.settle();
+        room.postAndSettle("A posts a READ of 2500 bytes.", qps.a(), read);
+        room.postAndSettle("A's memory starts with '" + room.a.load(5) + "'. A posts a WRITE.", qps.a(), room.write(8));
     }
 }

@@ -32,9 +32,9 @@ public final class TimeoutLesson extends Lesson {
     protected void play(Classroom room) {
         Classroom.Pair qps = room.connect();
         room.plan(2, Action.DROP);
-        room.act(
+        room.postAndSettle(
                 "A posts a WRITE of two packets. The wire will lose the last.",
-                () -> qps.a().post(room.write(2 * Classroom.PATH_MTU_BYTES)));
-        room.settle();
+                qps.a(),
+                room.write(2 * Classroom.PATH_MTU_BYTES));
     }
 }

@@ -65,9 +65,6 @@ public final class TransportsLesson extends Lesson {
                 .sendTo(host, qps.b().endpoint().queuePairNumber(), qkey)
                 .buffer(room.a.memory, 0, 100);
         sendAndLose(room, qps, datagram, "A posts a datagram.");
-        room.act(
-                "A posts another. Only its program can know that it should.",
-                () -> qps.a().post(datagram));
-        room.settle();
+        room.postAndSettle("A posts another. Only its program can know that it should.", qps.a(), datagram);
     }
 }

@@ -31,7 +31,6 @@ public final class WriteLesson extends Lesson {
     @Override
     protected void play(Classroom room) {
         Classroom.Pair qps = room.connect();
-        room.act("A posts a WRITE of 2500 bytes.", () -> qps.a().post(room.write(2500)));
-        room.settle();
+        room.postAndSettle("A posts a WRITE of 2500 bytes.", qps.a(), room.write(2500));
     }
 }

@@ -50,10 +50,9 @@ public final class Fault {
         this.amount = read(words, action.label(), 0L, given -> amount(action, given));
         this.inbound = words.containsKey("in");
         this.port = words.get("port");
-        boolean namesQpn = words.getOrDefault("qp", "").matches("0x\\p{XDigit}{1,6}");
-        this.qpns = namesQpn
-                ? read(words, "qp", Range.ALL, qpn -> new Range(Integer.decode(qpn), Integer.decode(qpn)))
-                : Range.ALL;
+        String qp = words.getOrDefault("qp", "");
+        boolean namesQpn = qp.matches("0x\\p{XDigit}{1,6}");
+        this.qpns = namesQpn ? new Range(Integer.decode(qp), Integer.decode(qp)) : Range.ALL;
         this.connections = namesQpn ? Range.ALL : read(words, "qp", Range.ALL, range -> Range.parse(range, 0));
         this.psns = read(words, "psn", Range.ALL, range -> Range.parse(range, 0));
         // With psn=, the defaults are the first round and data packets only. Otherwise a dropped PSN would never get

@@ -39,6 +39,7 @@ public final class FaultInjector {
     private final List<Reordered> reordered = new ArrayList<>();
     private final Counters counters = new Counters();
     private volatile ActiveFault[] faults = {};
+    private volatile boolean tracksPsns;
     private long serial;
 
     /**
@@ -57,8 +58,9 @@ public final class FaultInjector {
         setFaults(faults);
     }
 
-    /** Replaces the faults. Frames that are waiting still go when they are due. */
+    /** Replaces the faults. Waiting frames still go when due. PSNs are tracked only while a fault needs them. */
     public void setFaults(List<Fault> faults) {
+        this.tracksPsns = faults.stream().anyMatch(fault -> fault.needsPsnTracker);
         this.faults = faults.stream()
                 .map(fault -> new ActiveFault(fault, fault.newTrigger(), new MutableLong()))
                 .toArray(ActiveFault[]::new);
@@ -74,7 +76,7 @@ public final class FaultInjector {
         if (current.length == 0 || !parseRoce(frame)) {
             return true;
         }
-        PsnPosition position = needPsns(current) ? psns.track(packet, hop) : PsnTracker.UNTRACKED;
+        PsnPosition position = tracksPsns ? psns.track(packet, hop) : PsnTracker.UNTRACKED;
         for (ActiveFault active : current) {
             Fault fault = active.fault;
             if (active.timesApplied.get() < fault.count
@@ -93,11 +95,7 @@ public final class FaultInjector {
         return true;
     }
 
-    /**
-     * Applies one action to a frame that the caller has chosen, which need not be a RoCE packet.
-     *
-     * @return whether the frame, which may have been changed, goes on now
-     */
+    /** Like {@link #admit}, but applies one action to a frame that the caller has chosen, even a pause frame. */
     public boolean apply(Action action, long amount, Frame frame, Hop hop, long nowNs) {
         boolean applied =
                 (parseRoce(frame) || !action.needsRocePacket()) && tryAction(action, amount, frame, hop, nowNs);
@@ -106,15 +104,6 @@ public final class FaultInjector {
 
     private boolean parseRoce(Frame frame) {
         return packet.parse(frame) == Packet.Shape.ROCE && packet.isWhole();
-    }
-
-    private static boolean needPsns(ActiveFault[] faults) {
-        for (ActiveFault active : faults) {
-            if (active.fault.needsPsnTracker) {
-                return true;
-            }
-        }
-        return false;
     }
 
     /** Returns false if the action is not possible for this frame. */

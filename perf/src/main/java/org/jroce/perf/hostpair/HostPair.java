@@ -17,9 +17,7 @@ import org.jroce.verbs.internal.device.MemoryPort;
 import org.jroce.verbs.internal.device.Port;
 import org.jroce.verbs.internal.device.Wiring;
 
-/**
- * Two connected hosts inside this process: private network namespaces on a veth pair, or the ends of a link in memory.
- */
+/** Two connected hosts inside this process: private network namespaces on a veth pair, or a link in memory. */
 public final class HostPair implements AutoCloseable {
     private static final int LINK_MTU_BYTES = 9000;
 
@@ -72,9 +70,7 @@ public final class HostPair implements AutoCloseable {
                 side, () -> Devices.open(ports.get(side), options, Wiring.real().wrapping(linkWrapper)));
     }
 
-    /**
-     * Runs a task on one side's host. A QP must be connected there, because that asks the host's kernel for a route.
-     */
+    /** Runs a task on one side's host. Connect a QP this way, because connecting looks up that host's routes. */
     public <T> T on(int side, Supplier<T> task) {
         return hosts.isEmpty() ? task.get() : hosts.get(side).call(task);
     }
