@@ -56,7 +56,7 @@ public final class Classroom implements AutoCloseable {
     Consumer<Frame> tap = frame -> {};
 
     private final StepRecorder recorder = new StepRecorder();
-    private final FaultInjector injector = new FaultInjector(List.of());
+    private final FaultInjector injector = new FaultInjector(List.of(), this::nowNs);
     private final Map<Integer, Action> studentsChoices;
     private final Map<Integer, Action> lessonsChoices = new HashMap<>();
     private final Queue<Arrival> arrivals = new PriorityQueue<>(Comparator.comparingLong(Arrival::timeNs));
@@ -212,7 +212,7 @@ public final class Classroom implements AutoCloseable {
         from.wireFreeNs = nowNs + Math.round(frame.lineBytes() * NS_PER_BYTE);
         long arrivalNs = from.wireFreeNs + DELAY_NS;
         Frame onCable = Frame.of(frame.toBytes());
-        if (injector.apply(sent.action(), 0, onCable, Hop.SENT, nowNs)) {
+        if (injector.apply(sent.action(), 0, onCable, Hop.SENT)) {
             arrivals.add(new Arrival(arrivalNs, sent, onCable, false));
         }
         injector.release(nowNs, copy -> arrivals.add(new Arrival(arrivalNs + 1, sent, copy.frame(), true)));

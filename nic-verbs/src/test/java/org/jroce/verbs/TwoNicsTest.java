@@ -57,8 +57,8 @@ class TwoNicsTest {
     @CsvSource({"1,128", "8,128", "8,1", "8,0", "64,20"})
     void everyByteArrivesThroughTwoPercentLossEachWay(int queuePairs, int window) {
         connect(queuePairs, options -> options.sendWindow(window));
-        FaultInjector loss = new FaultInjector(List.of(Fault.parse("drop,p=2%")));
-        pair.links.forEach(link -> link.filter = frame -> loss.admit(frame, Hop.SENT, pair.nowNs));
+        FaultInjector loss = new FaultInjector(List.of(Fault.parse("drop,p=2%")), () -> pair.nowNs);
+        pair.links.forEach(link -> link.filter = frame -> loss.admit(frame, Hop.SENT));
         writeEverything();
         assertThat(pair.count(0, "retransmitted_packets")).isPositive();
     }

@@ -32,7 +32,7 @@ public final class VirtualLink implements Link {
     VirtualLink peer;
 
     private final LongSupplier clock;
-    private final FaultInjector injector = new FaultInjector(List.of());
+    private final FaultInjector injector = new FaultInjector(List.of(), this::sendFreeNs);
     private final Frame room = Frame.of(new byte[Frame.MAX_BYTES]);
     private final Queue<InFlight> inFlight =
             new PriorityQueue<>(Comparator.comparingLong(InFlight::arrivalNs).thenComparingLong(InFlight::order));
@@ -64,7 +64,7 @@ public final class VirtualLink implements Link {
 
     /** Applies a fault to the frame that the filter was given, and returns whether the frame goes on now. */
     public boolean apply(Action action, long amount, Frame frame) {
-        return injector.apply(action, amount, frame, Hop.SENT, sendFreeNs);
+        return injector.apply(action, amount, frame, Hop.SENT);
     }
 
     long sendFreeNs() {

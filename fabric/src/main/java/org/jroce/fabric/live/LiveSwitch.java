@@ -64,7 +64,7 @@ public final class LiveSwitch implements AutoCloseable {
 
     /** @throws LinuxException with {@link Errno#EPERM} if the process lacks CAP_NET_RAW */
     public LiveSwitch(LiveSettings live, List<Fault> faults) {
-        this.injector = faults.isEmpty() ? null : new FaultInjector(faults);
+        this.injector = faults.isEmpty() ? null : new FaultInjector(faults, events::nowNs);
         this.fabric = new Switch("switch", live.settings().bufferBytes(), events, parcels, new SplittableRandom());
         try {
             for (HostInterface each : live.interfaces()) {
@@ -130,15 +130,8 @@ public final class LiveSwitch implements AutoCloseable {
         }
         addresses.learn(ethernet.sourceBits(), in.number());
         int known = addresses.portOf(ethernet.destinationBits());
-        if (injector == null
-                || injector.admit(
-                        frame,
-                        new Hop(
-                                in.name(),
-                                known == MacTable.UNKNOWN
-                                        ? ""
-                                        : fabric.ports().get(known).name()),
-                        events.nowNs())) {
+        String out = known == MacTable.UNKNOWN ? "" : fabric.ports().get(known).name();
+        if (injector == null || injector.admit(frame, new Hop(in.name(), out))) {
             forward(frame, in, unfinishedWork);
         }
         releasePending();

@@ -7,6 +7,7 @@ import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import org.agrona.collections.MutableLong;
+import org.agrona.concurrent.NanoClock;
 import org.jroce.core.fault.PsnTracker.PsnPosition;
 import org.jroce.core.observe.Counters;
 import org.jroce.core.units.Time;
@@ -32,6 +33,7 @@ public final class FaultInjector {
 
     private static final int CNP_DSCP = 48;
 
+    private final NanoClock clock;
     private final PsnTracker psns = new PsnTracker();
     private final Packet packet = new Packet();
     private final NavigableSet<PendingFrame> pending =
@@ -54,7 +56,8 @@ public final class FaultInjector {
 
     private record ActiveFault(Fault fault, FaultTrigger trigger, MutableLong timesApplied) {}
 
-    public FaultInjector(List<Fault> faults) {
+    public FaultInjector(List<Fault> faults, NanoClock clock) {
+        this.clock = clock;
         setFaults(faults);
     }
 
@@ -71,7 +74,7 @@ public final class FaultInjector {
      *
      * @return whether the frame, which may have been changed, goes on now
      */
-    public boolean admit(Frame frame, Hop hop, long nowNs) {
+    public boolean admit(Frame frame, Hop hop) {
         ActiveFault[] current = faults;
         if (current.length == 0 || !parseRoce(frame)) {
             return true;
@@ -82,7 +85,7 @@ public final class FaultInjector {
             if (active.timesApplied.get() < fault.count
                     && fault.selects(packet, hop, position)
                     && active.trigger.fires()
-                    && tryAction(fault.action, fault.amount, frame, hop, nowNs)) {
+                    && tryAction(fault.action, fault.amount, frame, hop)) {
                 active.timesApplied.increment();
                 if (fault.action.stopsPacket()) {
                     return false;
@@ -90,15 +93,14 @@ public final class FaultInjector {
             }
         }
         if (!reordered.isEmpty()) {
-            reordered.removeIf(waiting -> overtake(waiting, hop, nowNs));
+            reordered.removeIf(waiting -> overtake(waiting, hop));
         }
         return true;
     }
 
     /** Like {@link #admit}, but applies one action to a frame that the caller has chosen, even a pause frame. */
-    public boolean apply(Action action, long amount, Frame frame, Hop hop, long nowNs) {
-        boolean applied =
-                (parseRoce(frame) || !action.needsRocePacket()) && tryAction(action, amount, frame, hop, nowNs);
+    public boolean apply(Action action, long amount, Frame frame, Hop hop) {
+        boolean applied = (parseRoce(frame) || !action.needsRocePacket()) && tryAction(action, amount, frame, hop);
         return !(applied && action.stopsPacket());
     }
 
@@ -107,16 +109,16 @@ public final class FaultInjector {
     }
 
     /** Returns false if the action is not possible for this frame. */
-    private boolean tryAction(Action action, long amount, Frame frame, Hop hop, long nowNs) {
+    private boolean tryAction(Action action, long amount, Frame frame, Hop hop) {
         if (pending.size() >= MAX_PENDING) {
             return false;
         }
         switch (action) {
             case NONE, DROP -> {}
-            case DUPLICATE, DELAY -> hold(Frame.of(frame.toBytes()), hop, false, nowNs + amount);
+            case DUPLICATE, DELAY -> hold(Frame.of(frame.toBytes()), hop, false, amount);
             case REORDER ->
                 reordered.add(new Reordered(
-                        hold(Frame.of(frame.toBytes()), hop, false, nowNs + REORDER_TIMEOUT_NS),
+                        hold(Frame.of(frame.toBytes()), hop, false, REORDER_TIMEOUT_NS),
                         packet.bth().destinationQp(),
                         new MutableLong(amount)));
             case CORRUPT -> {
@@ -134,9 +136,9 @@ public final class FaultInjector {
                 if (qpn == PsnTracker.UNKNOWN) {
                     return false;
                 }
-                hold(cnpTo(qpn), hop, true, nowNs);
+                hold(cnpTo(qpn), hop, true, 0);
             }
-            case PAUSE -> hold(pause((int) amount), hop, true, nowNs);
+            case PAUSE -> hold(pause((int) amount), hop, true, 0);
         }
         if (action.counter != null) {
             counters.add(action.counter, 1);
@@ -145,19 +147,19 @@ public final class FaultInjector {
     }
 
     /** Counts the current packet as overtaking a reordered one. Returns whether that one has left the queue. */
-    private boolean overtake(Reordered waiting, Hop hop, long nowNs) {
+    private boolean overtake(Reordered waiting, Hop hop) {
         PendingFrame old = waiting.frame;
         if (old.hop.equals(hop)
                 && waiting.qpn == packet.bth().destinationQp()
                 && waiting.overtakersLeft.decrementAndGet() == 0
                 && pending.remove(old)) {
-            hold(old.frame, hop, false, nowNs);
+            hold(old.frame, hop, false, 0);
         }
         return !pending.contains(old);
     }
 
-    private PendingFrame hold(Frame frame, Hop hop, boolean goesBack, long dueNs) {
-        PendingFrame added = new PendingFrame(dueNs, serial++, frame, hop, goesBack);
+    private PendingFrame hold(Frame frame, Hop hop, boolean goesBack, long delayNs) {
+        PendingFrame added = new PendingFrame(clock.nanoTime() + delayNs, serial++, frame, hop, goesBack);
         pending.add(added);
         return added;
     }

@@ -25,7 +25,7 @@ public final class FaultyLinks {
     private final NanoClock clock;
 
     public FaultyLinks(List<Fault> faults, NanoClock clock) {
-        this.injector = new FaultInjector(faults);
+        this.injector = new FaultInjector(faults, clock);
         this.clock = clock;
     }
 
@@ -56,7 +56,7 @@ public final class FaultyLinks {
             }
 
             private void admit(Frame frame) {
-                if (injector.admit(frame, Hop.RECEIVED, clock.nanoTime())) {
+                if (injector.admit(frame, Hop.RECEIVED)) {
                     engine.accept(frame);
                 }
                 release(onDue);
@@ -94,7 +94,7 @@ public final class FaultyLinks {
 
             @Override
             public void commit(Frame frame) {
-                if (injector.admit(frame, Hop.SENT, clock.nanoTime())) {
+                if (injector.admit(frame, Hop.SENT)) {
                     super.commit(frame);
                 }
             }

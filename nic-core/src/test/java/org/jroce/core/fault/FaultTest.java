@@ -36,7 +36,7 @@ class FaultTest {
     private long nowNs;
 
     private void plant(String... faults) {
-        injector = new FaultInjector(Stream.of(faults).map(Fault::parse).toList());
+        injector = new FaultInjector(Stream.of(faults).map(Fault::parse).toList(), () -> nowNs);
     }
 
     private static Frame packet(Hop hop, Opcode opcode, int qpn, int psn) {
@@ -51,7 +51,7 @@ class FaultTest {
 
     private void pass(Hop hop, Opcode opcode, int qpn, int psn) {
         Frame frame = packet(hop, opcode, qpn, psn);
-        note(frame, injector.admit(frame, hop, nowNs));
+        note(frame, injector.admit(frame, hop));
     }
 
     private void note(Frame frame, boolean goesOn) {
@@ -142,7 +142,7 @@ class FaultTest {
         Frame frame = Frame.of(new byte[PauseFrame.LENGTH]);
         new PauseFrame().layOut(frame, new MacAddress(1));
         byte[] before = frame.toBytes();
-        note(frame, injector.apply(action, 0, frame, Hop.SENT, nowNs));
+        note(frame, injector.apply(action, 0, frame, Hop.SENT));
         assertThat(passed).hasSize(copies);
         assertThat(frame.toBytes()).isEqualTo(before);
     }
@@ -151,12 +151,12 @@ class FaultTest {
     void randomDropsAndMarksMakeNoGarbage() {
         plant("mark,p=10%", "drop,op=write,p=10%,seed=2");
         Frame frame = packet(Hop.SENT, Opcode.RC_WRITE_ONLY, 0x20, 0);
-        injector.admit(frame, Hop.SENT, nowNs);
+        injector.admit(frame, Hop.SENT);
         ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
         int packets = 100_000;
         long bytesBefore = threads.getCurrentThreadAllocatedBytes();
         for (int i = 0; i < packets; i++) {
-            injector.admit(frame, Hop.SENT, nowNs);
+            injector.admit(frame, Hop.SENT);
         }
         assertThat(threads.getCurrentThreadAllocatedBytes() - bytesBefore)
                 .as("bytes allocated, under one a packet")
