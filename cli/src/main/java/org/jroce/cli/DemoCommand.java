@@ -4,7 +4,7 @@ import java.nio.file.Path;
 import org.jroce.demo.Demo;
 import org.jroce.linux.sys.Errno;
 import org.jroce.linux.sys.LinuxException;
-import org.jroce.perf.stage.Stage;
+import org.jroce.perf.hostpair.HostPair;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -19,16 +19,16 @@ final class DemoCommand extends Subcommand {
 
     @Override
     public Integer call() throws InterruptedException {
-        Stage stage;
+        HostPair hosts;
         try {
-            stage = Stage.veth();
+            hosts = HostPair.veth();
         } catch (LinuxException e) {
             if (e.errno() == Errno.EPERM && UserNamespace.isAvailable()) {
                 return UserNamespace.runAgain(originalArguments());
             }
-            stage = Stage.memory("a private network is not allowed here (" + e.getMessage() + ")");
+            hosts = HostPair.memory("a private network is not allowed here (" + e.getMessage() + ")");
         }
-        try (Stage open = stage) {
+        try (HostPair open = hosts) {
             new Demo(open, pcap, console().out()).run();
         }
         return 0;

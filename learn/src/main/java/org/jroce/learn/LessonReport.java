@@ -1,6 +1,5 @@
 package org.jroce.learn;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -29,23 +28,7 @@ public final class LessonReport {
         controls.appendElement("span").addClass("note").text("The arrow keys do the same. Click a packet to go to it.");
 
         Element columns = body.appendElement("div").addClass("lesson");
-        List<LadderArrow> rungs = new ArrayList<>();
-        for (Step step : steps) {
-            Flight flight = step.flight();
-            if (flight != null && step.kind() == Step.Kind.DEPARTURE) {
-                long lastNumber =
-                        rungs.isEmpty() ? 0 : rungs.get(rungs.size() - 1).frame();
-                rungs.add(new LadderArrow(
-                        flight.number(),
-                        step.timeNs(),
-                        flight.isFromA(),
-                        flight.story(),
-                        flight.fate() != Fate.DELIVER,
-                        flight.number() > lastNumber + 1,
-                        flight.fate() == Fate.DROP));
-            }
-        }
-        LadderPicture.addTo(columns, "A", "B", rungs);
+        LadderPicture.addTo(columns, "A", "B", Transcript.rungs(steps));
         Element panel = columns.appendElement("div");
         for (int i = 0; i < steps.size(); i++) {
             addStep(
@@ -68,12 +51,12 @@ public final class LessonReport {
                         .addClass("note")
                         .text(decision.where()));
         Element beside = section.appendElement("div").addClass("beside");
-        Flight flight = step.flight();
-        if (flight != null) {
-            section.attr("data-frame", String.valueOf(flight.number()));
+        SentFrame sent = step.sentFrame();
+        if (sent != null) {
+            section.attr("data-frame", String.valueOf(sent.number()));
             Element bytes = beside.appendElement("table").addClass("bytes");
             String header = "";
-            for (Field field : flight.fields()) {
+            for (Field field : sent.fields()) {
                 addRow(
                         bytes,
                         field.header().equals(header) ? "" : field.header(),

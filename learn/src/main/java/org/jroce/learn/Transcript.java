@@ -1,5 +1,6 @@
 package org.jroce.learn;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.TreeMap;
@@ -10,6 +11,7 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.text.WordUtils;
 import org.jroce.core.units.Units;
 import org.jroce.report.Fields;
+import org.jroce.report.LadderArrow;
 
 /** Lessons and their steps as text, in 80 columns. */
 public final class Transcript {
@@ -46,9 +48,9 @@ public final class Transcript {
                 WIDTH,
                 '-'));
         text.add(wrap("", step.headline()));
-        Flight flight = step.flight();
-        if (flight != null && withFields) {
-            text.add(fields(flight, wholeFrame));
+        SentFrame sent = step.sentFrame();
+        if (sent != null && withFields) {
+            text.add(fields(sent, wholeFrame));
         }
         for (Decision decision : step.decisions()) {
             text.add(wrap("  Why: ", decision.why())).add(wrap("       in ", decision.where()));
@@ -58,8 +60,8 @@ public final class Transcript {
         return (changed.isEmpty() ? text : text.add(facts(changed))).toString();
     }
 
-    static String fields(Flight flight, boolean wholeFrame) {
-        return Fields.asText(flight.fields().stream()
+    static String fields(SentFrame sent, boolean wholeFrame) {
+        return Fields.asText(sent.fields().stream()
                 .filter(field ->
                         wholeFrame || !OUTER_HEADERS.contains(field.header()) || TELLING_FIELDS.contains(field.name()))
                 .toList());
@@ -81,24 +83,33 @@ public final class Transcript {
     }
 
     /** The frames in the order in which they left. */
-    public static String ladder(List<Step> steps) {
-        StringJoiner text = new StringJoiner("\n").add(" ".repeat(11) + "A" + " ".repeat(ARROW_WIDTH + 2) + "B");
+    static List<LadderArrow> rungs(List<Step> steps) {
+        List<LadderArrow> rungs = new ArrayList<>();
         int lastNumber = 0;
         for (Step step : steps) {
-            Flight flight = step.flight();
-            if (flight != null && step.kind() == Step.Kind.DEPARTURE) {
-                int omitted = flight.number() - lastNumber - 1;
-                lastNumber = flight.number();
-                if (omitted > 0) {
-                    text.add(" ".repeat(11) + ":" + StringUtils.center(omitted + " not shown", ARROW_WIDTH + 2) + ":");
-                }
-                String shaft = StringUtils.center(
-                        " " + StringUtils.abbreviate(flight.story(), ARROW_WIDTH - 4) + " ", ARROW_WIDTH, '-');
-                String tip = flight.fate() == Fate.DROP ? "x" : flight.isFromA() ? ">" : "<";
-                text.add(String.format(
-                        "%10s |%s|",
-                        Units.formatTime(step.timeNs()), flight.isFromA() ? "-" + shaft + tip : tip + shaft + "-"));
+            SentFrame sent = step.sentFrame();
+            if (sent != null && step.kind() == Step.Kind.DEPARTURE) {
+                rungs.add(sent.asRung(step.timeNs(), sent.number() > lastNumber + 1));
+                lastNumber = sent.number();
             }
+        }
+        return rungs;
+    }
+
+    public static String ladder(List<Step> steps) {
+        StringJoiner text = new StringJoiner("\n").add(" ".repeat(11) + "A" + " ".repeat(ARROW_WIDTH + 2) + "B");
+        long lastNumber = 0;
+        for (LadderArrow rung : rungs(steps)) {
+            if (rung.followsOmission()) {
+                String omitted = (rung.frame() - lastNumber - 1) + " not shown";
+                text.add(" ".repeat(11) + ":" + StringUtils.center(omitted, ARROW_WIDTH + 2) + ":");
+            }
+            lastNumber = rung.frame();
+            String label = " " + StringUtils.abbreviate(rung.text(), ARROW_WIDTH - 4) + " ";
+            String shaft = StringUtils.center(label, ARROW_WIDTH, '-');
+            String tip = rung.isLost() ? "x" : rung.goesRight() ? ">" : "<";
+            String arrow = rung.goesRight() ? "-" + shaft + tip : tip + shaft + "-";
+            text.add(String.format("%10s |%s|", Units.formatTime(rung.timeNs()), arrow));
         }
         return text.toString();
     }

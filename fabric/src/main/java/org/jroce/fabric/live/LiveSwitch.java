@@ -64,7 +64,7 @@ public final class LiveSwitch implements AutoCloseable {
 
     /** @throws LinuxException with {@link Errno#EPERM} if the process lacks CAP_NET_RAW */
     public LiveSwitch(LiveSettings live, List<Fault> faults) {
-        this.injector = faults.isEmpty() ? null : new FaultInjector(faults);
+        this.injector = faults.isEmpty() ? null : new FaultInjector(faults, events::nowNs);
         this.fabric = new Switch("switch", live.settings().bufferBytes(), events, pool, new SplittableRandom());
         try {
             for (HostInterface each : live.interfaces()) {
@@ -107,7 +107,7 @@ public final class LiveSwitch implements AutoCloseable {
             for (int i = 0; i < sockets.size(); i++) {
                 frames += sockets.get(i).receive(handlers.get(i), RECEIVE_BATCH);
             }
-            releaseHeld();
+            releasePending();
             long dueNs = Math.min(
                     events.nextPs() / EventQueue.PS_PER_NS, injector == null ? Time.NEVER : injector.nextDueNs());
             long idleNs = Math.min(untilNs, dueNs) - elapsedNs();
@@ -130,31 +130,24 @@ public final class LiveSwitch implements AutoCloseable {
         }
         addresses.learn(ethernet.sourceBits(), in.number());
         int known = addresses.portOf(ethernet.destinationBits());
-        if (injector == null
-                || injector.admit(
-                        frame,
-                        new Hop(
-                                in.name(),
-                                known == MacTable.UNKNOWN
-                                        ? ""
-                                        : fabric.ports().get(known).name()),
-                        events.nowNs())) {
+        String out = known == MacTable.UNKNOWN ? "" : fabric.ports().get(known).name();
+        if (injector == null || injector.admit(frame, new Hop(in.name(), out))) {
             forward(frame, in, unfinishedWork);
         }
-        releaseHeld();
+        releasePending();
     }
 
-    private void releaseHeld() {
+    private void releasePending() {
         if (injector != null) {
-            injector.release(events.nowNs(), held -> {
+            injector.release(events.nowNs(), pending -> {
                 int in = fabric.ports().stream()
                         .map(SwitchPort::name)
                         .toList()
-                        .indexOf(held.hop().in());
-                if (held.goesBack()) {
-                    sockets.get(in).send(held.frame(), 0);
+                        .indexOf(pending.hop().in());
+                if (pending.goesBack()) {
+                    sockets.get(in).send(pending.frame(), 0);
                 } else {
-                    forward(held.frame(), fabric.ports().get(in), 0);
+                    forward(pending.frame(), fabric.ports().get(in), 0);
                 }
                 return true;
             });
@@ -198,7 +191,8 @@ public final class LiveSwitch implements AutoCloseable {
     private Map<String, Long> plantedFaults() {
         Map<String, Long> planted = new LinkedHashMap<>();
         if (injector != null) {
-            injector.planted().forEach((counter, count) -> planted.put(counter.label(), count));
+            planted.putAll(injector.counters().snapshot());
+            planted.values().removeIf(count -> count == 0);
         }
         return planted;
     }

@@ -1,8 +1,8 @@
 package org.jroce.learn.lessons;
 
 import java.nio.ByteOrder;
+import org.jroce.core.fault.Action;
 import org.jroce.learn.Classroom;
-import org.jroce.learn.Fate;
 import org.jroce.learn.Lesson;
 import org.jroce.verbs.SendRequest;
 
@@ -41,19 +41,15 @@ public final class AtomicsLesson extends Lesson {
         Classroom.Pair qps = room.connect();
         long address = room.b.memory.address();
         int key = room.b.memory.remoteKey();
-        room.plan(2, Fate.DROP);
-        room.act(
+        room.plan(2, Action.DROP);
+        room.postAndSettle(
                 "The word at B is 0. A posts a fetch-and-add of 5.",
-                () -> qps.a()
-                        .post(new SendRequest().fetchAndAdd(address, key, 5).buffer(room.a.memory, 0, 8)));
-        room.settle();
-        room.act(
+                qps.a(),
+                new SendRequest().fetchAndAdd(address, key, 5).buffer(room.a.memory, 0, 8));
+        room.postAndSettle(
                 "The word is " + word(room) + ". A posts a compare-and-swap: if it is 5, make it 9.",
-                () -> qps.a()
-                        .post(new SendRequest()
-                                .compareAndSwap(address, key, 5, 9)
-                                .buffer(room.a.memory, 0, 8)));
-        room.settle();
+                qps.a(),
+                new SendRequest().compareAndSwap(address, key, 5, 9).buffer(room.a.memory, 0, 8));
         room.say("The word is " + word(room) + ".");
     }
 }

@@ -18,7 +18,6 @@ import org.jroce.perf.plan.SetupMethod;
 import org.jroce.perf.plan.TestParameters;
 import org.jroce.perf.report.Notices;
 import org.jroce.perf.report.Results;
-import org.jroce.perf.stage.Stage;
 import org.jroce.report.Console;
 import org.jroce.report.RunFailure;
 import org.jroce.verbs.DeviceException;
@@ -31,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * frame reaches the peer or an interface of the host. The copy runs on a veth pair between two private namespaces if
  * the process has the privilege, which also warms the real link's code, and otherwise in memory.
  */
-record WarmUp(Plan plan, int pathMtuBytes, Stage stage) {
+record WarmUp(Plan plan, int pathMtuBytes, HostPair hosts) {
     /** Rounds are short, so that the JIT also sees the code that starts and ends a run and does not leave it out. */
     private static final int PACKETS_PER_ROUND = 4000;
 
@@ -46,8 +45,8 @@ record WarmUp(Plan plan, int pathMtuBytes, Stage stage) {
         if (plan.warmUp().isZero()) {
             return;
         }
-        try (Stage stage = Stage.vethOrMemory()) {
-            new WarmUp(plan, pathMtuBytes, stage).runRounds(options);
+        try (HostPair hosts = HostPair.vethOrMemory()) {
+            new WarmUp(plan, pathMtuBytes, hosts).runRounds(options);
         } catch (ExecutionException | RunFailure | DeviceException e) {
             console.notice("warning: the warm-up failed, so the start of the run will be slow: " + e.getMessage());
         }
@@ -57,15 +56,15 @@ record WarmUp(Plan plan, int pathMtuBytes, Stage stage) {
         Plan clientPlan = smallCopy("warm-up");
         Plan serverPlan = smallCopy(null);
         ExecutorService threads = Executors.newFixedThreadPool(2);
-        try (TestDevice client = new TestDevice(mtu -> stage.open(0, options, link -> link), clientPlan);
-                TestDevice server = new TestDevice(mtu -> stage.open(1, options, link -> link), serverPlan)) {
+        try (TestDevice client = new TestDevice(mtu -> hosts.open(0, options, link -> link), clientPlan);
+                TestDevice server = new TestDevice(mtu -> hosts.open(1, options, link -> link), serverPlan)) {
             long endNs = System.nanoTime() + plan.warmUp().toNanos();
             while (System.nanoTime() < endNs) {
                 List<ControlChannel> ends = PipeChannel.pair(
                         client.device().addresses().get(0),
                         server.device().addresses().get(0));
-                Future<?> clientRound = threads.submit(() -> stage.on(0, () -> round(clientPlan, client, ends.get(0))));
-                Future<?> serverRound = threads.submit(() -> stage.on(1, () -> round(serverPlan, server, ends.get(1))));
+                Future<?> clientRound = threads.submit(() -> hosts.on(0, () -> round(clientPlan, client, ends.get(0))));
+                Future<?> serverRound = threads.submit(() -> hosts.on(1, () -> round(serverPlan, server, ends.get(1))));
                 clientRound.get();
                 serverRound.get();
             }
