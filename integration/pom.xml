@@ -75,32 +75,13 @@
           <systemPropertyVariables>
             <jroce.root>${maven.multiModuleProjectDirectory}</jroce.root>
           </systemPropertyVariables>
+          <forkCount>${wire.forks}</forkCount>
+          <runOrder>alphabetical</runOrder>
         </configuration>
         <executions>
           <execution>
-            <id>in-pairs</id>
             <goals>
               <goal>integration-test</goal>
-            </goals>
-            <configuration>
-              <excludedGroups>alone</excludedGroups>
-              <forkCount>${wire.forks}</forkCount>
-              <runOrder>alphabetical</runOrder>
-            </configuration>
-          </execution>
-          <execution>
-            <id>alone</id>
-            <goals>
-              <goal>integration-test</goal>
-            </goals>
-            <configuration>
-              <groups>alone</groups>
-              <reportNameSuffix>alone</reportNameSuffix>
-            </configuration>
-          </execution>
-          <!-- Each of the two adds its results to one summary. -->
-          <execution>
-            <goals>
               <goal>verify</goal>
             </goals>
           </execution>

@@ -12,22 +12,30 @@ import org.junit.jupiter.api.io.TempDir;
 /** {@code check} against Soft-RoCE, with tshark to confirm each deviation from the check's own capture. */
 @ExtendWith(SoftRoce.Shared.class)
 class CheckInteropIT {
+    private static Program check(SoftRoce guest, Object... flags) {
+        guest.setMtu(9000);
+        return Jroce.start(
+                guest.host,
+                "check -d wire0 --json --patience 10 " + SoftRoce.GUEST,
+                "--peer-shell",
+                guest.shell(),
+                List.of(flags));
+    }
+
+    @Test
+    void softRoceKeepsItsAckTimeoutAndIgnoresCnps(SoftRoce guest) {
+        TimedChecks.repeatUntil(TimedChecks.ACK_TIMEOUT, "pass", flag -> check(guest, flag));
+        TimedChecks.repeatUntil(TimedChecks.RATE_AFTER_CNP, "unsupported", flag -> check(guest, flag));
+    }
+
     @Test
     void softRoceHasTwoDeviationsAndNoCongestionControl(SoftRoce guest, @TempDir Path folder) {
-        guest.setMtu(9000);
-        ProgramResult result = Jroce.start(
-                        guest.host,
-                        "check -d wire0 --json --patience 10 " + SoftRoce.GUEST,
-                        "--peer-shell",
-                        guest.shell(),
-                        "--pcaps",
-                        folder)
-                .await();
+        ProgramResult result = check(guest, TimedChecks.onlyTheOthers(), "--pcaps", folder).await();
 
         assertThat(result.status()).as("%s", result).isOne();
         assertThat(JsonOutput.of(result.out()).get("checks"))
                 .as("%s", result)
-                .hasSize(49)
+                .hasSize(47)
                 .filteredOn(each -> !each.get("verdict").asText().equals("pass"))
                 .map(each ->
                         each.get("name").asText() + " " + each.get("verdict").asText())
@@ -36,8 +44,7 @@ class CheckInteropIT {
                         "retry-count fail",
                         "cnp-format unsupported",
                         "cnp-interval unsupported",
-                        "cnp-scope unsupported",
-                        "rate-after-cnp unsupported");
+                        "cnp-scope unsupported");
         assertThat(result.err()).contains("it has no congestion control");
 
         String fromPeer = "ip.src == " + SoftRoce.GUEST;

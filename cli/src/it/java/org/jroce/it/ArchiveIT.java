@@ -94,7 +94,7 @@ class ArchiveIT {
     void aLinkNamedAfterPerftestRunsThatTestAndStatSeesIt(Path jdk) throws IOException {
         Path link = Files.createSymbolicLink(
                 Files.createTempDirectory(home.getParent(), "links").resolve("ib_send_lat"), launcher());
-        List<String> flags = Program.words("-d lo -n 10 --warm_up 0 --no_live" + Jroce.PATIENT);
+        List<String> flags = Program.words("-d lo -n 10 --warm_up 0 --no_live" + Jroce.LONG_TIMEOUTS);
         try (Namespace host = Namespace.create("archive")) {
             Program server = host.start(on(jdk), link, flags).awaitOutput("listening");
 

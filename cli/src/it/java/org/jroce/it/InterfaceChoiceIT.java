@@ -13,7 +13,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Commands without {@code -d}. */
 class InterfaceChoiceIT {
-    private static final String RUN = "-n 5 -s 3000 --verify" + Jroce.PATIENT;
+    private static final String RUN = "-n 5 -s 3000 --verify" + Jroce.LONG_TIMEOUTS;
 
     @RegisterExtension
     final Lan lan = new Lan();
@@ -32,7 +32,7 @@ class InterfaceChoiceIT {
         assertThat(devicesIn(server.signal("INT").await())).containsExactly("wire0", "wire1", "lo");
     }
 
-    /** Neither the address that was called nor the route back names the interface. */
+    /** The client arrives on wire1, although the server's address and its route back belong to wire0. */
     @Test
     void aServerTakesTheInterfaceThatItsClientReallyCameBy() {
         addSecondCable();

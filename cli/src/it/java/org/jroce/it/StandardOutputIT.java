@@ -21,7 +21,7 @@ class StandardOutputIT {
     @TempDir
     Path folder;
 
-    /** The shell text has the launcher as the function jroce, and the test's folder as its own. */
+    /** Runs shell text in the test's folder. The shell function jroce calls the launcher. */
     private List<Object> shell(String text) {
         return List.of(
                 new RuntimeFolder(folder.resolve("run")).environment(),
@@ -80,7 +80,7 @@ class StandardOutputIT {
 
     @Test
     void anEndlessTestEndsAtItsNextRow() {
-        String line = "write_bw -d lo --warm_up 0 --no_live --run_infinitely -D 1" + Jroce.PATIENT;
+        String line = "write_bw -d lo --warm_up 0 --no_live --run_infinitely -D 1" + Jroce.LONG_TIMEOUTS;
         assertClientEndsWhenItsReaderLeaves(line, line + "127.0.0.1", "BW average");
     }
 
@@ -98,7 +98,7 @@ class StandardOutputIT {
 
     @Test
     void aServerThatStaysUpEndsToo() {
-        String flags = "write_bw -d lo --warm_up 0 --no_live -n 10 --output bandwidth" + Jroce.PATIENT;
+        String flags = "write_bw -d lo --warm_up 0 --no_live -n 10 --output bandwidth" + Jroce.LONG_TIMEOUTS;
         try (Namespace host = Namespace.create("output")) {
             Program server = host.start(shell("jroce " + flags + "--stay_up --out_json >/dev/full"))
                     .awaitOutput("listening");

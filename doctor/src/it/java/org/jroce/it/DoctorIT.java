@@ -106,7 +106,7 @@ class DoctorIT {
                 .contains("warn route the kernel reaches " + Lan.SERVER + " through wire0 fix: use -d wire0");
     }
 
-    /** Only a rule for its source address and UDP port leads there, so a question without those finds no route. */
+    /** The only route is chosen by source address and UDP port, so a route lookup without those two fails. */
     @Test
     void aPeerThatOnlyAPolicyRouteLeadsTo() {
         lan.routeBetweenTheHosts();

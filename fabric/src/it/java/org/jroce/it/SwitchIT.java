@@ -1,5 +1,9 @@
 package org.jroce.it;
 
+import java.util.ArrayList;
+import com.fasterxml.jackson.databind.JsonNode;
+import org.jroce.verbs.DeviceOptions;
+import org.jroce.core.wire.Frame;
 import static java.util.stream.Collectors.summarizingLong;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
@@ -14,108 +18,163 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Real processes on veth pairs, with {@code jroce switch} between them. Hosts 1 and 2 send to host 3. */
+/**
+ * {@code jroce switch} between three hosts on veth pairs. Hosts 1 and 2 send to host 3. {@code SwitchTest} shows in
+ * virtual time that DCQCN then shares the port fairly and prevents loss.
+ */
 class SwitchIT {
-    private static final Pattern TICK = Pattern.compile("(?m)^ *\\d+ s  marks (\\d+)  pauses (\\d+)  drops (\\d+)");
+    /** The switch reads up to 64 frames from a port at once, and treats them as arriving at the same instant. */
+    private static final int BURST_FRAMES = 56;
+
+    /** A WRITE Only packet with 1024 bytes of payload. */
+    private static final int FRAME_BYTES = 1098;
 
     private final Namespace middle = Namespace.create("switch");
     private final List<Namespace> hosts =
             Stream.of("one", "two", "three").map(Namespace::create).toList();
+    private final List<JroceEnd> nics = new ArrayList<>();
 
-    private ProgramResult fabric;
+    private Program runningSwitch;
 
     @BeforeEach
     void cable() {
         for (int number = 1; number <= hosts.size(); number++) {
-            hosts.get(number - 1).cable("wire0", middle, "port" + number, 1500);
-            hosts.get(number - 1).ip("address add 198.18.0." + number + "/24 dev wire0");
+            Namespace host = hosts.get(number - 1);
+            // Without IPv6 and ARP the kernels send nothing of their own, so the queues hold only the test's frames.
+            host.sysctl("ipv6.conf.default.disable_ipv6=1");
+            host.cable("wire0", middle, "port" + number, 1500);
+            host.ip("address add 198.18.0." + number + "/24 dev wire0");
+        }
+        for (int number = 1; number <= 2; number++) {
+            Namespace sender = hosts.get(number - 1);
+            sender.ip("neighbour add 198.18.0.3 dev wire0 lladdr " + hosts.get(2).macOf("wire0"));
+            hosts.get(2).ip("neighbour add 198.18.0." + number + " dev wire0 lladdr " + sender.macOf("wire0"));
         }
     }
 
     @AfterEach
     void remove() {
+        CloseHelper.closeAll(nics);
         CloseHelper.closeAll(hosts);
         middle.close();
     }
 
-    /** Returns the two senders, which have ended. */
-    private List<ProgramResult> runTwoFlows(String switchFlags, String flags) {
-        Program program = Jroce.start(middle, "switch port1 port2 port3 --json " + switchFlags)
-                .awaitOutput("switching");
-        String common = "-d wire0 --window 0 --counters -u 18 " + flags + " -p 1900";
+    private void startSwitch(String flags) {
+        runningSwitch =
+                Jroce.start(middle, "switch port1 port2 port3 --json " + flags).awaitOutput("switching");
+    }
+
+    private JsonNode endSwitch() {
+        return JsonOutput.of(runningSwitch.signal("INT").await().out());
+    }
+
+    private JroceEnd openNic(int hostNumber, DeviceOptions.Builder options) {
+        JroceEnd nic = new JroceEnd(hosts.get(hostNumber - 1), options.build());
+        nics.add(nic);
+        return nic;
+    }
+
+    /**
+     * Each sender posts a burst while the switch is stopped. The queue therefore fills however slow the machine is.
+     * Before the burst, one WRITE teaches the switch both MAC addresses.
+     */
+    private void sendBursts(List<JroceEnd> senders, JroceEnd receiver) {
+        List<JroceEnd> peers = new ArrayList<>();
+        for (JroceEnd sender : senders) {
+            JroceEnd peer = receiver.sibling();
+            End.join(sender, peer, new QpSettings().noAckTimeout());
+            sender.assertCompletes(sender.postWrites(peer, 1, 0));
+            peers.add(peer);
+        }
+        runningSwitch.stop();
+        for (int i = 0; i < senders.size(); i++) {
+            senders.get(i).postWrites(peers.get(i), BURST_FRAMES, 1024);
+            senders.get(i).awaitCount("tx_packets", 1 + BURST_FRAMES);
+        }
+        runningSwitch.signal("CONT");
+    }
+
+    /** Runs write_bw on hosts 1 and 2 at once, and returns their reports. */
+    private List<Report> runTwoFlows(String flags) {
+        String common = "-d wire0 --window 0 --counters" + Jroce.NO_ACK_TIMEOUT + flags + " -p 1900";
         List<Program> servers =
                 List.of(Jroce.writeBw(hosts.get(2), common + 0), Jroce.writeBw(hosts.get(2), common + 1));
         servers.forEach(server -> server.awaitOutput("listening"));
         List<Program> clients = Stream.of(0, 1)
                 .map(i -> Jroce.writeBw(hosts.get(i), common + i + " 198.18.0.3"))
                 .toList();
-        List<ProgramResult> ended = clients.stream().map(Program::await).toList();
-        fabric = program.signal("INT").await();
-        return ended;
+        return clients.stream().map(Report::of).toList();
     }
 
-    /** Drops a second, over a span of the busy seconds. */
-    private LongSummaryStatistics drops(int fromSecond, int toSecond) {
-        List<Long> drops = TICK.matcher(fabric.err())
-                .results()
-                .map(tick -> Long.parseLong(tick.group(3)))
-                .toList();
-        assertThat(drops).hasSizeGreaterThanOrEqualTo(toSecond);
-        return drops.subList(fromSecond, toSecond).stream().collect(summarizingLong(Long::longValue));
-    }
-
-    /**
-     * A host that stalls the switch for 30 ms overfills its queue, whatever the senders do. So this compares two runs,
-     * and leaves it to the simulator's {@code SwitchTest} to demand that nothing is lost.
-     */
-    @Alone
     @Test
-    void dcqcnSharesThePortAndEndsTheSteadyLoss() {
-        runTwoFlows("--rate 200M", "-D 6 --cc none");
-        LongSummaryStatistics uncontrolled = drops(1, 5);
-        assertThat(uncontrolled.getMin()).isGreaterThan(1000);
-        assertThat(JsonOutput.of(fabric.out()).at("/marks").asInt()).isZero();
+    void aLongQueueMarksPacketsAndBothSendersCutTheirRates() {
+        // At this rate a frame is always marked if more than 40 KB wait behind it, which is 37 frames or more.
+        startSwitch("--rate 10M");
+        List<JroceEnd> senders = List.of(openNic(1, DeviceOptions.builder()), openNic(2, DeviceOptions.builder()));
+        JroceEnd receiver = openNic(3, DeviceOptions.builder());
 
-        List<Report> senders = runTwoFlows("--rate 200M", "-D 12").stream()
-                .map(result -> new Report(result.succeeded()))
-                .toList();
+        sendBursts(senders, receiver);
 
-        LongSummaryStatistics settled = drops(4, 11);
-        assertThat(settled.getMin()).as("drops in the best second").isZero();
-        assertThat(settled.getAverage()).isLessThan(uncontrolled.getAverage() / 5);
-        assertThat(senders.get(0).messages()).isCloseTo(senders.get(1).messages(), withinPercentage(20));
-        assertThat(senders).allMatch(sender -> sender.counter("rp_cnp_handled") > 0);
-        assertThat(JsonOutput.of(fabric.out()).at("/queues/0/throughput_gbps").asDouble())
-                .isBetween(0.02, 0.2);
+        receiver.awaitCount("rx_write_requests", 2 * (1 + BURST_FRAMES));
+        senders.forEach(sender -> sender.awaitCount("rp_rate_decreases", 1));
+        JsonNode totals = endSwitch();
+        assertThat(totals.at("/drops_by_reason")).isEmpty();
+        assertThat(totals.at("/marks").asLong())
+                .isGreaterThanOrEqualTo(2 * (BURST_FRAMES - 1 - 37))
+                .isEqualTo(receiver.counter("np_ecn_marked_roce_packets"));
     }
 
-    @Alone
+    @Test
+    void withoutCongestionControlAFullQueueDropsAndTheRestLeavesAtThePortsRate() {
+        int queuedFrames = 20;
+        startSwitch("--rate 10M --set queues.all.limit=" + queuedFrames * FRAME_BYTES + "B");
+        JroceEnd receiver = openNic(3, DeviceOptions.builder());
+
+        sendBursts(List.of(openNic(1, DeviceOptions.builder().noCongestionControl())), receiver);
+
+        // The first frame of the burst finds the port idle, and takes no place in the queue.
+        int delivered = 1 + queuedFrames;
+        receiver.awaitCount("rx_write_requests", 1 + delivered);
+        JsonNode totals = endSwitch();
+        int drops = BURST_FRAMES - delivered;
+        assertThat(totals.at("/drops_by_reason")).hasToString("{\"queue_full\":" + drops + "}");
+        assertThat(totals.at("/marks").asInt()).isZero();
+        // The switch computes when each frame is due, so a stall does not change the waits that it reports.
+        double frameSeconds = 8 * Frame.lineBytesOf(FRAME_BYTES) / 10e6;
+        double meanWaitSeconds = totals.at("/queues/0/mean_bytes").asDouble()
+                * totals.at("/seconds").asDouble()
+                / (queuedFrames * FRAME_BYTES);
+        assertThat(meanWaitSeconds).isCloseTo(frameSeconds * (1 + queuedFrames) / 2, withinPercentage(2));
+    }
+
     @Test
     void pausesAloneKeepTheDataWhole() {
-        List<ProgramResult> senders =
-                runTwoFlows("--rate 200M --pfc 3", "-n 200 -t 32 --verify --cc none --pfc 3 --tclass 104");
+        // Five frames exceed this XOFF threshold, and a sender hands the kernel 64 at once, even on a slow machine.
+        startSwitch("--rate 200M --pfc 3 --set queues.all.xoff=5KB");
 
-        for (ProgramResult result : senders) {
-            Report sender = new Report(result.succeeded());
-            assertThat(sender.counter("rx_pause_duration")).isPositive();
+        List<Report> senders = runTwoFlows("-n 200 -t 32 --verify --cc none --pfc 3 --tclass 104");
+
+        for (Report sender : senders) {
+            assertThat(sender.verifiedBytes()).isEqualTo(200 * 65_536);
+            assertThat(sender.counter("rx_pause_ctrl_phy")).isPositive();
+            assertThat(sender.counter("rx_pause_ignored")).isZero();
             assertThat(sender.counter("retransmitted_packets")).isZero();
         }
-        assertThat(JsonOutput.of(fabric.out()).at("/drops_by_reason")).isEmpty();
-        assertThat(JsonOutput.of(fabric.out()).at("/queues/0/name").asText()).isEqualTo("switch>port3 q3");
+        JsonNode totals = endSwitch();
+        assertThat(totals.at("/drops_by_reason")).isEmpty();
+        assertThat(totals.at("/queues/0/name").asText()).isEqualTo("switch>port3 q3");
     }
 
     @Test
     void faultsStrikeAtTheirPort() {
-        List<ProgramResult> senders = runTwoFlows(
-                "--rate 1G --fault drop,in,port=port1,psn=5 --fault"
-                        + " cnp,in,port=port2,op=write,count=3 --fault delay=5ms,port=port2,op=ack,count=1",
-                "-n 20 -s 8192 -t 2 --verify");
+        startSwitch("--rate 1G --fault drop,in,port=port1,psn=5 --fault cnp,in,port=port2,op=write,count=3"
+                + " --fault delay=5ms,port=port2,op=ack,count=1");
 
-        List<Report> reports =
-                senders.stream().map(result -> new Report(result.succeeded())).toList();
+        List<Report> reports = runTwoFlows("-n 20 -s 8192 -t 2 --verify");
+
         assertThat(reports).map(report -> report.counter("packet_seq_err")).containsExactly(1L, 0L);
         assertThat(reports).map(report -> report.counter("rp_cnp_handled")).containsExactly(0L, 3L);
-        assertThat(JsonOutput.of(fabric.out()).at("/faults"))
+        assertThat(endSwitch().at("/faults"))
                 .hasToString("{\"fault_drops\":1,\"fault_delays\":1,\"fault_cnps\":3}");
     }
 

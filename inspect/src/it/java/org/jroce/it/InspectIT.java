@@ -73,7 +73,7 @@ class InspectIT {
     void tcpdumpOnAnyInterfaceShowsEachPlantedFaultOnce() {
         Needs.programs("editcap");
         Recorder recorder = new Recorder(lan.middle, "any", folder.resolve("any.pcap"));
-        String flags = "-n 20 -m 1024 -s 8192 -t 4 -u 18";
+        String flags = "-n 20 -m 1024 -s 8192 -t 4" + Jroce.NO_ACK_TIMEOUT;
         Program server = lan.startServer(flags);
         Report.of(lan.startClient(flags + " --fault drop,psn=13 --fault duplicate,psn=70 --fault corrupt,psn=120"));
         Report.of(server);
@@ -93,10 +93,10 @@ class InspectIT {
     }
 
     @Test
-    void offloadTrainsAreTakenApart() {
+    void gsoBatchesAreTakenApart() {
         Needs.programs("editcap");
-        Recorder recorder = lan.bridge.record(Lan.CLIENT_PORT, folder.resolve("trains.pcap"));
-        String flags = "-n 100 -s 40 -t 32 -l 32 -u 18 --offload";
+        Recorder recorder = lan.bridge.record(Lan.CLIENT_PORT, folder.resolve("batches.pcap"));
+        String flags = "-n 100 -s 40 -t 32 -l 32 --offload" + Jroce.NO_ACK_TIMEOUT;
         Program server = lan.startServer(flags);
         Report.of(lan.startClient(flags.replace("-n 100", "-n 96")));
         Report.of(server);
@@ -109,7 +109,7 @@ class InspectIT {
                 .containsExactly("trains");
 
         Path snapped = folder.resolve("snapped.pcap");
-        Program.run("editcap", "-s", "96", folder.resolve("trains.pcap"), snapped)
+        Program.run("editcap", "-s", "96", folder.resolve("batches.pcap"), snapped)
                 .succeeded();
         JsonNode cut = inspect(snapped);
         assertThat(cut.at("/connections/0/operations/write").asInt()).isEqualTo(96);

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.provider.Arguments;
 
-/** Gives each test a jroce device and a libibverbs program on Soft-RoCE, to cast in either role. */
+/** Gives each test a jroce device and a libibverbs program on Soft-RoCE, and either can be the requester. */
 @ExtendWith(SoftRoce.Shared.class)
 abstract class AgainstSoftRoce {
     static final Port JROCE_PORT = Port.PORT1;
@@ -52,10 +52,10 @@ abstract class AgainstSoftRoce {
         return eachDirectionWith(Subnet.IPV4, Subnet.IPV6);
     }
 
-    void connect(Direction direction, QpSettings terms) {
+    void connect(Direction direction, QpSettings settings) {
         requester = direction == Direction.JROCE_TO_RXE ? jroce : rxe;
         responder = direction == Direction.JROCE_TO_RXE ? rxe : jroce;
-        End.join(requester, responder, terms);
+        End.join(requester, responder, settings);
     }
 
     Transfer transfer(List<Operation> operations, int... sizesBytes) {

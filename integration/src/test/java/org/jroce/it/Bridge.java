@@ -14,8 +14,9 @@ import java.util.regex.Pattern;
  * packet socket sees a frame before the ingress hook does.
  */
 final class Bridge {
-    private static final String TABLE = "bridge weather";
+    private static final String TABLE = "bridge tests";
     private static final String ROCE = "udp dport 4791";
+    private static final String MARK = " ip ecn { ect0, ect1 } ip ecn set ce";
 
     /** The BTH's destination QP, in bits from the start of the UDP header. */
     private static final String DESTINATION_QP = "@th,104,24";
@@ -52,7 +53,7 @@ final class Bridge {
         }
     }
 
-    /** Takes charge of the rules in a namespace that has a bridge with these ports. */
+    /** The namespace must already have a bridge with the two ports. */
     Bridge(Namespace namespace) {
         this.namespace = namespace;
     }
@@ -65,18 +66,18 @@ final class Bridge {
                 "delete table " + TABLE,
                 "add table " + TABLE,
                 "add chain " + TABLE + " faults { type filter hook forward priority 0; }",
-                "add chain " + TABLE + " census { type filter hook forward priority 1; }"));
+                "add chain " + TABLE + " counting { type filter hook forward priority 1; }"));
         for (Port port : Port.values()) {
             commands.add("add counter " + TABLE + " dropped_" + port);
             commands.add("add counter " + TABLE + " passed_" + port);
-            commands.add("add rule " + TABLE + " census " + roceFrom(port) + " counter name passed_" + port);
+            commands.add("add rule " + TABLE + " counting " + roceFrom(port) + " counter name passed_" + port);
         }
         ProgramResult result = namespace.run("nft", String.join("\n", commands));
         Needs.that(!result.err().contains("not supported"), "needs nftables for bridges: " + result.err());
         result.succeeded();
     }
 
-    /** Drops 1% of RoCE frames each way at random. The second goes too, so that no run is short enough to lose none. */
+    /** Drops 1% of RoCE frames each way at random. The second frame is always dropped, so even a short run has a loss. */
     void loseOnePercent() {
         for (Port port : Port.values()) {
             dropOnce(port, 1);
@@ -84,7 +85,7 @@ final class Bridge {
         }
     }
 
-    /** The same with 5%, but spares the connection manager. */
+    /** Like {@link #loseOnePercent} with 5%, but the connection manager's messages always pass. */
     void loseFivePercentOfData() {
         for (Port port : Port.values()) {
             drop(port, DESTINATION_QP + " != 1 " + only(1));
@@ -111,14 +112,19 @@ final class Bridge {
         drop(from, "");
     }
 
-    /** Drops everything, ARP and TCP too, while both ends keep their carrier. */
+    /** Drops every frame, including ARP and TCP, while both ends keep their carrier. */
     void cut() {
         addFault("drop");
     }
 
-    /** As a congested switch does: only packets that say they are ECN-capable get CE. */
+    /** Sets CE on each ECN-capable packet, as a congested switch does. */
     void markCongestion(Port from) {
-        addFault(roceFrom(from) + " ip ecn { ect0, ect1 } ip ecn set ce");
+        addFault(roceFrom(from) + MARK);
+    }
+
+    /** Marks only this many frames in a row, after letting some through. */
+    void markCongestion(Port from, int framesBefore, int frames) {
+        addFault(roceFrom(from) + " " + only(framesBefore) + "-" + (framesBefore + frames - 1) + MARK);
     }
 
     /** Stops all dropping and marking, and keeps the counts. */
@@ -144,7 +150,7 @@ final class Bridge {
         }
     }
 
-    /** Records what passes a port either way: what enters there before the rules, and what leaves after them. */
+    /** Records both directions at a port. Incoming frames are recorded before the rules apply, and outgoing frames after. */
     Recorder record(Port port, Path file) {
         return new Recorder(namespace, port.device(), file);
     }

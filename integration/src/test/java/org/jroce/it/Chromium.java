@@ -41,7 +41,7 @@ final class Chromium {
         return Jsoup.parse(browser.out());
     }
 
-    /** Chromium's address bar is a web page too, and on a busy machine it writes to the same log. */
+    /** Chromium's address bar is a web page too, and on a busy machine its messages appear in the same log. */
     static List<String> pageMessages(String log) {
         return CONSOLE_MESSAGE
                 .matcher(log)

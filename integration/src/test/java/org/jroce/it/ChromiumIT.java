@@ -41,7 +41,7 @@ class ChromiumIT {
 
     @Test
     void aPageWhoseScriptThrowsFailsItsTest() throws IOException {
-        // This one skips the test where Chromium cannot run, which the assertion below would report as a failure.
+        // Where Chromium cannot run, this call skips the test. The assertion below would report a skip as a failure.
         Path quiet = Files.writeString(folder.resolve("quiet.html"), "<script>document.title = 'ran'</script>");
         assertThat(Chromium.render(quiet).title()).isEqualTo("ran");
 

@@ -7,16 +7,16 @@ import java.nio.file.Path;
  */
 final class ClassCache {
     private static final Path FILE = Jroce.scratchFile("classes.jsa");
-    private static final String FLAGS = "-d lo -n 10" + Jroce.PATIENT;
+    private static final String FLAGS = "-d lo -n 10" + Jroce.LONG_TIMEOUTS;
 
-    /** Without root there is no archive, and the caller's own options stay. */
+    /** Making the archive needs root. Until the archive exists, the caller's own options are used. */
     private static volatile String javaOptions = System.getenv().getOrDefault("JROCE_JAVA_OPTS", "");
 
     private static boolean hasBegun;
 
     private ClassCache() {}
 
-    /** For JROCE_JAVA_OPTS. Another JDK, or a copy of the jars, does without the archive, and says nothing. */
+    /** For JROCE_JAVA_OPTS. A different JDK, or a copy of the jars, silently ignores the archive. */
     static String javaOptions() {
         return javaOptions;
     }

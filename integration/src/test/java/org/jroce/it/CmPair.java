@@ -41,7 +41,7 @@ final class CmPair implements AutoCloseable {
         server = serverHost.call(() -> Device.open(serverPort, options));
     }
 
-    /** The QPs try for half a minute, which is time enough for the kernel to find a neighbour again. */
+    /** The QPs retry for half a minute, which is long enough for the kernel to find a neighbour again. */
     Connection connect(String address, PathOptions.Builder path) throws InterruptedException {
         qps.clear();
         cqs.clear();
@@ -57,7 +57,7 @@ final class CmPair implements AutoCloseable {
             Connection connection =
                     clientHost.call(() -> qps.get(0).connect(new InetSocketAddress(address, PORT), options));
             Connection accepted =
-                    listener.await(Duration.ofSeconds(10)).orElseThrow().accept(qps.get(1));
+                    listener.await(Wait.TIMEOUT).orElseThrow().accept(qps.get(1));
             assertThat(connection.awaitEstablished(Wait.TIMEOUT) && accepted.awaitEstablished(Wait.TIMEOUT))
                     .isTrue();
             return connection;
@@ -73,7 +73,7 @@ final class CmPair implements AutoCloseable {
         }
     }
 
-    /** Passes over events of other kinds. */
+    /** Ignores events of other kinds. */
     static void awaitEvent(Device device, AsyncEvent.Kind kind) throws InterruptedException {
         AsyncEvent event;
         do {

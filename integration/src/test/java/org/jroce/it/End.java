@@ -11,7 +11,7 @@ import org.jroce.verbs.CompletionKind;
 import org.jroce.verbs.CompletionStatus;
 import org.jroce.verbs.Endpoint;
 
-/** One end of a connection, with one region and one QP, so that a scenario can cast either stack in either role. */
+/** One end of a connection, with one region and one QP, so that a test can use jroce or Soft-RoCE as the requester or the responder. */
 interface End extends AutoCloseable {
     int MEMORY_BYTES = 4 << 20;
 
@@ -60,10 +60,10 @@ interface End extends AutoCloseable {
             OptionalInt sourceQpn) {}
 
     /** Replaces the QP. */
-    Endpoint createQueuePair(QpSettings terms);
+    Endpoint createQueuePair(QpSettings settings);
 
     /** On UD, this binds the QP and makes the peer the destination of its datagrams. */
-    void connect(Endpoint peer, QpSettings terms);
+    void connect(Endpoint peer, QpSettings settings);
 
     Endpoint endpoint();
 
@@ -86,7 +86,7 @@ interface End extends AutoCloseable {
 
     void postReceive(long id, Range range);
 
-    /** Posts them back to back. */
+    /** Posts the requests without a pause between them. */
     void post(List<Work> requests);
 
     /** An operation ignores the arguments that it has no use for. */
@@ -96,7 +96,7 @@ interface End extends AutoCloseable {
 
     Done awaitCompletion();
 
-    /** Whether a solicited completion came in time. It takes none. */
+    /** Whether a solicited completion came in time. The completion stays in the queue. */
     boolean awaitSolicited(Duration timeout);
 
     default void assertCompletes(List<Work> requests) {
@@ -108,7 +108,7 @@ interface End extends AutoCloseable {
         }
     }
 
-    /** Posts them, and waits until all have succeeded. */
+    /** Posts the requests, and waits until all have succeeded. */
     default void perform(List<Work> requests) {
         post(requests);
         assertCompletes(requests);
@@ -128,11 +128,11 @@ interface End extends AutoCloseable {
         return pattern;
     }
 
-    /** Gives both a new QP, and connects the two. */
-    static void join(End one, End other, QpSettings terms) {
-        Endpoint first = one.createQueuePair(terms);
-        Endpoint second = other.createQueuePair(terms);
-        one.connect(second, terms);
-        other.connect(first, terms);
+    /** Gives both ends a new QP, and connects the two. */
+    static void join(End one, End other, QpSettings settings) {
+        Endpoint first = one.createQueuePair(settings);
+        Endpoint second = other.createQueuePair(settings);
+        one.connect(second, settings);
+        other.connect(first, settings);
     }
 }

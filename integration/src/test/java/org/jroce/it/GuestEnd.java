@@ -30,7 +30,7 @@ final class GuestEnd implements End {
 
     private static boolean compiled;
 
-    /** Starting the program costs more than most tests do, so each test leaves it to the next. */
+    /** Starting the program takes longer than most tests, so the tests share one. */
     private static Program idle;
 
     private final Program peer;
@@ -55,15 +55,15 @@ final class GuestEnd implements End {
     }
 
     @Override
-    public Endpoint createQueuePair(QpSettings terms) {
-        int qpn = (int) numbers("create", nameOf(terms.transport), terms.subnet.text(2))[0];
-        datagrams = terms.transport == Transport.UD;
-        endpoint = new Endpoint(terms.subnet.address(2), qpn, terms.firstPsn);
+    public Endpoint createQueuePair(QpSettings settings) {
+        int qpn = (int) numbers("create", nameOf(settings.transport), settings.subnet.text(2))[0];
+        datagrams = settings.transport == Transport.UD;
+        endpoint = new Endpoint(settings.subnet.address(2), qpn, settings.firstPsn);
         return endpoint;
     }
 
     @Override
-    public void connect(Endpoint other, QpSettings terms) {
+    public void connect(Endpoint other, QpSettings settings) {
         String address = other.address().getHostAddress();
         if (datagrams) {
             ask("bind", address, other.queuePairNumber(), endpoint.firstPsn(), QpSettings.QKEY);
@@ -75,9 +75,9 @@ final class GuestEnd implements End {
                 other.queuePairNumber(),
                 other.firstPsn(),
                 endpoint.firstPsn(),
-                terms.pathMtuBytes,
-                QpSettings.ACK_TIMEOUT_CODE,
-                terms.rnrRetries,
+                settings.pathMtuBytes,
+                settings.ackTimeoutCode,
+                settings.rnrRetries,
                 QpSettings.READS_AND_ATOMICS);
     }
 

@@ -8,12 +8,15 @@ final class Jroce {
     static final Path ROOT = Path.of(System.getProperty("jroce.root")).toAbsolutePath();
     static final Path LAUNCHER = ROOT.resolve("jroce");
 
-    /** Two seconds of retries, which outlast any stall of a busy machine. The default gives half a second. */
-    static final String PATIENT = " -u 16 ";
+    /** By default jroce gives up on a silent peer after half a second. With these flags it waits for half a minute. */
+    static final String LONG_TIMEOUTS = " -u 20 --peer-timeout 120 ";
+
+    /** Turns the ACK timeout off, for a test that counts packets exactly. A stall then causes no retransmission. */
+    static final String NO_ACK_TIMEOUT = LONG_TIMEOUTS + "-u 0 ";
 
     private Jroce() {}
 
-    /** A place for a file that this JVM alone uses, since another runs tests beside it. */
+    /** A place for a file that this JVM alone uses, because a second JVM may run tests at the same time. */
     static Path scratchFile(String name) {
         Path file = ROOT.resolve("cli/target/" + ProcessHandle.current().pid() + "-" + name);
         file.toFile().deleteOnExit();
@@ -24,13 +27,13 @@ final class Jroce {
         return start(host, "write_bw --warm_up=0 --no_live " + flags, more);
     }
 
-    /** Any command, with no flags but those given. */
+    /** Starts any jroce command, and adds no flag. */
     static Program start(Namespace host, String commandLine, Object... more) {
-        // A background job inherits an ignored SIGINT, and so would everything that it starts.
+        // If Maven runs as a background job, its children ignore SIGINT. Some tests send that signal.
         return host.start("env", "--default-signal=INT", LAUNCHER, Program.words(commandLine), List.of(more));
     }
 
-    /** Returns once it listens. */
+    /** Starts a write_bw server, and waits until the server listens. */
     static Program server(Namespace host, String flags, Object... more) {
         return writeBw(host, flags, more).awaitOutput("listening");
     }

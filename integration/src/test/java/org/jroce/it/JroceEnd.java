@@ -1,5 +1,6 @@
 package org.jroce.it;
 
+import java.util.Collections;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -57,7 +58,7 @@ final class JroceEnd implements End {
         return new JroceEnd(host, device);
     }
 
-    /** One counter less another, at the same instant. */
+    /** One counter minus another, both read at the same instant. */
     long difference(String name, String less) {
         Map<String, Long> counters = device.counters();
         return counters.get(name) - counters.get(less);
@@ -67,37 +68,55 @@ final class JroceEnd implements End {
         return device.counters().get(name);
     }
 
+    void awaitCount(String name, long count) {
+        Wait.until(() -> count + " " + name + " in " + device.counters(), () -> counter(name) >= count);
+    }
+
+    /** Lets a device with {@code Threading.CALLER} work until it is idle. It reads no frame at any other time. */
+    void runUntilIdle() {
+        while (device.progress()) {
+            Thread.onSpinWait();
+        }
+    }
+
+    /** Posts this many WRITEs to the start of the peer's region, and returns them. */
+    List<Work> postWrites(End peer, int count, int bytes) {
+        List<Work> writes = Collections.nCopies(count, new Work(Operation.WRITE, 0, new Range(0, bytes), peer.memory()));
+        post(writes);
+        return writes;
+    }
+
     @Override
-    public Endpoint createQueuePair(QpSettings terms) {
+    public Endpoint createQueuePair(QpSettings settings) {
         CloseHelper.close(qp);
-        datagrams = terms.transport == Transport.UD;
+        datagrams = settings.transport == Transport.UD;
         qp = domain.createQueuePair(QueuePairOptions.builder(completions)
                 .sendDepth(DEPTH)
                 .receiveDepth(DEPTH)
-                .transport(terms.transport)
-                .address(terms.subnet.among(device.addresses()))
-                .firstPsn(terms.firstPsn)
+                .transport(settings.transport)
+                .address(settings.subnet.among(device.addresses()))
+                .firstPsn(settings.firstPsn)
                 .build());
         return qp.endpoint();
     }
 
     @Override
-    public void connect(Endpoint peer, QpSettings terms) {
-        // Either way the kernel is asked for the route, which must happen inside the namespace.
+    public void connect(Endpoint peer, QpSettings settings) {
+        // Both calls ask the kernel for a route, so they must run inside the namespace.
         if (datagrams) {
             qp.bind(QpSettings.QKEY);
-            peerHost = host.call(() -> domain.createAddressHandle(endpoint().address(), peer.address(), terms.path));
+            peerHost = host.call(() -> domain.createAddressHandle(endpoint().address(), peer.address(), settings.path));
             peerQpn = peer.queuePairNumber();
             return;
         }
         ConnectOptions options = ConnectOptions.builder()
-                .path(terms.path)
-                .pathMtu(terms.pathMtuBytes)
-                .ackTimeout(QpSettings.ACK_TIMEOUT_CODE)
-                .rnrRetries(terms.rnrRetries)
+                .path(settings.path)
+                .pathMtu(settings.pathMtuBytes)
+                .ackTimeout(settings.ackTimeoutCode)
+                .rnrRetries(settings.rnrRetries)
                 .initiatorDepth(QpSettings.READS_AND_ATOMICS)
                 .responderResources(QpSettings.READS_AND_ATOMICS)
-                .resumedRead(terms.resumedRead)
+                .resumedRead(settings.resumedRead)
                 .build();
         host.call(Executors.callable(() -> qp.connect(peer, options)));
     }

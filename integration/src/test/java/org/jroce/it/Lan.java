@@ -77,7 +77,7 @@ final class Lan implements BeforeEachCallback, AfterEachCallback {
         middle.run("nft", "delete table " + OWN_TABLE).succeeded();
     }
 
-    /** Returns once it listens. */
+    /** Waits until the server listens. */
     Program startServer(String flags, Object... more) {
         return Jroce.server(server, "-d wire0 " + flags, more);
     }

@@ -4,7 +4,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.agrona.CloseHelper;
 
-/** Closes, as the JVM ends, the shared guest and any namespace that Ctrl-C left open. */
+/** When the JVM ends, this closes the shared Soft-RoCE guest, and any namespace that is still open after Ctrl-C. */
 final class Leftovers {
     static final Set<AutoCloseable> OPEN = ConcurrentHashMap.newKeySet();
 

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import jnr.ffi.LibraryLoader;
 import jnr.ffi.Platform;
 
-/** A network namespace that the tests made. Whatever touches a network runs through one of these. */
+/** A network namespace that the tests made. Every test that uses a network does so inside one. */
 final class Namespace implements AutoCloseable {
     private static final int CLONE_NEWNET = 0x4000_0000;
     private static final int O_RDONLY = 0;
@@ -35,7 +35,7 @@ final class Namespace implements AutoCloseable {
         int close(int fd);
     }
 
-    /** One that exists already. */
+    /** Refers to a namespace that exists already. */
     Namespace(String name) {
         this.name = name;
     }
@@ -79,7 +79,7 @@ final class Namespace implements AutoCloseable {
         other.awaitCarrier(otherEnd);
     }
 
-    /** Each is a name under {@code net}, and its value. */
+    /** Each setting is {@code name=value}, with the name relative to {@code net}. */
     void sysctl(String... settings) {
         run("sysctl", "-w", Stream.of(settings).map(setting -> "net." + setting).toList())
                 .succeeded();
@@ -93,14 +93,14 @@ final class Namespace implements AutoCloseable {
         return start(words).await();
     }
 
-    /** The program lasts no longer than the namespace. */
+    /** Closing the namespace kills the program. */
     Program start(Object... words) {
         Program program = new Program("ip", "netns", "exec", name, List.of(words));
         programs.add(program);
         return program;
     }
 
-    /** Runs a task on a thread inside. The sockets and threads that it makes stay inside. */
+    /** Runs a task on a thread in this namespace. Sockets and threads that the task creates belong to the namespace too. */
     <T> T call(Callable<T> task) {
         FutureTask<T> inside = new FutureTask<>(() -> {
             int fd = LibC.INSTANCE.open("/run/netns/" + name, O_RDONLY);

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 
 /** Skips a test that this machine cannot run, with the reason. Under {@code -Djroce.noSkips=true} it fails instead. */
 final class Needs {
-    /** Debian's own, which sees Debian's modules. The one on the PATH may be another. */
+    /** Debian's Python finds Debian's modules, such as scapy. The python3 on the PATH may not. */
     static final String PYTHON = "/usr/bin/python3";
 
     private static final Set<String> SAID = ConcurrentHashMap.newKeySet();
@@ -37,9 +37,9 @@ final class Needs {
         }
     }
 
-    /** Tries it, because being root or having a program does not prove that the kernel goes along. */
+    /** Runs the command, because the kernel may refuse an operation even to root. */
     static void toSucceed(String what, Object... command) {
-        ProgramResult result = Program.run("env", List.of(command)); // With env, a missing program is a status too.
+        ProgramResult result = Program.run("env", List.of(command)); // env reports a missing program by status.
         that(result.status() == 0, "needs " + what + ": " + result.err().strip());
     }
 
@@ -55,7 +55,7 @@ final class Needs {
     static void namespaces() {
         programs("ip", "unshare");
         toSucceed("root, to make network namespaces", "unshare", "--net", "--mount", "true");
-        // The root of a user namespace passes that test, and yet cannot give a namespace a name.
+        // Root in a user namespace can run unshare, but cannot create a named namespace.
         that(Files.isWritable(Path.of("/run")), "needs root, to write to /run/netns");
     }
 }

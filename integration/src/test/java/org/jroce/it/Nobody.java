@@ -3,11 +3,11 @@ package org.jroce.it;
 import java.nio.file.Path;
 import java.util.List;
 
-/** A user without privileges, with a copy of the build: the checkout may be where only root can go. */
+/** A user without privileges, with a copy of the build, because only root may be able to read the checkout. */
 final class Nobody {
     static final int ID = 65_534;
 
-    /** Goes before a command. */
+    /** Put this before a command to run the command as that user. */
     static final List<String> SWITCH_USER = List.of("setpriv", "--reuid=" + ID, "--regid=" + ID, "--clear-groups");
 
     private static final List<String> LAUNCHER_FILES =
@@ -15,7 +15,7 @@ final class Nobody {
 
     private Nobody() {}
 
-    /** Returns the copy's launcher. The files keep their times, so it finds nothing to build. */
+    /** Returns the copy's launcher. The files keep their times, so the launcher does not rebuild. */
     static Path install(Path directory) {
         Needs.programs("setpriv");
         Needs.toSucceed("root, and a JDK that any user may run", SWITCH_USER, "env", java(), "-version");

@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A capture file, as other people's decoders read it. */
+/** A capture file, read by tshark and scapy so that jroce does not check its own output. */
 record Pcap(Path file) {
     static final String ROCE = "udp.dstport == 4791 && !icmp";
     static final String CNP = "infiniband.bth.opcode == 0x81";

@@ -20,11 +20,11 @@ final class Program implements AutoCloseable {
     private final StreamCollector out;
     private final StreamCollector err;
 
-    /** Each word is one argument, but a list stands for its elements. */
+    /** Each word is one argument. A list gives one argument for each of its elements. */
     Program(Object... words) {
         command = flatten(List.of(words)).toList();
         ProcessBuilder builder = new ProcessBuilder(command);
-        // A JVM announces these on standard error, where tests count the lines.
+        // A JVM prints a line on standard error for each of these variables, and tests compare that stream.
         builder.environment().keySet().removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
         builder.environment().put("LC_ALL", "C.UTF-8");
         builder.environment().put("JROCE_JAVA_OPTS", ClassCache.javaOptions());
@@ -43,7 +43,7 @@ final class Program implements AutoCloseable {
         }
     }
 
-    /** Splits text that holds no quotes, and no paths, which may have spaces in them. */
+    /** Splits text at spaces. Quotes are not understood, so pass a path as a separate argument. */
     static List<String> words(String text) {
         return text.isBlank() ? List.of() : List.of(text.strip().split(" +"));
     }
@@ -57,11 +57,7 @@ final class Program implements AutoCloseable {
     }
 
     ProgramResult await() {
-        return await(Wait.TIMEOUT);
-    }
-
-    ProgramResult await(Duration patience) {
-        Wait.until(() -> "the end of " + soFar(), this::hasEnded, patience);
+        Wait.until(() -> "the end of " + soFar(), this::hasEnded);
         return soFar();
     }
 
@@ -96,10 +92,18 @@ final class Program implements AutoCloseable {
         return this;
     }
 
-    /** The name is one such as INT or STOP. */
+    /** Sends the signal with this name, such as INT. */
     Program signal(String name) {
         assertThat(process.isAlive()).as("still running: %s", soFar()).isTrue();
         run("bash", "-c", "kill -s " + name + " " + pid()).succeeded();
+        return this;
+    }
+
+    /** Sends SIGSTOP, and waits until every thread has stopped, which on a busy machine takes some time. */
+    Program stop() {
+        signal("STOP");
+        String listRunningThreads = "grep -L '^State:.T' /proc/" + pid() + "/task/*/status";
+        awaitWhileAlive("a stop of all threads", () -> run("sh", "-c", listRunningThreads).out().isEmpty());
         return this;
     }
 

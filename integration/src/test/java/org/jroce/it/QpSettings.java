@@ -6,10 +6,7 @@ import org.jroce.verbs.Transport;
 
 /** What two ends agree on before they connect. */
 final class QpSettings {
-    /** 0.54 s, so that an emulated peer on a busy machine may stall for four seconds before the retries run out. */
-    static final int ACK_TIMEOUT_CODE = 17;
-
-    /** In flight each way. A power of two, because Soft-RoCE rounds up to one. */
+    /** How many may be in flight in each direction. Soft-RoCE rounds this up to a power of two. */
     static final int READS_AND_ATOMICS = 4;
 
     static final int QKEY = 0x1234_5678;
@@ -22,7 +19,10 @@ final class QpSettings {
     int pathMtuBytes = 1024;
     int rnrRetries = RNR_FOR_EVER;
 
-    // Soft-RoCE has no say in these two.
+    /** 0.54 s, so that an emulated peer on a busy machine may stall for four seconds before the retries run out. */
+    int ackTimeoutCode = 17;
+
+    // These two apply only to jroce.
     ResumedRead resumedRead = ResumedRead.RESTARTS;
     PathOptions path = PathOptions.defaults();
 
@@ -48,6 +48,12 @@ final class QpSettings {
 
     QpSettings rnrRetries(int count) {
         rnrRetries = count;
+        return this;
+    }
+
+    /** For a test that counts packets exactly. A stall then causes no retransmission. */
+    QpSettings noAckTimeout() {
+        ackTimeoutCode = 0;
         return this;
     }
 

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
 
-/** tcpdump on an interface: a witness that owes nothing to jroce's own {@code --pcap}. */
+/** Records an interface with tcpdump, independently of jroce's own {@code --pcap}. */
 final class Recorder {
     private static final String END_MARK = "the end of the recording";
 
@@ -22,7 +22,7 @@ final class Recorder {
                 .awaitOutput("listening on");
     }
 
-    /** tcpdump drops its backlog when it is stopped, so one last datagram, to the discard port, shows it has none. */
+    /** When tcpdump is stopped, it loses the frames that it has not written yet. So this sends one last datagram, and waits until that datagram is in the file. */
     Pcap finish(Namespace from, String toAddress) {
         from.run("bash", "-c", "echo '" + END_MARK + "' >/dev/udp/" + toAddress + "/9")
                 .succeeded();

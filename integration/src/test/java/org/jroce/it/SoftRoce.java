@@ -23,7 +23,7 @@ final class SoftRoce implements AutoCloseable {
 
     /** Gives a test the guest as a parameter. */
     static final class Shared extends TypeBasedParameterResolver<SoftRoce> implements BeforeEachCallback {
-        /** Not in JUnit's store, which a forked JVM empties after each class. {@link Leftovers} closes it. */
+        /** This is static because a forked JVM empties JUnit's store after each class. {@link Leftovers} closes the guest. */
         private static SoftRoce booted;
 
         @Override
@@ -66,7 +66,7 @@ final class SoftRoce implements AutoCloseable {
         }
     }
 
-    /** Runs a shell command in the guest. Its two streams come back as one, and closing does not end it. */
+    /** Runs a shell command in the guest. Its output and errors arrive as one stream. Closing the result does not end the command. */
     Program start(String command) {
         return new Program(tool("guest"), command);
     }

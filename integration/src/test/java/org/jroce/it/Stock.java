@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 
-/** Starts unmodified perftest and rping programs in the guest. Closing one, or hanging up on it, ends it there too. */
+/** Starts unmodified perftest and rping programs in the guest. Closing such a program, or its standard input, also ends it in the guest. */
 final class Stock {
     private static int nextPort = 20_000;
 
     private Stock() {}
 
-    /** One that no earlier test can still hold. */
+    /** A port that no earlier test has used. */
     static int freshPort() {
         return nextPort++;
     }
@@ -20,14 +20,14 @@ final class Stock {
         return "ib_" + commandLine + " -d rxe0 -F";
     }
 
-    /** Its two streams come back as one, so whole lines keep its complaints out of the middle of a ping. */
+    /** The guest merges output and errors. Line buffering keeps an error message out of the middle of a ping's text. */
     static String rping(String flags) {
         return "stdbuf -oL rping " + flags;
     }
 
-    /** The texts that an rping with {@code -v} printed. It must have succeeded. */
+    /** The texts that an rping with {@code -v} printed. Fails unless that rping succeeded. */
     static List<String> pings(ProgramResult rping) {
-        // On its way out it may close its event channel under its own CM thread, which then exits 255.
+        // As rping ends, it may close the event channel that its CM thread still reads. The status is then 255.
         if (!(rping.out() + rping.err()).contains("rdma_get_cm_event: Bad file descriptor")) {
             rping.succeeded();
         }
@@ -43,7 +43,7 @@ final class Stock {
         return start(guest, command, "");
     }
 
-    /** Returns once it listens, by TCP or RDMA CM. Its banner comes before that, so ask the guest's kernel. */
+    /** Waits until the server listens, by TCP or RDMA CM. The server prints its banner too early, so this asks the guest's kernel. */
     static Program server(SoftRoce guest, String command, int port) {
         String listens = command.matches(".* (rping|-R|-z) .*")
                 ? "[[ $(rdma resource show cm_id) == *LISTEN*:%d* ]]".formatted(port)

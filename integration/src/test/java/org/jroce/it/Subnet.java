@@ -1,5 +1,6 @@
 package org.jroce.it;
 
+import java.util.stream.Stream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
@@ -27,6 +28,6 @@ enum Subnet {
     }
 
     InetAddress among(List<InetAddress> addresses) {
-        return addresses.contains(address(1)) ? address(1) : address(2);
+        return Stream.of(1, 2, 3).map(this::address).filter(addresses::contains).findFirst().orElseThrow();
     }
 }

@@ -15,16 +15,16 @@ import org.jroce.verbs.CompletionStatus;
 
 /** Messages between two connected ends, with every completion and every byte of both regions compared. */
 final class Transfer {
-    /** The last takes a receive, so that even on UC its completion shows that all have arrived. */
+    /** The last operation consumes a receive, whose completion shows even on UC that all messages have arrived. */
     static final List<Operation> WRITES_AND_SENDS =
             List.of(Operation.WRITE, Operation.WRITE_IMMEDIATE, Operation.SEND, Operation.SEND_IMMEDIATE);
 
     static final List<Operation> READS = List.of(Operation.READ);
 
-    /** Left between messages, where a stray pad byte would show. Odd, so that messages start unaligned. */
+    /** The gap between messages shows a wrongly written pad byte. Its size is odd, so that messages start unaligned. */
     private static final int GAP_BYTES = 13;
 
-    /** Four different bytes, so that their order counts. */
+    /** Four different bytes, so that a wrong byte order shows. */
     private static final int FIRST_IMMEDIATE = 0xF1E2_D300;
 
     private static final int REQUESTER_SEED = 1;

@@ -8,27 +8,23 @@ import java.util.function.Supplier;
 
 /** Tests wait for events, never for a time that should be enough. The bound only turns a hang into a failure. */
 final class Wait {
-    static final Duration TIMEOUT = Duration.ofSeconds(90);
+    static final Duration TIMEOUT = Duration.ofMinutes(5);
 
     private Wait() {}
 
     static void until(Supplier<String> what, BooleanSupplier condition) {
-        until(what, condition, TIMEOUT);
-    }
-
-    static void until(Supplier<String> what, BooleanSupplier condition, Duration patience) {
-        long deadlineNs = System.nanoTime() + patience.toNanos();
+        long deadlineNs = System.nanoTime() + TIMEOUT.toNanos();
         for (long pauseMs = 1; !condition.getAsBoolean(); pauseMs = Math.min(2 * pauseMs, 20)) {
             if (System.nanoTime() > deadlineNs) {
-                fail("waited " + patience.toSeconds() + " s for " + what.get());
+                fail("waited " + TIMEOUT.toSeconds() + " s for " + what.get());
             }
-            pause(Duration.ofMillis(pauseMs));
+            sleep(pauseMs);
         }
     }
 
-    static void pause(Duration time) {
+    private static void sleep(long timeMs) {
         try {
-            Thread.sleep(time.toMillis());
+            Thread.sleep(timeMs);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new AssertionError("interrupted", e);

@@ -35,7 +35,7 @@ class LearnIT {
                 .containsSubsequence(
                         "Step 2 of", "Now: A sends WRITE_FIRST", "(lost)", "B sends NAK 100", "Type a letter and Enter")
                 .doesNotContain("Step 3 of", "Exception");
-        // What was typed was echoed ahead of its prompts, so their line ends are missing.
+        // The terminal echoed the input before the prompts were printed, so no line end follows a prompt.
         assertThat(screen.replace("?) > ", "?) > \n").lines()).allMatch(line -> line.length() <= 80);
     }
 

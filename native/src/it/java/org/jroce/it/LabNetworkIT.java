@@ -32,8 +32,8 @@ class LabNetworkIT {
             host.ip("address add 198.18.5." + end + "/24 dev wire" + end);
             host.ip("address add 2001:db8:5::" + end + "/64 nodad dev wire" + end);
         }
-        Program server = Jroce.server(host, "-d wire2 -n 20 -s 4096" + Jroce.PATIENT);
-        Report.of(Jroce.writeBw(host, "-d wire1 -n 20 -s 4096" + Jroce.PATIENT + "198.18.5.2"));
+        Program server = Jroce.server(host, "-d wire2 -n 20 -s 4096" + Jroce.LONG_TIMEOUTS);
+        Report.of(Jroce.writeBw(host, "-d wire1 -n 20 -s 4096" + Jroce.LONG_TIMEOUTS + "198.18.5.2"));
         assertThat(Report.of(server).servedBytes()).isEqualTo(20 * 4096);
         assertThat(Long.parseLong(host.run("cat", "/sys/class/net/wire2/statistics/rx_bytes")
                         .out()
@@ -110,7 +110,7 @@ class LabNetworkIT {
         });
     }
 
-    /** Nobody announces the new address, so the kernel finds it only because it is made to probe. */
+    /** The peer does not announce its new address. The kernel finds the address only because jroce makes it probe. */
     @Test
     void aConnectionFollowsAPeerWhoseMacAddressChanges() throws InterruptedException {
         lan.client.sysctl(
@@ -166,7 +166,7 @@ class LabNetworkIT {
     void packetsThatReceiveOffloadHasMergedKeepTheirIcrc(int idStep) {
         Needs.scapy();
         Needs.programs("ethtool");
-        // A veth merges only what its peer could not have sent in one piece, and only while it holds frames back.
+        // A veth does GRO only if its peer has segmentation offload off, and only during its flush timeout.
         lan.middle
                 .run(Program.words("ethtool -K " + Lan.SERVER_PORT.device() + " tso off tx-udp-segmentation off"))
                 .succeeded();
@@ -201,7 +201,7 @@ class LabNetworkIT {
     @ParameterizedTest
     @ValueSource(ints = {0, 5})
     void aConnectionLivesThroughItsInterfaceBeingMadeAnew(int vlanId) throws InterruptedException {
-        // The server's kernel would otherwise not believe a new MAC address so soon after the last.
+        // The server's kernel would otherwise ignore a MAC address that changes again so soon.
         lan.server.sysctl("ipv4.neigh.wire0.locktime=0");
         try (CmPair pair = new CmPair(lan, DeviceOptions.builder().vlan(vlanId).build())) {
             pair.connect(Lan.SERVER, PathOptions.builder().vlan(vlanId, 0));

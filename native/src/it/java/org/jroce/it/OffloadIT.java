@@ -1,5 +1,8 @@
 package org.jroce.it;
 
+import org.jroce.verbs.DeviceOptions;
+import org.jroce.verbs.Threading;
+import org.jroce.verbs.Transport;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
@@ -11,9 +14,9 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** {@code --offload} between two jroce processes, with the trains left whole and with them cut on the way. */
+/** {@code --offload} between two jroce processes, with the GSO batches left whole, and segmented on the way. */
 class OffloadIT {
-    private static final String FLAGS = " --verify --counters" + Jroce.PATIENT;
+    private static final String FLAGS = " --verify --counters" + Jroce.NO_ACK_TIMEOUT;
     private static final String DATA = Pcap.ROCE + " && infiniband.bth.opcode != 17";
 
     @RegisterExtension
@@ -23,7 +26,7 @@ class OffloadIT {
     Path directory;
 
     @Test
-    void aReceiverWithoutTheFlagTakesTrainsApartAndItsCaptureShowsSinglePackets() {
+    void aReceiverWithoutTheFlagTakesGsoBatchesApartAndItsCaptureShowsSinglePackets() {
         Path file = directory.resolve("received.pcap");
         Program server = lan.startServer("-n 20" + FLAGS, "--pcap", file);
         Report client = Report.of(lan.startClient("-n 20 --offload" + FLAGS));
@@ -38,18 +41,21 @@ class OffloadIT {
     }
 
     @Test
-    void trainsThatAStoppedReceiverHasNoRoomForCountAsOverflows() {
-        String flags = "-D 3 -t 1000 --window 0 --counters -u 18";
-        Program server = lan.startServer(flags);
-        Program client = lan.startClient(flags + " --offload --cc none").awaitOutput("#bytes");
-        server.signal("STOP");
-        Wait.pause(Duration.ofMillis(500));
-        server.signal("CONT");
-        client.await().succeeded();
+    void gsoBatchesThatAStoppedReceiverHasNoRoomForCountAsOverflows() {
+        DeviceOptions.Builder offloading = DeviceOptions.builder().offload().noCongestionControl();
+        DeviceOptions.Builder stopped = DeviceOptions.builder().threading(Threading.CALLER);
+        try (JroceEnd sender = new JroceEnd(lan.client, offloading.build());
+                JroceEnd receiver = new JroceEnd(lan.server, stopped.build())) {
+            // A UC request completes without an answer. These 64 MiB are eight times what the receive ring holds.
+            End.join(sender, receiver, new QpSettings().transport(Transport.UC).pathMtu(4096));
+            sender.assertCompletes(sender.postWrites(receiver, 256, 256 << 10));
 
-        Report receiver = Report.of(server);
-        assertThat(receiver.counter("rx_ring_overflow")).isPositive();
-        assertThat(receiver.counter("rx_truncated")).isZero();
+            receiver.runUntilIdle();
+
+            assertThat(receiver.counter("offload_rx_trains")).isLessThan(sender.counter("offload_tx_trains"));
+            assertThat(receiver.counter("rx_ring_overflow")).isPositive();
+            assertThat(receiver.counter("rx_truncated")).isZero();
+        }
     }
 
     @ParameterizedTest
@@ -90,24 +96,26 @@ class OffloadIT {
     }
 
     @Test
-    void lostTrainsAreSentAgain() {
+    void lostGsoBatchesAreSentAgain() {
         lan.bridge.loseOnePercent();
-        Program server = lan.startServer("-n 1000 --offload --verify --counters");
-        Report client = Report.of(lan.startClient("-n 1000 --offload --verify --counters"));
+        String flags = "-n 1000 --offload" + FLAGS + "-u 16";
+        Program server = lan.startServer(flags);
+        Report client = Report.of(lan.startClient(flags));
 
         assertThat(Report.of(server).verifiedBytes()).isEqualTo(1000 * 65_536);
-        assertThat(client.counter("retransmitted_packets")).isPositive();
+        lan.bridge.assertDroppedBothWays();
+        assertThat(client.counter("retransmitted_packets")).isGreaterThanOrEqualTo(lan.bridge.dropped(Lan.CLIENT_PORT));
     }
 
     @Test
-    void aKernelThatRefusesTrainsGetsSinglePacketsAndTheUserIsTold() {
+    void aKernelThatRefusesGsoBatchesGetsSinglePacketsAndTheUserIsTold() {
         String rules = "add table netdev narrow; add chain netdev narrow out { type filter hook egress device wire0"
                 + " priority 0; }; add rule netdev narrow out meta length > 5000 drop";
         lan.client.run("nft", rules).succeeded();
         Program server = lan.startServer("-n 20" + FLAGS);
         Report client = Report.of(lan.startClient("-n 20 --offload" + FLAGS));
 
-        assertThat(client.result().err()).contains("warning: offload is off, since the kernel refused a train");
+        assertThat(client.result().err()).contains("warning: offload is off, since the kernel refused a ");
         assertThat(client.counter("tx_refused_discards")).isZero();
         assertThat(Report.of(server).verifiedBytes()).isEqualTo(20 * 65_536);
     }

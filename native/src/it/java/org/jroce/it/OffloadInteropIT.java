@@ -9,7 +9,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Soft-RoCE checks the ICRC and the UDP checksum of every packet that the kernel cuts from our trains. */
+/** Soft-RoCE checks the ICRC and the UDP checksum of every packet that the kernel cuts from our GSO batches. */
 class OffloadInteropIT extends AgainstSoftRoce {
     @BeforeEach
     void offload() {

@@ -14,14 +14,13 @@ import org.junit.jupiter.api.io.TempDir;
 /** jroce's own tags against a VLAN interface of the guest's kernel, which takes no frame without them. */
 class VlanInteropIT extends AgainstSoftRoce {
     private static final int VLAN_ID = 100;
-    private static final Duration EMULATED_JVM_PATIENCE = Duration.ofMinutes(5);
     private static final int JROCE_PRIORITY = 3;
     private static final int RXE_PRIORITY = 5;
     private static final String HOST = Subnet.TAGGED.text(1);
     private static final String GUEST = Subnet.TAGGED.text(2);
 
     /**
-     * This side's kernel knows nothing of the VLAN, so jroce asks and answers ARP on it. The guest answers no other.
+     * This side's kernel knows nothing of the VLAN, so jroce asks and answers ARP on it. The guest answers ARP only on the interface that has the address.
      */
     private void addVlan() {
         guest.host.ip("address add " + HOST + "/24 dev wire0");
@@ -69,9 +68,9 @@ class VlanInteropIT extends AgainstSoftRoce {
         pcap.assertScapyAgreesWithEveryIcrc();
     }
 
-    /** The guest's kernel checks our neighbour discovery as it would anyone's. */
+    /** The guest's kernel also validates jroce's neighbour discovery messages. */
     @Test
-    void soDoTheyOverIpv6() {
+    void taggedMessagesArriveIntactOverIpv6() {
         addVlan();
         try {
             for (Direction direction : List.of(Direction.RXE_TO_JROCE, Direction.JROCE_TO_RXE)) {
@@ -117,7 +116,7 @@ class VlanInteropIT extends AgainstSoftRoce {
 
     private void inGuest(String command) {
         try (Program program = guest.start(command)) {
-            program.hangUp().await(EMULATED_JVM_PATIENCE).succeeded();
+            program.hangUp().await().succeeded();
         }
     }
 }

@@ -1,5 +1,6 @@
 package org.jroce.it;
 
+import java.util.regex.Pattern;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
@@ -10,16 +11,24 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
-/** DCQCN between two processes, with nftables as the congested switch and tcpdump as the judge. */
-@Alone
+/**
+ * DCQCN between two processes. nftables marks three packets, and tcpdump records the CNPs. {@code CongestionRateTest}
+ * measures the resulting rates in virtual time.
+ */
 class CongestionIT {
-    /** Low enough for any machine to keep up. */
-    private static final double LINE_RATE_BPS = 100e6;
+    private static final int MARKS = 3;
 
-    private static final String FLAGS = "-D 600 -t 8 --counters --line-rate 100M" + Jroce.PATIENT;
+    private static final String FLAGS = "-n 100 -s 4096 -t 1 --counters --line-rate 100M" + Jroce.NO_ACK_TIMEOUT;
+
+    /**
+     * Each mark draws a CNP, each CNP halves the rate, and only the byte counter raises the rate again. No timer expires,
+     * and one packet is in flight at a time, so every run takes the same steps.
+     */
+    private static final String DCQCN = "--dcqcn cnp_interval=0s,cut_period=0s,cut_from_measured=off,"
+            + "alpha_period=3600s,rate_timer=3600s,byte_counter=8KB";
+
     private static final String DATA = "infiniband.bth.opcode <= 11";
-    private static final Duration PHASE = Duration.ofMillis(1500);
-    private static final int BIN_MS = 50;
+    private static final Pattern RATE_CHANGE = Pattern.compile(" rate ([\\d.]+) Mb/s after ");
 
     @RegisterExtension
     final Lan lan = new Lan();
@@ -30,38 +39,37 @@ class CongestionIT {
     private Pcap pcap;
     private Report sender;
     private Report receiver;
-    private double beforeBps;
-    private double markedBps;
-    private double afterBps;
 
     @Test
     void marksDrawCnpsAndTheRateFallsAndRecovers() {
-        runWithASpellOfMarks("");
+        runWithMarks(DCQCN);
 
-        assertThat(beforeBps).isBetween(0.6 * LINE_RATE_BPS, 1.3 * LINE_RATE_BPS);
-        assertThat(markedBps).isBetween(1.0, 0.4 * LINE_RATE_BPS);
-        assertThat(afterBps).isGreaterThan(0.6 * LINE_RATE_BPS);
-        assertThat(receiver.counter("np_ecn_marked_roce_packets")).isPositive();
-        assertThat(sender.counter("rp_cnp_handled")).isPositive().isLessThanOrEqualTo(receiver.counter("np_cnp_sent"));
+        assertThat(receiver.counter("np_ecn_marked_roce_packets")).isEqualTo(MARKS);
+        assertThat(receiver.counter("np_cnp_sent")).isEqualTo(MARKS);
+        assertThat(sender.counter("rp_cnp_handled")).isEqualTo(MARKS);
+        List<Double> ratesMbps = ratesInTraceMbps();
+        assertThat(ratesMbps).startsWith(50.0, 25.0, 12.5, 18.75).endsWith(100.0);
+        assertThat(ratesMbps.subList(MARKS, ratesMbps.size())).isSorted();
         assertCnpsAreShapedAsOnConnectX();
     }
 
     @Test
     void withoutCongestionControlNothingIsMarkedAndTheRateHolds() {
-        runWithASpellOfMarks("--cc none");
+        runWithMarks("--cc none");
 
-        assertThat(markedBps).isGreaterThan(0.6 * LINE_RATE_BPS);
-        assertThat(pcap.count(DATA + " && ip.dsfield.ecn != 0")).isZero();
+        assertThat(pcap.distinct(DATA, "ip.dsfield.ecn")).containsExactly("0");
+        assertThat(pcap.count(Pcap.CNP)).isZero();
+        assertThat(ratesInTraceMbps()).isEmpty();
     }
 
     @Test
     void withoutCongestionControlCnpsAreIgnored() {
-        runWithASpellOfMarks("--cc none --tclass 2");
+        runWithMarks("--cc none --tclass 2");
 
-        assertThat(markedBps).isGreaterThan(0.6 * LINE_RATE_BPS);
-        assertThat(pcap.count(Pcap.CNP)).isPositive();
-        assertThat(sender.counter("rp_cnp_ignored")).isPositive();
+        assertThat(pcap.count(Pcap.CNP)).isEqualTo(MARKS);
+        assertThat(sender.counter("rp_cnp_ignored")).isEqualTo(MARKS);
         assertThat(sender.counter("rp_rate_decreases")).isZero();
+        assertThat(ratesInTraceMbps()).isEmpty();
     }
 
     private void assertCnpsAreShapedAsOnConnectX() {
@@ -73,7 +81,7 @@ class CongestionIT {
                 "udp.srcport",
                 "udp.checksum",
                 "udp.payload");
-        assertThat(cnps).hasSize((int) receiver.counter("np_cnp_sent"));
+        assertThat(cnps).hasSize(MARKS);
         // tshark has no field for BECN, so the BTH is compared as bytes.
         String payload = "81" // the opcode
                 + "00" // SE, MigReq, the pad count and the version
@@ -88,44 +96,20 @@ class CongestionIT {
         });
     }
 
-    private void runWithASpellOfMarks(String senderFlags) {
+    private void runWithMarks(String senderFlags) {
         Recorder recorder = lan.bridge.record(Lan.SERVER_PORT, directory.resolve("marks.pcap"));
-        Program server = lan.startServer(FLAGS);
-        Program client = lan.startClient(FLAGS + senderFlags);
-        lan.bridge.awaitPassed(Lan.CLIENT_PORT, 1000);
-
-        long beforeMs = spendPhase();
-        lan.bridge.markCongestion(Lan.CLIENT_PORT);
-        long markedMs = spendPhase();
-        lan.bridge.heal();
-        long afterMs = spendPhase();
-
-        sender = new Report(client.signal("INT").await());
-        receiver = new Report(server.await());
+        lan.bridge.markCongestion(Lan.CLIENT_PORT, 10, MARKS);
+        Program server = lan.startServer(FLAGS + DCQCN);
+        sender = Report.of(lan.startClient(FLAGS + "--trace " + senderFlags));
+        receiver = Report.of(server);
         pcap = recorder.finish(lan.client, Lan.SERVER);
-        List<List<String>> frames = pcap.fields(DATA, "frame.time_epoch", "frame.len");
-        beforeBps = rateBps(frames, beforeMs);
-        markedBps = rateBps(frames, markedMs);
-        afterBps = rateBps(frames, afterMs);
     }
 
-    /** Returns when it began, on the clock that tcpdump uses too. */
-    private static long spendPhase() {
-        long startMs = System.currentTimeMillis();
-        Wait.pause(PHASE);
-        return startMs;
-    }
-
-    /** The upper quartile of a phase's bins. A busy machine empties some, and that must not pass for a cut. */
-    private static double rateBps(List<List<String>> frames, long phaseStartMs) {
-        long[] bytes = new long[(int) PHASE.toMillis() / BIN_MS];
-        for (List<String> frame : frames) {
-            double elapsedMs = Double.parseDouble(frame.get(0)) * 1000 - phaseStartMs;
-            if (elapsedMs >= 0 && elapsedMs < PHASE.toMillis()) {
-                bytes[(int) elapsedMs / BIN_MS] += Long.parseLong(frame.get(1));
-            }
-        }
-        Arrays.sort(bytes);
-        return bytes[bytes.length * 3 / 4] * 8 * 1000.0 / BIN_MS;
+    private List<Double> ratesInTraceMbps() {
+        return RATE_CHANGE
+                .matcher(sender.result().err())
+                .results()
+                .map(change -> Double.parseDouble(change.group(1)))
+                .toList();
     }
 }

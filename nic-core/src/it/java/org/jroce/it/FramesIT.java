@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
-/** tshark and scapy judge one recording of every kind of frame that jroce sends. */
+/** tshark and scapy check one recording of every kind of frame that jroce sends. */
 class FramesIT {
     private static final int PATH_MTU_BYTES = 1024;
     private static final int FIRST_PSN = 0xFF_FFFE;

@@ -10,9 +10,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
-/** RDMA CM between jroce processes, with tshark as the judge of its messages. */
+/** RDMA CM between jroce processes, with tshark to decode its messages. */
 class ConnectionManagerIT {
-    private static final String SHORT_RUN = "-s 10001 -n 100 --verify --counters" + Jroce.PATIENT;
+    private static final String SHORT_RUN = "-s 10001 -n 100 --verify --counters" + Jroce.LONG_TIMEOUTS;
     private static final long SHORT_RUN_BYTES = 10_001 * 100;
     private static final int UNUSED_PORT = 20_999;
 
@@ -34,7 +34,7 @@ class ConnectionManagerIT {
     void fourPairsShareTwoInterfacesAndOnlyAPortThatNobodyHasIsRefused() {
         Recorder recorder = lan.bridge.record(Lan.SERVER_PORT, directory.resolve("pairs.pcap"));
         List<String> flags = Stream.of("-p 20000", "-p 20001", "-R -p 20002", "-R -p 20003")
-                .map(pair -> SHORT_RUN + "-u 19 " + pair)
+                .map(pair -> SHORT_RUN + pair)
                 .toList();
         List<Program> servers = flags.stream()
                 .map(pair -> Jroce.writeBw(lan.server, "-d wire0 " + pair))
@@ -82,7 +82,7 @@ class ConnectionManagerIT {
     @Test
     void tsharkReadsAConnectionFromItsRequestToItsEnd() {
         Recorder recorder = lan.bridge.record(Lan.CLIENT_PORT, directory.resolve("cm.pcap"));
-        String flags = "-R -p 20000 -s 100 -n 5 -m 2048 --tclass 104 --retry_count 6" + Jroce.PATIENT;
+        String flags = "-R -p 20000 -s 100 -n 5 -m 2048 --tclass 104 --retry_count 6" + Jroce.LONG_TIMEOUTS;
         Program serving = lan.startServer(flags);
         List<String> client = qpnAndPsn(Report.of(lan.startClient(flags)));
         List<String> server = qpnAndPsn(Report.of(serving));
@@ -113,7 +113,7 @@ class ConnectionManagerIT {
                         "0x00", // RC
                         "0x04", // 2048 bytes
                         "0x06",
-                        "0x10",
+                        "0x14", // the ACK timeout
                         "0x68",
                         Lan.CLIENT,
                         Lan.SERVER,

@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Compare-and-swap and fetch-and-add against Soft-RoCE, in both roles, alone and among other operations. */
 class AtomicInteropIT extends AgainstSoftRoce {
-    /** Eight different bytes, so that their order counts. Sums of it carry between the halves, and overflow. */
+    /** Eight different bytes, so that a wrong byte order shows. Sums of this value carry into the upper half, and overflow. */
     private static final long STEP = 0x8192_A3B4_C5D6_E7F8L;
 
     private static final long OTHER = 0x0102_0304_0506_0708L;
@@ -129,7 +129,7 @@ class AtomicInteropIT extends AgainstSoftRoce {
 
     private void assertResults(List<Work> atomics, long... expected) {
         Range results = new Range(0, expected.length * Long.BYTES);
-        // So that a result of zero has to be stored too.
+        // Nonzero bytes here show whether a result of zero is really stored.
         requester.fill(results, 1);
         requester.perform(atomics);
         assertThat(requester.words(results)).containsExactly(expected);

@@ -66,7 +66,7 @@ class ReadInteropIT extends AgainstSoftRoce {
         assertThat(guest.bridge.dropped(responderPort())).isOne();
     }
 
-    /** The form is the responder's, and Soft-RoCE has only one. */
+    /** The responder chooses how a resumed READ is answered, and only jroce has more than one way. */
     static Stream<Arguments> directionsFamiliesAndForms() {
         return Stream.of(Subnet.IPV4, Subnet.IPV6)
                 .flatMap(subnet -> Stream.of(

@@ -64,7 +64,7 @@ class RefusalInteropIT extends AgainstSoftRoce {
                 CompletionStatus.FLUSHED);
     }
 
-    /** libibverbs refuses to post one, so the roles cannot be swapped. */
+    /** libibverbs refuses to post such a request, so the roles cannot be swapped. */
     @Test
     void softRoceRefusesAMisalignedAtomic() {
         connect(Direction.JROCE_TO_RXE, new QpSettings());
@@ -85,7 +85,7 @@ class RefusalInteropIT extends AgainstSoftRoce {
                 CompletionStatus.LOCAL_LENGTH_ERROR);
     }
 
-    /** It blames its own receive request, where jroce blames the SEND. */
+    /** Soft-RoCE reports an error in its own receive request, while jroce reports an invalid SEND. */
     @Test
     void softRoceRefusesASendLargerThanItsBuffer() {
         connect(Direction.JROCE_TO_RXE, new QpSettings());

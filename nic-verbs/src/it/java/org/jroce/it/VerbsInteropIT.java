@@ -75,7 +75,9 @@ class VerbsInteropIT extends AgainstSoftRoce {
         responder.postReceive(2, range);
 
         requester.perform(List.of(send));
-        assertThat(responder.awaitSolicited(Duration.ofMillis(100))).isFalse();
+        // The responder executes requests in order. When it answers this WRITE, it has finished with the SEND.
+        requester.perform(List.of(new Work(Operation.WRITE, 2, range, responder.memory())));
+        assertThat(responder.awaitSolicited(Duration.ZERO)).isFalse();
 
         requester.perform(List.of(send.soliciting()));
         assertThat(responder.awaitSolicited(Wait.TIMEOUT.dividedBy(2))).isTrue();

@@ -1,5 +1,15 @@
 package org.jroce.verbs;
 
+import static org.assertj.core.api.Assertions.fail;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import com.sun.management.OperatingSystemMXBean;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.BeforeAll;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.ByteBuffer;
@@ -9,7 +19,32 @@ import org.junit.jupiter.api.Test;
 class LargeMemoryTest {
     private static final int GIB = 1 << 30;
 
-    /** At the least MTU a message takes a quarter of all PSNs. The target lies past 2 GiB, across two buffers. */
+    /** Three for the two regions, and one for this JVM and Maven's. */
+    private static final int NEEDED_GIB = 4;
+
+    @BeforeAll
+    static void requireMemory() throws IOException {
+        long availableBytes = availableBytes();
+        boolean isEnough = availableBytes >= (long) NEEDED_GIB * GIB;
+        String reason = "needs " + NEEDED_GIB + " GiB of memory, and " + (availableBytes >> 20) + " MiB are available";
+        if (!isEnough && Boolean.getBoolean("jroce.noSkips")) {
+            fail("jroce.noSkips allows no skip: " + reason);
+        }
+        assumeTrue(isEnough, reason);
+    }
+
+    /** The JDK's total respects a cgroup's limit. Its figure for free memory leaves out the cache that Linux can free. */
+    private static long availableBytes() throws IOException {
+        long totalBytes = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+        Path meminfo = Path.of("/proc/meminfo");
+        Matcher line = Pattern.compile("MemAvailable: +(\\d+) kB").matcher(Files.exists(meminfo) ? Files.readString(meminfo) : "");
+        return line.find() ? Math.min(totalBytes, 1024 * Long.parseLong(line.group(1))) : totalBytes;
+    }
+
+    /**
+     * At the smallest path MTU, this message uses a quarter of all PSNs. The target ends beyond 2 GiB, so it spans two of the
+     * buffers that make up its region.
+     */
     @Test
     void aMessageOfOneGibibyteIsWrittenAndReadBackBeyondTwoGibibytes() throws InterruptedException {
         DeviceOptions options =

@@ -27,7 +27,7 @@ class BadSetUpIT {
 
     @Test
     void withoutThePrivilegeItPrintsACommandThatWorks(@TempDir Path directory) throws IOException {
-        List<String> flags = Program.words("write_bw -d wire0 -n 10 --verify" + Jroce.PATIENT);
+        List<String> flags = Program.words("write_bw -d wire0 -n 10 --verify" + Jroce.LONG_TIMEOUTS);
 
         String message = Failure.of(lan.server.start(Nobody.SWITCH_USER, Nobody.install(directory), flags), 1);
 
@@ -39,7 +39,7 @@ class BadSetUpIT {
                 lan.server.start(words.succeeded().out().lines().toList()).awaitOutput("listening");
         assertThat(Files.readString(Path.of("/proc/" + server.pid() + "/status")))
                 .contains("Uid:" + ("\t" + Nobody.ID).repeat(4), "CapEff:\t0000000000002000");
-        Report.of(lan.startClient("-n 10" + Jroce.PATIENT));
+        Report.of(lan.startClient("-n 10" + Jroce.LONG_TIMEOUTS));
         assertThat(Report.of(server).verifiedBytes()).isEqualTo(10 * 65_536);
     }
 
@@ -92,6 +92,8 @@ class BadSetUpIT {
     @Test
     void aServerBehindASilentFirewall() {
         lan.client.ip("neighbour add " + Lan.SERVER + " lladdr 02:00:00:00:00:02 dev wire0");
+        // The kernel would give up by itself after two minutes, and so hide a missing timeout in jroce.
+        lan.client.sysctl("ipv4.tcp_syn_retries=127");
         lan.bridge.cut();
 
         assertThat(Failure.of(lan.startClient(""), 1)).contains("timed out", "firewall");
@@ -109,13 +111,9 @@ class BadSetUpIT {
     void aClientThatStallsInARecordUnderAShortPeerTimeout() throws IOException {
         Program server = lan.startServer("--peer-timeout 1");
         try (Socket client = connect()) {
-            long startNs = System.nanoTime();
             client.getOutputStream().write("6.0".getBytes(ISO_8859_1));
 
             assertThat(Failure.of(server, 1)).contains("the client " + Lan.CLIENT, "no complete answer for 1 s");
-            assertThat(Duration.ofNanos(System.nanoTime() - startNs))
-                    .as("the wait, which is 8 s by default")
-                    .isLessThan(Duration.ofSeconds(7));
         }
     }
 

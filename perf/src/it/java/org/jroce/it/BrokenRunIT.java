@@ -11,7 +11,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Faults that strike once the handshake is over. */
 class BrokenRunIT {
-    private static final String LONG_RUN = "-D 600 --line-rate 20M" + Jroce.PATIENT;
+    /** Some tests wait for the retries to run out, which takes two seconds with this ACK timeout. */
+    private static final String LONG_RUN = "-D 600 --line-rate 20M" + Jroce.LONG_TIMEOUTS + "-u 16 ";
+
     private static final int INTERRUPTED = 130;
 
     @RegisterExtension
@@ -141,7 +143,7 @@ class BrokenRunIT {
     @Test
     void ctrlCLeavesAWholeCapture(@TempDir Path directory) {
         Path file = directory.resolve("run.pcap");
-        startLongRun("--counters", "--pcap", file);
+        startLongRun("", "--counters", "--pcap", file);
 
         client.signal("INT");
 
@@ -162,9 +164,9 @@ class BrokenRunIT {
         assertThat(new Pcap(file).count("frame")).isZero();
     }
 
-    private void startLongRun(String flags, Object... clientOnly) {
-        server = lan.startServer(LONG_RUN + flags);
-        client = lan.startClient(LONG_RUN + flags, clientOnly);
+    private void startLongRun(String serverFlags, Object... clientFlags) {
+        server = lan.startServer(LONG_RUN + serverFlags);
+        client = lan.startClient(LONG_RUN, clientFlags);
         lan.bridge.awaitPassed(Lan.SERVER_PORT, 20);
     }
 }

@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 @ExtendWith(SoftRoce.Shared.class)
 class EightTestsInteropIT {
     /** An ACK timeout of a second, since the guest may stall for longer than the default retries last. */
-    private static final String PATIENT = " -u 18";
+    private static final String LONG_ACK_TIMEOUT = " -u 18";
 
     private SoftRoce guest;
 
@@ -49,7 +49,7 @@ class EightTestsInteropIT {
             return sizes.mapToObj(size -> new Row(size, messages)).toList();
         }
 
-        /** One that only serves has no latency to show, and hears of the last bandwidth alone. */
+        /** A passive server prints no latency, and its client tells it only the last size's bandwidth. */
         List<Row> rowsAtServer() {
             List<Row> rows = rows();
             if (isTwoWay() || is("send_")) {
@@ -134,7 +134,7 @@ class EightTestsInteropIT {
     @ParameterizedTest
     @CsvSource({"CLIENT, write_bw", "SERVER, read_bw", "CLIENT, send_bw", "SERVER, send_bw"})
     void aTimedRunEndsAtBothEnds(Role role, String test) {
-        try (StockPair pair = StockPair.start(guest, role, test + " -D 2 -f 0 -s 1000 -t 4" + PATIENT)) {
+        try (StockPair pair = StockPair.start(guest, role, test + " -D 2 -f 0 -s 1000 -t 4" + LONG_ACK_TIMEOUT)) {
             Report jroce = Report.of(pair.jroce());
             Report stock = Report.of(pair.stock());
 
@@ -143,7 +143,7 @@ class EightTestsInteropIT {
                 assertThat(report.messageBytes()).isEqualTo(1000);
                 assertThat(report.messages()).isPositive();
             }
-            if (!test.equals("send_bw")) { // There each end measures for itself.
+            if (!test.equals("send_bw")) { // In send_bw each end measures for itself.
                 assertThat(stock.rows()).isEqualTo(jroce.rows());
             }
             assertThat(role == Role.CLIENT ? jroce.counter("tx_request_packets") : jroce.servedMessages())
@@ -154,7 +154,7 @@ class EightTestsInteropIT {
     @ParameterizedTest
     @EnumSource
     void anEndlessRunLastsUntilItsClientIsStopped(Role role) {
-        try (StockPair pair = StockPair.start(guest, role, "read_bw --run_infinitely -D 1 -s 1000 -t 4" + PATIENT)) {
+        try (StockPair pair = StockPair.start(guest, role, "read_bw --run_infinitely -D 1 -s 1000 -t 4" + LONG_ACK_TIMEOUT)) {
             pair.jroce().awaitOutput("\n 1000 ");
             guest.bridge.awaitPassed(Bridge.Port.PORT2, 100);
 
@@ -171,7 +171,7 @@ class EightTestsInteropIT {
     }
 
     private Report assertAccountedFor(Role role, Run run, String ourFlags, String theirFlags) {
-        String both = run.commandLine() + PATIENT;
+        String both = run.commandLine() + LONG_ACK_TIMEOUT;
         try (StockPair pair = StockPair.start(guest, role, both + ourFlags, both + theirFlags)) {
             Report jroce = Report.of(pair.jroce());
             Report stock = Report.of(pair.stock());

@@ -26,7 +26,7 @@ class GeneratorIT {
     @Test
     void framesCarryTheChosenSourcePortsAndTags() {
         Recorder recorder = lan.bridge.record(Lan.CLIENT_PORT, directory.resolve("headers.pcap"));
-        String flags = "-s 100 -n 10 -q 4 --verify --vlan 100" + Jroce.PATIENT;
+        String flags = "-s 100 -n 10 -q 4 --verify --vlan 100" + Jroce.LONG_TIMEOUTS;
 
         Program server = lan.startServer(flags + "-S 2 --udp_sport 1234");
         Report.of(lan.startClient(flags + "-S 5 --udp_sport 50000,50010-50011"));
@@ -48,7 +48,7 @@ class GeneratorIT {
     @Test
     void theLiveLineTellsOfResendsAndCnps() {
         RuntimeFolder folder = new RuntimeFolder(directory.resolve("run"));
-        String command = "write_bw -d wire0 --warm_up 0 -D 600 --rate_limit 20Mbps" + Jroce.PATIENT;
+        String command = "write_bw -d wire0 --warm_up 0 -D 600 --rate_limit 20Mbps" + Jroce.LONG_TIMEOUTS;
         lan.bridge.dropOnce(Lan.CLIENT_PORT, 1);
         lan.bridge.markCongestion(Lan.CLIENT_PORT);
         Program server = folder.jroce(lan.server, command).awaitOutput("listening");
@@ -65,9 +65,10 @@ class GeneratorIT {
     void ctrlCEndsAnEndlessRunAndLeavesItsRowsAsJson() {
         Path clientFile = directory.resolve("client.json");
         Path serverFile = directory.resolve("server.json");
-        String flags = "--run_infinitely -D 1 -s 4K --rate_limit 20Mbps --verify" + Jroce.PATIENT;
+        String flags = "--run_infinitely -D 1 -s 4K --rate_limit 20Mbps --verify" + Jroce.LONG_TIMEOUTS;
         Program server = lan.startServer(flags, "--out_json_file", serverFile);
         Program client = lan.startClient(flags, "--out_json_file", clientFile).awaitOutput("\n 4096 ");
+        lan.bridge.awaitPassed(Lan.SERVER_PORT, 1);
 
         client.signal("INT");
 
@@ -84,7 +85,7 @@ class GeneratorIT {
         assertThat(report.at("/counters/tx_packets").asLong()).isPositive();
         assertThat(report.get("error").asText()).isEqualTo("interrupted");
 
-        // A client's leaving is the only way for such a run to end, so it is no failure at the server.
+        // Such a run ends only when the client leaves, so the server reports no failure.
         server.await().succeeded();
         assertThat(JsonOutput.of(serverFile).at("/responder/messages").asLong()).isPositive();
     }
@@ -94,7 +95,7 @@ class GeneratorIT {
         Recorder recorder = lan.bridge.record(Lan.CLIENT_PORT, directory.resolve("warm.pcap"));
         List<Namespace> hosts = List.of(lan.client, lan.server);
         List<String> linksBefore = hosts.stream().map(GeneratorIT::links).toList();
-        String flags = "--warm_up 0.5 --peer-timeout 60 -s 100 -n 5 --counters" + Jroce.PATIENT;
+        String flags = "--warm_up 0.5 -s 100 -n 5 --counters" + Jroce.LONG_TIMEOUTS;
 
         Program server = lan.startServer(flags);
         Report client = Report.of(lan.startClient(flags));
@@ -104,7 +105,7 @@ class GeneratorIT {
         assertThat(hosts.stream().map(GeneratorIT::links)).containsExactlyElementsOf(linksBefore);
         Pcap pcap = recorder.finish(lan.client, Lan.SERVER);
         assertThat(pcap.distinct(WRITES, "infiniband.bth.psn")).hasSize(5);
-        // What is left of IPv6 and IGMP is the kernels' own talk.
+        // The kernels themselves send ARP, ICMPv6 and IGMP.
         String expected = "arp || icmpv6 || igmp || tcp.port == 18515 || udp.dstport == 9";
         assertThat(pcap.count("!(" + expected + ") && ip.src != " + Lan.SERVER))
                 .isEqualTo(client.counter("tx_packets"));

@@ -79,8 +79,8 @@ class MismatchIT {
     }
 
     /** It always announces a path MTU of 1024. */
-    private void write(QpSettings terms, String announcedAddress) throws IOException {
-        Endpoint own = client.createQueuePair(terms);
+    private void write(QpSettings settings, String announcedAddress) throws IOException {
+        Endpoint own = client.createQueuePair(settings);
         byte[] gid = ByteBuffer.allocate(16)
                 .putShort(10, (short) 0xFFFF)
                 .put(12, InetAddress.getByName(announcedAddress).getAddress())
@@ -109,7 +109,7 @@ class MismatchIT {
                         InetAddress.getByName(Lan.SERVER),
                         Integer.parseInt(theirs[2], 16),
                         Integer.parseInt(theirs[3], 16)),
-                terms);
+                settings);
         Remote memory = new Remote(Long.parseUnsignedLong(theirs[5], 16), Integer.parseUnsignedInt(theirs[4], 16));
         client.post(Operation.WRITE, 0, new Range(0, MESSAGE_BYTES), memory, 0);
     }

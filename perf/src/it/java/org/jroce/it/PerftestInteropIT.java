@@ -41,7 +41,7 @@ class PerftestInteropIT {
         }
     }
 
-    /** Any two values of different columns meet in some run. */
+    /** Every pair of values from two different columns occurs in some run. */
     static List<Run> runs() {
         return List.of(
                 new Run(1500, 1, 1, false),

@@ -29,7 +29,7 @@ class RpingInteropIT {
         ping(role, subnet, 70, sizeBytes);
     }
 
-    /** Linux never repeats the DREQ of a program that has ended, so what the managers lose is not left to chance. */
+    /** Linux never repeats the DREQ of a program that has ended, so random loss must not strike CM messages. */
     @ParameterizedTest
     @EnumSource
     void pingsSurviveFivePercentLoss(Role role) {
@@ -47,7 +47,7 @@ class RpingInteropIT {
 
     @Test
     void ourServerSurvivesTheLossOfCmMessages() {
-        guest.bridge.dropFirst(CmMessage.RTU); // The client's first SEND stands in for it, so it need not come again.
+        guest.bridge.dropFirst(CmMessage.RTU); // The client's first SEND replaces a lost RTU.
 
         pingWithoutTheFirst(Role.SERVER, List.of(CmMessage.REQ, CmMessage.REP));
 

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What only a real process shows of jroce as a stand-in for perftest. */
+/** jroce as a replacement for perftest, in the respects that only a real process can show. */
 class StandInIT {
     private static final int PORT = 18_515;
 
@@ -23,7 +23,7 @@ class StandInIT {
     @TempDir
     Path directory;
 
-    /** jroce faces Debian's perftest in each role, and each role's output is set beside perftest's in that role. */
+    /** jroce runs against Debian's perftest as client and as server. Its output is compared with perftest's in the same role. */
     @ParameterizedTest
     @ValueSource(strings = {"read_bw -n 5 -q 2 --report_gbits", "send_lat -n 6 -H"})
     void stockOutputHasPerftestsLinesAndKeys(String test) throws IOException {
@@ -76,7 +76,7 @@ class StandInIT {
         return result.succeeded()
                 .out()
                 .lines()
-                .skip(result.err().contains("Device not recognized") ? 1 : 0) // A rule goes with that warning.
+                .skip(result.err().contains("Device not recognized") ? 1 : 0) // That warning adds a line of dashes.
                 .map(line -> line.replaceAll("(Device|relax order|API) *: \\S+", "$1")
                         .replaceAll("0x\\p{XDigit}+|\\d+(\\.\\d+)?", "N")
                         .replaceAll("\\s+", " ")

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A server under {@code --stay_up}. */
 class StayUpIT {
-    private static final String RUN = "-s 1000 -n 1000 --verify" + Jroce.PATIENT;
+    private static final String RUN = "-s 1000 -n 1000 --verify" + Jroce.LONG_TIMEOUTS;
     private static final long RUN_BYTES = 1000 * 1000;
 
     @RegisterExtension
@@ -28,7 +28,7 @@ class StayUpIT {
 
     @Test
     void itServesClientAfterClientWhateverComesBetween() throws IOException {
-        // So long a timeout that a silent caller who held up the next client would fail the test.
+        // With so long a timeout, the test fails if the server waits for a silent connection before the next client.
         Program server = startServer("--peer-timeout 600");
         runClient();
 
@@ -51,7 +51,7 @@ class StayUpIT {
     }
 
     /**
-     * No TCP connection tells of the client's death. The next two ask meanwhile, on the port that QPs come in by too.
+     * Without a TCP connection, the server notices a dead client only by a timeout. Meanwhile two more clients ask to connect, on the same port that the first client's QPs used.
      */
     @Test
     void underRdmaCmTwoClientsWaitBehindOneThatWasKilled() {

@@ -1,5 +1,7 @@
 package org.jroce.it;
 
+import org.jroce.verbs.DeviceOptions;
+import org.jroce.verbs.Threading;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
@@ -15,7 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** {@code write_bw} between two jroce processes. */
 class WriteBwIT {
-    private static final String SHORT_RUN = "-s 10001 -n 100 --verify --counters" + Jroce.PATIENT;
+    private static final String SHORT_RUN = "-s 10001 -n 100 --verify --counters" + Jroce.LONG_TIMEOUTS;
     private static final long SHORT_RUN_BYTES = 10_001 * 100;
 
     @RegisterExtension
@@ -27,7 +29,7 @@ class WriteBwIT {
     @Test
     void aGigabyteArrivesIntactThroughLoss() {
         lan.bridge.loseOnePercent();
-        String flags = "-s 64K -n 16384 --verify --counters -u 15";
+        String flags = "-s 64K -n 16384 --verify --counters" + Jroce.LONG_TIMEOUTS + "-u 16";
 
         Program server = lan.startServer(flags);
         Report client = Report.of(lan.startClient(flags));
@@ -71,21 +73,22 @@ class WriteBwIT {
         assertVerified(lan.startClient(SHORT_RUN + "-e -t 1"), server);
     }
 
+    /** {@code MeterTest} shows in virtual time how long such a run lasts, and what its margins leave out. */
     @Test
-    void aTimedRunLastsItsTimeAndBothEndsReportIt() {
-        String flags = "-D 2 --report_gbits --counters" + Jroce.PATIENT;
+    void aTimedRunEndsByItselfAndBothEndsReportIt() {
+        int sendDepth = 8;
+        String flags = "-D 2 -f 0 --report_gbits --counters -t " + sendDepth + Jroce.LONG_TIMEOUTS;
         Program serving = lan.startServer(flags);
-        long startNs = System.nanoTime();
 
         Report client = Report.of(lan.startClient(flags));
 
-        assertThat(Duration.ofNanos(System.nanoTime() - startNs)).isGreaterThan(Duration.ofSeconds(2));
         Report server = Report.of(serving);
         assertThat(server.result().out()).contains("BW average[Gb/sec]");
+        long served = server.counter("rx_write_requests");
         assertThat(client.messages())
-                .isPositive()
-                .isEqualTo(server.messages())
-                .isLessThan(server.counter("rx_write_requests"));
+                .as("all messages but those that were in flight at the end")
+                .isBetween(served - sendDepth, served)
+                .isEqualTo(server.messages());
     }
 
     @ParameterizedTest
@@ -119,8 +122,8 @@ class WriteBwIT {
     @Test
     void eachQueuePairKeepsASourcePortOfItsOwn() {
         Path file = directory.resolve("ports.pcap");
-        Program server = lan.startServer("-s 100 -n 10 -q 4");
-        Report.of(lan.startClient("-s 100 -n 10 -q 4" + Jroce.PATIENT, "--pcap", file));
+        Program server = lan.startServer("-s 100 -n 10 -q 4" + Jroce.LONG_TIMEOUTS);
+        Report.of(lan.startClient("-s 100 -n 10 -q 4" + Jroce.LONG_TIMEOUTS, "--pcap", file));
         Report.of(server);
 
         Set<List<String>> flows =
@@ -136,7 +139,7 @@ class WriteBwIT {
     @Test
     void theTraceTellsOfALossAndItsRepair() {
         lan.bridge.dropOnce(Lan.CLIENT_PORT, 1);
-        String flags = "-s 10001 -n 5 --trace" + Jroce.PATIENT;
+        String flags = "-s 10001 -n 5 --trace" + Jroce.LONG_TIMEOUTS;
 
         Program serving = lan.startServer(flags);
         ProgramResult client = lan.startClient(flags).await().succeeded();
@@ -164,27 +167,25 @@ class WriteBwIT {
     @CsvSource({"1500, 8192", "9000, 2048"})
     void aStoppedReceiversRingHoldsEightMebibytesAndDrawsCnps(int linkMtuBytes, int packets) {
         lan.setMtu(linkMtuBytes);
-        String flags = "-s 64K -n 128 -t 128 -u 20 --counters";
-        // The receiver must run for the handshake. So the first burst is dropped, and the resend finds it stopped.
-        lan.bridge.dropAllRoce(Lan.CLIENT_PORT);
-        Program serving = lan.startServer(flags);
-        Program sending = lan.startClient(flags + " --window 0 --cc none");
-        Wait.until(() -> "the first burst", () -> lan.bridge.dropped(Lan.CLIENT_PORT) >= packets);
-        serving.signal("STOP");
-        lan.bridge.heal();
-        lan.bridge.awaitPassed(Lan.CLIENT_PORT, packets);
-        assertThat(lan.bridge.passed(Lan.SERVER_PORT)).isZero();
+        DeviceOptions.Builder unlimited = DeviceOptions.builder().sendWindow(0).noCongestionControl();
+        DeviceOptions.Builder stopped = DeviceOptions.builder().threading(Threading.CALLER);
+        try (JroceEnd sender = new JroceEnd(lan.client, unlimited.build());
+                JroceEnd receiver = new JroceEnd(lan.server, stopped.build())) {
+            End.join(sender, receiver, new QpSettings().pathMtu((8 << 20) / packets).noAckTimeout());
+            List<Work> writes = sender.postWrites(receiver, 128, 65_536);
+            lan.bridge.awaitPassed(Lan.CLIENT_PORT, packets);
+            assertThat(lan.bridge.passed(Lan.SERVER_PORT)).isZero();
 
-        serving.signal("CONT");
+            receiver.runUntilIdle();
 
-        Report client = Report.of(sending);
-        Report server = Report.of(serving);
-        assertThat(server.counter("rx_write_requests")).isEqualTo(128);
-        assertThat(server.counter("rx_ring_overflow")).isZero();
-        assertThat(server.counter("out_of_sequence")).isZero();
-        assertThat(server.counter("np_backlog_marked_packets")).isPositive();
-        assertThat(server.counter("np_ecn_marked_roce_packets")).isZero();
-        assertThat(client.counter("rp_cnp_ignored")).isPositive();
+            assertThat(receiver.counter("rx_ring_overflow")).isZero();
+            assertThat(receiver.counter("rx_write_requests")).isEqualTo(128);
+            assertThat(receiver.counter("out_of_sequence")).isZero();
+            assertThat(receiver.counter("np_backlog_marked_packets")).isPositive();
+            assertThat(receiver.counter("np_ecn_marked_roce_packets")).isZero();
+            sender.assertCompletes(writes);
+            assertThat(sender.counter("rp_cnp_ignored")).isPositive();
+        }
     }
 
     private static Report assertVerified(Program client, Program server) {

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** {@code jroce stat} on running processes. */
 class StatIT {
-    private static final String WRITE_BW = "write_bw -d wire0 --warm_up 0 --no_live" + Jroce.PATIENT;
+    private static final String WRITE_BW = "write_bw -d wire0 --warm_up 0 --no_live" + Jroce.LONG_TIMEOUTS;
 
     @RegisterExtension
     final Lan lan = new Lan();
@@ -35,7 +35,7 @@ class StatIT {
     void itShowsWhichQueuePairIsCongested() {
         // With timers this slow, neither the rate nor alpha moves back when the machine stalls.
         String run = WRITE_BW + "-D 600 -q 2 -s 4K -t 4 --rate_limit 40Mbps --udp_sport 50000-50001"
-                + " --dcqcn initial_alpha=1/4,alpha_period=100s,rate_timer=100s,byte_counter=0 ";
+                + " --dcqcn initial_alpha=1/4,alpha_period=3600s,rate_timer=3600s,byte_counter=0 ";
         lan.addRule("ip saddr " + Lan.CLIENT + " udp sport 50001 ip ecn set ce");
         Program server = folder.jroce(lan.server, run).awaitOutput("listening");
         Program client = folder.jroce(lan.client, run + Lan.SERVER);

@@ -8,11 +8,12 @@ import org.openjdk.jmh.annotations.Benchmark;
 
 /** A sender that congestion keeps limited. */
 public class DcqcnBenchmark extends Defaults {
-    private static final int PACKETS_PER_CNP = 1024;
+    static final int PACKETS_PER_CNP = 1024;
 
-    private final ReactionPoint flow = new ReactionPoint(DcqcnSettings.preset("paper"), 40e9, new Probe(() -> 0, null));
+    final Probe probe = new Probe(() -> 0, null);
+    final ReactionPoint flow = new ReactionPoint(DcqcnSettings.preset("paper"), 40e9, probe);
     private final Pacer pacer = new Pacer(0);
-    private long nowNs;
+    long nowNs;
     private int packets;
 
     /** All that a packet costs: the timers, the byte counter and the pacer, and now and then a CNP. */

@@ -12,8 +12,8 @@ import org.openjdk.jmh.annotations.TearDown;
 public class MemoryLinkBenchmark extends Defaults {
     private static final int MESSAGE_BYTES = 65_536;
 
-    private Writers single;
-    private Writers stream;
+    Writers single;
+    Writers stream;
 
     @Setup
     public void connect() {

@@ -12,8 +12,8 @@ import org.openjdk.jmh.annotations.TearDown;
  * sample.
  */
 public class RoundTripLatency extends Defaults {
-    private final Histogram histogram = new Histogram(TimeUnit.MINUTES.toNanos(1), 3);
-    private Writers writers;
+    final Histogram histogram = new Histogram(TimeUnit.MINUTES.toNanos(1), 3);
+    Writers writers;
     private long lastNs;
 
     @Setup

@@ -10,7 +10,7 @@ public class SchedulerBenchmark extends Defaults {
     @Param({"1", "1000", "10000"})
     public int activeQps;
 
-    private Writers writers;
+    Writers writers;
 
     @Setup
     public void connect() {

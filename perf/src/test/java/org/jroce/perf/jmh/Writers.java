@@ -20,9 +20,12 @@ final class Writers implements AutoCloseable {
     private static final DeviceOptions OPTIONS =
             DeviceOptions.builder().threading(Threading.CALLER).build();
 
-    private final DevicePair pair = DevicePair.open(OPTIONS, OPTIONS);
+    final DevicePair pair = DevicePair.open(OPTIONS, OPTIONS);
+    final List<QueuePair> qps = new ArrayList<>();
+    final MemoryRegion source;
+    final MemoryRegion target;
+
     private final CompletionQueue completions;
-    private final List<QueuePair> qps = new ArrayList<>();
     private final SendRequest write;
     private final Completion completion = new Completion();
 
@@ -31,9 +34,10 @@ final class Writers implements AutoCloseable {
         ProtectionDomain near = pair.first().createProtectionDomain();
         ProtectionDomain far = pair.second().createProtectionDomain();
         CompletionQueue unused = pair.second().createCompletionQueue(1);
-        MemoryRegion target = far.allocate(messageBytes, Access.REMOTE_WRITE);
+        source = near.allocate(messageBytes);
+        target = far.allocate(messageBytes, Access.REMOTE_WRITE);
         completions = pair.first().createCompletionQueue(queuePairs * inFlight);
-        write = new SendRequest().write(target.address(), target.remoteKey()).buffer(near.allocate(messageBytes));
+        write = new SendRequest().write(target.address(), target.remoteKey()).buffer(source);
         for (int i = 0; i < queuePairs; i++) {
             QueuePair own = near.createQueuePair(QueuePairOptions.builder(completions)
                     .sendDepth(inFlight)
