@@ -13,6 +13,10 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** {@code check} against a jroce in another namespace. */
 class CheckIT {
+    /** Any machine keeps up with this rate. The slow rate timer makes a cut last while the sender of CNPs is stalled. */
+    private static final String PEER_FLAGS = "-d wire0 --warm_up 0 --peer-timeout 120 --line-rate 10M --pfc 0"
+            + " --dcqcn cnp_interval=500us,min_rate=200kbps,rate_timer=40ms,cut_from_measured=off";
+
     @RegisterExtension
     final Lan lan = new Lan();
 
@@ -28,7 +32,7 @@ class CheckIT {
                 "--peer-prefix",
                 "'" + Jroce.LAUNCHER + "' ",
                 "--peer-flags",
-                "-d wire0 --warm_up 0 --peer-timeout 120 --line-rate 20M --pfc 0 --dcqcn cnp_interval=500us,min_rate=1Mbps",
+                PEER_FLAGS,
                 List.of(flags));
     }
 

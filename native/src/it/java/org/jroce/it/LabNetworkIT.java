@@ -193,7 +193,7 @@ class LabNetworkIT {
             Wait.until(
                     () -> "32 packets",
                     () -> jroce.counter("rx_bad_qkey") + jroce.counter("rx_icrc_encapsulated") == 32);
-            assertThat(jroce.counter("offload_rx_trains")).as("merged runs").isPositive();
+            assertThat(jroce.counter("offload_rx_trains")).as("GRO batches").isPositive();
             assertThat(jroce.counter("rx_icrc_encapsulated")).isZero();
         }
     }
