@@ -1,5 +1,8 @@
 package org.jroce.it;
 
+import org.jroce.verbs.DeviceOptions;
+import org.jroce.verbs.Threading;
+import org.jroce.verbs.Transport;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
@@ -13,7 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** {@code --offload} between two jroce processes, with the GSO batches left whole and with them cut on the way. */
 class OffloadIT {
-    private static final String FLAGS = " --verify --counters" + Jroce.PATIENT;
+    private static final String FLAGS = " --verify --counters" + Jroce.NO_ACK_TIMEOUT;
     private static final String DATA = Pcap.ROCE + " && infiniband.bth.opcode != 17";
 
     @RegisterExtension
@@ -38,18 +41,21 @@ class OffloadIT {
     }
 
     @Test
-    void trainsThatAStoppedReceiverHasNoRoomForCountAsOverflows() {
-        String flags = "-D 3 -t 1000 --window 0 --counters -u 18";
-        Program server = lan.startServer(flags);
-        Program client = lan.startClient(flags + " --offload --cc none").awaitOutput("#bytes");
-        server.signal("STOP");
-        Wait.pause(Duration.ofMillis(500));
-        server.signal("CONT");
-        client.await().succeeded();
+    void gsoBatchesThatAStoppedReceiverHasNoRoomForCountAsOverflows() {
+        DeviceOptions.Builder offloading = DeviceOptions.builder().offload().noCongestionControl();
+        DeviceOptions.Builder stopped = DeviceOptions.builder().threading(Threading.CALLER);
+        try (JroceEnd sender = new JroceEnd(lan.client, offloading.build());
+                JroceEnd receiver = new JroceEnd(lan.server, stopped.build())) {
+            // A UC request completes without an answer. These 64 MiB are eight times what the receive ring holds.
+            End.join(sender, receiver, new QpSettings().transport(Transport.UC).pathMtu(4096));
+            sender.assertCompletes(sender.postWrites(receiver, 256, 256 << 10));
 
-        Report receiver = Report.of(server);
-        assertThat(receiver.counter("rx_ring_overflow")).isPositive();
-        assertThat(receiver.counter("rx_truncated")).isZero();
+            receiver.runUntilIdle();
+
+            assertThat(receiver.counter("offload_rx_trains")).isLessThan(sender.counter("offload_tx_trains"));
+            assertThat(receiver.counter("rx_ring_overflow")).isPositive();
+            assertThat(receiver.counter("rx_truncated")).isZero();
+        }
     }
 
     @ParameterizedTest
@@ -92,11 +98,13 @@ class OffloadIT {
     @Test
     void lostGsoBatchesAreSentAgain() {
         lan.bridge.loseOnePercent();
-        Program server = lan.startServer("-n 1000 --offload --verify --counters");
-        Report client = Report.of(lan.startClient("-n 1000 --offload --verify --counters"));
+        String flags = "-n 1000 --offload" + FLAGS + "-u 16";
+        Program server = lan.startServer(flags);
+        Report client = Report.of(lan.startClient(flags));
 
         assertThat(Report.of(server).verifiedBytes()).isEqualTo(1000 * 65_536);
-        assertThat(client.counter("retransmitted_packets")).isPositive();
+        lan.bridge.assertDroppedBothWays();
+        assertThat(client.counter("retransmitted_packets")).isGreaterThanOrEqualTo(lan.bridge.dropped(Lan.CLIENT_PORT));
     }
 
     @Test
