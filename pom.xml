@@ -223,6 +223,14 @@
           <version>3.4.2</version>
         </plugin>
         <plugin>
+          <artifactId>maven-source-plugin</artifactId>
+          <version>3.3.1</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.12.0</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-install-plugin</artifactId>
           <version>3.1.4</version>
         </plugin>
@@ -266,6 +274,9 @@
           <name>!quick</name>
         </property>
       </activation>
+      <modules>
+        <module>tools/compatibility</module>
+      </modules>
       <build>
         <plugins>
           <plugin>
@@ -352,6 +363,52 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <!-- Source and Javadoc jars, unless -Dquick is given. A module gets them by listing the plugin in its own pom. -->
+    <profile>
+      <id>library-jars</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <pluginManagement>
+          <plugins>
+            <plugin>
+              <artifactId>maven-source-plugin</artifactId>
+              <executions>
+                <execution>
+                  <goals>
+                    <goal>jar-no-fork</goal>
+                  </goals>
+                </execution>
+              </executions>
+            </plugin>
+            <plugin>
+              <artifactId>maven-javadoc-plugin</artifactId>
+              <executions>
+                <execution>
+                  <goals>
+                    <goal>jar</goal>
+                  </goals>
+                </execution>
+              </executions>
+            </plugin>
+          </plugins>
+        </pluginManagement>
+      </build>
+    </profile>
+    <!-- For tools/plant-faults, which runs tests without Maven. -->
+    <profile>
+      <id>junit-console</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.junit.platform</groupId>
+          <artifactId>junit-platform-console</artifactId>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
     </profile>
     <!-- For tools/fuzz. The targets are plain methods, so an ordinary build needs no Jazzer. -->
     <profile>

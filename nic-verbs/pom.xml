@@ -21,4 +21,28 @@
       <artifactId>native</artifactId>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <configuration>
+          <!-- The packages below org.jroce.verbs are not API. -->
+          <sourceFileIncludes>
+            <sourceFileInclude>org/jroce/verbs/*.java</sourceFileInclude>
+          </sourceFileIncludes>
+          <doclint>all,-missing</doclint>
+          <windowtitle>jroce ${project.version}</windowtitle>
+          <!-- The default footer claims a copyright in nobody's name. -->
+          <bottom>jroce ${project.version}</bottom>
+          <detectOfflineLinks>false</detectOfflineLinks>
+          <notimestamp>true</notimestamp>
+          <quiet>true</quiet>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

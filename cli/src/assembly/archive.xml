@@ -15,11 +15,13 @@
       <outputDirectory>.</outputDirectory>
       <includes>
         <include>README.md</include>
+        <include>CHANGELOG.md</include>
+        <include>CONTRIBUTING.md</include>
         <include>docs/*.md</include>
       </includes>
       <fileMode>0644</fileMode>
     </fileSet>
-  <fileSet>
+    <fileSet>
       <directory>${project.build.directory}/lib</directory>
       <outputDirectory>lib</outputDirectory>
       <includes>
@@ -27,6 +29,48 @@
         <include>libjroce-verbs.so</include>
       </includes>
       <fileMode>0755</fileMode>
+    </fileSet>
+    <!-- The source and Javadoc jars of the Java library. A build with -Dquick does not make them. -->
+    <fileSet>
+      <directory>../nic-core/target</directory>
+      <outputDirectory>share/java</outputDirectory>
+      <includes>
+        <include>*-${project.version}-sources.jar</include>
+      </includes>
+      <fileMode>0644</fileMode>
+    </fileSet>
+    <fileSet>
+      <directory>../nic-cc/target</directory>
+      <outputDirectory>share/java</outputDirectory>
+      <includes>
+        <include>*-${project.version}-sources.jar</include>
+      </includes>
+      <fileMode>0644</fileMode>
+    </fileSet>
+    <fileSet>
+      <directory>../nic-transport/target</directory>
+      <outputDirectory>share/java</outputDirectory>
+      <includes>
+        <include>*-${project.version}-sources.jar</include>
+      </includes>
+      <fileMode>0644</fileMode>
+    </fileSet>
+    <fileSet>
+      <directory>../native/target</directory>
+      <outputDirectory>share/java</outputDirectory>
+      <includes>
+        <include>*-${project.version}-sources.jar</include>
+      </includes>
+      <fileMode>0644</fileMode>
+    </fileSet>
+    <fileSet>
+      <directory>../nic-verbs/target</directory>
+      <outputDirectory>share/java</outputDirectory>
+      <includes>
+        <include>*-${project.version}-sources.jar</include>
+        <include>*-${project.version}-javadoc.jar</include>
+      </includes>
+      <fileMode>0644</fileMode>
     </fileSet>
   </fileSets>
   <files>

@@ -17,11 +17,13 @@ import org.jroce.fabric.scenario.BuiltIn;
 import org.jroce.fabric.study.Study;
 import org.jroce.fabric.study.StudyResult;
 import org.jroce.fabric.study.Sweep;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Each built-in scenario shows the fault and the cure that its comment speaks of. */
+@Tag("slow")
 class BuiltInTest {
     @ParameterizedTest
     @CsvSource({"2-senders,20200", "4-senders,41800", "8-senders,93800"})

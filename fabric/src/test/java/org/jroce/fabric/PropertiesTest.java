@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.Tag;
 import org.jroce.fabric.result.Outcome;
 import org.jroce.fabric.result.Result;
 import org.jroce.fabric.study.Study;
@@ -55,6 +56,7 @@ class PropertiesTest {
                         random.nextInt(1000));
     }
 
+    @Tag("slow")
     @Property(seed = "1", tries = 150)
     void withEnoughHeadroomNoLosslessQueueDrops(@ForAll long seed) {
         Result result = Sim.run(anyScenario(seed));
@@ -64,6 +66,7 @@ class PropertiesTest {
         assertThat(result.findings()).noneMatch(finding -> finding.kind().equals("deadlock"));
     }
 
+    @Tag("slow")
     @Property(seed = "2", tries = 15)
     void oneSeedGivesOneResultOnAnyNumberOfThreads(@ForAll long seed) {
         Study study = Sim.study(anyScenario(seed) + "cases: {a: {}, b: {}, other: {seed: 1000}}");

@@ -15,12 +15,14 @@ import org.jroce.core.observe.TraceEvent;
 import org.jroce.learn.lessons.Lessons;
 import org.jsoup.Jsoup;
 import org.jsoup.nodes.Document;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Each lesson shows what its text says, and its thing to try has the answer that it hints at. */
+@Tag("slow")
 class LessonsTest {
     static List<String> names() {
         return Lessons.ALL.stream().map(Lesson::name).toList();

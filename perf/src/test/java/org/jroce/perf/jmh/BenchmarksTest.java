@@ -2,6 +2,7 @@ package org.jroce.perf.jmh;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
@@ -10,6 +11,7 @@ import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
 
 /** Only that they run. Their figures come from {@code tools/jmh}. */
+@Tag("slow")
 class BenchmarksTest {
     @Test
     void everyBenchmarkRuns() throws RunnerException {
