@@ -1,5 +1,6 @@
 package org.jroce.fabric;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.jroce.fabric.Sim.builtIn;
@@ -22,6 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Each built-in scenario shows the fault and the cure that its comment speaks of. */
+@Tag("slow")
 class BuiltInTest {
     @ParameterizedTest
     @CsvSource({"2-senders,20200", "4-senders,41800", "8-senders,93800"})
