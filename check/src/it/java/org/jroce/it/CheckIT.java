@@ -13,7 +13,9 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** {@code check} against a jroce in another namespace. */
 class CheckIT {
-    /** Any machine keeps up with this rate. The slow rate timer makes a cut last while the sender of CNPs is stalled. */
+    /**
+     * Any machine keeps up with this rate. The slow rate timer makes a cut last while the sender of CNPs is stalled.
+     */
     private static final String PEER_FLAGS = "-d wire0 --warm_up 0 --peer-timeout 120 --line-rate 10M --pfc 0"
             + " --dcqcn cnp_interval=500us,min_rate=200kbps,rate_timer=40ms,cut_from_measured=off";
 
@@ -48,7 +50,14 @@ class CheckIT {
         Path junit = folder.resolve("junit.xml");
         Path page = folder.resolve("page.html");
         Recorder recorder = lan.bridge.record(Lan.CLIENT_PORT, folder.resolve("wire.pcap"));
-        JsonNode checks = JsonOutput.of(check(TimedChecks.onlyTheOthers(), "--junit", junit, "--report", page, "--pcaps", folder.resolve("pcaps"))
+        JsonNode checks = JsonOutput.of(check(
+                                TimedChecks.onlyTheOthers(),
+                                "--junit",
+                                junit,
+                                "--report",
+                                page,
+                                "--pcaps",
+                                folder.resolve("pcaps"))
                         .await()
                         .succeeded()
                         .out())

@@ -30,7 +30,8 @@ class CheckInteropIT {
 
     @Test
     void softRoceHasTwoDeviationsAndNoCongestionControl(SoftRoce guest, @TempDir Path folder) {
-        ProgramResult result = check(guest, TimedChecks.onlyTheOthers(), "--pcaps", folder).await();
+        ProgramResult result =
+                check(guest, TimedChecks.onlyTheOthers(), "--pcaps", folder).await();
 
         assertThat(result.status()).as("%s", result).isOne();
         assertThat(JsonOutput.of(result.out()).get("checks"))

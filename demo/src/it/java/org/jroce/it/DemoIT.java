@@ -1,12 +1,11 @@
 package org.jroce.it;
 
-import java.util.regex.MatchResult;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
-import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -18,8 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 class DemoIT {
     private static final String ON_VETH = "AF_PACKET on a veth pair";
     private static final Pattern LOSS_PHASE = Pattern.compile("go back\n.* (\\d+) packets, (\\d+) resent +(\\d+) NAKs");
-    private static final Pattern ROW =
-            Pattern.compile(" ms +(on)? +(\\d+) +(?:none|([\\d.]+) Gb/s) +([\\d.]+) Gb/s");
+    private static final Pattern ROW = Pattern.compile(" ms +(on)? +(\\d+) +(?:none|([\\d.]+) Gb/s) +([\\d.]+) Gb/s");
 
     /** Even at the lower probability, 0.5%, the chance that no fault strikes so many packets is below one in 10^8. */
     private static final int ENOUGH_PACKETS = 4000;
@@ -87,7 +85,9 @@ class DemoIT {
                 .containsSubsequence(link, "1. A clean link", "2. Each way, 1%", "3. A queue marks", "all intact");
         MatchResult loss = lossPhase(result);
         if (Long.parseLong(loss.group(1)) >= ENOUGH_PACKETS) {
-            assertThat(Long.parseLong(loss.group(2))).as("resends in %s", result).isPositive();
+            assertThat(Long.parseLong(loss.group(2)))
+                    .as("resends in %s", result)
+                    .isPositive();
         }
         List<DemoRateRow> rows = rateRows(result);
         List<DemoRateRow> marking = rows.stream().filter(DemoRateRow::isMarking).toList();
@@ -98,8 +98,11 @@ class DemoIT {
         // A CNP at the end of one row may cause its cut in the next. After that, the limit can only rise.
         for (int i = 1; i < rows.size(); i++) {
             DemoRateRow previous = rows.get(i - 1);
-            if (previous.cnps() + rows.get(i).cnps() == 0 && Double.isFinite(rows.get(i).limitGbps())) {
-                assertThat(rows.get(i).limitGbps()).as("row %d of %s", i, result).isGreaterThan(previous.limitGbps());
+            if (previous.cnps() + rows.get(i).cnps() == 0
+                    && Double.isFinite(rows.get(i).limitGbps())) {
+                assertThat(rows.get(i).limitGbps())
+                        .as("row %d of %s", i, result)
+                        .isGreaterThan(previous.limitGbps());
             }
         }
     }

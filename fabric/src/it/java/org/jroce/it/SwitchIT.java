@@ -1,19 +1,16 @@
 package org.jroce.it;
 
-import java.util.ArrayList;
-import com.fasterxml.jackson.databind.JsonNode;
-import org.jroce.verbs.DeviceOptions;
-import org.jroce.core.wire.Frame;
-import static java.util.stream.Collectors.summarizingLong;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.LongSummaryStatistics;
 import java.util.Map;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.agrona.CloseHelper;
+import org.jroce.core.wire.Frame;
+import org.jroce.verbs.DeviceOptions;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -47,7 +44,8 @@ class SwitchIT {
         }
         for (int number = 1; number <= 2; number++) {
             Namespace sender = hosts.get(number - 1);
-            sender.ip("neighbour add 198.18.0.3 dev wire0 lladdr " + hosts.get(2).macOf("wire0"));
+            sender.ip(
+                    "neighbour add 198.18.0.3 dev wire0 lladdr " + hosts.get(2).macOf("wire0"));
             hosts.get(2).ip("neighbour add 198.18.0." + number + " dev wire0 lladdr " + sender.macOf("wire0"));
         }
     }
@@ -174,8 +172,7 @@ class SwitchIT {
 
         assertThat(reports).map(report -> report.counter("packet_seq_err")).containsExactly(1L, 0L);
         assertThat(reports).map(report -> report.counter("rp_cnp_handled")).containsExactly(0L, 3L);
-        assertThat(endSwitch().at("/faults"))
-                .hasToString("{\"fault_drops\":1,\"fault_delays\":1,\"fault_cnps\":3}");
+        assertThat(endSwitch().at("/faults")).hasToString("{\"fault_drops\":1,\"fault_delays\":1,\"fault_cnps\":3}");
     }
 
     @Test

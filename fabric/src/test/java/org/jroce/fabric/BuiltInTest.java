@@ -1,6 +1,5 @@
 package org.jroce.fabric;
 
-import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.jroce.fabric.Sim.builtIn;
@@ -18,6 +17,7 @@ import org.jroce.fabric.run.Study;
 import org.jroce.fabric.run.StudyResult;
 import org.jroce.fabric.run.Sweep;
 import org.jroce.fabric.scenario.BuiltIn;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

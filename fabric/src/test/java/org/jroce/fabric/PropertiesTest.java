@@ -1,6 +1,5 @@
 package org.jroce.fabric;
 
-import net.jqwik.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
@@ -8,6 +7,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.Tag;
 import org.jroce.fabric.result.Result;
 import org.jroce.fabric.result.SimOutcome;
 import org.jroce.fabric.run.Study;

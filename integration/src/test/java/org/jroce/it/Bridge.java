@@ -77,7 +77,9 @@ final class Bridge {
         result.succeeded();
     }
 
-    /** Drops 1% of RoCE frames each way at random. The second frame is always dropped, so even a short run has a loss. */
+    /**
+     * Drops 1% of RoCE frames each way at random. The second frame is always dropped, so even a short run has a loss.
+     */
     void loseOnePercent() {
         for (Port port : Port.values()) {
             dropOnce(port, 1);
@@ -150,7 +152,10 @@ final class Bridge {
         }
     }
 
-    /** Records both directions at a port. Incoming frames are recorded before the rules apply, and outgoing frames after. */
+    /**
+     * Records both directions at a port. Incoming frames are recorded before the rules apply, and outgoing frames
+     * after.
+     */
     Recorder record(Port port, Path file) {
         return new Recorder(namespace, port.device(), file);
     }

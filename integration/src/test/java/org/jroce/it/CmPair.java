@@ -3,7 +3,6 @@ package org.jroce.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.net.InetSocketAddress;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.agrona.CloseHelper;
@@ -56,8 +55,7 @@ final class CmPair implements AutoCloseable {
         try (Listener listener = clientHost.call(() -> server.listen(PORT))) {
             Connection connection =
                     clientHost.call(() -> qps.get(0).connect(new InetSocketAddress(address, PORT), options));
-            Connection accepted =
-                    listener.await(Wait.TIMEOUT).orElseThrow().accept(qps.get(1));
+            Connection accepted = listener.await(Wait.TIMEOUT).orElseThrow().accept(qps.get(1));
             assertThat(connection.awaitEstablished(Wait.TIMEOUT) && accepted.awaitEstablished(Wait.TIMEOUT))
                     .isTrue();
             return connection;

@@ -11,7 +11,10 @@ import org.jroce.verbs.CompletionKind;
 import org.jroce.verbs.CompletionStatus;
 import org.jroce.verbs.Endpoint;
 
-/** One end of a connection, with one region and one QP, so that a test can use jroce or Soft-RoCE as the requester or the responder. */
+/**
+ * One end of a connection, with one region and one QP, so that a test can use jroce or Soft-RoCE as the requester or
+ * the responder.
+ */
 interface End extends AutoCloseable {
     int MEMORY_BYTES = 4 << 20;
 

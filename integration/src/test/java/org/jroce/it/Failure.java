@@ -2,8 +2,6 @@ package org.jroce.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.time.Duration;
-
 /** Checks that a failed command has the right exit status, and prints one message and no stack trace. */
 final class Failure {
     private Failure() {}

@@ -1,7 +1,7 @@
 package org.jroce.it;
 
-import java.util.Collections;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
@@ -81,7 +81,8 @@ final class JroceEnd implements End {
 
     /** Posts this many WRITEs to the start of the peer's region, and returns them. */
     List<Work> postWrites(End peer, int count, int bytes) {
-        List<Work> writes = Collections.nCopies(count, new Work(Operation.WRITE, 0, new Range(0, bytes), peer.memory()));
+        List<Work> writes =
+                Collections.nCopies(count, new Work(Operation.WRITE, 0, new Range(0, bytes), peer.memory()));
         post(writes);
         return writes;
     }

@@ -100,7 +100,9 @@ final class Namespace implements AutoCloseable {
         return program;
     }
 
-    /** Runs a task on a thread in this namespace. Sockets and threads that the task creates belong to the namespace too. */
+    /**
+     * Runs a task on a thread in this namespace. Sockets and threads that the task creates belong to the namespace too.
+     */
     <T> T call(Callable<T> task) {
         FutureTask<T> inside = new FutureTask<>(() -> {
             int fd = LibC.INSTANCE.open("/run/netns/" + name, O_RDONLY);

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.fail;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.time.Duration;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
@@ -103,7 +102,9 @@ final class Program implements AutoCloseable {
     Program stop() {
         signal("STOP");
         String listRunningThreads = "grep -L '^State:.T' /proc/" + pid() + "/task/*/status";
-        awaitWhileAlive("a stop of all threads", () -> run("sh", "-c", listRunningThreads).out().isEmpty());
+        awaitWhileAlive(
+                "a stop of all threads",
+                () -> run("sh", "-c", listRunningThreads).out().isEmpty());
         return this;
     }
 

@@ -22,7 +22,10 @@ final class Recorder {
                 .awaitOutput("listening on");
     }
 
-    /** When tcpdump is stopped, it loses the frames that it has not written yet. So this sends one last datagram, and waits until that datagram is in the file. */
+    /**
+     * When tcpdump is stopped, it loses the frames that it has not written yet. So this sends one last datagram, and
+     * waits until that datagram is in the file.
+     */
     Pcap finish(Namespace from, String toAddress) {
         from.run("bash", "-c", "echo '" + END_MARK + "' >/dev/udp/" + toAddress + "/9")
                 .succeeded();

@@ -17,7 +17,9 @@ record RuntimeFolder(Path path) {
         return host.start(environment(), Jroce.LAUNCHER, Program.words(words), List.of(more));
     }
 
-    /** Waits until a counter is above zero. It reads the sockets directly, because each {@code jroce stat} starts a JVM. */
+    /**
+     * Waits until a counter is above zero. It reads the sockets directly, because each {@code jroce stat} starts a JVM.
+     */
     void awaitCount(Program jroce, String counter) {
         Wait.until(
                 () -> counter + " in process " + jroce.pid(),

@@ -23,7 +23,10 @@ final class SoftRoce implements AutoCloseable {
 
     /** Gives a test the guest as a parameter. */
     static final class Shared extends TypeBasedParameterResolver<SoftRoce> implements BeforeEachCallback {
-        /** This is static because a forked JVM empties JUnit's store after each class. {@link Leftovers} closes the guest. */
+        /**
+         * This is static because a forked JVM empties JUnit's store after each class. {@link Leftovers} closes the
+         * guest.
+         */
         private static SoftRoce booted;
 
         @Override
@@ -66,7 +69,10 @@ final class SoftRoce implements AutoCloseable {
         }
     }
 
-    /** Runs a shell command in the guest. Its output and errors arrive as one stream. Closing the result does not end the command. */
+    /**
+     * Runs a shell command in the guest. Its output and errors arrive as one stream. Closing the result does not end
+     * the command.
+     */
     Program start(String command) {
         return new Program(tool("guest"), command);
     }

@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 
-/** Starts unmodified perftest and rping programs in the guest. Closing such a program, or its standard input, also ends it in the guest. */
+/**
+ * Starts unmodified perftest and rping programs in the guest. Closing such a program, or its standard input, also ends
+ * it in the guest.
+ */
 final class Stock {
     private static int nextPort = 20_000;
 
@@ -43,7 +46,10 @@ final class Stock {
         return start(guest, command, "");
     }
 
-    /** Waits until the server listens, by TCP or RDMA CM. The server prints its banner too early, so this asks the guest's kernel. */
+    /**
+     * Waits until the server listens, by TCP or RDMA CM. The server prints its banner too early, so this asks the
+     * guest's kernel.
+     */
     static Program server(SoftRoce guest, String command, int port) {
         String listens = command.matches(".* (rping|-R|-z) .*")
                 ? "[[ $(rdma resource show cm_id) == *LISTEN*:%d* ]]".formatted(port)

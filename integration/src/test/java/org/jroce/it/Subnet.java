@@ -1,9 +1,9 @@
 package org.jroce.it;
 
-import java.util.stream.Stream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The addresses of the two ends. Host 1 is at the bridge's first port, and host 2 at its second. */
 enum Subnet {
@@ -28,6 +28,10 @@ enum Subnet {
     }
 
     InetAddress among(List<InetAddress> addresses) {
-        return Stream.of(1, 2, 3).map(this::address).filter(addresses::contains).findFirst().orElseThrow();
+        return Stream.of(1, 2, 3)
+                .map(this::address)
+                .filter(addresses::contains)
+                .findFirst()
+                .orElseThrow();
     }
 }

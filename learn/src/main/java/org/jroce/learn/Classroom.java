@@ -21,6 +21,7 @@ import org.jroce.core.fault.Hop;
 import org.jroce.core.units.Time;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Route;
+import org.jroce.transport.qp.QpSnapshot;
 import org.jroce.verbs.ConnectOptions;
 import org.jroce.verbs.DeviceOptions;
 import org.jroce.verbs.PathOptions;
@@ -89,7 +90,7 @@ public final class Classroom implements AutoCloseable {
         Pair pair = new Pair(a.createQp(transport), b.createQp(transport));
         pair.a.connect(pair.b.endpoint(), options().path(path.build()).build());
         pair.b.connect(pair.a.endpoint(), options().path(path.build()).build());
-        recorder.skip(describeQps());
+        recorder.skip(snapshots());
         return pair;
     }
 
@@ -229,12 +230,12 @@ public final class Classroom implements AutoCloseable {
                         .map(Arrival::sent)
                         .max(Comparator.comparingInt(SentFrame::number))
                         .orElse(null);
-        recorder.add(nowNs, kind, headline, sent, new Step.CableState(framesSent, inFlight), describeQps());
+        recorder.add(nowNs, kind, headline, sent, new Step.CableState(framesSent, inFlight), snapshots());
     }
 
-    private Map<String, String> describeQps() {
-        Map<String, String> qps = a.describeQps();
-        qps.putAll(b.describeQps());
+    private Map<String, QpSnapshot> snapshots() {
+        Map<String, QpSnapshot> qps = a.snapshots();
+        qps.putAll(b.snapshots());
         return qps;
     }
 

@@ -6,7 +6,6 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jroce.core.units.Units;
 import org.jroce.report.Field;
-import org.jroce.report.LadderArrow;
 import org.jroce.report.LadderPicture;
 import org.jroce.report.Page;
 import org.jsoup.nodes.Element;

@@ -13,8 +13,8 @@ import org.jroce.core.wire.PauseFrame;
 import org.jroce.core.wire.TrafficClass;
 import org.jroce.report.Field;
 import org.jroce.report.Fields;
+import org.jroce.report.LadderArrow;
 import org.jroce.report.PacketLine;
-import org.jroce.report.Rung;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,8 +61,8 @@ public record SentFrame(int number, boolean isFromA, Frame frame, Action action,
         };
     }
 
-    Rung asRung(long timeNs, boolean followsOmission) {
-        return new Rung(
+    LadderArrow asRung(long timeNs, boolean followsOmission) {
+        return new LadderArrow(
                 number,
                 timeNs,
                 isFromA,

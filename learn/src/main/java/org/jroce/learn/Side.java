@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jroce.core.wire.Route;
 import org.jroce.transport.engine.Engine;
+import org.jroce.transport.qp.QpSnapshot;
 import org.jroce.verbs.Access;
 import org.jroce.verbs.CompletionQueue;
 import org.jroce.verbs.Device;
@@ -72,10 +73,10 @@ public final class Side {
         return US_ASCII.decode(memory.buffer(0, bytes)).toString().replace('\0', '.');
     }
 
-    /** What a debugger shows of each QP, by the QP's name in the lesson. */
-    Map<String, String> describeQps() {
-        Map<String, String> qps = new TreeMap<>();
-        engine.forEachQueuePair(qp -> qps.put(name + (qpns.indexOf(qp.qpn()) + 1), qp.toString()));
+    /** The state of each QP, by the QP's name in the lesson. */
+    Map<String, QpSnapshot> snapshots() {
+        Map<String, QpSnapshot> qps = new TreeMap<>();
+        engine.forEachQueuePair(qp -> qps.put(name + (qpns.indexOf(qp.qpn()) + 1), qp.snapshot()));
         return qps;
     }
 }

@@ -5,9 +5,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jroce.core.observe.TraceEvent;
 import org.jroce.core.observe.TraceListener;
+import org.jroce.transport.qp.QpSnapshot;
 import org.jspecify.annotations.Nullable;
 
 /** Collects a run's steps, each with the engine's decisions since the last, and the QPs' state after it. */
@@ -37,7 +37,7 @@ final class StepRecorder implements TraceListener {
     }
 
     /** Makes the present state the one that the next step is compared with. */
-    void skip(Map<String, String> qps) {
+    void skip(Map<String, QpSnapshot> qps) {
         decisions.clear();
         remember(factsOf(qps));
     }
@@ -48,7 +48,7 @@ final class StepRecorder implements TraceListener {
             String headline,
             @Nullable SentFrame sent,
             Step.CableState cable,
-            Map<String, String> qps) {
+            Map<String, QpSnapshot> qps) {
         // A later decision about a packet already tells the student that the packet was received.
         if (decisions.size() > 1) {
             decisions.removeIf(decision -> decision.event() instanceof TraceEvent.Received);
@@ -74,13 +74,11 @@ final class StepRecorder implements TraceListener {
         facts.forEach(fact -> known.put(List.of(fact.qp(), fact.name()), fact.value()));
     }
 
-    private List<Step.Fact> factsOf(Map<String, String> qps) {
-        return qps.entrySet().stream()
-                .flatMap(qp -> Stream.of(qp.getValue().split("; ", -1))
-                        .skip(1)
-                        .map(fact -> fact.split(": ", 2))
-                        .map(fact -> new Step.Fact(
-                                qp.getKey(), fact[0], known.getOrDefault(List.of(qp.getKey(), fact[0]), ""), fact[1])))
-                .toList();
+    private List<Step.Fact> factsOf(Map<String, QpSnapshot> qps) {
+        List<Step.Fact> facts = new ArrayList<>();
+        qps.forEach((qp, snapshot) -> snapshot.byName()
+                .forEach((name, value) -> facts.add(
+                        new Step.Fact(qp, name, known.getOrDefault(List.of(qp, name), ""), value.toString()))));
+        return facts;
     }
 }

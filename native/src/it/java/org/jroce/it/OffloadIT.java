@@ -1,13 +1,12 @@
 package org.jroce.it;
 
-import org.jroce.verbs.DeviceOptions;
-import org.jroce.verbs.Threading;
-import org.jroce.verbs.Transport;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
+import org.jroce.verbs.DeviceOptions;
+import org.jroce.verbs.Threading;
+import org.jroce.verbs.Transport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;

@@ -3,7 +3,6 @@ package org.jroce.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import org.jroce.verbs.DeviceOptions;
 import org.jroce.verbs.PathOptions;
@@ -19,7 +18,8 @@ class VlanInteropIT extends AgainstSoftRoce {
     private static final String GUEST = Subnet.TAGGED.text(2);
 
     /**
-     * This side's kernel knows nothing of the VLAN, so jroce asks and answers ARP on it. The guest answers ARP only on the interface that has the address.
+     * This side's kernel knows nothing of the VLAN, so jroce asks and answers ARP on it. The guest answers ARP only on
+     * the interface that has the address.
      */
     private void addVlan() {
         guest.host.ip("address add " + HOST + "/24 dev wire0");

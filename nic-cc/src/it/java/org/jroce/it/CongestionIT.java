@@ -1,12 +1,10 @@
 package org.jroce.it;
 
-import java.util.regex.Pattern;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -21,8 +19,8 @@ class CongestionIT {
     private static final String FLAGS = "-n 100 -s 4096 -t 1 --counters --line-rate 100M" + Jroce.NO_ACK_TIMEOUT;
 
     /**
-     * Each mark draws a CNP, each CNP halves the rate, and only the byte counter raises the rate again. No timer expires,
-     * and one packet is in flight at a time, so every run takes the same steps.
+     * Each mark draws a CNP, each CNP halves the rate, and only the byte counter raises the rate again. No timer
+     * expires, and one packet is in flight at a time, so every run takes the same steps.
      */
     private static final String DCQCN = "--dcqcn cnp_interval=0s,cut_period=0s,cut_from_measured=off,"
             + "alpha_period=3600s,rate_timer=3600s,byte_counter=8KB";

@@ -15,7 +15,10 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Compare-and-swap and fetch-and-add against Soft-RoCE, in both roles, alone and among other operations. */
 class AtomicInteropIT extends AgainstSoftRoce {
-    /** Eight different bytes, so that a wrong byte order shows. Sums of this value carry into the upper half, and overflow. */
+    /**
+     * Eight different bytes, so that a wrong byte order shows. Sums of this value carry into the upper half, and
+     * overflow.
+     */
     private static final long STEP = 0x8192_A3B4_C5D6_E7F8L;
 
     private static final long OTHER = 0x0102_0304_0506_0708L;

@@ -47,7 +47,9 @@ class CongestionRateTest {
         sender = new ConnectionEnd(pair.devices.get(0), qp -> qp);
         ConnectionEnd receiver = new ConnectionEnd(pair.devices.get(1), qp -> qp);
         PathOptions ecnCapable = PathOptions.builder().trafficClass(2).build();
-        sender.qp.connect(receiver.qp.endpoint(), ConnectOptions.builder().path(ecnCapable).build());
+        sender.qp.connect(
+                receiver.qp.endpoint(),
+                ConnectOptions.builder().path(ecnCapable).build());
         receiver.qp.connect(sender.qp.endpoint());
         write = sender.writeTo(receiver).buffer(sender.region, 0, PAYLOAD_BYTES);
         for (int i = 0; i < IN_FLIGHT; i++) {
@@ -59,7 +61,8 @@ class CongestionRateTest {
         long startNs = pair.nowNs;
         Completion completion = new Completion();
         for (int i = 0; i < PHASE_PACKETS; i++) {
-            assertThat(pair.runUntil(() -> sender.cq.poll(completion), Time.SECOND_NS)).isTrue();
+            assertThat(pair.runUntil(() -> sender.cq.poll(completion), Time.SECOND_NS))
+                    .isTrue();
             assertThat(completion.isSuccess()).isTrue();
             sender.qp.post(write);
         }

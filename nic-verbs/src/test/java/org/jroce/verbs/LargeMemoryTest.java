@@ -1,19 +1,19 @@
 package org.jroce.verbs;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.fail;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import com.sun.management.OperatingSystemMXBean;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.junit.jupiter.api.BeforeAll;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import java.nio.ByteBuffer;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -35,17 +35,21 @@ class LargeMemoryTest {
         assumeTrue(isEnough, reason);
     }
 
-    /** The JDK's total respects a cgroup's limit. Its figure for free memory leaves out the cache that Linux can free. */
+    /**
+     * The JDK's total respects a cgroup's limit. Its figure for free memory leaves out the cache that Linux can free.
+     */
     private static long availableBytes() throws IOException {
-        long totalBytes = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+        long totalBytes =
+                ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
         Path meminfo = Path.of("/proc/meminfo");
-        Matcher line = Pattern.compile("MemAvailable: +(\\d+) kB").matcher(Files.exists(meminfo) ? Files.readString(meminfo) : "");
+        Matcher line = Pattern.compile("MemAvailable: +(\\d+) kB")
+                .matcher(Files.exists(meminfo) ? Files.readString(meminfo) : "");
         return line.find() ? Math.min(totalBytes, 1024 * Long.parseLong(line.group(1))) : totalBytes;
     }
 
     /**
-     * At the smallest path MTU, this message uses a quarter of all PSNs. The target ends beyond 2 GiB, so it spans two of the
-     * buffers that make up its region.
+     * At the smallest path MTU, this message uses a quarter of all PSNs. The target ends beyond 2 GiB, so it spans two
+     * of the buffers that make up its region.
      */
     @Test
     void aMessageOfOneGibibyteIsWrittenAndReadBackBeyondTwoGibibytes() throws InterruptedException {

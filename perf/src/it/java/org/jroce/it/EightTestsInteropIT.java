@@ -154,7 +154,8 @@ class EightTestsInteropIT {
     @ParameterizedTest
     @EnumSource
     void anEndlessRunLastsUntilItsClientIsStopped(Role role) {
-        try (StockPair pair = StockPair.start(guest, role, "read_bw --run_infinitely -D 1 -s 1000 -t 4" + LONG_ACK_TIMEOUT)) {
+        try (StockPair pair =
+                StockPair.start(guest, role, "read_bw --run_infinitely -D 1 -s 1000 -t 4" + LONG_ACK_TIMEOUT)) {
             pair.jroce().awaitOutput("\n 1000 ");
             guest.bridge.awaitPassed(Bridge.Port.PORT2, 100);
 

@@ -23,7 +23,10 @@ class StandInIT {
     @TempDir
     Path directory;
 
-    /** jroce runs against Debian's perftest as client and as server. Its output is compared with perftest's in the same role. */
+    /**
+     * jroce runs against Debian's perftest as client and as server. Its output is compared with perftest's in the same
+     * role.
+     */
     @ParameterizedTest
     @ValueSource(strings = {"read_bw -n 5 -q 2 --report_gbits", "send_lat -n 6 -H"})
     void stockOutputHasPerftestsLinesAndKeys(String test) throws IOException {

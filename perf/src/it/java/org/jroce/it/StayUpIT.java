@@ -51,7 +51,8 @@ class StayUpIT {
     }
 
     /**
-     * Without a TCP connection, the server notices a dead client only by a timeout. Meanwhile two more clients ask to connect, on the same port that the first client's QPs used.
+     * Without a TCP connection, the server notices a dead client only by a timeout. Meanwhile two more clients ask to
+     * connect, on the same port that the first client's QPs used.
      */
     @Test
     void underRdmaCmTwoClientsWaitBehindOneThatWasKilled() {

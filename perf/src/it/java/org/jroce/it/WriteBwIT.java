@@ -1,14 +1,13 @@
 package org.jroce.it;
 
-import org.jroce.verbs.DeviceOptions;
-import org.jroce.verbs.Threading;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import org.jroce.verbs.DeviceOptions;
+import org.jroce.verbs.Threading;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -171,7 +170,10 @@ class WriteBwIT {
         DeviceOptions.Builder stopped = DeviceOptions.builder().threading(Threading.CALLER);
         try (JroceEnd sender = new JroceEnd(lan.client, unlimited.build());
                 JroceEnd receiver = new JroceEnd(lan.server, stopped.build())) {
-            End.join(sender, receiver, new QpSettings().pathMtu((8 << 20) / packets).noAckTimeout());
+            End.join(
+                    sender,
+                    receiver,
+                    new QpSettings().pathMtu((8 << 20) / packets).noAckTimeout());
             List<Work> writes = sender.postWrites(receiver, 128, 65_536);
             lan.bridge.awaitPassed(Lan.CLIENT_PORT, packets);
             assertThat(lan.bridge.passed(Lan.SERVER_PORT)).isZero();

@@ -40,7 +40,12 @@ class HostInterfaceTest {
         HostInterface wire = host.call(() -> HostInterface.usable("wire0"));
 
         assertThat(wire)
-                .extracting(HostInterface::mtuBytes, HostInterface::isUp, HostInterface::isLoopback, HostInterface::vlanId, HostInterface::wireIndex)
+                .extracting(
+                        HostInterface::mtuBytes,
+                        HostInterface::isUp,
+                        HostInterface::isLoopback,
+                        HostInterface::vlanId,
+                        HostInterface::wireIndex)
                 .containsExactly(4200, true, false, 0, wire.index());
         assertThat(wire.addresses()).startsWith(ADDRESS);
         assertThat(host.call(HostInterface::candidates)).containsExactly("wire0");
@@ -60,7 +65,8 @@ class HostInterfaceTest {
     void aDeletedInterfaceReadsAsDownAndTheKernelsErrorKeepsItsNumber() {
         HostInterface before = host.call(() -> HostInterface.usable("wire0"));
         NetlinkMessage link = new NetlinkMessage(Netlink.LINK_LENGTH).u32(Netlink.LINK_INDEX, before.index());
-        Runnable delete = () -> host.call(() -> Netlink.request(Netlink.RTM_DELLINK, Netlink.ONE, link, "delete wire0"));
+        Runnable delete =
+                () -> host.call(() -> Netlink.request(Netlink.RTM_DELLINK, Netlink.ONE, link, "delete wire0"));
 
         delete.run();
 
@@ -69,6 +75,7 @@ class HostInterfaceTest {
         assertThat(after.addresses()).isEmpty();
         assertThatThrownBy(delete::run)
                 .hasMessageStartingWith("cannot delete wire0: ")
-                .isInstanceOfSatisfying(LinuxException.class, e -> assertThat(e.errno()).isEqualTo(Errno.ENODEV));
+                .isInstanceOfSatisfying(
+                        LinuxException.class, e -> assertThat(e.errno()).isEqualTo(Errno.ENODEV));
     }
 }

@@ -25,7 +25,12 @@ class NetlinkMessageTest {
         attribute(expected, 10, 3).put(new byte[] {'w', 'i', 'r', 'e', '0', 0, 0, 0});
         attribute(expected, 8, 4).putInt(1500);
 
-        assertThat(new NetlinkMessage(4).u32(0, 7).with(3, "wire0").with(4, 1500).toBytes()).isEqualTo(expected.array());
+        assertThat(new NetlinkMessage(4)
+                        .u32(0, 7)
+                        .with(3, "wire0")
+                        .with(4, 1500)
+                        .toBytes())
+                .isEqualTo(expected.array());
     }
 
     @Test
@@ -38,8 +43,11 @@ class NetlinkMessageTest {
 
         assertThat(message.u16(0)).isEqualTo(0xFFFF);
         assertThat(message.attribute(1).map(value -> value.u8(0))).hasValue(200);
-        assertThat(message.attribute(18).flatMap(nested -> nested.attribute(2)).map(NetlinkMessage::toText)).hasValue("veth");
-        assertThat(message.attribute(2)).as("a nested attribute, at the top level").isEmpty();
+        assertThat(message.attribute(18).flatMap(nested -> nested.attribute(2)).map(NetlinkMessage::toText))
+                .hasValue("veth");
+        assertThat(message.attribute(2))
+                .as("a nested attribute, at the top level")
+                .isEmpty();
     }
 
     @Test

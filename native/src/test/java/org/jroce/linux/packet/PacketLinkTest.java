@@ -152,7 +152,8 @@ class PacketLinkTest {
         sender.close();
         sender = open(near, true);
         Prerequisites.require(sender.usesGso(), "needs Linux 6.2 or later, for GSO on packet sockets");
-        byte[][] frames = IntStream.range(0, 10).mapToObj(psn -> write(route, qpn, psn)).toArray(byte[][]::new);
+        byte[][] frames =
+                IntStream.range(0, 10).mapToObj(psn -> write(route, qpn, psn)).toArray(byte[][]::new);
 
         List<byte[]> received = transmit(frames);
 

@@ -33,9 +33,12 @@ class QpnBlockTest {
 
     @Test
     void allBlocksButTheFirstAndTheLastAreGivenOutOnce() {
-        int[] firstQpns = IntStream.range(0, 254).map(i -> claim().firstQpn()).sorted().toArray();
+        int[] firstQpns =
+                IntStream.range(0, 254).map(i -> claim().firstQpn()).sorted().toArray();
 
-        assertThat(firstQpns).isEqualTo(IntStream.rangeClosed(1, 254).map(block -> block << 16).toArray());
+        assertThat(firstQpns)
+                .isEqualTo(
+                        IntStream.rangeClosed(1, 254).map(block -> block << 16).toArray());
         assertThatThrownBy(this::claim).isInstanceOf(LinuxException.class).hasMessageContaining("are taken");
         blocks.get(100).close();
         assertThat(claim().firstQpn()).isEqualTo(blocks.get(100).firstQpn());
@@ -55,7 +58,7 @@ class QpnBlockTest {
 
     /** Each search starts at the same block, so it has to pass over those that are taken. */
     private QpnBlock claim() {
-        QpnBlock block = host.call(() -> QpnBlock.claim(new SplittableRandom(1)));
+        QpnBlock block = host.call(() -> QpnBlock.claimAny(new SplittableRandom(1)));
         blocks.add(block);
         return block;
     }

@@ -26,8 +26,11 @@ class VnetHeaderTest {
     @Test
     void aGsoBatchAsksForUdpSegmentationAndChecksums() {
         Frame frame = Frame.of(new byte[Frame.MAX_BYTES]);
-        Route route = Route.roceV2(new MacAddress(1), new MacAddress(2), Gid.ofIpv4(0xC612_0001), Gid.ofIpv4(0xC612_0002));
-        new Packet().layOut(frame, new Envelope(route, 0, 50_000), Opcode.RC_WRITE_MIDDLE, 0x12, 0, 1024).seal(0, new Icrc());
+        Route route =
+                Route.roceV2(new MacAddress(1), new MacAddress(2), Gid.ofIpv4(0xC612_0001), Gid.ofIpv4(0xC612_0002));
+        new Packet()
+                .layOut(frame, new Envelope(route, 0, 50_000), Opcode.RC_WRITE_MIDDLE, 0x12, 0, 1024)
+                .seal(0, new Icrc());
         GsoBatch batch = new GsoBatch(new UnsafeBuffer(frame.toBytes()));
         batch.begin(0, frame.storedLength());
 
@@ -51,7 +54,12 @@ class VnetHeaderTest {
 
     @Test
     void aForwardedTcpFrameKeepsItsOffloadsAndARestoredTagMovesItsChecksum() {
-        header().put((byte) 1).put((byte) 1).putChar((char) 66).putChar((char) 40_000).putChar((char) 34).putChar((char) 16);
+        header().put((byte) 1)
+                .put((byte) 1)
+                .putChar((char) 66)
+                .putChar((char) 40_000)
+                .putChar((char) 34)
+                .putChar((char) 16);
         assertThat(VnetHeader.segmentBytes(memory, AT)).as("UDP segments").isZero();
 
         long work = VnetHeader.unfinishedWork(memory, AT, Ethernet.VLAN_TAG_LENGTH);
@@ -68,6 +76,8 @@ class VnetHeaderTest {
     /** flags, gso_type, hdr_len, gso_size, csum_start and csum_offset. */
     private int[] fields() {
         ByteBuffer header = header();
-        return new int[] {header.get(), header.get(), header.getChar(), header.getChar(), header.getChar(), header.getChar()};
+        return new int[] {
+            header.get(), header.get(), header.getChar(), header.getChar(), header.getChar(), header.getChar()
+        };
     }
 }

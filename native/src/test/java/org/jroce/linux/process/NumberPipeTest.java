@@ -64,6 +64,8 @@ class NumberPipeTest {
     private int[] read() {
         Struct numbers = new Struct(1 << 20);
         long bytes = LibC.get().read(pipe.readingEnd().fd(), numbers.address(), numbers.capacity());
-        return IntStream.range(0, (int) bytes / Integer.BYTES).map(i -> numbers.getInt(i * Integer.BYTES)).toArray();
+        return IntStream.range(0, (int) bytes / Integer.BYTES)
+                .map(i -> numbers.getInt(i * Integer.BYTES))
+                .toArray();
     }
 }

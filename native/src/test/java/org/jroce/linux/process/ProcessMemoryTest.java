@@ -20,7 +20,15 @@ class ProcessMemoryTest {
     private static final int PID = (int) ProcessHandle.current().pid();
 
     private final SharedMemory target = new SharedMemory(VALID_BYTES);
-    private final long start = LibC.get().mmap(0, 2 * VALID_BYTES, LibC.PROT_READ_WRITE, LibC.MAP_SHARED, target.file().fd(), 0, 0);
+    private final long start = LibC.get()
+            .mmap(
+                    0,
+                    2 * VALID_BYTES,
+                    LibC.PROT_READ_WRITE,
+                    LibC.MAP_SHARED,
+                    target.file().fd(),
+                    0,
+                    0);
     private final long end = start + VALID_BYTES;
     private final ProcessMemory memory = new ProcessMemory(PID, start);
 
@@ -28,7 +36,8 @@ class ProcessMemoryTest {
     static void requireTheSystemCalls() {
         Prerequisites.requireLinux();
         try (SharedMemory page = new SharedMemory(1)) {
-            boolean isForbidden = !new ProcessMemory(PID, page.bytes().addressOffset()).isReachable() && Errno.last() == Errno.EPERM;
+            boolean isForbidden =
+                    !new ProcessMemory(PID, page.bytes().addressOffset()).isReachable() && Errno.last() == Errno.EPERM;
             Prerequisites.require(!isForbidden, "needs process_vm_readv, which this sandbox forbids");
         }
     }

@@ -23,7 +23,15 @@ class SharedMemoryTest {
     @Test
     void anotherMappingSharesTheBytesEvenAfterTheFileIsClosed() {
         try (SharedMemory memory = new SharedMemory(BYTES)) {
-            long address = LibC.get().mmap(0, BYTES, LibC.PROT_READ_WRITE, LibC.MAP_SHARED, memory.file().fd(), 0, 0);
+            long address = LibC.get()
+                    .mmap(
+                            0,
+                            BYTES,
+                            LibC.PROT_READ_WRITE,
+                            LibC.MAP_SHARED,
+                            memory.file().fd(),
+                            0,
+                            0);
             UnsafeBuffer other = new UnsafeBuffer(Errno.check(address, "map the file"), BYTES);
             memory.file().close();
             byte[] initial = new byte[BYTES];
@@ -33,7 +41,8 @@ class SharedMemoryTest {
             other.putInt(0, 8);
 
             assertThat(initial).containsOnly(0);
-            assertThat(List.of(other.getInt(BYTES - 4), memory.bytes().getInt(0))).containsExactly(7, 8);
+            assertThat(List.of(other.getInt(BYTES - 4), memory.bytes().getInt(0)))
+                    .containsExactly(7, 8);
             LibC.get().munmap(address, BYTES);
         }
     }

@@ -60,7 +60,9 @@ class UnixSocketsTest {
     void theSocketOfADeadProcessIsRemoved() throws IOException {
         try (AnsweringSocket live = folder.answerWith(() -> "live")) {
             Path dead = folder.path().resolve("dead.sock");
-            ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of(dead)).close();
+            ServerSocketChannel.open(StandardProtocolFamily.UNIX)
+                    .bind(UnixDomainSocketAddress.of(dead))
+                    .close();
 
             assertThat(folder.askAll(TIMEOUT)).containsExactly("live");
             assertThat(dead).doesNotExist();
@@ -110,9 +112,12 @@ class UnixSocketsTest {
                 ServiceSocket service = folder.newService();
                 SocketChannel client = connect(service);
                 Caller caller = accept(service)) {
-            assertThat(caller.send(Struct.ofBytes(new byte[] {7}), List.of(pair.get(1)))).isTrue();
+            assertThat(caller.send(Struct.ofBytes(new byte[] {7}), List.of(pair.get(1))))
+                    .isTrue();
             pair.get(1).close();
-            assertThat(isOtherEndClosed(kept)).as("while the copy waits in the message").isFalse();
+            assertThat(isOtherEndClosed(kept))
+                    .as("while the copy waits in the message")
+                    .isFalse();
 
             // The JDK does not ask for descriptors, so the kernel closes the copy when the message is read.
             ByteBuffer message = ByteBuffer.allocate(1);

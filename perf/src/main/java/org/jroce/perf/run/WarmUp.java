@@ -9,6 +9,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.jroce.perf.control.ControlChannel;
 import org.jroce.perf.control.PipeChannel;
+import org.jroce.perf.hostpair.HostPair;
 import org.jroce.perf.plan.ControlSettings;
 import org.jroce.perf.plan.DataCheck;
 import org.jroce.perf.plan.Metric;

@@ -34,7 +34,16 @@ class BenchmarksTest {
         assertThat(runner.run())
                 .hasSize(14)
                 .map(result -> result.getPrimaryResult().getLabel())
-                .containsOnly("buildHeaders", "parseHeaders", "icrc", "roundTrip", "bandwidth", "sample", "write", "step", "fatTree");
+                .containsOnly(
+                        "buildHeaders",
+                        "parseHeaders",
+                        "icrc",
+                        "roundTrip",
+                        "bandwidth",
+                        "sample",
+                        "write",
+                        "step",
+                        "fatTree");
     }
 
     /** scapy computed these ICRCs for the same packet. */
@@ -62,7 +71,10 @@ class BenchmarksTest {
 
     @Test
     void bandwidthIsCreditedWithTheBitsThatItMoves() throws NoSuchMethodException {
-        int creditedBits = MemoryLinkBenchmark.class.getMethod("bandwidth").getAnnotation(OperationsPerInvocation.class).value();
+        int creditedBits = MemoryLinkBenchmark.class
+                .getMethod("bandwidth")
+                .getAnnotation(OperationsPerInvocation.class)
+                .value();
         MemoryLinkBenchmark benchmark = new MemoryLinkBenchmark();
         benchmark.connect();
 
@@ -92,7 +104,8 @@ class BenchmarksTest {
 
         assertThat(benchmark.writers.qps)
                 .hasSize(benchmark.activeQps)
-                .allSatisfy(qp -> assertThat(qp.counters().get("tx_request_packets")).isGreaterThan(1));
+                .allSatisfy(qp ->
+                        assertThat(qp.counters().get("tx_request_packets")).isGreaterThan(1));
         benchmark.close();
     }
 
