@@ -13,7 +13,7 @@ import org.jsoup.nodes.Element;
 
 /** The HTML page of a peer's verdicts. It holds each check's packets, as a ladder diagram and as a pcap file. */
 public final class CheckReport {
-    private static final int MAX_RUNGS = 24;
+    private static final int MAX_ARROWS = 24;
 
     private CheckReport() {}
 
@@ -58,7 +58,7 @@ public final class CheckReport {
                 details,
                 "jroce",
                 "the peer",
-                IntStream.range(0, Math.min(packets.size(), MAX_RUNGS))
+                IntStream.range(0, Math.min(packets.size(), MAX_ARROWS))
                         .mapToObj(i -> new LadderArrow(
                                 i + 1,
                                 packets.get(i).timeNs() - packets.get(0).timeNs(),

@@ -12,6 +12,7 @@ import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.Random;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
 import org.agrona.concurrent.SystemNanoClock;
@@ -53,6 +54,13 @@ class ArchitectureTest {
                 .dependOnClassesThat(
                         resideInAnyPackage("org.jroce..").and(JavaClass.Predicates.resideOutsideOfPackages(packages)))
                 .check(CLASSES);
+    }
+
+    @Test
+    void noTwoClassesShareAName() {
+        assertThat(CLASSES.stream().map(JavaClass::getSimpleName))
+                .filteredOn(name -> !Set.of("", "package-info", "Builder").contains(name))
+                .doesNotHaveDuplicates();
     }
 
     @Test

@@ -122,7 +122,7 @@ public final class Classroom implements AutoCloseable {
         work.run();
         a.device.progress();
         b.device.progress();
-        record(Step.Kind.APPLICATION, what, null);
+        record(Step.Cause.APPLICATION, what, null);
     }
 
     /** Posts a request as a step of its own, and runs until nothing is left to happen. */
@@ -179,7 +179,7 @@ public final class Classroom implements AutoCloseable {
         Side to = sent.isFromA() ? b : a;
         to.link.arriving = sent.frame();
         to.device.progress();
-        record(Step.Kind.ARRIVAL, to.name + " receives " + sent.line(), sent);
+        record(Step.Cause.ARRIVAL, to.name + " receives " + sent.line(), sent);
     }
 
     private void letSend(Side from) {
@@ -193,7 +193,7 @@ public final class Classroom implements AutoCloseable {
         Frame frame = from.link.sent;
         if (frame != null) {
             SentFrame sent = transmit(from, frame);
-            record(Step.Kind.DEPARTURE, sent.departure(), sent);
+            record(Step.Cause.DEPARTURE, sent.departure(), sent);
         } else {
             recordTimer(from);
         }
@@ -201,7 +201,7 @@ public final class Classroom implements AutoCloseable {
 
     private void recordTimer(Side side) {
         if (recorder.hasDecisions()) {
-            record(Step.Kind.TIMER, side.name + "'s timer runs out", null);
+            record(Step.Cause.TIMER, side.name + "'s timer runs out", null);
         }
     }
 
@@ -221,9 +221,9 @@ public final class Classroom implements AutoCloseable {
         return sent;
     }
 
-    private void record(Step.Kind kind, String headline, @Nullable SentFrame sent) {
+    private void record(Step.Cause kind, String headline, @Nullable SentFrame sent) {
         // A duplicate is not offered to the student, because its original may already have arrived.
-        SentFrame inFlight = kind == Step.Kind.DEPARTURE
+        SentFrame inFlight = kind == Step.Cause.DEPARTURE
                 ? sent
                 : arrivals.stream()
                         .filter(arrival -> !arrival.isCopy)

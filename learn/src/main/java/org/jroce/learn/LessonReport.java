@@ -27,7 +27,7 @@ public final class LessonReport {
         controls.appendElement("span").addClass("note").text("The arrow keys do the same. Click a packet to go to it.");
 
         Element columns = body.appendElement("div").addClass("lesson");
-        LadderPicture.addTo(columns, "A", "B", Transcript.rungs(steps));
+        LadderPicture.addTo(columns, "A", "B", Transcript.arrows(steps));
         Element panel = columns.appendElement("div");
         for (int i = 0; i < steps.size(); i++) {
             addStep(

@@ -61,7 +61,7 @@ public record SentFrame(int number, boolean isFromA, Frame frame, Action action,
         };
     }
 
-    LadderArrow asRung(long timeNs, boolean followsOmission) {
+    LadderArrow asArrow(long timeNs, boolean followsOmission) {
         return new LadderArrow(
                 number,
                 timeNs,

@@ -13,14 +13,14 @@ import org.jspecify.annotations.Nullable;
 public record Step(
         int serial,
         long timeNs,
-        Kind kind,
+        Cause kind,
         String headline,
         @Nullable SentFrame sentFrame,
         CableState cable,
         List<Decision> decisions,
         List<Fact> facts) {
     /** Who acted. */
-    public enum Kind {
+    public enum Cause {
         APPLICATION,
         DEPARTURE,
         ARRIVAL,

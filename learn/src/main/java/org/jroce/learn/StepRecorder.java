@@ -44,7 +44,7 @@ final class StepRecorder implements TraceListener {
 
     void add(
             long timeNs,
-            Step.Kind kind,
+            Step.Cause kind,
             String headline,
             @Nullable SentFrame sent,
             Step.CableState cable,
@@ -63,7 +63,7 @@ final class StepRecorder implements TraceListener {
                 decisions.stream().distinct().toList(),
                 factsOf(qps));
         decisions.clear();
-        if (kind == Step.Kind.APPLICATION || shows.test(step)) {
+        if (kind == Step.Cause.APPLICATION || shows.test(step)) {
             steps.add(step);
             remember(step.facts());
         }

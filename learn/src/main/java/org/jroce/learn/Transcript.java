@@ -25,7 +25,7 @@ public final class Transcript {
     public static String of(Lesson lesson, List<Step> steps) {
         StringJoiner text = new StringJoiner("\n\n").add(introduction(lesson));
         for (int i = 0; i < steps.size(); i++) {
-            text.add(step(steps, i, steps.get(i).kind() == Step.Kind.DEPARTURE, lesson.showsWholeFrames()));
+            text.add(step(steps, i, steps.get(i).kind() == Step.Cause.DEPARTURE, lesson.showsWholeFrames()));
         }
         return text.add(ladder(steps)).toString();
     }
@@ -83,33 +83,33 @@ public final class Transcript {
     }
 
     /** The frames in the order in which they left. */
-    static List<LadderArrow> rungs(List<Step> steps) {
-        List<LadderArrow> rungs = new ArrayList<>();
+    static List<LadderArrow> arrows(List<Step> steps) {
+        List<LadderArrow> arrows = new ArrayList<>();
         int lastNumber = 0;
         for (Step step : steps) {
             SentFrame sent = step.sentFrame();
-            if (sent != null && step.kind() == Step.Kind.DEPARTURE) {
-                rungs.add(sent.asRung(step.timeNs(), sent.number() > lastNumber + 1));
+            if (sent != null && step.kind() == Step.Cause.DEPARTURE) {
+                arrows.add(sent.asArrow(step.timeNs(), sent.number() > lastNumber + 1));
                 lastNumber = sent.number();
             }
         }
-        return rungs;
+        return arrows;
     }
 
     public static String ladder(List<Step> steps) {
         StringJoiner text = new StringJoiner("\n").add(" ".repeat(11) + "A" + " ".repeat(ARROW_WIDTH + 2) + "B");
         long lastNumber = 0;
-        for (LadderArrow rung : rungs(steps)) {
-            if (rung.followsOmission()) {
-                String omitted = (rung.frame() - lastNumber - 1) + " not shown";
+        for (LadderArrow arrow : arrows(steps)) {
+            if (arrow.followsOmission()) {
+                String omitted = (arrow.frame() - lastNumber - 1) + " not shown";
                 text.add(" ".repeat(11) + ":" + StringUtils.center(omitted, ARROW_WIDTH + 2) + ":");
             }
-            lastNumber = rung.frame();
-            String label = " " + StringUtils.abbreviate(rung.text(), ARROW_WIDTH - 4) + " ";
+            lastNumber = arrow.frame();
+            String label = " " + StringUtils.abbreviate(arrow.text(), ARROW_WIDTH - 4) + " ";
             String shaft = StringUtils.center(label, ARROW_WIDTH, '-');
-            String tip = rung.isLost() ? "x" : rung.goesRight() ? ">" : "<";
-            String arrow = rung.goesRight() ? "-" + shaft + tip : tip + shaft + "-";
-            text.add(String.format("%10s |%s|", Units.formatTime(rung.timeNs()), arrow));
+            String tip = arrow.isLost() ? "x" : arrow.goesRight() ? ">" : "<";
+            String drawn = arrow.goesRight() ? "-" + shaft + tip : tip + shaft + "-";
+            text.add(String.format("%10s |%s|", Units.formatTime(arrow.timeNs()), drawn));
         }
         return text.toString();
     }

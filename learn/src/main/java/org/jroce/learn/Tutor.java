@@ -90,7 +90,7 @@ public final class Tutor {
         for (int i = index + 1; i < steps.size(); i++) {
             SentFrame sent = steps.get(i).sentFrame();
             if (sent != null
-                    && steps.get(i).kind() == Step.Kind.DEPARTURE
+                    && steps.get(i).kind() == Step.Cause.DEPARTURE
                     && Stream.of(starts).anyMatch(sent.line()::startsWith)) {
                 return show(i);
             }

@@ -10,38 +10,38 @@ import org.jroce.core.units.Units;
 /** The settings of DCQCN, each with the values it takes in the three presets. */
 public enum DcqcnParameter {
     // name(kind, software, paper, connectx)
-    G(Kind.FRACTION, "1/16", "1/256", "5/1024", "the weight of each new sample in alpha"),
-    INITIAL_ALPHA(Kind.FRACTION, "1", "1", "1023/1024", "alpha at the first CNP"),
-    ALPHA_PERIOD(Kind.PERIOD, "2ms", "55us", "1us", "the time between updates of alpha"),
-    CLOCKED_ALPHA(Kind.SWITCH, "off", "off", "on", "update alpha only once a period, not also on each CNP"),
-    CUT_GAIN(Kind.FRACTION, "1/2", "1/2", "1/2", "a cut takes alpha times this from the rate"),
-    MIN_KEPT(Kind.FRACTION, "0", "0", "50%", "the least share of the rate that survives one cut"),
-    CUT_PERIOD(Kind.TIME, "500us", "0", "4us", "the least time between cuts"),
-    CUT_FROM_MEASURED(Kind.SWITCH, "on", "off", "off", "cut from the rate really sent, when that is lower"),
-    FIRST_CNP_RATE(Kind.RATE, "0", "0", "0", "the rate to cut from at the first CNP; 0 is the line rate"),
-    CLAMP_TARGET(Kind.SWITCH, "on", "on", "off", "every cut sets the target, not only the first after an increase"),
-    CLAMP_AFTER_TIMER(Kind.SWITCH, "on", "on", "on", "for that rule, a timer increase counts as an increase"),
-    MIN_RATE(Kind.RATE, "10Mbps", "1Mbps", "1Mbps", "the floor of the rate"),
-    MAX_RATE(Kind.RATE, "0", "0", "0", "the rate at which a QP is limited no longer; 0 is the line rate"),
-    RATE_TIMER(Kind.PERIOD, "2ms", "55us", "300us", "T, the time between increases"),
-    BYTE_COUNTER(Kind.BYTES, "1MB", "10MB", "2097088", "B, the bytes between increases; 0 turns it off"),
-    FAST_RECOVERY_STEPS(Kind.COUNT, "5", "5", "1", "F, the increases that leave the target alone"),
-    AI_RATE(Kind.RATE, "5Mbps", "40Mbps", "5Mbps", "Rai, the step of additive increase"),
-    HAI_RATE(Kind.RATE, "50Mbps", "400Mbps", "50Mbps", "Rhai, the step of hyper increase"),
-    CNP_INTERVAL(Kind.TIME, "50us", "50us", "4us", "the least time between the CNPs that one QP sends"),
-    CNP_DSCP(Kind.DSCP, "48", "48", "48", "the DSCP of CNPs"),
-    BACKLOG_CNP(Kind.SWITCH, "on", "on", "on", "send CNPs when the receive ring fills, as if packets were marked");
+    G(Quantity.FRACTION, "1/16", "1/256", "5/1024", "the weight of each new sample in alpha"),
+    INITIAL_ALPHA(Quantity.FRACTION, "1", "1", "1023/1024", "alpha at the first CNP"),
+    ALPHA_PERIOD(Quantity.PERIOD, "2ms", "55us", "1us", "the time between updates of alpha"),
+    CLOCKED_ALPHA(Quantity.SWITCH, "off", "off", "on", "update alpha only once a period, not also on each CNP"),
+    CUT_GAIN(Quantity.FRACTION, "1/2", "1/2", "1/2", "a cut takes alpha times this from the rate"),
+    MIN_KEPT(Quantity.FRACTION, "0", "0", "50%", "the least share of the rate that survives one cut"),
+    CUT_PERIOD(Quantity.TIME, "500us", "0", "4us", "the least time between cuts"),
+    CUT_FROM_MEASURED(Quantity.SWITCH, "on", "off", "off", "cut from the rate really sent, when that is lower"),
+    FIRST_CNP_RATE(Quantity.RATE, "0", "0", "0", "the rate to cut from at the first CNP; 0 is the line rate"),
+    CLAMP_TARGET(Quantity.SWITCH, "on", "on", "off", "every cut sets the target, not only the first after an increase"),
+    CLAMP_AFTER_TIMER(Quantity.SWITCH, "on", "on", "on", "for that rule, a timer increase counts as an increase"),
+    MIN_RATE(Quantity.RATE, "10Mbps", "1Mbps", "1Mbps", "the floor of the rate"),
+    MAX_RATE(Quantity.RATE, "0", "0", "0", "the rate at which a QP is limited no longer; 0 is the line rate"),
+    RATE_TIMER(Quantity.PERIOD, "2ms", "55us", "300us", "T, the time between increases"),
+    BYTE_COUNTER(Quantity.BYTES, "1MB", "10MB", "2097088", "B, the bytes between increases; 0 turns it off"),
+    FAST_RECOVERY_STEPS(Quantity.COUNT, "5", "5", "1", "F, the increases that leave the target alone"),
+    AI_RATE(Quantity.RATE, "5Mbps", "40Mbps", "5Mbps", "Rai, the step of additive increase"),
+    HAI_RATE(Quantity.RATE, "50Mbps", "400Mbps", "50Mbps", "Rhai, the step of hyper increase"),
+    CNP_INTERVAL(Quantity.TIME, "50us", "50us", "4us", "the least time between the CNPs that one QP sends"),
+    CNP_DSCP(Quantity.DSCP, "48", "48", "48", "the DSCP of CNPs"),
+    BACKLOG_CNP(Quantity.SWITCH, "on", "on", "on", "send CNPs when the receive ring fills, as if packets were marked");
 
     /** The first is the default. */
     public static final List<String> PRESETS = List.of("software", "paper", "connectx");
 
-    private final Kind kind;
+    private final Quantity kind;
     private final String software;
     private final String paper;
     private final String connectx;
     private final String meaning;
 
-    DcqcnParameter(Kind kind, String software, String paper, String connectx, String meaning) {
+    DcqcnParameter(Quantity kind, String software, String paper, String connectx, String meaning) {
         this.kind = kind;
         this.software = software;
         this.paper = paper;
@@ -119,7 +119,7 @@ public enum DcqcnParameter {
         };
     }
 
-    private enum Kind {
+    private enum Quantity {
         FRACTION,
         RATE,
         BYTES,

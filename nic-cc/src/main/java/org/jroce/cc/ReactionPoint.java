@@ -209,10 +209,10 @@ public final class ReactionPoint {
     }
 
     /** The variables of the equations above, as of their last update. */
-    public record Limit(double currentBps, double targetBps, double alpha, long timerStage, long byteStage) {}
+    public record RpSnapshot(double currentBps, double targetBps, double alpha, long timerStage, long byteStage) {}
 
     /** Null while the rate is not limited. It changes nothing. */
-    public @Nullable Limit snapshot() {
-        return limited ? new Limit(currentBps, targetBps, alpha.lastValue(), timerStage, byteStage) : null;
+    public @Nullable RpSnapshot snapshot() {
+        return limited ? new RpSnapshot(currentBps, targetBps, alpha.lastValue(), timerStage, byteStage) : null;
     }
 }

@@ -2,7 +2,7 @@
 "use strict";
 
 const steps = [...document.querySelectorAll("section.step")];
-const rungs = [...document.querySelectorAll(".ladder [data-frame]")];
+const arrows = [...document.querySelectorAll(".ladder [data-frame]")];
 let shown = 0;
 
 /** @param {number} index */
@@ -10,7 +10,7 @@ function showStep(index) {
   shown = Math.max(0, Math.min(index, steps.length - 1));
   steps.forEach((step, i) => step.toggleAttribute("hidden", i !== shown));
   const frame = steps[shown].getAttribute("data-frame");
-  rungs.forEach((rung) => rung.classList.toggle("chosen", rung.getAttribute("data-frame") === frame));
+  arrows.forEach((arrow) => arrow.classList.toggle("chosen", arrow.getAttribute("data-frame") === frame));
 }
 
 document.getElementById("back")?.addEventListener("click", () => showStep(shown - 1));
@@ -18,8 +18,8 @@ document.getElementById("next")?.addEventListener("click", () => showStep(shown 
 document.addEventListener("keydown", (event) => {
   showStep(shown + Number(event.key === "ArrowRight") - Number(event.key === "ArrowLeft"));
 });
-for (const rung of rungs) {
-  const frame = rung.getAttribute("data-frame");
-  rung.addEventListener("click", () => showStep(steps.findIndex((step) => step.getAttribute("data-frame") === frame)));
+for (const arrow of arrows) {
+  const frame = arrow.getAttribute("data-frame");
+  arrow.addEventListener("click", () => showStep(steps.findIndex((step) => step.getAttribute("data-frame") === frame)));
 }
 showStep(0);

@@ -9,9 +9,9 @@ import org.jroce.verbs.internal.core.VerbsObject;
 /** Events that wait for the program, behind a descriptor that is readable while there are any. */
 class EventChannel extends UserObject {
     private final ReadyFlag flag = new ReadyFlag();
-    private final Deque<Event> events = new ArrayDeque<>();
+    private final Deque<QueuedEvent> events = new ArrayDeque<>();
 
-    private record Event(UserObject subject, int type, Replies.CmDetails details) {}
+    private record QueuedEvent(UserObject subject, int type, Replies.CmDetails details) {}
 
     EventChannel(ClientProcess program, VerbsObject object) {
         super(program, object);
@@ -27,13 +27,13 @@ class EventChannel extends UserObject {
 
     final void raise(UserObject subject, int type, Replies.CmDetails details) {
         if (!object.isClosed()) {
-            events.addLast(new Event(subject, type, details));
+            events.addLast(new QueuedEvent(subject, type, details));
             flag.set(true);
         }
     }
 
     final Replies.TakenEvent take() {
-        Event event = events.pollFirst();
+        QueuedEvent event = events.pollFirst();
         flag.set(!events.isEmpty());
         if (event == null) {
             return new Replies.TakenEvent(0, 0, Replies.CmDetails.NONE);

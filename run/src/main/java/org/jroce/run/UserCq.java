@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * OVERRUN  u32  1 once a completion was lost
  * </pre>
  */
-final class UserCq extends UserObject implements CompletionRing.Listener {
+final class UserCq extends UserObject implements CompletionRing.CqEventHandler {
     static final int ARMED = 0;
     static final int OVERRUN = 64;
     static final int TAIL_BYTES = 128;

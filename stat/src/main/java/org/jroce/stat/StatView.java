@@ -28,7 +28,7 @@ final class StatView {
                     .put("uptime_s", snapshot.timeNs() / 1e9)
                     .putPOJO("counters", snapshot.counters())
                     .putArray("qps");
-            for (Snapshot.Qp qp : snapshot.queuePairs()) {
+            for (Snapshot.QpStatus qp : snapshot.queuePairs()) {
                 boolean hasPeer = qp.peerQpn() != 0;
                 qps.addObject()
                         .put("qpn", qp.qpn())
@@ -77,7 +77,8 @@ final class StatView {
         String row = "  %-8s %-4s %-5s %-24s %12s %12s %7s %9s %8s%n";
         StringBuilder text = new StringBuilder(String.format(
                 row, "QP", "type", "state", "peer", "sending", "DCQCN rate", "alpha", "resends", "CNPs in"));
-        for (Snapshot.Qp qp : now.queuePairs().stream().limit(MAX_QPS_SHOWN).toList()) {
+        for (Snapshot.QpStatus qp :
+                now.queuePairs().stream().limit(MAX_QPS_SHOWN).toList()) {
             text.append(String.format(
                     row,
                     String.format("0x%06x", qp.qpn()),
@@ -96,7 +97,7 @@ final class StatView {
                 : text + (more > 0 ? "  and " + more + " more; --json has all\n" : "");
     }
 
-    private static String sendingRate(Snapshot.Qp qp, Snapshot now, Snapshot then) {
+    private static String sendingRate(Snapshot.QpStatus qp, Snapshot now, Snapshot then) {
         long bytesBefore = then.queuePairs().stream()
                 .filter(other -> other.qpn() == qp.qpn())
                 .mapToLong(other -> other.counters().getOrDefault("tx_bytes", 0L))

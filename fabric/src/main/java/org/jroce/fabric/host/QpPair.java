@@ -47,7 +47,7 @@ public final class QpPair {
     }
 
     /** Hears what becomes of the messages. */
-    public interface Listener {
+    public interface DeliveryListener {
         void onCompleted(long message);
 
         /** Only for an operation that {@link Op#tellsReceiver}. */
@@ -60,13 +60,13 @@ public final class QpPair {
     private record End(Host host, Qp qp, Mr mr) {}
 
     private final Op op;
-    private final Listener listener;
+    private final DeliveryListener listener;
     private final End sender;
     private final End receiver;
     private boolean failed;
 
     /** @param sink stands for the receiver's memory, and so counts the bytes that arrive */
-    public QpPair(Host from, Host to, Op op, int depth, Marking marking, HollowMemory sink, Listener listener) {
+    public QpPair(Host from, Host to, Op op, int depth, Marking marking, HollowMemory sink, DeliveryListener listener) {
         this.op = op;
         this.listener = listener;
         this.sender = open(from, op == Op.READ ? 0 : depth, 0, new HollowMemory(sink.lengthBytes()));

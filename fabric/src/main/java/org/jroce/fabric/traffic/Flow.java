@@ -50,7 +50,7 @@ public final class Flow {
         this.measuredFromNs = common.startNs();
     }
 
-    QpPair connect(Host from, Host to, int depth, QpPair.Listener listener) {
+    QpPair connect(Host from, Host to, int depth, QpPair.DeliveryListener listener) {
         QpPair pair = new QpPair(from, to, common.op(), depth, common.marking(), sink, listener);
         open.add(pair);
         return pair;

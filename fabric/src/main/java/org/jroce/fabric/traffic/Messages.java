@@ -38,7 +38,7 @@ public record Messages(
         sender.pair.clock().schedule(sender, EventQueue.toPs(common.startNs()));
     }
 
-    private static final class MessageSource extends Event implements QpPair.Listener {
+    private static final class MessageSource extends Event implements QpPair.DeliveryListener {
         private static final int MAX_OVERDUE = 100_000;
 
         private final Messages plan;

@@ -82,7 +82,7 @@ public record PoissonArrivals(
             }
         }
 
-        private final class MessageInFlight implements QpPair.Listener {
+        private final class MessageInFlight implements QpPair.DeliveryListener {
             private final long startNs;
             private final QpPair pair;
 

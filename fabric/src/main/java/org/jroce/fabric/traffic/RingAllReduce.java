@@ -37,7 +37,7 @@ public record RingAllReduce(Common common, List<Integer> ranks, int chunkBytes, 
         }
     }
 
-    private static final class Rank extends Event implements QpPair.Listener {
+    private static final class Rank extends Event implements QpPair.DeliveryListener {
         private final RingAllReduce plan;
         private final Cluster cluster;
         private final List<Rank> ring;

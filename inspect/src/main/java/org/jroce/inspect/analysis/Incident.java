@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** Something that went wrong with a PSN. Later packets may show what it really was. */
 public final class Incident {
     /** The labels are keys of the JSON. */
-    public enum Kind {
+    public enum Category {
         /** Missing, and not yet explained. */
         GAP,
         /** Missing, and then sent again. */
@@ -44,7 +44,7 @@ public final class Incident {
     final long packets;
     final long frame;
     final long timeNs;
-    Kind kind;
+    Category kind;
     String detail = "";
 
     /** The frames that its detail names. */
@@ -66,11 +66,11 @@ public final class Incident {
 
     long recoveryNs = -1;
 
-    Incident(Kind kind, ObservedStream stream, long sequence, long packets, CaptureRecord record) {
+    Incident(Category kind, ObservedStream stream, long sequence, long packets, CaptureRecord record) {
         this(kind, stream, sequence, packets, record.number(), record.timeNs());
     }
 
-    Incident(Kind kind, ObservedStream stream, long sequence, long packets, long frame, long timeNs) {
+    Incident(Category kind, ObservedStream stream, long sequence, long packets, long frame, long timeNs) {
         this.kind = kind;
         this.connection = stream.connection;
         this.inResponses = stream.ofResponses;
@@ -93,7 +93,7 @@ public final class Incident {
 
     /** Whether some of a gap's packets have arrived late, or have arrived and are not yet classified. */
     boolean mayHaveComeLate() {
-        return latePackets > 0 || (kind == Kind.GAP && firstUnseen > sequence);
+        return latePackets > 0 || (kind == Category.GAP && firstUnseen > sequence);
     }
 
     Finding toFinding() {
@@ -123,9 +123,9 @@ public final class Incident {
                 which + " draws an " + detail + " in frame " + frame + ": the responder had no receive request.";
             case FATAL_NAK -> which + " draws a " + detail + " in frame " + frame + ", which ends the connection.";
         };
-        boolean wasAsked = askedFrame > 0 && kind != Kind.RNR;
+        boolean wasAsked = askedFrame > 0 && kind != Category.RNR;
         // A resend that answers the NAK may start elsewhere, and the PSN is then still missing.
-        long resendFrame = kind == Kind.GAP ? 0 : resentFrame;
+        long resendFrame = kind == Category.GAP ? 0 : resentFrame;
         text += (wasAsked ? " Frame " + askedFrame + " asks for it again." : "")
                 + (resendFrame > 0 ? " It is resent in frame " + resendFrame + "." : "")
                 + (recoveryNs >= 0 ? " Recovery took " + Units.formatTime(recoveryNs) + "." : "");

@@ -144,7 +144,8 @@ final class ObservedConnection {
             expected.onResponse(record.number(), packet);
         }
         if (badIcrcHint != null) {
-            lastBadIcrc = new Incident(Incident.Kind.BAD_ICRC, isResponse ? responses : requests, sequence, 1, record);
+            lastBadIcrc =
+                    new Incident(Incident.Category.BAD_ICRC, isResponse ? responses : requests, sequence, 1, record);
             lastBadIcrc.detail = badIcrcHint;
             report(lastBadIcrc);
         }
@@ -220,7 +221,8 @@ final class ObservedConnection {
             return;
         }
         boolean isRnr = Syndrome.isRnrNak(syndrome);
-        Incident nak = new Incident(isRnr ? Incident.Kind.RNR : Incident.Kind.FATAL_NAK, requests, sequence, 1, record);
+        Incident nak = new Incident(
+                isRnr ? Incident.Category.RNR : Incident.Category.FATAL_NAK, requests, sequence, 1, record);
         nak.detail = Syndrome.describe(syndrome);
         report(nak);
         if (isRnr) {
@@ -261,7 +263,7 @@ final class ObservedConnection {
     }
 
     private Incident lostFurtherOn(ObservedStream stream, long sequence, CaptureRecord record) {
-        Incident loss = new Incident(Incident.Kind.LOST_FURTHER_ON, stream, sequence, 1, record);
+        Incident loss = new Incident(Incident.Category.LOST_FURTHER_ON, stream, sequence, 1, record);
         report(loss);
         return loss;
     }
@@ -294,7 +296,7 @@ final class ObservedConnection {
             resend.detail = "after " + Units.formatTime(silenceNs) + " without a request";
             report(resend);
         } else if (!seesBothWays && !fillsGap) {
-            resend.kind = Incident.Kind.RESENT;
+            resend.kind = Incident.Category.RESENT;
             report(resend);
         }
     }
@@ -308,14 +310,14 @@ final class ObservedConnection {
         incidents.add(incident);
     }
 
-    void reclassify(Incident incident, Incident.Kind kind) {
+    void reclassify(Incident incident, Incident.Category kind) {
         incidentCounts.computeIfPresent(incident.kind.label(), (label, count) -> count == 1 ? null : count - 1);
         incidentCounts.merge(kind.label(), 1L, Long::sum);
         incident.kind = kind;
     }
 
     /** Takes back its incidents of these kinds, with the resends that seemed to answer them, and returns how many. */
-    long withdraw(Set<Incident.Kind> kinds) {
+    long withdraw(Set<Incident.Category> kinds) {
         reactionsNs = new LongSummaryStatistics();
         return kinds.stream()
                 .mapToLong(kind -> Objects.requireNonNullElse(incidentCounts.remove(kind.label()), 0L))

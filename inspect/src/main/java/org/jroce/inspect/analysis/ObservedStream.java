@@ -117,7 +117,7 @@ final class ObservedStream {
         if (sequence == latest
                 && ipId == latestIpId
                 && (countsIpIds || (request == null && record.timeNs() - latestNs < DUPLICATE_WITHIN_NS))) {
-            connection.report(new Incident(Incident.Kind.DUPLICATE, this, sequence, 1, record));
+            connection.report(new Incident(Incident.Category.DUPLICATE, this, sequence, 1, record));
             return false;
         }
         boolean isNew = sequence >= frontier || sequence < first || fillsGap(sequence);
@@ -131,7 +131,7 @@ final class ObservedStream {
             return isNew;
         }
         if (countsIpIds && IpIds.isJustBefore(ipId, latestIpId)) { // A resend, or the start of one, has overtaken it.
-            stray = new Incident(Incident.Kind.LATE, this, sequence, psns, record);
+            stray = new Incident(Incident.Category.LATE, this, sequence, psns, record);
             interruptedByStray = following;
             connection.report(stray);
             return false;
@@ -158,7 +158,7 @@ final class ObservedStream {
 
     private void place(CaptureRecord record, long sequence, long psns, int ipId) {
         if (goesBack(sequence)) {
-            stepBack = new StepBack(new Incident(Incident.Kind.TIMEOUT, this, sequence, psns, record));
+            stepBack = new StepBack(new Incident(Incident.Category.TIMEOUT, this, sequence, psns, record));
             Incident gap = gapAt(sequence);
             if (gap != null && gap.ipIds != null) {
                 judgeResend(); // Its IP ID has shown that it is not a late packet.
@@ -199,7 +199,7 @@ final class ObservedStream {
     }
 
     Incident addGap(long from, long until, long frame, long timeNs) {
-        Incident gap = new Incident(Incident.Kind.GAP, this, from, until - from, frame, timeNs);
+        Incident gap = new Incident(Incident.Category.GAP, this, from, until - from, frame, timeNs);
         gap.firstUnseen = Math.max(from, Math.min(frontier, until));
         if (gaps.size() == REMEMBERED_GAPS) {
             gaps.removeLast();
@@ -232,7 +232,7 @@ final class ObservedStream {
         Incident gap = gapAt(step.packet.sequence);
         boolean runsOn = next >= following && (next <= following + slack || next < step.interrupted);
         if (gap != null
-                && gap.kind != Incident.Kind.LATE
+                && gap.kind != Incident.Category.LATE
                 && !runsOn
                 && (gap.resentFrame > 0 || step.interrupted > following)) {
             stepBack = null;
@@ -248,7 +248,7 @@ final class ObservedStream {
     /** One packet from long before, after which the stream goes on as if it had not come. */
     private void onStale(StepBack step) {
         stepBack = null;
-        step.packet.kind = Incident.Kind.LATE;
+        step.packet.kind = Incident.Category.LATE;
         connection.report(step.packet);
         following = step.interrupted;
         first = step.firstBefore;
@@ -266,7 +266,7 @@ final class ObservedStream {
         if (request != null) {
             connection.onAnswered(request, packet.frame, packet.timeNs);
             long expected = Math.max(request.sequence, connection.acknowledged() + 1);
-            if (packet.sequence > expected && request.cause.kind != Incident.Kind.LATE) {
+            if (packet.sequence > expected && request.cause.kind != Incident.Category.LATE) {
                 onResendLost(request.cause);
                 addGap(expected, packet.sequence, packet.frame, packet.timeNs);
             }
@@ -278,7 +278,7 @@ final class ObservedStream {
 
     /** The resend was lost too. */
     private void onResendLost(Incident loss) {
-        connection.reclassify(loss, loss.kind == Incident.Kind.GAP ? Incident.Kind.LOST : loss.kind);
+        connection.reclassify(loss, loss.kind == Incident.Category.GAP ? Incident.Category.LOST : loss.kind);
         loss.resentFrame = 0;
     }
 
@@ -286,15 +286,15 @@ final class ObservedStream {
         gap.lateFrame = gap.lateFrame == 0 ? frame : gap.lateFrame;
         gap.latePackets += packets;
         if (gap.latePackets >= gap.packets) {
-            connection.reclassify(gap, Incident.Kind.LATE);
+            connection.reclassify(gap, Incident.Category.LATE);
         }
     }
 
     private void onResent(long sequence, long packets, long frame) {
         connection.countResends(packets);
         for (Incident gap : gaps) {
-            if (gap.kind == Incident.Kind.GAP && gap.covers(sequence)) {
-                connection.reclassify(gap, Incident.Kind.LOST);
+            if (gap.kind == Incident.Category.GAP && gap.covers(sequence)) {
+                connection.reclassify(gap, Incident.Category.LOST);
                 gap.resentFrame = frame;
             }
         }
@@ -315,8 +315,8 @@ final class ObservedStream {
     void onAcknowledged(long sequence) {
         for (Incident gap : gaps) {
             boolean mayBeResent = stepBack != null && stepBack.packet.sequence < gap.sequence + gap.packets;
-            if (gap.kind == Incident.Kind.GAP && gap.sequence + gap.packets <= sequence + 1 && !mayBeResent) {
-                connection.reclassify(gap, Incident.Kind.UNCAPTURED);
+            if (gap.kind == Incident.Category.GAP && gap.sequence + gap.packets <= sequence + 1 && !mayBeResent) {
+                connection.reclassify(gap, Incident.Category.UNCAPTURED);
             }
         }
     }

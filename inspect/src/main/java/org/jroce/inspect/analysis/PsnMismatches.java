@@ -14,13 +14,13 @@ import org.jroce.core.wire.Service;
  */
 final class PsnMismatches {
     /** The incidents that a PSN mismatch causes, and that are withdrawn when the mismatch is found. */
-    private static final Set<Incident.Kind> SYMPTOMS = EnumSet.of(
-            Incident.Kind.GAP,
-            Incident.Kind.LOST,
-            Incident.Kind.LOST_FURTHER_ON,
-            Incident.Kind.UNCAPTURED,
-            Incident.Kind.TIMEOUT,
-            Incident.Kind.RESENT);
+    private static final Set<Incident.Category> SYMPTOMS = EnumSet.of(
+            Incident.Category.GAP,
+            Incident.Category.LOST,
+            Incident.Category.LOST_FURTHER_ON,
+            Incident.Category.UNCAPTURED,
+            Incident.Category.TIMEOUT,
+            Incident.Category.RESENT);
 
     private final List<Incident> found = new ArrayList<>();
     private final Set<ObservedConnection> explained = new HashSet<>();
@@ -56,7 +56,7 @@ final class PsnMismatches {
         if (distance <= 0 || (isNear && requests.restarts() == 1) || (isBehind && ofRequests.startsInMidMessage)) {
             return;
         }
-        Incident mismatch = new Incident(Incident.Kind.PSN_MISMATCH, requests, sequence, 1, expected.frame(), 0);
+        Incident mismatch = new Incident(Incident.Category.PSN_MISMATCH, requests, sequence, 1, expected.frame(), 0);
         mismatch.otherFrames = List.of(requests.firstFrame(), requests.restartFrame());
         mismatch.detail = "the requester starts at PSN " + ofRequests.psnOf(requests.first()) + " in frame "
                 + requests.firstFrame() + ", and starts there again in frame " + requests.restartFrame()

@@ -60,7 +60,7 @@ final class ResendRequests {
     boolean isWaitingOutRnr(long sequence) {
         ResendRequest last = resendRequests.peekLast();
         return last != null
-                && last.cause.kind == Incident.Kind.RNR
+                && last.cause.kind == Incident.Category.RNR
                 && last.sequence == sequence
                 && !last.isAcknowledged;
     }

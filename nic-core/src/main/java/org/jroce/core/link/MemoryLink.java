@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -32,15 +32,15 @@ public final class MemoryLink implements Link {
     private static final int FRAME_RECORD = 1;
 
     private final LongFunction<@Nullable MemoryLink> portByMac;
-    private final Map<MemoryLink, Cable> outputs = new IdentityHashMap<>();
+    private final Map<MemoryLink, FrameRing> outputs = new HashMap<>();
     private final Frame leaving = new Frame(ByteBuffer.allocateDirect(Frame.MAX_BYTES));
     private final AtomicBoolean woken = new AtomicBoolean();
-    private volatile Cable[] inputs = {};
+    private volatile FrameRing[] inputs = {};
     private volatile @Nullable Thread sleeper;
     private volatile boolean closed;
     private Consumer<Frame> handler = frame -> {};
     /** The cable of the frame that was committed last. */
-    private @Nullable Cable output;
+    private @Nullable FrameRing output;
 
     private boolean leavingIsStuck;
     private boolean wroteSinceWake;
@@ -63,7 +63,7 @@ public final class MemoryLink implements Link {
     public int receive(Consumer<Frame> handler, int maxFrames) {
         this.handler = handler;
         int frames = 0;
-        for (Cable input : inputs) {
+        for (FrameRing input : inputs) {
             frames += input.ring.read(input, maxFrames);
         }
         return frames;
@@ -88,15 +88,15 @@ public final class MemoryLink implements Link {
         unstick();
     }
 
-    private synchronized Cable newInput() {
-        Cable cable = new Cable();
+    private synchronized FrameRing newInput() {
+        FrameRing cable = new FrameRing();
         inputs = ArrayUtil.add(inputs, cable);
         return cable;
     }
 
     private boolean unstick() {
         if (leavingIsStuck) {
-            Cable cable = requireNonNull(output);
+            FrameRing cable = requireNonNull(output);
             // Frames for a closed port are lost, as they are for a host that has died.
             leavingIsStuck = !cable.receiver().closed
                     && !cable.ring.write(FRAME_RECORD, leaving.bytes(), 0, leaving.storedLength());
@@ -130,7 +130,7 @@ public final class MemoryLink implements Link {
     public void await(long timeoutNs) {
         sleeper = Thread.currentThread();
         int waitingBytes = 0;
-        for (Cable input : inputs) {
+        for (FrameRing input : inputs) {
             waitingBytes += input.ring.size();
         }
         if (waitingBytes == 0 && !woken.getAndSet(false)) {
@@ -156,7 +156,7 @@ public final class MemoryLink implements Link {
     }
 
     /** The frames from one sender to this port. */
-    private final class Cable implements MessageHandler {
+    private final class FrameRing implements MessageHandler {
         final ByteBuffer storage = ByteBuffer.allocateDirect(RING_BYTES + RingBufferDescriptor.TRAILER_LENGTH);
         final RingBuffer ring = new OneToOneRingBuffer(new UnsafeBuffer(storage));
         final Frame arriving = new Frame(storage);

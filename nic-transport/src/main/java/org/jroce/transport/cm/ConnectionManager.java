@@ -32,10 +32,10 @@ public final class ConnectionManager {
     private final CmContext context;
     private final CmHost host;
     private final Probe probe;
-    private final Map<Long, Listener> listeners = new HashMap<>();
+    private final Map<Long, CmEventHandler> listeners = new HashMap<>();
 
     /** Hears the requests for one service. */
-    public interface Listener {
+    public interface CmEventHandler {
         /** If not, a request is dropped, and comes again. */
         boolean hasRoom();
 
@@ -54,7 +54,7 @@ public final class ConnectionManager {
     }
 
     /** False if the service has a listener already. */
-    public boolean listen(long serviceId, Listener listener) {
+    public boolean listen(long serviceId, CmEventHandler listener) {
         return listeners.putIfAbsent(serviceId, listener) == null;
     }
 
@@ -130,7 +130,7 @@ public final class ConnectionManager {
 
     /** The reasons for a REJ are those of IBA 12.6.7.2. */
     private void onReq(Route back, Mad mad, Req req) {
-        Listener listener = ServiceId.isForDatagrams(req.serviceId()) ? null : listenerFor(req.serviceId(), back);
+        CmEventHandler listener = ServiceId.isForDatagrams(req.serviceId()) ? null : listenerFor(req.serviceId(), back);
         IpCmHeader addresses = IpCmHeader.parse(req.privateData());
         Req.Path path = req.path();
         if (listener == null && host.isServedElsewhere(req.serviceId())) {
@@ -156,7 +156,7 @@ public final class ConnectionManager {
     }
 
     private void onSidrReq(Route back, Mad mad, SidrReq req) {
-        Listener listener = ServiceId.isForDatagrams(req.serviceId()) ? listenerFor(req.serviceId(), back) : null;
+        CmEventHandler listener = ServiceId.isForDatagrams(req.serviceId()) ? listenerFor(req.serviceId(), back) : null;
         IpCmHeader addresses = IpCmHeader.parse(req.privateData());
         if (listener == null && host.isServedElsewhere(req.serviceId())) {
             probe.dropped(Counter.CM_IGNORED);
@@ -172,12 +172,12 @@ public final class ConnectionManager {
         }
     }
 
-    private @Nullable Listener listenerFor(long serviceId, Route back) {
-        Listener listener = listeners.get(serviceId);
+    private @Nullable CmEventHandler listenerFor(long serviceId, Route back) {
+        CmEventHandler listener = listeners.get(serviceId);
         return listener != null && listener.serves(back.localGid()) ? listener : null;
     }
 
-    private boolean hasRoom(Listener listener) {
+    private boolean hasRoom(CmEventHandler listener) {
         boolean hasRoom = listener.hasRoom();
         if (!hasRoom) {
             probe.dropped(Counter.CM_OVERFLOW);

@@ -23,7 +23,7 @@ final class ManagementQp {
     private final Probe probe;
 
     /** One for each of the scheduler's queues, so that a message for a paused priority holds up no other. */
-    private final Map<Integer, Sender> senders = new HashMap<>();
+    private final Map<Integer, MadSender> senders = new HashMap<>();
 
     private int nextPsn;
 
@@ -36,7 +36,7 @@ final class ManagementQp {
 
     void send(Route route, int trafficClass, Mad mad) {
         Envelope envelope = new Envelope(route, trafficClass, route.udpSourcePort(Mad.QPN, Mad.QPN));
-        Sender sender = senders.computeIfAbsent(Scheduler.queueOf(envelope), Sender::new);
+        MadSender sender = senders.computeIfAbsent(Scheduler.queueOf(envelope), MadSender::new);
         if (sender.waiting.size() == MAX_WAITING) {
             probe.dropped(Counter.CM_OVERFLOW);
             return;
@@ -45,10 +45,10 @@ final class ManagementQp {
         sender.wake();
     }
 
-    private final class Sender extends PacketSource {
+    private final class MadSender extends PacketSource {
         private final ArrayDeque<Outgoing> waiting = new ArrayDeque<>();
 
-        Sender(int queue) {
+        MadSender(int queue) {
             super(scheduler, Lane.CONTROL, queue);
         }
 

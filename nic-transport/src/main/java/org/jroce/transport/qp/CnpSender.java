@@ -57,8 +57,8 @@ final class CnpSender extends PacketSource {
     }
 
     /**
-     * Called before any PSN check: a packet that is dropped as early or duplicate crossed the same queues. A packet
-     * marked CE is answered by a CNP, and one CNP may stand for several marks (IBA CA17-44).
+     * Called before any PSN check: a packet that is dropped as out of sequence or duplicate crossed the same queues. A
+     * packet marked CE is answered by a CNP, and one CNP may stand for several marks (IBA CA17-44).
      */
     void onData(Packet packet) {
         if (packet.isCongestionMarked()) {

@@ -25,7 +25,7 @@ public record QpSnapshot(
         @Nullable Sending sending,
         @Nullable Receiving receiving) {
     /** @param limit null while DCQCN is off, or sets no limit */
-    public record Rate(boolean isPausedByPfc, boolean usesDcqcn, ReactionPoint.@Nullable Limit limit) {}
+    public record Rate(boolean isPausedByPfc, boolean usesDcqcn, ReactionPoint.@Nullable RpSnapshot limit) {}
 
     /** @param retries only on RC */
     public record Sending(int nextPsn, @Nullable Retries retries) {}

@@ -38,14 +38,14 @@ public final class RequestBuilder {
             return null;
         }
         // A READ is one packet however long its response, and from the middle it asks for all that is left.
-        boolean fetches = request.isReadOrAtomic();
-        Position position = fetches ? Position.ONLY : Position.of(index, request.psns());
+        boolean isReadOrAtomic = request.isReadOrAtomic();
+        Position position = isReadOrAtomic ? Position.ONLY : Position.of(index, request.psns());
         Opcode opcode = Opcode.of(qp.service(), request.verb().operation(), position, request.hasImmediate());
         long offset = (long) index * pathMtuBytes;
         long bytesLeft = request.lengthBytes() - offset;
 
         Packet packet = transmitter.begin(
-                envelope, opcode, remoteQpn, psn, fetches ? 0 : (int) Math.min(pathMtuBytes, bytesLeft));
+                envelope, opcode, remoteQpn, psn, isReadOrAtomic ? 0 : (int) Math.min(pathMtuBytes, bytesLeft));
         if (opcode.has(Extension.RETH)) {
             packet.reth().write(request.remoteAddress() + offset, request.remoteKey(), bytesLeft);
         }

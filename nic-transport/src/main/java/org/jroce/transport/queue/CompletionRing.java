@@ -37,13 +37,13 @@ public final class CompletionRing {
 
     private final RingBuffer ring;
     private final Runnable onOverrun;
-    private Listener listener = qpn -> {};
+    private CqEventHandler listener = qpn -> {};
     private final AtomicLong solicited = new AtomicLong();
     private volatile boolean overrun;
 
     /** Stands for the application's end, on the engine's thread. */
     @FunctionalInterface
-    public interface Listener {
+    public interface CqEventHandler {
 
         /** Comes before the application can see the completion, and so take back its buffers. */
         void beforeCompletion(int qpn);
@@ -66,7 +66,7 @@ public final class CompletionRing {
         return new UnsafeBuffer(ByteBuffer.allocateDirect(bytesFor(depth)));
     }
 
-    public void setListener(Listener listener) {
+    public void setListener(CqEventHandler listener) {
         this.listener = listener;
     }
 

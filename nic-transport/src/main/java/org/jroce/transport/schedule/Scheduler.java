@@ -21,7 +21,7 @@ public final class Scheduler {
     private static final int WIRE_RANKS = 0x0000_FFFF;
     private static final int DATA_RANKS = 0x00FF_00FF;
 
-    private final Line[] lines = new Line[Integer.SIZE];
+    private final ReadyList[] lines = new ReadyList[Integer.SIZE];
     private final long[] pausedSinceNs = new long[TrafficClass.PRIORITIES];
     private final int turnPackets;
     private int busyRanks;
@@ -31,7 +31,7 @@ public final class Scheduler {
 
     public Scheduler(int turnPackets) {
         this.turnPackets = turnPackets;
-        Arrays.setAll(lines, rank -> new Line());
+        Arrays.setAll(lines, rank -> new ReadyList());
     }
 
     /** Names the queue in which packets with these headers wait. */
@@ -106,7 +106,7 @@ public final class Scheduler {
         int asked = 0;
         while (sent < maxPackets && (busyRanks & ranks) != 0 && claim(transmitter, isLoopback, nowNs)) {
             int rank = Integer.SIZE - 1 - Integer.numberOfLeadingZeros(busyRanks & ranks);
-            Line line = lines[rank];
+            ReadyList line = lines[rank];
             asked++;
             if (line.sources.getFirst().transmit(transmitter, nowNs)) {
                 sent++;
@@ -132,7 +132,7 @@ public final class Scheduler {
         busyRanks |= 1 << source.rank;
     }
 
-    private static final class Line {
+    private static final class ReadyList {
         final ArrayDeque<PacketSource> sources = new ArrayDeque<>();
         int sentThisTurn;
 

@@ -12,10 +12,10 @@ public final class SendWindows {
     private final int limitPackets;
     private final int turnPackets;
     private final Timers timers;
-    private final Map<Path, SendWindow> byPath = new HashMap<>();
-    private final Map<Path, Integer> members = new HashMap<>();
+    private final Map<WindowKey, SendWindow> byPath = new HashMap<>();
+    private final Map<WindowKey, Integer> members = new HashMap<>();
 
-    private record Path(Gid peer, int priority) {}
+    private record WindowKey(Gid peer, int priority) {}
 
     /** A limit of 0 sets none. */
     public SendWindows(int limitPackets, int turnPackets, Timers timers) {
@@ -28,13 +28,13 @@ public final class SendWindows {
         if (limitPackets == 0) {
             return new SendWindow(SendWindow.MAX_PACKETS, turnPackets, timers);
         }
-        Path path = new Path(peer, priority);
+        WindowKey path = new WindowKey(peer, priority);
         members.merge(path, 1, Integer::sum);
         return byPath.computeIfAbsent(path, unused -> new SendWindow(limitPackets, turnPackets, timers));
     }
 
     public void leave(Gid peer, int priority) {
-        Path path = new Path(peer, priority);
+        WindowKey path = new WindowKey(peer, priority);
         if (members.computeIfPresent(path, (unused, count) -> count == 1 ? null : count - 1) == null) {
             byPath.remove(path);
         }

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class UcQueuePair extends QpContext {
     private @Nullable Peer peer;
     private @Nullable InboundMessage message;
-    private @Nullable Sender sender;
+    private @Nullable UcSender sender;
     private int expectedPsn;
 
     public UcQueuePair(Nic nic, int qpn, QpConfig config) {
@@ -41,7 +41,7 @@ public final class UcQueuePair extends QpContext {
 
     public void toReadyToSend(int firstPsn) {
         advance(QpState.RTR, QpState.RTS);
-        sender = new Sender(requireNonNull(peer), firstPsn);
+        sender = new UcSender(requireNonNull(peer), firstPsn);
     }
 
     @Override
@@ -107,11 +107,11 @@ public final class UcQueuePair extends QpContext {
         return message == null ? null : message.snapshot(expectedPsn, null);
     }
 
-    private final class Sender extends UnreliableSender {
+    private final class UcSender extends UnreliableSender {
         private final Peer to;
         private final RequestBuilder builder;
 
-        Sender(Peer to, int firstPsn) {
+        UcSender(Peer to, int firstPsn) {
             super(
                     UcQueuePair.this,
                     Scheduler.queueOf(to.envelope()),

@@ -42,7 +42,7 @@ public final class UdQueuePair extends QpContext {
     private Supplier<List<Gid>> localGids = List::of;
     private int qkey;
     private int pathMtuBytes;
-    private @Nullable Sender sender;
+    private @Nullable UdSender sender;
 
     public UdQueuePair(Nic nic, int qpn, QpConfig config) {
         super(nic, qpn, config);
@@ -58,7 +58,7 @@ public final class UdQueuePair extends QpContext {
 
     public void toReadyToSend(int firstPsn) {
         advance(QpState.RTR, QpState.RTS);
-        sender = new Sender(firstPsn);
+        sender = new UdSender(firstPsn);
     }
 
     @Override
@@ -160,13 +160,13 @@ public final class UdQueuePair extends QpContext {
         return null;
     }
 
-    private final class Sender extends UnreliableSender {
+    private final class UdSender extends UnreliableSender {
         /** A request with this bit set in its Q_Key asks for the QP's own (IBA C10-15). */
         private static final int USE_OWN_QKEY = 1 << 31;
 
         private final RequestBuilder builder = new RequestBuilder(UdQueuePair.this, pathMtuBytes);
 
-        Sender(int firstPsn) {
+        UdSender(int firstPsn) {
             super(UdQueuePair.this, 0, pathMtuBytes, firstPsn);
         }
 

@@ -98,7 +98,7 @@ public final class ReceiveSeeds {
                 corpus.addWrites(lane);
             }
             if (lane.service == Service.RC && lane != FuzzedQp.RC_NO_RIGHTS) {
-                corpus.addFetches(lane);
+                corpus.addReadsAndAtomics(lane);
                 corpus.addResponses(lane);
             }
         }
@@ -138,7 +138,7 @@ public final class ReceiveSeeds {
                 .put(Step.TIME.ordinal(), 20);
     }
 
-    private void addFetches(FuzzedQp lane) {
+    private void addReadsAndAtomics(FuzzedQp lane) {
         add("read", lane, 0, Counter.RX_READ_REQUESTS)
                 .access("READ_REQUEST", 0, 0, Area.READ_ONLY, Area.BYTES - 600, 600)
                 .access("READ_REQUEST", 1, 0, Area.READ_ONLY, Area.BYTES - 600 + MTU, 600 - MTU);

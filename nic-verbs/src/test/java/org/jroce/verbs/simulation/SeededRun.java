@@ -157,7 +157,7 @@ final class SeededRun {
         PathOptions.Builder framing =
                 PathOptions.builder().roceVersion(pick(RoceVersion.V2, RoceVersion.V2, RoceVersion.V1));
         PathOptions path = (random.nextInt(4) == 0 ? framing.vlan(5, random.nextInt(8)) : framing).build();
-        int fetches = pick(1, 2, 4, 16);
+        int initiatorDepth = pick(1, 2, 4, 16);
         for (int side = 0; side < 2; side++) {
             SimulatedHost from = hosts.get(side);
             SimulatedHost to = hosts.get(1 - side);
@@ -176,8 +176,8 @@ final class SeededRun {
                                 .path(path)
                                 .ackTimeout(pick(8, 9))
                                 .rnrTimer(pick(1, 8, 12))
-                                .initiatorDepth(fetches)
-                                .responderResources(fetches)
+                                .initiatorDepth(initiatorDepth)
+                                .responderResources(initiatorDepth)
                                 .resumedRead(pick(ResumedRead.values()))
                                 .build());
             }

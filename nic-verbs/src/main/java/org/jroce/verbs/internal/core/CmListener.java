@@ -12,7 +12,7 @@ import org.jroce.transport.cm.ConnectionManager;
 /**
  * Listens on one RDMA CM port. A request uses its listener until a front takes it, so it is rejected with the listener.
  */
-public final class CmListener extends VerbsObject implements ConnectionManager.Listener {
+public final class CmListener extends VerbsObject implements ConnectionManager.CmEventHandler {
     private final Context context;
     private final CmPortClaims claims;
     private final long serviceId;

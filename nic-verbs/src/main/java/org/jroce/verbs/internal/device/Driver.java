@@ -6,8 +6,8 @@ import java.util.function.Supplier;
 
 /** Runs an engine, and is the only way to it from the API. */
 public interface Driver {
-    String CANNOT_SHARE_WAIT =
-            "one wait covers devices that each have their own thread, or the Threading.CALLER devices of one network in memory";
+    String CANNOT_SHARE_WAIT = "one wait covers devices that each have their own thread,"
+            + " or the Threading.CALLER devices of one network in memory";
 
     /** Runs a control call on the engine's thread, after all that was posted before it, and waits for it. */
     <T> T call(Supplier<T> task);

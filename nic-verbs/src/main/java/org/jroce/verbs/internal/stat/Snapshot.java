@@ -18,7 +18,7 @@ import org.jroce.transport.qp.Peer;
  *
  * @param timeNs on the device's own clock
  */
-public record Snapshot(long pid, String device, long timeNs, Map<String, Long> counters, List<Qp> queuePairs) {
+public record Snapshot(long pid, String device, long timeNs, Map<String, Long> counters, List<QpStatus> queuePairs) {
     private static final String FORMAT = "jroce-stat 1";
 
     /** Those of a QP's counters that travel. All of them would stall an engine with thousands of QPs. */
@@ -34,7 +34,7 @@ public record Snapshot(long pid, String device, long timeNs, Map<String, Long> c
      * @param rateLimitBps infinite while DCQCN sets no limit
      * @param alpha NaN without DCQCN
      */
-    public record Qp(
+    public record QpStatus(
             int qpn,
             String transport,
             String state,
@@ -47,13 +47,13 @@ public record Snapshot(long pid, String device, long timeNs, Map<String, Long> c
     /** Must run on the engine's thread. */
     public static Snapshot of(Engine engine, String device) {
         long nowNs = engine.clockNs();
-        List<Qp> qps = new ArrayList<>();
+        List<QpStatus> qps = new ArrayList<>();
         engine.forEachQueuePair(qp -> {
             Peer peer = qp.peer();
             Map<String, Long> counters = new LinkedHashMap<>();
             QP_COUNTERS.forEach(counter ->
                     counters.put(counter.label(), qp.probe().counters().get(counter)));
-            qps.add(new Qp(
+            qps.add(new QpStatus(
                     qp.qpn(),
                     qp.service().name(),
                     qp.state().name(),
@@ -63,7 +63,7 @@ public record Snapshot(long pid, String device, long timeNs, Map<String, Long> c
                     peer == null ? Double.NaN : peer.rateLimiter().alpha(nowNs),
                     counters));
         });
-        qps.sort(Comparator.comparing(Qp::qpn));
+        qps.sort(Comparator.comparing(QpStatus::qpn));
         return new Snapshot(
                 ProcessHandle.current().pid(), device, nowNs, engine.counters().snapshot(), qps);
     }
@@ -74,10 +74,10 @@ public record Snapshot(long pid, String device, long timeNs, Map<String, Long> c
         if (lines.size() < 3 || !lines.get(0).equals(FORMAT) || !text.endsWith("\nend\n")) {
             return Optional.empty();
         }
-        List<Qp> qps = new ArrayList<>();
+        List<QpStatus> qps = new ArrayList<>();
         for (String line : lines.subList(2, lines.size() - 1)) {
             List<String> words = List.of(line.split(" ", -1));
-            qps.add(new Qp(
+            qps.add(new QpStatus(
                     Integer.parseInt(words.get(0)),
                     words.get(1),
                     words.get(2),
@@ -100,7 +100,7 @@ public record Snapshot(long pid, String device, long timeNs, Map<String, Long> c
     String toText() {
         StringJoiner text = new StringJoiner("\n", FORMAT + "\n", "\nend\n");
         text.add(line(counters, pid, device, timeNs));
-        for (Qp qp : queuePairs) {
+        for (QpStatus qp : queuePairs) {
             text.add(line(qp.counters, qp.qpn, qp.transport, qp.state, qp.peer, qp.peerQpn, qp.rateLimitBps, qp.alpha));
         }
         return text.toString();

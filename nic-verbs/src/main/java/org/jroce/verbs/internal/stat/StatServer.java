@@ -8,7 +8,7 @@ import org.jroce.linux.unix.SocketFolder;
 
 /** Answers {@code jroce stat} for one device, on a thread of its own. */
 public final class StatServer implements AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofSeconds(3);
+    private static final Duration ANSWER_TIMEOUT = Duration.ofSeconds(3);
 
     private final AnsweringSocket socket;
 
@@ -24,7 +24,7 @@ public final class StatServer implements AutoCloseable {
 
     /** Every device of this user that answers. */
     public static List<Snapshot> askAll(SocketFolder folder) {
-        return folder.askAll(PATIENCE).stream()
+        return folder.askAll(ANSWER_TIMEOUT).stream()
                 .flatMap(text -> Snapshot.parse(text).stream())
                 .toList();
     }
