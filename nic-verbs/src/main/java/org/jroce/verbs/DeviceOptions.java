@@ -64,6 +64,7 @@ public final class DeviceOptions extends DeviceFactory<Device> {
      * @hidden
      */
     @Override
+    @SuppressWarnings("InvalidBlockTag") // Error Prone does not know that javadoc takes @hidden on a method.
     protected Devices.Opened<Device> openOn(Port port, Wiring wiring) {
         Device device = Device.open(port, this, wiring, new CallerDriver.Group());
         return new Devices.Opened<>(device, device.engine, device.driver, device.cmPorts);
