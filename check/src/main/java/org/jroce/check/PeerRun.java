@@ -100,7 +100,7 @@ final class PeerRun implements AutoCloseable {
         Handshake handshake = new Handshake(channel, peerInfo, test, options.startUpTime());
         List<KeyRecord> own = IntStream.range(0, test.queuePairs())
                 .mapToObj(i -> new KeyRecord(
-                        new Endpoint(local.toInetAddress(), attachment.qpns().first() + i, FIRST_PSN),
+                        new Endpoint(local.toInetAddress(), attachment.firstQpn() + i, FIRST_PSN),
                         REMOTE_KEY,
                         ADDRESS,
                         PeerRole.READ_DEPTH))

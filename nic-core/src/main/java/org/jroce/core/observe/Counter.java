@@ -14,7 +14,7 @@ public enum Counter {
     RETRANSMITTED_PACKETS("request packets sent again"),
     RX_ACKS("ACKs received"),
     RX_FETCH_RESPONSES("READ response packets and atomic results stored"),
-    REQ_COMPLETED_BYTES("payload bytes acknowledged or fetched, counted packet by packet; on UC and UD, those sent"),
+    REQ_COMPLETED_BYTES("payload bytes acknowledged or read, counted packet by packet; on UC and UD, those sent"),
     PACKET_SEQ_ERR("sequence-error NAKs received"),
     IMPLIED_NAK_SEQ_ERR("gaps in READ or atomic responses, which count as NAKs"),
     RNR_NAK_RETRY_ERR("RNR NAKs received"),
@@ -83,7 +83,7 @@ public enum Counter {
     FAULT_PAUSES("PFC frames that a fault made"),
 
     // Segmentation offload.
-    OFFLOAD_TX_TRAINS("segmentation-offload (GSO) batches sent: runs of packets joined to leave in one send"),
+    OFFLOAD_TX_TRAINS("segmentation-offload (GSO) batches sent"),
     OFFLOAD_RX_TRAINS("segmentation-offload (GSO) batches received, and split into their packets"),
 
     // The connection manager.

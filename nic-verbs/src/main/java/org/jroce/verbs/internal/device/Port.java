@@ -83,5 +83,9 @@ public interface Port {
     }
 
     /** An open link, the QP numbers that reach it, and anything about it that a user should know. */
-    record Attachment(Link link, QpnRange qpns, Supplier<List<String>> warnings) {}
+    record Attachment(Link link, QpnRange qpns, Supplier<List<String>> warnings) {
+        public int firstQpn() {
+            return qpns.first();
+        }
+    }
 }
