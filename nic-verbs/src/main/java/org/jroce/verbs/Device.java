@@ -198,7 +198,7 @@ public final class Device extends Resource implements Waitable {
         return context.pathMtuBytes;
     }
 
-    /** Things that do not stop it, but that a user should hear. More may be added as it runs. */
+    /** Problems that do not stop the device, in words for a user. More may be added as it runs. */
     public List<String> warnings() {
         return Stream.concat(warnings.stream(), linkWarnings.get().stream()).toList();
     }
@@ -287,6 +287,7 @@ public final class Device extends Resource implements Waitable {
     /** Takes the oldest asynchronous event, waiting for one if need be. With a timeout of zero it only looks. */
     public Optional<AsyncEvent> awaitEvent(Duration timeout) throws InterruptedException {
         waitUntil(this::isReady, timeout);
+        requireOpen();
         return Optional.ofNullable(events.poll());
     }
 

@@ -22,7 +22,6 @@ import org.jroce.verbs.internal.device.Wiring;
  * run holds back those that send to it, as a paused port would.
  */
 public final class MemoryNetwork implements AutoCloseable {
-    private static final int MAX_DEVICES = 254;
 
     private final List<MemoryPort> ports = new CopyOnWriteArrayList<>();
     private final List<Device> devices = new ArrayList<>();
@@ -43,15 +42,16 @@ public final class MemoryNetwork implements AutoCloseable {
     }
 
     /**
-     * Adds a device. The first has the address 198.18.0.1, the second 198.18.0.2, and so on.
+     * Adds a device. The first has the address 198.18.0.1, the second 198.18.0.2, and so on. After 198.18.0.254, the
+     * addresses of closed devices are used again.
      *
-     * @throws IllegalStateException if 254 devices have been added, or the network is closed
+     * @throws IllegalStateException if 254 devices are open, or the network is closed
      */
     public synchronized Device addDevice(DeviceOptions options) {
-        if (isClosed || ports.size() == MAX_DEVICES) {
-            throw new IllegalStateException(
-                    isClosed ? "the network is closed" : "a network in memory takes " + MAX_DEVICES + " devices");
+        if (isClosed) {
+            throw new IllegalStateException("the network is closed");
         }
+        devices.removeIf(Device::isClosed);
         Device device = Device.open(MemoryPort.addTo(ports), options, Wiring.real(), callers);
         devices.add(device);
         return device;

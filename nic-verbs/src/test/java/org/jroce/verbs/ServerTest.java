@@ -15,7 +15,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
+import org.assertj.core.api.ThrowingConsumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -124,7 +126,26 @@ class ServerTest {
         assertThat(List.of(sender.next(), sender.next())).allMatch(Completion::isSuccess);
         assertThat(targets).allMatch(target -> target.buffer().equals(source.buffer()));
         assertThatThrownBy(() -> sender.domain.createAddressHandle(InetAddress.getByName("198.18.0.4")))
-                .hasMessageContaining("reaches only");
+                .hasMessageContaining("none has the address 198.18.0.4");
+    }
+
+    @Test
+    void clientsMayComeAndGoBeyondTheNumberOfAddresses() throws InterruptedException {
+        ConnectionEnd server = addHost();
+        for (int i = 0; i < 253; i++) {
+            network.addDevice(
+                            DeviceOptions.builder().threading(Threading.CALLER).build())
+                    .close();
+        }
+
+        ConnectionEnd client = addHost();
+        ConnectionEnd.connect(client, server);
+        client.qp.post(client.writeTo(server));
+
+        assertThat(client.device.addresses())
+                .extracting(InetAddress::getHostAddress)
+                .containsExactly("198.18.0.2");
+        assertThat(client.next().status()).isEqualTo(CompletionStatus.SUCCESS);
     }
 
     @Test
@@ -214,6 +235,32 @@ class ServerTest {
         listener.close();
 
         assertThat(waiter.join()).hasToString("java.lang.IllegalStateException: the listener is closed");
+    }
+
+    @Test
+    void closingADeviceEndsEveryWaitOnItWithAnException() throws InterruptedException {
+        Duration day = Duration.ofDays(1);
+        ConnectionEnd other = addHost();
+        List<ThrowingConsumer<ConnectionEnd>> waits = List.of(
+                end -> end.device.awaitEvent(day),
+                end -> end.cq.await(new Completion(), day),
+                end -> end.cq.awaitSolicited(day),
+                end -> end.device.listen(7471).await(day),
+                end -> Waitable.awaitAny(List.of(other.cq, end.cq), day));
+        for (ThrowingConsumer<ConnectionEnd> wait : waits) {
+            ConnectionEnd end = addHost();
+            AtomicReference<Throwable> outcome = new AtomicReference<>();
+            Thread waiter = new Thread(() -> outcome.set(catchThrowable(() -> wait.acceptThrows(end))));
+            waiter.start();
+            while (waiter.isAlive() && waiter.getState() != Thread.State.TIMED_WAITING) {
+                Thread.sleep(1);
+            }
+
+            end.device.close();
+            waiter.join();
+
+            assertThat(outcome.get()).isInstanceOf(IllegalStateException.class).hasMessageContaining("closed");
+        }
     }
 
     @Test

@@ -39,7 +39,7 @@ public final class MemoryLink implements Link {
     private volatile @Nullable Thread sleeper;
     private volatile boolean closed;
     private Consumer<Frame> handler = frame -> {};
-    /** The cable of the frame that was committed last. */
+    /** The ring of the frame that was committed last. */
     private @Nullable FrameRing output;
 
     private boolean leavingIsStuck;
@@ -65,6 +65,9 @@ public final class MemoryLink implements Link {
         int frames = 0;
         for (FrameRing input : inputs) {
             frames += input.ring.read(input, maxFrames);
+            if (input.sender.closed && input.ring.size() == 0) {
+                removeInput(input);
+            }
         }
         return frames;
     }
@@ -77,29 +80,40 @@ public final class MemoryLink implements Link {
     @Override
     public void commit(Frame frame) {
         MemoryLink receiver = portByMac.apply(frame.bytes().getLong(0, ByteOrder.BIG_ENDIAN) >>> Short.SIZE);
-        if (receiver == null) {
+        if (receiver == null || receiver.closed) {
             return;
         }
         if (output == null || !output.receiver().equals(receiver)) {
             wakeReceiver();
-            output = outputs.computeIfAbsent(receiver, MemoryLink::newInput);
+            output = outputs.get(receiver);
+            if (output == null) {
+                outputs.keySet().removeIf(MemoryLink::isClosed);
+                output = receiver.addInput(this);
+                outputs.put(receiver, output);
+            }
         }
         leavingIsStuck = true;
         unstick();
     }
 
-    private synchronized FrameRing newInput() {
-        FrameRing cable = new FrameRing();
-        inputs = ArrayUtil.add(inputs, cable);
-        return cable;
+    private synchronized FrameRing addInput(MemoryLink sender) {
+        FrameRing input = new FrameRing(sender);
+        if (!closed) {
+            inputs = ArrayUtil.add(inputs, input);
+        }
+        return input;
+    }
+
+    private synchronized void removeInput(FrameRing input) {
+        inputs = ArrayUtil.remove(inputs, input);
     }
 
     private boolean unstick() {
         if (leavingIsStuck) {
-            FrameRing cable = requireNonNull(output);
+            FrameRing to = requireNonNull(output);
             // Frames for a closed port are lost, as they are for a host that has died.
-            leavingIsStuck = !cable.receiver().closed
-                    && !cable.ring.write(FRAME_RECORD, leaving.bytes(), 0, leaving.storedLength());
+            leavingIsStuck =
+                    !to.receiver().closed && !to.ring.write(FRAME_RECORD, leaving.bytes(), 0, leaving.storedLength());
             wroteSinceWake |= !leavingIsStuck;
         }
         return !leavingIsStuck;
@@ -150,9 +164,19 @@ public final class MemoryLink implements Link {
         // There are none.
     }
 
+    public boolean isClosed() {
+        return closed;
+    }
+
+    /** The network still refers to a closed port, so the port must let go of its rings. */
     @Override
-    public void close() {
+    public synchronized void close() {
+        leavingIsStuck = false;
+        wakeReceiver();
         closed = true;
+        inputs = new FrameRing[0];
+        outputs.clear();
+        output = null;
     }
 
     /** The frames from one sender to this port. */
@@ -160,6 +184,11 @@ public final class MemoryLink implements Link {
         final ByteBuffer storage = ByteBuffer.allocateDirect(RING_BYTES + RingBufferDescriptor.TRAILER_LENGTH);
         final RingBuffer ring = new OneToOneRingBuffer(new UnsafeBuffer(storage));
         final Frame arriving = new Frame(storage);
+        final MemoryLink sender;
+
+        FrameRing(MemoryLink sender) {
+            this.sender = sender;
+        }
 
         MemoryLink receiver() {
             return MemoryLink.this;

@@ -114,7 +114,7 @@ public final class CallerDriver implements Driver {
     @Override
     public boolean awaitWith(List<Driver> others, BooleanSupplier condition, long timeoutNs)
             throws InterruptedException {
-        if (!List.<Driver>of(group.members).containsAll(others)) {
+        if (!others.stream().allMatch(other -> other instanceof CallerDriver caller && caller.group.equals(group))) {
             throw new IllegalArgumentException(CANNOT_SHARE_WAIT);
         }
         return await(condition, timeoutNs);
