@@ -33,7 +33,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>One thread at a time may post to each of the two queues, and posting makes no garbage. The other methods are as
  * thread-safe as the device. A call that the QP's state does not allow throws {@link IllegalStateException}. Closing a
- * QP drops the work in its queues without completions.
+ * QP drops the work in its queues without completions. If RDMA CM connected the QP, it disconnects first, which
+ * completes that work as {@link CompletionStatus#FLUSHED}.
  */
 public final class QueuePair extends Resource {
     final Device device;
@@ -245,7 +246,7 @@ public final class QueuePair extends Resource {
     /**
      * From any state to RESET. Work in its queues is dropped without completions. The QP gets a new first PSN, unless
      * its options chose one, so to connect again both ends must reset and trade their endpoints anew. A connection
-     * through RDMA CM is closed.
+     * through RDMA CM is closed first, which completes the work as {@link CompletionStatus#FLUSHED}.
      */
     public void reset() {
         run(() -> {

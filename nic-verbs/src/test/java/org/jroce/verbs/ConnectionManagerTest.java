@@ -24,6 +24,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** RDMA CM between two whole devices, in virtual time. */
 class ConnectionManagerTest {
@@ -84,6 +85,27 @@ class ConnectionManagerTest {
         assertThat(List.of(active.state(), passive.state())).containsOnly(ConnectionState.DISCONNECTED);
         assertThat(server.next().status()).isEqualTo(CompletionStatus.FLUSHED);
         assertThat(wire).containsExactly("REQ", "REP", "RTU", "DREQ", "DREP");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void closingOrResettingAConnectedQpFlushesItsWorkAndTellsThePeer(boolean closes) throws InterruptedException {
+        client.qp.connect(address);
+        Connection passive = nextRequest().accept(server.qp);
+        after(MS);
+        client.qp.post(new ReceiveRequest().id(9));
+
+        if (closes) {
+            client.qp.close();
+        } else {
+            client.qp.reset();
+        }
+        after(MS);
+
+        Completion completion = new Completion();
+        assertThat(client.cq.poll(completion)).isTrue();
+        assertThat(completion).hasToString("RECEIVE 9 of 0 bytes: FLUSHED");
+        assertThat(passive.state()).isEqualTo(ConnectionState.DISCONNECTED);
     }
 
     @ParameterizedTest

@@ -74,9 +74,9 @@ public final class Qp extends VerbsObject {
         modify(change, "the application asked for it");
     }
 
-    /** Takes the QP to ERROR, unless it is closed or in RESET. */
+    /** Takes the QP to ERROR, unless it is in RESET or the engine has destroyed it. */
     public void flush(String reason) {
-        if (!isClosed() && state != QpState.RESET) {
+        if (state != QpState.RESET) {
             modify(new QpAttributes().withState(QpState.ERROR), reason);
         }
     }
@@ -178,5 +178,6 @@ public final class Qp extends VerbsObject {
     @Override
     protected void release() {
         pd.context.engine.destroy(context);
+        state = QpState.RESET;
     }
 }
