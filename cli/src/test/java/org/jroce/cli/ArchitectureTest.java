@@ -11,11 +11,14 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.Collections;
+import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
 import org.agrona.concurrent.SystemNanoClock;
+import org.jroce.verbs.DeviceOptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -65,7 +68,33 @@ class ArchitectureTest {
 
     @Test
     void packagesHaveNoCycles() {
-        slices().matching("org.jroce.(**)").should().beFreeOfCycles().check(CLASSES);
+        slices().matching("org.jroce.(**)")
+                .should()
+                .beFreeOfCycles()
+                // The public API registers itself with Devices, which is the only way in for the other modules.
+                .ignoreDependency(
+                        JavaClass.Predicates.equivalentTo(DeviceOptions.class),
+                        resideInAnyPackage("org.jroce.verbs.internal"))
+                .check(CLASSES);
+    }
+
+    @Test
+    void thePublicApiNamesNoInternalType() {
+        List<JavaClass> api = CLASSES.stream()
+                .filter(type -> type.getPackageName().equals("org.jroce.verbs")
+                        && type.getModifiers().contains(JavaModifier.PUBLIC))
+                .toList();
+        Stream<JavaClass> supertypes = api.stream().flatMap(type -> type.getAllClassesSelfIsAssignableTo().stream());
+        Stream<JavaClass> inMembers = api.stream()
+                .flatMap(type -> type.getMembers().stream())
+                .filter(member -> !Collections.disjoint(
+                        member.getModifiers(), Set.of(JavaModifier.PUBLIC, JavaModifier.PROTECTED)))
+                .flatMap(member -> member.getAllInvolvedRawTypes().stream());
+
+        assertThat(Stream.concat(supertypes, inMembers)
+                        .map(JavaClass::getPackageName)
+                        .filter(name -> name.startsWith("org.")))
+                .containsOnly("org.jroce.verbs");
     }
 
     @Test

@@ -42,7 +42,7 @@ public final class Side {
     Side(String name, Route route, int firstPsn, DeviceOptions options, Wiring wiring) {
         this.name = name;
         this.firstPsn = firstPsn;
-        Devices.Opened<Device> opened = Devices.openWithParts(new MemoryPort(name, link, route), options, wiring);
+        Devices.Opened opened = Devices.openWithParts(new MemoryPort(name, link, route), options, wiring);
         this.device = opened.device();
         this.engine = opened.engine();
         this.domain = device.createProtectionDomain();

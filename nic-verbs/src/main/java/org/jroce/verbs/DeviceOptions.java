@@ -14,16 +14,20 @@ import org.jroce.core.wire.PathMtu;
 import org.jroce.core.wire.TrafficClass;
 import org.jroce.transport.engine.PfcSettings;
 import org.jroce.transport.schedule.SendWindow;
-import org.jroce.verbs.internal.DeviceFactory;
 import org.jroce.verbs.internal.Devices;
 import org.jroce.verbs.internal.core.Arguments;
 import org.jroce.verbs.internal.device.CallerDriver;
-import org.jroce.verbs.internal.device.Port;
-import org.jroce.verbs.internal.device.Wiring;
 import org.jspecify.annotations.Nullable;
 
 /** How to open a {@link Device}. Immutable. */
-public final class DeviceOptions extends DeviceFactory<Device> {
+public final class DeviceOptions {
+    static {
+        Devices.setOpener((port, options, wiring) -> {
+            Device device = Device.open(port, options, wiring, new CallerDriver.Group());
+            return new Devices.Opened(device, device.engine, device.driver, device.cmPorts);
+        });
+    }
+
     final Threading threading;
     final long busyPollNs;
     final @Nullable Dcqcn dcqcn;
@@ -56,18 +60,6 @@ public final class DeviceOptions extends DeviceFactory<Device> {
         faults = List.copyOf(builder.faults);
         pcap = builder.pcap;
         trace = builder.trace;
-    }
-
-    /**
-     * For jroce's own modules.
-     *
-     * @hidden
-     */
-    @Override
-    @SuppressWarnings("InvalidBlockTag") // Error Prone does not know that javadoc takes @hidden on a method.
-    protected Devices.Opened<Device> openOn(Port port, Wiring wiring) {
-        Device device = Device.open(port, this, wiring, new CallerDriver.Group());
-        return new Devices.Opened<>(device, device.engine, device.driver, device.cmPorts);
     }
 
     public static DeviceOptions defaults() {

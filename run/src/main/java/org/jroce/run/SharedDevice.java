@@ -12,7 +12,6 @@ import org.jroce.core.wire.Route;
 import org.jroce.linux.sys.Errno;
 import org.jroce.linux.sys.LinuxException;
 import org.jroce.transport.engine.Engine;
-import org.jroce.verbs.Device;
 import org.jroce.verbs.Limits;
 import org.jroce.verbs.internal.Devices;
 import org.jroce.verbs.internal.core.CmPortClaims;
@@ -49,7 +48,7 @@ final class SharedDevice {
 
     final GidTable gids;
 
-    SharedDevice(ServicePort port, Devices.Opened<Device> opened, RemoteMemoryBuffer memoryBuffer) {
+    SharedDevice(ServicePort port, Devices.Opened opened, RemoteMemoryBuffer memoryBuffer) {
         this.port = port;
         this.driver = opened.driver();
         this.cmPortClaims = opened.cmPortClaims();

@@ -27,14 +27,14 @@ public final class VerbsService implements AutoCloseable {
 
     /**
      * @param interfaceName null for a NIC that reaches only itself
-     * @param warnings hears why a program's call or QP has failed
+     * @param warnings is told why a program's call or QP has failed
      */
     public VerbsService(@Nullable String interfaceName, DeviceOptions options, Consumer<String> warnings) {
         ServicePort port = new ServicePort(interfaceName);
         this.warnings = new WarningPrinter(warnings);
         RemoteMemoryBuffer memoryBuffer = new RemoteMemoryBuffer();
         this.programs = new ClientProcesses(memoryBuffer);
-        Devices.Opened<Device> opened =
+        Devices.Opened opened =
                 Devices.openWithParts(port, options, Wiring.real().serving(programs));
         this.api = opened.device();
         try {

@@ -1,23 +1,43 @@
 package org.jroce.verbs.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import org.jroce.transport.engine.Engine;
+import org.jroce.verbs.Device;
+import org.jroce.verbs.DeviceOptions;
 import org.jroce.verbs.internal.core.CmPortClaims;
 import org.jroce.verbs.internal.device.Driver;
 import org.jroce.verbs.internal.device.Port;
 import org.jroce.verbs.internal.device.Wiring;
+import org.jspecify.annotations.Nullable;
 
-/** Opens a device on any port, and with any clock or seed. */
+/**
+ * Lets jroce's own modules open a device on any port, and with any clock or seed. The public API must not name these
+ * types, so it hands this class an {@link Opener}, as the JDK's packages do through {@code SharedSecrets}.
+ */
 public final class Devices {
+    /** {@link DeviceOptions} sets this when it is initialised, and every caller has an instance of that class. */
+    private static volatile @Nullable Opener opener;
+
     /** A device and its parts. Only the driver may be used from another thread than the engine's. */
-    public record Opened<D>(D device, Engine engine, Driver driver, CmPortClaims cmPortClaims) {}
+    public record Opened(Device device, Engine engine, Driver driver, CmPortClaims cmPortClaims) {}
+
+    /** Reaches the parts of {@link Device} that are private to its package. */
+    public interface Opener {
+        Opened open(Port port, DeviceOptions options, Wiring wiring);
+    }
 
     private Devices() {}
 
-    public static <D> D open(Port port, DeviceFactory<D> options, Wiring wiring) {
+    public static void setOpener(Opener ofPublicApi) {
+        opener = ofPublicApi;
+    }
+
+    public static Device open(Port port, DeviceOptions options, Wiring wiring) {
         return openWithParts(port, options, wiring).device();
     }
 
-    public static <D> Opened<D> openWithParts(Port port, DeviceFactory<D> options, Wiring wiring) {
-        return options.openOn(port, wiring);
+    public static Opened openWithParts(Port port, DeviceOptions options, Wiring wiring) {
+        return requireNonNull(opener).open(port, options, wiring);
     }
 }
