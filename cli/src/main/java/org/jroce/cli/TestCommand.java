@@ -65,7 +65,7 @@ final class TestCommand extends Subcommand {
     @Option(
             names = "--warm_up",
             paramLabel = "SECONDS",
-            description = "Exercise the code for this long before meeting the peer (default: 0.2).")
+            description = "Exercise the code for this long before connecting to the peer (default: 0.2).")
     private String warmUp = "0.2";
 
     @Option(

@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jroce.core.fault.Fault;
 import org.jroce.core.fault.FaultyLinks;
 import org.jroce.core.link.Link;
@@ -31,6 +33,8 @@ class TimedRunTest {
             LockSupport.parkNanos(200_000);
         }
     });
+
+    private static final Pattern LIVE_RATE = Pattern.compile("s  0\\.(?!000)[01]\\d\\d Gb/s");
 
     private final TwoEnds ends = new TwoEnds();
 
@@ -58,15 +62,18 @@ class TimedRunTest {
         ends.client.link = SLOW;
         ends.server.link = SLOW;
         ends.start(line + " -s 64M --run_infinitely -D 1 --no_live=false");
-        while (ends.client.rows().isEmpty() || ends.server.rows().isEmpty()) {
-            Thread.sleep(10);
-        }
+        // An interval in which the machine stalls shows 0, so each end is awaited until it shows a rate.
         for (TwoEnds.End end : List.of(ends.client, ends.server)) {
-            assertThat(Double.parseDouble(end.rows().get(0).get(3)))
-                    .isPositive()
-                    .isLessThan(25);
-            assertThat(end.err.toString()).containsPattern("s  0\\.(?!000)[01]\\d\\d Gb/s");
+            while (ratesOf(end).noneMatch(rate -> rate > 0)
+                    || !LIVE_RATE.matcher(end.err.toString()).find()) {
+                Thread.sleep(10);
+            }
+            assertThat(ratesOf(end)).allMatch(rate -> rate < 25);
         }
+    }
+
+    private static Stream<Double> ratesOf(TwoEnds.End end) {
+        return end.rows().stream().map(row -> Double.parseDouble(row.get(3)));
     }
 
     @ParameterizedTest

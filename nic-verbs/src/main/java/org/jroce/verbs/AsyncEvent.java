@@ -20,7 +20,7 @@ public final class AsyncEvent {
         ADDRESSES_CHANGED,
         /**
          * A {@link Connection} has ended: either end disconnected, or the handshake failed. Reported only after
-         * {@link Device#subscribe}, and never for a connection that the application has closed.
+         * {@link Device#subscribe}, and not when the application closes the connection itself.
          */
         DISCONNECTED,
         /**

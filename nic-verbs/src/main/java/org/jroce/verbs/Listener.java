@@ -8,7 +8,7 @@ import org.jroce.verbs.internal.core.CmEndpoint;
 import org.jroce.verbs.internal.core.CmListener;
 
 /**
- * Hears RDMA CM requests for one port. Closing it rejects those not yet decided, and leaves connections alone. As
+ * Listens on one port of RDMA CM. Closing it rejects the requests not yet decided, and leaves connections alone. As
  * thread-safe as its device.
  */
 public final class Listener extends Resource implements Waitable {

@@ -264,7 +264,7 @@ final class UserCmConnection implements VerbsObject.Owner {
         // A connection has no asynchronous events.
     }
 
-    /** A request that the program has not heard of closes with its listener, and takes its ID along. */
+    /** A request that the program has not taken yet is closed with its listener, so its ID must close too. */
     @Override
     public void onClosed() {
         owner.object.close();

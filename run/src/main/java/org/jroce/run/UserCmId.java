@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** An {@code rdma_cm_id}: its addresses and its event channel, and later either a listener or one connection. */
 final class UserCmId extends UserObject implements CmListener.Front {
-    /** The regions and the responder resources still decide what the peer can do. */
+    /** The QP allows every remote operation, because each region's own rights still limit the peer. */
     private static final int REMOTE_RIGHTS = Rights.REMOTE_WRITE | Rights.REMOTE_READ | Rights.REMOTE_ATOMIC;
 
     final CmOptions options = new CmOptions();

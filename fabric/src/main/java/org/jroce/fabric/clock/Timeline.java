@@ -18,7 +18,7 @@ public final class Timeline {
     private final List<EventQueue> clocks = new ArrayList<>();
 
     /** The next time at which all the clocks will be equal. */
-    private long meetingPs;
+    private long nextSyncPs;
 
     private long endPs = Time.NEVER;
 
@@ -37,24 +37,24 @@ public final class Timeline {
     public boolean runUntil(long untilPs, int maxTurns) {
         int taken = 0;
         do {
-            meetingPs = Math.min(Math.min(untilPs, endPs), common.nextPs());
-            for (; turns.nextPs() <= meetingPs; taken++) {
+            nextSyncPs = Math.min(Math.min(untilPs, endPs), common.nextPs());
+            for (; turns.nextPs() <= nextSyncPs; taken++) {
                 if (taken == maxTurns) {
                     return false;
                 }
                 turns.fireNext();
             }
-            turns.runUntil(meetingPs);
+            turns.runUntil(nextSyncPs);
             clocks.forEach(EventQueue::catchUp);
-            common.runUntil(meetingPs);
-        } while (meetingPs < Math.min(untilPs, endPs));
+            common.runUntil(nextSyncPs);
+        } while (nextSyncPs < Math.min(untilPs, endPs));
         return true;
     }
 
-    /** Ends the run as soon as all the clocks can meet. */
+    /** Ends the run at the next time when all the clocks can be equal. */
     public void end() {
-        endPs = Math.min(endPs, Math.min(meetingPs, turns.nowPs() + EventQueue.toPs(MAX_LEAD_NS)));
-        meetingPs = endPs;
+        endPs = Math.min(endPs, Math.min(nextSyncPs, turns.nowPs() + EventQueue.toPs(MAX_LEAD_NS)));
+        nextSyncPs = endPs;
     }
 
     public boolean hasEnded() {
@@ -71,7 +71,7 @@ public final class Timeline {
 
         @Override
         protected void fire() {
-            long untilPs = Math.min(turns.nowPs() + leadPs, meetingPs);
+            long untilPs = Math.min(turns.nowPs() + leadPs, nextSyncPs);
             while (clock.nextPs() <= untilPs) {
                 clock.fireNext();
             }

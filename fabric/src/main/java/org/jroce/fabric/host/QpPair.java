@@ -46,14 +46,14 @@ public final class QpPair {
         }
     }
 
-    /** Hears what becomes of the messages. */
+    /** Is told when messages arrive, complete or fail. */
     public interface DeliveryListener {
         void onCompleted(long message);
 
         /** Only for an operation that {@link Op#tellsReceiver}. */
         default void onArrived() {}
 
-        /** Nothing more is heard after this. */
+        /** The listener gets no more calls after this. */
         void onFailed(String reason);
     }
 

@@ -56,7 +56,7 @@ public final class PacketLink implements Link {
      */
     public PacketLink(HostInterface hostInterface, int pathMtuBytes, boolean offload, RandomGenerator random) {
         try {
-            // With protocol 0 it hears nothing until it is bound, by when it has its filter and its ring.
+            // With protocol 0 the socket receives nothing until it is bound, so its filter and ring are set first.
             socket = own(Descriptor.socket(LibC.AF_PACKET, LibC.SOCK_RAW, 0, "open a packet socket"));
             qpns = own(QpnBlock.claimAny(random));
             own(() -> CloseHelper.closeAll(rocePorts.values()));

@@ -12,7 +12,7 @@ import org.jroce.linux.sys.LibC;
 import org.jroce.linux.sys.LinuxException;
 import org.jroce.linux.sys.Struct;
 
-/** An interface as a switch's port: it hears every frame that comes in, and sends any frame as it is. */
+/** An interface as a switch's port: it receives every frame, and sends any frame as it is. */
 public final class PromiscuousPort implements AutoCloseable {
     /** With segmentation offload, a host's TCP may hand over a frame of this size. */
     public static final int MAX_FRAME_BYTES = ReceiveRing.LONGEST_FRAME_BYTES;

@@ -81,7 +81,7 @@ public final class VlanNeighbours implements AutoCloseable {
         return Optional.ofNullable(entries.get(neighbour)).map(entry -> entry.mac);
     }
 
-    /** Asks for a neighbour, unless it was heard or asked lately. */
+    /** Asks for a neighbour, unless it has answered or was asked lately. */
     public synchronized void probe(Gid source, Gid neighbour) {
         Neighbour entry = entryFor(neighbour);
         long nowNs = System.nanoTime();

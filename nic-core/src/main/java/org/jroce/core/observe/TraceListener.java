@@ -1,6 +1,6 @@
 package org.jroce.core.observe;
 
-/** Hears trace events on the engine's thread. */
+/** Receives trace events on the engine's thread. */
 @FunctionalInterface
 public interface TraceListener {
     /** In place of a QP number, for an event that concerns the whole device. */

@@ -34,7 +34,7 @@ public final class ConnectionManager {
     private final Probe probe;
     private final Map<Long, CmEventHandler> listeners = new HashMap<>();
 
-    /** Hears the requests for one service. */
+    /** Receives the requests for one service. */
     public interface CmEventHandler {
         /** If not, a request is dropped, and comes again. */
         boolean hasRoom();

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * What is fixed when a queue pair is created.
  *
  * @param sharedReceives null for a QP with a receive queue of its own
- * @param onFailure hears why, when the QP fails by itself
+ * @param onFailure is given the reason when the QP fails by itself
  */
 public record QpConfig(
         Service service,

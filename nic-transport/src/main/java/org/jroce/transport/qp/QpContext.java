@@ -193,7 +193,7 @@ public abstract class QpContext {
         }
     }
 
-    /** Runs an action once, when the peer is next heard from. */
+    /** Runs an action once, when the next packet from the peer arrives. */
     public final void onNextPacket(Runnable action) {
         onNextPacket = action;
     }

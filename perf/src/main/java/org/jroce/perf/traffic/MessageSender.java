@@ -113,7 +113,7 @@ public final class MessageSender {
         TestQp testQp = qps.all().get((int) (completion.id() % qpCount));
         int count = (int) (completion.id() / qpCount + 1 - testQp.completed);
         for (int i = 0; verifier != null && operation.isReadOrAtomic() && i < count; i++) {
-            verifier.checkFetched(testQp, testQp.completed + i, messageBytes);
+            verifier.checkResponse(testQp, testQp.completed + i, messageBytes);
         }
         testQp.completed += count;
         unfinished -= count;

@@ -65,13 +65,14 @@ public final class Verifier {
     void prepare(TestQp testQp, long message, int length) {
         int offset = layout.localOffset(message);
         if (operation.isReadOrAtomic()) {
-            testQp.localBytes.put(offset, (byte) ~firstByteFetched(testQp, message)); // So that no old result can pass.
+            testQp.localBytes.put(
+                    offset, (byte) ~firstResponseByte(testQp, message)); // So that no old result can pass.
         } else {
             MessagePattern.fill(testQp.localBytes, offset, length, testQp.index, patternOf(message, length));
         }
     }
 
-    void checkFetched(TestQp testQp, long message, int length) {
+    void checkResponse(TestQp testQp, long message, int length) {
         int offset = layout.localOffset(message);
         if (operation == TestOperation.READ) {
             count(length, compare(testQp, message, message % layout.slots(), testQp.localBytes, offset, length));
@@ -116,7 +117,7 @@ public final class Verifier {
                                 == MessagePattern.INTACT);
     }
 
-    private byte firstByteFetched(TestQp testQp, long message) {
+    private byte firstResponseByte(TestQp testQp, long message) {
         return operation == TestOperation.READ
                 ? MessagePattern.expectedByte(0, testQp.index, message % layout.slots())
                 : (byte) (inOwnOrder(message) >>> 56);

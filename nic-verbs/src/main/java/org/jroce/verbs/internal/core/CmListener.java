@@ -67,7 +67,7 @@ public final class CmListener extends VerbsObject implements ConnectionManager.C
         return hasWaiting;
     }
 
-    /** The requests that the application has not heard of, oldest first. */
+    /** The requests that the application has not taken yet, oldest first. */
     public Stream<CmEndpoint> waiting() {
         return waiting.stream();
     }

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 public final class LinuxPort implements Port {
     private final RouteCache routes;
 
-    // As the engine last heard of them.
+    // The interfaces as last reported to the engine. A change is found by comparing with these.
     private HostInterface reported;
     private List<HostInterface> reportedOtherPorts = List.of();
 

@@ -63,7 +63,7 @@ public interface Port {
     /**
      * Follows the host's changes until the result is closed. It comes after {@link #attach}.
      *
-     * @param engine runs a task on the engine's thread, which is where the listener hears
+     * @param engine runs tasks on the engine's thread. The listener is called on that thread
      */
     default AutoCloseable watch(Executor engine, Consumer<EventType> listener) {
         return () -> {};

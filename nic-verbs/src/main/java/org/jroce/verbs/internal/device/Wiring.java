@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * What a device takes from the world besides its port.
  *
  * @param linkWrapper puts faults or taps between the engine and the port
- * @param listener hears the trace's events, in place of any consumer of its lines
+ * @param listener receives the trace's events, in place of any consumer of its lines
  * @param externalPosts null unless other processes use the device
  */
 public record Wiring(
