@@ -27,6 +27,7 @@ import org.jroce.core.wire.AtomicEth;
 import org.jroce.core.wire.Bth;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Syndrome;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -35,6 +36,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Each check that can pass is failed by a peer that breaks its rule, and passed by the same peer unbroken. */
+@Tag("slow")
 class ChecksTest {
     private static final List<Check> CHECKS = Suite.builtIn(false);
     private static final Set<String> MEASUREMENTS = Set.of("cnp-interval", "cnp-scope", "rate-after-cnp");

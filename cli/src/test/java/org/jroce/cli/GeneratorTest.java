@@ -18,6 +18,7 @@ import org.agrona.MutableDirectBuffer;
 import org.jroce.core.wire.Icrc;
 import org.jroce.core.wire.Opcode;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -26,6 +27,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(120)
+@Tag("slow")
 class GeneratorTest {
     private final TwoEnds ends = new TwoEnds();
 

@@ -14,6 +14,7 @@ import org.jroce.core.link.Link;
 import org.jroce.core.wire.Icrc;
 import org.jroce.perf.traffic.ValidationLayout;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -22,6 +23,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The flags that choose the bytes of a message, and perftest's own check of them. */
 @Timeout(120)
+@Tag("slow")
 class PayloadTest {
     private final Set<String> payloads = ConcurrentHashMap.newKeySet();
 

@@ -18,6 +18,7 @@ import org.jroce.core.fault.FaultyLinks;
 import org.jroce.core.link.Link;
 import org.jroce.report.RunFailure;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -26,6 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What {@code -D} bounds and counts, and what a run that is cut short leaves. */
 @Timeout(120)
+@Tag("slow")
 class TimedRunTest {
     /** At most 20 MiB a second, so no message of 64 MiB can finish in a short run. */
     private static final UnaryOperator<Link> SLOW = link -> new TapLink(link, packet -> {

@@ -8,7 +8,9 @@ import java.util.SplittableRandom;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.jroce.inspect.Captures;
+import org.junit.jupiter.api.Tag;
 
+@Tag("slow")
 class CaptureTargetTest {
     private static final List<byte[]> SEEDS = Captures.seeds();
 
