@@ -32,7 +32,8 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <test.jvm.flags>--add-opens java.base/jdk.internal.misc=ALL-UNNAMED --enable-native-access=ALL-UNNAMED -XX:MaxDirectMemorySize=4g</test.jvm.flags>
+    <test.jit.flags/>
+    <test.jvm.flags>--add-opens java.base/jdk.internal.misc=ALL-UNNAMED --enable-native-access=ALL-UNNAMED -XX:MaxDirectMemorySize=4g ${test.jit.flags}</test.jvm.flags>
   </properties>
 
   <dependencyManagement>

@@ -7,8 +7,8 @@ import java.util.List;
 import java.util.SplittableRandom;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.Tag;
 import org.jroce.inspect.Captures;
-import org.junit.jupiter.api.Tag;
 
 @Tag("slow")
 class CaptureTargetTest {
