@@ -61,14 +61,18 @@ public final class Main {
                 + Objects.requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "(unpackaged)");
     }
 
-    public static void main(String[] args) {
+    public static void main(String[] args) throws InterruptedException {
+        if (Boolean.getBoolean("jroce.training")) {
+            Training.run();
+            System.exit(0);
+        }
         CountDownLatch finished = new CountDownLatch(1);
         Thread main = Thread.currentThread();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> letFinish(main, finished)));
         int status;
         try {
             StandardOutput out = new StandardOutput(main);
-            CommandLine jroce = commandLine(args.length == 0 ? "" : args[0]).setOut(out);
+            CommandLine jroce = commandLine(List.of(args)).setOut(out);
             status = jroce.execute(args);
             Optional<String> failure = StandardOutput.failureOf(out);
             if (failure.isPresent()) {
@@ -82,22 +86,13 @@ public final class Main {
     }
 
     static CommandLine commandLine() {
-        return commandLine("");
+        return commandLine(List.of());
     }
 
-    private static CommandLine commandLine(String firstWord) {
+    private static CommandLine commandLine(List<String> words) {
         CommandLine jroce = new CommandLine(new Main());
-        TestCommand.addTo(jroce, firstWord);
-        // picocli is slow to load a command's flags, so only the named command is loaded.
-        List<Class<?>> named = COMMANDS.stream()
-                .filter(type -> type.getAnnotation(Command.class).name().equals(firstWord))
-                .toList();
-        boolean isKnown = !named.isEmpty() || jroce.getSubcommands().containsKey(firstWord);
-        for (Class<?> type : isKnown && !firstWord.equals("completion") ? named : COMMANDS) {
-            // The value of check's --peer-flags starts with a dash, so picocli must not take it for a flag.
-            jroce.addSubcommand(new CommandLine(type)
-                    .setAllowOptionsAsOptionParameters(type == CheckCommand.class)
-                    .setStopAtPositional(type == RunCommand.class));
+        if (!words.equals(List.of("--version")) && !words.equals(List.of("-V"))) {
+            addCommands(jroce, words.isEmpty() ? "" : words.get(0));
         }
         jroce.getCommandSpec().version(versionText()).preprocessor(new Abbreviations());
         jroce.getSubcommands()
@@ -108,6 +103,24 @@ public final class Main {
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setParameterExceptionHandler(Main::onBadUsage)
                 .setExecutionExceptionHandler(Main::onFailure);
+    }
+
+    /** picocli is slow to load a command's flags, so only the named command is loaded. */
+    private static void addCommands(CommandLine jroce, String firstWord) {
+        List<Class<?>> named = COMMANDS.stream()
+                .filter(type -> type.getAnnotation(Command.class).name().equals(firstWord))
+                .toList();
+        boolean needsAll = firstWord.equals("completion");
+        if (named.isEmpty() || needsAll) {
+            TestCommand.addTo(jroce, firstWord);
+        }
+        boolean isKnown = !named.isEmpty() || jroce.getSubcommands().containsKey(firstWord);
+        for (Class<?> type : isKnown && !needsAll ? named : COMMANDS) {
+            // The value of check's --peer-flags starts with a dash, so picocli must not take it for a flag.
+            jroce.addSubcommand(new CommandLine(type)
+                    .setAllowOptionsAsOptionParameters(type == CheckCommand.class)
+                    .setStopAtPositional(type == RunCommand.class));
+        }
     }
 
     /** On Ctrl-C, interrupts the command and waits, so that it can close its capture and print its counters. */

@@ -65,8 +65,8 @@ final class TestCommand extends Subcommand {
     @Option(
             names = "--warm_up",
             paramLabel = "SECONDS",
-            description = "Exercise the code for this long before connecting to the peer (default: 0.2).")
-    private String warmUp = "0.2";
+            description = "The longest time that the JIT gets before the test, to compile the packet path (default: 3).")
+    private String warmUp = "3";
 
     @Option(
             names = {"-V", "--version"},

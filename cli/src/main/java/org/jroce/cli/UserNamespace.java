@@ -39,7 +39,12 @@ final class UserNamespace {
         java.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         java.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
         java.addAll(List.of(
-                "-D" + INSIDE_PROPERTY + "=true", "-cp", System.getProperty("java.class.path"), Main.class.getName()));
+                "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED", // Without -jar the manifest is not read.
+                "--enable-native-access=ALL-UNNAMED",
+                "-D" + INSIDE_PROPERTY + "=true",
+                "-cp",
+                System.getProperty("java.class.path"),
+                Main.class.getName()));
         java.addAll(arguments);
         Process child;
         try {

@@ -42,7 +42,6 @@ final class Namespace implements AutoCloseable {
 
     static Namespace create(String role) {
         Needs.namespaces();
-        ClassCache.makeOnce();
         Namespace namespace = new Namespace(uniqueName(role));
         Program.run("ip", "netns", "add", namespace.name).succeeded();
         Leftovers.OPEN.add(namespace);

@@ -26,7 +26,6 @@ final class Program implements AutoCloseable {
         // A JVM prints a line on standard error for each of these variables, and tests compare that stream.
         builder.environment().keySet().removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
         builder.environment().put("LC_ALL", "C.UTF-8");
-        builder.environment().put("JROCE_JAVA_OPTS", ClassCache.javaOptions());
         try {
             process = builder.start();
         } catch (IOException e) {

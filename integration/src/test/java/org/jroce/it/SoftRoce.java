@@ -54,7 +54,6 @@ final class SoftRoce implements AutoCloseable {
 
     private SoftRoce() {
         Needs.namespaces();
-        ClassCache.makeOnce();
         Needs.toSucceed("the Soft-RoCE guest", TOOL, "check");
         Program.run(tool("up")).succeeded();
         host = new Namespace(name);

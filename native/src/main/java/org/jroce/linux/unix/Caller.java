@@ -15,7 +15,7 @@ import org.jroce.linux.sys.Struct;
 /** A process that has connected to a {@link ServiceSocket}. One thread talks to it, and any may hang up. */
 public final class Caller implements AutoCloseable {
     private static final int MAX_DESCRIPTORS = 4;
-    private static final int SHUT_RDWR = 2;
+    static final int SHUT_RDWR = 2;
     private static final int SCM_RIGHTS = 1;
 
     // A struct msghdr, followed by its one iovec and its one cmsghdr.

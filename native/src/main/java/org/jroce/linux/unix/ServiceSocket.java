@@ -1,5 +1,6 @@
 package org.jroce.linux.unix;
 
+import org.jroce.linux.sys.LibC;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.locks.LockSupport;
@@ -19,6 +20,7 @@ public final class ServiceSocket implements AutoCloseable {
 
     private final Path folder;
     private final UnixServerSocketChannel listener;
+    private volatile boolean open = true;
 
     ServiceSocket(Path folder) throws IOException {
         this.folder = folder;
@@ -36,12 +38,13 @@ public final class ServiceSocket implements AutoCloseable {
         return folder;
     }
 
-    /** Gives each caller a thread, for as long as this process lives. */
+    /** Gives each caller a thread, until it is closed. */
     public void serve(Consumer<Caller> conversation) {
         Threads.startDaemon("jroce-service", () -> {
-            while (true) {
+            while (open) {
                 accept(conversation);
             }
+            CloseHelper.quietClose(listener);
         });
     }
 
@@ -66,6 +69,9 @@ public final class ServiceSocket implements AutoCloseable {
     /** Removes the folder with all that is in it, so that nobody else can call. */
     @Override
     public void close() {
+        open = false;
+        // This ends a blocked accept. At its exit the JVM would wait 300 ms for a thread that is in a system call.
+        LibC.get().shutdown(listener.getFD(), Caller.SHUT_RDWR);
         IoUtil.delete(folder.toFile(), true);
     }
 }

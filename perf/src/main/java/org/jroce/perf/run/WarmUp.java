@@ -1,5 +1,6 @@
 package org.jroce.perf.run;
 
+import org.jroce.linux.process.JitCompiler;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -27,50 +28,72 @@ import org.jroce.verbs.Transport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a small copy of the test against itself, so that the JIT has compiled the code before anything is measured. No
- * frame reaches the peer or an interface of the host. The copy runs on a veth pair between two private namespaces if
- * the process has the privilege, which also warms the real link's code, and otherwise in memory.
+ * Runs a small copy of the test against itself, until the JIT has compiled the packet path. No frame reaches the peer or
+ * an interface of the host. The copy runs on a veth pair between two private namespaces if the process has the
+ * privilege, which also warms the real link's code, and otherwise in memory.
  */
-record WarmUp(Plan plan, int pathMtuBytes, HostPair hosts) {
-    /** Rounds are short, so that the JIT also sees the code that starts and ends a run and does not leave it out. */
-    private static final int PACKETS_PER_ROUND = 4000;
+public final class WarmUp {
+    /** The kernel's work for a frame teaches the JIT nothing, so frames are small. */
+    private static final int PATH_MTU_BYTES = 256;
 
-    private static final int LARGEST_MESSAGE_BYTES = 65_536;
+    /** A First, a Middle and a Last packet. Longer messages run the same code. */
+    private static final int LARGEST_MESSAGE_PACKETS = 3;
 
     /** A small depth keeps the buffers of {@code --data_validation} small. */
     private static final int VALIDATION_DEPTH = 4;
 
     private static final Duration PEER_TIMEOUT = Duration.ofSeconds(3);
 
-    static void run(Plan plan, DeviceOptions options, int pathMtuBytes, Console console) throws InterruptedException {
+    private final Plan plan;
+    private final int realPathMtuBytes;
+    private final HostPair hosts;
+
+    private WarmUp(Plan plan, int realPathMtuBytes, HostPair hosts) {
+        this.plan = plan;
+        this.realPathMtuBytes = realPathMtuBytes;
+        this.hosts = hosts;
+    }
+
+    public static void run(Plan plan, DeviceOptions options, int pathMtuBytes, Console console)
+            throws InterruptedException {
         if (plan.warmUp().isZero()) {
             return;
         }
         try (HostPair hosts = HostPair.vethOrMemory()) {
             new WarmUp(plan, pathMtuBytes, hosts).runRounds(options);
-        } catch (ExecutionException | RunFailure | DeviceException e) {
+        } catch (RunFailure | DeviceException e) {
             console.notice("warning: the warm-up failed, so the start of the run will be slow: " + e.getMessage());
         }
     }
 
-    private void runRounds(DeviceOptions options) throws InterruptedException, ExecutionException {
+    private void runRounds(DeviceOptions options) throws InterruptedException {
         Plan clientPlan = smallCopy("warm-up");
         Plan serverPlan = smallCopy(null);
         ExecutorService threads = Executors.newFixedThreadPool(2);
         try (TestDevice client = new TestDevice(mtu -> hosts.open(0, options, link -> link), clientPlan);
                 TestDevice server = new TestDevice(mtu -> hosts.open(1, options, link -> link), serverPlan)) {
-            long endNs = System.nanoTime() + plan.warmUp().toNanos();
-            while (System.nanoTime() < endNs) {
-                List<ControlChannel> ends = PipeChannel.pair(
-                        client.device().addresses().get(0),
-                        server.device().addresses().get(0));
-                Future<?> clientRound = threads.submit(() -> hosts.on(0, () -> round(clientPlan, client, ends.get(0))));
-                Future<?> serverRound = threads.submit(() -> hosts.on(1, () -> round(serverPlan, server, ends.get(1))));
-                clientRound.get();
-                serverRound.get();
-            }
+            JitCompiler.warm(
+                    () -> {
+                        List<ControlChannel> ends = PipeChannel.pair(
+                                client.device().addresses().get(0),
+                                server.device().addresses().get(0));
+                        awaitAll(List.of(
+                                threads.submit(() -> hosts.on(0, () -> round(clientPlan, client, ends.get(0)))),
+                                threads.submit(() -> hosts.on(1, () -> round(serverPlan, server, ends.get(1))))));
+                    },
+                    plan.warmUp());
         } finally {
             threads.shutdownNow();
+        }
+    }
+
+    private static void awaitAll(List<Future<?>> ends) throws InterruptedException {
+        try {
+            for (Future<?> end : ends) {
+                end.get();
+            }
+        } catch (ExecutionException e) {
+            throw new RunFailure(String.valueOf(e.getMessage()), e);
         }
     }
 
@@ -92,25 +115,24 @@ record WarmUp(Plan plan, int pathMtuBytes, HostPair hosts) {
     }
 
     private Plan smallCopy(@Nullable String server) {
-        TestParameters real = plan.testAt(pathMtuBytes);
-        int size = Math.min(real.messageBytes(), real.allSizes() ? 4 * pathMtuBytes : LARGEST_MESSAGE_BYTES);
+        TestParameters real = plan.testAt(realPathMtuBytes);
+        int size = real.messageBytes() > realPathMtuBytes
+                ? LARGEST_MESSAGE_PACKETS * PATH_MTU_BYTES
+                : Math.min(real.messageBytes(), PATH_MTU_BYTES);
         int queuePairs = Math.min(real.queuePairs(), 2);
-        int packetsPerMessage = (size + pathMtuBytes - 1) / pathMtuBytes;
-        // An unreliable round must fit in the receive queue, or a loss would cost a second.
-        int packets = real.transport() == Transport.RC && real.metric() == Metric.BANDWIDTH ? PACKETS_PER_ROUND : 500;
         TestParameters test = new TestParameters(
                 real.operation(),
                 real.metric(),
                 real.transport(),
                 size,
                 false,
-                RunLength.counted(Math.max(5, packets / packetsPerMessage / queuePairs)),
+                RunLength.counted(JitCompiler.CALLS_PER_ROUND / queuePairs),
                 queuePairs,
                 real.direction(),
                 SetupMethod.TCP,
                 new DataCheck(real.verify(), Math.min(real.checks().validationDepth(), VALIDATION_DEPTH)));
         // stayUp is set only to keep TestDevice from reopening the device.
         ControlSettings control = new ControlSettings(server, 0, true, PEER_TIMEOUT, null, ControlSettings.Block.AUTO);
-        return Plan.internal(test, plan.tuning().forWarmUp(), pathMtuBytes, control);
+        return Plan.internal(test, plan.tuning().forWarmUp(), PATH_MTU_BYTES, control);
     }
 }

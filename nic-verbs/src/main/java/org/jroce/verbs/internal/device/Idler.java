@@ -9,6 +9,9 @@ final class Idler {
     /** A sleep would end too late for a deadline this near. */
     private static final long NEAR_DEADLINE_NS = 200 * Time.MICROSECOND_NS;
 
+    /** A yield that takes this long has let another thread run. While that happens, spinning would only delay it. */
+    private static final long USED_YIELD_NS = 2 * Time.MICROSECOND_NS;
+
     /** A yield that takes this long has given the core to another thread, for as long as that one liked. */
     private static final long COSTLY_YIELD_NS = 500 * Time.MICROSECOND_NS;
 
@@ -18,6 +21,7 @@ final class Idler {
     private final long busyPollNs;
     private long idleSinceNs = Time.NEVER;
     private long crowdedUntilNs;
+    private boolean sharesCore;
 
     Idler(long busyPollNs) {
         this.busyPollNs = busyPollNs;
@@ -34,14 +38,16 @@ final class Idler {
         if (nowNs - idleSinceNs >= busyPollNs) {
             return true;
         }
-        if (nowNs - idleSinceNs < SPIN_WITHOUT_YIELDING_NS || deadlineNs - nowNs < NEAR_DEADLINE_NS) {
+        if ((nowNs - idleSinceNs < SPIN_WITHOUT_YIELDING_NS && !sharesCore) || deadlineNs - nowNs < NEAR_DEADLINE_NS) {
             Thread.onSpinWait();
         } else if (nowNs < crowdedUntilNs) {
             return true;
         } else {
             long startNs = System.nanoTime();
             Thread.yield(); // What we wait for may need this very core.
-            crowdedUntilNs = System.nanoTime() - startNs > COSTLY_YIELD_NS ? nowNs + CROWDED_NS : 0;
+            long yieldedNs = System.nanoTime() - startNs;
+            crowdedUntilNs = yieldedNs > COSTLY_YIELD_NS ? nowNs + CROWDED_NS : 0;
+            sharesCore = yieldedNs > USED_YIELD_NS && yieldedNs <= COSTLY_YIELD_NS;
         }
         return false;
     }
