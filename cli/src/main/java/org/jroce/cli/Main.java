@@ -89,7 +89,7 @@ public final class Main {
         return commandLine(List.of());
     }
 
-    private static CommandLine commandLine(List<String> words) {
+    static CommandLine commandLine(List<String> words) {
         CommandLine jroce = new CommandLine(new Main());
         if (!words.equals(List.of("--version")) && !words.equals(List.of("-V"))) {
             addCommands(jroce, words.isEmpty() ? "" : words.get(0));

@@ -1,31 +1,28 @@
 package org.jroce.cli;
 
+import org.jroce.linux.sys.Threads;
+import org.jroce.linux.net.PrivateHost;
+import org.jroce.perf.hostpair.HostPair;
 import java.io.PrintWriter;
 import java.util.List;
 import org.jroce.linux.sys.LinuxException;
-import org.jroce.perf.run.WarmUp;
 import org.jroce.report.Console;
 import org.jroce.run.VerbsService;
 import org.jroce.verbs.DeviceException;
 import org.jroce.verbs.DeviceOptions;
-import org.jroce.verbs.Threading;
-import picocli.CommandLine;
-
 /** A little of each kind of work. The launcher runs it once, and archives the classes that it loads. */
 final class Training {
     private static final List<String> COMMANDS = List.of(
             "--version", "--help", "learn write --ladder", "sim incast --case dcqcn --set warmup=0 --set duration=50us");
 
-    private static final List<String> TESTS = List.of("write_bw", "send_lat");
-    private static final int PATH_MTU_BYTES = 4096;
+    private static final List<String> TESTS = List.of("write_bw --offload", "send_lat");
+    private static final int CLIENT_TRIES = 5;
+    private static final long SERVER_END_MS = 500;
 
     private Training() {}
 
     static void run() throws InterruptedException {
-        PrintWriter nowhere = Console.silent().out();
-        for (String command : COMMANDS) {
-            Main.commandLine().setOut(nowhere).setErr(nowhere).execute(command.split(" ", -1));
-        }
+        COMMANDS.forEach(Training::execute);
         try {
             useDevices();
         } catch (LinuxException | DeviceException e) {
@@ -33,14 +30,25 @@ final class Training {
         }
     }
 
+    /** Real commands, on a private network. Without the privilege to make one, they could not run in earnest either. */
     private static void useDevices() throws InterruptedException {
         new VerbsService(null, DeviceOptions.builder().publishStatistics().build(), notice -> {}).close();
-        for (String name : TESTS) {
-            CommandLine.ParseResult parsed = Main.commandLine().parseArgs(name, "--warm_up", "50ms");
-            TestCommand test = parsed.subcommand().commandSpec().commandLine().getCommand();
-            DeviceOptions options =
-                    DeviceOptions.builder().threading(Threading.CALLER).build();
-            WarmUp.run(test.plan(false, false), options, PATH_MTU_BYTES, Console.silent());
+        try (HostPair hosts = HostPair.veth()) {
+            for (String test : TESTS) {
+                String command = test + " -d " + PrivateHost.INTERFACE + " -n 20 --warm_up 1ms --peer-timeout 3";
+                Thread server = Threads.startDaemon("jroce-training", () -> hosts.on(1, () -> execute(command)));
+                // The server may not be listening yet.
+                for (int tries = 0; tries < CLIENT_TRIES && server.isAlive(); tries++) {
+                    hosts.on(0, () -> execute(command + " 198.18.0.2"));
+                    server.join(SERVER_END_MS);
+                }
+            }
         }
+    }
+
+    private static int execute(String command) {
+        List<String> words = List.of(command.split(" ", -1));
+        PrintWriter nowhere = Console.silent().out();
+        return Main.commandLine(words).setOut(nowhere).setErr(nowhere).execute(words.toArray(String[]::new));
     }
 }

@@ -1,5 +1,6 @@
 package org.jroce.run;
 
+import org.jroce.linux.sys.Struct;
 import java.util.BitSet;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.ControlledMessageHandler;
@@ -38,8 +39,7 @@ final class PostRing implements AutoCloseable {
     private final UnsafeBuffer shared = memory.bytes();
     private final RingBuffer ring =
             new OneToOneRingBuffer(new UnsafeBuffer(shared, 0, RING_BYTES + RingBufferDescriptor.TRAILER_LENGTH));
-    private final UnsafeBuffer copy =
-            new UnsafeBuffer(new byte[PostRecord.HEADER_LENGTH + PostRecord.MAX_INLINE_BYTES]);
+    private final UnsafeBuffer copy = new Struct(PostRecord.HEADER_LENGTH + PostRecord.MAX_INLINE_BYTES);
     private final BitSet slotsInUse = new BitSet();
     private final ControlledMessageHandler reader = this::onRecord;
     private final PostHandler handler;

@@ -47,10 +47,14 @@ final class SendBatch {
     private boolean usesGso;
     private volatile int refusal;
 
-    /** Where the last message begins, and where the next frame is built. */
+    /** Where the last message begins, and where the next will. */
     private int lastOffset;
 
     private int nextOffset;
+
+    /** Where the frame last claimed is built. */
+    private int roomOffset;
+
     private int packets;
     private int committed;
     private int sent;
@@ -87,16 +91,23 @@ final class SendBatch {
 
     @Nullable
     Frame claim() {
-        return packets < MAX_PACKETS ? frame.moveToRoom(nextOffset + prefixBytes, Frame.MAX_BYTES) : null;
+        if (packets == MAX_PACKETS) {
+            return null;
+        }
+        roomOffset = gsoBatch.roomForNext(nextOffset + prefixBytes);
+        return frame.moveToRoom(roomOffset, Frame.MAX_BYTES);
     }
 
     void commit(Frame claimed) {
         int start = nextOffset + prefixBytes;
         int length = claimed.storedLength();
         packets++;
-        if (usesGso && committed > 0 && gsoBatch.tryAppend(start, length)) {
+        if (usesGso && committed > 0 && gsoBatch.tryAppend(roomOffset, length)) {
             length = gsoBatch.length();
         } else {
+            if (roomOffset != start) {
+                memory.putBytes(start, memory, roomOffset, length);
+            }
             beginMessage(start, length);
         }
         vectors.putLong((committed - 1) * VECTOR_BYTES + VECTOR_LENGTH, prefixBytes + length);
@@ -104,12 +115,12 @@ final class SendBatch {
     }
 
     private void beginMessage(int start, int length) {
+        closeGsoBatch();
         if (usesGso) {
-            closeGsoBatch();
             gsoBatch.begin(start, length);
         }
         if (prefixBytes > 0) {
-            VnetHeader.writePlain(memory, nextOffset);
+            VnetHeader.writePlain(memory, nextOffset, length);
         }
         lastOffset = nextOffset;
         vectors.putLong(committed++ * VECTOR_BYTES, memory.address() + lastOffset);
@@ -169,9 +180,9 @@ final class SendBatch {
             return false;
         }
         int singleOffset = MAX_PACKETS * ROOM_BYTES;
-        VnetHeader.writePlain(memory, singleOffset);
         new GsoSegmenter().cut(frame.moveTo(offset + prefixBytes, length, length), segmentBytes, single -> {
             int bytes = single.storedLength();
+            VnetHeader.writePlain(memory, singleOffset, bytes);
             memory.putBytes(singleOffset + prefixBytes, single.bytes(), 0, bytes);
             if (!sendOne(singleOffset, prefixBytes + bytes)) {
                 counters.add(

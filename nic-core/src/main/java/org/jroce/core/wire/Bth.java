@@ -101,9 +101,8 @@ public final class Bth extends Header {
     void write(Opcode opcode, int padCount, int destinationQp, int psn) {
         // Hardware sets MigReq on connected QPs, and some of it slows down for a peer that does not.
         boolean migReq = opcode.service().isConnected();
-        put8(OPCODE, opcode.code());
-        put8(FLAGS, (migReq ? MIG_REQ_BIT : 0) | padCount << PAD_SHIFT);
-        put16(PKEY, DEFAULT_PKEY);
+        int flags = (migReq ? MIG_REQ_BIT : 0) | padCount << PAD_SHIFT;
+        put32(OPCODE, opcode.code() << 24 | flags << 16 | DEFAULT_PKEY);
         put32(CONGESTION, (opcode == Opcode.CNP ? BECN_BIT << 24 : 0) | destinationQp);
         put32(ACK_REQUEST, psn);
     }

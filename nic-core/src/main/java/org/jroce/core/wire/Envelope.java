@@ -1,10 +1,15 @@
 package org.jroce.core.wire;
 
+import java.nio.ByteBuffer;
 import java.util.function.Supplier;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /** A template of the Ethernet, IP and UDP headers, written once for a connection and copied into each packet. */
 public final class Envelope {
+    /** While no flyweight has ever lain on an array, the JIT compiles them all for native memory, which is faster. */
+    private static final ThreadLocal<UnsafeBuffer> DRAFT =
+            ThreadLocal.withInitial(() -> new UnsafeBuffer(ByteBuffer.allocateDirect(GsoHeaders.MAX_LENGTH)));
+
     private final Route route;
     private final Supplier<FirstHop> firstHop;
     private final Framing framing;
@@ -32,8 +37,8 @@ public final class Envelope {
     }
 
     private void writeTemplate() {
-        UnsafeBuffer bytes = new UnsafeBuffer(template);
-
+        UnsafeBuffer bytes = DRAFT.get();
+        bytes.setMemory(0, template.length, (byte) 0);
         Ethernet ethernet = new Ethernet();
         ethernet.wrap(bytes, 0);
         ethernet.write(written.localMac(), written.nextHopMac(), route.vlan(), framing.etherType());
@@ -53,6 +58,7 @@ public final class Envelope {
             udp.wrap(bytes, template.length - Udp.LENGTH);
             udp.write(udpSourcePort);
         }
+        bytes.getBytes(0, template);
     }
 
     /** That of the VLAN tag if there is one, and otherwise that of the DSCP. */

@@ -17,6 +17,7 @@ public final class Frame {
     private static final int LINE_OVERHEAD_BYTES = 4 + 8 + 12;
 
     private final ByteBuffer storage;
+    private final UnsafeBuffer whole;
     private final UnsafeBuffer bytes;
     private int offset;
     private int storedLength;
@@ -25,7 +26,8 @@ public final class Frame {
     public Frame(ByteBuffer storage) {
         // A private duplicate, because computing a CRC moves the position.
         this.storage = storage.duplicate().clear();
-        this.bytes = new UnsafeBuffer(this.storage);
+        this.whole = new UnsafeBuffer(storage.duplicate().clear());
+        this.bytes = new UnsafeBuffer(whole);
     }
 
     /** A frame that holds a copy of these bytes. */
@@ -35,8 +37,7 @@ public final class Frame {
 
     /** Moves to a frame of which only the first {@code storedLength} bytes need be present. */
     public Frame moveTo(int offset, int storedLength, int wireLength) {
-        storage.clear();
-        bytes.wrap(storage, offset, storedLength);
+        bytes.wrap(whole, offset, storedLength);
         this.offset = offset;
         this.storedLength = storedLength;
         this.wireLength = wireLength;

@@ -19,13 +19,18 @@ public final class GsoBatch {
 
     public static final int MAX_BYTES = 65_535;
 
+    /** Moving a packet shorter than this costs less than saving and restoring the end of the one before. */
+    private static final int BUILT_IN_PLACE_BYTES = 512;
+
     private final UnsafeBuffer memory;
+    private final byte[] covered = new byte[GsoHeaders.MAX_LENGTH];
     private final GsoHeaders headers = new GsoHeaders();
     private int start;
     private int end;
     private int segmentBytes;
     private int packets;
     private boolean takesMore;
+    private boolean isEndCovered;
 
     /** @param memory where the frames are built, one after another */
     public GsoBatch(UnsafeBuffer memory) {
@@ -41,7 +46,31 @@ public final class GsoBatch {
         segmentBytes = length - headers.length();
     }
 
-    /** Moves a frame that lies further on to the end of the batch, without its headers, if it can join. */
+    /**
+     * Where to build the next frame. For a frame that is likely to join, that is over the end of the batch, so that its
+     * payload need not move. The bytes under its headers come back with {@link #tryAppend} or {@link #close}.
+     *
+     * @param freeOffset where memory is free
+     */
+    public int roomForNext(int freeOffset) {
+        if (!takesMore || segmentBytes < BUILT_IN_PLACE_BYTES || length() + segmentBytes > MAX_BYTES) {
+            return freeOffset;
+        }
+        if (!isEndCovered) {
+            isEndCovered = true;
+            memory.getBytes(end - headers.length(), covered, 0, headers.length());
+        }
+        return end - headers.length();
+    }
+
+    private void uncoverEnd() {
+        if (isEndCovered) {
+            isEndCovered = false;
+            memory.putBytes(end - headers.length(), covered, 0, headers.length());
+        }
+    }
+
+    /** Puts a frame at the end of the batch, without its headers, if it can join. */
     public boolean tryAppend(int offset, int length) {
         int bytes = length - headers.length();
         if (!takesMore
@@ -50,7 +79,10 @@ public final class GsoBatch {
                 || !headers.matchSegment(offset, packets)) {
             return false;
         }
-        memory.putBytes(end, memory, offset + headers.length(), bytes);
+        uncoverEnd();
+        if (offset + headers.length() != end) {
+            memory.putBytes(end, memory, offset + headers.length(), bytes);
+        }
         end += bytes;
         takesMore = ++packets < MAX_PACKETS && bytes == segmentBytes;
         return true;
@@ -62,6 +94,7 @@ public final class GsoBatch {
      */
     public boolean close() {
         boolean joined = packets > 1;
+        uncoverEnd();
         if (joined) {
             headers.describeBatch(length());
         }

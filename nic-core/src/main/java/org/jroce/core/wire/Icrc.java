@@ -1,12 +1,12 @@
 package org.jroce.core.wire;
 
+import org.agrona.BitUtil;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.zip.CRC32;
-import org.agrona.concurrent.UnsafeBuffer;
 
 /**
  * The invariant CRC: Ethernet's CRC-32 over the packet from the IP header to the pad, with ones in place of every field
@@ -18,40 +18,39 @@ public final class Icrc {
     /** The CRC begins with ones in place of InfiniBand's local route header, which RoCE does not have. */
     private static final int LRH_LENGTH = 8;
 
-    private static final byte[] IPV4_MASK = variantFields(Framing.ROCE_V2_IPV4);
-    private static final byte[] IPV6_MASK = variantFields(Framing.ROCE_V2_IPV6);
-    private static final byte[] GRH_MASK = variantFields(Framing.ROCE_V1);
-    private static final VarHandle WORD = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.nativeOrder());
+    private static final long[] IPV4_MASK = variantFields(Framing.ROCE_V2_IPV4);
+    private static final long[] IPV6_MASK = variantFields(Framing.ROCE_V2_IPV6);
+    private static final long[] GRH_MASK = variantFields(Framing.ROCE_V1);
+    private static final VarHandle WORD = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
-    /** Copying this much after the BTH is cheaper than a second call of the CRC. */
-    private static final int SHORT_REST_BYTES = 64;
+    /** Copying this much is cheaper than a second call of the CRC. */
+    private static final int SHORT_PACKET_BYTES = 128;
 
     private final CRC32 crc = new CRC32();
-    private final byte[] masked = new byte[LRH_LENGTH + IPV6_MASK.length + SHORT_REST_BYTES];
+    private final byte[] masked = new byte[LRH_LENGTH + SHORT_PACKET_BYTES];
 
     public Icrc() {
         Arrays.fill(masked, 0, LRH_LENGTH, (byte) 0xFF);
     }
 
     public int compute(Packet packet) {
-        byte[] mask = switch (packet.framing()) {
+        long[] mask = switch (packet.framing()) {
             case ROCE_V2_IPV4 -> IPV4_MASK;
             case ROCE_V2_IPV6 -> IPV6_MASK;
             case ROCE_V1 -> GRH_MASK;
         };
-        UnsafeBuffer bytes = packet.frame().bytes();
         int start = packet.networkOffset();
-        for (int i = 0; i < mask.length; i += Integer.BYTES) {
-            WORD.set(masked, LRH_LENGTH + i, bytes.getInt(start + i) | (int) WORD.get(mask, i));
+        int length = packet.icrcOffset() - start;
+        int copiedBytes = length <= SHORT_PACKET_BYTES ? length : packet.framing().length() + Bth.LENGTH;
+        packet.frame().bytes().getBytes(start, masked, LRH_LENGTH, copiedBytes);
+        for (int i = 0; i < mask.length; i++) {
+            int at = LRH_LENGTH + i * Long.BYTES;
+            WORD.set(masked, at, (long) WORD.get(masked, at) | mask[i]);
         }
         crc.reset();
-        int restBytes = packet.icrcOffset() - start - mask.length;
-        if (restBytes <= SHORT_REST_BYTES) {
-            bytes.getBytes(start + mask.length, masked, LRH_LENGTH + mask.length, restBytes);
-            crc.update(masked, 0, LRH_LENGTH + mask.length + restBytes);
-        } else {
-            crc.update(masked, 0, LRH_LENGTH + mask.length);
-            packet.frame().feed(crc, start + mask.length, packet.icrcOffset());
+        crc.update(masked, 0, LRH_LENGTH + copiedBytes);
+        if (copiedBytes < length) {
+            packet.frame().feed(crc, start + copiedBytes, packet.icrcOffset());
         }
         return (int) crc.getValue();
     }
@@ -61,8 +60,8 @@ public final class Icrc {
     }
 
     /** A mask over the headers up to the end of the BTH, with ones where the fields vary in flight. */
-    private static byte[] variantFields(Framing framing) {
-        ByteBuffer mask = ByteBuffer.allocate(framing.length() + Bth.LENGTH);
+    private static long[] variantFields(Framing framing) {
+        ByteBuffer mask = ByteBuffer.allocate(BitUtil.align(framing.length() + Bth.LENGTH, Long.BYTES));
         byte ones = (byte) 0xFF;
         if (framing == Framing.ROCE_V2_IPV4) {
             mask.put(Ipv4.TRAFFIC_CLASS, ones).put(Ipv4.TTL, ones).putShort(Ipv4.CHECKSUM, ones);
@@ -73,6 +72,9 @@ public final class Icrc {
         if (framing.hasUdp()) {
             mask.putShort(framing.networkHeaderLength() + Udp.CHECKSUM, ones);
         }
-        return mask.put(framing.length() + Bth.CONGESTION, ones).array();
+        mask.put(framing.length() + Bth.CONGESTION, ones);
+        long[] words = new long[mask.capacity() / Long.BYTES];
+        mask.order(ByteOrder.nativeOrder()).asLongBuffer().get(words);
+        return words;
     }
 }

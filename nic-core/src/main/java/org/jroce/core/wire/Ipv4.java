@@ -20,6 +20,7 @@ public final class Ipv4 extends Header {
 
     private static final int VERSION_4_FIVE_WORDS = 0x45;
     private static final int DONT_FRAGMENT = 0x4000;
+    private static final long CHECKSUM_IN_ITS_WORD = 0xFFFFL << 32;
 
     public int trafficClass() {
         return get8(TRAFFIC_CLASS);
@@ -46,7 +47,7 @@ public final class Ipv4 extends Header {
     }
 
     public boolean hasValidChecksum() {
-        return onesComplementSum() == 0xFFFF;
+        return onesComplementSum(get64(TTL)) == 0xFFFF;
     }
 
     /** True for a whole, unfragmented UDP datagram with no IP options. */
@@ -86,19 +87,17 @@ public final class Ipv4 extends Header {
     }
 
     void updateChecksum() {
-        put16(CHECKSUM, 0);
-        put16(CHECKSUM, ~onesComplementSum());
+        put16(CHECKSUM, ~onesComplementSum(get64(TTL) & ~CHECKSUM_IN_ITS_WORD));
     }
 
-    private int onesComplementSum() {
-        long sum = 0;
-        for (int word = 0; word < LENGTH; word += Integer.BYTES) {
-            sum += Integer.toUnsignedLong(get32(word));
-        }
-        while (sum > 0xFFFF) {
-            sum = (sum & 0xFFFF) + (sum >>> 16);
-        }
-        return (int) sum;
+    /** @param middleWord the eight bytes from the TTL on */
+    private int onesComplementSum(long middleWord) {
+        long firstWord = get64(0);
+        long sum = (firstWord >>> 32) + (firstWord & 0xFFFF_FFFFL) + (middleWord >>> 32) + (middleWord & 0xFFFF_FFFFL);
+        sum += Integer.toUnsignedLong(get32(DESTINATION));
+        sum = (sum & 0xFFFF) + (sum >>> 16);
+        sum = (sum & 0xFFFF) + (sum >>> 16);
+        return (int) ((sum & 0xFFFF) + (sum >>> 16));
     }
 
     @Override

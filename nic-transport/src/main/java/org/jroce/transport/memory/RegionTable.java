@@ -17,6 +17,9 @@ public final class RegionTable {
 
     private int lastProtectionDomain;
 
+    /** One packet looks the same key up more than once, and so does the next. */
+    private @Nullable Region lastFound;
+
     public RegionTable(RandomGenerator random) {
         this.random = random;
     }
@@ -46,15 +49,18 @@ public final class RegionTable {
     /** Puts a region in the place of the one that has its key. */
     public void replace(Region region) {
         byKey.replace(region.key(), region);
+        lastFound = null;
     }
 
     public void deregister(Region region) {
         byKey.remove(region.key());
+        lastFound = null;
     }
 
     /** Null for a key of another protection domain, as for one that does not exist. */
     public @Nullable Region find(int key, int protectionDomain) {
-        Region region = byKey.get(key);
+        Region region = lastFound != null && lastFound.key() == key ? lastFound : byKey.get(key);
+        lastFound = region;
         return region != null && region.protectionDomain() == protectionDomain ? region : null;
     }
 }

@@ -39,13 +39,13 @@ public record Tuning(
         }
     }
 
-    /** The same queues, without any wait and without the user's data. */
-    public Tuning forWarmUp() {
+    /** The same queues, up to a depth, without any wait and without the user's data. */
+    public Tuning forWarmUp(int maxSendDepth) {
         return new Tuning(
-                sendDepth,
+                Math.min(sendDepth, maxSendDepth),
                 receiveDepth,
                 outstandingReads,
-                postList,
+                postList <= maxSendDepth ? postList : 1,
                 completionInterval,
                 inlineBytes,
                 sharedReceiveQueue,

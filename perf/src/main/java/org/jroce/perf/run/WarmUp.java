@@ -25,28 +25,32 @@ import org.jroce.report.RunFailure;
 import org.jroce.verbs.DeviceException;
 import org.jroce.verbs.DeviceOptions;
 import org.jroce.verbs.Transport;
-import org.jspecify.annotations.Nullable;
-
 /**
  * Runs a small copy of the test against itself, until the JIT has compiled the packet path. No frame reaches the peer or
  * an interface of the host. The copy runs on a veth pair between two private namespaces if the process has the
  * privilege, which also warms the real link's code, and otherwise in memory.
  */
-public final class WarmUp {
+final class WarmUp {
     /** The kernel's work for a frame teaches the JIT nothing, so frames are small. */
-    private static final int PATH_MTU_BYTES = 256;
+    private static final int PATH_MTU_BYTES = 1024;
 
     /** A First, a Middle and a Last packet. Longer messages run the same code. */
-    private static final int LARGEST_MESSAGE_PACKETS = 3;
+    private static final int LARGEST_MESSAGE_PACKETS = 5;
 
     /** A small depth keeps the buffers of {@code --data_validation} small. */
     private static final int VALIDATION_DEPTH = 4;
 
+    /** Unreliable messages must fit in the receive queue, because a loss would cost a second. */
+    private static final int DEEPEST_QUEUE = 128;
+
+    private static final int CLIENT = 0;
+    private static final int SERVER = 1;
     private static final Duration PEER_TIMEOUT = Duration.ofSeconds(3);
 
     private final Plan plan;
     private final int realPathMtuBytes;
     private final HostPair hosts;
+    private final ExecutorService threads = Executors.newFixedThreadPool(2);
 
     private WarmUp(Plan plan, int realPathMtuBytes, HostPair hosts) {
         this.plan = plan;
@@ -54,7 +58,7 @@ public final class WarmUp {
         this.hosts = hosts;
     }
 
-    public static void run(Plan plan, DeviceOptions options, int pathMtuBytes, Console console)
+    static void run(Plan plan, DeviceOptions options, int pathMtuBytes, Console console)
             throws InterruptedException {
         if (plan.warmUp().isZero()) {
             return;
@@ -67,24 +71,36 @@ public final class WarmUp {
     }
 
     private void runRounds(DeviceOptions options) throws InterruptedException {
-        Plan clientPlan = smallCopy("warm-up");
-        Plan serverPlan = smallCopy(null);
-        ExecutorService threads = Executors.newFixedThreadPool(2);
-        try (TestDevice client = new TestDevice(mtu -> hosts.open(0, options, link -> link), clientPlan);
-                TestDevice server = new TestDevice(mtu -> hosts.open(1, options, link -> link), serverPlan)) {
+        try (TestDevice client = open(CLIENT, options);
+                TestDevice server = open(SERVER, options)) {
             JitCompiler.warm(
                     () -> {
-                        List<ControlChannel> ends = PipeChannel.pair(
-                                client.device().addresses().get(0),
-                                server.device().addresses().get(0));
-                        awaitAll(List.of(
-                                threads.submit(() -> hosts.on(0, () -> round(clientPlan, client, ends.get(0)))),
-                                threads.submit(() -> hosts.on(1, () -> round(serverPlan, server, ends.get(1))))));
+                        // With one message in flight, the code for ACKs and completions runs as often as the rest.
+                        runTest(client, server, 1);
+                        if (plan.test().metric() == Metric.BANDWIDTH) {
+                            runTest(client, server, DEEPEST_QUEUE);
+                        }
                     },
                     plan.warmUp());
         } finally {
             threads.shutdownNow();
         }
+    }
+
+    private TestDevice open(int side, DeviceOptions options) {
+        return new TestDevice(mtu -> hosts.open(side, options, link -> link), smallCopy(side, 1));
+    }
+
+    private void runTest(TestDevice client, TestDevice server, int sendDepth) throws InterruptedException {
+        List<ControlChannel> ends = PipeChannel.pair(
+                client.device().addresses().get(0), server.device().addresses().get(0));
+        awaitAll(List.of(
+                start(CLIENT, smallCopy(CLIENT, sendDepth), client, ends.get(CLIENT)),
+                start(SERVER, smallCopy(SERVER, sendDepth), server, ends.get(SERVER))));
+    }
+
+    private Future<?> start(int side, Plan copy, TestDevice device, ControlChannel channel) {
+        return threads.submit(() -> hosts.on(side, () -> runEnd(copy, device, channel)));
     }
 
     private static void awaitAll(List<Future<?>> ends) throws InterruptedException {
@@ -97,7 +113,7 @@ public final class WarmUp {
         }
     }
 
-    private static boolean round(Plan plan, TestDevice testDevice, ControlChannel channel) {
+    private static boolean runEnd(Plan plan, TestDevice testDevice, ControlChannel channel) {
         Console console = Console.silent();
         try (channel) {
             new Session(
@@ -114,7 +130,7 @@ public final class WarmUp {
         }
     }
 
-    private Plan smallCopy(@Nullable String server) {
+    private Plan smallCopy(int side, int sendDepth) {
         TestParameters real = plan.testAt(realPathMtuBytes);
         int size = real.messageBytes() > realPathMtuBytes
                 ? LARGEST_MESSAGE_PACKETS * PATH_MTU_BYTES
@@ -132,7 +148,7 @@ public final class WarmUp {
                 SetupMethod.TCP,
                 new DataCheck(real.verify(), Math.min(real.checks().validationDepth(), VALIDATION_DEPTH)));
         // stayUp is set only to keep TestDevice from reopening the device.
-        ControlSettings control = new ControlSettings(server, 0, true, PEER_TIMEOUT, null, ControlSettings.Block.AUTO);
-        return Plan.internal(test, plan.tuning().forWarmUp(), PATH_MTU_BYTES, control);
+        ControlSettings control = new ControlSettings(side == CLIENT ? "warm-up" : null, 0, true, PEER_TIMEOUT, null, ControlSettings.Block.AUTO);
+        return Plan.internal(test, plan.tuning().forWarmUp(sendDepth), PATH_MTU_BYTES, control);
     }
 }
