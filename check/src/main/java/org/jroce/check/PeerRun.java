@@ -1,5 +1,6 @@
 package org.jroce.check;
 
+import org.jroce.verbs.internal.device.LinkSettings;
 import static java.util.Objects.requireNonNull;
 
 import java.net.ConnectException;
@@ -71,7 +72,7 @@ final class PeerRun implements AutoCloseable {
                 .filter(gid -> port.gids().contains(gid) && gid.isIpv4() == remote.isIpv4())
                 .findFirst()
                 .orElseThrow(() -> new IllegalArgumentException(port.name() + " has no address of the peer's family"));
-        Port.Attachment attachment = port.attach(PeerRole.PATH_MTU_BYTES, false, new SecureRandom());
+        Port.Attachment attachment = port.attach(LinkSettings.plain(PeerRole.PATH_MTU_BYTES), new SecureRandom());
         resources.push(attachment.link());
         CheckLink link = new CheckLink(
                 attachment.link(),

@@ -62,6 +62,9 @@ final class EngineFlags {
     @Option(names = "--offload", description = "Hand runs of packets to the kernel in one piece, for it to cut apart.")
     private boolean offload;
 
+    @Option(names = "--xdp", description = "Send and receive through AF_XDP, past the kernel's network stack.")
+    boolean xdp;
+
     @Option(
             names = "--fault",
             paramLabel = "RULE",
@@ -79,6 +82,7 @@ final class EngineFlags {
         Map<String, Object> settings = new LinkedHashMap<>();
         settings.put("events", sleepOnEvents);
         settings.put("offload", offload);
+        settings.put("xdp", xdp);
         settings.put("pfc", pfcPriorities);
         settings.put("faults", faults);
         settings.put("window_packets", windowPackets);
@@ -97,6 +101,9 @@ final class EngineFlags {
         DeviceOptions.Builder options = DeviceOptions.builder();
         if (offload) {
             options.offload();
+        }
+        if (xdp) {
+            options.xdp();
         }
         if (sleepOnEvents) {
             options.busyPoll(Duration.ZERO);

@@ -1,5 +1,6 @@
 package org.jroce.verbs;
 
+import org.jroce.verbs.internal.device.LinkSettings;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.time.Duration;
@@ -148,7 +149,7 @@ public final class Device extends Resource implements Waitable {
         Platform.requireJvmFlag();
         return Platform.ask(() -> {
             int pathMtuBytes = EngineFactory.pathMtu(port, options);
-            Port.Attachment attachment = port.attach(pathMtuBytes, options.offload, wiring.random());
+            Port.Attachment attachment = port.attach(new LinkSettings(pathMtuBytes, options.offload, options.xdp, options.xdpQueue), wiring.random());
             CmPortTable cmPorts = new CmPortTable(port, attachment.qpns(), pathMtuBytes);
             Engine engine = EngineFactory.create(port, attachment, options, wiring, cmPorts);
             Driver driver = options.threading == Threading.CALLER
@@ -196,6 +197,11 @@ public final class Device extends Resource implements Waitable {
     /** The largest path MTU that its QPs can use, in bytes of payload. */
     public int pathMtu() {
         return context.pathMtuBytes;
+    }
+
+    /** What carries its frames, in words for a user, such as {@code AF_XDP (native, zero-copy)}. */
+    public String dataPath() {
+        return port.dataPath();
     }
 
     /** Problems that do not stop the device, in words for a user. More may be added as it runs. */

@@ -38,6 +38,8 @@ public final class DeviceOptions {
     final long pauseStormNs;
     final int vlanId;
     final boolean offload;
+    final boolean xdp;
+    final @Nullable Integer xdpQueue;
     final boolean repliesBeforeAcks;
     final boolean publishStatistics;
     final List<Fault> faults;
@@ -55,6 +57,8 @@ public final class DeviceOptions {
         pauseStormNs = builder.pauseStormNs;
         vlanId = builder.vlanId;
         offload = builder.offload;
+        xdp = builder.xdp;
+        xdpQueue = builder.xdpQueue;
         repliesBeforeAcks = builder.repliesBeforeAcks;
         publishStatistics = builder.publishStatistics;
         faults = List.copyOf(builder.faults);
@@ -82,6 +86,8 @@ public final class DeviceOptions {
         private long pauseStormNs = PfcSettings.DEFAULT_STORM_NS;
         private int vlanId;
         private boolean offload;
+        private boolean xdp;
+        private @Nullable Integer xdpQueue;
         private boolean repliesBeforeAcks;
         private boolean publishStatistics;
         private final List<Fault> faults = new ArrayList<>();
@@ -214,6 +220,27 @@ public final class DeviceOptions {
         }
 
         /**
+         * Sends and receives through AF_XDP, which is faster than AF_PACKET but bypasses the interface's qdisc and
+         * captures. It needs CAP_NET_ADMIN and CAP_BPF too, and an interface that has no other process's XDP program.
+         * {@link Device#dataPath} says which mode the driver allowed. A device in memory ignores it.
+         */
+        public Builder xdp() {
+            this.xdp = true;
+            this.xdpQueue = null;
+            return this;
+        }
+
+        /**
+         * The same on one queue of the interface, so that other devices of this process can have the others. Frames that
+         * arrive by another queue come through AF_PACKET.
+         */
+        public Builder xdp(int queue) {
+            this.xdpQueue = Arguments.range("a queue's number", queue, 0, 65_535);
+            this.xdp = true;
+            return this;
+        }
+
+        /**
          * Holds each ACK until the engine's next pass, and lets one packet of data go before it. A reply to the message
          * then need not wait while the ACK goes through the kernel, which nearly halves the latency of a ping-pong.
          * Under {@link Threading#CALLER} a message is so acknowledged only when the device is run again after its
@@ -230,7 +257,14 @@ public final class DeviceOptions {
             return this;
         }
 
+        /** @throws IllegalArgumentException if {@link #xdp()} goes with {@link #offload} or {@link #vlan} */
         public DeviceOptions build() {
+            if (xdp && offload) {
+                throw new IllegalArgumentException("AF_XDP has no segmentation offload; drop --xdp or --offload");
+            }
+            if (xdp && vlanId != 0) {
+                throw new IllegalArgumentException("AF_XDP does not show a frame's VLAN tag; drop --xdp");
+            }
             return new DeviceOptions(this);
         }
     }

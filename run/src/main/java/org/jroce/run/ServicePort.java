@@ -1,5 +1,6 @@
 package org.jroce.run;
 
+import org.jroce.verbs.internal.device.LinkSettings;
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
@@ -76,19 +77,24 @@ final class ServicePort implements Port {
     }
 
     @Override
-    public Attachment attach(int pathMtuBytes, boolean offload, RandomGenerator random) {
+    public Attachment attach(LinkSettings settings, RandomGenerator random) {
         if (wire == null) {
             UnpluggedLink unplugged = new UnpluggedLink();
             sleeper = unplugged.sleeper();
             return new Attachment(new LoopbackLink(unplugged), new QpnRange(QpnBlock.SIZE, QpnBlock.SIZE), List::of);
         }
-        Attachment real = wire.attach(pathMtuBytes, offload, random);
-        sleeper = ((PacketLink) real.link()).sleeper();
+        Attachment real = wire.attach(settings, random);
+        sleeper = wire.sleeper();
         // On lo the kernel loops every frame back. We must not keep a frame from it, because another NIC on lo
         // has the same address and may be the receiver.
         return wire.hostInterface().isLoopback()
                 ? real
                 : new Attachment(new LoopbackLink(real.link()), real.qpns(), real.warnings());
+    }
+
+    @Override
+    public String dataPath() {
+        return wire == null ? Port.super.dataPath() : wire.dataPath();
     }
 
     boolean isUp() {

@@ -39,8 +39,8 @@ public record HostInterface(
     private static final int ARPHRD_LOOPBACK = 772;
     private static final int IFLA_VLAN_ID = 1;
     private static final int IFLA_VLAN_PROTOCOL = 5;
-    private static final int SIOCETHTOOL = 0x8946;
-    private static final int ETHTOOL_GSET = 1;
+    private static final int IFLA_XDP = 43;
+    private static final int IFLA_XDP_ATTACHED = 2;
 
     /**
      * Finds an interface that is fit to carry RoCE.
@@ -179,17 +179,19 @@ public record HostInterface(
 
     /** The speed that the driver reports, or 0 if it reports none. A virtual interface makes one up. */
     public double speedBps() {
-        Struct settings = new Struct(44); // struct ethtool_cmd
-        settings.putInt(0, ETHTOOL_GSET);
-        Struct request = new Struct(40); // struct ifreq
-        request.putBytes(0, name.getBytes(UTF_8));
-        request.putLong(16, settings.address());
-        try (Descriptor socket = Descriptor.socket(LibC.AF_INET, LibC.SOCK_DGRAM, 0, "open a socket")) {
-            boolean known = socket.tryIoctl(SIOCETHTOOL, request);
-            int megabits = (settings.getShort(12) & 0xFFFF) | settings.getShort(28) << 16;
-            Reference.reachabilityFence(settings);
-            return known && megabits > 0 ? megabits * 1e6 : 0;
-        }
+        return Ethtool.speedBps(name);
+    }
+
+    public int receiveQueues() {
+        return Ethtool.receiveQueues(name);
+    }
+
+    public boolean hasXdpProgram() {
+        return link(name)
+                .attribute(IFLA_XDP)
+                .flatMap(xdp -> xdp.attribute(IFLA_XDP_ATTACHED))
+                .map(mode -> mode.u8(0) != 0)
+                .orElse(false);
     }
 
     static String nameOf(int index) {

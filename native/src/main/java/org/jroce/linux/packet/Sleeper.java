@@ -32,9 +32,15 @@ public final class Sleeper implements AutoCloseable {
     private Struct polls;
 
     public Sleeper(List<Descriptor> sockets) {
-        this.sockets = sockets;
+        this.sockets = new ArrayList<>(sockets);
         this.polls = layOutPolls();
         one.putLong(0, 1);
+    }
+
+    /** From now on a frame on this socket ends a sleep too. For the thread that sleeps. */
+    public void watch(Descriptor socket) {
+        sockets.add(socket);
+        polls = layOutPolls();
     }
 
     /** From now on a datagram on this socket ends a sleep too. For the thread that sleeps. */

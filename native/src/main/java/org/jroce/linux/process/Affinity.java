@@ -75,7 +75,7 @@ public final class Affinity {
         BitSet nodes = new BitSet();
         nodes.set(node);
         Struct mask = maskOf(nodes);
-        int number = System.getProperty("os.arch").equals("amd64") ? SET_MEMPOLICY_X86 : SET_MEMPOLICY_ARM;
+        int number = LibC.isX86() ? SET_MEMPOLICY_X86 : SET_MEMPOLICY_ARM;
         long result = LibC.get().syscall(number, MPOL_BIND, mask.address(), (long) Byte.SIZE * mask.capacity() + 1);
         Reference.reachabilityFence(mask);
         // Containers forbid the call. Linux then still takes a page from the node that first touches it, if it can.

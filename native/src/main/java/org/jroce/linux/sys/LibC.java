@@ -97,6 +97,11 @@ public interface LibC {
 
     String strerror(int errno);
 
+    /** System calls have other numbers on x86 than on Arm. */
+    static boolean isX86() {
+        return Platform.getNativePlatform().getCPU() == Platform.CPU.X86_64;
+    }
+
     /** The library, loaded on first use. */
     static LibC get() {
         if (Platform.getNativePlatform().getOS() != Platform.OS.LINUX

@@ -86,6 +86,10 @@ public enum Counter {
     OFFLOAD_TX_TRAINS("segmentation-offload (GSO) batches sent"),
     OFFLOAD_RX_TRAINS("segmentation-offload (GSO) batches received, and split into their packets"),
 
+    // AF_XDP.
+    XDP_TX_FRAMES("frames sent through AF_XDP"),
+    XDP_RX_FRAMES("frames received through AF_XDP; the rest came through AF_PACKET"),
+
     // The connection manager.
     CM_TX_MESSAGES("CM messages sent"),
     CM_RX_MESSAGES("CM messages received, those for other devices on the interface included"),

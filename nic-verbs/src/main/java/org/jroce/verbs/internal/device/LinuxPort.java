@@ -1,5 +1,8 @@
 package org.jroce.verbs.internal.device;
 
+import org.jroce.linux.packet.Sleeper;
+import org.jroce.linux.xdp.XdpLink;
+import java.util.stream.IntStream;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
@@ -35,6 +38,7 @@ public final class LinuxPort implements Port {
     private List<HostInterface> reportedOtherPorts = List.of();
 
     private @Nullable PacketLink attached;
+    private @Nullable XdpLink xdp;
 
     /** Kept, because asking the driver waits for the kernel's lock on all interfaces. */
     private volatile double speedBps;
@@ -75,10 +79,13 @@ public final class LinuxPort implements Port {
     }
 
     @Override
-    public Attachment attach(int pathMtuBytes, boolean offload, RandomGenerator random) {
-        PacketLink link = new PacketLink(hostInterface(), pathMtuBytes, offload, random);
+    public Attachment attach(LinkSettings settings, RandomGenerator random) {
+        PacketLink link = new PacketLink(hostInterface(), settings.pathMtuBytes(), settings.offload(), random);
         attached = link;
         List<String> warnings = new ArrayList<>();
+        List<Integer> queues = settings.xdp() ? xdpQueues(settings.xdpQueue(), warnings) : List.of();
+        XdpLink xdpLink = queues.isEmpty() ? null : new XdpLink(link, hostInterface(), queues);
+        xdp = xdpLink;
         if (link.sharesPortWithStranger()) {
             warnings.add("another program holds UDP port 4791; if it is Soft-RoCE, it sees our packets too");
         }
@@ -87,7 +94,7 @@ public final class LinuxPort implements Port {
                     + " for itself; 'jroce doctor' says what to do");
         }
         return new Attachment(
-                link,
+                xdpLink == null ? link : xdpLink,
                 new QpnRange(link.qpns().firstQpn(), QpnBlock.SIZE),
                 () -> Stream.of(
                                 warnings.stream(),
@@ -95,6 +102,35 @@ public final class LinuxPort implements Port {
                                 link.otherPortInUse().map(this::describeDetour).stream())
                         .flatMap(each -> each)
                         .toList());
+    }
+
+    private List<Integer> xdpQueues(@Nullable Integer only, List<String> warnings) {
+        int present = hostInterface().receiveQueues();
+        int usable = Math.min(present, XdpLink.MAX_QUEUES);
+        if (only != null && only >= usable) {
+            warnings.add("AF_XDP can use " + usable + " of the queues of " + name()
+                    + ", so further engines use AF_PACKET"
+                    + (present < XdpLink.MAX_QUEUES ? "; 'ethtool -L' sets how many queues there are" : ""));
+            return List.of();
+        }
+        if (present > usable) {
+            warnings.add(name() + " has " + present + " receive queues, and AF_XDP takes the first " + usable
+                    + " at most; for all frames to go its way: ethtool -L " + name() + " combined " + usable);
+        }
+        return only == null ? IntStream.range(0, usable).boxed().toList() : List.of(only);
+    }
+
+    @Override
+    public String dataPath() {
+        if (xdp != null) {
+            return "AF_XDP (" + xdp.mode() + ")";
+        }
+        return requireNonNull(attached).usesGso() ? "AF_PACKET with offload" : "AF_PACKET";
+    }
+
+    /** It comes after {@link #attach}. */
+    public Sleeper sleeper() {
+        return requireNonNull(attached).sleeper();
     }
 
     private String describeDetour(HostInterface other) {
@@ -116,6 +152,9 @@ public final class LinuxPort implements Port {
                         link.listenOn(now, otherPorts);
                     } else {
                         link.onDown(now);
+                    }
+                    if (xdp != null) {
+                        xdp.follow(now);
                     }
                     events.forEach(listener);
                 });

@@ -90,7 +90,7 @@ public record MemoryPort(String name, Link link, MacAddress mac, Gid gid, Suppli
     }
 
     @Override
-    public Attachment attach(int pathMtuBytes, boolean offload, RandomGenerator random) {
+    public Attachment attach(LinkSettings settings, RandomGenerator random) {
         return new Attachment(link, new QpnRange(QPNS, QPNS), List::of);
     }
 

@@ -28,7 +28,12 @@ public interface Port {
     /** 0 if unknown. */
     double speedBps();
 
-    Attachment attach(int pathMtuBytes, boolean offload, RandomGenerator random);
+    Attachment attach(LinkSettings settings, RandomGenerator random);
+
+    /** What carries the frames, in words for a user. It comes after {@link #attach}. */
+    default String dataPath() {
+        return "memory";
+    }
 
     /** The address to send to this peer from. Empty if it has none of that family. */
     default Optional<Gid> sourceFor(Gid remote) {
