@@ -1,5 +1,6 @@
 package org.jroce.cli;
 
+import static java.util.Objects.requireNonNull;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -118,11 +119,15 @@ final class EngineFlags {
         return options;
     }
 
-    DeviceOptions.Builder options(PrintWriter err) {
+    /** The options of one engine, counted from 0, among several that share the interface and its line rate. */
+    DeviceOptions.Builder options(PrintWriter err, int engine, int engines) {
         DeviceOptions.Builder options = pathOptions().publishStatistics();
+        if (xdp && engines > 1) {
+            options.xdp(engine);
+        }
         if (lineRate != null) {
             String rate = lineRate;
-            Flags.read("--line-rate", () -> options.lineRate(Units.parseRateBps(rate)));
+            Flags.read("--line-rate", () -> options.lineRate(Units.parseRateBps(rate) / engines));
         }
         Flags.read("--window", () -> options.sendWindow(windowPackets));
         Flags.read(
@@ -131,12 +136,19 @@ final class EngineFlags {
                         pfcPriorities.stream().mapToInt(Integer::intValue).toArray()));
         faults.forEach(options::fault);
         if (pcap != null) {
-            options.pcap(pcap);
+            options.pcap(pcapOf(engine));
         }
         if (trace) {
             options.trace(err::println);
         }
         return options;
+    }
+
+    /** The second engine's {@code run.pcap} is {@code run-2.pcap}. */
+    Path pcapOf(int engine) {
+        Path first = requireNonNull(pcap);
+        String name = String.valueOf(first.getFileName());
+        return engine == 0 ? first : first.resolveSibling(name.replaceFirst("(\\.[^.]*)?$", "-" + (engine + 1) + "$1"));
     }
 
     /** Prints the final warnings and, if asked, the counters. */

@@ -1,5 +1,7 @@
 package org.jroce.cli;
 
+import org.jroce.perf.plan.SetupMethod;
+import org.jroce.perf.plan.Metric;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -17,6 +19,7 @@ import picocli.CommandLine.Option;
 
 /** The flags for the processors that a test runs on, and for the memory behind its messages. */
 final class HostFlags {
+    private static final int MAX_THREADS = 64;
     private static final int MAX_PAYLOAD_FILE_BYTES = 64 << 20;
 
     @Option(names = "--pin_cores", paramLabel = "LIST", description = "Run on these CPUs, such as 2 or 0-3,8.")
@@ -25,6 +28,12 @@ final class HostFlags {
     @Option(names = "--numa_node", paramLabel = "N", description = "Run on this node's CPUs, and use its memory.")
     @Nullable
     Integer numaNode;
+
+    @Option(
+            names = "--threads",
+            paramLabel = "N",
+            description = "Share the QPs of a bandwidth test among this many engines, each on a thread (default: 1).")
+    private int threads = 1;
 
     @Option(names = "--use-null-mr", description = "Send and serve zeros, and never read what arrives.")
     private boolean nullRegion;
@@ -52,6 +61,19 @@ final class HostFlags {
         } else if (node != null) {
             Flags.apply("--numa_node", () -> Affinity.bindToNode(node));
         }
+    }
+
+    int threadsFor(TestParameters test) {
+        if (Flags.range("--threads", threads, 1, MAX_THREADS) > 1) {
+            Flags.require(test.metric() == Metric.BANDWIDTH, "--threads is for the bandwidth tests");
+            Flags.require(
+                    threads <= test.queuePairs(),
+                    "--threads " + threads + " needs a QP for each thread; give -q " + threads + " or more at both ends");
+            Flags.require(
+                    test.setup() == SetupMethod.TCP, "--threads cannot go with -R or -z: a listener serves one engine");
+            Flags.require(!test.validates(), "--threads cannot go with --data_validation; use --verify");
+        }
+        return threads;
     }
 
     Payload toPayload(TestParameters test) {

@@ -38,7 +38,7 @@ final class NicFlags {
      * @param vlanId 0 for none
      */
     record Purpose(
-            @Nullable String server, @Nullable InetAddress ownAddress, boolean overCm, boolean pingPong, int vlanId) {}
+            @Nullable String server, @Nullable InetAddress ownAddress, boolean overCm, boolean pingPong, int vlanId, int engines) {}
 
     /**
      * Checks the flags now. The device is opened later.
@@ -47,7 +47,11 @@ final class NicFlags {
      */
     DeviceSource source(PrintWriter err, Purpose purpose, Runnable onUntagged) {
         FlagDeviceSource source = new FlagDeviceSource(err, purpose, onUntagged);
-        source.options().build(); // A bad flag throws here, before any wait for a peer.
+        source.options(0).build(); // A bad flag throws here, before any wait for a peer.
+        if (engine.pcap != null && purpose.engines > 1) {
+            err.println("jroce: each engine writes a capture of its own: " + engine.pcap + ", " + engine.pcapOf(1)
+                    + (purpose.engines > 2 ? " and so on" : "") + "; mergecap joins them");
+        }
         if (source.followsClient()) {
             Interfaces.requirePrivilege();
             ResultFile.requireWritable("--pcap", engine.pcap);
@@ -69,15 +73,20 @@ final class NicFlags {
         }
 
         @Override
-        public Device open(OptionalInt pathMtuBytes) {
-            DeviceOptions.Builder options = options();
+        public Device open(int number, OptionalInt pathMtuBytes) {
+            DeviceOptions.Builder options = options(number);
             pathMtuBytes.ifPresent(options::pathMtu);
             String name = chooseInterface();
             if (!hasOpened && HostInterface.running(name).vlanId() == 0) {
                 onUntagged.run();
             }
             hasOpened = true;
-            return Device.open(name, options.vlan(purpose.vlanId).build());
+            return Device.open(name, options.build());
+        }
+
+        @Override
+        public int engines() {
+            return purpose.engines;
         }
 
         private String chooseInterface() {
@@ -123,8 +132,8 @@ final class NicFlags {
             return engine.describe();
         }
 
-        DeviceOptions.Builder options() {
-            return onCallersThread(engine.options(err));
+        DeviceOptions.Builder options(int number) {
+            return onCallersThread(engine.options(err, number, purpose.engines)).vlan(purpose.vlanId);
         }
 
         private DeviceOptions.Builder onCallersThread(DeviceOptions.Builder options) {

@@ -75,8 +75,8 @@ final class RpingCommand extends Subcommand {
         Console console = console();
         RpingPlan plan = plan();
         NicFlags.Purpose purpose =
-                new NicFlags.Purpose(client ? address : null, client ? plan.source() : plan.address(), true, false, 0);
-        try (Device device = nic.source(console.err(), purpose, () -> {}).open(OptionalInt.empty())) {
+                new NicFlags.Purpose(client ? address : null, client ? plan.source() : plan.address(), true, false, 0, 1);
+        try (Device device = nic.source(console.err(), purpose, () -> {}).open(0, OptionalInt.empty())) {
             device.warnings().forEach(warning -> console.notice("warning: " + warning));
             try {
                 if (client) {

@@ -45,7 +45,7 @@ final class RunCommand extends Subcommand {
     public Integer call() throws InterruptedException {
         PrintWriter err = console().err();
         Console console = new Console(err, err); // Standard output is the program's.
-        DeviceOptions options = engine.options(err).build();
+        DeviceOptions options = engine.options(err, 0, 1).build();
         Supervisor supervisor = new Supervisor();
         try (VerbsService service = new VerbsService(interfaceName, options, quiet ? notice -> {} : console::notice)) {
             service.device().warnings().forEach(warning -> console.notice("warning: " + warning));

@@ -124,7 +124,8 @@ final class TestCommand extends Subcommand {
                 headers.address(),
                 plan.test().setup() != SetupMethod.TCP,
                 plan.test().isPingPong(),
-                Objects.requireNonNullElse(headers.vlan(), 0));
+                Objects.requireNonNullElse(headers.vlan(), 0),
+ host.threadsFor(plan.test()));
         DeviceSource source = nic.source(console.err(), purpose, () -> warnOfUnusedServiceLevel(headers, warnings));
 
         if (output.cpuUtilisation && test.seconds == null) {

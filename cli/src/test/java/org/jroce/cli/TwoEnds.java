@@ -78,7 +78,7 @@ final class TwoEnds implements AutoCloseable {
         }
 
         private void start(Plan plan) {
-            DeviceSource source = mtu -> {
+            DeviceSource source = (engine, mtu) -> {
                 mtu.ifPresent(options::pathMtu);
                 return Devices.open(
                         ports.get(side), options.build(), Wiring.real().wrapping(link));

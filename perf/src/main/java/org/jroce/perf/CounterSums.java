@@ -1,5 +1,8 @@
 package org.jroce.perf;
 
+import org.jroce.verbs.Device;
+import java.util.Set;
+import java.util.List;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -7,7 +10,23 @@ import org.jroce.verbs.Transport;
 
 /** Arithmetic on the counters of a device or a QP. Bytes are counted for each packet, not for each whole message. */
 public final class CounterSums {
+    /** Every device on an interface counts each of these events. */
+    private static final Set<String> OF_THE_INTERFACE = Set.of(
+            "link_downed", "rx_pause_ctrl_phy", "rx_pause_ignored", "rx_pause_duration", "cm_rx_messages", "cm_ignored");
+
     private CounterSums() {}
+
+    /** The counters of several engines on one interface, as if they were one. */
+    public static Map<String, Long> total(List<Map<String, Long>> ofEngines) {
+        Map<String, Long> total = new LinkedHashMap<>();
+        ofEngines.forEach(counters -> counters.forEach(
+                (name, value) -> total.merge(name, value, OF_THE_INTERFACE.contains(name) ? Long::max : Long::sum)));
+        return total;
+    }
+
+    public static Map<String, Long> ofDevices(List<Device> devices) {
+        return total(devices.stream().map(Device::counters).toList());
+    }
 
     public static long sum(Map<String, Long> counters, String... names) {
         return Stream.of(names)

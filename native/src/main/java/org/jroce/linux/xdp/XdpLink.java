@@ -1,5 +1,7 @@
 package org.jroce.linux.xdp;
 
+import java.util.concurrent.locks.LockSupport;
+import org.jroce.core.units.Time;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -29,6 +31,8 @@ public final class XdpLink extends ForwardingLink {
     /** With zero-copy, the driver takes this many for its own ring. */
     private static final int MIN_RECEIVE_CHUNKS = 1024;
 
+    private static final long CARRIER_TIMEOUT_NS = 15 * Time.SECOND_NS;
+
     private final Deque<AutoCloseable> resources = new ArrayDeque<>();
     private final XdpReceiver[] receivers;
     private final XdpSender sender;
@@ -52,6 +56,7 @@ public final class XdpLink extends ForwardingLink {
             XdpSupport.requireSuitable(own);
             XdpProgram program = XdpProgram.attachTo(own);
             resources.push(program);
+            awaitCarrier(own);
             int chunks = Math.max(MIN_RECEIVE_CHUNKS, Integer.highestOneBit(RECEIVE_CHUNKS / queues.size()));
             List<XdpSocket> sockets = new ArrayList<>();
             for (int queue : queues) {
@@ -73,14 +78,21 @@ public final class XdpLink extends ForwardingLink {
         follow(own);
     }
 
+    /** Many drivers reset the port when they take a program. */
+    private static void awaitCarrier(HostInterface own) {
+        long giveUpNs = System.nanoTime() + CARRIER_TIMEOUT_NS;
+        while (!own.reread().isUp()) {
+            if (System.nanoTime() > giveUpNs) {
+                throw new LinuxException(own.name() + " lost its carrier when it took the XDP program");
+            }
+            LockSupport.parkNanos(10 * Time.MILLISECOND_NS);
+        }
+    }
+
     /** The packet socket sends while the interface is down, to count the losses, and once another has its name. */
     public void follow(HostInterface now) {
         sendsByXdp = now.isUp() && now.index() == interfaceIndex;
         longestFrameBytes = Ethernet.LENGTH + Ethernet.VLAN_TAG_LENGTH + now.mtuBytes();
-    }
-
-    public boolean isNative() {
-        return isNative;
     }
 
     public String mode() {

@@ -117,8 +117,8 @@ public abstract class ControlChannel implements AutoCloseable {
         return record;
     }
 
-    /** The number of bytes that have arrived and are not yet read. */
-    public final int waitingBytes() {
+    /** The number of bytes that have arrived and are not yet read. The thread of any engine may ask. */
+    public final synchronized int waitingBytes() {
         try {
             closedByPeer = closedByPeer || !fill(inbound);
         } catch (IOException e) {
@@ -133,7 +133,7 @@ public abstract class ControlChannel implements AutoCloseable {
     }
 
     /** Also true once a jroce peer has sent a {@link FailureNote}, and only waits for ours. */
-    public final boolean isClosedByPeer() {
+    public final synchronized boolean isClosedByPeer() {
         waitingBytes();
         return hasPeerLeft();
     }

@@ -1,5 +1,7 @@
 package org.jroce.perf.measure;
 
+import java.util.List;
+
 /** The result of a bandwidth test at one size. Only payload counts. */
 public record Bandwidth(long messageBytes, long messages, double peakBytesPerSecond, double messagesPerSecond) {
     /** The result of an end that measured nothing. */
@@ -13,6 +15,15 @@ public record Bandwidth(long messageBytes, long messages, double peakBytesPerSec
         long bytes = Math.max(0, netBytes);
         return new Bandwidth(
                 messageBytes, bytes / messageBytes, 0, timeNs == 0 ? 0 : 1e9 * bytes / messageBytes / timeNs);
+    }
+
+    /** The result of several engines that measured over the same time. */
+    public static Bandwidth total(List<Bandwidth> parts) {
+        return new Bandwidth(
+                parts.get(0).messageBytes,
+                parts.stream().mapToLong(Bandwidth::messages).sum(),
+                0,
+                parts.stream().mapToDouble(Bandwidth::messagesPerSecond).sum());
     }
 
     public double averageBytesPerSecond() {

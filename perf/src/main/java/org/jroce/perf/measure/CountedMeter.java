@@ -1,5 +1,7 @@
 package org.jroce.perf.measure;
 
+import java.util.stream.Stream;
+import java.util.List;
 import java.util.Arrays;
 import java.util.function.LongSupplier;
 
@@ -35,8 +37,9 @@ public final class CountedMeter implements MessageObserver {
     public void onPosting() {
         if (posted == 0) {
             startNs = clock.getAsLong();
-        } else if (posted < postedNs.length) {
-            postedNs[(int) posted] = clock.getAsLong() - startNs;
+        }
+        if (posted < postedNs.length) {
+            postedNs[(int) posted] = posted == 0 ? startNs : clock.getAsLong();
         }
         posted++;
     }
@@ -45,24 +48,34 @@ public final class CountedMeter implements MessageObserver {
     public void onCompleted(int count) {
         if (completed < completedNs.length) {
             endNs = clock.getAsLong();
-            Arrays.fill(completedNs, (int) completed, (int) completed + count, endNs - startNs);
+            Arrays.fill(completedNs, (int) completed, (int) completed + count, endNs);
         } else if (completed + count == messages) {
             endNs = clock.getAsLong();
         }
         completed += count;
     }
 
-    public Bandwidth report(int messageBytes) {
-        double averageNs = Math.max((double) (endNs - startNs) / messages, 1e9 / mostPerSecond);
-        double peak = postedNs.length == 0 ? 0 : messageBytes * 1e9 / bestNsPerMessage(averageNs);
+    /** The result of one or more engines, as if one had sent all their messages. */
+    public static Bandwidth report(List<CountedMeter> meters, int messageBytes) {
+        long messages = meters.stream().mapToLong(meter -> meter.messages).sum();
+        long startNs = meters.stream().mapToLong(meter -> meter.startNs).min().orElseThrow();
+        long endNs = meters.stream().mapToLong(meter -> meter.endNs).max().orElseThrow();
+        double averageNs = Math.max((double) (endNs - startNs) / messages, 1e9 / meters.get(0).mostPerSecond);
+        long[] postedNs = inOrder(meters.stream().map(meter -> meter.postedNs), startNs);
+        long[] completedNs = inOrder(meters.stream().map(meter -> meter.completedNs), startNs);
+        double peak = postedNs.length < messages ? 0 : messageBytes * 1e9 / bestNsPerMessage(postedNs, completedNs, averageNs);
         return new Bandwidth(messageBytes, messages, peak, 1e9 / averageNs);
+    }
+
+    private static long[] inOrder(Stream<long[]> timesNs, long originNs) {
+        return timesNs.flatMapToLong(Arrays::stream).map(ns -> ns - originNs).sorted().toArray();
     }
 
     /**
      * The least time per message over any span from a post to a later completion. Trying every span is quadratic, so
      * this takes the span that beats a guess by most as the next guess, which settles in a few passes (Dinkelbach).
      */
-    private double bestNsPerMessage(double firstGuessNs) {
+    private static double bestNsPerMessage(long[] postedNs, long[] completedNs, double firstGuessNs) {
         double bestNs = firstGuessNs;
         while (true) {
             int start = 0;

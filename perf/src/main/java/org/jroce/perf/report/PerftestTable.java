@@ -71,6 +71,9 @@ final class PerftestTable {
         out.println(" Data ex. method : " + info.exchangeMethod()
                 + (stock && info.showsTos() ? " \tTOS    : " + plan.path().trafficClass() : ""));
         printIf(!stock, " Peer            : " + info.peer());
+        printIf(!stock, " Data path       : " + info.dataPath());
+        int threads = info.dataPathOfEngines().size();
+        printIf(!stock && threads > 1, " Threads         : " + threads);
         printIf(output.numaNode() != null, " NUMA node       : " + output.numaNode());
         if (stock && test.setup() == SetupMethod.CM_QPS && !plan.control().isClient()) {
             out.println(RULE);

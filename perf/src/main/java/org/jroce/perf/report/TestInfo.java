@@ -1,5 +1,7 @@
 package org.jroce.perf.report;
 
+import java.util.stream.Collectors;
+import java.util.List;
 import java.net.InetAddress;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -18,6 +20,7 @@ import org.jroce.perf.traffic.Layout;
 public record TestInfo(
         Plan plan,
         String device,
+        List<String> dataPathOfEngines,
         InetAddress address,
         int gidIndex,
         Layout layout,
@@ -25,6 +28,10 @@ public record TestInfo(
         int hopLimit,
         String peer,
         InetAddress peerAddress) {
+    String dataPath() {
+        return dataPathOfEngines.stream().distinct().collect(Collectors.joining(" and "));
+    }
+
     /** The title line of perftest's output. */
     String title() {
         TestParameters test = layout.test();

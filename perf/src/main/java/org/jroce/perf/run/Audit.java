@@ -1,5 +1,8 @@
 package org.jroce.perf.run;
 
+import java.util.concurrent.atomic.LongAdder;
+import org.jroce.perf.traffic.Traffic;
+import org.jroce.perf.traffic.MessageSender;
 import static org.jroce.perf.CounterSums.sum;
 
 import java.util.Map;
@@ -30,7 +33,7 @@ record Audit(RunContext run, Map<String, Long> countersBefore) {
     /** Does nothing with a jroce peer: {@link #conclude} then reports, after the peer's last message has arrived. */
     void reportOwnCount() {
         if (!exchangesCounts()) {
-            TestTotals own = ownTotals(run.traffic().sender().completed(), 0, null);
+            TestTotals own = ownTotals(run.engines().sumOverSenders(MessageSender::completed), 0, null);
             report(true, own);
             if (own.checked().messages() > 0 && own.checked().wrong() == 0) {
                 run.results().onVerified(own.checked());
@@ -45,8 +48,12 @@ record Audit(RunContext run, Map<String, Long> countersBefore) {
         }
         String step = "while exchanging the counts";
         // Requests may still complete, so count what we sent before the barrier, and what we served after it.
-        long sent = run.traffic().sender().completed();
-        long unfinished = run.traffic().sender().unfinished();
+        LongAdder sent = new LongAdder();
+        LongAdder unfinished = new LongAdder();
+        run.engines().onEach(run.engines().all(), traffic -> {
+            sent.add(traffic.sender().completed());
+            unfinished.add(traffic.sender().unfinished());
+        });
         if (exchangesCounts()) {
             run.handshake().barrier(step);
         }
@@ -55,17 +62,19 @@ record Audit(RunContext run, Map<String, Long> countersBefore) {
             run.traffic().validator().ifPresent(validator -> judge(validator, validator.finish(), 0));
             return;
         }
-        run.traffic().catchUp();
+        run.engines().onEach(run.engines().all(), Traffic::catchUp);
         Validator.Comparison validated =
                 run.traffic().validator().map(Validator::finish).orElse(null);
-        TestTotals own = ownTotals(sent, unfinished, validated);
+        TestTotals own = ownTotals(sent.sum(), unfinished.sum(), validated);
         TestTotals theirs = TestTotals.of(run.handshake()
                 .exchangeNumbers(step, own.toNumbers(run.negotiation().peerIsFirstRelease())));
         report(true, own);
         report(false, theirs);
         requireServed(own, theirs);
         requireServed(theirs, own);
-        run.traffic().verifier().ifPresent(verifier -> judge(verifier, own, theirs));
+        if (run.test().verify()) {
+            judge(own, theirs);
+        }
         if (validated != null) {
             judge(
                     run.traffic().validator().orElseThrow(),
@@ -81,9 +90,9 @@ record Audit(RunContext run, Map<String, Long> countersBefore) {
 
     private TestTotals ownTotals(long sent, long unfinished, Validator.@Nullable Comparison validated) {
         TestParameters test = run.test();
-        Map<String, Long> after = run.qps().counters();
+        Map<String, Long> after = run.engines().qpCounters();
         TestTotals.Checked checked = validated == null
-                ? run.traffic().verifier().map(Verifier::checked).orElse(TestTotals.Checked.NOTHING)
+                ? run.engines().verifiers().stream().map(Verifier::checked).reduce(TestTotals.Checked.NOTHING, TestTotals.Checked::plus)
                 : new TestTotals.Checked(0, 0, validated.wrong(), 0, 0);
         return new TestTotals(
                 sent,
@@ -121,13 +130,13 @@ record Audit(RunContext run, Map<String, Long> countersBefore) {
         }
     }
 
-    private void judge(Verifier verifier, TestTotals own, TestTotals theirs) {
+    private void judge(TestTotals own, TestTotals theirs) {
         TestTotals.Checked checked = own.checked().plus(theirs.checked());
         long sent = own.sent() + theirs.sent();
         if (checked.wrong() > 0) {
             throw new RunFailure("verification failed for " + checked.wrong() + " of " + checked.messages()
                     + " messages; "
-                    + verifier.firstFault().map(fault -> "first, " + fault).orElse("the peer's message says where"));
+                    + run.engines().verifiers().stream().flatMap(verifier -> verifier.firstFault().stream()).findFirst().map(fault -> "first, " + fault).orElse("the peer's message says where"));
         }
         if (run.test().transport() == Transport.RC
                 && (checked.messages() < sent || checked.messages() > sent + own.unfinished() + theirs.unfinished())) {

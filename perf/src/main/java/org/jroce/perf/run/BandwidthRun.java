@@ -1,5 +1,6 @@
 package org.jroce.perf.run;
 
+import java.util.OptionalInt;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -20,11 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The data and the barriers of a bandwidth test, in the order that perftest's program for it has them. */
 final class BandwidthRun {
-    /** After this long without an arrival, the missing UC or UD messages are taken to be lost. */
-    private static final long GIVE_UP_NS = TimeUnit.SECONDS.toNanos(1);
-
-    private static final long CHECK_INTERVAL_NS = TimeUnit.MILLISECONDS.toNanos(50);
-
     /** A stock server of validated WRITEs starts its validator only after the handshake, and counts on this pause. */
     private static final Duration VALIDATOR_START = Duration.ofSeconds(2);
 
@@ -32,15 +28,10 @@ final class BandwidthRun {
     private final TestParameters test;
 
     private final Handshake handshake;
-    private final Traffic traffic;
-    private final MessageSender sender;
-    private final MessageReceiver receiver;
+    private final Engines engines;
     private final boolean sends;
     private final boolean receives;
 
-    private long progressSeen;
-    private long lastProgressNs;
-    private long nextCheckNs;
 
     /** @param received the peer's direction, if this end times both because no results are exchanged */
     private record Measured(Bandwidth own, @Nullable Bandwidth received) {}
@@ -50,9 +41,7 @@ final class BandwidthRun {
         this.test = run.test();
 
         this.handshake = run.handshake();
-        this.traffic = run.traffic();
-        this.sender = traffic.sender();
-        this.receiver = traffic.receiver();
+        this.engines = run.engines();
         this.sends = run.layout().sendDepth() > 0;
         this.receives = run.layout().receiveDepth() > 0;
     }
@@ -74,7 +63,7 @@ final class BandwidthRun {
                 && test.validates()
                 && test.operation().isWrite()
                 && !run.peerInfo().peerIsJroce()) {
-            traffic.runFor(VALIDATOR_START);
+            run.traffic().runFor(VALIDATOR_START);
         }
         Bandwidth result = Bandwidth.NONE;
         for (int size : sends ? test.sizes() : List.<Integer>of()) {
@@ -123,33 +112,28 @@ final class BandwidthRun {
     }
 
     private Measured measureTimed() throws InterruptedException {
-        TimedRun timed = new TimedRun(run);
+        List<TimedRun> parts = run.forEachEngine().stream().map(TimedRun::new).toList();
+        engines.onEach(parts, TimedRun::begin);
         awaitStart();
-        timed.run();
-        return new Measured(timed.own(), sends && receives ? timed.received() : null);
+        engines.onEach(parts, TimedRun::run);
+        return new Measured(
+                Bandwidth.total(parts.stream().map(TimedRun::own).toList()),
+                sends && receives ? Bandwidth.total(parts.stream().map(TimedRun::received).toList()) : null);
     }
 
     private Measured measureCounted(int size) throws InterruptedException {
-        RateLimit rateLimit = run.plan().rateLimit();
-        CountedMeter sending = new CountedMeter(
-                test.runLength().iterations(),
-                test.queuePairs(),
-                sends && run.plan().output().shows(Output.Extra.PEAK),
-                rateLimit == null ? Double.POSITIVE_INFINITY : rateLimit.messagesPerSecond(size),
-                System::nanoTime);
-        ArrivalMeter receiving = new ArrivalMeter(run.peerInfo().pathMtuBytes(), System::nanoTime);
-        receiver.begin(size, receiving);
-        sender.begin(size, sends ? test.runLength().iterations() : 0, sending);
+        List<CountedRun> parts = run.forEachEngine().stream().map(each -> new CountedRun(each, size)).toList();
+        engines.onEach(parts, CountedRun::begin);
         awaitStart();
-        FirstPacket firstPacket = new FirstPacket(run.device(), receiving);
-        SendPacer pacer = new SendPacer(run, size);
-        for (long nowNs = System.nanoTime(); !sender.isFinished(); ) {
-            nowNs = pacer.step(nowNs);
-        }
+        engines.onEach(parts, CountedRun::run);
         if (receives) {
-            awaitArrivals(size, firstPacket);
+            judgeArrivals(size);
         }
-        return new Measured(sends ? sending.report(size) : receiving.report(size), null);
+        return new Measured(
+                sends
+                        ? CountedMeter.report(parts.stream().map(part -> part.sending).toList(), size)
+                        : ArrivalMeter.report(parts.stream().map(part -> part.receiving).toList(), size),
+                null);
     }
 
     private void awaitStart() throws InterruptedException {
@@ -159,50 +143,29 @@ final class BandwidthRun {
         run.startStallMeter();
     }
 
-    private void awaitArrivals(int size, FirstPacket firstPacket) throws InterruptedException {
+    private void judgeArrivals(int size) {
+        List<MessageReceiver> receivers = engines.all().stream().map(Traffic::receiver).toList();
+        long arrived = receivers.stream().mapToLong(MessageReceiver::arrived).sum();
         long expected = test.runLength().iterations() * test.queuePairs();
-        long nowNs = System.nanoTime();
-        lastProgressNs = nowNs;
-        while (receiver.arrived() < expected && !hasPeerFinished(nowNs)) {
-            nowNs = traffic.poll(Traffic.TICK_NS);
-            firstPacket.poll();
-        }
-        if (receiver.arrived() >= expected) {
+        if (arrived >= expected) {
             return;
         }
-        String shortfall = receiver.arrived() + " of " + expected + " messages of " + size + " bytes arrived";
+        String shortfall = arrived + " of " + expected + " messages of " + size + " bytes arrived";
         if (test.transport() == Transport.RC) {
             throw new RunFailure(
                     run.channel().peer() + " finished when " + shortfall + ". Give both the same -n and -q");
         }
-        if (receiver.arrived() == 0 && receiver.otherSize().isPresent() && !test.allSizes()) {
+        OptionalInt otherSize = receivers.get(0).otherSize();
+        if (arrived == 0 && otherSize.isPresent() && !test.allSizes()) {
             throw new RunFailure(
-                    "the peer sends messages of " + receiver.otherSize().getAsInt() + " bytes, and this end expects "
+                    "the peer sends messages of " + otherSize.getAsInt() + " bytes, and this end expects "
                             + size + ". Give both the same -s");
         }
-        if (receiver.arrived() == 0) {
+        if (arrived == 0) {
             throw new RunFailure(run.channel().peer() + " finished, but " + shortfall);
         }
         if (!run.peerInfo().peerIsJroce()) { // With a jroce peer, the Audit reports this.
             run.console().notice("only " + shortfall + ", and " + test.transport() + " sends nothing again");
         }
-    }
-
-    /** A finished client sends a record. A server never sends first, so a client can only notice its silence. */
-    private boolean hasPeerFinished(long nowNs) {
-        if (receiver.arrived() != progressSeen) {
-            progressSeen = receiver.arrived();
-            lastProgressNs = nowNs;
-        }
-        long quietNs = nowNs - lastProgressNs;
-        if (quietNs < GIVE_UP_NS || nowNs < nextCheckNs) {
-            return false;
-        }
-        nextCheckNs = nowNs + CHECK_INTERVAL_NS;
-        boolean mayBeLost = test.transport() != Transport.RC && receiver.arrived() > 0;
-        return run.channel().isClient()
-                ? mayBeLost
-                        && quietNs > GIVE_UP_NS + run.negotiation().peerGap().toNanos()
-                : run.channel().waitingBytes() > 0 && (test.transport() != Transport.RC || !sends);
     }
 }

@@ -9,8 +9,12 @@ import org.jroce.verbs.Threading;
 
 /** Opens the device as the command line describes it. */
 public interface DeviceSource {
-    /** With this path MTU, or else the largest that the interface carries. */
-    Device open(OptionalInt pathMtuBytes);
+    /** Opens the device of an engine, counted from 0, with this path MTU or else the largest that is carried. */
+    Device open(int engine, OptionalInt pathMtuBytes);
+
+    default int engines() {
+        return 1;
+    }
 
     /** Whether a server must wait for its client, and {@link #follow} it, before it opens the device. */
     default boolean followsClient() {

@@ -1,5 +1,6 @@
 package org.jroce.perf.run;
 
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.jroce.perf.CounterSums;
@@ -21,13 +22,13 @@ final class EndlessRun {
 
     void run() throws InterruptedException {
         TestParameters test = run.test();
-        Traffic traffic = run.traffic();
         int size = test.messageBytes();
-        traffic.receiver().begin(size, MessageObserver.NONE);
-        traffic.sender().begin(size, run.layout().sendDepth() > 0 ? Long.MAX_VALUE : 0, MessageObserver.NONE);
-        long bytesBefore = bytesIn(run.counters());
+        List<RunContext> parts = run.forEachEngine();
+        run.engines().onEach(parts, EndlessRun::begin);
+        long bytesBefore = bytesIn(counters());
         run.handshake().awaitPeerReceives();
-        ProgressMonitor progress = new ProgressMonitor(run.device(), this::bytesIn);
+        ProgressMonitor progress = new ProgressMonitor(this::counters, this::bytesIn);
+        var unused = run.engines().startOnOthers(parts, EndlessRun::sendUntilStopped);
         SendPacer pacer = new SendPacer(run, size);
         run.startStallMeter();
         long rowNs = TimeUnit.SECONDS.toNanos(test.runLength().seconds());
@@ -42,7 +43,7 @@ final class EndlessRun {
                 awaitsProgress = false;
             }
             if (nowNs - rowStartNs >= rowNs) {
-                long bytes = bytesIn(run.counters());
+                long bytes = bytesIn(counters());
                 run.results()
                         .add(
                                 Bandwidth.of(size, bytes - bytesBefore, nowNs - rowStartNs),
@@ -53,6 +54,23 @@ final class EndlessRun {
                 awaitsProgress = true;
             }
         }
+    }
+
+    private static void begin(RunContext part) {
+        int size = part.test().messageBytes();
+        part.traffic().receiver().begin(size, MessageObserver.NONE);
+        part.traffic().sender().begin(size, part.layout().sendDepth() > 0 ? Long.MAX_VALUE : 0, MessageObserver.NONE);
+    }
+
+    private static void sendUntilStopped(RunContext part) throws InterruptedException {
+        SendPacer pacer = new SendPacer(part, part.test().messageBytes());
+        for (long nowNs = System.nanoTime(); ; ) {
+            nowNs = pacer.step(nowNs);
+        }
+    }
+
+    private Map<String, Long> counters() {
+        return CounterSums.total(run.forEachEngine().stream().map(RunContext::counters).toList());
     }
 
     private long bytesIn(Map<String, Long> counters) {

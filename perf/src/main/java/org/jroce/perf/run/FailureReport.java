@@ -13,9 +13,10 @@ import org.jroce.report.RunFailure;
 record FailureReport(RunContext run, Map<String, Long> deviceAtStart) {
 
     RunFailure of(RunFailure failure) throws InterruptedException {
+        run.engines().stopThreads();
         // A QP's failure is preferred, since it is why the peer left, and it already includes any mismatch seen.
-        Optional<String> qpFailure = run.qps().failure();
-        Optional<String> seen = run.qps().mismatch();
+        Optional<String> qpFailure = run.engines().qpFailure();
+        Optional<String> seen = run.engines().qps().stream().flatMap(testQp -> testQp.qp().mismatch().stream()).findFirst();
         StringBuilder message = new StringBuilder(qpFailure.orElse(String.valueOf(failure.getMessage())));
         PeerInfo peerInfo = run.peerInfo();
         if (seen.isPresent() && qpFailure.isEmpty()) {
@@ -38,11 +39,11 @@ record FailureReport(RunContext run, Map<String, Long> deviceAtStart) {
     }
 
     private String ownDrops() {
-        Map<String, Long> ofQps = run.qps().counters();
+        Map<String, Long> ofQps = run.engines().qpCounters();
         long taken = CounterSums.sum(ofQps, "rx_packets");
         String drops = Stream.of(
                         DropReport.describe(
-                                CounterSums.since(deviceAtStart, run.device().counters())),
+                                CounterSums.since(deviceAtStart, run.engines().deviceCounters())),
                         DropReport.describeAtResponder(ofQps))
                 .flatMap(Optional::stream)
                 .collect(Collectors.joining(", "));

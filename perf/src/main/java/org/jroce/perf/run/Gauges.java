@@ -1,5 +1,6 @@
 package org.jroce.perf.run;
 
+import java.util.function.Supplier;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.OptionalDouble;
@@ -24,15 +25,15 @@ final class Gauges {
             "counters/link_downed", new PortCounter("link_downed", 1));
 
     private final Output output;
-    private final Device device;
+    private final Supplier<Map<String, Long>> deviceCounters;
     private Map<String, Long> countersBefore = Map.of();
     private @Nullable CpuTimes cpuBefore;
 
     private record PortCounter(String source, int unit) {}
 
-    Gauges(Output output, Device device) {
+    Gauges(Output output, Supplier<Map<String, Long>> deviceCounters) {
         this.output = output;
-        this.device = device;
+        this.deviceCounters = deviceCounters;
     }
 
     Readings take() {
@@ -41,7 +42,7 @@ final class Gauges {
                 ? OptionalDouble.empty()
                 : OptionalDouble.of(cpu.percentSince(cpuBefore));
         cpuBefore = cpu;
-        Map<String, Long> counters = output.watchedCounters().isEmpty() ? Map.of() : device.counters();
+        Map<String, Long> counters = output.watchedCounters().isEmpty() ? Map.of() : deviceCounters.get();
         Map<String, Long> changes = new LinkedHashMap<>();
         for (String path : output.watchedCounters()) {
             PortCounter counter = PORT_COUNTERS.getOrDefault(path, new PortCounter(path.replace(OWN_FOLDER, ""), 1));

@@ -88,8 +88,8 @@ public final class Generator {
         countedBefore = Map.of();
         TestDevice opened = new TestDevice(source, plan);
         try {
-            printNewWarnings(opened.device());
-            new Gauges(plan.output(), opened.device()).take(); // Throws if -W names an unknown counter.
+            printNewWarnings(opened);
+            new Gauges(plan.output(), opened::counters).take(); // Throws if -W names an unknown counter.
             plan.testAt(opened.pathMtuBytes());
             Addresses.requireUsable(opened.device(), plan.path());
         } catch (RuntimeException e) {
@@ -198,9 +198,9 @@ public final class Generator {
             error = String.valueOf(e.getMessage());
             throw e;
         } finally {
-            printNewWarnings(testDevice.device());
+            printNewWarnings(testDevice);
             testsStarted += results.hasStarted() ? 1 : 0;
-            Map<String, Long> counters = countersSinceLastTest(testDevice.device());
+            Map<String, Long> counters = countersSinceLastTest(testDevice);
             if (source.injectsFaults() && results.hasStarted()) {
                 DropReport.unusedFaultsWarning(counters).ifPresent(console::notice);
             }
@@ -208,11 +208,11 @@ public final class Generator {
         }
     }
 
-    private void printNewWarnings(Device device) {
-        device.warnings().stream().filter(warned::add).forEach(warning -> console.notice("warning: " + warning));
+    private void printNewWarnings(TestDevice device) {
+        device.all().stream().flatMap(each -> each.warnings().stream()).filter(warned::add).forEach(warning -> console.notice("warning: " + warning));
     }
 
-    private Map<String, Long> countersSinceLastTest(Device device) {
+    private Map<String, Long> countersSinceLastTest(TestDevice device) {
         Map<String, Long> now = device.counters();
         Map<String, Long> since = CounterSums.since(countedBefore, now);
         countedBefore = now;

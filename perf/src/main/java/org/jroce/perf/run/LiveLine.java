@@ -1,5 +1,6 @@
 package org.jroce.perf.run;
 
+import org.jroce.perf.traffic.MessageSender;
 import static org.jroce.perf.CounterSums.sum;
 
 import java.math.BigDecimal;
@@ -44,10 +45,10 @@ final class LiveLine {
 
     /** Both directions count. */
     private LiveReading read(long nowNs) {
-        Map<String, Long> counters = run.device().counters();
+        Map<String, Long> counters = run.engines().deviceCounters();
         return new LiveReading(
                 nowNs,
-                run.traffic().sender().completed() + Audit.messagesServed(counters, run.test()),
+                run.engines().sumOverSenders(MessageSender::completed) + Audit.messagesServed(counters, run.test()),
                 CounterSums.bytesBothWays(counters, run.test().transport()),
                 sum(counters, "retransmitted_packets"),
                 sum(counters, "rp_cnp_handled", "rp_cnp_ignored"),

@@ -1,5 +1,6 @@
 package org.jroce.perf.run;
 
+import java.util.function.Supplier;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ToLongFunction;
@@ -9,22 +10,22 @@ import org.jroce.verbs.Device;
 final class ProgressMonitor {
     private static final long INTERVAL_NS = TimeUnit.MILLISECONDS.toNanos(50);
 
-    private final Device device;
+    private final Supplier<Map<String, Long>> counters;
     private final ToLongFunction<Map<String, Long>> byteCount;
     private long bytes;
     private long checkedNs = System.nanoTime();
     private long movedAfterNs = checkedNs;
 
-    ProgressMonitor(Device device, ToLongFunction<Map<String, Long>> byteCount) {
-        this.device = device;
+    ProgressMonitor(Supplier<Map<String, Long>> counters, ToLongFunction<Map<String, Long>> byteCount) {
+        this.counters = counters;
         this.byteCount = byteCount;
-        this.bytes = byteCount.applyAsLong(device.counters());
+        this.bytes = byteCount.applyAsLong(counters.get());
     }
 
     /** The latest time after which payload is known to have moved. */
     long movedAfterNs(long nowNs) {
         if (nowNs - checkedNs >= INTERVAL_NS) {
-            long latest = byteCount.applyAsLong(device.counters());
+            long latest = byteCount.applyAsLong(counters.get());
             movedAfterNs = latest == bytes ? movedAfterNs : checkedNs;
             bytes = latest;
             checkedNs = nowNs;

@@ -1,5 +1,8 @@
 package org.jroce.perf.run;
 
+import org.jroce.perf.traffic.Traffic;
+import org.jroce.verbs.ProtectionDomain;
+import org.jroce.verbs.Device;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -58,19 +61,22 @@ final class QpConnector {
             }
             run.handshake().blankBarrier("after connecting by RDMA CM");
         }
-        List<KeyRecord> own = qps.keys();
+        List<KeyRecord> own = run.engines().all().stream().flatMap(traffic -> traffic.qps().keys().stream()).toList();
         List<KeyRecord> theirs = run.handshake().learnPeer(own);
-        for (TestQp testQp : qps.all()) {
-            connectTo(testQp, theirs.get(testQp.index()), byCm);
+        for (Traffic traffic : run.engines().all()) {
+            for (TestQp testQp : traffic.qps().all()) {
+                connectTo(testQp, traffic.qps().domain(), theirs.get(testQp.index()), byCm);
+            }
         }
         run.traffic().catchUp();
-        Map<String, Long> counters = qps.counters();
+        Map<String, Long> counters = run.engines().qpCounters();
         InetAddress address = own.get(0).endpoint().address();
         InetAddress peerAddress =
                 byCm ? run.channel().peerAddress() : theirs.get(0).endpoint().address();
         TestInfo info = new TestInfo(
                 run.plan(),
                 run.device().name(),
+                run.engines().devices().stream().map(Device::dataPath).toList(),
                 address,
                 run.device().addresses().indexOf(address),
                 qps.layout(),
@@ -92,14 +98,14 @@ final class QpConnector {
         }
     }
 
-    private void connectTo(TestQp testQp, KeyRecord peer, boolean connected) {
+    private void connectTo(TestQp testQp, ProtectionDomain domain, KeyRecord peer, boolean connected) {
         Endpoint endpoint = peer.endpoint();
         if (!connected) {
             requireReachable(testQp, endpoint.address());
         }
         if (run.test().transport() == Transport.UD) {
             setDatagramPeer(
-                    testQp, connected ? run.channel().peerAddress() : endpoint.address(), endpoint.queuePairNumber());
+                    testQp, domain, connected ? run.channel().peerAddress() : endpoint.address(), endpoint.queuePairNumber());
             return;
         }
         testQp.setPeer(peer);
@@ -115,9 +121,9 @@ final class QpConnector {
         }
     }
 
-    private void setDatagramPeer(TestQp testQp, InetAddress host, int qpn) {
+    private void setDatagramPeer(TestQp testQp, ProtectionDomain domain, InetAddress host, int qpn) {
         AddressHandle handle =
-                qps.domain().createAddressHandle(testQp.qp().endpoint().address(), host, path.pathOf(testQp.index()));
+                domain.createAddressHandle(testQp.qp().endpoint().address(), host, path.pathOf(testQp.index()));
         testQp.setDatagramPeer(handle, qpn, qps.qkey());
     }
 

@@ -1,5 +1,6 @@
 package org.jroce.perf.run;
 
+import java.util.List;
 import java.util.Map;
 import org.jroce.perf.control.ControlChannel;
 import org.jroce.perf.control.Handshake;
@@ -16,19 +17,34 @@ import org.jroce.report.Console;
 import org.jroce.verbs.Device;
 import org.jroce.verbs.Transport;
 
-/** What the parts of one {@link Session} share. */
+/**
+ * What the parts of one {@link Session} share.
+ *
+ * @param traffic that of one engine, to which the device, the QPs and the counters here belong too
+ */
 record RunContext(
         Plan plan,
         Negotiation negotiation,
         PeerInfo peerInfo,
-        Device device,
         ControlChannel channel,
         Handshake handshake,
+        Engines engines,
         Traffic traffic,
         Gauges gauges,
         Results results,
         Console console) {
     static final String MID_RUN = "in mid-run";
+
+    List<RunContext> forEachEngine() {
+        return engines.all().stream()
+                .map(each -> new RunContext(
+                        plan, negotiation, peerInfo, channel, handshake, engines, each, gauges, results, console))
+                .toList();
+    }
+
+    Device device() {
+        return traffic.device();
+    }
 
     TestParameters test() {
         return negotiation.test();
@@ -40,7 +56,7 @@ record RunContext(
 
     /** The counters of the QPs under test. The device's are faster to read, but would include an RDMA CM handshake. */
     Map<String, Long> counters() {
-        return test().setup() == SetupMethod.TCP ? device.counters() : qps().counters();
+        return test().setup() == SetupMethod.TCP ? device().counters() : qps().counters();
     }
 
     /**
@@ -68,10 +84,10 @@ record RunContext(
 
     /** Forgets earlier stalls, such as while the table was printed, because they do not affect the result. */
     void startStallMeter() {
-        device.takeLongestStall();
+        engines.devices().forEach(Device::takeLongestStall);
     }
 
     void readStallMeter() {
-        results.onStall(device.takeLongestStall());
+        engines.devices().forEach(device -> results.onStall(device.takeLongestStall()));
     }
 }

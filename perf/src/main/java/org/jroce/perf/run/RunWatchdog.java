@@ -1,5 +1,6 @@
 package org.jroce.perf.run;
 
+import org.jroce.perf.traffic.MessageSender;
 import static org.jroce.perf.CounterSums.sum;
 
 import java.time.Duration;
@@ -35,7 +36,7 @@ final class RunWatchdog {
     private static final long NOT_STALLED = -1;
 
     private final RunContext run;
-    private final Device device;
+    private final Engines engines;
     private final Duration longestSilence;
 
     // The device's counters at the last check that found progress, and at the check before that.
@@ -55,8 +56,8 @@ final class RunWatchdog {
         Plan plan = run.plan();
         RateLimit rateLimit = plan.tuning().rateLimit(); // A stock peer may have the same limit.
         this.run = run;
-        this.device = run.device();
-        this.atLastCheck = device.counters();
+        this.engines = run.engines();
+        this.atLastCheck = engines.deviceCounters();
         this.atProgress = atLastCheck;
         this.beforeProgress = atLastCheck;
         this.longestSilence = Collections.max(
@@ -70,15 +71,14 @@ final class RunWatchdog {
             return;
         }
         nextCheckNs = nowNs + INTERVAL_NS;
-        run.qps().requireHealthy();
+        engines.requireHealthy();
         // Allow one more interval after the peer leaves, since this end may be about to finish too.
         if (peerHadLeft) {
             throw run.channel().gone(RunContext.MID_RUN);
         }
         peerHadLeft = run.channel().isClosedByPeer();
-        requireIntactIfEndless();
 
-        Map<String, Long> now = device.counters();
+        Map<String, Long> now = engines.deviceCounters();
         Map<String, Long> counters = CounterSums.since(atProgress, now);
         if (sum(counters, SIGNS_OF_PROGRESS) + packetsSentOnce(counters) != 0) {
             beforeProgress = atLastCheck;
@@ -94,19 +94,12 @@ final class RunWatchdog {
     }
 
     private long packetsOfQps() {
-        return sum(run.qps().counters(), "rx_packets");
+        return sum(engines.qpCounters(), "rx_packets");
     }
 
     private static long packetsSentOnce(Map<String, Long> counters) {
         return sum(counters, "tx_packets")
                 - sum(counters, "retransmitted_packets", "tx_acks", "tx_naks", "np_cnp_sent", "cm_tx_messages");
-    }
-
-    private void requireIntactIfEndless() {
-        Optional<String> fault = run.traffic().verifier().flatMap(Verifier::firstFault);
-        if (fault.isPresent() && run.test().isEndless()) {
-            throw new RunFailure("verification failed " + fault.get());
-        }
     }
 
     /** @param counters the changes since the last progress. Older events cannot be the cause */
@@ -126,7 +119,7 @@ final class RunWatchdog {
                     + ", and none took the test further. The cause is not known.";
         }
         Optional<String> drops = DropReport.describe(counters)
-                .filter(any -> DropReport.describe(run.qps().counters()).isPresent());
+                .filter(any -> DropReport.describe(engines.qpCounters()).isPresent());
         return drops.map(dropped -> "no good RoCE packet has come from " + peer + " for " + time
                         + ". Dropped in that time: " + dropped + ".")
                 .orElseGet(() -> "no RoCE packet has come from " + peer + " for " + time + ". " + likelyCause());
@@ -134,11 +127,11 @@ final class RunWatchdog {
 
     private String likelyCause() {
         // The link may have gone down between the last progress and the check that noticed that progress.
-        if (sum(CounterSums.since(beforeProgress, device.counters()), "link_downed") > 0) {
-            return "The interface " + device.name() + " went down.";
+        if (sum(CounterSums.since(beforeProgress, engines.deviceCounters()), "link_downed") > 0) {
+            return "The interface " + run.device().name() + " went down.";
         }
         Transport transport = run.test().transport();
-        if (transport != Transport.RC && !run.traffic().sender().isIdle()) {
+        if (transport != Transport.RC && engines.sumOverSenders(MessageSender::unfinished) > 0) {
             return "Nor has the port taken any of ours: it is paused, or its queue is stuck.";
         }
         if (packetsOfQps() == 0) {

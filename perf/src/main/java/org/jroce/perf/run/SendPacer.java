@@ -39,7 +39,7 @@ final class SendPacer {
      * Without a burst size each QP gets a message in turn, and the NIC spreads its packets over the time to the next.
      */
     private Schedule scheduleFor(RateLimit rateLimit, int size) {
-        double perSecond = rateLimit.messagesPerSecond(size);
+        double perSecond = rateLimit.messagesPerSecond(size) * run.qps().all().size() / test.queuePairs();
         boolean spreads = rateLimit.burstMessages() == 0;
         if (spreads && test.transport() != Transport.UD && !test.operation().isReadOrAtomic()) {
             double bitsPerSecond = 8.0 * size * perSecond;

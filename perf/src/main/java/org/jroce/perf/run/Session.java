@@ -53,16 +53,16 @@ record Session(
             throw new RunFailure(channel.peer() + " is another host, which " + device.name() + " does not lead to");
         }
         Layout layout = Layout.of(negotiation.test(), plan.tuning(), plan.isRequester(), peerInfo.cycleBufferBytes());
-        try (TestQps qps = new TestQps(device, address, layout)) {
-            Traffic traffic = new Traffic(device, qps);
+        try (Engines engines = new Engines(testDevice.all(), address, layout)) {
+            Traffic traffic = engines.all().get(0);
             channel.setIdleAction(traffic::runFor);
             Handshake handshake = new Handshake(
                     channel, peerInfo, negotiation.test(), plan.control().peerTimeout());
-            Gauges gauges = new Gauges(plan.output(), device);
+            Gauges gauges = new Gauges(plan.output(), engines::deviceCounters);
             RunContext run = new RunContext(
-                    plan, negotiation, peerInfo, device, channel, handshake, traffic, gauges, results, console);
+                    plan, negotiation, peerInfo, channel, handshake, engines, traffic, gauges, results, console);
             QpConnector connector = new QpConnector(run, listener);
-            FailureReport failureReport = new FailureReport(run, device.counters());
+            FailureReport failureReport = new FailureReport(run, engines.deviceCounters());
             try {
                 measure(run, connector);
             } catch (RunFailure e) {
@@ -117,6 +117,7 @@ record Session(
                             + layout.messagesPerChunk() + " messages");
         }
         Audit audit = new Audit(run, connector.connect());
+        run.engines().startThreads();
         run.gauges().take(); // The first row is measured from here.
         RunWatchdog watchdog = new RunWatchdog(run);
         LiveLine liveLine = new LiveLine(run);

@@ -9,7 +9,7 @@ import org.jroce.perf.plan.TestParameters;
 import org.jroce.perf.traffic.MessageSender;
 import org.jroce.report.RunFailure;
 
-/** Sends and measures the traffic of a bandwidth test under {@code -D}. */
+/** Sends and measures one engine's traffic in a bandwidth test under {@code -D}. */
 final class TimedRun {
     /** The two ends start at slightly different times, so a peer may stop this much earlier without an error. */
     private static final long SLACK_NS = TimeUnit.SECONDS.toNanos(1);
@@ -31,7 +31,6 @@ final class TimedRun {
 
     private long nextCheckNs = System.nanoTime();
 
-    /** Create this before the barrier that lets the peer start. */
     TimedRun(RunContext run) {
         this.run = run;
         this.test = run.test();
@@ -43,9 +42,13 @@ final class TimedRun {
         this.receiving = new TimedMeter(
                 test.runLength(), System::nanoTime, () -> CounterSums.servedBytes(run.counters(), test.transport()));
         this.period = (sends ? sending : receiving).period();
-        this.progress = new ProgressMonitor(run.device(), CounterSums::completedBytes);
+        this.progress = new ProgressMonitor(run.device()::counters, CounterSums::completedBytes);
         this.peerMayStopReceiving =
                 test.operation().usesReceives() && !run.peerInfo().peerIsJroce();
+    }
+
+    /** Call this before the barrier that lets the peer start. */
+    void begin() {
         run.traffic().receiver().begin(test.messageBytes(), receiving);
         sender.begin(test.messageBytes(), sends ? Long.MAX_VALUE : 0, sending);
     }

@@ -88,7 +88,7 @@ final class WarmUp {
     }
 
     private TestDevice open(int side, DeviceOptions options) {
-        return new TestDevice(mtu -> hosts.open(side, options, link -> link), smallCopy(side, 1));
+        return new TestDevice((engine, mtu) -> hosts.open(side, options, link -> link), smallCopy(side, 1));
     }
 
     private void runTest(TestDevice client, TestDevice server, int sendDepth) throws InterruptedException {

@@ -8,7 +8,7 @@ import org.jroce.verbs.QueuePair;
 import org.jroce.verbs.SendRequest;
 import org.jspecify.annotations.Nullable;
 
-/** Posts the requests of one end, size by size, and keeps count of their completions. */
+/** Posts the requests of one engine, size by size, and keeps count of their completions. */
 public final class MessageSender {
     private final TestQps qps;
     private final Layout layout;
@@ -134,7 +134,7 @@ public final class MessageSender {
     private void post(TestQp testQp, boolean endsList) {
         long message = testQp.posted++;
         int offset = layout.localOffset(message);
-        long id = message * qpCount + testQp.index;
+        long id = message * qpCount + qps.positionOf(testQp);
         requestFor(testQp, message).id(id);
         if (verifier != null) {
             verifier.prepare(testQp, message, messageBytes);

@@ -25,7 +25,7 @@ import org.jroce.verbs.SharedReceiveQueue;
 import org.jroce.verbs.Transport;
 import org.jspecify.annotations.Nullable;
 
-/** One end's QPs, with their memory and the completion queue that they share. */
+/** One engine's QPs, with their memory and the completion queue that they share. */
 public final class TestQps implements AutoCloseable {
     /** The Q_Key of perftest's UD QPs. Under {@code -R} they use RDMA CM's Q_Key instead. */
     private static final int QKEY = 0x1111_1111;
@@ -39,6 +39,7 @@ public final class TestQps implements AutoCloseable {
     final @Nullable SharedReceiveQueue sharedReceives;
 
     private final Device device;
+    private final int firstIndex;
     private final Layout layout;
     private final ProtectionDomain domain;
     private final List<TestQp> qps = new ArrayList<>();
@@ -47,7 +48,13 @@ public final class TestQps implements AutoCloseable {
     private @Nullable String failure;
 
     public TestQps(Device device, InetAddress address, Layout layout) {
+        this(device, address, layout, 0, layout.test().queuePairs());
+    }
+
+    /** The test's QPs from one index up to, but without, another. */
+    public TestQps(Device device, InetAddress address, Layout layout, int firstIndex, int endIndex) {
         this.device = device;
+        this.firstIndex = firstIndex;
         this.layout = layout;
         this.completions = device.createCompletionQueue((int) Math.max(1, layout.completions()));
         this.domain = device.createProtectionDomain();
@@ -55,7 +62,7 @@ public final class TestQps implements AutoCloseable {
             this.sharedReceives =
                     layout.sharesReceives() ? domain.createSharedReceiveQueue(layout.receiveDepth(), 1) : null;
             QueuePairOptions options = options(address, sharedReceives);
-            for (int i = 0; i < layout.test().queuePairs(); i++) {
+            for (int i = firstIndex; i < endIndex; i++) {
                 add(domain.createQueuePair(options));
             }
         } catch (RuntimeException e) {
@@ -78,7 +85,7 @@ public final class TestQps implements AutoCloseable {
     private void add(QueuePair qp) {
         TestParameters test = layout.test();
         TestQp testQp = new TestQp(
-                qps.size(),
+                firstIndex + qps.size(),
                 qp,
                 qps.isEmpty() || test.verify()
                         ? Buffers.of(domain, layout)
@@ -106,6 +113,11 @@ public final class TestQps implements AutoCloseable {
 
     public List<TestQp> all() {
         return qps;
+    }
+
+    /** Where a QP is in {@link #all}. */
+    int positionOf(TestQp testQp) {
+        return testQp.index - firstIndex;
     }
 
     TestQp ofQp(int qpn) {
@@ -140,11 +152,6 @@ public final class TestQps implements AutoCloseable {
         Map<String, Long> sums = new HashMap<>();
         qps.forEach(testQp -> testQp.qp.counters().forEach((name, value) -> sums.merge(name, value, Long::sum)));
         return sums;
-    }
-
-    /** Describes a setting that differs at the peer, if its packets have shown one. */
-    public Optional<String> mismatch() {
-        return qps.stream().flatMap(testQp -> testQp.qp.mismatch().stream()).findFirst();
     }
 
     public void requireHealthy() throws InterruptedException {

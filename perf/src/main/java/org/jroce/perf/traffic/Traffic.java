@@ -12,7 +12,7 @@ import org.jroce.verbs.CompletionStatus;
 import org.jroce.verbs.Device;
 import org.jspecify.annotations.Nullable;
 
-/** One end's traffic. Each {@link #poll} runs the NIC, and passes one completion to the sender or the receiver. */
+/** One engine's traffic. Each {@link #poll} runs the NIC, and passes one completion to the sender or the receiver. */
 public final class Traffic {
     /** The longest wait in one poll, about 8 ms. The watchdog and the live line run between polls. */
     public static final long TICK_NS = 1 << 23;
@@ -48,6 +48,19 @@ public final class Traffic {
         this.validator = test.validates() ? new Validator(qps, ValidationLayout.of(test)) : null;
         this.sender = new MessageSender(qps, verifier);
         this.receiver = new MessageReceiver(qps, verifier);
+    }
+
+    public Device device() {
+        return device;
+    }
+
+    /** An endless run has no end at which to report wrong data, so that fails it here. */
+    public void requireHealthy() throws InterruptedException {
+        qps.requireHealthy();
+        Optional<String> fault = verifier().flatMap(Verifier::firstFault);
+        if (fault.isPresent() && qps.layout().test().isEndless()) {
+            throw new RunFailure("verification failed " + fault.get());
+        }
     }
 
     public TestQps qps() {

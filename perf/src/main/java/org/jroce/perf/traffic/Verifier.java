@@ -24,6 +24,7 @@ public final class Verifier {
     private static final int REMEMBERED_MESSAGES = 1 << 24;
 
     private final List<DuplicateFilter> seen;
+    private final TestQps qps;
     private final Layout layout;
     private final TestOperation operation;
     private long checked;
@@ -34,6 +35,7 @@ public final class Verifier {
     private @Nullable String firstFault;
 
     Verifier(TestQps qps) {
+        this.qps = qps;
         this.layout = qps.layout();
         this.operation = layout.test().operation();
         int span = REMEMBERED_MESSAGES / qps.all().size();
@@ -90,7 +92,7 @@ public final class Verifier {
             count(length, onQp(testQp, "message " + message + " came in place of message " + testQp.arrived));
             return true;
         }
-        if (!seen.isEmpty() && !seen.get(testQp.index).add(message)) {
+        if (!seen.isEmpty() && !seen.get(qps.positionOf(testQp)).add(message)) {
             duplicates++;
             return false;
         }
