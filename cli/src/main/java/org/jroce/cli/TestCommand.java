@@ -65,8 +65,8 @@ final class TestCommand extends Subcommand {
     @Option(
             names = "--warm_up",
             paramLabel = "SECONDS",
-            description = "The longest time that the JIT gets before the test, to compile the packet path (default: 3).")
-    private String warmUp = "3";
+            description = "The longest time that the JIT gets before the test, to compile the packet path (default: 2.5).")
+    private String warmUp = "2.5";
 
     @Option(
             names = {"-V", "--version"},

@@ -27,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A real interface, through an AF_PACKET socket. It shares the interface with the kernel, and changes no setting. */
 public final class PacketLink implements Link {
+    /** It holds perftest's default of 128 messages of 64 KiB, because an RNIC sends them all at line rate. */
+    public static final int RECEIVE_ROOM_BYTES = 8 << 20;
+
     static final int SOL_PACKET = 263;
 
     static final int PACKET_VNET_HDR = 15;
@@ -54,7 +57,7 @@ public final class PacketLink implements Link {
      * @param pathMtuBytes the largest that its QPs will use, which sizes the slots of the receive ring
      * @throws LinuxException with {@link Errno#EPERM} if the process lacks CAP_NET_RAW
      */
-    public PacketLink(HostInterface hostInterface, int pathMtuBytes, boolean offload, RandomGenerator random) {
+    public PacketLink(HostInterface hostInterface, int receiveRoomBytes, int pathMtuBytes, boolean offload, RandomGenerator random) {
         try {
             // With protocol 0 the socket receives nothing until it is bound, so its filter and ring are set first.
             socket = own(Descriptor.socket(LibC.AF_PACKET, LibC.SOCK_RAW, 0, "open a packet socket"));
@@ -67,7 +70,7 @@ public final class PacketLink implements Link {
                     VnetHeader.kernelSupportsGso() && socket.trySet(SOL_PACKET, PACKET_VNET_HDR, Struct.ofInts(1));
 
             offloadIsMissing = offload && !supportsGso;
-            ring = own(new ReceiveRing(socket, pathMtuBytes, supportsGso, offload));
+            ring = own(new ReceiveRing(socket, receiveRoomBytes, pathMtuBytes, supportsGso, offload));
             batch = new SendBatch(socket, supportsGso, offload);
             sleeper = own(new Sleeper(List.of(socket)));
             listenOn(hostInterface, hostInterface.portsInSameSubnet());

@@ -25,9 +25,6 @@ import org.jroce.linux.sys.Struct;
 final class ReceiveRing implements AutoCloseable {
     static final int LONGEST_FRAME_BYTES = (1 << 16) + 256;
 
-    /** The ring holds perftest's default of 128 messages of 64 KiB, because an RNIC sends them all at line rate. */
-    private static final int PAYLOAD_BYTES = 8 << 20;
-
     /** Frames that are too large for a slot fill the socket's buffer long before they fill the ring. */
     private static final int SPILLED_BACKLOG_SLOTS = 32;
 
@@ -76,10 +73,11 @@ final class ReceiveRing implements AutoCloseable {
     private int expectedInterfaceIndex;
     private volatile int unexpectedInterfaceIndex;
 
-    ReceiveRing(Descriptor socket, int pathMtuBytes, boolean hasVnetHeader, boolean slotsHoldBatches) {
+    /** @param roomBytes how much payload it is to hold */
+    ReceiveRing(Descriptor socket, int roomBytes, int pathMtuBytes, boolean hasVnetHeader, boolean slotsHoldBatches) {
         // A frame that is too large for a slot waits in the socket's queue. Only CAP_NET_ADMIN can make that long.
-        if (!socket.trySet(LibC.SOL_SOCKET, SO_RCVBUFFORCE, Struct.ofInts(PAYLOAD_BYTES))) {
-            socket.trySet(LibC.SOL_SOCKET, SO_RCVBUF, Struct.ofInts(PAYLOAD_BYTES));
+        if (!socket.trySet(LibC.SOL_SOCKET, SO_RCVBUFFORCE, Struct.ofInts(roomBytes))) {
+            socket.trySet(LibC.SOL_SOCKET, SO_RCVBUF, Struct.ofInts(roomBytes));
         }
 
         int slotPayloadBytes = slotsHoldBatches ? GsoBatch.MAX_BYTES : pathMtuBytes;
@@ -87,7 +85,7 @@ final class ReceiveRing implements AutoCloseable {
                 SLOT_HEADER_BYTES + Frame.MAX_OVERHEAD_BYTES + slotPayloadBytes, BitUtil.CACHE_LINE_LENGTH);
         int blockBytes = slotsHoldBatches ? 4 * BLOCK_BYTES : BLOCK_BYTES;
         int slotsPerBlock = blockBytes / slotBytes;
-        int blocks = (slotsHoldBatches ? 4 : 1) * PAYLOAD_BYTES / slotPayloadBytes / slotsPerBlock + 1;
+        int blocks = (slotsHoldBatches ? 4 : 1) * roomBytes / slotPayloadBytes / slotsPerBlock + 1;
         this.prefixBytes = hasVnetHeader ? VnetHeader.LENGTH : 0;
         this.socket = socket;
         this.slotOffsets = new int[blocks * slotsPerBlock];

@@ -44,10 +44,11 @@ final class VnetHeader {
         memory.putShort(at + Long.BYTES, (short) 0);
     }
 
+    /** A batch is kept in one piece too. */
     static void write(UnsafeBuffer memory, int at, GsoBatch batch) {
         memory.putByte(at + FLAGS, NEEDS_CHECKSUM);
         memory.putByte(at + GSO_TYPE, GSO_UDP_L4);
-        memory.putShort(at + HEADERS_LENGTH, (short) (batch.headersLength() + Bth.LENGTH)); // A filter reads the BTH.
+        memory.putShort(at + HEADERS_LENGTH, (short) batch.length());
         memory.putShort(at + SEGMENT_BYTES, (short) batch.segmentBytes());
         memory.putShort(at + CHECKSUM_START, (short) (batch.headersLength() - Udp.LENGTH));
         memory.putShort(at + CHECKSUM_OFFSET, UDP_CHECKSUM_FIELD);

@@ -16,11 +16,11 @@ public final class JitCompiler {
     private static final String THREAD_NAME = "(C2 Compiler";
     private static final long POLL_INTERVAL_MS = 4;
 
-    /** HotSpot compiles a method at its 5,000th call, so this many rounds in a row show that none is left. */
-    private static final int QUIET_ROUNDS = 3;
+    /** The launcher has a method compiled at its 1,500th call, so this many rounds in a row show that none is left. */
+    private static final int QUIET_ROUNDS = 2;
 
     /** How often a round should call each method that is to be compiled. */
-    public static final int CALLS_PER_ROUND = 2000;
+    public static final int CALLS_PER_ROUND = 800;
 
     /** A short piece of the work that is to be compiled. */
     @FunctionalInterface
@@ -37,8 +37,11 @@ public final class JitCompiler {
     public static void warm(Round round, Duration limit) throws InterruptedException {
         long endNs = System.nanoTime() + limit.toNanos();
         for (int quietRounds = 0; quietRounds < QUIET_ROUNDS && System.nanoTime() < endNs; ) {
+            long t0 = System.nanoTime();
             round.run();
+            long t1 = System.nanoTime();
             quietRounds = awaitIdle(endNs) > 1 ? 0 : quietRounds + 1;
+            if (Boolean.getBoolean("dbg")) System.err.print("[" + (t1-t0)/1000000 + "+" + (System.nanoTime()-t1)/1000000 + "]");
         }
     }
 

@@ -1,5 +1,10 @@
 package org.jroce.linux.unix;
 
+import java.nio.channels.SocketChannel;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.Channels;
+import java.net.UnixDomainSocketAddress;
+import java.net.StandardProtocolFamily;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
@@ -16,9 +21,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
-import jnr.unixsocket.UnixServerSocketChannel;
-import jnr.unixsocket.UnixSocketAddress;
-import jnr.unixsocket.UnixSocketChannel;
 import org.agrona.CloseHelper;
 import org.jroce.core.units.Time;
 import org.jroce.linux.sys.Threads;
@@ -26,18 +28,17 @@ import org.jroce.linux.sys.Threads;
 /** A Unix socket that gives each caller one text and hangs up. It reads nothing, and runs on a thread of its own. */
 public final class AnsweringSocket implements AutoCloseable {
     private final Path file;
-    private final UnixServerSocketChannel listener;
+    private final ServerSocketChannel listener;
     private final Supplier<String> answer;
-    private volatile boolean open = true;
 
     AnsweringSocket(Path file, Supplier<String> answer) throws IOException {
         this.file = file;
         this.answer = answer;
-        this.listener = UnixServerSocketChannel.open();
+        this.listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
         // The socket has a temporary name until it listens. Otherwise a client would delete it as stale.
         Path unready = file.resolveSibling(file.getFileName().toString().replace(".sock", ".new"));
         try {
-            listener.socket().bind(new UnixSocketAddress(unready.toString()));
+            listener.bind(UnixDomainSocketAddress.of(unready));
             Files.setPosixFilePermissions(unready, PosixFilePermissions.fromString("rw-------"));
             Files.move(unready, file);
         } catch (IOException e) {
@@ -49,7 +50,7 @@ public final class AnsweringSocket implements AutoCloseable {
 
     static Optional<String> ask(Path file, Duration timeout) {
         FutureTask<Optional<String>> call = new FutureTask<>(() -> read(file));
-        // A stopped process never answers, and the read cannot be interrupted, so another thread does the reading.
+        // A stopped process never answers, and the read has no timeout, so another thread does the reading.
         Threads.startDaemon("jroce-stat-call", call);
         try {
             return call.get(timeout.toNanos(), TimeUnit.NANOSECONDS);
@@ -62,13 +63,8 @@ public final class AnsweringSocket implements AutoCloseable {
     }
 
     private static Optional<String> read(Path file) throws IOException {
-        try (UnixSocketChannel channel = UnixSocketChannel.open(new UnixSocketAddress(file.toString()))) {
-            ByteArrayOutputStream text = new ByteArrayOutputStream();
-            ByteBuffer part = ByteBuffer.allocate(1 << 14);
-            while (channel.read(part.clear()) >= 0) {
-                text.write(part.array(), 0, part.position());
-            }
-            return Optional.of(text.toString(UTF_8));
+        try (SocketChannel channel = SocketChannel.open(UnixDomainSocketAddress.of(file))) {
+            return Optional.of(new String(Channels.newInputStream(channel).readAllBytes(), UTF_8));
         } catch (IOException e) {
             if (String.valueOf(e.getMessage()).contains("refused")) {
                 Files.deleteIfExists(file);
@@ -78,9 +74,9 @@ public final class AnsweringSocket implements AutoCloseable {
     }
 
     private void serve() {
-        while (open) {
-            try (UnixSocketChannel caller = listener.accept()) {
-                ByteBuffer text = UTF_8.encode(open ? answer.get() : "");
+        while (listener.isOpen()) {
+            try (SocketChannel caller = listener.accept()) {
+                ByteBuffer text = UTF_8.encode(answer.get());
                 while (text.hasRemaining()) {
                     caller.write(text);
                 }
@@ -89,18 +85,11 @@ public final class AnsweringSocket implements AutoCloseable {
                 LockSupport.parkNanos(10 * Time.MILLISECOND_NS);
             }
         }
-        CloseHelper.quietClose(listener);
     }
 
     @Override
     public void close() {
-        open = false;
-        try {
-            // Closing the listener does not end a blocked accept, so we connect to it ourselves.
-            UnixSocketChannel.open(new UnixSocketAddress(file.toString())).close();
-        } catch (IOException e) {
-            // Somebody has removed the file. The thread then waits until the process ends.
-        }
+        CloseHelper.quietClose(listener);
         CloseHelper.quietClose(() -> Files.deleteIfExists(file));
     }
 }

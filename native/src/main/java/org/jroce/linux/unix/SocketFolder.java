@@ -24,7 +24,7 @@ import org.jroce.linux.sys.LinuxException;
  */
 public final class SocketFolder {
     private static final String SUFFIX = ".sock";
-    private static final int MAX_PATH_BYTES = 107;
+    private static final int MAX_PATH_BYTES = 106;
     private static final AtomicInteger SERIAL = new AtomicInteger();
 
     private final Path folder;

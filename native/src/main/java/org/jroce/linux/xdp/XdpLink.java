@@ -25,9 +25,6 @@ import org.jspecify.annotations.Nullable;
 public final class XdpLink extends ForwardingLink {
     public static final int MAX_QUEUES = XdpFilter.MAX_QUEUES;
 
-    /** These hold perftest's default of 128 messages of 64 KiB. They are shared out among the queues. */
-    private static final int RECEIVE_CHUNKS = 4096;
-
     /** With zero-copy, the driver takes this many for its own ring. */
     private static final int MIN_RECEIVE_CHUNKS = 1024;
 
@@ -49,7 +46,7 @@ public final class XdpLink extends ForwardingLink {
      * @param queues those of the interface to receive from. It sends by the first
      * @throws LinuxException with a message that names the remedy
      */
-    public XdpLink(PacketLink packets, HostInterface own, List<Integer> queues) {
+    public XdpLink(PacketLink packets, HostInterface own, int receiveRoomBytes, List<Integer> queues) {
         super(packets);
         resources.push(packets);
         try {
@@ -57,7 +54,9 @@ public final class XdpLink extends ForwardingLink {
             XdpProgram program = XdpProgram.attachTo(own);
             resources.push(program);
             awaitCarrier(own);
-            int chunks = Math.max(MIN_RECEIVE_CHUNKS, Integer.highestOneBit(RECEIVE_CHUNKS / queues.size()));
+            // The queues share the room. A packet of the largest size takes two chunks.
+            int chunksInAll = 2 * receiveRoomBytes / XdpSocket.CHUNK_BYTES;
+            int chunks = Math.max(MIN_RECEIVE_CHUNKS, Integer.highestOneBit(chunksInAll / queues.size()));
             List<XdpSocket> sockets = new ArrayList<>();
             for (int queue : queues) {
                 XdpSocket socket = new XdpSocket(own, queue, chunks, program.isNative());

@@ -1,5 +1,6 @@
 package org.jroce.perf.hostpair;
 
+import org.jroce.linux.packet.PacketLink;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -33,13 +34,17 @@ public final class HostPair implements AutoCloseable {
 
     /** @throws LinuxException if this process may not make namespaces or veth pairs */
     public static HostPair veth() {
+        return veth(PacketLink.RECEIVE_ROOM_BYTES);
+    }
+
+    private static HostPair veth(int receiveRoomBytes) {
         List<PrivateHost> hosts = new ArrayList<>();
         try {
             hosts.add(new PrivateHost());
             hosts.add(new PrivateHost());
             hosts.get(0).cableTo(hosts.get(1), Gid.ofIpv4(0xC612_0001), Gid.ofIpv4(0xC612_0002), LINK_MTU_BYTES);
             List<Port> ports = hosts.stream()
-                    .<Port>map(host -> host.call(() -> new LinuxPort(PrivateHost.INTERFACE)))
+                    .<Port>map(host -> host.call(() -> new LinuxPort(PrivateHost.INTERFACE, receiveRoomBytes)))
                     .toList();
             return new HostPair(hosts, ports, "AF_PACKET on a veth pair between two private network namespaces");
         } catch (RuntimeException e) {
@@ -49,8 +54,13 @@ public final class HostPair implements AutoCloseable {
     }
 
     public static HostPair vethOrMemory() {
+        return vethOrMemory(PacketLink.RECEIVE_ROOM_BYTES);
+    }
+
+    /** @param receiveRoomBytes how much payload may wait to be received. Less is quicker to set up */
+    public static HostPair vethOrMemory(int receiveRoomBytes) {
         try {
-            return veth();
+            return veth(receiveRoomBytes);
         } catch (LinuxException e) {
             return memory(String.valueOf(e.getMessage()));
         }

@@ -43,7 +43,7 @@ public record Tuning(
     public Tuning forWarmUp(int maxSendDepth) {
         return new Tuning(
                 Math.min(sendDepth, maxSendDepth),
-                receiveDepth,
+                Math.max(receiveDepth, DEFAULT.receiveDepth),
                 outstandingReads,
                 postList <= maxSendDepth ? postList : 1,
                 completionInterval,

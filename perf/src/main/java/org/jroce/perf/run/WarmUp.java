@@ -34,14 +34,16 @@ final class WarmUp {
     /** The kernel's work for a frame teaches the JIT nothing, so frames are small. */
     private static final int PATH_MTU_BYTES = 1024;
 
-    /** A First, a Middle and a Last packet. Longer messages run the same code. */
-    private static final int LARGEST_MESSAGE_PACKETS = 5;
+    /** A First, a Middle and a Last packet, in two GSO batches. Longer messages run the same code. */
+    private static final int LARGEST_MESSAGE_PACKETS = 4;
+
+    /** Enough for RC's window. UC and UD have none, and get room for a whole round, because a loss would cost a second. */
+    private static final int RECEIVE_ROOM_BYTES = 2 << 20;
 
     /** A small depth keeps the buffers of {@code --data_validation} small. */
     private static final int VALIDATION_DEPTH = 4;
 
-    /** Unreliable messages must fit in the receive queue, because a loss would cost a second. */
-    private static final int DEEPEST_QUEUE = 128;
+    private static final int DEEP_QUEUE = 16;
 
     private static final int CLIENT = 0;
     private static final int SERVER = 1;
@@ -63,7 +65,7 @@ final class WarmUp {
         if (plan.warmUp().isZero()) {
             return;
         }
-        try (HostPair hosts = HostPair.vethOrMemory()) {
+        try (HostPair hosts = plan.test().transport() == Transport.RC ? HostPair.vethOrMemory(RECEIVE_ROOM_BYTES) : HostPair.vethOrMemory()) {
             new WarmUp(plan, pathMtuBytes, hosts).runRounds(options);
         } catch (RunFailure | DeviceException e) {
             console.notice("warning: the warm-up failed, so the start of the run will be slow: " + e.getMessage());
@@ -78,7 +80,7 @@ final class WarmUp {
                         // With one message in flight, the code for ACKs and completions runs as often as the rest.
                         runTest(client, server, 1);
                         if (plan.test().metric() == Metric.BANDWIDTH) {
-                            runTest(client, server, DEEPEST_QUEUE);
+                            runTest(client, server, DEEP_QUEUE);
                         }
                     },
                     plan.warmUp());

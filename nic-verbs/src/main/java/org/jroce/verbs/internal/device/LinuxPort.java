@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A network interface of this host. */
 public final class LinuxPort implements Port {
+    private final int receiveRoomBytes;
     private final RouteCache routes;
 
     // The interfaces as last reported to the engine. A change is found by comparing with these.
@@ -44,6 +45,12 @@ public final class LinuxPort implements Port {
     private volatile double speedBps;
 
     public LinuxPort(String interfaceName) {
+        this(interfaceName, PacketLink.RECEIVE_ROOM_BYTES);
+    }
+
+    /** @param receiveRoomBytes how much payload may wait to be received */
+    public LinuxPort(String interfaceName, int receiveRoomBytes) {
+        this.receiveRoomBytes = receiveRoomBytes;
         this.reported = HostInterface.usable(interfaceName);
         this.routes = new RouteCache(reported);
         this.speedBps = reported.speedBps();
@@ -80,11 +87,11 @@ public final class LinuxPort implements Port {
 
     @Override
     public Attachment attach(LinkSettings settings, RandomGenerator random) {
-        PacketLink link = new PacketLink(hostInterface(), settings.pathMtuBytes(), settings.offload(), random);
+        PacketLink link = new PacketLink(hostInterface(), receiveRoomBytes, settings.pathMtuBytes(), settings.offload(), random);
         attached = link;
         List<String> warnings = new ArrayList<>();
         List<Integer> queues = settings.xdp() ? xdpQueues(settings.xdpQueue(), warnings) : List.of();
-        XdpLink xdpLink = queues.isEmpty() ? null : new XdpLink(link, hostInterface(), queues);
+        XdpLink xdpLink = queues.isEmpty() ? null : new XdpLink(link, hostInterface(), receiveRoomBytes, queues);
         xdp = xdpLink;
         if (link.sharesPortWithStranger()) {
             warnings.add("another program holds UDP port 4791; if it is Soft-RoCE, it sees our packets too");
