@@ -1,5 +1,6 @@
 /* Completion queues, both plain and extended, and completion channels. */
 #include <arpa/inet.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -112,6 +113,18 @@ static int take(struct cq *cq, struct ibv_wc *completion) {
     return has_overrun ? EOVERFLOW : service_is_lost(service) ? EIO : ENOENT;
 }
 
+/* The NIC is a thread, and may need the very core on which a program polls in vain. A program that finds work in one
+ * of several queues keeps the core. */
+static void yield_if_idle(bool found_work) {
+    enum { EMPTY_POLLS_PER_YIELD = 8 };
+    static _Thread_local unsigned empty_polls;
+    empty_polls = found_work ? 0 : empty_polls + 1;
+    if (empty_polls == EMPTY_POLLS_PER_YIELD) {
+        empty_polls = 0;
+        sched_yield();
+    }
+}
+
 int poll_cq(struct ibv_cq *cq, int count, struct ibv_wc *completions) {
     int taken = 0, error = 0;
     pthread_mutex_lock(&cq->mutex);
@@ -119,6 +132,7 @@ int poll_cq(struct ibv_cq *cq, int count, struct ibv_wc *completions) {
         taken++;
     }
     pthread_mutex_unlock(&cq->mutex);
+    yield_if_idle(taken > 0);
     return taken || error == ENOENT ? taken : -as_errno(error);
 }
 
@@ -154,6 +168,7 @@ static int start_poll(struct ibv_cq_ex *cq, struct ibv_poll_cq_attr *attr) {
     if (error) {
         end_poll(cq);
     }
+    yield_if_idle(!error);
     return error;
 }
 

@@ -20,6 +20,9 @@ import picocli.CommandLine.Option;
 
 /** The flags that configure a NIC's engine, on an interface or in memory. */
 final class EngineFlags {
+    /** The warm-up shares the processor with the compiler, so it must not spin for long. */
+    private static final Duration WARM_UP_BUSY_POLL = Duration.ofNanos(20_000);
+
     /** The values of {@code --cc}. */
     enum CongestionControl {
         DCQCN,
@@ -97,8 +100,12 @@ final class EngineFlags {
         return settings;
     }
 
-    /** Only the options that change which code a packet runs through. The warm-up needs the same ones. */
-    DeviceOptions.Builder pathOptions() {
+    DeviceOptions.Builder warmUpOptions() {
+        return pathOptions().busyPoll(WARM_UP_BUSY_POLL);
+    }
+
+    /** Only the options that change which code a packet runs through. */
+    private DeviceOptions.Builder pathOptions() {
         DeviceOptions.Builder options = DeviceOptions.builder();
         if (offload) {
             options.offload();
@@ -149,6 +156,14 @@ final class EngineFlags {
         Path first = requireNonNull(pcap);
         String name = String.valueOf(first.getFileName());
         return engine == 0 ? first : first.resolveSibling(name.replaceFirst("(\\.[^.]*)?$", "-" + (engine + 1) + "$1"));
+    }
+
+    /** Prints what a user should know of a device that has just been opened. */
+    void announce(Device device, Console console) {
+        device.warnings().forEach(warning -> console.notice("warning: " + warning));
+        if (xdp) {
+            console.notice(device.name() + " runs through " + device.dataPath());
+        }
     }
 
     /** Prints the final warnings and, if asked, the counters. */

@@ -22,9 +22,6 @@ import picocli.CommandLine.Option;
 
 /** The flags that choose the interface and set up the NIC, which all traffic commands share. */
 final class NicFlags {
-    /** The two ends of the warm-up share the processor with the compiler, so they must not spin for long. */
-    private static final Duration WARM_UP_BUSY_POLL = Duration.ofNanos(20_000);
-
     @Option(
             names = {"-d", "--ib-dev"},
             paramLabel = "IFACE",
@@ -123,7 +120,7 @@ final class NicFlags {
 
         @Override
         public DeviceOptions forWarmUp() {
-            return onCallersThread(engine.pathOptions()).busyPoll(WARM_UP_BUSY_POLL).build();
+            return onCallersThread(engine.warmUpOptions()).build();
         }
 
         @Override

@@ -77,7 +77,7 @@ final class RpingCommand extends Subcommand {
         NicFlags.Purpose purpose =
                 new NicFlags.Purpose(client ? address : null, client ? plan.source() : plan.address(), true, false, 0, 1);
         try (Device device = nic.source(console.err(), purpose, () -> {}).open(0, OptionalInt.empty())) {
-            device.warnings().forEach(warning -> console.notice("warning: " + warning));
+            nic.engine.announce(device, console);
             try {
                 if (client) {
                     new RpingClient(plan, device, console).run();

@@ -1,5 +1,6 @@
 package org.jroce.cli;
 
+import org.jroce.run.ServiceWarmUp;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -38,6 +39,9 @@ final class RunCommand extends Subcommand {
     @Mixin
     EngineFlags engine = new EngineFlags();
 
+    @Mixin
+    private WarmUpFlag warmUp = new WarmUpFlag();
+
     @Parameters(paramLabel = "PROGRAM", arity = "1..*", description = "The program and its arguments.")
     private List<String> program = new ArrayList<>();
 
@@ -45,10 +49,12 @@ final class RunCommand extends Subcommand {
     public Integer call() throws InterruptedException {
         PrintWriter err = console().err();
         Console console = new Console(err, err); // Standard output is the program's.
-        DeviceOptions options = engine.options(err, 0, 1).build();
+        DeviceOptions options = engine.options(err, 0, 1).repliesBeforeAcks().build();
+        Flags.require(!engine.xdp || interfaceName != null, "--xdp needs an interface; give -d, or drop --xdp");
+        ServiceWarmUp jit = new ServiceWarmUp(engine.warmUpOptions().repliesBeforeAcks().build(), warmUp.limit());
         Supervisor supervisor = new Supervisor();
-        try (VerbsService service = new VerbsService(interfaceName, options, quiet ? notice -> {} : console::notice)) {
-            service.device().warnings().forEach(warning -> console.notice("warning: " + warning));
+        try (VerbsService service = new VerbsService(interfaceName, options, jit, quiet ? notice -> {} : console::notice)) {
+            engine.announce(service.device(), console);
             supervisor.startProgram(program.size(), service.folder());
             while (!supervisor.awaitEnd(Duration.ofMillis(200))) {
                 service.requireRunning();

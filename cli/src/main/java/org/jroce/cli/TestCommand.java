@@ -62,11 +62,8 @@ final class TestCommand extends Subcommand {
     @Mixin
     private OutputFlags output = new OutputFlags();
 
-    @Option(
-            names = "--warm_up",
-            paramLabel = "SECONDS",
-            description = "The longest time that the JIT gets before the test, to compile the packet path (default: 2.5).")
-    private String warmUp = "2.5";
+    @Mixin
+    private WarmUpFlag warmUp = new WarmUpFlag();
 
     @Option(
             names = {"-V", "--version"},
@@ -166,6 +163,6 @@ final class TestCommand extends Subcommand {
                 path.toPathSettings(),
                 settings,
                 output.toOutput(agreed, context),
-                Flags.seconds("--warm_up", warmUp, Duration.ZERO, Duration.ofMinutes(1)));
+                warmUp.limit());
     }
 }

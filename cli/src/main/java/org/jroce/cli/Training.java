@@ -1,5 +1,6 @@
 package org.jroce.cli;
 
+import org.jroce.run.ServiceWarmUp;
 import org.jroce.linux.sys.Threads;
 import org.jroce.linux.net.PrivateHost;
 import org.jroce.perf.hostpair.HostPair;
@@ -32,7 +33,7 @@ final class Training {
 
     /** Real commands, on a private network. Without the privilege to make one, they could not run in earnest either. */
     private static void useDevices() throws InterruptedException {
-        new VerbsService(null, DeviceOptions.builder().publishStatistics().build(), notice -> {}).close();
+        new VerbsService(null, DeviceOptions.builder().publishStatistics().build(), ServiceWarmUp.none(), notice -> {}).close();
         try (HostPair hosts = HostPair.veth()) {
             for (String test : TESTS) {
                 String command = test + " -d " + PrivateHost.INTERFACE + " -n 20 --warm_up 1ms --peer-timeout 3";

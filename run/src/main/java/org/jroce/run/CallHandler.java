@@ -27,14 +27,16 @@ final class CallHandler {
 
     private final Caller caller;
     private final ClientProcess program;
+    private final ServiceWarmUp warmUp;
     private final SharedDevice device;
     private final HandleTable handles;
     private final CallCodec codec = new CallCodec();
     private final List<Descriptor> replyDescriptors = new ArrayList<>();
     private final List<Descriptor> closedAfterReply = new ArrayList<>();
 
-    CallHandler(Caller caller, ClientProcess program) {
+    CallHandler(Caller caller, ClientProcess program, ServiceWarmUp warmUp) {
         this.caller = caller;
+        this.warmUp = warmUp;
         this.program = program;
         this.device = program.device;
         this.handles = program.handles;
@@ -57,7 +59,12 @@ final class CallHandler {
         try {
             Call call = codec.readCall();
             name = call.toString();
-            codec.writeReply(0, call.reply.cast(onEngine(prepare(call, codec.readRequest(call)))));
+            Record request = codec.readRequest(call);
+            codec.writeReply(0, call.reply.cast(onEngine(prepare(call, request))));
+            if (request instanceof Requests.ModifyQp modify && UserQp.isToReadyToReceive(modify)) {
+                // Traffic is about to begin. A server is listening by now, and the QP answers its peer meanwhile.
+                warmUp.await();
+            }
         } catch (ErrnoException e) {
             refuse(name, e.errno(), e);
         } catch (LinuxException e) {

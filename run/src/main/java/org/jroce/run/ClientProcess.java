@@ -29,7 +29,7 @@ final class ClientProcess {
     final IntHashSet qpns = new IntHashSet();
     final IntHashSet srqNumbers = new IntHashSet();
 
-    private final Caller caller;
+    private final Runnable hangUp;
     private final int pid;
     private final WarningPrinter warnings;
     private final Map<String, Integer> warningsByTopic = new HashMap<>();
@@ -37,11 +37,11 @@ final class ClientProcess {
     private @Nullable ProcessMemory memory;
     private boolean isClosed;
 
-    ClientProcess(SharedDevice device, Caller caller, WarningPrinter warnings) {
+    ClientProcess(SharedDevice device, int pid, Runnable hangUp, WarningPrinter warnings) {
         this.device = device;
         this.handles = new HandleTable(device.usedByAll);
-        this.caller = caller;
-        this.pid = caller.pid();
+        this.hangUp = hangUp;
+        this.pid = pid;
         this.warnings = warnings;
         try {
             this.doorbell = Descriptor.socketPair(LibC.SOCK_DGRAM);
@@ -83,7 +83,7 @@ final class ClientProcess {
         int taken = posts.take();
         if (posts.isDamaged()) {
             tell("its ring", "it has overwritten its ring of work requests, and loses the device");
-            caller.hangUp();
+            hangUp.run();
         }
         return taken;
     }

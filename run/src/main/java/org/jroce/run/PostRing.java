@@ -90,6 +90,11 @@ final class PostRing implements AutoCloseable {
         return memory.file();
     }
 
+    /** Posts to a QP as the C library does. The caller leaves room. */
+    void put(DirectBuffer record, int length) {
+        ring.write(PostRecord.TYPE_QP, record, 0, length);
+    }
+
     /** Whether the program has corrupted the ring. No more records are read after that. */
     boolean isDamaged() {
         return isDamaged;

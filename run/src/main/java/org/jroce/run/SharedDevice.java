@@ -1,5 +1,8 @@
 package org.jroce.run;
 
+import org.jroce.verbs.internal.device.Wiring;
+import org.jroce.verbs.DeviceOptions;
+import org.jroce.verbs.Device;
 import java.security.SecureRandom;
 import java.util.EnumMap;
 import java.util.Map;
@@ -20,11 +23,13 @@ import org.jroce.verbs.internal.device.Driver;
 import org.jspecify.annotations.Nullable;
 
 /** The one device that all programs of a service share. */
-final class SharedDevice {
+final class SharedDevice implements AutoCloseable {
 
     static final int MAX_QUEUE_DEPTH = 1 << 15;
     static final int MAX_CQ_DEPTH = 1 << 20;
 
+    final Device api;
+    final ClientProcesses programs;
     final ServicePort port;
     final Driver driver;
     final CmPortClaims cmPortClaims;
@@ -48,7 +53,16 @@ final class SharedDevice {
 
     final GidTable gids;
 
-    SharedDevice(ServicePort port, Devices.Opened opened, RemoteMemoryBuffer memoryBuffer) {
+    static SharedDevice open(ServicePort port, DeviceOptions options) {
+        RemoteMemoryBuffer memoryBuffer = new RemoteMemoryBuffer();
+        ClientProcesses programs = new ClientProcesses(memoryBuffer);
+        Devices.Opened opened = Devices.openWithParts(port, options, Wiring.real().serving(programs));
+        return new SharedDevice(port, opened, programs, memoryBuffer);
+    }
+
+    private SharedDevice(ServicePort port, Devices.Opened opened, ClientProcesses programs, RemoteMemoryBuffer memoryBuffer) {
+        this.api = opened.device();
+        this.programs = programs;
         this.port = port;
         this.driver = opened.driver();
         this.cmPortClaims = opened.cmPortClaims();
@@ -102,5 +116,13 @@ final class SharedDevice {
                 limits.regionBytes(),
                 HandleTable.MAX_OBJECTS,
                 Math.min(HandleTable.MAX_OBJECTS, ResourceLimit.MAPPINGS.forOne));
+    }
+
+    /** Peers are told of the connections that are still up. */
+    @Override
+    public void close() {
+        try (api) {
+            driver.run(programs::closeAll);
+        }
     }
 }

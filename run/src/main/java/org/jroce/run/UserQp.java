@@ -1,5 +1,6 @@
 package org.jroce.run;
 
+import org.jroce.transport.qp.QpState;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
@@ -87,6 +88,12 @@ final class UserQp extends UserObject {
                         given.address().resolve(device, request.waitedMs()),
                         given.address().trafficClass())
                 : attributes;
+    }
+
+    static boolean isToReadyToReceive(Requests.ModifyQp request) {
+        Requests.QpValues given = request.attributes();
+        return (given.mask() & QpAttribute.STATE.flag) != 0
+                && given.values().getOrDefault(QpAttribute.STATE, 0L) == QpAttributes.codeOf(QpState.RTR);
     }
 
     static Requests.QpValues valuesOf(QpAttributes attributes, SharedDevice device) {

@@ -18,9 +18,8 @@ import org.jspecify.annotations.Nullable;
  * writes their buffers directly ({@link RemoteMemoryBuffer}).
  */
 public final class VerbsService implements AutoCloseable {
-    private final Device api;
     private final SharedDevice device;
-    private final ClientProcesses programs;
+    private final ServiceWarmUp warmUp;
     private final ServiceSocket socket;
     private final WarningPrinter warnings;
     private volatile boolean closing;
@@ -29,25 +28,21 @@ public final class VerbsService implements AutoCloseable {
      * @param interfaceName null for a NIC that reaches only itself
      * @param warnings is told why a program's call or QP has failed
      */
-    public VerbsService(@Nullable String interfaceName, DeviceOptions options, Consumer<String> warnings) {
+    public VerbsService(@Nullable String interfaceName, DeviceOptions options, ServiceWarmUp warmUp, Consumer<String> warnings) {
         ServicePort port = new ServicePort(interfaceName);
         this.warnings = new WarningPrinter(warnings);
-        RemoteMemoryBuffer memoryBuffer = new RemoteMemoryBuffer();
-        this.programs = new ClientProcesses(memoryBuffer);
-        Devices.Opened opened =
-                Devices.openWithParts(port, options, Wiring.real().serving(programs));
-        this.api = opened.device();
+        this.warmUp = warmUp;
+        this.device = SharedDevice.open(port, options);
         try {
-            this.device = new SharedDevice(port, opened, memoryBuffer);
             this.socket = SocketFolder.ofUser().newService();
         } catch (RuntimeException e) {
-            CloseHelper.quietClose(api);
+            CloseHelper.quietClose(device);
             throw e;
         }
         device.driver.run(() -> {
             port.onEvent(event -> {
                 device.gids.update(port.gids());
-                programs.onPortEvent(event);
+                device.programs.onPortEvent(event);
             });
             device.gids.update(port.gids());
         });
@@ -55,7 +50,7 @@ public final class VerbsService implements AutoCloseable {
     }
 
     public Device device() {
-        return api;
+        return device.api;
     }
 
     /** A private folder that holds the socket, and is removed at the end. */
@@ -70,11 +65,12 @@ public final class VerbsService implements AutoCloseable {
 
     private void serve(Caller caller) {
         try (caller) {
-            ClientProcess program = device.driver.call(() -> programs.add(new ClientProcess(device, caller, warnings)));
+            ClientProcess program = device.driver.call(() -> device.programs.add(new ClientProcess(device, caller.pid(), caller::hangUp, warnings)));
+            warmUp.start(device.port.interfaceIndex() != 0, warnings);
             try {
-                new CallHandler(caller, program).run();
+                new CallHandler(caller, program, warmUp).run();
             } finally {
-                device.driver.run(() -> programs.close(program));
+                device.driver.run(() -> device.programs.close(program));
             }
         } catch (RuntimeException e) {
             if (!closing) {
@@ -83,14 +79,12 @@ public final class VerbsService implements AutoCloseable {
         }
     }
 
-    /** Peers are told of the connections that are still up. */
     @Override
     public void close() {
         closing = true;
         try (warnings;
-                socket;
-                api) {
-            device.driver.run(programs::closeAll);
+                socket) {
+            device.close();
         }
     }
 }

@@ -65,6 +65,13 @@ public final class PrivateHost implements AutoCloseable {
         }
     }
 
+    public void run(Runnable task) {
+        call(() -> {
+            task.run();
+            return this;
+        });
+    }
+
     @Override
     public void close() {
         namespace.close();

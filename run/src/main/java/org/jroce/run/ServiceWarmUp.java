@@ -1,0 +1,123 @@
+package org.jroce.run;
+
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import org.agrona.CloseHelper;
+import org.jroce.core.address.Gid;
+import org.jroce.linux.net.PrivateHost;
+import org.jroce.linux.process.JitCompiler;
+import org.jroce.linux.sys.LinuxException;
+import org.jroce.linux.sys.Threads;
+import org.jroce.run.WarmUpProgram.End;
+import org.jroce.transport.queue.Verb;
+import org.jroce.verbs.DeviceOptions;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Has the JIT compile the packet path while the first program sets itself up. The traffic runs on NICs of its own, in
+ * memory and between private network namespaces, so no program, capture or counter sees it.
+ */
+public final class ServiceWarmUp {
+    private static final int LINK_MTU_BYTES = 1500;
+    private static final int SHORT_MESSAGE_BYTES = 8;
+
+    private final DeviceOptions options;
+    private final Duration limit;
+    private final Deque<AutoCloseable> resources = new ArrayDeque<>();
+    private final List<QpPair> pairs = new ArrayList<>();
+    private @Nullable Thread thread;
+
+    private record QpPair(End requester, End responder) {}
+
+    /** @param options those of the real NIC that change which code a packet runs through */
+    public ServiceWarmUp(DeviceOptions options, Duration limit) {
+        this.options = options;
+        this.limit = limit;
+    }
+
+    public static ServiceWarmUp none() {
+        return new ServiceWarmUp(DeviceOptions.defaults(), Duration.ZERO);
+    }
+
+    /** Only the first call does anything. */
+    synchronized void start(boolean hasInterface, WarningPrinter warnings) {
+        if (thread == null && !limit.isZero()) {
+            thread = Threads.startDaemon("jroce-warm-up", () -> run(hasInterface, warnings));
+        }
+    }
+
+    synchronized void await() {
+        if (thread != null) {
+            Threads.join(thread);
+        }
+    }
+
+    private void run(boolean hasInterface, WarningPrinter warnings) {
+        try {
+            if (!hasInterface || !tryPrivateHosts(warnings)) {
+                connectToItself(own(new WarmUpProgram(null, options, warnings)));
+            }
+            JitCompiler.warm(this::runRound, limit);
+        } catch (InterruptedException | RuntimeException e) {
+            warnings.tell("the warm-up failed, so the first messages will be slow: " + e.getMessage());
+        } finally {
+            CloseHelper.quietCloseAll(resources);
+            resources.clear();
+            pairs.clear();
+        }
+    }
+
+    private boolean tryPrivateHosts(WarningPrinter warnings) {
+        PrivateHost here;
+        PrivateHost there;
+        try {
+            here = own(new PrivateHost());
+            there = own(new PrivateHost());
+            here.cableTo(there, Gid.ofIpv4(0xC612_0001), Gid.ofIpv4(0xC612_0002), LINK_MTU_BYTES);
+        } catch (LinuxException e) {
+            return false; // Namespaces need more privilege than an interface does.
+        }
+        WarmUpProgram near = own(here.call(() -> new WarmUpProgram(PrivateHost.INTERFACE, options, warnings)));
+        WarmUpProgram far = own(there.call(() -> new WarmUpProgram(PrivateHost.INTERFACE, options, warnings)));
+        QpPair pair = new QpPair(near.createQp(), far.createQp());
+        here.run(() -> near.connect(pair.requester, pair.responder));
+        there.run(() -> far.connect(pair.responder, pair.requester));
+        pairs.add(pair);
+        connectToItself(near);
+        return true;
+    }
+
+    private void connectToItself(WarmUpProgram program) {
+        QpPair pair = new QpPair(program.createQp(), program.createQp());
+        program.connect(pair.requester, pair.responder);
+        program.connect(pair.responder, pair.requester);
+        pairs.add(pair);
+    }
+
+    private void runRound() throws InterruptedException {
+        for (int i = 0; i < JitCompiler.CALLS_PER_ROUND; i++) {
+            for (QpPair pair : pairs) {
+                exchange(pair, i % 2 == 0 ? SHORT_MESSAGE_BYTES : WarmUpProgram.LONGEST_MESSAGE_BYTES);
+            }
+        }
+    }
+
+    private static void exchange(QpPair pair, int bytes) throws InterruptedException {
+        WarmUpProgram requester = pair.requester.owner();
+        WarmUpProgram responder = pair.responder.owner();
+        responder.post(pair.responder, Verb.RECEIVE, bytes, pair.requester);
+        for (Verb verb : List.of(Verb.SEND, Verb.WRITE, Verb.READ)) {
+            requester.post(pair.requester, verb, bytes, pair.responder);
+        }
+        requester.awaitCompletions();
+        responder.awaitCompletions();
+    }
+
+    private <T extends AutoCloseable> T own(T resource) {
+        resources.push(resource);
+        return resource;
+    }
+}
