@@ -105,7 +105,7 @@ final class EngineFlags {
     }
 
     /** Only the options that change which code a packet runs through. */
-    private DeviceOptions.Builder pathOptions() {
+    DeviceOptions.Builder pathOptions() {
         DeviceOptions.Builder options = DeviceOptions.builder();
         if (offload) {
             options.offload();

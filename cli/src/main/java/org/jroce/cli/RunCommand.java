@@ -51,7 +51,7 @@ final class RunCommand extends Subcommand {
         Console console = new Console(err, err); // Standard output is the program's.
         DeviceOptions options = engine.options(err, 0, 1).repliesBeforeAcks().build();
         Flags.require(!engine.xdp || interfaceName != null, "--xdp needs an interface; give -d, or drop --xdp");
-        ServiceWarmUp jit = new ServiceWarmUp(engine.warmUpOptions().repliesBeforeAcks().build(), warmUp.limit());
+        ServiceWarmUp jit = new ServiceWarmUp(engine.pathOptions().repliesBeforeAcks().build(), warmUp.limit());
         Supervisor supervisor = new Supervisor();
         try (VerbsService service = new VerbsService(interfaceName, options, jit, quiet ? notice -> {} : console::notice)) {
             engine.announce(service.device(), console);

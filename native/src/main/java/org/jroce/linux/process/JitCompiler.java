@@ -37,11 +37,8 @@ public final class JitCompiler {
     public static void warm(Round round, Duration limit) throws InterruptedException {
         long endNs = System.nanoTime() + limit.toNanos();
         for (int quietRounds = 0; quietRounds < QUIET_ROUNDS && System.nanoTime() < endNs; ) {
-            long t0 = System.nanoTime();
             round.run();
-            long t1 = System.nanoTime();
             quietRounds = awaitIdle(endNs) > 1 ? 0 : quietRounds + 1;
-            if (Boolean.getBoolean("dbg")) System.err.print("[" + (t1-t0)/1000000 + "+" + (System.nanoTime()-t1)/1000000 + "]");
         }
     }
 

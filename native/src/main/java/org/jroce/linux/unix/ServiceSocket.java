@@ -1,5 +1,6 @@
 package org.jroce.linux.unix;
 
+import java.nio.channels.NotYetBoundException;
 import org.jroce.linux.sys.LibC;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -59,8 +60,8 @@ public final class ServiceSocket implements AutoCloseable {
             } else {
                 caller.close();
             }
-        } catch (IOException | OutOfMemoryError e) {
-            // Descriptors or threads have run out for the moment.
+        } catch (IOException | NotYetBoundException | OutOfMemoryError e) {
+            // Descriptors or threads have run out for the moment, or the listener has been shut down.
             CloseHelper.quietClose(channel);
             LockSupport.parkNanos(10 * Time.MILLISECOND_NS);
         }

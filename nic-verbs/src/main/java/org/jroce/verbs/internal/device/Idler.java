@@ -4,13 +4,13 @@ import org.jroce.core.units.Time;
 
 /** What to do between passes that found no work: spin at first, since more is likely to come, and then sleep. */
 final class Idler {
-    private static final long SPIN_WITHOUT_YIELDING_NS = 50 * Time.MICROSECOND_NS;
+    private static final long SPIN_WITHOUT_YIELDING_NS = 5 * Time.MICROSECOND_NS;
 
     /** A sleep would end too late for a deadline this near. */
     private static final long NEAR_DEADLINE_NS = 200 * Time.MICROSECOND_NS;
 
     /** A yield that takes this long has let another thread run. While that happens, spinning would only delay it. */
-    private static final long USED_YIELD_NS = 2 * Time.MICROSECOND_NS;
+    private static final long USED_YIELD_NS = Time.MICROSECOND_NS;
 
     /** A yield that takes this long has given the core to another thread, for as long as that one liked. */
     private static final long COSTLY_YIELD_NS = 500 * Time.MICROSECOND_NS;

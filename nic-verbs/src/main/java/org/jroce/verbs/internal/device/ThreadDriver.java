@@ -46,18 +46,22 @@ public final class ThreadDriver implements Driver {
     private void run() {
         try (AutoCloseable link = engine::onClose) {
             while (running) {
-                if (engine.doWork() + runCalls() > 0) {
-                    idler.onWork();
-                    wakeWaiters();
-                } else if (idler.spinOrSleep(engine.clockNs(), engine.nextDeadlineNs())) {
-                    sleep();
-                }
+                runOnce();
             }
         } catch (Throwable e) {
             stopped.completeExceptionally(e);
         } finally {
             stopped.complete(null);
             Stream.of(waiters).forEach(waiter -> LockSupport.unpark(waiter.thread));
+        }
+    }
+
+    private void runOnce() {
+        if (engine.doWork() + runCalls() > 0) {
+            idler.onWork();
+            wakeWaiters();
+        } else if (idler.spinOrSleep(engine.clockNs(), engine.nextDeadlineNs())) {
+            sleep();
         }
     }
 
