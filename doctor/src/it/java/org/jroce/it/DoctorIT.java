@@ -36,6 +36,9 @@ class DoctorIT {
                         "ok MTU",
                         "ok port 4791",
                         "ok RNIC",
+"ok offload",
+"ok XDP",
+"ok threads",
                         "ok route",
                         "ok neighbour",
                         "ok path MTU");
@@ -50,7 +53,8 @@ class DoctorIT {
         assertThat(result.status()).as("the status of %s", result).isEqualTo(1);
         assertThat(result.err()).isEmpty();
         assertThat(result.out())
-                .containsSubsequence("FAIL  privilege", "CAP_NET_RAW", "fix:", "setpriv", "ok    link", "ok    neigh");
+                .containsSubsequence("FAIL  privilege", "CAP_NET_RAW", "fix:", "setpriv", "ok    link", "ok    neigh")
+ .containsPattern("note  XDP .*CAP_BPF");
     }
 
     @Test
@@ -67,6 +71,24 @@ class DoctorIT {
 
         lan.client.ip("address add " + Lan.CLIENT + "/24 dev wire0");
         assertThat(examine(null, null)).contains("ok link wire0 is up").doesNotContain("FAIL");
+    }
+
+    @Test
+    void itSaysWhatKeepsAnInterfaceFromTheFasterPaths() {
+        assertThat(examine("wire0", null)).contains("--xdp can run in native mode; the driver has no zero-copy");
+
+        lan.client.ip("link add wire1 link wire0 up type macvlan");
+        lan.client.ip("address add 198.18.1.1/24 dev wire1");
+        assertThat(examine("wire1", null)).contains("--xdp can run only in generic mode");
+
+        try (JroceEnd other = new JroceEnd(lan.client, DeviceOptions.builder().xdp().build())) {
+            assertThat(examine("wire0", null)).contains("note XDP --xdp cannot run: wire0 has an XDP program already");
+        }
+
+        String oldKernel = "JROCE_JAVA_OPTS=-Dos.version=5.15.0 -XX:ActiveProcessorCount=1";
+        assertThat(lan.client.run("env", oldKernel, Jroce.LAUNCHER, "doctor", "-d", "wire0").succeeded().out())
+                .containsPattern("note  offload .*from 6.2 on")
+                .containsPattern("note  threads .*only one core");
     }
 
     @Test

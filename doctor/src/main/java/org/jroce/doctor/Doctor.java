@@ -70,6 +70,7 @@ public record Doctor(Path sysfs, String privilegeFix, FindingSink findings) {
         checkPort(link);
         checkRdmaDevices(name);
         checkArpFlux(link);
+        new DataPathCheck(link, findings).run();
         if (peer != null) {
             new PathCheck(link, peer, vlanId, findings).run(privileged);
         }

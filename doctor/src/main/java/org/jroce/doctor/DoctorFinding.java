@@ -13,6 +13,8 @@ public record DoctorFinding(String check, Grade grade, String text, List<String>
     /** How bad it is. */
     public enum Grade {
         OK,
+        /** Nothing is wrong, but a faster path is closed. */
+        NOTE,
         /** RoCE may still work. */
         WARN,
         FAIL

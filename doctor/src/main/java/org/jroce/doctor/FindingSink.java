@@ -11,6 +11,10 @@ public interface FindingSink {
         add(new DoctorFinding(check, DoctorFinding.Grade.OK, text, List.of()));
     }
 
+    default void note(String check, String text) {
+        add(new DoctorFinding(check, DoctorFinding.Grade.NOTE, text, List.of()));
+    }
+
     default void warn(String check, String text, String... fixes) {
         add(new DoctorFinding(check, DoctorFinding.Grade.WARN, text, List.of(fixes)));
     }

@@ -96,7 +96,7 @@ class VlanInteropIT extends AgainstSoftRoce {
             Program server = Jroce.start(
                             guest.host, "write_bw -d wire0 --vlan " + VLAN_ID + " --source_ip " + HOST + flags)
                     .awaitOutput("listening");
-            inGuest("JROCE_JAVA_OPTS='-XX:TieredStopAtLevel=1 -Djava.io.tmpdir=/run' JROCE_JAR="
+            inGuest("JROCE_JAVA_OPTS='-XX:TieredStopAtLevel=1 -Xshare:auto -Djava.io.tmpdir=/run' JROCE_JAR="
                     + SoftRoce.pathInGuest(Jroce.ROOT.resolve("cli/target/jroce.jar")) + " "
                     + SoftRoce.pathInGuest(Jroce.ROOT.resolve("cli/src/main/dist/bin/jroce"))
                     + " write_bw -d tagged0 -S " + JROCE_PRIORITY + flags + SoftRoce.HOST);

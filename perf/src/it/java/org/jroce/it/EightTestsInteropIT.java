@@ -124,6 +124,16 @@ class EightTestsInteropIT {
         assertThat(jroce.result().out()).contains("GID: 32:01:13:184:").doesNotContain(":255:255:198:18:");
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "CLIENT, write_bw -n 20 -s 5000 -q 3, --threads 2",
+        "SERVER, send_bw -n 20 -s 5000 -q 2 -b, --threads 2",
+        "SERVER, read_bw -n 20 -s 5000 -R, --xdp",
+    })
+    void theFasterPathsNeedNothingOfThePeer(Role role, String commandLine, String ourFlags) {
+        assertAccountedFor(role, new Run(commandLine), " " + ourFlags, "");
+    }
+
     @Test
     void warmingUpSendsThePeerNothing() {
         Report jroce = assertAccountedFor(Role.CLIENT, new Run("send_bw -n 20 -s 1000"), " --warm_up=1", "");

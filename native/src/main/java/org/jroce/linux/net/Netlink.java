@@ -11,7 +11,7 @@ import org.jroce.linux.sys.LinuxException;
 import org.jroce.linux.sys.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** Requests to the kernel's routing netlink, in the network namespace of the calling thread. See rtnetlink(7). */
+/** Requests to the kernel's netlink, in the network namespace of the calling thread. See rtnetlink(7). */
 final class Netlink {
     static final int RTM_NEWLINK = 16;
     static final int RTM_GETLINK = 18;
@@ -56,6 +56,8 @@ final class Netlink {
     static final int NEIGHBOUR_INDEX = 4;
 
     static final int HEADER_LENGTH = 16;
+    private static final int NETLINK_ROUTE = 0;
+    private static final int NETLINK_GENERIC = 16;
     private static final int ATTEMPTS = 20;
     private static final int NLM_F_REQUEST = 1;
     private static final int NLM_F_DUMP_INTR = 0x10;
@@ -69,8 +71,17 @@ final class Netlink {
 
     /** Returns the replies, which have the same fixed structure as the request. */
     static List<NetlinkMessage> request(int type, int flags, NetlinkMessage message, String action) {
+        return request(NETLINK_ROUTE, type, flags, message, action);
+    }
+
+    /** Asks a family of generic netlink, whose number takes the place of the type. Returns the one reply. */
+    static NetlinkMessage requestGeneric(int family, NetlinkMessage message, String action) {
+        return request(NETLINK_GENERIC, family, ONE, message, action).get(0);
+    }
+
+    private static List<NetlinkMessage> request(int protocol, int type, int flags, NetlinkMessage message, String action) {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-            List<NetlinkMessage> replies = ask(type, flags, message, action);
+            List<NetlinkMessage> replies = ask(protocol, type, flags, message, action);
             if (replies != null) {
                 return replies;
             }
@@ -79,7 +90,7 @@ final class Netlink {
     }
 
     /** Null if a table changed while it was being listed, so that entries may be missing. */
-    private static @Nullable List<NetlinkMessage> ask(int type, int flags, NetlinkMessage message, String action) {
+    private static @Nullable List<NetlinkMessage> ask(int protocol, int type, int flags, NetlinkMessage message, String action) {
         byte[] body = message.toBytes();
         Struct buffer = BUFFER.get();
         buffer.setMemory(0, HEADER_LENGTH, (byte) 0);
@@ -90,7 +101,7 @@ final class Netlink {
         Struct kernel = new Struct(12);
         kernel.putShort(0, (short) LibC.AF_NETLINK);
 
-        try (Descriptor socket = Descriptor.socket(LibC.AF_NETLINK, LibC.SOCK_RAW, 0, action)) {
+        try (Descriptor socket = Descriptor.socket(LibC.AF_NETLINK, LibC.SOCK_RAW, protocol, action)) {
             Errno.check(socket.trySend(buffer, HEADER_LENGTH + body.length, kernel) ? 0 : -1, action);
             List<NetlinkMessage> replies = new ArrayList<>();
             while (true) {

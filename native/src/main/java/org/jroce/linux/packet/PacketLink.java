@@ -34,6 +34,7 @@ public final class PacketLink implements Link {
 
     static final int PACKET_VNET_HDR = 15;
     static final int PACKET_IGNORE_OUTGOING = 23;
+    private static final String NO_GSO = "this kernel's packet sockets take no GSO batches; Linux does from 6.2 on";
     private static final int ETH_P_ALL = 3;
     private static final int ALL_INTERFACES = 0;
 
@@ -150,10 +151,15 @@ public final class PacketLink implements Link {
         return sharesPortWithStranger;
     }
 
+    /** What keeps this kernel from offload, as far as one can tell without sending. */
+    public static Optional<String> offloadObstacle() {
+        return VnetHeader.kernelSupportsGso() ? Optional.empty() : Optional.of(NO_GSO);
+    }
+
     /** Why packets leave one by one although offload was asked for. It may change with the first GSO batch. */
     public Optional<String> offloadFailure() {
         if (offloadIsMissing) {
-            return Optional.of("this kernel's packet sockets take no GSO batches; Linux does from 6.2 on");
+            return Optional.of(NO_GSO);
         }
         int errno = batch.refusal();
         return errno == 0

@@ -1,5 +1,6 @@
 package org.jroce.linux.xdp;
 
+import org.jroce.linux.net.XdpFeatures;
 import java.util.Optional;
 import org.jroce.linux.net.HostInterface;
 import org.jroce.linux.sys.Errno;
@@ -19,6 +20,21 @@ public final class XdpSupport {
             return Optional.of(explain(e, own));
         }
         return own.hasXdpProgram() ? Optional.of(describeOtherProgram(own)) : Optional.empty();
+    }
+
+    /** The mode that {@code --xdp} would run in, and what keeps it from a faster one. */
+    public static String forecastMode(HostInterface own) {
+        XdpFeatures driver = XdpFeatures.of(own).orElse(null);
+        if (driver == null) {
+            return "in a mode that only a run shows, on a kernel before 6.3";
+        }
+        if (!driver.redirect()) {
+            return "only in generic mode, which gains little, since the driver has no XDP of its own";
+        }
+        if (XdpProgram.needsMultiBuffer(own) && !driver.multiBuffer()) {
+            return "only in generic mode, since the driver has no multi-buffer XDP; native mode needs a smaller MTU";
+        }
+        return driver.zeroCopy() ? "in native mode, with zero-copy" : "in native mode; the driver has no zero-copy";
     }
 
     static void requireSuitable(HostInterface own) {
