@@ -31,6 +31,8 @@ final class LatencyRun {
     /** The rate limit counts as reached if the last message is late by less than this share of the run. */
     private static final double LATE_SHARE = 0.05;
 
+    private static final long SETTLE_NS = TimeUnit.MILLISECONDS.toNanos(30);
+
     private final RunContext run;
     private final TestParameters test;
     private final Traffic traffic;
@@ -81,12 +83,24 @@ final class LatencyRun {
         receiver.begin(size, MessageObserver.NONE);
         sender.begin(size, count, MessageObserver.NONE);
         run.handshake().awaitPeerReceives();
+        settle();
         run.startStallMeter();
         meter.start();
         exchangeMessages(size, count, meter);
         awaitTheLast(count, meter);
         run.readStallMeter();
         return meter.report(size);
+    }
+
+    /**
+     * The handshake tends to leave two ends on one host on the same core, and the scheduler parts them only after both
+     * have been busy for some milliseconds. That is as long as a default run takes.
+     */
+    private void settle() throws InterruptedException {
+        long endNs = System.nanoTime() + Math.min(SETTLE_NS, run.plan().warmUp().toNanos());
+        for (long nowNs = System.nanoTime(); nowNs < endNs && !(test.isPingPong() && receiver.hasArrived(1)); ) {
+            nowNs = traffic.poll(0);
+        }
     }
 
     private void exchangeMessages(int size, long count, LatencyMeter meter) throws InterruptedException {
