@@ -1,6 +1,5 @@
 package org.jroce.check;
 
-import org.jroce.verbs.internal.device.LinkSettings;
 import static java.util.Objects.requireNonNull;
 
 import java.net.ConnectException;
@@ -34,6 +33,7 @@ import org.jroce.perf.plan.TestParameters;
 import org.jroce.perf.plan.Tuning;
 import org.jroce.report.RunFailure;
 import org.jroce.verbs.Endpoint;
+import org.jroce.verbs.internal.device.LinkSettings;
 import org.jroce.verbs.internal.device.Port;
 import org.jspecify.annotations.Nullable;
 

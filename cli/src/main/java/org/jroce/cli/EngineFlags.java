@@ -1,6 +1,7 @@
 package org.jroce.cli;
 
 import static java.util.Objects.requireNonNull;
+
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,7 +1,5 @@
 package org.jroce.cli;
 
-import org.jroce.perf.plan.SetupMethod;
-import org.jroce.perf.plan.Metric;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -11,7 +9,9 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jroce.linux.process.Affinity;
+import org.jroce.perf.plan.Metric;
 import org.jroce.perf.plan.Payload;
+import org.jroce.perf.plan.SetupMethod;
 import org.jroce.perf.plan.TestOperation;
 import org.jroce.perf.plan.TestParameters;
 import org.jspecify.annotations.Nullable;
@@ -68,7 +68,8 @@ final class HostFlags {
             Flags.require(test.metric() == Metric.BANDWIDTH, "--threads is for the bandwidth tests");
             Flags.require(
                     threads <= test.queuePairs(),
-                    "--threads " + threads + " needs a QP for each thread; give -q " + threads + " or more at both ends");
+                    "--threads " + threads + " needs a QP for each thread; give -q " + threads
+                            + " or more at both ends");
             Flags.require(
                     test.setup() == SetupMethod.TCP, "--threads cannot go with -R or -z: a listener serves one engine");
             Flags.require(!test.validates(), "--threads cannot go with --data_validation; use --verify");

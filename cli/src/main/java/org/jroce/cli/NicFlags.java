@@ -1,6 +1,5 @@
 package org.jroce.cli;
 
-import java.time.Duration;
 import java.io.PrintWriter;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -39,7 +38,12 @@ final class NicFlags {
      * @param vlanId 0 for none
      */
     record Purpose(
-            @Nullable String server, @Nullable InetAddress ownAddress, boolean overCm, boolean pingPong, int vlanId, int engines) {}
+            @Nullable String server,
+            @Nullable InetAddress ownAddress,
+            boolean overCm,
+            boolean pingPong,
+            int vlanId,
+            int engines) {}
 
     /**
      * Checks the flags now. The device is opened later.

@@ -74,8 +74,8 @@ final class RpingCommand extends Subcommand {
     public Integer call() throws InterruptedException {
         Console console = console();
         RpingPlan plan = plan();
-        NicFlags.Purpose purpose =
-                new NicFlags.Purpose(client ? address : null, client ? plan.source() : plan.address(), true, false, 0, 1);
+        NicFlags.Purpose purpose = new NicFlags.Purpose(
+                client ? address : null, client ? plan.source() : plan.address(), true, false, 0, 1);
         try (Device device = nic.source(console.err(), purpose, () -> {}).open(0, OptionalInt.empty())) {
             nic.engine.announce(device, console);
             try {

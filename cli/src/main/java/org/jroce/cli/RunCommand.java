@@ -1,11 +1,11 @@
 package org.jroce.cli;
 
-import org.jroce.run.ServiceWarmUp;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.jroce.report.Console;
+import org.jroce.run.ServiceWarmUp;
 import org.jroce.run.VerbsService;
 import org.jroce.verbs.DeviceOptions;
 import org.jspecify.annotations.Nullable;
@@ -51,9 +51,11 @@ final class RunCommand extends Subcommand {
         Console console = new Console(err, err); // Standard output is the program's.
         DeviceOptions options = engine.options(err, 0, 1).repliesBeforeAcks().build();
         Flags.require(!engine.xdp || interfaceName != null, "--xdp needs an interface; give -d, or drop --xdp");
-        ServiceWarmUp jit = new ServiceWarmUp(engine.pathOptions().repliesBeforeAcks().build(), warmUp.limit());
+        ServiceWarmUp jit =
+                new ServiceWarmUp(engine.pathOptions().repliesBeforeAcks().build(), warmUp.limit());
         Supervisor supervisor = new Supervisor();
-        try (VerbsService service = new VerbsService(interfaceName, options, jit, quiet ? notice -> {} : console::notice)) {
+        try (VerbsService service =
+                new VerbsService(interfaceName, options, jit, quiet ? notice -> {} : console::notice)) {
             engine.announce(service.device(), console);
             supervisor.startProgram(program.size(), service.folder());
             while (!supervisor.awaitEnd(Duration.ofMillis(200))) {

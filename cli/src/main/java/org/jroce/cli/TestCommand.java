@@ -3,7 +3,6 @@ package org.jroce.cli;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -122,7 +121,7 @@ final class TestCommand extends Subcommand {
                 plan.test().setup() != SetupMethod.TCP,
                 plan.test().isPingPong(),
                 Objects.requireNonNullElse(headers.vlan(), 0),
- host.threadsFor(plan.test()));
+                host.threadsFor(plan.test()));
         DeviceSource source = nic.source(console.err(), purpose, () -> warnOfUnusedServiceLevel(headers, warnings));
 
         if (output.cpuUtilisation && test.seconds == null) {

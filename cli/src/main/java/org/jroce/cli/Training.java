@@ -1,20 +1,24 @@
 package org.jroce.cli;
 
-import org.jroce.run.ServiceWarmUp;
-import org.jroce.linux.sys.Threads;
-import org.jroce.linux.net.PrivateHost;
-import org.jroce.perf.hostpair.HostPair;
 import java.io.PrintWriter;
 import java.util.List;
+import org.jroce.linux.net.PrivateHost;
 import org.jroce.linux.sys.LinuxException;
+import org.jroce.linux.sys.Threads;
+import org.jroce.perf.hostpair.HostPair;
 import org.jroce.report.Console;
+import org.jroce.run.ServiceWarmUp;
 import org.jroce.run.VerbsService;
 import org.jroce.verbs.DeviceException;
 import org.jroce.verbs.DeviceOptions;
+
 /** A little of each kind of work. The launcher runs it once, and archives the classes that it loads. */
 final class Training {
     private static final List<String> COMMANDS = List.of(
-            "--version", "--help", "learn write --ladder", "sim incast --case dcqcn --set warmup=0 --set duration=50us");
+            "--version",
+            "--help",
+            "learn write --ladder",
+            "sim incast --case dcqcn --set warmup=0 --set duration=50us");
 
     private static final List<String> TESTS = List.of("write_bw --offload", "send_lat");
     private static final int CLIENT_TRIES = 5;
@@ -33,7 +37,8 @@ final class Training {
 
     /** Real commands, on a private network. Without the privilege to make one, they could not run in earnest either. */
     private static void useDevices() throws InterruptedException {
-        new VerbsService(null, DeviceOptions.builder().publishStatistics().build(), ServiceWarmUp.none(), notice -> {}).close();
+        new VerbsService(null, DeviceOptions.builder().publishStatistics().build(), ServiceWarmUp.none(), notice -> {})
+                .close();
         try (HostPair hosts = HostPair.veth()) {
             for (String test : TESTS) {
                 String command = test + " -d " + PrivateHost.INTERFACE + " -n 20 --warm_up 1ms --peer-timeout 3";

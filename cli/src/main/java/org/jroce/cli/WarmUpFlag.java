@@ -8,7 +8,8 @@ final class WarmUpFlag {
     @Option(
             names = "--warm_up",
             paramLabel = "SECONDS",
-            description = "The longest time that the JIT gets before traffic, to compile the packet path (default: 2.5).")
+            description =
+                    "The longest time that the JIT gets before traffic, to compile the packet path (default: 2.5).")
     private String seconds = "2.5";
 
     Duration limit() {

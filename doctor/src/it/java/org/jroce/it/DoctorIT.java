@@ -36,9 +36,9 @@ class DoctorIT {
                         "ok MTU",
                         "ok port 4791",
                         "ok RNIC",
-"ok offload",
-"ok XDP",
-"ok threads",
+                        "ok offload",
+                        "ok XDP",
+                        "ok threads",
                         "ok route",
                         "ok neighbour",
                         "ok path MTU");
@@ -54,7 +54,7 @@ class DoctorIT {
         assertThat(result.err()).isEmpty();
         assertThat(result.out())
                 .containsSubsequence("FAIL  privilege", "CAP_NET_RAW", "fix:", "setpriv", "ok    link", "ok    neigh")
- .containsPattern("note  XDP .*CAP_BPF");
+                .containsPattern("note  XDP .*CAP_BPF");
     }
 
     @Test
@@ -81,12 +81,16 @@ class DoctorIT {
         lan.client.ip("address add 198.18.1.1/24 dev wire1");
         assertThat(examine("wire1", null)).contains("--xdp can run only in generic mode");
 
-        try (JroceEnd other = new JroceEnd(lan.client, DeviceOptions.builder().xdp().build())) {
+        try (JroceEnd other =
+                new JroceEnd(lan.client, DeviceOptions.builder().xdp().build())) {
             assertThat(examine("wire0", null)).contains("note XDP --xdp cannot run: wire0 has an XDP program already");
         }
 
         String oldKernel = "JROCE_JAVA_OPTS=-Dos.version=5.15.0 -XX:ActiveProcessorCount=1";
-        assertThat(lan.client.run("env", oldKernel, Jroce.LAUNCHER, "doctor", "-d", "wire0").succeeded().out())
+        assertThat(lan.client
+                        .run("env", oldKernel, Jroce.LAUNCHER, "doctor", "-d", "wire0")
+                        .succeeded()
+                        .out())
                 .containsPattern("note  offload .*from 6.2 on")
                 .containsPattern("note  threads .*only one core");
     }

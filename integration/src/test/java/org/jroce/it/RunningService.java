@@ -25,7 +25,14 @@ final class RunningService implements AutoCloseable {
         requireLibrary();
         this.prefix = prefix;
         this.supervisor = new Program(
-                prefix, Jroce.LAUNCHER, "run", "--warm_up=0", flags, "sh", "-c", "read _; echo \"$JROCE_SOCKET\"; exec cat");
+                prefix,
+                Jroce.LAUNCHER,
+                "run",
+                "--warm_up=0",
+                flags,
+                "sh",
+                "-c",
+                "read _; echo \"$JROCE_SOCKET\"; exec cat");
         this.socket = Path.of(supervisor.ask(""));
     }
 

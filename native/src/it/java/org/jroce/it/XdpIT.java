@@ -3,12 +3,10 @@ package org.jroce.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.nio.file.Path;
 import java.util.List;
 import org.jroce.verbs.DeviceOptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -35,8 +33,12 @@ class XdpIT {
         assertThat(client.verifiedBytes()).isGreaterThanOrEqualTo(client.messages() * 10_000);
         lan.bridge.assertDroppedBothWays();
         for (Report end : List.of(client, other)) {
-            assertThat(end.counter("xdp_tx_frames")).isGreaterThanOrEqualTo(end.counter("tx_packets") / 2).isPositive();
-            assertThat(end.counter("xdp_rx_frames")).isGreaterThanOrEqualTo(end.counter("rx_packets") / 2).isPositive();
+            assertThat(end.counter("xdp_tx_frames"))
+                    .isGreaterThanOrEqualTo(end.counter("tx_packets") / 2)
+                    .isPositive();
+            assertThat(end.counter("xdp_rx_frames"))
+                    .isGreaterThanOrEqualTo(end.counter("rx_packets") / 2)
+                    .isPositive();
         }
     }
 
@@ -49,7 +51,9 @@ class XdpIT {
             assertThat(fast.counter("xdp_rx_frames")).isZero();
 
             write(peer, fast);
-            assertThat(fast.counter("xdp_rx_frames")).isEqualTo(fast.counter("rx_packets")).isPositive();
+            assertThat(fast.counter("xdp_rx_frames"))
+                    .isEqualTo(fast.counter("rx_packets"))
+                    .isPositive();
         }
         assertThat(lan.server.ip("link show wire0")).doesNotContain("xdp");
     }
@@ -66,7 +70,9 @@ class XdpIT {
         assertThat(lan.server.ip("link show wire0")).isEqualTo(attached);
 
         server.signal("KILL").await();
-        Wait.until(() -> "the program's removal", () -> !lan.server.ip("link show wire0").contains("xdp"));
+        Wait.until(
+                () -> "the program's removal",
+                () -> !lan.server.ip("link show wire0").contains("xdp"));
     }
 
     @Test

@@ -21,10 +21,13 @@ class XdpInteropIT extends AgainstSoftRoce {
     void messagesArriveIntact(Direction direction, Subnet subnet) {
         connect(direction, new QpSettings().subnet(subnet).pathMtu(4096));
 
-        transfer(List.of(Operation.WRITE, Operation.SEND_IMMEDIATE), 65_536, 20_001, 8, 3072).run();
+        transfer(List.of(Operation.WRITE, Operation.SEND_IMMEDIATE), 65_536, 20_001, 8, 3072)
+                .run();
         transfer(Transfer.READS, 65_536, 8).run();
 
-        assertThat(jroce.counter("xdp_rx_frames")).isEqualTo(jroce.counter("rx_packets")).isPositive();
+        assertThat(jroce.counter("xdp_rx_frames"))
+                .isEqualTo(jroce.counter("rx_packets"))
+                .isPositive();
         assertThat(jroce.counter("xdp_tx_frames")).isEqualTo(jroce.counter("tx_packets"));
     }
 }

@@ -1,6 +1,5 @@
 package org.jroce.verbs;
 
-import org.jroce.verbs.internal.device.LinkSettings;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.time.Duration;
@@ -36,6 +35,7 @@ import org.jroce.verbs.internal.core.Pd;
 import org.jroce.verbs.internal.device.CallerDriver;
 import org.jroce.verbs.internal.device.CmPortTable;
 import org.jroce.verbs.internal.device.Driver;
+import org.jroce.verbs.internal.device.LinkSettings;
 import org.jroce.verbs.internal.device.LinuxPort;
 import org.jroce.verbs.internal.device.Port;
 import org.jroce.verbs.internal.device.ThreadDriver;
@@ -149,7 +149,8 @@ public final class Device extends Resource implements Waitable {
         Platform.requireJvmFlag();
         return Platform.ask(() -> {
             int pathMtuBytes = EngineFactory.pathMtu(port, options);
-            Port.Attachment attachment = port.attach(new LinkSettings(pathMtuBytes, options.offload, options.xdp, options.xdpQueue), wiring.random());
+            Port.Attachment attachment = port.attach(
+                    new LinkSettings(pathMtuBytes, options.offload, options.xdp, options.xdpQueue), wiring.random());
             CmPortTable cmPorts = new CmPortTable(port, attachment.qpns(), pathMtuBytes);
             Engine engine = EngineFactory.create(port, attachment, options, wiring, cmPorts);
             Driver driver = options.threading == Threading.CALLER

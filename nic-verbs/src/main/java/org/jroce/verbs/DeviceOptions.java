@@ -231,8 +231,8 @@ public final class DeviceOptions {
         }
 
         /**
-         * The same on one queue of the interface, so that other devices of this process can have the others. Frames that
-         * arrive by another queue come through AF_PACKET.
+         * The same on one queue of the interface, so that other devices of this process can have the others. Frames
+         * that arrive by another queue come through AF_PACKET.
          */
         public Builder xdp(int queue) {
             this.xdpQueue = Arguments.range("a queue's number", queue, 0, 65_535);

@@ -11,7 +11,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** {@code --threads}: several engines share a test's QPs, and report as one. */
 class ThreadsIT {
-    private static final String FLAGS = " -d wire0 --warm_up 0 --no_live -q 5 -n 60 -s 10000 --verify --counters" + Jroce.LONG_TIMEOUTS;
+    private static final String FLAGS =
+            " -d wire0 --warm_up 0 --no_live -q 5 -n 60 -s 10000 --verify --counters" + Jroce.LONG_TIMEOUTS;
     private static final long BYTES = 5 * 60 * 10_000;
 
     @RegisterExtension
@@ -39,9 +40,12 @@ class ThreadsIT {
     void countersAreSummedAndEachEngineHasItsOwnCapture() {
         String command = "write_bw" + FLAGS + "-u 0";
         Program server = Jroce.start(lan.server, command).awaitOutput("listening");
-        Report client = Report.of(Jroce.start(lan.client, command + " --threads 2 --pcap", directory.resolve("run.pcap"), Lan.SERVER));
+        Report client = Report.of(
+                Jroce.start(lan.client, command + " --threads 2 --pcap", directory.resolve("run.pcap"), Lan.SERVER));
 
-        assertThat(client.counter("tx_packets")).isEqualTo(Report.of(server).counter("rx_packets")).isEqualTo(5 * 60 * 3);
+        assertThat(client.counter("tx_packets"))
+                .isEqualTo(Report.of(server).counter("rx_packets"))
+                .isEqualTo(5 * 60 * 3);
         String sent = Pcap.ROCE + " && ip.src == " + Lan.CLIENT;
         assertThat(new Pcap(directory.resolve("run.pcap")).count(sent)).isEqualTo(2 * 60 * 3);
         assertThat(new Pcap(directory.resolve("run-2.pcap")).count(sent)).isEqualTo(3 * 60 * 3);

@@ -1,18 +1,23 @@
 package org.jroce.perf;
 
-import org.jroce.verbs.Device;
-import java.util.Set;
-import java.util.List;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
+import org.jroce.verbs.Device;
 import org.jroce.verbs.Transport;
 
 /** Arithmetic on the counters of a device or a QP. Bytes are counted for each packet, not for each whole message. */
 public final class CounterSums {
     /** Every device on an interface counts each of these events. */
     private static final Set<String> OF_THE_INTERFACE = Set.of(
-            "link_downed", "rx_pause_ctrl_phy", "rx_pause_ignored", "rx_pause_duration", "cm_rx_messages", "cm_ignored");
+            "link_downed",
+            "rx_pause_ctrl_phy",
+            "rx_pause_ignored",
+            "rx_pause_duration",
+            "cm_rx_messages",
+            "cm_ignored");
 
     private CounterSums() {}
 

@@ -13,7 +13,6 @@ import org.jroce.linux.sys.Descriptor;
 import org.jroce.linux.sys.Errno;
 import org.jroce.linux.sys.LibC;
 import org.jroce.linux.sys.LinuxException;
-import org.jroce.linux.unix.Caller;
 import org.jroce.transport.memory.Memory;
 import org.jroce.transport.queue.PostRecord;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,5 @@
 package org.jroce.run;
 
-import org.jroce.linux.sys.Struct;
 import java.util.BitSet;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.ControlledMessageHandler;
@@ -10,6 +9,7 @@ import org.agrona.concurrent.ringbuffer.RingBuffer;
 import org.agrona.concurrent.ringbuffer.RingBufferDescriptor;
 import org.jroce.linux.process.SharedMemory;
 import org.jroce.linux.sys.Descriptor;
+import org.jroce.linux.sys.Struct;
 import org.jroce.transport.queue.PostRecord;
 
 /**

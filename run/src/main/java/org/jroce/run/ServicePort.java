@@ -1,6 +1,5 @@
 package org.jroce.run;
 
-import org.jroce.verbs.internal.device.LinkSettings;
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
@@ -14,13 +13,13 @@ import org.jroce.core.link.LoopbackLink;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.PathMtu;
 import org.jroce.core.wire.Route;
-import org.jroce.linux.packet.PacketLink;
 import org.jroce.linux.packet.QpnBlock;
 import org.jroce.linux.packet.Sleeper;
 import org.jroce.linux.packet.UnpluggedLink;
 import org.jroce.linux.sys.LinuxException;
 import org.jroce.transport.engine.QpnRange;
 import org.jroce.verbs.internal.core.EventType;
+import org.jroce.verbs.internal.device.LinkSettings;
 import org.jroce.verbs.internal.device.LinuxPort;
 import org.jroce.verbs.internal.device.Port;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,5 @@
 package org.jroce.run;
 
-import org.jroce.verbs.internal.device.Wiring;
-import org.jroce.verbs.DeviceOptions;
-import org.jroce.verbs.Device;
 import java.security.SecureRandom;
 import java.util.EnumMap;
 import java.util.Map;
@@ -15,11 +12,14 @@ import org.jroce.core.wire.Route;
 import org.jroce.linux.sys.Errno;
 import org.jroce.linux.sys.LinuxException;
 import org.jroce.transport.engine.Engine;
+import org.jroce.verbs.Device;
+import org.jroce.verbs.DeviceOptions;
 import org.jroce.verbs.Limits;
 import org.jroce.verbs.internal.Devices;
 import org.jroce.verbs.internal.core.CmPortClaims;
 import org.jroce.verbs.internal.core.Context;
 import org.jroce.verbs.internal.device.Driver;
+import org.jroce.verbs.internal.device.Wiring;
 import org.jspecify.annotations.Nullable;
 
 /** The one device that all programs of a service share. */
@@ -56,11 +56,13 @@ final class SharedDevice implements AutoCloseable {
     static SharedDevice open(ServicePort port, DeviceOptions options) {
         RemoteMemoryBuffer memoryBuffer = new RemoteMemoryBuffer();
         ClientProcesses programs = new ClientProcesses(memoryBuffer);
-        Devices.Opened opened = Devices.openWithParts(port, options, Wiring.real().serving(programs));
+        Devices.Opened opened =
+                Devices.openWithParts(port, options, Wiring.real().serving(programs));
         return new SharedDevice(port, opened, programs, memoryBuffer);
     }
 
-    private SharedDevice(ServicePort port, Devices.Opened opened, ClientProcesses programs, RemoteMemoryBuffer memoryBuffer) {
+    private SharedDevice(
+            ServicePort port, Devices.Opened opened, ClientProcesses programs, RemoteMemoryBuffer memoryBuffer) {
         this.api = opened.device();
         this.programs = programs;
         this.port = port;

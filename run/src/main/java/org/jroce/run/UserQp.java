@@ -1,12 +1,12 @@
 package org.jroce.run;
 
-import org.jroce.transport.qp.QpState;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
 import org.jroce.core.wire.Route;
 import org.jroce.core.wire.Service;
 import org.jroce.linux.sys.Errno;
+import org.jroce.transport.qp.QpState;
 import org.jroce.transport.queue.QueueShape;
 import org.jroce.verbs.internal.core.Cq;
 import org.jroce.verbs.internal.core.EventType;

@@ -8,8 +8,6 @@ import org.jroce.linux.unix.ServiceSocket;
 import org.jroce.linux.unix.SocketFolder;
 import org.jroce.verbs.Device;
 import org.jroce.verbs.DeviceOptions;
-import org.jroce.verbs.internal.Devices;
-import org.jroce.verbs.internal.device.Wiring;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +26,8 @@ public final class VerbsService implements AutoCloseable {
      * @param interfaceName null for a NIC that reaches only itself
      * @param warnings is told why a program's call or QP has failed
      */
-    public VerbsService(@Nullable String interfaceName, DeviceOptions options, ServiceWarmUp warmUp, Consumer<String> warnings) {
+    public VerbsService(
+            @Nullable String interfaceName, DeviceOptions options, ServiceWarmUp warmUp, Consumer<String> warnings) {
         ServicePort port = new ServicePort(interfaceName);
         this.warnings = new WarningPrinter(warnings);
         this.warmUp = warmUp;
@@ -65,7 +64,8 @@ public final class VerbsService implements AutoCloseable {
 
     private void serve(Caller caller) {
         try (caller) {
-            ClientProcess program = device.driver.call(() -> device.programs.add(new ClientProcess(device, caller.pid(), caller::hangUp, warnings)));
+            ClientProcess program = device.driver.call(
+                    () -> device.programs.add(new ClientProcess(device, caller.pid(), caller::hangUp, warnings)));
             warmUp.start(device.port.interfaceIndex() != 0, warnings);
             try {
                 new CallHandler(caller, program, warmUp).run();

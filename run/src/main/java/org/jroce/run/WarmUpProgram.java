@@ -1,25 +1,23 @@
 package org.jroce.run;
 
-import org.jroce.transport.rc.RequesterPolicy;
-import org.jroce.transport.rc.ResponderPolicy;
-import org.jroce.core.wire.Service;
-import org.jroce.transport.qp.QpConnection;
-import org.jroce.core.wire.Route;
-import org.jroce.verbs.internal.core.Context;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.agrona.concurrent.ringbuffer.RingBuffer;
 import org.jroce.core.address.Gid;
+import org.jroce.core.wire.Route;
+import org.jroce.core.wire.Service;
 import org.jroce.linux.sys.Struct;
 import org.jroce.transport.memory.Region;
 import org.jroce.transport.memory.Rights;
+import org.jroce.transport.qp.QpConnection;
 import org.jroce.transport.queue.PostRecord;
 import org.jroce.transport.queue.Verb;
+import org.jroce.transport.rc.RequesterPolicy;
+import org.jroce.transport.rc.ResponderPolicy;
 import org.jroce.verbs.DeviceOptions;
+import org.jroce.verbs.internal.core.Context;
 import org.jroce.verbs.internal.core.Mr;
 import org.jroce.verbs.internal.core.Pd;
-import org.jroce.verbs.internal.core.QpAttribute;
 import org.jroce.verbs.internal.core.QpAttributes;
 import org.jspecify.annotations.Nullable;
 
@@ -98,7 +96,8 @@ final class WarmUpProgram implements AutoCloseable {
         boolean isInline = bytes <= INLINE_BYTES && (verb == Verb.SEND || verb == Verb.WRITE);
         record.putInt(PostRecord.QPN, own.qpn);
         record.putShort(PostRecord.VERB, (short) verb.code());
-        record.putShort(PostRecord.FLAGS, (short) (PostRecord.FLAG_SIGNALLED | (isInline ? PostRecord.FLAG_INLINE : 0)));
+        record.putShort(
+                PostRecord.FLAGS, (short) (PostRecord.FLAG_SIGNALLED | (isInline ? PostRecord.FLAG_INLINE : 0)));
         record.putInt(PostRecord.REMOTE_KEY, peer.owner.region.key());
         record.putInt(PostRecord.HEADER_LENGTH + PostRecord.ENTRY_BYTES, bytes);
         record.putInt(PostRecord.HEADER_LENGTH + PostRecord.ENTRY_LKEY, region.key());

@@ -1,8 +1,5 @@
 package org.jroce.linux.net;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.lang.ref.Reference;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -11,10 +8,8 @@ import java.util.stream.Collectors;
 import org.jroce.core.address.Gid;
 import org.jroce.core.address.MacAddress;
 import org.jroce.core.wire.Ethernet;
-import org.jroce.linux.sys.Descriptor;
 import org.jroce.linux.sys.LibC;
 import org.jroce.linux.sys.LinuxException;
-import org.jroce.linux.sys.Struct;
 
 /**
  * A network interface as it was when looked up.

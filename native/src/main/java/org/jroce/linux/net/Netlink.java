@@ -79,7 +79,8 @@ final class Netlink {
         return request(NETLINK_GENERIC, family, ONE, message, action).get(0);
     }
 
-    private static List<NetlinkMessage> request(int protocol, int type, int flags, NetlinkMessage message, String action) {
+    private static List<NetlinkMessage> request(
+            int protocol, int type, int flags, NetlinkMessage message, String action) {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
             List<NetlinkMessage> replies = ask(protocol, type, flags, message, action);
             if (replies != null) {
@@ -90,7 +91,8 @@ final class Netlink {
     }
 
     /** Null if a table changed while it was being listed, so that entries may be missing. */
-    private static @Nullable List<NetlinkMessage> ask(int protocol, int type, int flags, NetlinkMessage message, String action) {
+    private static @Nullable List<NetlinkMessage> ask(
+            int protocol, int type, int flags, NetlinkMessage message, String action) {
         byte[] body = message.toBytes();
         Struct buffer = BUFFER.get();
         buffer.setMemory(0, HEADER_LENGTH, (byte) 0);

@@ -29,7 +29,9 @@ public record XdpFeatures(boolean redirect, boolean zeroCopy, boolean multiBuffe
                     .attribute(CTRL_ATTR_FAMILY_ID)
                     .map(id -> ask(id.u16(0), command(NETDEV_CMD_DEV_GET).with(NETDEV_A_DEV_IFINDEX, own.index())))
                     .flatMap(device -> device.attribute(NETDEV_A_DEV_XDP_FEATURES))
-                    .map(bits -> ByteBuffer.wrap(bits.toBytes()).order(ByteOrder.nativeOrder()).getLong())
+                    .map(bits -> ByteBuffer.wrap(bits.toBytes())
+                            .order(ByteOrder.nativeOrder())
+                            .getLong())
                     .map(bits -> new XdpFeatures(
                             (bits & NETDEV_XDP_ACT_REDIRECT) != 0,
                             (bits & NETDEV_XDP_ACT_XSK_ZEROCOPY) != 0,

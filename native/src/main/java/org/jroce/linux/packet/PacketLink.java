@@ -58,7 +58,12 @@ public final class PacketLink implements Link {
      * @param pathMtuBytes the largest that its QPs will use, which sizes the slots of the receive ring
      * @throws LinuxException with {@link Errno#EPERM} if the process lacks CAP_NET_RAW
      */
-    public PacketLink(HostInterface hostInterface, int receiveRoomBytes, int pathMtuBytes, boolean offload, RandomGenerator random) {
+    public PacketLink(
+            HostInterface hostInterface,
+            int receiveRoomBytes,
+            int pathMtuBytes,
+            boolean offload,
+            RandomGenerator random) {
         try {
             // With protocol 0 the socket receives nothing until it is bound, so its filter and ring are set first.
             socket = own(Descriptor.socket(LibC.AF_PACKET, LibC.SOCK_RAW, 0, "open a packet socket"));

@@ -37,7 +37,11 @@ public final class PromiscuousPort implements AutoCloseable {
             membership.putShort(4, PACKET_MR_PROMISC);
             socket.set(PacketLink.SOL_PACKET, PACKET_ADD_MEMBERSHIP, membership, action);
             ring = new ReceiveRing(
-                    socket, PacketLink.RECEIVE_ROOM_BYTES, Math.max(PathMtu.MIN_BYTES, PathMtu.forLinkMtu(hostInterface.mtuBytes())), true, false);
+                    socket,
+                    PacketLink.RECEIVE_ROOM_BYTES,
+                    Math.max(PathMtu.MIN_BYTES, PathMtu.forLinkMtu(hostInterface.mtuBytes())),
+                    true,
+                    false);
             ring.expectFramesFrom(hostInterface.index());
             PacketLink.bind(socket, hostInterface.index());
         } catch (RuntimeException e) {

@@ -1,6 +1,5 @@
 package org.jroce.linux.packet;
 
-import org.jroce.core.wire.Bth;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.agrona.concurrent.UnsafeBuffer;

@@ -11,7 +11,9 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 
-/** The JVM's optimising compiler. Java has no call that says whether it is at work, but the kernel knows its threads. */
+/**
+ * The JVM's optimising compiler. Java has no call that says whether it is at work, but the kernel knows its threads.
+ */
 public final class JitCompiler {
     private static final String THREAD_NAME = "(C2 Compiler";
     private static final long POLL_INTERVAL_MS = 4;

@@ -1,8 +1,7 @@
 package org.jroce.linux.unix;
 
-import java.nio.channels.NotYetBoundException;
-import org.jroce.linux.sys.LibC;
 import java.io.IOException;
+import java.nio.channels.NotYetBoundException;
 import java.nio.file.Path;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -12,6 +11,7 @@ import jnr.unixsocket.UnixSocketChannel;
 import org.agrona.CloseHelper;
 import org.agrona.IoUtil;
 import org.jroce.core.units.Time;
+import org.jroce.linux.sys.LibC;
 import org.jroce.linux.sys.LinuxException;
 import org.jroce.linux.sys.Threads;
 

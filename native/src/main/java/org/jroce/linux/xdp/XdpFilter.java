@@ -111,7 +111,8 @@ final class XdpFilter {
         } else {
             fields.add(new Field(ip + 6, 0xFF00, Udp.PROTOCOL << Byte.SIZE));
         }
-        fields.addAll(fieldsOf(ip + (address.isIpv4() ? 16 : 24), address.toInetAddress().getAddress()));
+        fields.addAll(fieldsOf(
+                ip + (address.isIpv4() ? 16 : 24), address.toInetAddress().getAddress()));
         return fields;
     }
 

@@ -1,16 +1,16 @@
 package org.jroce.linux.xdp;
 
-import java.util.concurrent.locks.LockSupport;
-import org.jroce.core.units.Time;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.agrona.CloseHelper;
 import org.jroce.core.link.ForwardingLink;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.observe.Counters;
+import org.jroce.core.units.Time;
 import org.jroce.core.wire.Ethernet;
 import org.jroce.core.wire.Frame;
 import org.jroce.linux.net.HostInterface;

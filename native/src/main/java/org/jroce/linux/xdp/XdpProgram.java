@@ -54,8 +54,8 @@ final class XdpProgram implements AutoCloseable {
     /** Each call needs its own {@link #close}. */
     static XdpProgram attachTo(HostInterface own) {
         synchronized (ATTACHED) {
-            XdpProgram program = ATTACHED.computeIfAbsent(
-                    new Place(namespaceOfThread(), own.index()), place -> attach(place, own));
+            XdpProgram program =
+                    ATTACHED.computeIfAbsent(new Place(namespaceOfThread(), own.index()), place -> attach(place, own));
             program.users++;
             return program;
         }

@@ -61,7 +61,8 @@ final class XdpRing implements AutoCloseable {
         this.entryBytes = kind.entryBytes;
         this.mask = entries - 1;
         int bytes = entriesOffset + entries * entryBytes;
-        long address = LibC.get().mmap(0, bytes, LibC.PROT_READ_WRITE, LibC.MAP_SHARED, socket.fd(), kind.mmapOffset, 0);
+        long address =
+                LibC.get().mmap(0, bytes, LibC.PROT_READ_WRITE, LibC.MAP_SHARED, socket.fd(), kind.mmapOffset, 0);
         this.memory = new UnsafeBuffer(Errno.check(address, action), bytes);
     }
 

@@ -15,8 +15,8 @@ import org.jroce.linux.sys.LinuxException;
 import org.jroce.linux.sys.Struct;
 
 /**
- * An AF_XDP socket on one queue of an interface. Its frames lie in the UMEM, which is memory of ours that the kernel has
- * pinned, cut into chunks. The chunks to send from come first.
+ * An AF_XDP socket on one queue of an interface. Its frames lie in the UMEM, which is memory of ours that the kernel
+ * has pinned, cut into chunks. The chunks to send from come first.
  */
 final class XdpSocket implements AutoCloseable {
     static final int SOL_XDP = 283;

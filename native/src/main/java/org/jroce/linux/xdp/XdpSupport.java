@@ -1,8 +1,8 @@
 package org.jroce.linux.xdp;
 
-import org.jroce.linux.net.XdpFeatures;
 import java.util.Optional;
 import org.jroce.linux.net.HostInterface;
+import org.jroce.linux.net.XdpFeatures;
 import org.jroce.linux.sys.Errno;
 import org.jroce.linux.sys.LinuxException;
 

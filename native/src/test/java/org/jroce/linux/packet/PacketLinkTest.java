@@ -180,7 +180,8 @@ class PacketLinkTest {
 
     private static PacketLink open(PrivateHost host, boolean offload) {
         HostInterface wire = interfaceOf(host);
-        return host.call(() -> new PacketLink(wire, PacketLink.RECEIVE_ROOM_BYTES, PAYLOAD_BYTES, offload, new SplittableRandom(1)));
+        return host.call(() ->
+                new PacketLink(wire, PacketLink.RECEIVE_ROOM_BYTES, PAYLOAD_BYTES, offload, new SplittableRandom(1)));
     }
 
     private static Map<String, Long> countersOf(PacketLink link) {

@@ -1,12 +1,12 @@
 package org.jroce.core.wire;
 
-import org.agrona.BitUtil;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.zip.CRC32;
+import org.agrona.BitUtil;
 
 /**
  * The invariant CRC: Ethernet's CRC-32 over the packet from the IP header to the pad, with ones in place of every field
@@ -41,7 +41,8 @@ public final class Icrc {
         };
         int start = packet.networkOffset();
         int length = packet.icrcOffset() - start;
-        int copiedBytes = length <= SHORT_PACKET_BYTES ? length : packet.framing().length() + Bth.LENGTH;
+        int copiedBytes =
+                length <= SHORT_PACKET_BYTES ? length : packet.framing().length() + Bth.LENGTH;
         packet.frame().bytes().getBytes(start, masked, LRH_LENGTH, copiedBytes);
         for (int i = 0; i < mask.length; i++) {
             int at = LRH_LENGTH + i * Long.BYTES;

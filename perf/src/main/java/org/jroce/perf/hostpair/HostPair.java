@@ -1,6 +1,5 @@
 package org.jroce.perf.hostpair;
 
-import org.jroce.linux.packet.PacketLink;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -9,6 +8,7 @@ import org.agrona.CloseHelper;
 import org.jroce.core.address.Gid;
 import org.jroce.core.link.Link;
 import org.jroce.linux.net.PrivateHost;
+import org.jroce.linux.packet.PacketLink;
 import org.jroce.linux.sys.LinuxException;
 import org.jroce.verbs.Device;
 import org.jroce.verbs.DeviceOptions;

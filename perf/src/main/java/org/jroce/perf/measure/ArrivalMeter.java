@@ -37,12 +37,12 @@ public final class ArrivalMeter implements MessageObserver {
 
     /** The result of one or more engines, from the first packet at any to the last message at any. */
     public static Bandwidth report(List<ArrivalMeter> meters, int messageBytes) {
-        List<ArrivalMeter> used = meters.stream().filter(meter -> meter.messages > 0).toList();
+        List<ArrivalMeter> used =
+                meters.stream().filter(meter -> meter.messages > 0).toList();
         long messages = used.stream().mapToLong(meter -> meter.messages).sum();
         long firstNs = used.stream().mapToLong(meter -> meter.firstNs).min().orElse(0);
         long lastNs = used.stream().mapToLong(meter -> meter.lastNs).max().orElse(0);
         double timed = messages - Math.min(1, (double) meters.get(0).pathMtuBytes / messageBytes);
-        return new Bandwidth(
-                messageBytes, messages, 0, lastNs == firstNs ? 0 : timed * 1e9 / (lastNs - firstNs));
+        return new Bandwidth(messageBytes, messages, 0, lastNs == firstNs ? 0 : timed * 1e9 / (lastNs - firstNs));
     }
 }

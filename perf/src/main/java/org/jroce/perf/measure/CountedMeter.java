@@ -1,9 +1,9 @@
 package org.jroce.perf.measure;
 
-import java.util.stream.Stream;
-import java.util.List;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 
 /** For {@code -n}: the average runs from the first post to the last completion. */
 public final class CountedMeter implements MessageObserver {
@@ -63,12 +63,17 @@ public final class CountedMeter implements MessageObserver {
         double averageNs = Math.max((double) (endNs - startNs) / messages, 1e9 / meters.get(0).mostPerSecond);
         long[] postedNs = inOrder(meters.stream().map(meter -> meter.postedNs), startNs);
         long[] completedNs = inOrder(meters.stream().map(meter -> meter.completedNs), startNs);
-        double peak = postedNs.length < messages ? 0 : messageBytes * 1e9 / bestNsPerMessage(postedNs, completedNs, averageNs);
+        double peak = postedNs.length < messages
+                ? 0
+                : messageBytes * 1e9 / bestNsPerMessage(postedNs, completedNs, averageNs);
         return new Bandwidth(messageBytes, messages, peak, 1e9 / averageNs);
     }
 
     private static long[] inOrder(Stream<long[]> timesNs, long originNs) {
-        return timesNs.flatMapToLong(Arrays::stream).map(ns -> ns - originNs).sorted().toArray();
+        return timesNs.flatMapToLong(Arrays::stream)
+                .map(ns -> ns - originNs)
+                .sorted()
+                .toArray();
     }
 
     /**

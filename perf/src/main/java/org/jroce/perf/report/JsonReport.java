@@ -36,7 +36,8 @@ final class JsonReport {
         addParameters(settings, info);
         addPath(settings, plan.path(), info.hopLimit());
         nicSettings.forEach(settings::putPOJO);
-        settings.put("data_path", info.dataPath()).put("threads", info.dataPathOfEngines().size());
+        settings.put("data_path", info.dataPath())
+                .put("threads", info.dataPathOfEngines().size());
     }
 
     private void addParameters(ObjectNode settings, TestInfo info) {

@@ -1,10 +1,10 @@
 package org.jroce.perf.report;
 
-import java.util.stream.Collectors;
-import java.util.List;
 import java.net.InetAddress;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jroce.perf.plan.Metric;
 import org.jroce.perf.plan.Plan;
 import org.jroce.perf.plan.SetupMethod;

@@ -1,13 +1,13 @@
 package org.jroce.perf.run;
 
-import java.util.concurrent.atomic.LongAdder;
-import org.jroce.perf.traffic.Traffic;
-import org.jroce.perf.traffic.MessageSender;
 import static org.jroce.perf.CounterSums.sum;
 
 import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
 import org.jroce.perf.measure.TestTotals;
 import org.jroce.perf.plan.TestParameters;
+import org.jroce.perf.traffic.MessageSender;
+import org.jroce.perf.traffic.Traffic;
 import org.jroce.perf.traffic.Validator;
 import org.jroce.perf.traffic.Verifier;
 import org.jroce.report.RunFailure;
@@ -92,7 +92,9 @@ record Audit(RunContext run, Map<String, Long> countersBefore) {
         TestParameters test = run.test();
         Map<String, Long> after = run.engines().qpCounters();
         TestTotals.Checked checked = validated == null
-                ? run.engines().verifiers().stream().map(Verifier::checked).reduce(TestTotals.Checked.NOTHING, TestTotals.Checked::plus)
+                ? run.engines().verifiers().stream()
+                        .map(Verifier::checked)
+                        .reduce(TestTotals.Checked.NOTHING, TestTotals.Checked::plus)
                 : new TestTotals.Checked(0, 0, validated.wrong(), 0, 0);
         return new TestTotals(
                 sent,
@@ -136,7 +138,11 @@ record Audit(RunContext run, Map<String, Long> countersBefore) {
         if (checked.wrong() > 0) {
             throw new RunFailure("verification failed for " + checked.wrong() + " of " + checked.messages()
                     + " messages; "
-                    + run.engines().verifiers().stream().flatMap(verifier -> verifier.firstFault().stream()).findFirst().map(fault -> "first, " + fault).orElse("the peer's message says where"));
+                    + run.engines().verifiers().stream()
+                            .flatMap(verifier -> verifier.firstFault().stream())
+                            .findFirst()
+                            .map(fault -> "first, " + fault)
+                            .orElse("the peer's message says where"));
         }
         if (run.test().transport() == Transport.RC
                 && (checked.messages() < sent || checked.messages() > sent + own.unfinished() + theirs.unfinished())) {

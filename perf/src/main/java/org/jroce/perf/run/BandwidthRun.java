@@ -1,19 +1,15 @@
 package org.jroce.perf.run;
 
-import java.util.OptionalInt;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
+import java.util.OptionalInt;
 import org.jroce.perf.control.Handshake;
 import org.jroce.perf.measure.ArrivalMeter;
 import org.jroce.perf.measure.Bandwidth;
 import org.jroce.perf.measure.CountedMeter;
-import org.jroce.perf.plan.Output;
-import org.jroce.perf.plan.RateLimit;
 import org.jroce.perf.plan.TestParameters;
 import org.jroce.perf.report.Readings;
 import org.jroce.perf.traffic.MessageReceiver;
-import org.jroce.perf.traffic.MessageSender;
 import org.jroce.perf.traffic.Traffic;
 import org.jroce.report.RunFailure;
 import org.jroce.verbs.Transport;
@@ -31,7 +27,6 @@ final class BandwidthRun {
     private final Engines engines;
     private final boolean sends;
     private final boolean receives;
-
 
     /** @param received the peer's direction, if this end times both because no results are exchanged */
     private record Measured(Bandwidth own, @Nullable Bandwidth received) {}
@@ -118,11 +113,15 @@ final class BandwidthRun {
         engines.onEach(parts, TimedRun::run);
         return new Measured(
                 Bandwidth.total(parts.stream().map(TimedRun::own).toList()),
-                sends && receives ? Bandwidth.total(parts.stream().map(TimedRun::received).toList()) : null);
+                sends && receives
+                        ? Bandwidth.total(parts.stream().map(TimedRun::received).toList())
+                        : null);
     }
 
     private Measured measureCounted(int size) throws InterruptedException {
-        List<CountedRun> parts = run.forEachEngine().stream().map(each -> new CountedRun(each, size)).toList();
+        List<CountedRun> parts = run.forEachEngine().stream()
+                .map(each -> new CountedRun(each, size))
+                .toList();
         engines.onEach(parts, CountedRun::begin);
         awaitStart();
         engines.onEach(parts, CountedRun::run);
@@ -131,8 +130,10 @@ final class BandwidthRun {
         }
         return new Measured(
                 sends
-                        ? CountedMeter.report(parts.stream().map(part -> part.sending).toList(), size)
-                        : ArrivalMeter.report(parts.stream().map(part -> part.receiving).toList(), size),
+                        ? CountedMeter.report(
+                                parts.stream().map(part -> part.sending).toList(), size)
+                        : ArrivalMeter.report(
+                                parts.stream().map(part -> part.receiving).toList(), size),
                 null);
     }
 
@@ -144,7 +145,8 @@ final class BandwidthRun {
     }
 
     private void judgeArrivals(int size) {
-        List<MessageReceiver> receivers = engines.all().stream().map(Traffic::receiver).toList();
+        List<MessageReceiver> receivers =
+                engines.all().stream().map(Traffic::receiver).toList();
         long arrived = receivers.stream().mapToLong(MessageReceiver::arrived).sum();
         long expected = test.runLength().iterations() * test.queuePairs();
         if (arrived >= expected) {
@@ -157,9 +159,8 @@ final class BandwidthRun {
         }
         OptionalInt otherSize = receivers.get(0).otherSize();
         if (arrived == 0 && otherSize.isPresent() && !test.allSizes()) {
-            throw new RunFailure(
-                    "the peer sends messages of " + otherSize.getAsInt() + " bytes, and this end expects "
-                            + size + ". Give both the same -s");
+            throw new RunFailure("the peer sends messages of " + otherSize.getAsInt() + " bytes, and this end expects "
+                    + size + ". Give both the same -s");
         }
         if (arrived == 0) {
             throw new RunFailure(run.channel().peer() + " finished, but " + shortfall);

@@ -7,7 +7,6 @@ import org.jroce.perf.CounterSums;
 import org.jroce.perf.measure.Bandwidth;
 import org.jroce.perf.measure.MessageObserver;
 import org.jroce.perf.plan.TestParameters;
-import org.jroce.perf.traffic.Traffic;
 
 /** {@code --run_infinitely}: a row for each interval, until the user ends it here, or for a responder at the peer. */
 final class EndlessRun {
@@ -70,7 +69,8 @@ final class EndlessRun {
     }
 
     private Map<String, Long> counters() {
-        return CounterSums.total(run.forEachEngine().stream().map(RunContext::counters).toList());
+        return CounterSums.total(
+                run.forEachEngine().stream().map(RunContext::counters).toList());
     }
 
     private long bytesIn(Map<String, Long> counters) {

@@ -37,7 +37,8 @@ final class Engines implements AutoCloseable {
         int count = Math.min(devices.size(), qpCount);
         try {
             for (int i = 0; i < count; i++) {
-                shares.add(new TestQps(devices.get(i), address, layout, i * qpCount / count, (i + 1) * qpCount / count));
+                shares.add(
+                        new TestQps(devices.get(i), address, layout, i * qpCount / count, (i + 1) * qpCount / count));
                 all.add(new Traffic(devices.get(i), shares.get(i)));
             }
         } catch (RuntimeException e) {

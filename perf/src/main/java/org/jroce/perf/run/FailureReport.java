@@ -16,7 +16,9 @@ record FailureReport(RunContext run, Map<String, Long> deviceAtStart) {
         run.engines().stopThreads();
         // A QP's failure is preferred, since it is why the peer left, and it already includes any mismatch seen.
         Optional<String> qpFailure = run.engines().qpFailure();
-        Optional<String> seen = run.engines().qps().stream().flatMap(testQp -> testQp.qp().mismatch().stream()).findFirst();
+        Optional<String> seen = run.engines().qps().stream()
+                .flatMap(testQp -> testQp.qp().mismatch().stream())
+                .findFirst();
         StringBuilder message = new StringBuilder(qpFailure.orElse(String.valueOf(failure.getMessage())));
         PeerInfo peerInfo = run.peerInfo();
         if (seen.isPresent() && qpFailure.isEmpty()) {

@@ -1,13 +1,12 @@
 package org.jroce.perf.run;
 
-import java.util.function.Supplier;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.OptionalDouble;
+import java.util.function.Supplier;
 import org.jroce.perf.measure.CpuTimes;
 import org.jroce.perf.plan.Output;
 import org.jroce.perf.report.Readings;
-import org.jroce.verbs.Device;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the readings of {@code --cpu_util} and {@code -W}, each over the time since the one before. */

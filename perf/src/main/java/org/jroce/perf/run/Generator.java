@@ -209,7 +209,10 @@ public final class Generator {
     }
 
     private void printNewWarnings(TestDevice device) {
-        device.all().stream().flatMap(each -> each.warnings().stream()).filter(warned::add).forEach(warning -> console.notice("warning: " + warning));
+        device.all().stream()
+                .flatMap(each -> each.warnings().stream())
+                .filter(warned::add)
+                .forEach(warning -> console.notice("warning: " + warning));
     }
 
     private Map<String, Long> countersSinceLastTest(TestDevice device) {

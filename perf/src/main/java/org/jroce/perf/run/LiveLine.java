@@ -1,6 +1,5 @@
 package org.jroce.perf.run;
 
-import org.jroce.perf.traffic.MessageSender;
 import static org.jroce.perf.CounterSums.sum;
 
 import java.math.BigDecimal;
@@ -8,6 +7,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.jroce.perf.CounterSums;
 import org.jroce.perf.plan.Output;
+import org.jroce.perf.traffic.MessageSender;
 
 /** Prints a line each second of a long run, to standard error. */
 final class LiveLine {

@@ -1,10 +1,9 @@
 package org.jroce.perf.run;
 
-import java.util.function.Supplier;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
-import org.jroce.verbs.Device;
 
 /** Tracks when payload last moved. Reading the counters allocates, so they are read only every 50 ms. */
 final class ProgressMonitor {

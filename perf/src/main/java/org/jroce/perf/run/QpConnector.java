@@ -1,8 +1,5 @@
 package org.jroce.perf.run;
 
-import org.jroce.perf.traffic.Traffic;
-import org.jroce.verbs.ProtectionDomain;
-import org.jroce.verbs.Device;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -17,13 +14,16 @@ import org.jroce.perf.plan.SetupMethod;
 import org.jroce.perf.report.TestInfo;
 import org.jroce.perf.traffic.TestQp;
 import org.jroce.perf.traffic.TestQps;
+import org.jroce.perf.traffic.Traffic;
 import org.jroce.report.RunFailure;
 import org.jroce.verbs.AddressHandle;
 import org.jroce.verbs.ConnectOptions;
 import org.jroce.verbs.Connection;
 import org.jroce.verbs.ConnectionException;
 import org.jroce.verbs.ConnectionRequest;
+import org.jroce.verbs.Device;
 import org.jroce.verbs.Endpoint;
+import org.jroce.verbs.ProtectionDomain;
 import org.jroce.verbs.SendRequest;
 import org.jroce.verbs.Transport;
 import org.jspecify.annotations.Nullable;
@@ -61,7 +61,9 @@ final class QpConnector {
             }
             run.handshake().blankBarrier("after connecting by RDMA CM");
         }
-        List<KeyRecord> own = run.engines().all().stream().flatMap(traffic -> traffic.qps().keys().stream()).toList();
+        List<KeyRecord> own = run.engines().all().stream()
+                .flatMap(traffic -> traffic.qps().keys().stream())
+                .toList();
         List<KeyRecord> theirs = run.handshake().learnPeer(own);
         for (Traffic traffic : run.engines().all()) {
             for (TestQp testQp : traffic.qps().all()) {
@@ -105,7 +107,10 @@ final class QpConnector {
         }
         if (run.test().transport() == Transport.UD) {
             setDatagramPeer(
-                    testQp, domain, connected ? run.channel().peerAddress() : endpoint.address(), endpoint.queuePairNumber());
+                    testQp,
+                    domain,
+                    connected ? run.channel().peerAddress() : endpoint.address(),
+                    endpoint.queuePairNumber());
             return;
         }
         testQp.setPeer(peer);

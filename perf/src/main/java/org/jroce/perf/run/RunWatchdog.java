@@ -1,6 +1,5 @@
 package org.jroce.perf.run;
 
-import org.jroce.perf.traffic.MessageSender;
 import static org.jroce.perf.CounterSums.sum;
 
 import java.time.Duration;
@@ -13,9 +12,8 @@ import org.jroce.perf.CounterSums;
 import org.jroce.perf.DropReport;
 import org.jroce.perf.plan.Plan;
 import org.jroce.perf.plan.RateLimit;
-import org.jroce.perf.traffic.Verifier;
+import org.jroce.perf.traffic.MessageSender;
 import org.jroce.report.RunFailure;
-import org.jroce.verbs.Device;
 import org.jroce.verbs.Transport;
 
 /** Ends a run whose QPs have failed, whose peer has left, or that makes no progress. */

@@ -16,7 +16,6 @@ import org.jroce.perf.plan.SetupMethod;
 import org.jroce.perf.plan.TestParameters;
 import org.jroce.perf.report.Results;
 import org.jroce.perf.traffic.Layout;
-import org.jroce.perf.traffic.TestQps;
 import org.jroce.perf.traffic.Traffic;
 import org.jroce.perf.traffic.ValidationLayout;
 import org.jroce.report.Console;

@@ -1,16 +1,19 @@
 package org.jroce.perf.run;
 
-import org.jroce.perf.CounterSums;
-import org.agrona.CloseHelper;
-import java.util.Map;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalInt;
+import org.agrona.CloseHelper;
+import org.jroce.perf.CounterSums;
 import org.jroce.perf.plan.Plan;
 import org.jroce.perf.plan.SetupMethod;
 import org.jroce.verbs.Device;
 
-/** The device of a traffic command, or one for each of {@code --threads}. It is opened again, once, if the peer brings the path MTU down. */
+/**
+ * The device of a traffic command, or one for each of {@code --threads}. It is opened again, once, if the peer brings
+ * the path MTU down.
+ */
 final class TestDevice implements AutoCloseable {
     private final DeviceSource source;
     private final int pathMtuBytes;

@@ -1,6 +1,5 @@
 package org.jroce.perf.run;
 
-import org.jroce.linux.process.JitCompiler;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -8,6 +7,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import org.jroce.linux.process.JitCompiler;
 import org.jroce.perf.control.ControlChannel;
 import org.jroce.perf.control.PipeChannel;
 import org.jroce.perf.hostpair.HostPair;
@@ -25,9 +25,10 @@ import org.jroce.report.RunFailure;
 import org.jroce.verbs.DeviceException;
 import org.jroce.verbs.DeviceOptions;
 import org.jroce.verbs.Transport;
+
 /**
- * Runs a small copy of the test against itself, until the JIT has compiled the packet path. No frame reaches the peer or
- * an interface of the host. The copy runs on a veth pair between two private namespaces if the process has the
+ * Runs a small copy of the test against itself, until the JIT has compiled the packet path. No frame reaches the peer
+ * or an interface of the host. The copy runs on a veth pair between two private namespaces if the process has the
  * privilege, which also warms the real link's code, and otherwise in memory.
  */
 final class WarmUp {
@@ -37,7 +38,9 @@ final class WarmUp {
     /** A First, a Middle and a Last packet, in two GSO batches. Longer messages run the same code. */
     private static final int LARGEST_MESSAGE_PACKETS = 4;
 
-    /** Enough for RC's window. UC and UD have none, and get room for a whole round, because a loss would cost a second. */
+    /**
+     * Enough for RC's window. UC and UD have none, and get room for a whole round, because a loss would cost a second.
+     */
     private static final int RECEIVE_ROOM_BYTES = 2 << 20;
 
     /** A small depth keeps the buffers of {@code --data_validation} small. */
@@ -60,12 +63,13 @@ final class WarmUp {
         this.hosts = hosts;
     }
 
-    static void run(Plan plan, DeviceOptions options, int pathMtuBytes, Console console)
-            throws InterruptedException {
+    static void run(Plan plan, DeviceOptions options, int pathMtuBytes, Console console) throws InterruptedException {
         if (plan.warmUp().isZero()) {
             return;
         }
-        try (HostPair hosts = plan.test().transport() == Transport.RC ? HostPair.vethOrMemory(RECEIVE_ROOM_BYTES) : HostPair.vethOrMemory()) {
+        try (HostPair hosts = plan.test().transport() == Transport.RC
+                ? HostPair.vethOrMemory(RECEIVE_ROOM_BYTES)
+                : HostPair.vethOrMemory()) {
             new WarmUp(plan, pathMtuBytes, hosts).runRounds(options);
         } catch (RunFailure | DeviceException e) {
             console.notice("warning: the warm-up failed, so the start of the run will be slow: " + e.getMessage());
@@ -150,7 +154,8 @@ final class WarmUp {
                 SetupMethod.TCP,
                 new DataCheck(real.verify(), Math.min(real.checks().validationDepth(), VALIDATION_DEPTH)));
         // stayUp is set only to keep TestDevice from reopening the device.
-        ControlSettings control = new ControlSettings(side == CLIENT ? "warm-up" : null, 0, true, PEER_TIMEOUT, null, ControlSettings.Block.AUTO);
+        ControlSettings control = new ControlSettings(
+                side == CLIENT ? "warm-up" : null, 0, true, PEER_TIMEOUT, null, ControlSettings.Block.AUTO);
         return Plan.internal(test, plan.tuning().forWarmUp(sendDepth), PATH_MTU_BYTES, control);
     }
 }

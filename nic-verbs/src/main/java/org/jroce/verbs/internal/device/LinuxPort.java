@@ -1,8 +1,5 @@
 package org.jroce.verbs.internal.device;
 
-import org.jroce.linux.packet.Sleeper;
-import org.jroce.linux.xdp.XdpLink;
-import java.util.stream.IntStream;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
@@ -12,6 +9,7 @@ import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jroce.core.address.Gid;
 import org.jroce.core.address.MacAddress;
@@ -23,8 +21,10 @@ import org.jroce.linux.net.RdmaDevice;
 import org.jroce.linux.packet.Claim;
 import org.jroce.linux.packet.PacketLink;
 import org.jroce.linux.packet.QpnBlock;
+import org.jroce.linux.packet.Sleeper;
 import org.jroce.linux.route.InterfaceWatcher;
 import org.jroce.linux.route.RouteCache;
+import org.jroce.linux.xdp.XdpLink;
 import org.jroce.transport.engine.QpnRange;
 import org.jroce.verbs.internal.core.EventType;
 import org.jspecify.annotations.Nullable;
@@ -87,7 +87,8 @@ public final class LinuxPort implements Port {
 
     @Override
     public Attachment attach(LinkSettings settings, RandomGenerator random) {
-        PacketLink link = new PacketLink(hostInterface(), receiveRoomBytes, settings.pathMtuBytes(), settings.offload(), random);
+        PacketLink link =
+                new PacketLink(hostInterface(), receiveRoomBytes, settings.pathMtuBytes(), settings.offload(), random);
         attached = link;
         List<String> warnings = new ArrayList<>();
         List<Integer> queues = settings.xdp() ? xdpQueues(settings.xdpQueue(), warnings) : List.of();
