@@ -36,18 +36,18 @@ class VnetHeaderTest {
 
         VnetHeader.write(memory, AT, batch);
 
-        // 42 bytes of headers, then segments of BTH, payload and ICRC. The UDP header starts at byte 34.
-        assertThat(fields()).containsExactly(1, 5, 42, 12 + 1024 + 4, 34, 6);
+        // All in one piece: 42 bytes of headers, then a segment of BTH, payload and ICRC. UDP starts at byte 34.
+        assertThat(fields()).containsExactly(1, 5, 42 + 1040, 12 + 1024 + 4, 34, 6);
         assertThat(VnetHeader.segmentBytes(memory, AT)).isEqualTo(1040);
     }
 
     @Test
-    void aSinglePacketAsksForNothing() {
+    void aSinglePacketAsksOnlyToStayInOnePiece() {
         memory.setMemory(0, memory.capacity(), (byte) -1);
 
-        VnetHeader.writePlain(memory, AT);
+        VnetHeader.writePlain(memory, AT, 4154);
 
-        assertThat(fields()).containsOnly(0);
+        assertThat(fields()).containsExactly(0, 0, 4154, 0, 0, 0);
         assertThat(VnetHeader.segmentBytes(memory, AT)).isZero();
         assertThat(VnetHeader.unfinishedWork(memory, AT, 4)).isZero();
     }
@@ -63,7 +63,7 @@ class VnetHeaderTest {
         assertThat(VnetHeader.segmentBytes(memory, AT)).as("UDP segments").isZero();
 
         long work = VnetHeader.unfinishedWork(memory, AT, Ethernet.VLAN_TAG_LENGTH);
-        VnetHeader.writePlain(memory, AT);
+        VnetHeader.writePlain(memory, AT, 60_000);
         VnetHeader.writeUnfinishedWork(memory, AT, work);
 
         assertThat(fields()).containsExactly(1, 1, 0, 40_000, 38, 16);

@@ -142,7 +142,7 @@ class GsoBatchTest {
     }
 
     private boolean offer(Envelope envelope, int qpn, int payloadBytes) {
-        int offset = joined.isEmpty() ? 0 : batch.length() + 10;
+        int offset = joined.isEmpty() ? 0 : batch.roomForNext(batch.length() + 10);
         Frame frame = new Frame(storage).moveToRoom(offset, Frame.MAX_BYTES);
         Packet packet = new Packet().layOut(frame, envelope, Opcode.RC_SEND_ONLY, qpn, nextId, payloadBytes);
         frame.bytes().setMemory(packet.payloadOffset(), payloadBytes, (byte) nextId);

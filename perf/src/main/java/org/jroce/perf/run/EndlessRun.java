@@ -27,7 +27,7 @@ final class EndlessRun {
         long bytesBefore = bytesIn(counters());
         run.handshake().awaitPeerReceives();
         ProgressMonitor progress = new ProgressMonitor(this::counters, this::bytesIn);
-        var unused = run.engines().startOnOthers(parts, EndlessRun::sendUntilStopped);
+        run.engines().startOnOthers(parts, EndlessRun::sendUntilStopped);
         SendPacer pacer = new SendPacer(run, size);
         run.startStallMeter();
         long rowNs = TimeUnit.SECONDS.toNanos(test.runLength().seconds());

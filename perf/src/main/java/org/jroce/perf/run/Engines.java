@@ -25,6 +25,7 @@ final class Engines implements AutoCloseable {
     private final List<TestQps> shares = new ArrayList<>();
     private final List<Traffic> all = new ArrayList<>();
     private final List<EngineThread> threads = new ArrayList<>();
+    private CompletableFuture<Void> others = CompletableFuture.allOf();
 
     /** Work on one engine's part of a test. */
     @FunctionalInterface
@@ -66,7 +67,7 @@ final class Engines implements AutoCloseable {
 
     /** Does each engine's part on that engine's thread, all at once, and waits for them. */
     <T> void onEach(List<T> parts, Action<T> action) throws InterruptedException {
-        CompletableFuture<Void> others = startOnOthers(parts, action);
+        startOnOthers(parts, action);
         action.run(parts.get(0));
         while (!others.isDone()) {
             threads.forEach(EngineThread::requireRunning);
@@ -74,14 +75,14 @@ final class Engines implements AutoCloseable {
         }
     }
 
-    /** Starts every part but the first. */
-    <T> CompletableFuture<Void> startOnOthers(List<T> parts, Action<T> action) {
+    /** Starts every part but the first. A failure shows in {@link #requireHealthy}. */
+    <T> void startOnOthers(List<T> parts, Action<T> action) {
         CompletableFuture<?>[] started = new CompletableFuture<?>[threads.size()];
         for (int i = 0; i < started.length; i++) {
             T part = parts.get(i + 1);
             started[i] = threads.get(i).submit(() -> action.run(part));
         }
-        return CompletableFuture.allOf(started);
+        others = CompletableFuture.allOf(started);
     }
 
     void requireHealthy() throws InterruptedException {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.jroce.perf.plan.RunLength;
@@ -17,18 +18,22 @@ class MeterTest {
     @Property(seed = "1", tries = 200)
     void thePeakIsTheBestSpanFromAnyPostToAnyLaterCompletion(@ForAll long seed) {
         SplittableRandom random = new SplittableRandom(seed);
-        int messages = 1 + random.nextInt(60);
-        CountedMeter meter = new CountedMeter(messages, 1, true, Double.POSITIVE_INFINITY, () -> nowNs);
+        int messages = 6 * (1 + random.nextInt(10));
+        int engines = 1 + random.nextInt(3);
+        List<CountedMeter> meters = Stream.generate(
+                        () -> new CountedMeter(messages / engines, 1, true, Double.POSITIVE_INFINITY, () -> nowNs))
+                .limit(engines)
+                .toList();
         List<Long> posts = new ArrayList<>();
         List<Long> completions = new ArrayList<>();
         while (completions.size() < messages) {
             nowNs += 1 + random.nextInt(1 << random.nextInt(12));
             if (posts.size() == completions.size() || (posts.size() < messages && random.nextBoolean())) {
+                meters.get(posts.size() % engines).onPosting();
                 posts.add(nowNs);
-                meter.onPosting();
             } else {
+                meters.get(completions.size() % engines).onCompleted(1);
                 completions.add(nowNs);
-                meter.onCompleted(1);
             }
         }
         double peak = 0;
@@ -37,7 +42,7 @@ class MeterTest {
                 peak = Math.max(peak, 100e9 * (j - i + 1) / (completions.get(j) - posts.get(i)));
             }
         }
-        Bandwidth report = meter.report(100);
+        Bandwidth report = CountedMeter.report(meters, 100);
         assertThat(report.peakBytesPerSecond()).isCloseTo(peak, withinPercentage(1e-6));
         assertThat(report.averageBytesPerSecond())
                 .isCloseTo(100e9 * messages / (nowNs - posts.get(0)), withinPercentage(1e-6));
@@ -92,7 +97,8 @@ class MeterTest {
         for (nowNs = 792_000; nowNs < 800_000; nowNs += 1000) {
             meter.onCompleted(1);
         }
-        assertThat(meter.report(100_000).averageBytesPerSecond()).isCloseTo(1e9, withinPercentage(1e-6));
+        assertThat(ArrivalMeter.report(List.of(meter), 100_000).averageBytesPerSecond())
+                .isCloseTo(1e9, withinPercentage(1e-6));
     }
 
     @Test
