@@ -73,6 +73,14 @@ class ArchiveIT {
 
     @ParameterizedTest
     @MethodSource("jdks")
+    void itStartsFromAClassArchiveOfItsOwn(Path jdk) {
+        String classes = quiet(Program.run(on(jdk), "JROCE_JAVA_OPTS=-Xlog:class+load", launcher(), "--version"));
+
+        assertThat(classes).contains("org.jroce.cli.Main source: shared objects file");
+    }
+
+    @ParameterizedTest
+    @MethodSource("jdks")
     void itRunsTheDemo(Path jdk) {
         try (Namespace host = Namespace.create("archive")) {
             assertThat(quiet(host.run(on(jdk), launcher(), "demo"))).contains("veth pair", "all intact");

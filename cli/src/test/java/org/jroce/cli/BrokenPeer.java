@@ -202,7 +202,8 @@ final class BrokenPeer implements Testbed {
         FutureTask<Void> task = new FutureTask<>(() -> {
             new Generator(
                             plan,
-                            mtu -> Devices.open(port, options, Wiring.real().wrapping(Meddler::new)),
+                            (engine, mtu) ->
+                                    Devices.open(port, options, Wiring.real().wrapping(Meddler::new)),
                             Console.silent())
                     .run();
             return null;

@@ -29,7 +29,7 @@ class XdpIT {
         Report client = Report.of(Jroce.start(lan.client, command, Lan.SERVER));
         Report other = Report.of(server);
 
-        assertThat(client.result().err()).contains("wire0 runs through AF_XDP (native, copy)");
+        assertThat(client.result().out()).contains("AF_XDP (native, copy)");
         assertThat(client.verifiedBytes()).isGreaterThanOrEqualTo(client.messages() * 10_000);
         lan.bridge.assertDroppedBothWays();
         for (Report end : List.of(client, other)) {
@@ -56,6 +56,21 @@ class XdpIT {
                     .isPositive();
         }
         assertThat(lan.server.ip("link show wire0")).doesNotContain("xdp");
+    }
+
+    @Test
+    void aDriverWithoutXdpGetsTheGenericMode() {
+        lan.client.ip("address flush dev wire0");
+        lan.client.ip("link add wire1 link wire0 up type macvlan");
+        lan.client.ip("address add " + Lan.CLIENT + "/24 dev wire1");
+        Program server = lan.startServer("-n 20" + FLAGS);
+        Report client = Report.of(Jroce.writeBw(lan.client, "-d wire1 -n 20" + FLAGS + Lan.SERVER));
+
+        assertThat(client.result().out()).contains("AF_XDP (generic, copy)");
+        assertThat(client.counter("xdp_rx_frames"))
+                .isEqualTo(client.counter("rx_packets"))
+                .isPositive();
+        assertThat(Report.of(server).verifiedBytes()).isEqualTo(20 * 65_536);
     }
 
     @Test
