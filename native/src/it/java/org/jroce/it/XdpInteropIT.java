@@ -3,6 +3,7 @@ package org.jroce.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import org.jroce.it.End.Operation;
 import org.jroce.verbs.DeviceOptions;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.params.ParameterizedTest;

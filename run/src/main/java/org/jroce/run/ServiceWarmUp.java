@@ -11,7 +11,7 @@ import org.jroce.linux.net.PrivateHost;
 import org.jroce.linux.process.JitCompiler;
 import org.jroce.linux.sys.LinuxException;
 import org.jroce.linux.sys.Threads;
-import org.jroce.run.WarmUpProgram.End;
+import org.jroce.run.WarmUpProgram.WarmUpQp;
 import org.jroce.transport.queue.Verb;
 import org.jroce.verbs.DeviceOptions;
 import org.jspecify.annotations.Nullable;
@@ -27,10 +27,10 @@ public final class ServiceWarmUp {
     private final DeviceOptions options;
     private final Duration limit;
     private final Deque<AutoCloseable> resources = new ArrayDeque<>();
-    private final List<QpPair> pairs = new ArrayList<>();
+    private final List<ConnectedQps> pairs = new ArrayList<>();
     private @Nullable Thread thread;
 
-    private record QpPair(End requester, End responder) {}
+    private record ConnectedQps(WarmUpQp requester, WarmUpQp responder) {}
 
     /** @param options those of the real NIC that change which code a packet runs through */
     public ServiceWarmUp(DeviceOptions options, Duration limit) {
@@ -82,7 +82,7 @@ public final class ServiceWarmUp {
         }
         WarmUpProgram near = own(here.call(() -> new WarmUpProgram(PrivateHost.INTERFACE, options, warnings)));
         WarmUpProgram far = own(there.call(() -> new WarmUpProgram(PrivateHost.INTERFACE, options, warnings)));
-        QpPair pair = new QpPair(near.createQp(), far.createQp());
+        ConnectedQps pair = new ConnectedQps(near.createQp(), far.createQp());
         here.run(() -> near.connect(pair.requester, pair.responder));
         there.run(() -> far.connect(pair.responder, pair.requester));
         pairs.add(pair);
@@ -91,7 +91,7 @@ public final class ServiceWarmUp {
     }
 
     private void connectToItself(WarmUpProgram program) {
-        QpPair pair = new QpPair(program.createQp(), program.createQp());
+        ConnectedQps pair = new ConnectedQps(program.createQp(), program.createQp());
         program.connect(pair.requester, pair.responder);
         program.connect(pair.responder, pair.requester);
         pairs.add(pair);
@@ -99,13 +99,13 @@ public final class ServiceWarmUp {
 
     private void runRound() throws InterruptedException {
         for (int i = 0; i < JitCompiler.CALLS_PER_ROUND; i++) {
-            for (QpPair pair : pairs) {
+            for (ConnectedQps pair : pairs) {
                 exchange(pair, i % 2 == 0 ? SHORT_MESSAGE_BYTES : WarmUpProgram.LONGEST_MESSAGE_BYTES);
             }
         }
     }
 
-    private static void exchange(QpPair pair, int bytes) throws InterruptedException {
+    private static void exchange(ConnectedQps pair, int bytes) throws InterruptedException {
         WarmUpProgram requester = pair.requester.owner();
         WarmUpProgram responder = pair.responder.owner();
         responder.post(pair.responder, Verb.RECEIVE, bytes, pair.requester);

@@ -45,7 +45,7 @@ final class WarmUpProgram implements AutoCloseable {
     private int awaitedCompletions;
 
     /** One of its QPs. */
-    record End(WarmUpProgram owner, UserQp qp, int qpn) {}
+    record WarmUpQp(WarmUpProgram owner, UserQp qp, int qpn) {}
 
     WarmUpProgram(@Nullable String interfaceName, DeviceOptions options, WarningPrinter warnings) {
         device = SharedDevice.open(new ServicePort(interfaceName), options);
@@ -68,15 +68,15 @@ final class WarmUpProgram implements AutoCloseable {
         }
     }
 
-    End createQp() {
+    WarmUpQp createQp() {
         Requests.QueueCapacity queue = new Requests.QueueCapacity(DEPTH, 1, INLINE_BYTES);
         Requests.CreateQp request = new Requests.CreateQp(pd.handle, cq.handle, cq.handle, 0, IBV_QPT_RC, queue, queue);
         UserQp qp = device.driver.call(() -> program.handles.add(UserQp.create(program, request)));
-        return new End(this, qp, qp.describe().number());
+        return new WarmUpQp(this, qp, qp.describe().number());
     }
 
     /** This looks up a route, so it must run on this NIC's host. */
-    void connect(End own, End peer) {
+    void connect(WarmUpQp own, WarmUpQp peer) {
         Route route = device.port.route(address(), peer.owner.address(), 0);
         QpConnection connection = new QpConnection(route, peer.qpn, 0, PATH_MTU_BYTES, 0);
         for (QpAttributes step : List.of(
@@ -92,7 +92,7 @@ final class WarmUpProgram implements AutoCloseable {
     }
 
     /** A short SEND or WRITE goes inline. */
-    void post(End own, Verb verb, int bytes, End peer) {
+    void post(WarmUpQp own, Verb verb, int bytes, WarmUpQp peer) {
         boolean isInline = bytes <= INLINE_BYTES && (verb == Verb.SEND || verb == Verb.WRITE);
         record.putInt(PostRecord.QPN, own.qpn);
         record.putShort(PostRecord.VERB, (short) verb.code());

@@ -60,15 +60,15 @@ final class XdpFilter {
     private static final int XDP_PASS = 2;
 
     /** Sixteen bits of the headers, which must have this value under the mask. */
-    private record Field(int offset, int mask, int value) {
-        Field(int offset, int value) {
+    private record HeaderField(int offset, int mask, int value) {
+        HeaderField(int offset, int value) {
             this(offset, 0xFFFF, value);
         }
     }
 
-    private record Instruction(int opcode, int destination, int source, int offset, int constant) {}
+    private record EbpfInstruction(int opcode, int destination, int source, int offset, int constant) {}
 
-    private final List<Instruction> program = new ArrayList<>();
+    private final List<EbpfInstruction> program = new ArrayList<>();
     private final Descriptor map;
 
     private XdpFilter(Descriptor map) {
@@ -88,11 +88,11 @@ final class XdpFilter {
         filter.pass();
         for (Gid address : own.addresses().stream().limit(MAX_ADDRESSES).toList()) {
             int udp = Ethernet.LENGTH + (address.isIpv4() ? Ipv4.LENGTH : Ipv6.LENGTH);
-            List<Field> fields = ethernetAndIp(own.mac(), address);
-            fields.add(new Field(udp + 2, Udp.ROCE_PORT));
+            List<HeaderField> fields = ethernetAndIp(own.mac(), address);
+            fields.add(new HeaderField(udp + 2, Udp.ROCE_PORT));
             if (!isNative) {
                 // A generic program also sees GSO batches, which only a packet socket can cut. They have a checksum.
-                fields.add(new Field(udp + 6, 0));
+                fields.add(new HeaderField(udp + 6, 0));
             }
             filter.redirectIf(fields, udp + Udp.LENGTH);
         }
@@ -100,37 +100,37 @@ final class XdpFilter {
         return filter.encode();
     }
 
-    private static List<Field> ethernetAndIp(MacAddress mac, Gid address) {
+    private static List<HeaderField> ethernetAndIp(MacAddress mac, Gid address) {
         int ip = Ethernet.LENGTH;
-        List<Field> fields = new ArrayList<>(fieldsOf(0, mac.toBytes()));
-        fields.add(new Field(ip - Short.BYTES, address.isIpv4() ? Ethernet.TYPE_IPV4 : Ethernet.TYPE_IPV6));
+        List<HeaderField> fields = new ArrayList<>(fieldsOf(0, mac.toBytes()));
+        fields.add(new HeaderField(ip - Short.BYTES, address.isIpv4() ? Ethernet.TYPE_IPV4 : Ethernet.TYPE_IPV6));
         if (address.isIpv4()) {
-            fields.add(new Field(ip, 0xFF00, 0x4500)); // No options.
-            fields.add(new Field(ip + 6, 0x3FFF, 0)); // Not a fragment.
-            fields.add(new Field(ip + 8, 0x00FF, Udp.PROTOCOL));
+            fields.add(new HeaderField(ip, 0xFF00, 0x4500)); // No options.
+            fields.add(new HeaderField(ip + 6, 0x3FFF, 0)); // Not a fragment.
+            fields.add(new HeaderField(ip + 8, 0x00FF, Udp.PROTOCOL));
         } else {
-            fields.add(new Field(ip + 6, 0xFF00, Udp.PROTOCOL << Byte.SIZE));
+            fields.add(new HeaderField(ip + 6, 0xFF00, Udp.PROTOCOL << Byte.SIZE));
         }
         fields.addAll(fieldsOf(
                 ip + (address.isIpv4() ? 16 : 24), address.toInetAddress().getAddress()));
         return fields;
     }
 
-    private static List<Field> fieldsOf(int offset, byte[] bytes) {
-        List<Field> fields = new ArrayList<>();
+    private static List<HeaderField> fieldsOf(int offset, byte[] bytes) {
+        List<HeaderField> fields = new ArrayList<>();
         for (int i = 0; i < bytes.length; i += Short.BYTES) {
-            fields.add(new Field(offset + i, ByteBuffer.wrap(bytes).getChar(i)));
+            fields.add(new HeaderField(offset + i, ByteBuffer.wrap(bytes).getChar(i)));
         }
         return fields;
     }
 
     /** A frame that fails a test jumps to what is added next. */
-    private void redirectIf(List<Field> fields, int bth) {
+    private void redirectIf(List<HeaderField> fields, int bth) {
         List<Integer> jumps = new ArrayList<>();
         add(MOVE_REGISTER, VALUE, FRAME, 0, 0);
         add(ADD, VALUE, 0, 0, bth + Bth.LENGTH);
         jumps.add(add(JUMP_IF_GREATER_REGISTER, VALUE, FRAME_END, 0, 0));
-        for (Field field : fields) {
+        for (HeaderField field : fields) {
             add(LOAD_HALF, VALUE, FRAME, field.offset, 0);
             add(TO_BIG_ENDIAN, VALUE, 0, 0, Short.SIZE);
             add(AND, VALUE, 0, 0, field.mask);
@@ -145,9 +145,9 @@ final class XdpFilter {
         add(CALL, 0, 0, 0, BPF_FUNC_REDIRECT_MAP);
         add(EXIT, 0, 0, 0, 0);
         for (int at : jumps) {
-            Instruction jump = program.get(at);
+            EbpfInstruction jump = program.get(at);
             int skipped = program.size() - at - 1;
-            program.set(at, new Instruction(jump.opcode, jump.destination, jump.source, skipped, jump.constant));
+            program.set(at, new EbpfInstruction(jump.opcode, jump.destination, jump.source, skipped, jump.constant));
         }
     }
 
@@ -158,13 +158,13 @@ final class XdpFilter {
 
     /** Returns the instruction's place. */
     private int add(int opcode, int destination, int source, int offset, int constant) {
-        program.add(new Instruction(opcode, destination, source, offset, constant));
+        program.add(new EbpfInstruction(opcode, destination, source, offset, constant));
         return program.size() - 1;
     }
 
     private Struct encode() {
         ByteBuffer code = ByteBuffer.allocate(Long.BYTES * program.size()).order(ByteOrder.nativeOrder());
-        for (Instruction each : program) {
+        for (EbpfInstruction each : program) {
             code.put((byte) each.opcode).put((byte) (each.source << 4 | each.destination));
             code.putShort((short) each.offset).putInt(each.constant);
         }

@@ -10,7 +10,7 @@ import org.jroce.linux.sys.Struct;
 final class XdpRing implements AutoCloseable {
     private static final int XDP_MMAP_OFFSETS = 1;
 
-    /** A {@code struct xdp_ring_offset}. The kernel gives one for each ring, in the order of {@link Kind}. */
+    /** A {@code struct xdp_ring_offset}. The kernel gives one for each ring, in the order of {@link RingType}. */
     private static final int OFFSETS_BYTES = 32;
 
     // struct xdp_desc. An entry of the fill and completion rings is the address alone.
@@ -18,7 +18,7 @@ final class XdpRing implements AutoCloseable {
     private static final int OPTIONS = 12;
     private static final int XDP_PKT_CONTD = 1;
 
-    enum Kind {
+    enum RingType {
         /** Frames that have arrived. */
         RX(2, 0, 16, 0),
         /** Frames to send. */
@@ -33,7 +33,7 @@ final class XdpRing implements AutoCloseable {
         private final int entryBytes;
         private final int placeInOffsets;
 
-        Kind(int socketOption, long mmapOffset, int entryBytes, int placeInOffsets) {
+        RingType(int socketOption, long mmapOffset, int entryBytes, int placeInOffsets) {
             this.socketOption = socketOption;
             this.mmapOffset = mmapOffset;
             this.entryBytes = entryBytes;
@@ -49,10 +49,10 @@ final class XdpRing implements AutoCloseable {
     private final int mask;
 
     /** @param entries a power of two */
-    XdpRing(Descriptor socket, Kind kind, int entries) {
+    XdpRing(Descriptor socket, RingType kind, int entries) {
         String action = "set up the rings of an AF_XDP socket";
         socket.set(XdpSocket.SOL_XDP, kind.socketOption, Struct.ofInts(entries), action);
-        Struct offsets = new Struct(Kind.values().length * OFFSETS_BYTES);
+        Struct offsets = new Struct(RingType.values().length * OFFSETS_BYTES);
         Errno.check(socket.tryGet(XdpSocket.SOL_XDP, XDP_MMAP_OFFSETS, offsets) ? 0 : -1, action);
         int at = kind.placeInOffsets * OFFSETS_BYTES;
         this.producerOffset = (int) offsets.getLong(at);

@@ -46,13 +46,13 @@ final class XdpSocket implements AutoCloseable {
             sender = new XdpSender(
                     descriptor,
                     umem,
-                    own(new XdpRing(descriptor, XdpRing.Kind.TX, XdpSender.CHUNKS)),
-                    own(new XdpRing(descriptor, XdpRing.Kind.COMPLETION, XdpSender.CHUNKS)));
+                    own(new XdpRing(descriptor, XdpRing.RingType.TX, XdpSender.CHUNKS)),
+                    own(new XdpRing(descriptor, XdpRing.RingType.COMPLETION, XdpSender.CHUNKS)));
             receiver = new XdpReceiver(
                     descriptor,
                     umem,
-                    own(new XdpRing(descriptor, XdpRing.Kind.RX, receiveChunks)),
-                    own(new XdpRing(descriptor, XdpRing.Kind.FILL, receiveChunks)),
+                    own(new XdpRing(descriptor, XdpRing.RingType.RX, receiveChunks)),
+                    own(new XdpRing(descriptor, XdpRing.RingType.FILL, receiveChunks)),
                     receiveChunks);
             // Without XDP_COPY the kernel chooses zero-copy if the driver has it.
             bind(own, queue, (isNative ? 0 : XDP_COPY) | (XdpProgram.needsMultiBuffer(own) ? XDP_USE_SG : 0));

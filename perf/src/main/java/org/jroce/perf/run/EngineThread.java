@@ -4,7 +4,6 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
-import org.jroce.linux.sys.Threads;
 import org.jroce.perf.traffic.Traffic;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +16,7 @@ final class EngineThread implements AutoCloseable {
 
     private final Traffic traffic;
     private final Queue<Task> tasks = new ConcurrentLinkedQueue<>();
-    private final Thread thread;
+    private final CompletableFuture<Void> ended = new CompletableFuture<>();
     private long nextCheckNs = System.nanoTime();
     private volatile boolean isClosed;
     private volatile @Nullable RuntimeException failure;
@@ -31,7 +30,9 @@ final class EngineThread implements AutoCloseable {
     EngineThread(Traffic traffic, int number) {
         this.traffic = traffic;
         traffic.afterEachPoll(this::check);
-        this.thread = Threads.startDaemon("jroce-engine-" + number, this::run);
+        Thread thread = new Thread(this::run, "jroce-engine-" + number);
+        thread.setDaemon(true);
+        thread.start();
     }
 
     /** If the task fails, the result never completes, and {@link #requireRunning} throws. */
@@ -65,6 +66,10 @@ final class EngineThread implements AutoCloseable {
             // It was closed.
         } catch (RuntimeException e) {
             failure = e;
+        } catch (Error e) {
+            failure = new IllegalStateException("an engine's thread failed: " + e, e);
+        } finally {
+            ended.complete(null);
         }
     }
 
@@ -81,6 +86,6 @@ final class EngineThread implements AutoCloseable {
     @Override
     public void close() {
         isClosed = true;
-        Threads.join(thread);
+        ended.join(); // Even if interrupted, since the device is about to be closed.
     }
 }

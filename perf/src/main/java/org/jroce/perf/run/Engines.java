@@ -29,7 +29,7 @@ final class Engines implements AutoCloseable {
 
     /** Work on one engine's part of a test. */
     @FunctionalInterface
-    interface Action<T> {
+    interface EngineWork<T> {
         void run(T part) throws InterruptedException;
     }
 
@@ -66,7 +66,7 @@ final class Engines implements AutoCloseable {
     }
 
     /** Does each engine's part on that engine's thread, all at once, and waits for them. */
-    <T> void onEach(List<T> parts, Action<T> action) throws InterruptedException {
+    <T> void onEach(List<T> parts, EngineWork<T> action) throws InterruptedException {
         startOnOthers(parts, action);
         action.run(parts.get(0));
         while (!others.isDone()) {
@@ -76,7 +76,7 @@ final class Engines implements AutoCloseable {
     }
 
     /** Starts every part but the first. A failure shows in {@link #requireHealthy}. */
-    <T> void startOnOthers(List<T> parts, Action<T> action) {
+    <T> void startOnOthers(List<T> parts, EngineWork<T> action) {
         CompletableFuture<?>[] started = new CompletableFuture<?>[threads.size()];
         for (int i = 0; i < started.length; i++) {
             T part = parts.get(i + 1);
