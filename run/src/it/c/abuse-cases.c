@@ -346,7 +346,8 @@ static void post_under_seccomp(struct end *end, struct card target) {
     struct sock_filter rules[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
         ALLOW(SYS_exit_group),
-        ALLOW(SYS_ppoll), /* Ten times a second it asks whether an engine that has not moved is alive. */
+        ALLOW(SYS_ppoll),       /* Ten times a second it asks whether an engine that has not moved is alive. */
+        ALLOW(SYS_sched_yield), /* A program that keeps polling in vain makes way for the engine. */
         BPF_STMT(BPF_RET, SECCOMP_RET_KILL_PROCESS),
     };
     CHECK(!prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));

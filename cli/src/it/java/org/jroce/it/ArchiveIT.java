@@ -71,10 +71,11 @@ class ArchiveIT {
         assertThat(quiet(Program.run(on(jdk), launcher(), "completion"))).contains("complete -F _complete_jroce");
     }
 
+    /** This uses the checkout, since Java 17 archives no classes from a path with a space. */
     @ParameterizedTest
     @MethodSource("jdks")
     void itStartsFromAClassArchiveOfItsOwn(Path jdk) {
-        String classes = quiet(Program.run(on(jdk), "JROCE_JAVA_OPTS=-Xlog:class+load", launcher(), "--version"));
+        String classes = quiet(Program.run(on(jdk), "JROCE_JAVA_OPTS=-Xlog:class+load", Jroce.LAUNCHER, "--version"));
 
         assertThat(classes).contains("org.jroce.cli.Main source: shared objects file");
     }

@@ -13,8 +13,9 @@ final class Shell {
 
     /** Uses an ambient capability, which the JVM inherits from the launcher, so that no file needs setcap. */
     static String withNetRaw(List<String> arguments) {
-        return "sudo -E setpriv --reuid=$(id -u) --regid=$(id -g) --init-groups --inh-caps=+net_raw"
-                + " --ambient-caps=+net_raw env PATH=\"$PATH\" "
+        String capabilities = arguments.contains("--xdp") ? "+net_raw,+net_admin,+bpf,+ipc_lock" : "+net_raw";
+        return "sudo -E setpriv --reuid=$(id -u) --regid=$(id -g) --init-groups --inh-caps=" + capabilities
+                + " --ambient-caps=" + capabilities + " env PATH=\"$PATH\" "
                 + Stream.concat(Stream.of(System.getProperty("jroce.launcher", "jroce")), arguments.stream())
                         .map(Shell::quote)
                         .collect(Collectors.joining(" "));

@@ -22,6 +22,9 @@ class XdpIT {
     @CsvSource({"1500,write_bw -n 200", "9000,read_bw -n 800 --ipv6", "9000,send_bw -n 400 -b -R"})
     void dataSurvivesLoss(int mtuBytes, String line) {
         lan.setMtu(mtuBytes);
+        for (Bridge.Port port : Bridge.Port.values()) {
+            lan.middle.ip("link set " + port.device() + " mtu " + mtuBytes);
+        }
         lan.addIpv6();
         lan.bridge.loseFivePercentOfData();
         String command = line + " -s 10000 -d wire0 --warm_up 0" + FLAGS + "-u 14";
@@ -98,6 +101,13 @@ class XdpIT {
 
         assertThat(result.status()).isEqualTo(1);
         assertThat(result.err()).containsSubsequence("CAP_BPF", "Drop --xdp");
+    }
+
+    @Test
+    void doctorKnowsThatTheBuffersCannotBeLocked() {
+        List<String> cannotLock = Program.words("prlimit --memlock=8388608 setpriv --bounding-set -ipc_lock");
+
+        assertThat(lan.client.run(cannotLock, Jroce.LAUNCHER, "doctor").out()).containsPattern("note  XDP .*ulimit -l");
     }
 
     @Test

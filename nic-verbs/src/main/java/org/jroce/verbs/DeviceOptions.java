@@ -221,8 +221,8 @@ public final class DeviceOptions {
 
         /**
          * Sends and receives through AF_XDP, which is faster than AF_PACKET but bypasses the interface's qdisc and
-         * captures. It needs CAP_NET_ADMIN and CAP_BPF too, and an interface that has no other process's XDP program.
-         * {@link Device#dataPath} says which mode the driver allowed. A device in memory ignores it.
+         * captures. It needs CAP_NET_ADMIN, CAP_BPF and CAP_IPC_LOCK too, and an interface that has no other process's
+         * XDP program. {@link Device#dataPath} says which mode the driver allowed. A device in memory ignores it.
          */
         public Builder xdp() {
             this.xdp = true;

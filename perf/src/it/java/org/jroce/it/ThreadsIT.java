@@ -8,6 +8,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code --threads}: several engines share a test's QPs, and report as one. */
 class ThreadsIT {
@@ -34,6 +35,21 @@ class ThreadsIT {
         assertThat(client.messages()).isEqualTo(other.messages()).isEqualTo(5 * 60);
         lan.bridge.assertDroppedBothWays();
         assertThat(client.counter("retransmitted_packets")).isPositive();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"-b -n 50", "-D 1 -f 0 --rate_limit 10Mbps"})
+    void anEngineWhoseUcPacketsAreAllLostEndsWithTheOther(String flags) {
+        String command = "send_bw -d wire0 --warm_up 0 --no_live -c UC -q 2 -s 1024 " + flags + Jroce.LONG_TIMEOUTS;
+        String starved = "--threads 2";
+        String lossy = "--fault drop,qp=1";
+        boolean clientReceives = flags.contains("-b");
+        Program server = Jroce.start(lan.server, command + (clientReceives ? lossy : starved))
+                .awaitOutput("listening");
+        Program client = Jroce.start(lan.client, command + (clientReceives ? starved : lossy), Lan.SERVER);
+
+        assertThat(Report.of(client).messages()).isPositive();
+        assertThat(Report.of(server).messages()).isPositive();
     }
 
     @Test

@@ -1,5 +1,7 @@
 package org.jroce.linux.xdp;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -25,8 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class XdpLink extends ForwardingLink {
     public static final int MAX_QUEUES = XdpFilter.MAX_QUEUES;
 
-    /** With zero-copy, the driver takes this many for its own ring. */
-    private static final int MIN_RECEIVE_CHUNKS = 1024;
+    private static final int MIN_RECEIVE_CHUNKS = 256;
 
     private static final long CARRIER_TIMEOUT_NS = 15 * Time.SECOND_NS;
 
@@ -54,19 +55,18 @@ public final class XdpLink extends ForwardingLink {
             XdpProgram program = XdpProgram.attachTo(own);
             resources.push(program);
             awaitCarrier(own);
-            // The queues share the room. A packet of the largest size takes two chunks.
-            int chunksInAll = 2 * receiveRoomBytes / XdpSocket.CHUNK_BYTES;
-            int chunks = Math.max(MIN_RECEIVE_CHUNKS, Integer.highestOneBit(chunksInAll / queues.size()));
+            int chunks = Math.max(
+                    MIN_RECEIVE_CHUNKS, Integer.highestOneBit(receiveChunks(receiveRoomBytes) / queues.size()));
             List<XdpSocket> sockets = new ArrayList<>();
             for (int queue : queues) {
-                XdpSocket socket = new XdpSocket(own, queue, chunks, program.isNative());
+                XdpSocket socket = new XdpSocket(own, queue, chunks, sockets.isEmpty(), program.isNative());
                 resources.push(socket);
                 sockets.add(socket);
                 program.redirect(packets.qpns().firstQpn(), queue, socket.descriptor);
                 packets.sleeper().watch(socket.descriptor);
             }
             receivers = sockets.stream().map(socket -> socket.receiver).toArray(XdpReceiver[]::new);
-            sender = sockets.get(0).sender;
+            sender = requireNonNull(sockets.get(0).sender);
             isNative = program.isNative();
             isZeroCopy = sockets.get(0).isZeroCopy();
         } catch (LinuxException e) {
@@ -75,6 +75,11 @@ public final class XdpLink extends ForwardingLink {
         }
         interfaceIndex = own.index();
         follow(own);
+    }
+
+    /** The queues share these. A packet of the largest size takes two chunks. */
+    static int receiveChunks(int receiveRoomBytes) {
+        return 2 * receiveRoomBytes / XdpSocket.CHUNK_BYTES;
     }
 
     /** Many drivers reset the port when they take a program. */

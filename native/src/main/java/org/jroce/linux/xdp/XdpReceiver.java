@@ -36,7 +36,7 @@ final class XdpReceiver {
     private long frames;
     private long dropsCounted;
 
-    XdpReceiver(Descriptor socket, ByteBuffer umem, XdpRing rx, XdpRing fill, int chunks) {
+    XdpReceiver(Descriptor socket, ByteBuffer umem, XdpRing rx, XdpRing fill, int firstChunk, int chunks) {
         this.socket = socket;
         this.umem = new UnsafeBuffer(umem);
         this.rx = rx;
@@ -44,7 +44,7 @@ final class XdpReceiver {
         this.chunks = chunks;
         this.frame = new Frame(umem);
         for (int i = 0; i < chunks; i++) {
-            fill.put(i, (XdpSender.CHUNKS + i) * CHUNK_BYTES);
+            fill.put(i, (firstChunk + i) * CHUNK_BYTES);
         }
         fill.produceUpTo(chunks);
     }

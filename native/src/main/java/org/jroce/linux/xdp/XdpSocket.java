@@ -13,6 +13,7 @@ import org.jroce.linux.sys.Errno;
 import org.jroce.linux.sys.LibC;
 import org.jroce.linux.sys.LinuxException;
 import org.jroce.linux.sys.Struct;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An AF_XDP socket on one queue of an interface. Its frames lie in the UMEM, which is memory of ours that the kernel
@@ -35,24 +36,30 @@ final class XdpSocket implements AutoCloseable {
 
     private final Deque<AutoCloseable> resources = new ArrayDeque<>();
     final Descriptor descriptor;
-    final XdpSender sender;
+    final @Nullable XdpSender sender;
     final XdpReceiver receiver;
 
     /** @param receiveChunks a power of two */
-    XdpSocket(HostInterface own, int queue, int receiveChunks, boolean isNative) {
+    XdpSocket(HostInterface own, int queue, int receiveChunks, boolean sends, boolean isNative) {
         try {
             descriptor = own(open());
-            ByteBuffer umem = registerUmem((XdpSender.CHUNKS + receiveChunks) * CHUNK_BYTES);
-            sender = new XdpSender(
-                    descriptor,
-                    umem,
-                    own(new XdpRing(descriptor, XdpRing.RingType.TX, XdpSender.CHUNKS)),
-                    own(new XdpRing(descriptor, XdpRing.RingType.COMPLETION, XdpSender.CHUNKS)));
+            int sendChunks = sends ? XdpSender.CHUNKS : 0;
+            ByteBuffer umem = registerUmem(descriptor, sendChunks + receiveChunks, resources);
+            // The kernel requires this ring even of a socket that only receives.
+            XdpRing completions = own(new XdpRing(descriptor, XdpRing.RingType.COMPLETION, XdpSender.CHUNKS));
+            sender = sends
+                    ? new XdpSender(
+                            descriptor,
+                            umem,
+                            own(new XdpRing(descriptor, XdpRing.RingType.TX, sendChunks)),
+                            completions)
+                    : null;
             receiver = new XdpReceiver(
                     descriptor,
                     umem,
                     own(new XdpRing(descriptor, XdpRing.RingType.RX, receiveChunks)),
                     own(new XdpRing(descriptor, XdpRing.RingType.FILL, receiveChunks)),
+                    sendChunks,
                     receiveChunks);
             // Without XDP_COPY the kernel chooses zero-copy if the driver has it.
             bind(own, queue, (isNative ? 0 : XDP_COPY) | (XdpProgram.needsMultiBuffer(own) ? XDP_USE_SG : 0));
@@ -62,22 +69,33 @@ final class XdpSocket implements AutoCloseable {
         }
     }
 
-    static Descriptor open() {
+    /** Fails as a real socket would, if the process may not open one or lock its memory. */
+    static void tryOpening(int chunks) {
+        Deque<AutoCloseable> memory = new ArrayDeque<>();
+        try (Descriptor socket = open()) {
+            registerUmem(socket, chunks, memory);
+        } finally {
+            CloseHelper.quietCloseAll(memory);
+        }
+    }
+
+    private static Descriptor open() {
         return Descriptor.socket(AF_XDP, LibC.SOCK_RAW, 0, "open an AF_XDP socket");
     }
 
-    private ByteBuffer registerUmem(int bytes) {
+    private static ByteBuffer registerUmem(Descriptor descriptor, int chunks, Deque<AutoCloseable> resources) {
+        int bytes = chunks * CHUNK_BYTES;
         String action = "set up the memory of an AF_XDP socket";
         LibC libc = LibC.get();
         long address = Errno.check(libc.mmap(0, bytes, LibC.PROT_READ_WRITE, MAP_PRIVATE_ANONYMOUS, -1, 0, 0), action);
-        own(() -> libc.munmap(address, bytes));
+        resources.push(() -> libc.munmap(address, bytes));
         Struct region = new Struct(24); // struct xdp_umem_reg
         region.putLong(0, address);
         region.putLong(8, bytes);
         region.putInt(16, CHUNK_BYTES);
         if (!descriptor.trySet(SOL_XDP, XDP_UMEM_REG, region)) {
             throw Errno.last() == Errno.ENOBUFS
-                    ? new LinuxException("AF_XDP locks " + (bytes >> 20) + " MiB of memory, which needs the capability"
+                    ? new LinuxException("AF_XDP locks its buffers in memory, which needs the capability"
                             + " CAP_IPC_LOCK or a higher 'ulimit -l'")
                     : LinuxException.of(Errno.last(), action);
         }

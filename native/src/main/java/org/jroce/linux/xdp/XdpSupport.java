@@ -3,6 +3,7 @@ package org.jroce.linux.xdp;
 import java.util.Optional;
 import org.jroce.linux.net.HostInterface;
 import org.jroce.linux.net.XdpFeatures;
+import org.jroce.linux.packet.PacketLink;
 import org.jroce.linux.sys.Errno;
 import org.jroce.linux.sys.LinuxException;
 
@@ -14,8 +15,8 @@ public final class XdpSupport {
     public static Optional<String> obstacleFor(HostInterface own) {
         try {
             requireSuitable(own);
-            XdpSocket.open().close();
             XdpProgram.tryLoading(own);
+            XdpSocket.tryOpening(XdpSender.CHUNKS + XdpLink.receiveChunks(PacketLink.RECEIVE_ROOM_BYTES));
         } catch (LinuxException e) {
             return Optional.of(explain(e, own));
         }
@@ -54,8 +55,8 @@ public final class XdpSupport {
     static String explain(LinuxException e, HostInterface own) {
         return switch (e.errno()) {
             case Errno.EPERM ->
-                "AF_XDP needs the capabilities CAP_NET_RAW, CAP_NET_ADMIN and CAP_BPF, which root has outside a"
-                        + " container or user namespace";
+                "AF_XDP needs the capabilities CAP_NET_RAW, CAP_NET_ADMIN, CAP_BPF and CAP_IPC_LOCK, which root has"
+                        + " outside a container or user namespace";
             case Errno.EAFNOSUPPORT, Errno.ENOSYS -> "this kernel was built without AF_XDP or BPF";
             case Errno.EINVAL ->
                 e.getMessage() + ". AF_XDP needs Linux "

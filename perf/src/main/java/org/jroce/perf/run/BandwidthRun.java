@@ -3,14 +3,13 @@ package org.jroce.perf.run;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jroce.perf.control.Handshake;
 import org.jroce.perf.measure.ArrivalMeter;
 import org.jroce.perf.measure.Bandwidth;
 import org.jroce.perf.measure.CountedMeter;
 import org.jroce.perf.plan.TestParameters;
 import org.jroce.perf.report.Readings;
-import org.jroce.perf.traffic.MessageReceiver;
-import org.jroce.perf.traffic.Traffic;
 import org.jroce.report.RunFailure;
 import org.jroce.verbs.Transport;
 import org.jspecify.annotations.Nullable;
@@ -107,15 +106,14 @@ final class BandwidthRun {
     }
 
     private Measured measureTimed() throws InterruptedException {
-        List<TimedRun> parts = run.forEachEngine().stream().map(TimedRun::new).toList();
+        AtomicBoolean timeIsOver = new AtomicBoolean();
+        List<TimedRun> parts = run.forEachEngine().stream()
+                .map(each -> new TimedRun(each, timeIsOver))
+                .toList();
         engines.onEach(parts, TimedRun::begin);
         awaitStart();
         engines.onEach(parts, TimedRun::run);
-        return new Measured(
-                Bandwidth.total(parts.stream().map(TimedRun::own).toList()),
-                sends && receives
-                        ? Bandwidth.total(parts.stream().map(TimedRun::received).toList())
-                        : null);
+        return new Measured(TimedRun.own(parts), sends && receives ? TimedRun.received(parts) : null);
     }
 
     private Measured measureCounted(int size) throws InterruptedException {
@@ -145,9 +143,7 @@ final class BandwidthRun {
     }
 
     private void judgeArrivals(int size) {
-        List<MessageReceiver> receivers =
-                engines.all().stream().map(Traffic::receiver).toList();
-        long arrived = receivers.stream().mapToLong(MessageReceiver::arrived).sum();
+        long arrived = engines.arrived();
         long expected = test.runLength().iterations() * test.queuePairs();
         if (arrived >= expected) {
             return;
@@ -157,7 +153,7 @@ final class BandwidthRun {
             throw new RunFailure(
                     run.channel().peer() + " finished when " + shortfall + ". Give both the same -n and -q");
         }
-        OptionalInt otherSize = receivers.get(0).otherSize();
+        OptionalInt otherSize = run.traffic().receiver().otherSize();
         if (arrived == 0 && otherSize.isPresent() && !test.allSizes()) {
             throw new RunFailure("the peer sends messages of " + otherSize.getAsInt() + " bytes, and this end expects "
                     + size + ". Give both the same -s");

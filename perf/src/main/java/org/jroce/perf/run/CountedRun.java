@@ -82,7 +82,7 @@ final class CountedRun {
             return false;
         }
         nextCheckNs = nowNs + CHECK_INTERVAL_NS;
-        boolean mayBeLost = test.transport() != Transport.RC && receiver.arrived() > 0;
+        boolean mayBeLost = test.transport() != Transport.RC && run.engines().arrived() > 0;
         return run.channel().isClient()
                 ? mayBeLost
                         && quietNs > GIVE_UP_NS + run.negotiation().peerGap().toNanos()

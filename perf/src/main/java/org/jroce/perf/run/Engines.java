@@ -18,8 +18,8 @@ import org.jroce.perf.traffic.Verifier;
 import org.jroce.verbs.Device;
 
 /**
- * The engines of one end, each a device with its share of the QPs. They share no memory. The session's thread runs the
- * first, and {@code --threads} adds an {@link EngineThread} for each further one. Only the session's thread calls this.
+ * The engines of one end, each a device with its share of the QPs and a packet path of its own. The session's thread
+ * runs the first and directs the rest, and {@code --threads} adds an {@link EngineThread} for each further one.
  */
 final class Engines implements AutoCloseable {
     private final List<TestQps> shares = new ArrayList<>();
@@ -120,6 +120,11 @@ final class Engines implements AutoCloseable {
     /** While an engine is at work, its part may be a little out of date. */
     long sumOverSenders(ToLongFunction<MessageSender> count) {
         return all.stream().map(Traffic::sender).mapToLong(count).sum();
+    }
+
+    /** The messages that have arrived. While an engine is at work, its part may be a little out of date. */
+    long arrived() {
+        return all.stream().mapToLong(traffic -> traffic.receiver().arrived()).sum();
     }
 
     /** Empty without {@code --verify}. */

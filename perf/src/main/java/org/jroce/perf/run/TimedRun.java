@@ -1,6 +1,9 @@
 package org.jroce.perf.run;
 
+import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import org.jroce.perf.CounterSums;
 import org.jroce.perf.measure.Bandwidth;
 import org.jroce.perf.measure.Period;
@@ -29,9 +32,14 @@ final class TimedRun {
     /** A stock receiver takes no more messages once its own time is up, so the last of ours may never complete. */
     private final boolean peerMayStopReceiving;
 
-    private long nextCheckNs = System.nanoTime();
+    /** The engines share this, so that one whose packets are all lost, and whose time never starts, ends too. */
+    private final AtomicBoolean timeIsOver;
 
-    TimedRun(RunContext run) {
+    private long nextCheckNs = System.nanoTime();
+    private long discardedBytes;
+
+    TimedRun(RunContext run, AtomicBoolean timeIsOver) {
+        this.timeIsOver = timeIsOver;
         this.run = run;
         this.test = run.test();
         this.sender = run.traffic().sender();
@@ -58,7 +66,7 @@ final class TimedRun {
         FirstPacket firstPacket = new FirstPacket(run.device(), receiving);
         SendPacer pacer = new SendPacer(run, test.messageBytes());
         long nowNs = System.nanoTime();
-        while (!period.isOver(nowNs)) {
+        while (!period.isOver(nowNs) && !timeIsOver.get()) {
             nowNs = pacer.step(nowNs);
             if (receives) {
                 firstPacket.poll();
@@ -67,27 +75,38 @@ final class TimedRun {
             receiving.advanceTo(nowNs);
             watchStockPeer(nowNs);
         }
+        timeIsOver.set(true);
         sending.stopAt(nowNs);
         receiving.stopAt(nowNs);
         finishSending(pacer);
-        long discardedBytes = CounterSums.sum(run.counters(), "rx_uc_discarded_bytes") - discardedBytesBefore;
-        if (own().messagesPerSecond() == 0 && !sends && discardedBytes > 0) {
+        discardedBytes = CounterSums.sum(run.counters(), "rx_uc_discarded_bytes") - discardedBytesBefore;
+    }
+
+    /** The rate of our own requests over all engines, or at an end that sends none, of the peer's. */
+    static Bandwidth own(List<TimedRun> parts) {
+        boolean sends = parts.get(0).sends;
+        Bandwidth rate = sends ? total(parts, part -> part.sending) : received(parts);
+        long discardedBytes =
+                parts.stream().mapToLong(part -> part.discardedBytes).sum();
+        if (rate.messagesPerSecond() == 0 && !sends && discardedBytes > 0) {
             throw new RunFailure("UC discarded as much in the measured time as it kept, so there is no rate to report. "
                     + discardedBytes + " bytes came in messages that then lost a packet. Give a smaller -s");
         }
-        if (own().messagesPerSecond() == 0) {
+        if (rate.messagesPerSecond() == 0) {
             throw new RunFailure("no payload " + (sends ? "was delivered" : "arrived")
                     + " in the measured time, so there is no rate to report");
         }
+        return rate;
     }
 
-    /** The rate of our own requests, or at an end that sends none, of the peer's. */
-    Bandwidth own() {
-        return (sends ? sending : receiving).report(test.messageBytes());
+    static Bandwidth received(List<TimedRun> parts) {
+        return total(parts, part -> part.receiving);
     }
 
-    Bandwidth received() {
-        return receiving.report(test.messageBytes());
+    private static Bandwidth total(List<TimedRun> parts, Function<TimedRun, TimedMeter> meter) {
+        return Bandwidth.total(parts.stream()
+                .map(part -> meter.apply(part).report(part.test.messageBytes()))
+                .toList());
     }
 
     /** Detects a stock client with a shorter {@code -D}, by its closing record. Most releases do not compare it. */
