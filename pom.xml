@@ -18,6 +18,7 @@
     <module>report</module>
     <module>run</module>
     <module>fabric</module>
+    <module>net</module>
     <module>perf</module>
     <module>inspect</module>
     <module>check</module>
@@ -66,6 +67,11 @@
       <dependency>
         <groupId>org.jroce</groupId>
         <artifactId>report</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jroce</groupId>
+        <artifactId>net</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

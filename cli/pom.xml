@@ -18,6 +18,10 @@
     </dependency>
     <dependency>
       <groupId>org.jroce</groupId>
+      <artifactId>net</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jroce</groupId>
       <artifactId>run</artifactId>
     </dependency>
     <dependency>

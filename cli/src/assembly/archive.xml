@@ -26,7 +26,8 @@
       <outputDirectory>lib</outputDirectory>
       <includes>
         <include>jroce-run</include>
-        <include>libjroce-verbs.so</include>
+        <include>jroce-net</include>
+        <include>libjroce-*.so</include>
       </includes>
       <fileMode>0755</fileMode>
     </fileSet>

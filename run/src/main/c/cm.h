@@ -19,6 +19,7 @@ struct cm_id {
     struct ibv_sa_path_rec path;
     bool is_synchronous; /* The ID has its own channel, and each call waits for its event. */
     bool has_ended;
+    struct membership *memberships; /* Guarded by objects_lock. */
 
     /* For a listener from rdma_create_ep: the QP to give each request. */
     bool makes_qps;
@@ -38,6 +39,16 @@ int attach_to_device(struct rdma_cm_id *id);
 
 /* For a synchronous ID, waits for the outcome of the call just made, and keeps the event in the ID. */
 int await_outcome(struct rdma_cm_id *id);
+
+/* Completes the event of a join, and attaches the ID's QP to the group. */
+void on_joined(struct rdma_cm_event *event);
+
+void detach_from_groups(struct rdma_cm_id *id);
+
+void leave_all_groups(struct rdma_cm_id *id);
+
+/* Makes the call, and for a synchronous ID waits for the event that it brings. Returns 0, or -1 with errno set. */
+int call_and_await(struct rdma_cm_id *id, const struct request *request, bool brings_event);
 
 void forget_event(struct rdma_cm_id *id);
 

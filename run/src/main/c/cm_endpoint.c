@@ -31,6 +31,7 @@ void rdma_destroy_qp(struct rdma_cm_id *id) {
     struct ibv_qp *qp = id->qp;
     id->qp = NULL;
     if (qp) {
+        detach_from_groups(id);
         ibv_destroy_qp(qp);
     }
     destroy_cqs(id);
@@ -80,6 +81,9 @@ int rdma_create_qp_ex(struct rdma_cm_id *id, struct ibv_qp_init_attr_ex *given) 
     }
     id->pd = attr.pd;
     given->cap = attr.cap;
+    given->send_cq = attr.send_cq;
+    given->recv_cq = attr.recv_cq;
+    given->srq = attr.srq;
     return 0;
 }
 
@@ -94,7 +98,7 @@ int rdma_create_qp(struct rdma_cm_id *id, struct ibv_pd *pd, struct ibv_qp_init_
                                        .comp_mask = IBV_QP_INIT_ATTR_PD,
                                        .pd = pd};
     int result = rdma_create_qp_ex(id, &attr);
-    given->cap = attr.cap;
+    memcpy(given, &attr, sizeof *given); /* The extended structure begins with the fields of the plain one. */
     return result;
 }
 

@@ -132,6 +132,8 @@ static void read_details(struct cm_event *event, const struct cm_details *detail
         keep_path(id, &path);
     } else if (type == RDMA_CM_EVENT_ESTABLISHED && id->verbs.qp) {
         id->verbs.qp->state = IBV_QPS_RTS;
+    } else if (type == RDMA_CM_EVENT_MULTICAST_JOIN) {
+        on_joined(&event->verbs);
     }
     id->has_ended |= type == RDMA_CM_EVENT_DISCONNECTED || type == RDMA_CM_EVENT_REJECTED ||
                      type == RDMA_CM_EVENT_UNREACHABLE || type == RDMA_CM_EVENT_CONNECT_ERROR;

@@ -90,6 +90,7 @@ int rdma_create_id(struct rdma_event_channel *given, struct rdma_cm_id **result,
 int rdma_destroy_id(struct rdma_cm_id *verbs) {
     struct cm_id *id = (struct cm_id *)verbs;
     forget_event(verbs);
+    leave_all_groups(verbs);
     int error = object_destroy(&id->object);
     if (!error) {
         if (id->is_synchronous) {
@@ -165,7 +166,7 @@ int rdma_listen(struct rdma_cm_id *id, int backlog) {
 }
 
 /* Reads the ID before the call, because afterwards another thread may take the event and destroy the ID. */
-static int call_and_await(struct rdma_cm_id *id, const struct request *request, bool brings_event) {
+int call_and_await(struct rdma_cm_id *id, const struct request *request, bool brings_event) {
     bool waits = brings_event && ((struct cm_id *)id)->is_synchronous;
     int error = call_on(id, request, NULL);
     return as_minus_one(error || !waits ? error : await_outcome(id));

@@ -12,8 +12,12 @@
 static struct {
     struct ibv_device verbs;
     void *zero_padding[16];
-} device = {
-    .verbs = {.node_type = IBV_NODE_CA, .transport_type = IBV_TRANSPORT_IB, .name = "jroce0", .dev_name = "jroce0"}};
+} device = {.verbs = {.node_type = IBV_NODE_CA,
+                      .transport_type = IBV_TRANSPORT_IB,
+                      .name = "jroce0",
+                      .dev_name = "uverbs0",
+                      .dev_path = "/sys/class/infiniband_verbs/uverbs0",
+                      .ibdev_path = "/sys/class/infiniband/jroce0"}};
 
 struct ibv_device **ibv_get_device_list(int *count) {
     struct ibv_device **list = service_get() ? calloc(2, sizeof *list) : NULL;
@@ -66,9 +70,22 @@ struct ibv_context *ibv_open_device(struct ibv_device *which) {
         .query_device_ex = query_device_ex,
         .create_cq_ex = create_cq_ex,
         .create_qp_ex = create_qp_ex,
+        .open_qp = open_qp,
+        .create_srq_ex = create_srq_ex,
+        .get_srq_num = get_srq_num,
+        .open_xrcd = open_xrcd,
+        .close_xrcd = close_xrcd,
+        .alloc_parent_domain = alloc_parent_domain,
+        .alloc_td = alloc_td,
+        .dealloc_td = dealloc_td,
+        .advise_mr = advise_mr,
+        .query_rt_values = query_rt_values,
     };
     context->verbs.context = (struct ibv_context){
         .device = which,
+        .ops.alloc_mw = alloc_mw,
+        .ops.bind_mw = bind_mw,
+        .ops.dealloc_mw = dealloc_mw,
         .ops.poll_cq = poll_cq,
         .ops.req_notify_cq = req_notify_cq,
         .ops.post_send = post_send,
@@ -136,7 +153,6 @@ const char *ibv_get_sysfs_path(void) {
     return "/sys";
 }
 
-/* The device has no folder in sysfs, so its path is empty and reading from that path fails. */
 int ibv_read_sysfs_file(const char *folder, const char *name, char *text, size_t size) {
     char path[2 * IBV_SYSFS_PATH_MAX];
     if (!*folder || !size || snprintf(path, sizeof path, "%s/%s", folder, name) >= (int)sizeof path) {

@@ -1,4 +1,4 @@
-/* Protection domains and memory regions. */
+/* Memory regions and memory windows. */
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -17,31 +17,6 @@ struct mr {
     unsigned access;
 };
 
-struct ibv_pd *ibv_alloc_pd(struct ibv_context *context) {
-    struct ibv_pd *pd = malloc(sizeof *pd);
-    struct reply reply;
-    int error =
-        pd ? call(service_of(context), &REQUEST(alloc_pd, .handle = context_of(context)->handle), &reply) : ENOMEM;
-    if (error) {
-        free(pd);
-        return fail_with(error);
-    }
-    *pd = (struct ibv_pd){.context = context, .handle = reply.alloc_pd.handle};
-    return pd;
-}
-
-int destroy_and_free(struct ibv_context *context, uint32_t handle, void *memory) {
-    int error = destroy(service_of(context), handle);
-    if (!error) {
-        free(memory);
-    }
-    return as_errno(error);
-}
-
-int ibv_dealloc_pd(struct ibv_pd *pd) {
-    return destroy_and_free(pd->context, pd->handle, pd);
-}
-
 /* jroce pins no memory. This faults the pages in instead, which fails for the same memory as pinning would. */
 static bool is_usable(void *start, size_t length, unsigned access) {
     uintptr_t before = (uintptr_t)start % sysconf(_SC_PAGESIZE);
@@ -55,10 +30,9 @@ static bool is_usable(void *start, size_t length, unsigned access) {
 static int register_as(struct mr *region, struct mr wanted, bool is_new) {
     struct ibv_mr *mr = &wanted.verbs;
     struct service *service = service_of(mr->context);
-    if (wanted.access & IBV_ACCESS_ON_DEMAND) {
-        return EOPNOTSUPP;
-    }
-    if (mr->length <= service->device.max_region_bytes && !is_usable(mr->addr, mr->length, wanted.access)) {
+    bool is_on_demand = wanted.access & IBV_ACCESS_ON_DEMAND;
+    if (!is_on_demand && mr->length <= service->device.max_region_bytes &&
+        !is_usable(mr->addr, mr->length, wanted.access)) {
         return EFAULT;
     }
     struct mr_attributes attributes = {.pd = mr->pd->handle,
@@ -75,6 +49,10 @@ static int register_as(struct mr *region, struct mr wanted, bool is_new) {
         mr->handle = created.handle;
         mr->lkey = mr->rkey = created.key;
         *region = wanted;
+        /* A peer's WRITE comes without notice. */
+        if (wanted.access & (IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_ATOMIC | IBV_ACCESS_MW_BIND) && mr->addr) {
+            WILL_BE_WRITTEN(mr->addr, mr->length);
+        }
     }
     return error;
 }
@@ -122,8 +100,68 @@ int ibv_dereg_mr(struct ibv_mr *mr) {
     return destroy_and_free(mr->context, mr->handle, mr);
 }
 
+int advise_mr(struct ibv_pd *pd, enum ibv_advise_mr_advice advice, uint32_t flags, struct ibv_sge *ranges,
+              uint32_t count) {
+    if (advice > IBV_ADVISE_MR_ADVICE_PREFETCH_NO_FAULT || flags & ~IBV_ADVISE_MR_FLAG_FLUSH) {
+        return as_errno(EOPNOTSUPP);
+    }
+    bool is_for_writing = advice == IBV_ADVISE_MR_ADVICE_PREFETCH_WRITE;
+    int error = 0;
+    for (struct ibv_sge *range = ranges; range < ranges + count && !error; range++) {
+        struct request request = REQUEST(advise_mr, .pd = pd->handle, .lkey = range->lkey, .address = range->addr,
+                                         .length_bytes = range->length, .is_for_writing = is_for_writing);
+        struct reply reply;
+        error = call(service_of(pd->context), &request, &reply);
+        /* Only a program that waits for the prefetch learns that it failed. */
+        if (!error && advice != IBV_ADVISE_MR_ADVICE_PREFETCH_NO_FAULT &&
+            !is_usable((void *)reply.advise_mr.address, range->length, is_for_writing ? IBV_ACCESS_LOCAL_WRITE : 0) &&
+            flags & IBV_ADVISE_MR_FLAG_FLUSH) {
+            error = EFAULT;
+        }
+    }
+    return as_errno(error);
+}
+
+struct ibv_mw *alloc_mw(struct ibv_pd *pd, enum ibv_mw_type type) {
+    struct ibv_mw *mw = malloc(sizeof *mw);
+    struct reply reply;
+    int error = mw ? call(service_of(pd->context), &REQUEST(alloc_mw, .pd = pd->handle, .type = type), &reply) : ENOMEM;
+    if (error) {
+        free(mw);
+        return fail_with(error);
+    }
+    *mw = (struct ibv_mw){
+        .context = pd->context, .pd = pd, .rkey = reply.alloc_mw.key, .handle = reply.alloc_mw.handle, .type = type};
+    return mw;
+}
+
+/* For a window of type 1, whose new key the library chooses. */
+int bind_mw(struct ibv_qp *qp, struct ibv_mw *mw, struct ibv_mw_bind *bind) {
+    struct ibv_send_wr *bad, request = {.wr_id = bind->wr_id,
+                                        .opcode = IBV_WR_BIND_MW,
+                                        .send_flags = bind->send_flags,
+                                        .bind_mw = {mw, ibv_inc_rkey(mw->rkey), bind->bind_info}};
+    int error = post_send(qp, &request, &bad);
+    if (!error) {
+        mw->rkey = request.bind_mw.rkey;
+    }
+    return error;
+}
+
+int dealloc_mw(struct ibv_mw *mw) {
+    return destroy_and_free(mw->context, mw->handle, mw);
+}
+
 /* The engine accesses memory by its virtual address in this process, so copy-on-write after a fork does no harm. */
 int ibv_fork_init(void) {
+    return 0;
+}
+
+int ibv_dontfork_range(void *, size_t) {
+    return 0;
+}
+
+int ibv_dofork_range(void *, size_t) {
     return 0;
 }
 

@@ -1,50 +1,81 @@
-/* Converts codes to their names, and rates to numbers. */
+/* Converts codes to their names, and rates to numbers. The words are those of Linux, because scripts match them. */
 #include <rdma/rdma_cma.h>
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
-#define NAME_IN(names, code) ((size_t)(code) < COUNT(names) && (names)[code] ? (names)[code] : "unknown")
+#define NAME_IN(names, code, otherwise) ((size_t)(code) < COUNT(names) ? (names)[code] : (otherwise))
 
-const char *ibv_wc_status_str(enum ibv_wc_status status) {
+const char *ibv_wc_status_str(enum ibv_wc_status code) {
     static const char *const names[] = {
-        [IBV_WC_SUCCESS] = "success",
-        [IBV_WC_LOC_LEN_ERR] = "local length error",
-        [IBV_WC_LOC_QP_OP_ERR] = "local QP operation error",
-        [IBV_WC_LOC_PROT_ERR] = "local protection error",
-        [IBV_WC_WR_FLUSH_ERR] = "work request flushed",
-        [IBV_WC_BAD_RESP_ERR] = "bad response error",
-        [IBV_WC_LOC_ACCESS_ERR] = "local access error",
-        [IBV_WC_REM_INV_REQ_ERR] = "remote invalid request error",
-        [IBV_WC_REM_ACCESS_ERR] = "remote access error",
-        [IBV_WC_REM_OP_ERR] = "remote operation error",
-        [IBV_WC_RETRY_EXC_ERR] = "transport retry counter exceeded",
-        [IBV_WC_RNR_RETRY_EXC_ERR] = "RNR retry counter exceeded",
-        [IBV_WC_FATAL_ERR] = "fatal error",
-        [IBV_WC_GENERAL_ERR] = "general error",
+        "success",
+        "local length error",
+        "local QP operation error",
+        "local EE context operation error",
+        "local protection error",
+        "Work Request Flushed Error",
+        "memory management operation error",
+        "bad response error",
+        "local access error",
+        "remote invalid request error",
+        "remote access error",
+        "remote operation error",
+        "transport retry counter exceeded",
+        "RNR retry counter exceeded",
+        "local RDD violation error",
+        "remote invalid RD request",
+        "aborted error",
+        "invalid EE context number",
+        "invalid EE context state",
+        "fatal error",
+        "response timeout error",
+        "general error",
+        "TM error",
+        "TM software rendezvous",
     };
-    return NAME_IN(names, status);
+    return NAME_IN(names, code, "unknown");
 }
 
-const char *ibv_event_type_str(enum ibv_event_type event) {
+const char *ibv_event_type_str(enum ibv_event_type code) {
     static const char *const names[] = {
-        [IBV_EVENT_CQ_ERR] = "CQ overrun",
-        [IBV_EVENT_QP_FATAL] = "QP failed",
-        [IBV_EVENT_QP_REQ_ERR] = "QP got an invalid request",
-        [IBV_EVENT_QP_ACCESS_ERR] = "QP refused an access",
-        [IBV_EVENT_DEVICE_FATAL] = "device failed",
-        [IBV_EVENT_SRQ_LIMIT_REACHED] = "SRQ limit reached",
-        [IBV_EVENT_QP_LAST_WQE_REACHED] = "last WQE reached",
+        "CQ error",
+        "local work queue catastrophic error",
+        "invalid request local work queue error",
+        "local access violation work queue error",
+        "communication established",
+        "send queue drained",
+        "path migrated",
+        "path migration request error",
+        "local catastrophic error",
+        "port active",
+        "port error",
+        "LID change",
+        "P_Key change",
+        "SM change",
+        "SRQ catastrophic error",
+        "SRQ limit reached",
+        "last WQE reached",
+        "client reregistration",
+        "GID table change",
+        "WQ fatal",
+        "Device link speed change",
     };
-    return NAME_IN(names, event);
+    return NAME_IN(names, code, "unknown");
 }
 
-const char *ibv_port_state_str(enum ibv_port_state state) {
+const char *ibv_port_state_str(enum ibv_port_state code) {
     static const char *const names[] = {
-        [IBV_PORT_DOWN] = "down", [IBV_PORT_INIT] = "init", [IBV_PORT_ARMED] = "armed", [IBV_PORT_ACTIVE] = "active"};
-    return NAME_IN(names, state);
+        "no state change (NOP)", "down", "init", "armed", "active", "active defer",
+    };
+    return NAME_IN(names, code, "unknown");
 }
 
-const char *ibv_node_type_str(enum ibv_node_type type) {
-    return type == IBV_NODE_CA ? "InfiniBand channel adapter" : "unknown";
+const char *ibv_node_type_str(enum ibv_node_type code) {
+    static const char *const names[] = {
+        "unknown",           "InfiniBand channel adapter",
+        "InfiniBand switch", "InfiniBand router",
+        "iWARP NIC",         "usNIC",
+        "usNIC UDP",         "unspecified",
+    };
+    return NAME_IN(names, code, "unknown");
 }
 
 #define CM_EVENT(name) [RDMA_CM_EVENT_##name] = "RDMA_CM_EVENT_" #name
@@ -56,7 +87,7 @@ const char *rdma_event_str(enum rdma_cm_event_type event) {
         CM_EVENT(REJECTED),        CM_EVENT(ESTABLISHED),      CM_EVENT(DISCONNECTED),   CM_EVENT(DEVICE_REMOVAL),
         CM_EVENT(MULTICAST_JOIN),  CM_EVENT(MULTICAST_ERROR),  CM_EVENT(ADDR_CHANGE),    CM_EVENT(TIMEWAIT_EXIT),
     };
-    return NAME_IN(names, event);
+    return NAME_IN(names, event, "UNKNOWN EVENT");
 }
 
 /* The signalling rates, by ibv_rate. */
@@ -64,25 +95,34 @@ static const int RATES_MBPS[] = {0,      0,      2500,  10000,  30000,  5000,   
                                  80000,  120000, 14062, 56250,  112500, 168750, 25781,  103125, 206250,
                                  309375, 28125,  53125, 425000, 637500, 850000, 1275000};
 
-enum { BASE_RATE_MBPS = 2500 };
+/* The same as multiples of 2.5 Gb/s, for the rates that have such a number. */
+static const int MULTIPLES[] = {0, 0, 1, 4, 12, 2, 8, 16, 24, 32, 48, [19] = 11, 20, 160, 240, 320, 480};
 
-int ibv_rate_to_mbps(enum ibv_rate rate) {
-    return (size_t)rate < COUNT(RATES_MBPS) && RATES_MBPS[rate] ? RATES_MBPS[rate] : -1;
+static int number_of(const int *numbers, size_t count, enum ibv_rate rate) {
+    return (size_t)rate < count && numbers[rate] ? numbers[rate] : -1;
 }
 
-enum ibv_rate mbps_to_ibv_rate(int mbps) {
-    for (size_t rate = 0; rate < COUNT(RATES_MBPS); rate++) {
-        if (RATES_MBPS[rate] == mbps) {
+static enum ibv_rate rate_with(const int *numbers, size_t count, int number) {
+    for (size_t rate = 0; rate < count; rate++) {
+        if (numbers[rate] == number) {
             return rate;
         }
     }
     return IBV_RATE_MAX;
 }
 
+int ibv_rate_to_mbps(enum ibv_rate rate) {
+    return number_of(RATES_MBPS, COUNT(RATES_MBPS), rate);
+}
+
+enum ibv_rate mbps_to_ibv_rate(int mbps) {
+    return rate_with(RATES_MBPS, COUNT(RATES_MBPS), mbps);
+}
+
 int ibv_rate_to_mult(enum ibv_rate rate) {
-    return rate <= IBV_RATE_120_GBPS && ibv_rate_to_mbps(rate) > 0 ? ibv_rate_to_mbps(rate) / BASE_RATE_MBPS : -1;
+    return number_of(MULTIPLES, COUNT(MULTIPLES), rate);
 }
 
 enum ibv_rate mult_to_ibv_rate(int multiple) {
-    return multiple > 0 && multiple <= 48 ? mbps_to_ibv_rate(multiple * BASE_RATE_MBPS) : IBV_RATE_MAX;
+    return rate_with(MULTIPLES, COUNT(MULTIPLES), multiple);
 }

@@ -17,15 +17,25 @@ enum {
     CALL_query_gid,
     CALL_open_context,
     CALL_alloc_pd,
+    CALL_alloc_parent_domain,
+    CALL_alloc_mw,
+    CALL_advise_mr,
     CALL_reg_mr,
     CALL_rereg_mr,
     CALL_create_ah,
     CALL_create_comp_channel,
     CALL_create_cq,
+    CALL_resize_cq,
+    CALL_open_xrcd,
     CALL_create_srq,
     CALL_modify_srq,
+    CALL_resize_srq,
     CALL_query_srq,
     CALL_create_qp,
+    CALL_create_xrc_target,
+    CALL_open_xrc_target,
+    CALL_attach_mcast,
+    CALL_detach_mcast,
     CALL_modify_qp,
     CALL_query_qp,
     CALL_create_event_channel,
@@ -37,6 +47,7 @@ enum {
     CALL_resolve_route,
     CALL_init_qp_attr,
     CALL_listen,
+    CALL_join_multicast,
     CALL_connect,
     CALL_accept,
     CALL_reject,
@@ -48,6 +59,7 @@ enum {
 enum {
     QP_STATE,
     QP_CUR_STATE,
+    QP_EN_SQD_ASYNC_NOTIFY,
     QP_ACCESS_FLAGS,
     QP_PKEY_INDEX,
     QP_PORT,
@@ -85,6 +97,19 @@ struct no_fields {
 
 struct query_gid {
     uint64_t index;
+};
+
+struct alloc_mw {
+    uint64_t pd;
+    uint64_t type;
+};
+
+struct advise_mr {
+    uint64_t pd;
+    uint64_t lkey;
+    uint64_t address;
+    uint64_t length_bytes;
+    uint64_t is_for_writing;
 };
 
 struct mr_attributes {
@@ -125,6 +150,21 @@ struct create_cq {
     uint64_t context;
     uint64_t channel;
     uint64_t depth;
+    uint64_t has_timestamps;
+};
+
+struct resize {
+    uint64_t queue;
+    uint64_t depth;
+};
+
+struct open_xrcd {
+    uint64_t context;
+    uint64_t has_file;
+    uint64_t file_system;
+    uint64_t inode;
+    uint64_t creates;
+    uint64_t is_exclusive;
 };
 
 struct queue_capacity {
@@ -136,6 +176,8 @@ struct queue_capacity {
 struct create_srq {
     uint64_t pd;
     struct queue_capacity capacity;
+    uint64_t xrcd;
+    uint64_t cq;
 };
 
 struct modify_srq {
@@ -153,10 +195,21 @@ struct create_qp {
     struct queue_capacity receive;
 };
 
+struct open_xrc_target {
+    uint64_t xrcd;
+    uint64_t qpn;
+};
+
+struct qp_and_group {
+    uint64_t qp;
+    union ibv_gid group;
+};
+
 struct qp_values {
     uint64_t mask;
     uint64_t values[QP_ATTRIBUTE_COUNT];
     struct address_attributes address;
+    uint64_t is_draining;
 };
 
 struct modify_qp {
@@ -212,6 +265,11 @@ struct listen_on_id {
     uint64_t backlog;
 };
 
+struct join_multicast {
+    uint64_t id;
+    union ibv_gid group;
+};
+
 struct conn_param {
     uint64_t qp;
     uint64_t qpn;
@@ -243,15 +301,25 @@ struct request {
         struct query_gid query_gid;
         struct no_fields open_context;
         struct by_handle alloc_pd;
+        struct by_handle alloc_parent_domain;
+        struct alloc_mw alloc_mw;
+        struct advise_mr advise_mr;
         struct reg_mr reg_mr;
         struct rereg_mr rereg_mr;
         struct create_ah create_ah;
         struct by_handle create_comp_channel;
         struct create_cq create_cq;
+        struct resize resize_cq;
+        struct open_xrcd open_xrcd;
         struct create_srq create_srq;
         struct modify_srq modify_srq;
+        struct resize resize_srq;
         struct by_handle query_srq;
         struct create_qp create_qp;
+        struct by_handle create_xrc_target;
+        struct open_xrc_target open_xrc_target;
+        struct qp_and_group attach_mcast;
+        struct qp_and_group detach_mcast;
         struct modify_qp modify_qp;
         struct by_handle query_qp;
         struct no_fields create_event_channel;
@@ -263,6 +331,7 @@ struct request {
         struct by_id resolve_route;
         struct init_qp_attr init_qp_attr;
         struct listen_on_id listen;
+        struct join_multicast join_multicast;
         struct connect_or_accept connect;
         struct connect_or_accept accept;
         struct reject_peer reject;
@@ -304,6 +373,8 @@ struct device_attributes {
     uint64_t guid;
     uint64_t path_mtu_bytes;
     uint64_t speed_mbps;
+    uint64_t width_code;
+    uint64_t lane_speed_code;
     uint64_t gids;
     uint64_t interface_index;
     uint64_t is_up;
@@ -314,6 +385,7 @@ struct device_attributes {
     uint64_t max_message_bytes;
     uint64_t max_region_bytes;
     uint64_t max_objects;
+    uint64_t max_group_attachments;
     uint64_t max_mappings;
 };
 
@@ -333,6 +405,10 @@ struct created {
 struct created_mr {
     uint64_t handle;
     uint64_t key;
+};
+
+struct program_address {
+    uint64_t address;
 };
 
 struct created_ah {
@@ -364,15 +440,25 @@ struct reply {
         struct gid_entry query_gid;
         struct created_with_fd open_context;
         struct created alloc_pd;
+        struct created alloc_parent_domain;
+        struct created_mr alloc_mw;
+        struct program_address advise_mr;
         struct created_mr reg_mr;
         struct created_mr rereg_mr;
         struct created_ah create_ah;
         struct created_with_fd create_comp_channel;
         struct created_with_fd create_cq;
+        struct created_with_fd resize_cq;
+        struct created open_xrcd;
         struct created_queue create_srq;
         struct no_fields modify_srq;
+        struct no_fields resize_srq;
         struct srq_limit query_srq;
         struct created_queue create_qp;
+        struct created_queue create_xrc_target;
+        struct created_queue open_xrc_target;
+        struct no_fields attach_mcast;
+        struct no_fields detach_mcast;
         struct no_fields modify_qp;
         struct qp_values query_qp;
         struct created_with_fd create_event_channel;
@@ -384,6 +470,7 @@ struct reply {
         struct no_fields resolve_route;
         struct qp_values init_qp_attr;
         struct cm_address listen;
+        struct no_fields join_multicast;
         struct no_fields connect;
         struct no_fields accept;
         struct no_fields reject;
@@ -402,6 +489,10 @@ enum {
     VERB_READ = 4,
     VERB_COMPARE_SWAP = 5,
     VERB_FETCH_ADD = 6,
+    VERB_FLUSH = 7,
+    VERB_ATOMIC_WRITE = 8,
+    VERB_BIND_WINDOW = 9,
+    VERB_LOCAL_INVALIDATE = 10,
 };
 
 enum {
@@ -423,6 +514,9 @@ enum {
     POST_FLAG_FENCE = 8,
     POST_FLAG_IMMEDIATE = 2,
     POST_FLAG_INLINE = 16,
+    POST_FLAG_INVALIDATE = 32,
+    POST_FLAG_IPV4 = 64,
+    POST_FLAG_IPV6 = 128,
     POST_FLAG_SIGNALLED = 1,
     POST_FLAG_SOLICITED = 4,
     POST_HEADER_LENGTH = 56,
@@ -430,6 +524,12 @@ enum {
     POST_MAX_INLINE_BYTES = 1024,
     POST_TYPE_QP = 1,
     POST_TYPE_SRQ = 2,
+};
+
+enum {
+    FETH_GLOBAL_VISIBILITY = 1,
+    FETH_PERSISTENCE = 2,
+    FETH_WHOLE_REGION = 16,
 };
 
 enum {
@@ -456,11 +556,11 @@ struct post_header {
     uint64_t id;
     uint64_t remote_address;
     uint32_t remote_key;
-    uint32_t immediate;
-    uint64_t swap_or_add;
-    uint64_t compare;
-    uint32_t address_handle;
-    uint32_t remote_qpn;
+    union { uint32_t immediate, key_to_invalidate; };
+    union { uint64_t swap_or_add, range_bytes; };
+    union { uint64_t compare, window_rights, flush_type; };
+    union { uint32_t address_handle, region_key; };
+    union { uint32_t remote_qpn, remote_srq; };
 };
 _Static_assert(offsetof(struct post_header, qpn) == 0, "offset");
 _Static_assert(offsetof(struct post_header, verb) == 4, "offset");
@@ -469,10 +569,16 @@ _Static_assert(offsetof(struct post_header, id) == 8, "offset");
 _Static_assert(offsetof(struct post_header, remote_address) == 16, "offset");
 _Static_assert(offsetof(struct post_header, remote_key) == 24, "offset");
 _Static_assert(offsetof(struct post_header, immediate) == 28, "offset");
+_Static_assert(offsetof(struct post_header, key_to_invalidate) == 28, "offset");
 _Static_assert(offsetof(struct post_header, swap_or_add) == 32, "offset");
+_Static_assert(offsetof(struct post_header, range_bytes) == 32, "offset");
 _Static_assert(offsetof(struct post_header, compare) == 40, "offset");
+_Static_assert(offsetof(struct post_header, window_rights) == 40, "offset");
+_Static_assert(offsetof(struct post_header, flush_type) == 40, "offset");
 _Static_assert(offsetof(struct post_header, address_handle) == 48, "offset");
+_Static_assert(offsetof(struct post_header, region_key) == 48, "offset");
 _Static_assert(offsetof(struct post_header, remote_qpn) == 52, "offset");
+_Static_assert(offsetof(struct post_header, remote_srq) == 52, "offset");
 _Static_assert(sizeof(struct post_header) == POST_HEADER_LENGTH, "size");
 
 struct completion {
@@ -484,6 +590,7 @@ struct completion {
     uint8_t verb;
     uint16_t flags;
     uint32_t source_qpn;
+    uint64_t time_ns;
 };
 _Static_assert(offsetof(struct completion, id) == 0, "offset");
 _Static_assert(offsetof(struct completion, qpn) == 8, "offset");
@@ -493,3 +600,4 @@ _Static_assert(offsetof(struct completion, status) == 20, "offset");
 _Static_assert(offsetof(struct completion, verb) == 21, "offset");
 _Static_assert(offsetof(struct completion, flags) == 22, "offset");
 _Static_assert(offsetof(struct completion, source_qpn) == 24, "offset");
+_Static_assert(offsetof(struct completion, time_ns) == 32, "offset");

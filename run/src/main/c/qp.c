@@ -1,21 +1,26 @@
-/* Queue pairs and shared receive queues, apart from posting to them. */
+/* Queue pairs, apart from posting to them. */
 #include <stdlib.h>
 
 #include "verbs.h"
 
 static const uint64_t SEND_OPERATIONS = IBV_QP_EX_WITH_RDMA_WRITE | IBV_QP_EX_WITH_RDMA_WRITE_WITH_IMM |
                                         IBV_QP_EX_WITH_SEND | IBV_QP_EX_WITH_SEND_WITH_IMM | IBV_QP_EX_WITH_RDMA_READ |
-                                        IBV_QP_EX_WITH_ATOMIC_CMP_AND_SWP | IBV_QP_EX_WITH_ATOMIC_FETCH_AND_ADD;
+                                        IBV_QP_EX_WITH_ATOMIC_CMP_AND_SWP | IBV_QP_EX_WITH_ATOMIC_FETCH_AND_ADD |
+                                        IBV_QP_EX_WITH_LOCAL_INV | IBV_QP_EX_WITH_BIND_MW |
+                                        IBV_QP_EX_WITH_SEND_WITH_INV | QP_WITH_FLUSH | QP_WITH_ATOMIC_WRITE;
+
+/* Drivers grant more inline space than a program asks for, and some programs rely on that. */
+enum { LEAST_INLINE_BYTES = 64 };
 
 /* Every RDMA NIC allows at least one scatter entry, and programs that ask for none rely on that. */
-static struct queue queue_of(int32_t record_type, uint32_t depth, uint32_t entries, uint32_t inline_bytes) {
+struct queue queue_of(int32_t record_type, uint32_t depth, uint32_t entries, uint32_t inline_bytes) {
     return (struct queue){.record_type = record_type,
                           .depth = depth,
                           .max_entries = entries ? entries : 1,
                           .max_inline_bytes = inline_bytes};
 }
 
-static struct queue_capacity capacity_of(const struct queue *queue) {
+struct queue_capacity capacity_of(const struct queue *queue) {
     return (struct queue_capacity){
         .depth = queue->depth, .max_entries = queue->max_entries, .max_inline_bytes = queue->max_inline_bytes};
 }
@@ -30,69 +35,101 @@ static struct ibv_qp_cap cap_of(struct qp *qp) {
     };
 }
 
-struct ibv_qp *ibv_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr) {
-    if (attr->qp_type < IBV_QPT_RC || attr->qp_type > IBV_QPT_UD) {
-        return fail_with(EOPNOTSUPP);
-    }
-    if (!attr->send_cq || !attr->recv_cq) {
-        return fail_with(EINVAL);
-    }
-    struct service *service = service_of(pd->context);
-    struct qp *qp = calloc(1, sizeof *qp);
-    if (!qp) {
-        return NULL;
-    }
-    struct ibv_qp_cap *cap = &attr->cap;
-    qp->sends = queue_of(POST_TYPE_QP, cap->max_send_wr, cap->max_send_sge, cap->max_inline_data);
-    if (!attr->srq) {
-        qp->receives = queue_of(POST_TYPE_QP, cap->max_recv_wr, cap->max_recv_sge, 0);
-    }
-    struct request request =
-        REQUEST(create_qp, .pd = pd->handle, .send_cq = attr->send_cq->handle, .receive_cq = attr->recv_cq->handle,
-                .srq = attr->srq ? attr->srq->handle : 0, .type = attr->qp_type, .send = capacity_of(&qp->sends),
-                .receive = capacity_of(&qp->receives));
-    struct reply reply;
-    int error = call(service, &request, &reply);
+/* Completes a QP whose queues and public fields are set, or frees it. */
+static struct ibv_qp *create_in_service(struct qp *qp, const struct request *request) {
+    struct service *service = service_of(qp->verbs.context);
+    struct reply reply; /* All the calls that give a QP have the same type of reply. */
+    int error = call(service, request, &reply);
     error = error ? error : object_add(&qp->object, service, reply.create_qp.handle);
     if (error) {
         free(qp);
         return fail_with(error);
     }
-    qp->sends.number = qp->receives.number = reply.create_qp.number;
+    qp->verbs.handle = qp->object.handle;
+    qp->verbs.qp_num = qp->sends.number = qp->receives.number = reply.create_qp.number;
     qp->slot = slot_at(service, reply.create_qp.slot);
     qp->sends.retired = &qp->slot->sends_retired;
     qp->receives.retired = &qp->slot->receives_retired;
+    return &qp->verbs;
+}
+
+struct ibv_qp *ibv_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr) {
+    bool only_sends = attr->qp_type == IBV_QPT_XRC_SEND;
+    if (!only_sends && (attr->qp_type < IBV_QPT_RC || attr->qp_type > IBV_QPT_UD)) {
+        return fail_with(attr->qp_type == IBV_QPT_XRC_RECV ? EINVAL : EOPNOTSUPP);
+    }
+    struct ibv_cq *receive_cq = only_sends ? attr->send_cq : attr->recv_cq;
+    struct ibv_srq *srq = only_sends ? NULL : attr->srq;
+    struct qp *qp = attr->send_cq && receive_cq ? calloc(1, sizeof *qp) : fail_with(EINVAL);
+    if (!qp) {
+        return NULL;
+    }
+    struct ibv_qp_cap *cap = &attr->cap;
+    uint32_t inline_bytes = cap->max_inline_data < LEAST_INLINE_BYTES ? LEAST_INLINE_BYTES : cap->max_inline_data;
+    qp->sends = queue_of(POST_TYPE_QP, cap->max_send_wr, cap->max_send_sge, inline_bytes);
+    if (!srq && !only_sends) {
+        qp->receives = queue_of(POST_TYPE_QP, cap->max_recv_wr, cap->max_recv_sge, 0);
+    }
     qp->signals_all = attr->sq_sig_all;
     qp->verbs = (struct ibv_qp){
         .context = pd->context,
         .qp_context = attr->qp_context,
         .pd = pd,
         .send_cq = attr->send_cq,
-        .recv_cq = attr->recv_cq,
-        .srq = attr->srq,
-        .handle = qp->object.handle,
-        .qp_num = qp->sends.number,
-        .state = IBV_QPS_RESET,
+        .recv_cq = only_sends ? NULL : receive_cq,
+        .srq = srq,
         .qp_type = attr->qp_type,
         .mutex = PTHREAD_MUTEX_INITIALIZER,
     };
-    *cap = cap_of(qp);
-    return &qp->verbs;
+    struct request request =
+        REQUEST(create_qp, .pd = pd->handle, .send_cq = attr->send_cq->handle, .receive_cq = receive_cq->handle,
+                .srq = srq ? srq->handle : 0, .type = attr->qp_type, .send = capacity_of(&qp->sends),
+                .receive = capacity_of(&qp->receives));
+    struct ibv_qp *created = create_in_service(qp, &request);
+    if (created) {
+        *cap = cap_of(qp);
+    }
+    return created;
 }
 
-struct ibv_qp *create_qp_ex(struct ibv_context *, struct ibv_qp_init_attr_ex *attr) {
+static struct ibv_qp *xrc_target(struct ibv_context *context, void *qp_context, const struct request *request) {
+    struct qp *qp = calloc(1, sizeof *qp);
+    if (!qp) {
+        return NULL;
+    }
+    qp->verbs = (struct ibv_qp){
+        .context = context, .qp_context = qp_context, .qp_type = IBV_QPT_XRC_RECV, .mutex = PTHREAD_MUTEX_INITIALIZER};
+    return create_in_service(qp, request);
+}
+
+struct ibv_qp *open_qp(struct ibv_context *context, struct ibv_qp_open_attr *attr) {
+    uint32_t needed = IBV_QP_OPEN_ATTR_NUM | IBV_QP_OPEN_ATTR_XRCD | IBV_QP_OPEN_ATTR_TYPE;
+    if ((attr->comp_mask & ~IBV_QP_OPEN_ATTR_CONTEXT) != needed || attr->qp_type != IBV_QPT_XRC_RECV || !attr->xrcd) {
+        return fail_with(EINVAL);
+    }
+    return xrc_target(context, attr->comp_mask & IBV_QP_OPEN_ATTR_CONTEXT ? attr->qp_context : NULL,
+                      &REQUEST(open_xrc_target, .xrcd = ((struct xrcd *)attr->xrcd)->handle, .qpn = attr->qp_num));
+}
+
+struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *attr) {
     uint32_t mask = attr->comp_mask;
     bool wants_wr_calls = mask & IBV_QP_INIT_ATTR_SEND_OPS_FLAGS;
-    if (mask & ~(IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_CREATE_FLAGS | IBV_QP_INIT_ATTR_SEND_OPS_FLAGS) ||
+    if (mask & ~(IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_XRCD | IBV_QP_INIT_ATTR_CREATE_FLAGS |
+                 IBV_QP_INIT_ATTR_SEND_OPS_FLAGS) ||
         (mask & IBV_QP_INIT_ATTR_CREATE_FLAGS && attr->create_flags) ||
         (wants_wr_calls && attr->send_ops_flags & ~SEND_OPERATIONS)) {
         return fail_with(EOPNOTSUPP);
     }
-    if (!(mask & IBV_QP_INIT_ATTR_PD) || !attr->pd) {
+    struct ibv_qp *qp;
+    if (attr->qp_type == IBV_QPT_XRC_RECV && mask & IBV_QP_INIT_ATTR_XRCD && attr->xrcd) {
+        qp = xrc_target(context, attr->qp_context,
+                        &REQUEST(create_xrc_target, .handle = ((struct xrcd *)attr->xrcd)->handle));
+    } else if (mask & IBV_QP_INIT_ATTR_PD && attr->pd) {
+        /* The extended structure begins with the fields of the plain one. */
+        qp = ibv_create_qp(attr->pd, (struct ibv_qp_init_attr *)attr);
+    } else {
         return fail_with(EINVAL);
     }
-    /* The extended structure begins with the fields of the plain one. */
-    struct ibv_qp *qp = ibv_create_qp(attr->pd, (struct ibv_qp_init_attr *)attr);
     if (qp && wants_wr_calls) {
         install_wr_calls((struct ibv_qp_ex *)qp);
     }
@@ -115,6 +152,7 @@ static void clean_cqs(struct ibv_qp *qp) {
 #define EACH_QP_ATTRIBUTE(DO) \
     DO(STATE, qp_state) \
     DO(CUR_STATE, cur_qp_state) \
+    DO(EN_SQD_ASYNC_NOTIFY, en_sqd_async_notify) \
     DO(ACCESS_FLAGS, qp_access_flags) \
     DO(PKEY_INDEX, pkey_index) \
     DO(PORT, port_num) \
@@ -145,7 +183,9 @@ static struct qp_values to_qp_values(const struct ibv_qp_attr *attr, int mask) {
 }
 
 struct ibv_qp_attr to_qp_attr(const struct qp_values *attributes) {
-    return (struct ibv_qp_attr){.ah_attr = to_ah_attr(&attributes->address), EACH_QP_ATTRIBUTE(TO_FIELD)};
+    return (struct ibv_qp_attr){.ah_attr = to_ah_attr(&attributes->address),
+                                .sq_draining = attributes->is_draining,
+                                EACH_QP_ATTRIBUTE(TO_FIELD)};
 }
 
 int ibv_modify_qp(struct ibv_qp *verbs, struct ibv_qp_attr *attr, int mask) {
@@ -181,6 +221,14 @@ int ibv_query_qp_data_in_order(struct ibv_qp *, enum ibv_wr_opcode, uint32_t) {
     return 0;
 }
 
+int ibv_attach_mcast(struct ibv_qp *qp, const union ibv_gid *group, uint16_t) {
+    return as_errno(call(service_of(qp->context), &REQUEST(attach_mcast, .qp = qp->handle, .group = *group), NULL));
+}
+
+int ibv_detach_mcast(struct ibv_qp *qp, const union ibv_gid *group, uint16_t) {
+    return as_errno(call(service_of(qp->context), &REQUEST(detach_mcast, .qp = qp->handle, .group = *group), NULL));
+}
+
 int ibv_destroy_qp(struct ibv_qp *verbs) {
     struct qp *qp = (struct qp *)verbs;
     int error = object_destroy(&qp->object);
@@ -188,54 +236,6 @@ int ibv_destroy_qp(struct ibv_qp *verbs) {
         clean_cqs(verbs);
         free(qp->batch.posts);
         free(qp);
-    }
-    return as_errno(error);
-}
-
-struct ibv_srq *ibv_create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr *init) {
-    struct service *service = service_of(pd->context);
-    struct srq *srq = calloc(1, sizeof *srq);
-    if (!srq) {
-        return NULL;
-    }
-    srq->receives = queue_of(POST_TYPE_SRQ, init->attr.max_wr, init->attr.max_sge, 0);
-    struct reply reply;
-    int error = call(service, &REQUEST(create_srq, .pd = pd->handle, .capacity = capacity_of(&srq->receives)), &reply);
-    error = error ? error : object_add(&srq->object, service, reply.create_srq.handle);
-    if (error) {
-        free(srq);
-        return fail_with(error);
-    }
-    srq->receives.number = reply.create_srq.number;
-    srq->receives.retired = &slot_at(service, reply.create_srq.slot)->receives_retired;
-    srq->verbs = (struct ibv_srq){
-        .context = pd->context, .srq_context = init->srq_context, .pd = pd, .handle = srq->object.handle};
-    init->attr.max_sge = srq->receives.max_entries;
-    return &srq->verbs;
-}
-
-int ibv_modify_srq(struct ibv_srq *srq, struct ibv_srq_attr *attr, int mask) {
-    if (mask & ~IBV_SRQ_LIMIT) {
-        return as_errno(EOPNOTSUPP);
-    }
-    struct request request = REQUEST(modify_srq, .srq = srq->handle, .limit = mask ? attr->srq_limit : 0);
-    return mask ? as_errno(call(service_of(srq->context), &request, NULL)) : 0;
-}
-
-int ibv_query_srq(struct ibv_srq *verbs, struct ibv_srq_attr *attr) {
-    struct srq *srq = (struct srq *)verbs;
-    struct reply reply;
-    int error = call(srq->object.service, &REQUEST(query_srq, .handle = verbs->handle), &reply);
-    if (!error) {
-        *attr = (struct ibv_srq_attr){srq->receives.depth, srq->receives.max_entries, reply.query_srq.limit};
-    }
-    return as_errno(error);
-}
-
-int ibv_destroy_srq(struct ibv_srq *srq) {
-    int error = object_destroy(&((struct srq *)srq)->object);
-    if (!error) {
-        free(srq);
     }
     return as_errno(error);
 }

@@ -7,7 +7,7 @@
 /* No vendor has this ID. With a real one, perftest and others would try that vendor's own features. */
 enum { NO_VENDOR = 0xffffff };
 
-enum { ACK_DELAY_CODE = 15, PHYSICAL_DISABLED = 3, PHYSICAL_LINK_UP = 5, SYSFS_ROCE_V2 = 1 };
+enum { ACK_DELAY_CODE = 15, PHYSICAL_DISABLED = 3, PHYSICAL_LINK_UP = 5, SYSFS_ROCE_V2 = 1, CLOCK_KHZ = 1000000 };
 
 static int gid_table_length(struct ibv_context *context) {
     return service_of(context)->device.gids;
@@ -32,7 +32,9 @@ int ibv_query_device(struct ibv_context *context, struct ibv_device_attr *attr) 
         .vendor_id = NO_VENDOR,
         .max_qp = device->max_qps,
         .max_qp_wr = device->max_queue_depth,
-        .device_cap_flags = IBV_DEVICE_SYS_IMAGE_GUID | IBV_DEVICE_RC_RNR_NAK_GEN,
+        .device_cap_flags = IBV_DEVICE_SYS_IMAGE_GUID | IBV_DEVICE_RC_RNR_NAK_GEN | IBV_DEVICE_CURR_QP_STATE_MOD |
+                            IBV_DEVICE_PORT_ACTIVE_EVENT | IBV_DEVICE_SRQ_RESIZE | IBV_DEVICE_XRC |
+                            IBV_DEVICE_MEM_WINDOW | IBV_DEVICE_MEM_WINDOW_TYPE_2B | IBV_DEVICE_MEM_MGT_EXTENSIONS,
         .max_sge = POST_MAX_ENTRIES,
         .max_sge_rd = POST_MAX_ENTRIES,
         .max_cq = device->max_mappings,
@@ -43,6 +45,10 @@ int ibv_query_device(struct ibv_context *context, struct ibv_device_attr *attr) 
         .max_res_rd_atom = device->max_reads * device->max_qps,
         .max_qp_init_rd_atom = device->max_reads,
         .atomic_cap = IBV_ATOMIC_HCA,
+        .max_mw = device->max_objects,
+        .max_mcast_grp = device->max_group_attachments,
+        .max_mcast_qp_attach = device->max_group_attachments,
+        .max_total_mcast_qp_attach = device->max_group_attachments,
         .max_ah = device->max_objects,
         .max_srq = device->max_objects,
         .max_srq_wr = device->max_queue_depth,
@@ -56,26 +62,20 @@ int ibv_query_device(struct ibv_context *context, struct ibv_device_attr *attr) 
 
 int query_device_ex(struct ibv_context *context, const struct ibv_query_device_ex_input *,
                     struct ibv_device_attr_ex *attr, size_t length) {
-    struct ibv_device_attr_ex all = {.phys_port_cnt_ex = 1};
+    /* No memory is pinned, so every operation works with on-demand paging. */
+    uint32_t datagrams = IBV_ODP_SUPPORT_SEND | IBV_ODP_SUPPORT_RECV | IBV_ODP_SUPPORT_SRQ_RECV;
+    uint32_t unreliable = datagrams | IBV_ODP_SUPPORT_WRITE;
+    uint32_t reliable = unreliable | IBV_ODP_SUPPORT_READ | IBV_ODP_SUPPORT_ATOMIC | ODP_FLUSH | ODP_ATOMIC_WRITE;
+    struct ibv_device_attr_ex all = {
+        .odp_caps = {IBV_ODP_SUPPORT | IBV_ODP_SUPPORT_IMPLICIT, {reliable, unreliable, datagrams}},
+        .xrc_odp_caps = reliable,
+        .completion_timestamp_mask = UINT64_MAX,
+        .hca_core_clock = CLOCK_KHZ,
+        .phys_port_cnt_ex = 1,
+    };
     int error = ibv_query_device(context, &all.orig_attr);
-    all.device_cap_flags_ex = all.orig_attr.device_cap_flags;
+    all.device_cap_flags_ex = all.orig_attr.device_cap_flags | DEVICE_FLUSH_GLOBAL | DEVICE_ATOMIC_WRITE;
     return error ? error : copy_out(attr, length, &all, sizeof all);
-}
-
-/* Verbs can express only InfiniBand's speeds, so this reports the lowest one that is at least the port's speed. */
-static void describe_speed(struct ibv_port_attr *port, uint64_t mbps) {
-    enum { X1 = 1, X4 = 2, SDR = 1, QDR = 4, EDR = 32, HDR = 64, NDR = 128 };
-    static const struct {
-        uint32_t mbps;
-        uint8_t width, lane;
-    } speeds[] = {{2500, X1, SDR},  {10000, X1, QDR},  {25000, X1, EDR},  {40000, X4, QDR},
-                  {50000, X1, HDR}, {100000, X4, EDR}, {200000, X4, HDR}, {400000, X4, NDR}};
-    size_t i = 0;
-    while (speeds[i].mbps < mbps && i + 1 < sizeof speeds / sizeof *speeds) {
-        i++;
-    }
-    port->active_width = speeds[i].width;
-    port->active_speed = speeds[i].lane;
 }
 
 int query_port(struct ibv_context *context, uint8_t port, struct ibv_port_attr *attr, size_t length) {
@@ -94,11 +94,12 @@ int query_port(struct ibv_context *context, uint8_t port, struct ibv_port_attr *
         .max_msg_sz = service->device.max_message_bytes,
         .pkey_tbl_len = 1,
         .max_vl_num = 1,
+        .active_width = now.width_code,
+        .active_speed = now.lane_speed_code,
         .phys_state = is_up ? PHYSICAL_LINK_UP : PHYSICAL_DISABLED,
         .link_layer = IBV_LINK_LAYER_ETHERNET,
         .flags = IBV_QPF_GRH_REQUIRED,
     };
-    describe_speed(&all, now.speed_mbps);
     return copy_out(attr, length, &all, sizeof all);
 }
 

@@ -98,7 +98,9 @@ int call_for_fd(struct service *service, const struct request *request, struct c
     *created = reply.open_context; /* All of these calls have the same type of reply. */
     *fd = fds[0];
     if (*fd < 0) {
-        destroy(service, created->handle);
+        if (request->call != CALL_resize_cq) {
+            destroy(service, created->handle);
+        }
         return EMFILE;
     }
     return 0;

@@ -47,7 +47,7 @@ static void add(struct ibv_qp_ex *qp, enum ibv_wr_opcode opcode, struct post_hea
     batch->error = post_begin(post, (struct qp *)qp, opcode, qp->wr_id, qp->wr_flags);
     post->header.remote_address = fields.remote_address;
     post->header.remote_key = fields.remote_key;
-    post->header.immediate = ntohl(fields.immediate);
+    post->header.immediate = fields.immediate;
     post->header.swap_or_add = fields.swap_or_add;
     post->header.compare = fields.compare;
 }
@@ -57,7 +57,7 @@ static void wr_send(struct ibv_qp_ex *qp) {
 }
 
 static void wr_send_imm(struct ibv_qp_ex *qp, __be32 immediate) {
-    add(qp, IBV_WR_SEND_WITH_IMM, (struct post_header){.immediate = immediate});
+    add(qp, IBV_WR_SEND_WITH_IMM, (struct post_header){.immediate = ntohl(immediate)});
 }
 
 static void wr_rdma_write(struct ibv_qp_ex *qp, uint32_t key, uint64_t address) {
@@ -66,7 +66,7 @@ static void wr_rdma_write(struct ibv_qp_ex *qp, uint32_t key, uint64_t address) 
 
 static void wr_rdma_write_imm(struct ibv_qp_ex *qp, uint32_t key, uint64_t address, __be32 immediate) {
     add(qp, IBV_WR_RDMA_WRITE_WITH_IMM,
-        (struct post_header){.remote_key = key, .remote_address = address, .immediate = immediate});
+        (struct post_header){.remote_key = key, .remote_address = address, .immediate = ntohl(immediate)});
 }
 
 static void wr_rdma_read(struct ibv_qp_ex *qp, uint32_t key, uint64_t address) {
@@ -81,6 +81,46 @@ static void wr_atomic_cmp_swp(struct ibv_qp_ex *qp, uint32_t key, uint64_t addre
 static void wr_atomic_fetch_add(struct ibv_qp_ex *qp, uint32_t key, uint64_t address, uint64_t addend) {
     add(qp, IBV_WR_ATOMIC_FETCH_AND_ADD,
         (struct post_header){.remote_key = key, .remote_address = address, .swap_or_add = addend});
+}
+
+static void wr_atomic_write(struct ibv_qp_ex *qp, uint32_t key, uint64_t address, const void *word) {
+    struct post_header fields = {.remote_key = key, .remote_address = address};
+    memcpy(&fields.swap_or_add, word, sizeof fields.swap_or_add);
+    add(qp, (int)WR_ATOMIC_WRITE, fields);
+}
+
+static void wr_flush(struct ibv_qp_ex *qp, uint32_t key, uint64_t address, size_t length, uint8_t placement,
+                     uint8_t selectivity) {
+    uint64_t type = placement | (selectivity == FLUSH_WHOLE_REGION ? FETH_WHOLE_REGION : 0);
+    add(qp, (int)WR_FLUSH,
+        (struct post_header){.remote_key = key, .remote_address = address, .range_bytes = length, .flush_type = type});
+    if (latest(qp) && (placement & ~(FETH_GLOBAL_VISIBILITY | FETH_PERSISTENCE) || selectivity > FLUSH_WHOLE_REGION ||
+                       length > UINT32_MAX)) {
+        batch_of(qp)->error = EINVAL;
+    }
+}
+
+static void wr_send_inv(struct ibv_qp_ex *qp, uint32_t key) {
+    add(qp, IBV_WR_SEND_WITH_INV, (struct post_header){.key_to_invalidate = key});
+}
+
+static void wr_local_inv(struct ibv_qp_ex *qp, uint32_t key) {
+    add(qp, IBV_WR_LOCAL_INV, (struct post_header){.key_to_invalidate = key});
+}
+
+static void wr_bind_mw(struct ibv_qp_ex *qp, struct ibv_mw *mw, uint32_t key, const struct ibv_mw_bind_info *bind) {
+    add(qp, IBV_WR_BIND_MW, (struct post_header){0});
+    struct post *post = latest(qp);
+    if (post) {
+        batch_of(qp)->error = post_set_window(post, mw, key, bind);
+    }
+}
+
+static void wr_set_xrc_srqn(struct ibv_qp_ex *qp, uint32_t number) {
+    struct post *post = latest(qp);
+    if (post) {
+        post->header.remote_srq = number;
+    }
 }
 
 static void wr_set_ud_addr(struct ibv_qp_ex *qp, struct ibv_ah *ah, uint32_t qpn, uint32_t qkey) {
@@ -132,7 +172,7 @@ static int wr_complete(struct ibv_qp_ex *qp) {
     return as_errno(error);
 }
 
-/* The other ibv_wr_* functions stay NULL, because create_qp_ex refuses a program that asks for them. */
+/* wr_send_tso stays NULL, because create_qp_ex refuses a program that asks for it. */
 void install_wr_calls(struct ibv_qp_ex *qp) {
     qp->wr_start = wr_start;
     qp->wr_complete = wr_complete;
@@ -144,6 +184,12 @@ void install_wr_calls(struct ibv_qp_ex *qp) {
     qp->wr_rdma_read = wr_rdma_read;
     qp->wr_atomic_cmp_swp = wr_atomic_cmp_swp;
     qp->wr_atomic_fetch_add = wr_atomic_fetch_add;
+    qp->wr_send_inv = wr_send_inv;
+    qp->wr_local_inv = wr_local_inv;
+    qp->wr_bind_mw = wr_bind_mw;
+    qp->wr_set_xrc_srqn = wr_set_xrc_srqn;
+    ((struct qp *)qp)->newer.wr_atomic_write = wr_atomic_write;
+    ((struct qp *)qp)->newer.wr_flush = wr_flush;
     qp->wr_set_ud_addr = wr_set_ud_addr;
     qp->wr_set_sge = wr_set_sge;
     qp->wr_set_sge_list = wr_set_sge_list;

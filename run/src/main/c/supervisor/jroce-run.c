@@ -1,86 +1,28 @@
 /*
- * jroce-run LIBRARY SERVICE... PROGRAM...
+ * jroce-run SERVICE... PROGRAM...
  *
  * The parent of both the service and the program. A JVM cannot be the parent: its children lose open descriptors,
  * inherit blocked signals and get their arguments re-encoded, and it cannot tell a terminal's Ctrl-C from a kill.
  *
  * The service gets all of the arguments, and a socket as its standard input. When the service is ready, it writes two
  * things to the socket: how many of the last arguments belong to the program, and the path of its folder. The service
- * exits when the socket is closed.
+ * is told if the program fails, and exits when the socket is closed.
  */
-#include <errno.h>
 #include <limits.h>
 #include <signal.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { FAILED = 1, CANNOT_EXECUTE = 126, NOT_FOUND = 127, STILL_RUNNING = -1 };
+#include "launch.h"
 
-/* All of these names are links to one file, so the loader maps that file only once. */
-static const char *const LIBRARY_NAMES[] = {"libibverbs.so.1", "libibverbs.so", "librdmacm.so.1", "librdmacm.so", NULL};
+enum { STILL_RUNNING = -1 };
+
 /* These signals stop this process together with the program. All other signals are forwarded to the program. */
 static const int JOB_CONTROL[] = {SIGTSTP, SIGTTIN, SIGTTOU, 0};
-
-static void require(bool holds, const char *action) {
-    if (!holds) {
-        fprintf(stderr, "jroce: cannot %s: %s\n", action, strerror(errno));
-        exit(FAILED);
-    }
-}
-
-static char *joined(const char *first, char separator, const char *second) {
-    char *text;
-    require(asprintf(&text, "%s%c%s", first, separator, second) >= 0, "allocate memory");
-    return text;
-}
-
-static _Noreturn void exec_or_exit(char **words) {
-    execvp(words[0], words);
-    int error = errno;
-    fprintf(stderr, "jroce: cannot run %s: %s\n", words[0], strerror(error));
-    _exit(error == ENOENT ? NOT_FOUND : CANNOT_EXECUTE);
-}
-
-/* The service gets its own session, so that the terminal's signals, such as Ctrl-C, reach only the program. */
-static pid_t start_service(char **words, int *service_socket) {
-    int ends[2];
-    require(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0, "make a socket pair");
-    pid_t pid = fork();
-    require(pid >= 0, "start the service");
-    if (pid == 0) {
-        setsid();
-        dup2(ends[1], STDIN_FILENO);
-        exec_or_exit(words);
-    }
-    close(ends[1]);
-    *service_socket = ends[0];
-    return pid;
-}
-
-static void link_library(const char *library, const char *folder) {
-    for (const char *const *name = LIBRARY_NAMES; *name; name++) {
-        require(symlink(library, joined(folder, '/', *name)) == 0, "link to the library");
-    }
-    const char *earlier = getenv("LD_LIBRARY_PATH");
-    setenv("LD_LIBRARY_PATH", earlier && *earlier ? joined(folder, ':', earlier) : folder, true);
-    setenv("JROCE_SOCKET", joined(folder, '/', "socket"), true);
-}
-
-/* The service removes its own folder, but cannot if it was killed. */
-static void remove_folder(const char *folder) {
-    for (const char *const *name = LIBRARY_NAMES; *name; name++) {
-        unlink(joined(folder, '/', *name));
-    }
-    unlink(joined(folder, '/', "socket"));
-    rmdir(folder);
-}
 
 static pid_t start_program(char **words, const sigset_t *mask) {
     pid_t parent = getpid(), pid = fork();
@@ -136,27 +78,14 @@ static int supervise(pid_t program, pid_t service, const sigset_t *awaited, int 
     return status;
 }
 
-static int end_as(int status) {
-    if (WIFEXITED(status)) {
-        return WEXITSTATUS(status);
-    }
-    sigset_t none;
-    sigemptyset(&none);
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    signal(WTERMSIG(status), SIG_DFL);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    raise(WTERMSIG(status));
-    return 128 + WTERMSIG(status);
-}
-
 int main(int count, char **words) {
-    if (count < 3) {
+    if (count < 2) {
         fprintf(stderr, "jroce-run is a part of 'jroce run'\n");
-        return 2;
+        return BAD_USAGE;
     }
     signal(SIGCHLD, SIG_DFL);
     int service_socket, service_status = STILL_RUNNING;
-    pid_t service = start_service(&words[2], &service_socket);
+    pid_t service = start_service(&words[1], &service_socket);
     char ready[PATH_MAX + 16] = "", *folder;
     if (recv(service_socket, ready, sizeof ready - 1, 0) <=
         0) { /* The service printed an error or its help, and exited. */
@@ -164,7 +93,7 @@ int main(int count, char **words) {
         return end_as(service_status);
     }
     long program_words = strtol(ready, &folder, 10);
-    link_library(words[1], ++folder);
+    offer_device(++folder);
 
     sigset_t awaited, inherited;
     sigfillset(&awaited);
@@ -175,12 +104,15 @@ int main(int count, char **words) {
     int status =
         supervise(start_program(&words[count - program_words], &inherited), service, &awaited, &service_status);
 
+    if (WIFEXITED(status) && WEXITSTATUS(status) && WEXITSTATUS(status) < CANNOT_EXECUTE) {
+        send(service_socket, "failed", sizeof "failed", MSG_NOSIGNAL);
+    }
     close(service_socket);
     sigprocmask(SIG_SETMASK, &inherited, NULL);
     /* The capture file is complete only after the service has exited. */
     if (service_status == STILL_RUNNING) {
         waitpid(service, &service_status, 0);
     }
-    remove_folder(folder);
+    remove_folder(folder); /* The service does this itself, unless it was killed. */
     return status == 0 && service_status != 0 ? FAILED : end_as(status);
 }

@@ -8,6 +8,7 @@ import org.jroce.core.wire.AtomicEth;
 import org.jroce.core.wire.Bth;
 import org.jroce.core.wire.Envelope;
 import org.jroce.core.wire.Extension;
+import org.jroce.core.wire.Feth;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Icrc;
 import org.jroce.core.wire.Opcode;
@@ -64,6 +65,12 @@ final class PacketWriter {
         if (opcode.has(Extension.ATOMIC_ETH)) {
             packet.atomicEth()
                     .write(address, key, line.number("add", line.number("swap", 0)), line.number("compare", 0));
+        }
+        if (opcode.has(Extension.FETH)) {
+            packet.feth().write(Feth.GLOBAL_VISIBILITY);
+        }
+        if (opcode.has(Extension.IETH)) {
+            packet.keyToInvalidate(key);
         }
         if (opcode.has(Extension.AETH)) {
             packet.aeth().write(line.syndrome() | (int) (line.number("wait", 0) & 0x1F), (int) line.number("msn", 0));

@@ -8,15 +8,14 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import org.jroce.core.units.Units;
 import org.jroce.perf.DropReport;
 import org.jroce.report.Console;
-import org.jroce.verbs.Dcqcn;
 import org.jroce.verbs.Device;
 import org.jroce.verbs.DeviceOptions;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The flags that configure a NIC's engine, on an interface or in memory. */
@@ -24,38 +23,19 @@ final class EngineFlags {
     /** The warm-up shares the processor with the compiler, so it must not spin for long. */
     private static final Duration WARM_UP_BUSY_POLL = Duration.ofNanos(20_000);
 
-    /** The values of {@code --cc}. */
-    enum CongestionControl {
-        DCQCN,
-        NONE
-    }
-
     @Option(
             names = {"-e", "--events"},
             description = "Sleep as soon as there is nothing to do, instead of polling.")
     private boolean sleepOnEvents;
 
-    @Option(names = "--cc", paramLabel = "dcqcn|none", description = "Congestion control (default: dcqcn).")
-    private CongestionControl congestionControl = CongestionControl.DCQCN;
-
-    @Option(
-            names = "--dcqcn",
-            paramLabel = "NAME=VALUE",
-            split = ",",
-            description = "Set a DCQCN parameter, or preset=software|paper|connectx. May be repeated.")
-    private List<String> dcqcn = new ArrayList<>();
+    @Mixin
+    CongestionFlags congestion = new CongestionFlags();
 
     @Option(
             names = "--line-rate",
             paramLabel = "RATE",
             description = "Send no faster than this, such as 2.5G or 800Mbps, and let DCQCN recover to it.")
     private @Nullable String lineRate;
-
-    @Option(
-            names = "--window",
-            paramLabel = "PACKETS",
-            description = "The most packets in flight to the peer; 0 for no bound (default: 128).")
-    private int windowPackets = 128;
 
     @Option(
             names = "--pfc",
@@ -90,11 +70,7 @@ final class EngineFlags {
         settings.put("xdp", xdp);
         settings.put("pfc", pfcPriorities);
         settings.put("faults", faults);
-        settings.put("window_packets", windowPackets);
-        settings.put("cc", congestionControl.name().toLowerCase(Locale.ROOT));
-        if (congestionControl == CongestionControl.DCQCN) {
-            settings.put("dcqcn", dcqcnParameters().parameters());
-        }
+        congestion.describeIn(settings);
         if (lineRate != null) {
             settings.put("line_rate_bps", Units.parseRateBps(lineRate));
         }
@@ -117,14 +93,7 @@ final class EngineFlags {
         if (sleepOnEvents) {
             options.busyPoll(Duration.ZERO);
         }
-        if (congestionControl == CongestionControl.DCQCN) {
-            options.congestionControl(Flags.read("--dcqcn", this::dcqcnParameters));
-        } else if (dcqcn.isEmpty()) {
-            options.noCongestionControl();
-        } else {
-            throw new IllegalArgumentException("--dcqcn has no effect with --cc none");
-        }
-        return options;
+        return congestion.applyAlgorithm(options);
     }
 
     /** The options of one engine, counted from 0, among several that share the interface and its line rate. */
@@ -137,7 +106,7 @@ final class EngineFlags {
             String rate = lineRate;
             Flags.read("--line-rate", () -> options.lineRate(Units.parseRateBps(rate) / engines));
         }
-        Flags.read("--window", () -> options.sendWindow(windowPackets));
+        congestion.applyWindow(options);
         Flags.read(
                 "--pfc",
                 () -> options.pfc(
@@ -176,27 +145,5 @@ final class EngineFlags {
             device.counters().forEach((name, value) -> console.out().println(name + ": " + value));
         }
         console.out().flush();
-    }
-
-    /** A preset is applied first wherever it is on the command line, so that it never overrides another setting. */
-    Dcqcn dcqcnParameters() {
-        Dcqcn parameters = Dcqcn.defaults();
-        List<String[]> settings = new ArrayList<>();
-        for (String setting : dcqcn) {
-            String[] nameAndValue = setting.split("=", 2);
-            if (nameAndValue.length != 2) {
-                throw new IllegalArgumentException(
-                        "'" + setting + "' is not NAME=VALUE, such as preset=paper or g=1/256");
-            }
-            if (nameAndValue[0].strip().equalsIgnoreCase("preset")) {
-                parameters = Dcqcn.preset(nameAndValue[1]);
-            } else {
-                settings.add(nameAndValue);
-            }
-        }
-        for (String[] nameAndValue : settings) {
-            parameters = parameters.with(nameAndValue[0], nameAndValue[1]);
-        }
-        return parameters;
     }
 }

@@ -31,6 +31,7 @@ public final class Main {
     private static final List<Class<?>> COMMANDS = List.of(
             RpingCommand.class,
             RunCommand.class,
+            NetCommand.class,
             DoctorCommand.class,
             StatCommand.class,
             SimCommand.class,

@@ -11,8 +11,8 @@ import org.jroce.core.wire.PathMtu;
 import org.jroce.perf.plan.Addresses;
 import org.jroce.perf.plan.PathSettings;
 import org.jroce.perf.plan.TestParameters;
-import org.jroce.verbs.ResumedRead;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The flags for what goes into the headers. */
@@ -78,11 +78,8 @@ final class PathFlags {
             description = "Flow labels, dealt to the QPs in turn. Each chooses a UDP source port, as on Linux.")
     private List<Integer> flowLabels = new ArrayList<>();
 
-    @Option(
-            names = "--resumed_read",
-            paramLabel = "restarts|continues",
-            description = "Whether our response to the rest of a READ begins with First (default) or Middle.")
-    private String resumedRead = "restarts";
+    @Mixin
+    private ResumedReadFlag resumedRead = new ResumedReadFlag();
 
     PathSettings toPathSettings() {
         String mtu = pathMtu;
@@ -103,7 +100,7 @@ final class PathFlags {
                         .toList(),
                 Flags.range("-u", ackTimeoutCode, 0, 31),
                 Flags.range("--retry_count", retries, 0, 7),
-                Flags.oneOf("--resumed_read", resumedRead, List.of(ResumedRead.values())));
+                resumedRead.choice());
     }
 
     private List<Integer> sourcePorts() {

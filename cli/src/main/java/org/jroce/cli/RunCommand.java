@@ -8,6 +8,7 @@ import org.jroce.report.Console;
 import org.jroce.run.ServiceWarmUp;
 import org.jroce.run.VerbsService;
 import org.jroce.verbs.DeviceOptions;
+import org.jroce.verbs.ResumedRead;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -21,6 +22,10 @@ import picocli.CommandLine.Parameters;
         customSynopsis = "jroce run [-d IFACE] [OPTIONS] -- PROGRAM [ARGUMENT...]",
         description = "Run a program written for libibverbs or librdmacm, with jroce as its RDMA device.")
 final class RunCommand extends Subcommand {
+    private static final String MISSED_LIBRARY =
+            "the program failed without opening jroce0. If it found no RDMA device, it did not load jroce's library."
+                    + " That happens to a program that is linked statically or is setuid, and after sudo, ssh or env -i,"
+                    + " which clear LD_AUDIT and JROCE_SOCKET";
 
     @Option(
             names = {"-d", "--ib-dev"},
@@ -40,6 +45,9 @@ final class RunCommand extends Subcommand {
     EngineFlags engine = new EngineFlags();
 
     @Mixin
+    private ResumedReadFlag resumedRead = new ResumedReadFlag();
+
+    @Mixin
     private WarmUpFlag warmUp = new WarmUpFlag();
 
     @Parameters(paramLabel = "PROGRAM", arity = "1..*", description = "The program and its arguments.")
@@ -53,13 +61,18 @@ final class RunCommand extends Subcommand {
         Flags.require(!engine.xdp || interfaceName != null, "--xdp needs an interface; give -d, or drop --xdp");
         ServiceWarmUp jit =
                 new ServiceWarmUp(engine.pathOptions().repliesBeforeAcks().build(), warmUp.limit());
-        Supervisor supervisor = new Supervisor();
+        ResumedRead resumption = resumedRead.choice();
+        Supervisor supervisor = new Supervisor("run");
         try (VerbsService service =
-                new VerbsService(interfaceName, options, jit, quiet ? notice -> {} : console::notice)) {
+                VerbsService.forOneRun(interfaceName, options, jit, quiet ? notice -> {} : console::notice)) {
+            service.resumeReadsAs(resumption);
             engine.announce(service.device(), console);
             supervisor.startProgram(program.size(), service.folder());
             while (!supervisor.awaitEnd(Duration.ofMillis(200))) {
                 service.requireRunning();
+            }
+            if (supervisor.hasProgramFailed() && !service.hasHadProgram() && !quiet) {
+                console.notice(MISSED_LIBRARY);
             }
             engine.report(service.device(), counters, console);
         }

@@ -25,6 +25,6 @@ abstract class Subcommand implements Callable<Integer> {
 
     /** Every argument that jroce was started with, including the command's name. */
     final List<String> originalArguments() {
-        return commandLine().getParent().getParseResult().originalArgs();
+        return requireNonNull(spec).root().commandLine().getParseResult().originalArgs();
     }
 }

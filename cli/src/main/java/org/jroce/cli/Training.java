@@ -37,7 +37,8 @@ final class Training {
 
     /** Real commands, on a private network. Without the privilege to make one, they could not run in earnest either. */
     private static void useDevices() throws InterruptedException {
-        new VerbsService(null, DeviceOptions.builder().publishStatistics().build(), ServiceWarmUp.none(), notice -> {})
+        VerbsService.forOneRun(
+                        null, DeviceOptions.builder().publishStatistics().build(), ServiceWarmUp.none(), notice -> {})
                 .close();
         try (HostPair hosts = HostPair.veth()) {
             for (String test : TESTS) {

@@ -38,6 +38,7 @@ class ArchitectureTest {
         "report,report core",
         "run,run verbs transport linux core",
         "fabric,fabric report verbs transport cc linux core",
+        "net,net run fabric report verbs linux core",
         "perf,perf report verbs linux core",
         "inspect,inspect report core",
         "check,check perf report verbs core",

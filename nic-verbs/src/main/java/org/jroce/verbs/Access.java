@@ -12,7 +12,11 @@ public enum Access {
     /** The peer may READ from here. */
     REMOTE_READ(Rights.REMOTE_READ),
     /** The peer may run atomics here. It includes {@link #LOCAL_WRITE}. */
-    REMOTE_ATOMIC(Rights.REMOTE_ATOMIC | Rights.LOCAL_WRITE);
+    REMOTE_ATOMIC(Rights.REMOTE_ATOMIC | Rights.LOCAL_WRITE),
+    /** A {@link MemoryWindow} may be bound to this region. */
+    BIND_WINDOW(Rights.BIND_WINDOW),
+    /** The peer may {@link SendRequest#flush} its WRITEs here. */
+    REMOTE_FLUSH(Rights.FLUSH_GLOBAL);
 
     private final int rights;
 

@@ -27,12 +27,15 @@ public final class AsyncEvent {
          * A {@link QueuePair} in error will take no more requests from its {@link SharedReceiveQueue}. Reported only
          * after {@link Device#subscribe}.
          */
-        LAST_WQE_REACHED;
+        LAST_WQE_REACHED,
+        /** After {@link QueuePair#drain}, the sends that had begun are complete. */
+        SEND_QUEUE_DRAINED;
 
         static Kind of(EventType type) {
             return switch (type) {
                 case QP_FATAL, QP_REQ_ERR, QP_ACCESS_ERR, QP_SEND_ERR -> QUEUE_PAIR_ERROR;
                 case QP_LAST_WQE_REACHED -> LAST_WQE_REACHED;
+                case SQ_DRAINED -> SEND_QUEUE_DRAINED;
                 case CQ_ERR -> COMPLETION_QUEUE_OVERRUN;
                 case SRQ_LIMIT_REACHED -> SHARED_RECEIVE_QUEUE_LOW;
                 case PORT_ERR -> PORT_ERROR;

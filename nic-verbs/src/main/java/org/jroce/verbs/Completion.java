@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 public final class Completion {
     private @Nullable QueuePair queuePair;
     private long id;
+    private long timeNs;
     private int queuePairNumber;
     private int sourceQueuePairNumber;
     private int length;
@@ -26,6 +27,7 @@ public final class Completion {
     void load(DirectBuffer record, int index, @Nullable QueuePair source) {
         queuePair = source;
         id = record.getLong(index + CompletionRing.ID);
+        timeNs = record.getLong(index + CompletionRing.TIME_NS);
         queuePairNumber = record.getInt(index + CompletionRing.QPN);
         sourceQueuePairNumber = record.getInt(index + CompletionRing.SOURCE_QPN);
         length = record.getInt(index + CompletionRing.BYTES);
@@ -96,6 +98,20 @@ public final class Completion {
     /** The immediate data, which travels most significant byte first. */
     public int immediate() {
         return immediate;
+    }
+
+    /** Whether the peer's SEND invalidated a window, whose key {@link #invalidatedKey} then gives. */
+    public boolean hasInvalidatedKey() {
+        return (flags & PostRecord.FLAG_INVALIDATE) != 0;
+    }
+
+    public int invalidatedKey() {
+        return hasInvalidatedKey() ? immediate : 0;
+    }
+
+    /** When the device wrote the completion, as {@link System#nanoTime} tells it. 0 without timestamps. */
+    public long timestampNanos() {
+        return timeNs;
     }
 
     @Override

@@ -5,8 +5,10 @@ import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import org.agrona.BitUtil;
 import org.agrona.DirectBuffer;
+import org.agrona.concurrent.AtomicBuffer;
 import org.agrona.concurrent.MessageHandler;
 import org.jroce.transport.queue.CompletionRing;
+import org.jroce.verbs.internal.core.Arguments;
 import org.jroce.verbs.internal.core.Cq;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +21,7 @@ public final class CompletionQueue extends Resource implements Waitable {
 
     private final CompletionRing ring;
     /** A record in the ring cannot hold a reference, so the QP of each completion waits here, in the same order. */
-    private final @Nullable QueuePair[] sources;
+    private @Nullable QueuePair[] sources;
 
     private final MessageHandler reader = this::onRecord;
     private final BooleanSupplier isReady = this::isReady;
@@ -35,7 +37,7 @@ public final class CompletionQueue extends Resource implements Waitable {
         super(device.driver, cq);
         this.cq = cq;
         this.ring = cq.ring;
-        this.sources = new QueuePair[BitUtil.findNextPositivePowerOfTwo(ring.maxCompletions() + 1)];
+        this.sources = newSources();
         cq.setOwner((type, message) -> device.raise(type, this, message));
         ring.setListener(qpn -> sources[added++ & (sources.length - 1)] = device.queuePairs.get(qpn));
     }
@@ -99,6 +101,38 @@ public final class CompletionQueue extends Resource implements Waitable {
         boolean found = waitUntil(hasSolicited, timeout);
         requireOpen();
         return found;
+    }
+
+    /** Gives each later completion a {@link Completion#timestampNanos}. */
+    public void enableTimestamps() {
+        run(() -> ring.stampWith(System::nanoTime));
+    }
+
+    /**
+     * Makes the queue hold at least {@code depth} completions, and keeps those that are in it. No other thread may poll
+     * or wait meanwhile.
+     *
+     * @throws IllegalArgumentException if it holds more than that now
+     */
+    public void resize(int depth) {
+        AtomicBuffer memory = allocate(depth);
+        run(() -> {
+            ring.moveTo(memory, depth);
+            @Nullable QueuePair[] next = newSources();
+            for (int i = taken; i != added; i++) {
+                next[i & (next.length - 1)] = sources[i & (sources.length - 1)];
+            }
+            sources = next;
+        });
+    }
+
+    static AtomicBuffer allocate(int depth) {
+        Arguments.range("a completion queue's depth", depth, 1, Limits.COMPLETION_QUEUE_DEPTH);
+        return Platform.allocate(depth + " completions", () -> CompletionRing.allocate(depth));
+    }
+
+    private @Nullable QueuePair[] newSources() {
+        return new QueuePair[BitUtil.findNextPositivePowerOfTwo(ring.maxCompletions() + 1)];
     }
 
     private boolean hasSolicited() {

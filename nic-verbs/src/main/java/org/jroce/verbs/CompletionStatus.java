@@ -14,7 +14,7 @@ public enum CompletionStatus {
     SUCCESS(Status.SUCCESS),
     /** The length is wrong: too long to send or for the receive buffer, not 8 for an atomic, or not what a READ got. */
     LOCAL_LENGTH_ERROR(Status.LOCAL_LENGTH_ERROR),
-    /** A datagram's address handle was closed before it left. */
+    /** A datagram's address handle was closed before it left, or a key could not be invalidated. */
     LOCAL_OPERATION_ERROR(Status.LOCAL_OPERATION_ERROR),
     /** A local buffer's region is closed, of another protection domain, or lacks the access needed. */
     LOCAL_PROTECTION_ERROR(Status.LOCAL_PROTECTION_ERROR),
@@ -33,7 +33,9 @@ public enum CompletionStatus {
     /** No acknowledgement came, however often the request was sent. */
     RETRY_EXCEEDED(Status.RETRY_EXCEEDED),
     /** The responder never had a receive request ready. */
-    RNR_RETRY_EXCEEDED(Status.RNR_RETRY_EXCEEDED);
+    RNR_RETRY_EXCEEDED(Status.RNR_RETRY_EXCEEDED),
+    /** A window could not be bound as asked. */
+    WINDOW_BIND_ERROR(Status.WINDOW_BIND_ERROR);
 
     private static final Int2ObjectHashMap<CompletionStatus> BY_CODE = new Int2ObjectHashMap<>();
 

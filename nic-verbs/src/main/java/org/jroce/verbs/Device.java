@@ -25,13 +25,13 @@ import org.jroce.core.wire.Route;
 import org.jroce.core.wire.Service;
 import org.jroce.linux.sys.LinuxException;
 import org.jroce.transport.engine.Engine;
-import org.jroce.transport.queue.CompletionRing;
 import org.jroce.verbs.internal.core.Arguments;
 import org.jroce.verbs.internal.core.CmListener;
 import org.jroce.verbs.internal.core.Context;
 import org.jroce.verbs.internal.core.Cq;
 import org.jroce.verbs.internal.core.EventType;
 import org.jroce.verbs.internal.core.Pd;
+import org.jroce.verbs.internal.core.Xrcd;
 import org.jroce.verbs.internal.device.CallerDriver;
 import org.jroce.verbs.internal.device.CmPortTable;
 import org.jroce.verbs.internal.device.Driver;
@@ -158,7 +158,7 @@ public final class Device extends Resource implements Waitable {
                     : new ThreadDriver(engine, options.busyPollNs);
             return new Device(
                     driver,
-                    new Context(engine, pathMtuBytes, port::gids),
+                    new Context(engine, pathMtuBytes, port::gids, port::joinGroup),
                     port,
                     attachment,
                     cmPorts,
@@ -219,10 +219,14 @@ public final class Device extends Resource implements Waitable {
         return call(() -> new ProtectionDomain(this, new Pd(context)));
     }
 
+    /** A new group for the shared receive queues that XRC peers send to. */
+    public XrcDomain createXrcDomain() {
+        return call(() -> new XrcDomain(this, new Xrcd(context)));
+    }
+
     /** A queue that holds at least {@code depth} completions. */
     public CompletionQueue createCompletionQueue(int depth) {
-        Arguments.range("a completion queue's depth", depth, 1, Limits.COMPLETION_QUEUE_DEPTH);
-        AtomicBuffer memory = Platform.allocate(depth + " completions", () -> CompletionRing.allocate(depth));
+        AtomicBuffer memory = CompletionQueue.allocate(depth);
         return call(() ->
                 Platform.allocate(depth + " completions", () -> new CompletionQueue(this, new Cq(context, memory))));
     }

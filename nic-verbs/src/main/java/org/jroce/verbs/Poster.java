@@ -2,7 +2,6 @@ package org.jroce.verbs;
 
 import org.agrona.concurrent.ringbuffer.RingBuffer;
 import org.jroce.transport.queue.PostRecord;
-import org.jroce.transport.queue.QueueShape;
 import org.jroce.transport.queue.WorkQueue;
 
 /** The application's end of one work queue. It knows how full the queue is without asking the engine's thread. */
@@ -13,21 +12,19 @@ final class Poster {
     private final String name;
     private final int recordType;
     private final int number;
-    private final QueueShape shape;
     private long posted;
 
-    Poster(Device device, WorkQueue queue, String name, int recordType, int number, QueueShape shape) {
+    Poster(Device device, WorkQueue queue, String name, int recordType, int number) {
         this.device = device;
         this.ring = device.engine.posts();
         this.queue = queue;
         this.name = name;
         this.recordType = recordType;
         this.number = number;
-        this.shape = shape;
     }
 
     int room() {
-        return shape.depth() - (int) (posted - queue.retired());
+        return queue.depth() - (int) (posted - queue.retired());
     }
 
     void post(SendRequest request) {
@@ -68,13 +65,13 @@ final class Poster {
 
     /** Every check comes before the claim, since a record that is never committed would block the ring. */
     private void check(BufferList buffers, int inlineLength) {
-        if (inlineLength > shape.maxInlineBytes()) {
+        if (inlineLength > queue.maxInlineBytes()) {
             throw new IllegalArgumentException("the request has " + inlineLength + " bytes inline, and the " + name
-                    + " takes " + shape.maxInlineBytes());
+                    + " takes " + queue.maxInlineBytes());
         }
-        if (buffers.count() > shape.maxScatterEntries()) {
+        if (buffers.count() > queue.maxScatterEntries()) {
             throw new IllegalArgumentException("the request has " + buffers.count() + " buffers, and the " + name
-                    + " takes " + shape.maxScatterEntries());
+                    + " takes " + queue.maxScatterEntries());
         }
         buffers.requireOpenRegionsOf(device);
     }
@@ -82,7 +79,7 @@ final class Poster {
     private void requireRoom(int requests) {
         device.driver.requireRunning();
         if (room() < requests) {
-            throw new IllegalStateException("the " + name + " is full: it holds " + shape.depth() + " requests"
+            throw new IllegalStateException("the " + name + " is full: it holds " + queue.depth() + " requests"
                     + (requests == 1 ? "" : ", and has no room for " + requests + " more"));
         }
     }

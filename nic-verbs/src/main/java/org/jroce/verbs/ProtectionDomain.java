@@ -4,13 +4,13 @@ import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.jroce.core.wire.Route;
-import org.jroce.core.wire.Service;
 import org.jroce.transport.memory.DirectMemory;
 import org.jroce.transport.queue.PostRecord;
 import org.jroce.transport.queue.QueueShape;
 import org.jroce.verbs.internal.core.Ah;
 import org.jroce.verbs.internal.core.Arguments;
 import org.jroce.verbs.internal.core.Mr;
+import org.jroce.verbs.internal.core.Mw;
 import org.jroce.verbs.internal.core.Pd;
 import org.jroce.verbs.internal.core.Qp;
 import org.jroce.verbs.internal.core.Srq;
@@ -60,11 +60,35 @@ public final class ProtectionDomain extends Resource {
 
     /** A queue of up to {@code depth} receive requests, each with up to {@code maxBuffers} buffers. */
     public SharedReceiveQueue createSharedReceiveQueue(int depth, int maxBuffers) {
-        QueueShape shape = new QueueShape(
+        QueueShape shape = receiveShape(depth, maxBuffers);
+        return call(() -> new SharedReceiveQueue(device, new Srq(pd, shape)));
+    }
+
+    /** The same for XRC peers, whose requests reach this domain's regions by naming the queue. */
+    public SharedReceiveQueue createSharedReceiveQueue(
+            int depth, int maxBuffers, XrcDomain domain, CompletionQueue completions) {
+        QueueShape shape = receiveShape(depth, maxBuffers);
+        return call(() -> new SharedReceiveQueue(device, Srq.inXrcDomain(pd, shape, domain.xrcd, completions.cq)));
+    }
+
+    private static QueueShape receiveShape(int depth, int maxBuffers) {
+        return new QueueShape(
                 Arguments.range("the receive depth", depth, 1, Limits.QUEUE_DEPTH),
                 Arguments.range("the buffers per request", maxBuffers, 1, PostRecord.MAX_ENTRIES),
                 0);
-        return call(() -> new SharedReceiveQueue(device, new Srq(pd, shape), shape));
+    }
+
+    /** A window that is not bound yet; see {@link SendRequest#bind}. */
+    public MemoryWindow createWindow(MemoryWindow.WindowType type) {
+        return call(() -> new MemoryWindow(device, new Mw(pd, type == MemoryWindow.WindowType.TYPE_2)));
+    }
+
+    /**
+     * What libibverbs calls a parent domain. Its QPs and regions work with this domain's, but closing it closes only
+     * what was created from it.
+     */
+    public ProtectionDomain createParentDomain() {
+        return call(() -> new ProtectionDomain(device, new Pd(pd)));
     }
 
     /** An address handle for a host, from {@link Device#addressFor}, with the default options. */
@@ -88,23 +112,23 @@ public final class ProtectionDomain extends Resource {
         InetAddress address = options.address == null ? device.defaultAddress() : options.address;
         device.requireOwn(address);
         Srq srq = options.sharedReceives == null ? null : options.sharedReceives.srq;
-        if (srq != null && !srq.pd.equals(pd)) {
+        if (srq != null && !srq.pd.sharesProtectionWith(pd)) {
             throw new IllegalArgumentException("the shared receive queue belongs to another protection domain");
         }
-        Service service = Service.valueOf(options.transport.name());
         return call(() -> Platform.allocate(
                 "a QP's queues",
                 () -> new QueuePair(
                         device,
                         new Qp(
                                 pd,
-                                service,
+                                options.service,
                                 options.sendCq.cq,
                                 options.receiveCq.cq,
                                 srq,
                                 options.sendShape,
                                 options.receiveShape),
                         address,
-                        options)));
+                        options.address != null,
+                        options.firstPsn)));
     }
 }

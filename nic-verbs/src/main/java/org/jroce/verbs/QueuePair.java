@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.Optional;
 import org.agrona.CloseHelper;
 import org.jroce.cc.Pacer;
+import org.jroce.core.address.Gid;
 import org.jroce.core.cm.ServiceId;
 import org.jroce.core.units.Units;
 import org.jroce.core.wire.Psn;
@@ -41,7 +42,8 @@ public final class QueuePair extends Resource {
 
     private final Qp qp;
     private final Service service;
-    private final QueuePairOptions options;
+    private final boolean hasChosenAddress;
+    private final @Nullable Integer chosenFirstPsn;
     private final Poster sends;
     private final @Nullable Poster receives;
     private volatile Endpoint endpoint;
@@ -49,25 +51,19 @@ public final class QueuePair extends Resource {
     /** The last RDMA CM connection of an RC or UC QP. Only the engine's thread uses it. */
     private @Nullable CmEndpoint connection;
 
-    QueuePair(Device device, Qp qp, InetAddress address, QueuePairOptions options) {
+    QueuePair(Device device, Qp qp, InetAddress address, boolean hasChosenAddress, @Nullable Integer firstPsn) {
         super(device.driver, qp);
         int qpn = qp.context.qpn();
         this.device = device;
         this.qp = qp;
         this.service = qp.context.service();
-        this.options = options;
+        this.hasChosenAddress = hasChosenAddress;
+        this.chosenFirstPsn = firstPsn;
         this.endpoint = new Endpoint(address, qpn, newFirstPsn());
-        this.sends =
-                new Poster(device, qp.context.sendQueue(), "send queue", PostRecord.TYPE_QP, qpn, options.sendShape);
+        this.sends = new Poster(device, qp.context.sendQueue(), "send queue", PostRecord.TYPE_QP, qpn);
         this.receives = !qp.context.ownsReceiveQueue()
                 ? null
-                : new Poster(
-                        device,
-                        qp.context.receiveQueue().requests(),
-                        "receive queue",
-                        PostRecord.TYPE_QP,
-                        qpn,
-                        options.receiveShape);
+                : new Poster(device, qp.context.receiveQueue().requests(), "receive queue", PostRecord.TYPE_QP, qpn);
         device.queuePairs.put(qpn, this);
         qp.setOwner(new VerbsObject.Owner() {
             @Override
@@ -84,7 +80,7 @@ public final class QueuePair extends Resource {
 
     /** With the same PSN again, a late packet or ACK of the last connection could be taken for one of the next. */
     private int newFirstPsn() {
-        return options.firstPsn == null ? device.random.nextInt(Psn.MAX + 1) : options.firstPsn;
+        return chosenFirstPsn == null ? device.random.nextInt(Psn.MAX + 1) : chosenFirstPsn;
     }
 
     /** Attaches any object, such as the state of one client. It comes back as {@link Completion#context}. */
@@ -142,7 +138,7 @@ public final class QueuePair extends Resource {
             throw new IllegalArgumentException("cannot resolve the host name '" + listener.getHostString() + "'");
         }
         InetAddress host = listener.getAddress();
-        InetAddress source = this.options.address == null ? device.addressFor(host) : this.options.address;
+        InetAddress source = hasChosenAddress ? endpoint.address() : device.addressFor(host);
         Route route = device.route(source, host, options.path);
         return call(() -> attach(CmEndpoint.connect(
                 device.context, route, listener.getPort(), parameters(options), () -> prepareForCm(options))));
@@ -156,6 +152,9 @@ public final class QueuePair extends Resource {
     }
 
     private ConnectionParameters parameters(ConnectOptions options) {
+        if (service == Service.XRC) {
+            throw new IllegalStateException("RDMA CM does not connect XRC QPs: trade their endpoints instead");
+        }
         ManagedQp managed = new ManagedQp(qp) {
             @Override
             public boolean bringUp(NegotiatedParameters negotiated) {
@@ -169,7 +168,7 @@ public final class QueuePair extends Resource {
 
             @Override
             public void stop(String reason) {
-                if (qp.state() == QpState.RTS) {
+                if (qp.context.hasRequester()) {
                     qp.flush(reason);
                 }
             }
@@ -188,7 +187,7 @@ public final class QueuePair extends Resource {
 
     private void prepareForCm(ConnectOptions options) {
         if (!service.isConnected()) {
-            if (qp.state() != QpState.RTS) {
+            if (!qp.context.hasRequester()) {
                 bindNow(ServiceId.DATAGRAM_QKEY);
             }
         } else if (connection != null && connection.id.state() == CmState.REQ_SENT) {
@@ -238,6 +237,38 @@ public final class QueuePair extends Resource {
         run(() -> qp.modify(QpAttributes.toRts(service, endpoint.firstPsn(), options.requesterPolicy)));
     }
 
+    /**
+     * From RTS to SQD. The sends that have begun are finished, and then {@link AsyncEvent.Kind#SEND_QUEUE_DRAINED} is
+     * reported. The others wait for {@link #resume}. The QP goes on serving its peer.
+     */
+    public void drain() {
+        run(() -> qp.modify(new QpAttributes().withState(QpState.SQD).with(QpAttribute.EN_SQD_ASYNC_NOTIFY, 1)));
+    }
+
+    /** From SQD back to RTS. */
+    public void resume() {
+        requireState(QpState.SQD, "resume");
+        run(() -> qp.modify(new QpAttributes().withState(QpState.RTS)));
+    }
+
+    /**
+     * Has a UD QP receive the datagrams that other devices send to a multicast address, with the QP number
+     * {@link SendRequest#MULTICAST}.
+     *
+     * @throws DeviceException if the interface cannot join the group
+     */
+    public void attach(InetAddress group) {
+        Platform.ask(() -> call(() -> {
+            qp.attach(Gid.of(group));
+            return this;
+        }));
+    }
+
+    /** Ends what {@link #attach} began. Closing the QP does so too. */
+    public void detach(InetAddress group) {
+        run(() -> qp.detach(Gid.of(group)));
+    }
+
     /** To ERROR, which completes all its work as {@link CompletionStatus#FLUSHED}. */
     public void fail() {
         run(() -> qp.modify(new QpAttributes().withState(QpState.ERROR)));
@@ -257,7 +288,7 @@ public final class QueuePair extends Resource {
     }
 
     /**
-     * Queues a request, in state RTS.
+     * Queues a request, in state RTS or SQD.
      *
      * @throws IllegalArgumentException if the QP's transport or sizes do not allow the request
      * @throws IllegalStateException if the send queue is full, or a region of the request is closed
@@ -289,7 +320,7 @@ public final class QueuePair extends Resource {
     private void requireTakesSends() {
         requireOpen();
         QpState state = qp.state();
-        if (state != QpState.RTS && state != QpState.ERROR) {
+        if (state != QpState.RTS && state != QpState.SQD && state != QpState.ERROR) {
             throw new IllegalStateException("a QP takes sends in state RTS, and this one is in " + state);
         }
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.net.InetAddress;
 import org.jroce.core.wire.Psn;
+import org.jroce.core.wire.Service;
 import org.jroce.transport.queue.PostRecord;
 import org.jroce.transport.queue.QueueShape;
 import org.jroce.verbs.internal.core.Arguments;
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** How to create a {@link QueuePair}. Immutable. */
 public final class QueuePairOptions {
-    final Transport transport;
+    final Service service;
 
     final CompletionQueue sendCq;
     final CompletionQueue receiveCq;
@@ -24,9 +25,9 @@ public final class QueuePairOptions {
     private QueuePairOptions(Builder builder) {
         sendCq = builder.sendCq;
         receiveCq = builder.receiveCq;
-        transport = builder.transport;
+        service = builder.service;
         sendShape = new QueueShape(builder.sendDepth, builder.maxBuffers, builder.maxInlineBytes);
-        receiveShape = new QueueShape(builder.receiveDepth, builder.maxBuffers, 0);
+        receiveShape = new QueueShape(service == Service.XRC ? 0 : builder.receiveDepth, builder.maxBuffers, 0);
         sharedReceives = builder.sharedReceives;
         address = builder.address;
         firstPsn = builder.firstPsn;
@@ -45,7 +46,7 @@ public final class QueuePairOptions {
         private int receiveDepth = 128;
         private int maxBuffers = 1;
         private int maxInlineBytes = 64;
-        private Transport transport = Transport.RC;
+        private Service service = Service.RC;
         private @Nullable SharedReceiveQueue sharedReceives;
         private @Nullable InetAddress address;
         private @Nullable Integer firstPsn;
@@ -57,7 +58,16 @@ public final class QueuePairOptions {
 
         /** The default is {@link Transport#RC}. */
         public Builder transport(Transport transport) {
-            this.transport = requireNonNull(transport);
+            this.service = Service.valueOf(transport.name());
+            return this;
+        }
+
+        /**
+         * In place of a transport: the sending end of an extended reliable connection, whose peer comes from
+         * {@link XrcDomain#createTarget}. It sends what RC does, and receives nothing.
+         */
+        public Builder xrcInitiator() {
+            this.service = Service.XRC;
             return this;
         }
 

@@ -10,5 +10,7 @@ public enum QueuePairState {
     /** Ready to send. */
     RTS,
     /** All work is flushed, until a reset. */
-    ERROR
+    ERROR,
+    /** Send queue drained: sends are queued, but none begins. */
+    SQD
 }

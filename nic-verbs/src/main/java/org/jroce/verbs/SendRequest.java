@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.util.Objects;
 import org.agrona.MutableDirectBuffer;
 import org.jroce.core.wire.Bth;
+import org.jroce.core.wire.Feth;
 import org.jroce.core.wire.Service;
 import org.jroce.transport.queue.PostRecord;
 import org.jroce.transport.queue.Verb;
@@ -22,7 +23,11 @@ import org.jspecify.annotations.Nullable;
  * they are the device's until it completes. Not thread-safe.
  */
 public final class SendRequest {
+    /** The QP number for {@link #sendTo} when the address is a multicast group's. */
+    public static final int MULTICAST = Bth.MULTICAST_QPN;
+
     private static final byte[] NO_BYTES = {};
+    private static final int NO_SRQ = -1;
 
     final BufferList buffers = new BufferList();
     private Verb verb = Verb.SEND;
@@ -35,6 +40,8 @@ public final class SendRequest {
     private long compare;
     private @Nullable AddressHandle destination;
     private int remoteQpn;
+    private int remoteSrq = NO_SRQ;
+    private int regionKey;
     private byte[] inlineBytes = NO_BYTES;
     private int inlineOffset;
     private int inlineLength;
@@ -84,6 +91,72 @@ public final class SendRequest {
     public SendRequest fetchAndAdd(long remoteAddress, int remoteKey, long addend) {
         start(Verb.FETCH_ADD, remoteAddress, remoteKey);
         swapOrAdd = addend;
+        return this;
+    }
+
+    /** Stores a 64-bit word, in this machine's byte order, all at once. The address must be a multiple of 8. */
+    public SendRequest atomicWrite(long remoteAddress, int remoteKey, long value) {
+        start(Verb.ATOMIC_WRITE, remoteAddress, remoteKey);
+        swapOrAdd = value;
+        return this;
+    }
+
+    /** Completes once the earlier WRITEs to this range are visible to all at the peer. */
+    public SendRequest flush(long remoteAddress, int remoteKey, int length) {
+        start(Verb.FLUSH, remoteAddress, remoteKey);
+        swapOrAdd = Arguments.range("the length", length, 0, Integer.MAX_VALUE);
+        compare = Feth.GLOBAL_VISIBILITY;
+        return this;
+    }
+
+    /** The same for the whole region that the key names. */
+    public SendRequest flush(int remoteKey) {
+        flush(0, remoteKey, 0);
+        compare |= Feth.WHOLE_REGION;
+        return this;
+    }
+
+    /** Has a FLUSH ask for persistence instead, which only a peer with persistent memory grants. */
+    public SendRequest persistent() {
+        if (verb != Verb.FLUSH) {
+            throw new IllegalStateException("only a FLUSH can ask for persistence");
+        }
+        compare = (compare & Feth.WHOLE_REGION) | Feth.PERSISTENCE;
+        return this;
+    }
+
+    /**
+     * Points a window at a range of a region that has {@link Access#BIND_WINDOW}. A peer names the bytes by their
+     * addresses in the region, and by the new {@link MemoryWindow#remoteKey} that this call chooses. No packet is sent.
+     *
+     * @throws IndexOutOfBoundsException if the range is not inside the region
+     */
+    public SendRequest bind(MemoryWindow window, MemoryRegion region, long offset, long length, Access... access) {
+        Objects.checkFromIndexSize(offset, length, region.length());
+        start(Verb.BIND_WINDOW, region.address() + offset, window.nextKey());
+        swapOrAdd = length;
+        compare = Access.rightsOf(access);
+        regionKey = region.localKey();
+        return this;
+    }
+
+    /** Takes back the key of one of this side's windows of type 2. No packet is sent. */
+    public SendRequest localInvalidate(int remoteKey) {
+        start(Verb.LOCAL_INVALIDATE, 0, 0);
+        immediate = remoteKey;
+        return this;
+    }
+
+    /** A SEND on an RC or XRC QP that also invalidates the key of one of the peer's windows of type 2. */
+    public SendRequest sendAndInvalidate(int remoteKey) {
+        send();
+        immediate = remoteKey;
+        return with(PostRecord.FLAG_INVALIDATE);
+    }
+
+    /** For every packet of an XRC QP: the {@link SharedReceiveQueue#number} at the peer. */
+    public SendRequest sharedReceiveQueue(int number) {
+        remoteSrq = Arguments.range("an SRQ number", number, 0, Bth.MAX_QPN);
         return this;
     }
 
@@ -160,6 +233,7 @@ public final class SendRequest {
         swapOrAdd = 0;
         compare = 0;
         destination = null;
+        remoteSrq = NO_SRQ;
         inlineBytes = NO_BYTES;
         inlineOffset = 0;
         inlineLength = 0;
@@ -180,11 +254,25 @@ public final class SendRequest {
         }
         if (destination != null) {
             destination.requireOpen();
-            if (!destination.ah.pd.equals(pd)) {
+            if (!destination.ah.pd.sharesProtectionWith(pd)) {
                 throw new IllegalArgumentException("the address handle belongs to another protection domain");
             }
         }
-        if (verb.operation().isReadOrAtomic() && (flags & (PostRecord.FLAG_INLINE | PostRecord.FLAG_IMMEDIATE)) != 0) {
+        if ((service == Service.XRC && !verb.isLocal()) != (remoteSrq != NO_SRQ)) {
+            throw new IllegalArgumentException(
+                    "what an XRC QP sends names a shared receive queue, and nothing else does");
+        }
+        if ((flags & PostRecord.FLAG_INVALIDATE) != 0
+                && (!service.isReliable() || (flags & PostRecord.FLAG_IMMEDIATE) != 0)) {
+            throw new IllegalArgumentException(
+                    "a SEND with invalidate needs an RC or XRC QP, and has no immediate data");
+        }
+        if ((verb.isLocal() || verb == Verb.FLUSH || verb == Verb.ATOMIC_WRITE) && buffers.count() > 0) {
+            throw new IllegalArgumentException("a " + verb + " has no buffers");
+        }
+        if (verb != Verb.SEND
+                && verb != Verb.WRITE
+                && (flags & (PostRecord.FLAG_INLINE | PostRecord.FLAG_IMMEDIATE)) != 0) {
             throw new IllegalArgumentException("a " + verb + " carries neither inline nor immediate data");
         }
         if ((flags & PostRecord.FLAG_INLINE) != 0 && buffers.count() > 0) {
@@ -204,6 +292,9 @@ public final class SendRequest {
         if (destination != null) {
             record.putInt(index + PostRecord.ADDRESS_HANDLE, destination.ah.number);
             record.putInt(index + PostRecord.REMOTE_QPN, remoteQpn);
+        } else {
+            record.putInt(index + PostRecord.REGION_KEY, regionKey);
+            record.putInt(index + PostRecord.REMOTE_SRQ, remoteSrq);
         }
         if (inlineLength > 0) {
             record.putBytes(index + PostRecord.HEADER_LENGTH, inlineBytes, inlineOffset, inlineLength);

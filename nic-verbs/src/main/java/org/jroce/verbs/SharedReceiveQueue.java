@@ -1,7 +1,7 @@
 package org.jroce.verbs;
 
 import org.jroce.transport.queue.PostRecord;
-import org.jroce.transport.queue.QueueShape;
+import org.jroce.verbs.internal.core.Arguments;
 import org.jroce.verbs.internal.core.Srq;
 
 /**
@@ -14,11 +14,10 @@ public final class SharedReceiveQueue extends Resource {
 
     private final Poster poster;
 
-    SharedReceiveQueue(Device device, Srq srq, QueueShape shape) {
+    SharedReceiveQueue(Device device, Srq srq) {
         super(device.driver, srq);
         this.srq = srq;
-        this.poster = new Poster(
-                device, srq.queue.requests(), "shared receive queue", PostRecord.TYPE_SRQ, srq.number, shape);
+        this.poster = new Poster(device, srq.queue.requests(), "shared receive queue", PostRecord.TYPE_SRQ, srq.number);
         srq.setOwner((type, message) -> device.raise(type, this, message));
     }
 
@@ -41,6 +40,21 @@ public final class SharedReceiveQueue extends Resource {
     /** Asks for one {@link AsyncEvent} when a message next leaves fewer than this many requests. 0 asks for none. */
     public void armLimit(int requests) {
         run(() -> srq.armLimit(requests));
+    }
+
+    /**
+     * Makes the queue hold {@code depth} requests, and keeps those that are in it. No other thread may post meanwhile.
+     *
+     * @throws IllegalArgumentException if it holds more than that now, or its limit is higher
+     */
+    public void resize(int depth) {
+        Arguments.range("the receive depth", depth, 1, Limits.QUEUE_DEPTH);
+        run(() -> srq.resize(depth));
+    }
+
+    /** What an XRC peer gives to {@link SendRequest#sharedReceiveQueue}. */
+    public int number() {
+        return srq.number;
     }
 
     /** Closes the queue. If QPs still use it, it goes on working, and closes with the last of them. */

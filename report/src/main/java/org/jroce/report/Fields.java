@@ -138,6 +138,14 @@ public final class Fields {
                     .add("reserved", 1, "")
                     .add("source QP", 3, packet.deth().sourceQp());
         }
+        if (opcode.has(Extension.XRCETH)) {
+            header("XRCETH").add("reserved", 1, "").add("SRQ", 3, packet.srqNumber());
+        }
+        if (opcode.has(Extension.FETH)) {
+            header("FETH")
+                    .add("reserved", 3, "")
+                    .add("flush type", 1, packet.feth().meaning());
+        }
         if (opcode.has(Extension.RETH)) {
             header("RETH")
                     .add("address", 8, "")
@@ -159,6 +167,9 @@ public final class Fields {
         }
         if (opcode.has(Extension.IMMEDIATE)) {
             header("ImmDt").add("immediate data", 4, Integer.toUnsignedLong(packet.immediate()));
+        }
+        if (opcode.has(Extension.IETH)) {
+            header("IETH").add("R_Key", 4, "to be invalidated");
         }
         if (opcode.has(Extension.CNP_RESERVED)) {
             header("CNP").add("reserved", Extension.CNP_RESERVED.length(), "");

@@ -69,6 +69,9 @@ public record PacketLine(String name, long psn, Map<String, String> words) {
                 || operation == Operation.READ_RESPONSE) {
             words.put(BYTES, String.valueOf(packet.payloadLength()));
         }
+        if (opcode.has(Extension.XRCETH)) {
+            words.put("srq", String.valueOf(packet.srqNumber()));
+        }
         if (opcode.has(Extension.RETH)) {
             words.put("length", String.valueOf(packet.reth().dmaLength()));
         }
@@ -85,9 +88,7 @@ public record PacketLine(String name, long psn, Map<String, String> words) {
             words.put("CE", "");
         }
         return new PacketLine(
-                opcode == Opcode.RC_ACKNOWLEDGE ? nameOf(packet.aeth().syndrome()) : nameOf(opcode),
-                relativePsn,
-                words);
+                operation == Operation.ACK ? nameOf(packet.aeth().syndrome()) : nameOf(opcode), relativePsn, words);
     }
 
     public static String describe(Packet packet, long relativePsn) {

@@ -10,13 +10,18 @@ import org.jroce.linux.sys.Descriptor;
 import org.jroce.linux.sys.Errno;
 import org.jroce.linux.sys.LinuxException;
 import org.jroce.linux.unix.Caller;
+import org.jroce.run.XrcDomains.UserXrcd;
 import org.jroce.verbs.internal.core.Ah;
+import org.jroce.verbs.internal.core.Arguments;
 import org.jroce.verbs.internal.core.Context;
 import org.jroce.verbs.internal.core.Mr;
+import org.jroce.verbs.internal.core.Mw;
 import org.jroce.verbs.internal.core.Pd;
+import org.jroce.verbs.internal.core.Qp;
 import org.jroce.verbs.internal.core.QpAttributes;
 import org.jroce.verbs.internal.core.Srq;
 import org.jroce.verbs.internal.core.VerbsObject;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Answers one program's control calls. It has a thread of its own, so that the engine's thread never waits for the
@@ -55,30 +60,43 @@ final class CallHandler {
     }
 
     private void answer() {
-        String name = "a call";
+        Call call = null;
         try {
-            Call call = codec.readCall();
-            name = call.toString();
-            Record request = codec.readRequest(call);
-            codec.writeReply(0, call.reply.cast(onEngine(prepare(call, request))));
-            if (request instanceof Requests.ModifyQp modify && UserQp.isToReadyToReceive(modify)) {
-                // Traffic is about to begin. A server is listening by now, and the QP answers its peer meanwhile.
-                warmUp.await();
-            }
+            call = codec.readCall();
+            answer(call, codec.readRequest(call));
         } catch (ErrnoException e) {
-            refuse(name, e.errno(), e);
+            refuse(call, e);
         } catch (LinuxException e) {
-            refuse(name, e.errno() == 0 ? Errno.EINVAL : e.errno(), e);
+            refuse(call, new ErrnoException(e.errno() == 0 ? Errno.EINVAL : e.errno(), String.valueOf(e.getMessage())));
         } catch (IllegalArgumentException e) {
-            refuse(name, Errno.EINVAL, e);
+            refuse(call, new ErrnoException(Errno.EINVAL, String.valueOf(e.getMessage())));
         }
     }
 
-    private void refuse(String call, int errno, RuntimeException reason) {
+    private void answer(Call call, Record request) {
+        Supplier<Record> work = prepare(call, request);
+        codec.writeReply(0, call.reply.cast(onEngine(() -> {
+            Record reply = work.get();
+            program.onSuccess(call);
+            return reply;
+        })));
+        if (request instanceof Requests.ModifyQp modify && UserQp.isToReadyToReceive(modify)) {
+            // Traffic is about to begin. A server is listening by now, and the QP answers its peer meanwhile.
+            warmUp.await();
+        }
+    }
+
+    private void refuse(@Nullable Call call, ErrnoException refusal) {
+        int errno = refusal.errno();
         // Correct programs get these three errors too and handle them, so a warning would only be noise.
-        if (errno != Errno.EOPNOTSUPP && errno != Errno.EBUSY && errno != Errno.EINPROGRESS) {
+        if (call != null && errno != Errno.EOPNOTSUPP && errno != Errno.EBUSY && errno != Errno.EINPROGRESS) {
+            String what = call + ": " + refusal.getMessage();
             onEngine(() -> {
-                program.tell(call, call + ": " + reason.getMessage());
+                if (refusal.mayBeProbe()) {
+                    program.onFailedProbe(call, what);
+                } else {
+                    program.tell(call.toString(), what);
+                }
                 return NO_FIELDS;
             });
         }
@@ -144,6 +162,15 @@ final class CallHandler {
             case QUERY_GID -> new Replies.GidEntry(device.gids.get(((Requests.QueryGid) request).index()));
             case OPEN_CONTEXT -> addEventChannel(new UserContext(program));
             case ALLOC_PD -> new Replies.Created(add(new Pd(named(request, Context.class))));
+            case ALLOC_PARENT_DOMAIN -> new Replies.Created(add(new Pd(named(request, Pd.class))));
+            case ALLOC_MW -> {
+                Requests.AllocMw alloc = (Requests.AllocMw) request;
+                int type = Arguments.range("a window's type", alloc.type(), 1, 2);
+                Mw mw = new Mw(handles.get(alloc.pd(), Pd.class), type == 2);
+                yield new Replies.CreatedMr(add(mw), mw.window.key());
+            }
+            case ADVISE_MR ->
+                new Replies.ProgramAddress(Registration.addressOfAdvice(program, (Requests.AdviseMr) request));
             case REG_MR -> {
                 Registration wanted = Registration.from(program, ((Requests.RegMr) request).attributes());
                 Mr mr = new Mr(wanted.pd(), wanted.rights(), wanted.iova(), wanted.memory());
@@ -156,12 +183,25 @@ final class CallHandler {
                 mr.reregister(wanted.pd(), wanted.rights(), wanted.iova(), wanted.memory());
                 yield new Replies.CreatedMr(rereg.mr(), mr.region().key());
             }
+            case CREATE_EVENT_CHANNEL -> addEventChannel(new EventChannel(program, new VerbsObject("event channel")));
+            case CREATE_ID -> {
+                Requests.CreateId create = (Requests.CreateId) request;
+                Service service = create.isForDatagrams() ? Service.UD : Service.RC;
+                yield new Replies.Created(
+                        handles.add(new UserCmId(handles.get(create.channel(), EventChannel.class), service)).handle);
+            }
+            default -> executeOnQueue(call, request);
+        };
+    }
+
+    private Record executeOnQueue(Call call, Record request) {
+        return switch (call) {
             case CREATE_COMP_CHANNEL -> {
                 CompletionChannel channel = handles.add(new CompletionChannel(program, named(request, Context.class)));
                 sendAndClose(channel.pipe.readingEnd());
                 yield new Replies.CreatedWithFd(channel.handle, 0);
             }
-            case CREATE_CQ -> createCq((Requests.CreateCq) request);
+            case CREATE_CQ -> describeCq(handles.add(UserCq.create(program, (Requests.CreateCq) request)));
             case CREATE_SRQ ->
                 handles.add(UserSrq.create(program, (Requests.CreateSrq) request))
                         .describe();
@@ -174,12 +214,35 @@ final class CallHandler {
             case CREATE_QP ->
                 handles.add(UserQp.create(program, (Requests.CreateQp) request)).describe();
             case QUERY_QP -> named(request, UserQp.class).query();
-            case CREATE_EVENT_CHANNEL -> addEventChannel(new EventChannel(program, new VerbsObject("event channel")));
-            case CREATE_ID -> {
-                Requests.CreateId create = (Requests.CreateId) request;
-                Service service = create.isForDatagrams() ? Service.UD : Service.RC;
-                yield new Replies.Created(
-                        handles.add(new UserCmId(handles.get(create.channel(), EventChannel.class), service)).handle);
+            case RESIZE_CQ -> {
+                Requests.Resize resize = (Requests.Resize) request;
+                UserCq cq = handles.get(resize.queue(), UserCq.class);
+                cq.resize(resize.depth());
+                yield describeCq(cq);
+            }
+            case RESIZE_SRQ -> {
+                Requests.Resize resize = (Requests.Resize) request;
+                handles.get(resize.queue(), UserSrq.class).resize(resize.depth());
+                yield NO_FIELDS;
+            }
+            case OPEN_XRCD ->
+                new Replies.Created(handles.add(device.xrcDomains.open(program, (Requests.OpenXrcd) request)).handle);
+            case CREATE_XRC_TARGET ->
+                handles.add(named(request, UserXrcd.class).createTarget()).describe();
+            case OPEN_XRC_TARGET -> {
+                Requests.OpenXrcTarget open = (Requests.OpenXrcTarget) request;
+                yield handles.add(handles.get(open.xrcd(), UserXrcd.class).openTarget(open.qpn()))
+                        .describe();
+            }
+            case ATTACH_MCAST, DETACH_MCAST -> {
+                Requests.QpAndGroup membership = (Requests.QpAndGroup) request;
+                Qp qp = handles.get(membership.qp(), UserQp.class).qp;
+                if (call == Call.ATTACH_MCAST) {
+                    qp.attach(membership.group());
+                } else {
+                    qp.detach(membership.group());
+                }
+                yield NO_FIELDS;
             }
             default -> throw new IllegalStateException(call + " has no answer");
         };
@@ -200,6 +263,8 @@ final class CallHandler {
             id.options.set(option.name(), option.value());
         } else if (request instanceof Requests.ResolveAddr resolve) {
             id.resolveAddress(resolve.source(), resolve.destination(), resolve.timeoutMs());
+        } else if (request instanceof Requests.JoinMulticast join) {
+            id.joinMulticast(join.group());
         } else if (call == Call.RESOLVE_ROUTE) {
             id.resolveRoute();
         } else if (call == Call.CONNECT && request instanceof Requests.ConnectOrAccept connect) {
@@ -216,8 +281,7 @@ final class CallHandler {
         return NO_FIELDS;
     }
 
-    private Record createCq(Requests.CreateCq request) {
-        UserCq cq = handles.add(UserCq.create(program, request));
+    private Record describeCq(UserCq cq) {
         sendAndClose(cq.file());
         return new Replies.CreatedWithFd(cq.handle, cq.cq.ring.ring().capacity());
     }

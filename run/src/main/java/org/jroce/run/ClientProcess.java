@@ -2,9 +2,12 @@ package org.jroce.run;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.agrona.CloseHelper;
 import org.agrona.DirectBuffer;
 import org.agrona.collections.IntHashSet;
@@ -23,7 +26,7 @@ final class ClientProcess {
     private static final int MAX_WARNINGS_PER_TOPIC = 3;
 
     final SharedDevice device;
-    final HandleTable handles;
+    final HandleTable handles = new HandleTable();
     final PostRing posts = new PostRing(this::onPost);
     final IntHashSet qpns = new IntHashSet();
     final IntHashSet srqNumbers = new IntHashSet();
@@ -32,13 +35,17 @@ final class ClientProcess {
     private final int pid;
     private final WarningPrinter warnings;
     private final Map<String, Integer> warningsByTopic = new HashMap<>();
+
+    /** The last refusal of each call that may have been a probe. It is told at the end, unless the call succeeded. */
+    private final Map<Call, String> failedProbes = new EnumMap<>(Call.class);
+
+    private final Set<Call> succeeded = EnumSet.noneOf(Call.class);
     private final List<Descriptor> doorbell;
     private @Nullable ProcessMemory memory;
     private boolean isClosed;
 
     ClientProcess(SharedDevice device, int pid, Runnable hangUp, WarningPrinter warnings) {
         this.device = device;
-        this.handles = new HandleTable(device.usedByAll);
         this.hangUp = hangUp;
         this.pid = pid;
         this.warnings = warnings;
@@ -102,10 +109,18 @@ final class ClientProcess {
     void tell(String topic, String what) {
         int given = warningsByTopic.merge(topic, 1, (before, one) -> Math.min(before + 1, MAX_WARNINGS_PER_TOPIC + 2));
         if (given <= MAX_WARNINGS_PER_TOPIC) {
-            warnings.tell("process " + pid + ": " + what);
+            warnings.tellAbout(pid, what);
         } else if (given == MAX_WARNINGS_PER_TOPIC + 1) {
-            warnings.tell("process " + pid + ": no more will be said about " + topic);
+            warnings.tellAbout(pid, "no more will be said about " + topic);
         }
+    }
+
+    void onSuccess(Call call) {
+        succeeded.add(call);
+    }
+
+    void onFailedProbe(Call call, String what) {
+        failedProbes.put(call, what);
     }
 
     boolean isClosed() {
@@ -114,6 +129,8 @@ final class ClientProcess {
 
     void close() {
         isClosed = true;
+        failedProbes.keySet().removeAll(succeeded);
+        failedProbes.forEach((call, what) -> tell(call.toString(), what));
         handles.all(UserObject.class).forEach(each -> each.object.close());
         device.port.sleeper().stopListeningTo(doorbell.get(0));
         CloseHelper.closeAll(doorbell);

@@ -30,6 +30,10 @@ final class ClientProcesses implements ExternalPosts {
                 program -> program.handles.all(UserContext.class).forEach(context -> context.raise(event, context)));
     }
 
+    int count() {
+        return all.size();
+    }
+
     void closeAll() {
         List.copyOf(all).forEach(this::close);
     }

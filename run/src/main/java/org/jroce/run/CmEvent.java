@@ -16,7 +16,8 @@ final class CmEvent {
         UNREACHABLE(7),
         REJECTED(8),
         ESTABLISHED(9),
-        DISCONNECTED(10);
+        DISCONNECTED(10),
+        MULTICAST_JOIN(12);
 
         private final int code;
 

@@ -6,23 +6,23 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jroce.linux.sys.Errno;
+import org.jroce.verbs.internal.core.Mr;
 import org.jspecify.annotations.Nullable;
 
 /** The objects of one program, by handle. Each program has its own table, so it cannot name the objects of another. */
 final class HandleTable {
     static final int MAX_OBJECTS = 1 << 17;
 
+    /** The devices of a network share one JVM, and each has its own thread. */
+    private static final Map<ResourceLimit, Long> USED_BY_ALL = new ConcurrentHashMap<>();
+
     private final Map<Integer, UserObject> byHandle = new LinkedHashMap<>();
 
     private final Map<ResourceLimit, Long> used = new EnumMap<>(ResourceLimit.class);
-    private final Map<ResourceLimit, Long> usedByAll;
     private int lastHandle;
-
-    HandleTable(Map<ResourceLimit, Long> usedByAll) {
-        this.usedByAll = usedByAll;
-    }
 
     boolean hasRoomForId() {
         return byHandle.size() < MAX_OBJECTS && hasRoom(ResourceLimit.HEAP, UserObject.PLAIN_HEAP_BYTES);
@@ -43,6 +43,20 @@ final class HandleTable {
         return entry;
     }
 
+    /** Runs an action that changes what the object costs, unless that would be past the limit on the heap. */
+    void resize(UserObject entry, long newHeapBytes, Runnable action) {
+        ErrnoException.check(
+                hasRoom(ResourceLimit.HEAP, newHeapBytes - entry.cost(ResourceLimit.HEAP)),
+                Errno.ENOMEM,
+                ResourceLimit.HEAP.describeLimit());
+        count(entry, -1);
+        try {
+            action.run();
+        } finally {
+            count(entry, 1);
+        }
+    }
+
     private @Nullable String limitBrokenBy(UserObject entry) {
         if (byHandle.size() == MAX_OBJECTS) {
             return "a process may hold " + MAX_OBJECTS + " objects";
@@ -56,7 +70,7 @@ final class HandleTable {
 
     private boolean hasRoom(ResourceLimit what, long cost) {
         return used.getOrDefault(what, 0L) + cost <= what.forOne
-                && usedByAll.getOrDefault(what, 0L) + cost <= what.forAll;
+                && USED_BY_ALL.getOrDefault(what, 0L) + cost <= what.forAll;
     }
 
     /** @param kind the class of the {@link UserObject}, or of the core's object behind it */
@@ -80,7 +94,8 @@ final class HandleTable {
     }
 
     void destroy(UserObject entry) {
-        ErrnoException.check(entry.destroysUsers() || !entry.object.isInUse(), Errno.EBUSY, "it is still in use");
+        boolean isInUse = entry.object.isInUse() || (entry.object instanceof Mr mr && mr.hasWindows());
+        ErrnoException.check(entry.destroysUsers() || !isInUse, Errno.EBUSY, "it is still in use");
         entry.object.close();
     }
 
@@ -93,7 +108,7 @@ final class HandleTable {
     private void count(UserObject entry, int sign) {
         for (ResourceLimit what : ResourceLimit.values()) {
             used.merge(what, sign * entry.cost(what), Long::sum);
-            usedByAll.merge(what, sign * entry.cost(what), Long::sum);
+            USED_BY_ALL.merge(what, sign * entry.cost(what), Long::sum);
         }
     }
 }

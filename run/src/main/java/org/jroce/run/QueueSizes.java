@@ -1,6 +1,7 @@
 package org.jroce.run;
 
 import org.agrona.BitUtil;
+import org.jroce.linux.sys.Errno;
 import org.jroce.transport.queue.PostRecord;
 import org.jroce.transport.queue.QueueShape;
 import org.jroce.transport.queue.WorkRequest;
@@ -14,6 +15,11 @@ final class QueueSizes {
 
     /** The kind is "send", "recv" or "srq". */
     static QueueShape check(Requests.QueueCapacity wanted, String kind) {
+        ErrnoException.checkProbe(
+                wanted.maxInlineBytes() <= PostRecord.MAX_INLINE_BYTES,
+                Errno.EINVAL,
+                "max_inline_data must be from 0 to " + PostRecord.MAX_INLINE_BYTES + ", not "
+                        + wanted.maxInlineBytes());
         return new QueueShape(
                 ErrnoException.upTo("max_" + kind + "_wr", wanted.depth(), SharedDevice.MAX_QUEUE_DEPTH),
                 ErrnoException.upTo("max_" + kind + "_sge", wanted.maxEntries(), PostRecord.MAX_ENTRIES),

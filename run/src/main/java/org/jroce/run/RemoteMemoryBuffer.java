@@ -47,6 +47,10 @@ final class RemoteMemoryBuffer {
             this.lengthBytes = lengthBytes;
         }
 
+        long addressOf(long offset) {
+            return address + offset;
+        }
+
         @Override
         public long lengthBytes() {
             return lengthBytes;

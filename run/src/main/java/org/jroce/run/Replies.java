@@ -14,6 +14,8 @@ final class Replies {
             long guid,
             int pathMtuBytes,
             long speedMbps,
+            int widthCode,
+            int laneSpeedCode,
             int gids,
             int interfaceIndex,
             boolean isUp,
@@ -24,6 +26,7 @@ final class Replies {
             long maxMessageBytes,
             long maxRegionBytes,
             int maxObjects,
+            int maxGroupAttachments,
             long maxMappings) {}
 
     record GidEntry(Gid gid) {}
@@ -40,6 +43,8 @@ final class Replies {
 
     /** Work requests name a QP or an SRQ by its number. The slot is its {@link PostRing.Slot}. */
     record CreatedQueue(int handle, int number, int slot) {}
+
+    record ProgramAddress(long address) {}
 
     record SrqLimit(int limit) {}
 

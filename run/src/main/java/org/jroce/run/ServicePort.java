@@ -30,13 +30,21 @@ import org.jspecify.annotations.Nullable;
  */
 final class ServicePort implements Port {
     private static final List<Gid> LOCALHOST = List.of(Gid.ofIpv4(0x7F00_0001), new Gid(0, 1));
+    private static final int LOOPBACK_INDEX = 1;
     private static final MacAddress MADE_UP_MAC = new MacAddress(0x0200_0000_0001L);
 
+    private final String namePrefix;
     private final @Nullable LinuxPort wire;
     private @Nullable Sleeper sleeper;
     private volatile Consumer<EventType> serviceListener = event -> {};
 
     ServicePort(@Nullable String interfaceName) {
+        this("", interfaceName);
+    }
+
+    /** @param host tells the ports of a network apart, since their interfaces all have one name; otherwise empty */
+    ServicePort(String host, @Nullable String interfaceName) {
+        this.namePrefix = host.isEmpty() ? "" : host + ":";
         this.wire = interfaceName == null ? null : new LinuxPort(interfaceName);
     }
 
@@ -45,14 +53,22 @@ final class ServicePort implements Port {
         return requireNonNull(sleeper);
     }
 
-    /** Returns 0 if the port has no interface. */
+    boolean hasInterface() {
+        return wire != null;
+    }
+
+    /** The interface that has the port's addresses, which for a NIC in memory are the loopback's. */
+    String interfaceName() {
+        return wire == null ? "lo" : wire.name();
+    }
+
     int interfaceIndex() {
-        return wire == null ? 0 : wire.hostInterface().index();
+        return wire == null ? LOOPBACK_INDEX : wire.hostInterface().index();
     }
 
     @Override
     public String name() {
-        return wire == null ? "memory" : wire.name();
+        return wire == null ? "memory" : namePrefix + wire.name();
     }
 
     @Override
@@ -130,6 +146,9 @@ final class ServicePort implements Port {
     /** Returns null while the neighbour has not answered ARP yet. */
     @Nullable
     Route findRoute(Gid local, Gid remote, long waitedNs) {
+        if (wire == null && remote.isMulticast()) {
+            return Route.toGroup(mac(), local, remote);
+        }
         return gids().contains(remote)
                 ? loopback(local, remote)
                 : wireTo(remote).findRoute(local, remote, waitedNs);
@@ -160,6 +179,11 @@ final class ServicePort implements Port {
     @Override
     public Optional<AutoCloseable> claimService(long serviceId) {
         return wire == null ? Port.super.claimService(serviceId) : wire.claimService(serviceId);
+    }
+
+    @Override
+    public AutoCloseable joinGroup(Gid group) {
+        return wire == null ? Port.super.joinGroup(group) : wire.joinGroup(group);
     }
 
     @Override

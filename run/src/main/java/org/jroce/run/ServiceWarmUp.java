@@ -1,15 +1,15 @@
 package org.jroce.run;
 
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
+import java.util.function.Consumer;
 import org.agrona.CloseHelper;
 import org.jroce.core.address.Gid;
 import org.jroce.linux.net.PrivateHost;
 import org.jroce.linux.process.JitCompiler;
 import org.jroce.linux.sys.LinuxException;
+import org.jroce.linux.sys.Resources;
 import org.jroce.linux.sys.Threads;
 import org.jroce.run.WarmUpProgram.WarmUpQp;
 import org.jroce.transport.queue.Verb;
@@ -26,7 +26,7 @@ public final class ServiceWarmUp {
 
     private final DeviceOptions options;
     private final Duration limit;
-    private final Deque<AutoCloseable> resources = new ArrayDeque<>();
+    private final Resources resources = new Resources();
     private final List<ConnectedQps> pairs = new ArrayList<>();
     private @Nullable Thread thread;
 
@@ -49,6 +49,14 @@ public final class ServiceWarmUp {
         }
     }
 
+    /** For NICs on interfaces that are up before any program is. Returns when the warm-up has ended. */
+    public void runNow(Consumer<String> warnings) {
+        try (WarningPrinter printer = new WarningPrinter(warnings, false)) {
+            start(true, printer);
+            await();
+        }
+    }
+
     synchronized void await() {
         if (thread != null) {
             Threads.join(thread);
@@ -58,14 +66,13 @@ public final class ServiceWarmUp {
     private void run(boolean hasInterface, WarningPrinter warnings) {
         try {
             if (!hasInterface || !tryPrivateHosts(warnings)) {
-                connectToItself(own(new WarmUpProgram(null, options, warnings)));
+                connectToItself(resources.own(new WarmUpProgram(null, options, warnings)));
             }
             JitCompiler.warm(this::runRound, limit);
         } catch (InterruptedException | RuntimeException e) {
             warnings.tell("the warm-up failed, so the first messages will be slow: " + e.getMessage());
         } finally {
-            CloseHelper.quietCloseAll(resources);
-            resources.clear();
+            CloseHelper.quietClose(resources);
             pairs.clear();
         }
     }
@@ -74,14 +81,16 @@ public final class ServiceWarmUp {
         PrivateHost here;
         PrivateHost there;
         try {
-            here = own(new PrivateHost());
-            there = own(new PrivateHost());
+            here = resources.own(new PrivateHost());
+            there = resources.own(new PrivateHost());
             here.cableTo(there, Gid.ofIpv4(0xC612_0001), Gid.ofIpv4(0xC612_0002), LINK_MTU_BYTES);
         } catch (LinuxException e) {
             return false; // Namespaces need more privilege than an interface does.
         }
-        WarmUpProgram near = own(here.call(() -> new WarmUpProgram(PrivateHost.INTERFACE, options, warnings)));
-        WarmUpProgram far = own(there.call(() -> new WarmUpProgram(PrivateHost.INTERFACE, options, warnings)));
+        WarmUpProgram near =
+                resources.own(here.call(() -> new WarmUpProgram(PrivateHost.INTERFACE, options, warnings)));
+        WarmUpProgram far =
+                resources.own(there.call(() -> new WarmUpProgram(PrivateHost.INTERFACE, options, warnings)));
         ConnectedQps pair = new ConnectedQps(near.createQp(), far.createQp());
         here.run(() -> near.connect(pair.requester, pair.responder));
         there.run(() -> far.connect(pair.responder, pair.requester));
@@ -114,10 +123,5 @@ public final class ServiceWarmUp {
         }
         requester.awaitCompletions();
         responder.awaitCompletions();
-    }
-
-    private <T extends AutoCloseable> T own(T resource) {
-        resources.push(resource);
-        return resource;
     }
 }

@@ -1,8 +1,6 @@
 package org.jroce.run;
 
 import java.security.SecureRandom;
-import java.util.EnumMap;
-import java.util.Map;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.random.RandomGenerator;
@@ -12,6 +10,7 @@ import org.jroce.core.wire.Route;
 import org.jroce.linux.sys.Errno;
 import org.jroce.linux.sys.LinuxException;
 import org.jroce.transport.engine.Engine;
+import org.jroce.transport.unreliable.MulticastGroups;
 import org.jroce.verbs.Device;
 import org.jroce.verbs.DeviceOptions;
 import org.jroce.verbs.Limits;
@@ -42,7 +41,10 @@ final class SharedDevice implements AutoCloseable {
     final int pathMtuBytes;
     final RemoteMemoryBuffer memoryBuffer;
     final CmPorts cmPorts = new CmPorts(random);
-    final Map<ResourceLimit, Long> usedByAll = new EnumMap<>(ResourceLimit.class);
+    final XrcDomains xrcDomains;
+
+    /** Whether the response to the rest of a READ begins with First. libibverbs has no attribute for that. */
+    volatile boolean resumesReadsWithFirst = true;
 
     /** For the look-ups that a program does not wait for. */
     final ScheduledExecutorService resolver = Executors.newSingleThreadScheduledExecutor(task -> {
@@ -74,10 +76,11 @@ final class SharedDevice implements AutoCloseable {
         this.memoryBuffer = memoryBuffer;
         this.gids = new GidTable(port.gids());
         this.cmContext = newContext();
+        this.xrcDomains = new XrcDomains(newContext());
     }
 
     Context newContext() {
-        return new Context(engine, pathMtuBytes, port::gids);
+        return new Context(engine, pathMtuBytes, port::gids, port::joinGroup);
     }
 
     /** Null until the neighbour answers ARP. This asks the kernel, so it must not run on the engine's thread. */
@@ -103,10 +106,13 @@ final class SharedDevice implements AutoCloseable {
     Replies.DeviceAttributes describe() {
         long mac = port.mac().bits();
         long eui64 = (mac >>> 24 << 40 | 0xFFFEL << 24 | (mac & 0xFF_FFFF)) ^ 0x02L << 56;
+        PortSpeed speed = PortSpeed.covering(port.speedBps());
         return new Replies.DeviceAttributes(
                 eui64,
                 activePathMtuBytes(),
-                (long) (port.speedBps() / 1e6),
+                speed.mbps,
+                speed.widthCode,
+                speed.laneSpeedCode,
                 gids.size(),
                 port.interfaceIndex(),
                 port.isUp(),
@@ -117,6 +123,7 @@ final class SharedDevice implements AutoCloseable {
                 limits.messageBytes(),
                 limits.regionBytes(),
                 HandleTable.MAX_OBJECTS,
+                MulticastGroups.MAX_ATTACHMENTS,
                 Math.min(HandleTable.MAX_OBJECTS, ResourceLimit.MAPPINGS.forOne));
     }
 

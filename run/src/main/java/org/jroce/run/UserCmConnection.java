@@ -121,7 +121,9 @@ final class UserCmConnection implements VerbsObject.Owner {
         Qp qp = owner.program.handles.getOptional(given.qp(), Qp.class);
         int qpn = ErrnoException.upTo("qp_num", given.qpn(), Bth.MAX_QPN);
         ErrnoException.check(
-                qp == null || qp.context.service().isConnected() == owner.service.isConnected(),
+                qp == null
+                        || (qp.context.service() != Service.XRC
+                                && qp.context.service().isConnected() == owner.service.isConnected()),
                 "the QP's type does not suit the ID's port space");
         return new ConnectionParameters(
                 qp == null ? new ProgramsQp(owner.service, qpn, given.usesSrq()) : new AttachedQp(qp, owner.options),
@@ -130,7 +132,9 @@ final class UserCmConnection implements VerbsObject.Owner {
                 device.activePathMtuBytes(),
                 owner.options.trafficClass,
                 new ResponderPolicy(
-                        RNR_TIMER_CODE, depth("responder_resources", given.responderResources(), device), true),
+                        RNR_TIMER_CODE,
+                        depth("responder_resources", given.responderResources(), device),
+                        device.resumesReadsWithFirst),
                 new RequesterPolicy(
                         owner.options.ackTimeoutCode.orElse(CmOptions.DEFAULT_ACK_TIMEOUT_CODE),
                         Math.min(ErrnoException.upTo("retry_count", given.retries(), 255), MOST_RETRIES),

@@ -3,7 +3,9 @@ package org.jroce.run;
 import static java.util.Objects.requireNonNull;
 
 import org.jroce.core.address.Gid;
+import org.jroce.core.cm.QpOffer;
 import org.jroce.core.cm.ServiceId;
+import org.jroce.core.wire.Bth;
 import org.jroce.core.wire.Route;
 import org.jroce.core.wire.Service;
 import org.jroce.linux.sys.Errno;
@@ -18,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 /** An {@code rdma_cm_id}: its addresses and its event channel, and later either a listener or one connection. */
 final class UserCmId extends UserObject implements CmListener.Front {
     /** The QP allows every remote operation, because each region's own rights still limit the peer. */
-    private static final int REMOTE_RIGHTS = Rights.REMOTE_WRITE | Rights.REMOTE_READ | Rights.REMOTE_ATOMIC;
+    private static final int REMOTE_RIGHTS =
+            Rights.REMOTE_WRITE | Rights.REMOTE_READ | Rights.REMOTE_ATOMIC | Rights.FLUSH_GLOBAL;
 
     final CmOptions options = new CmOptions();
 
@@ -84,7 +87,7 @@ final class UserCmId extends UserObject implements CmListener.Front {
     }
 
     private CmAddress requireOwn(CmAddress address) {
-        ErrnoException.check(
+        ErrnoException.checkProbe(
                 address.isWildcard() || device.port.gids().contains(address.gid()),
                 Errno.EADDRNOTAVAIL,
                 address.gid() + " is not an address of the device, which has " + device.port.gids());
@@ -127,6 +130,20 @@ final class UserCmId extends UserObject implements CmListener.Front {
         isRouteResolved = true;
         CmEvent event = new CmEvent(CmEvent.Type.ROUTE_RESOLVED);
         event.path = AddressAttributes.of(requireNonNull(route), options.trafficClass, device);
+        raise(event);
+    }
+
+    /** RoCE has no subnet manager to ask, so the event follows at once. The library then attaches the ID's QP. */
+    void joinMulticast(Gid group) {
+        ErrnoException.check(service == Service.UD, "multicast needs the port space RDMA_PS_UDP");
+        ErrnoException.check(!local.isWildcard(), "the ID must first be bound to an address, or have resolved one");
+        ErrnoException.check(group.isMulticast(), group + " is not a multicast address");
+        ErrnoException.check(channel.waitingEvents() < HandleTable.MAX_OBJECTS, Errno.ENOMEM, "too many events wait");
+        CmEvent event = new CmEvent(CmEvent.Type.MULTICAST_JOIN);
+        Route toGroup = requireNonNull(device.findRoute(local.gid(), group, 0));
+        event.path = AddressAttributes.of(toGroup, options.trafficClass, device);
+        event.peer = new QpOffer(0, Bth.MULTICAST_QPN, 0, 0, 0, 0, false);
+        event.qkey = ServiceId.DATAGRAM_QKEY;
         raise(event);
     }
 
@@ -190,7 +207,8 @@ final class UserCmId extends UserObject implements CmListener.Front {
                         : connection().qpAttributes(state);
             case RTS ->
                 service == Service.UD ? QpAttributes.toRts(0) : connection().qpAttributes(state);
-            case RESET, ERROR -> throw new ErrnoException(Errno.EINVAL, "RDMA CM has no attributes for state " + state);
+            case RESET, SQD, ERROR ->
+                throw new ErrnoException(Errno.EINVAL, "RDMA CM has no attributes for state " + state);
         };
     }
 

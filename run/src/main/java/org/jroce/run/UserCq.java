@@ -30,17 +30,40 @@ final class UserCq extends UserObject implements CompletionRing.CqEventHandler {
 
     private final UserContext context;
     private final @Nullable CompletionChannel channel;
-    private final SharedMemory memory;
-    private final int ringBytes;
+    private SharedMemory memory;
+    private int ringBytes;
 
     static UserCq create(ClientProcess program, Requests.CreateCq request) {
         Context context = program.handles.get(request.context(), Context.class);
         CompletionChannel channel = program.handles.getOptional(request.channel(), CompletionChannel.class);
-        int ringBytes = CompletionRing.bytesFor(Arguments.range("cqe", request.depth(), 1, SharedDevice.MAX_CQ_DEPTH));
+        int ringBytes = CompletionRing.bytesFor(checkDepth(request.depth()));
         ErrnoException.check(channel == null || context.equals(channel.context), "the channel is of another context");
         SharedMemory memory = new SharedMemory(ringBytes + TAIL_BYTES);
         Cq cq = new Cq(context, new UnsafeBuffer(memory.bytes(), 0, ringBytes));
+        if (request.hasTimestamps()) {
+            cq.ring.stampWith(System::nanoTime); // This is CLOCK_MONOTONIC, which the library can read too.
+        }
         return new UserCq(program, cq, channel, memory, ringBytes);
+    }
+
+    private static int checkDepth(long depth) {
+        return Arguments.range("cqe", depth, 1, SharedDevice.MAX_CQ_DEPTH);
+    }
+
+    /** The library neither polls nor arms the queue until it has mapped the new {@link #file}. */
+    void resize(long depth) {
+        int nextRingBytes = CompletionRing.bytesFor(checkDepth(depth));
+        SharedMemory next = new SharedMemory(nextRingBytes + TAIL_BYTES);
+        try {
+            cq.ring.moveTo(new UnsafeBuffer(next.bytes(), 0, nextRingBytes), (int) depth);
+        } catch (RuntimeException e) {
+            next.close();
+            throw e;
+        }
+        next.bytes().putBytes(nextRingBytes, memory.bytes(), ringBytes, TAIL_BYTES);
+        memory.close();
+        memory = next;
+        ringBytes = nextRingBytes;
     }
 
     private UserCq(

@@ -6,6 +6,7 @@ import java.util.Objects;
 import org.jroce.core.wire.Route;
 import org.jroce.core.wire.Service;
 import org.jroce.linux.sys.Errno;
+import org.jroce.transport.qp.Peer;
 import org.jroce.transport.qp.QpState;
 import org.jroce.transport.queue.QueueShape;
 import org.jroce.verbs.internal.core.Cq;
@@ -15,13 +16,16 @@ import org.jroce.verbs.internal.core.Qp;
 import org.jroce.verbs.internal.core.QpAttribute;
 import org.jroce.verbs.internal.core.QpAttributes;
 import org.jroce.verbs.internal.core.Srq;
+import org.jroce.verbs.internal.core.VerbsObject;
 import org.jspecify.annotations.Nullable;
 
 /** An {@code ibv_qp}. */
-final class UserQp extends UserObject {
-    private static final int CONNECTED_HEAP_BYTES = 5 << 10;
+class UserQp extends UserObject {
+    static final int CONNECTED_HEAP_BYTES = 5 << 10;
 
-    private final Qp qp;
+    final Qp qp;
+
+    private final UserContext context;
     private final PostRing.Slot slot;
     private final long heapBytes;
     /** {@code ibv_query_qp} returns the address as the program gave it, for as long as the QP has this route. */
@@ -39,7 +43,10 @@ final class UserQp extends UserObject {
         QueueShape receives = QueueSizes.check(request.receive(), "recv");
         long heapBytes = CONNECTED_HEAP_BYTES + QueueSizes.heapBytes(sends) + QueueSizes.heapBytes(receives);
         try {
-            return new UserQp(program, new Qp(pd, service, sendCq, receiveCq, srq, sends, receives), heapBytes);
+            Qp qp = new Qp(pd, service, sendCq, receiveCq, srq, sends, receives);
+            UserQp created = new UserQp(UserContext.of(pd.context), qp, qp, heapBytes);
+            created.takePosts();
+            return created;
         } catch (IllegalStateException e) {
             // Either a CQ has overrun, or the device has no QP number left.
             int errno = sendCq.ring.isOverrun() || receiveCq.ring.isOverrun() ? Errno.EINVAL : Errno.ENOMEM;
@@ -47,11 +54,16 @@ final class UserQp extends UserObject {
         }
     }
 
-    private UserQp(ClientProcess program, Qp qp, long heapBytes) {
-        super(program, qp);
+    /** @param object the QP itself, unless several processes may hold it */
+    UserQp(UserContext context, VerbsObject object, Qp qp, long heapBytes) {
+        super(context.program, object);
+        this.context = context;
         this.qp = qp;
         this.heapBytes = heapBytes;
         this.slot = program.posts.new Slot();
+    }
+
+    private void takePosts() {
         qp.publishStateTo(state -> slot.publishState(QpAttributes.codeOf(state)));
         qp.context.sendQueue().publishRetiredTo(slot::publishSends);
         if (qp.context.ownsReceiveQueue()) {
@@ -66,14 +78,15 @@ final class UserQp extends UserObject {
             case 2 -> Service.RC;
             case 3 -> Service.UC;
             case 4 -> Service.UD;
-            default -> throw new ErrnoException(Errno.EOPNOTSUPP, "a QP is RC, UC or UD");
+            case 9 -> Service.XRC;
+            default -> throw new ErrnoException(Errno.EOPNOTSUPP, "a QP is RC, UC, UD or XRC");
         };
     }
 
     /** This may ask the kernel for a route, so it must not run on the engine's thread. */
     static QpAttributes attributesIn(Requests.ModifyQp request, SharedDevice device) {
         Requests.QpValues given = request.attributes();
-        QpAttributes attributes = new QpAttributes();
+        QpAttributes attributes = new QpAttributes().resumingReadsWithFirst(device.resumesReadsWithFirst);
         given.values().forEach((attribute, value) -> {
             if ((given.mask() & attribute.flag) != 0) {
                 attributes.with(attribute, attribute.check(value));
@@ -103,9 +116,8 @@ final class UserQp extends UserObject {
         return new Requests.QpValues(
                 attributes.mask(),
                 values,
-                route == null
-                        ? AddressAttributes.NONE
-                        : AddressAttributes.of(route, attributes.trafficClass(), device));
+                route == null ? AddressAttributes.NONE : AddressAttributes.of(route, attributes.trafficClass(), device),
+                false);
     }
 
     Replies.CreatedQueue describe() {
@@ -117,23 +129,36 @@ final class UserQp extends UserObject {
         if (change.has(QpAttribute.AV)) {
             routeGiven = change.route();
             addressGiven = address;
+            warnIfPathMtuIsTooLarge();
+        }
+    }
+
+    /** Linux lets this pass, and small messages then work. */
+    private void warnIfPathMtuIsTooLarge() {
+        Peer peer = qp.context.peer();
+        int carriedBytes = program.device.activePathMtuBytes();
+        if (peer != null && !peer.envelope().isLoopback() && peer.connection().pathMtuBytes() > carriedBytes) {
+            program.tell(
+                    "path MTUs",
+                    "modify_qp: the path MTU is " + peer.connection().pathMtuBytes() + ", but "
+                            + program.device.port.name() + " carries " + carriedBytes
+                            + ", so longer messages will be lost");
         }
     }
 
     Requests.QpValues query() {
         QpAttributes attributes = qp.query();
         Requests.QpValues all = valuesOf(attributes, program.device);
-        return Objects.equals(routeGiven, attributes.route())
-                ? new Requests.QpValues(all.mask(), all.values(), addressGiven)
-                : all;
+        AddressAttributes address = Objects.equals(routeGiven, attributes.route()) ? addressGiven : all.address();
+        return new Requests.QpValues(all.mask(), all.values(), address, qp.context.isDraining());
     }
 
     @Override
     public void onEvent(EventType type, String message) {
-        if (type != EventType.QP_LAST_WQE_REACHED) {
+        if (type != EventType.QP_LAST_WQE_REACHED && type != EventType.SQ_DRAINED) {
             program.tell("QPs", String.format("QP 0x%06x: %s", qp.context.qpn(), message));
         }
-        UserContext.of(qp.pd.context).raise(type, this);
+        context.raise(type, this);
     }
 
     @Override
@@ -143,7 +168,7 @@ final class UserQp extends UserObject {
 
     @Override
     void release() {
-        UserContext.of(qp.pd.context).withdraw(this);
+        context.withdraw(this);
         program.qpns.remove(qp.context.qpn());
         slot.close();
     }

@@ -1,6 +1,7 @@
 package org.jroce.run;
 
 import org.jroce.transport.queue.QueueShape;
+import org.jroce.verbs.internal.core.Cq;
 import org.jroce.verbs.internal.core.EventType;
 import org.jroce.verbs.internal.core.Pd;
 import org.jroce.verbs.internal.core.Srq;
@@ -8,14 +9,28 @@ import org.jroce.verbs.internal.core.Srq;
 /** An {@code ibv_srq}. */
 final class UserSrq extends UserObject {
     private final Srq srq;
-    private final QueueShape shape;
+    private QueueShape shape;
     private final PostRing.Slot slot;
 
     static UserSrq create(ClientProcess program, Requests.CreateSrq request) {
         Pd pd = program.handles.get(request.pd(), Pd.class);
         QueueShape shape = QueueSizes.check(request.capacity(), "srq");
         ErrnoException.check(shape.depth() > 0, "an SRQ needs room for at least one request");
-        return new UserSrq(program, new Srq(pd, shape), shape);
+        if (request.xrcd() == 0) {
+            return new UserSrq(program, new Srq(pd, shape), shape);
+        }
+        XrcDomains.UserXrcd domain = program.handles.get(request.xrcd(), XrcDomains.UserXrcd.class);
+        Srq srq = Srq.inXrcDomain(pd, shape, domain.xrcd, program.handles.get(request.cq(), Cq.class));
+        srq.use(domain.object);
+        return new UserSrq(program, srq, shape);
+    }
+
+    void resize(long depth) {
+        QueueShape next = QueueSizes.check(new Requests.QueueCapacity(depth, shape.maxScatterEntries(), 0), "srq");
+        program.handles.resize(this, PLAIN_HEAP_BYTES + QueueSizes.heapBytes(next), () -> {
+            srq.resize(next.depth());
+            shape = next;
+        });
     }
 
     private UserSrq(ClientProcess program, Srq srq, QueueShape shape) {

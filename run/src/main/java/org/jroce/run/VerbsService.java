@@ -1,13 +1,18 @@
 package org.jroce.run;
 
+import java.io.IOException;
+import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.agrona.CloseHelper;
+import org.jroce.linux.unix.AnsweringSocket;
 import org.jroce.linux.unix.Caller;
 import org.jroce.linux.unix.ServiceSocket;
 import org.jroce.linux.unix.SocketFolder;
 import org.jroce.verbs.Device;
 import org.jroce.verbs.DeviceOptions;
+import org.jroce.verbs.ResumedRead;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,23 +24,51 @@ public final class VerbsService implements AutoCloseable {
     private final SharedDevice device;
     private final ServiceWarmUp warmUp;
     private final ServiceSocket socket;
+    private final AnsweringSocket fileRequests;
     private final WarningPrinter warnings;
     private volatile boolean closing;
+    private volatile boolean hasHadProgram;
 
     /**
+     * The service of one {@code jroce run}.
+     *
      * @param interfaceName null for a NIC that reaches only itself
      * @param warnings is told why a program's call or QP has failed
      */
-    public VerbsService(
+    public static VerbsService forOneRun(
             @Nullable String interfaceName, DeviceOptions options, ServiceWarmUp warmUp, Consumer<String> warnings) {
-        ServicePort port = new ServicePort(interfaceName);
-        this.warnings = new WarningPrinter(warnings);
+        return new VerbsService(
+                new ServicePort(interfaceName),
+                options,
+                warmUp,
+                new WarningPrinter(warnings, false),
+                SocketFolder.ofUser()::newService);
+    }
+
+    /** A service that outlives its programs, and shares no terminal with them. It tells each its own warnings. */
+    public static VerbsService forHost(
+ String host, String interfaceName, DeviceOptions options, Supplier<ServiceSocket> socket, Consumer<String> log) {
+        return new VerbsService(
+                new ServicePort(host, interfaceName), options, ServiceWarmUp.none(), new WarningPrinter(log, true), socket);
+    }
+
+    private VerbsService(
+            ServicePort port,
+            DeviceOptions options,
+            ServiceWarmUp warmUp,
+            WarningPrinter warnings,
+            Supplier<ServiceSocket> newSocket) {
+        this.warnings = warnings;
         this.warmUp = warmUp;
         this.device = SharedDevice.open(port, options);
+        ServiceSocket opened = null;
         try {
-            this.socket = SocketFolder.ofUser().newService();
+            opened = newSocket.get();
+            DeviceFiles files = new DeviceFiles(opened.folder(), device);
+            this.fileRequests = new SocketFolder(opened.folder()).serveAt("files", caller -> update(files, caller));
+            this.socket = opened;
         } catch (RuntimeException e) {
-            CloseHelper.quietClose(device);
+            CloseHelper.quietCloseAll(opened, device);
             throw e;
         }
         device.driver.run(() -> {
@@ -46,6 +79,35 @@ public final class VerbsService implements AutoCloseable {
             device.gids.update(port.gids());
         });
         socket.serve(this::serve);
+    }
+
+    /** Hanging up tells the caller that the files are ready. */
+    private synchronized void update(DeviceFiles files, SocketChannel caller) throws IOException {
+        try (caller) {
+            if (!closing) {
+                files.update();
+            }
+        } catch (IllegalStateException e) {
+            // The engine has stopped, so the files stay as they were.
+        }
+    }
+
+    public void resumeReadsAs(ResumedRead choice) {
+        device.resumesReadsWithFirst = choice == ResumedRead.RESTARTS;
+    }
+
+    /** Whether any process has loaded the library and looked for a device. */
+    public boolean hasHadProgram() {
+        return hasHadProgram;
+    }
+
+    /** How many processes use the device now. */
+    public int programs() {
+        return device.driver.call(device.programs::count);
+    }
+
+    public boolean isPortUp() {
+        return device.port.isUp();
     }
 
     public Device device() {
@@ -63,10 +125,11 @@ public final class VerbsService implements AutoCloseable {
     }
 
     private void serve(Caller caller) {
+        hasHadProgram = true;
         try (caller) {
             ClientProcess program = device.driver.call(
                     () -> device.programs.add(new ClientProcess(device, caller.pid(), caller::hangUp, warnings)));
-            warmUp.start(device.port.interfaceIndex() != 0, warnings);
+            warmUp.start(device.port.hasInterface(), warnings);
             try {
                 new CallHandler(caller, program, warmUp).run();
             } finally {
@@ -80,10 +143,11 @@ public final class VerbsService implements AutoCloseable {
     }
 
     @Override
-    public void close() {
+    public synchronized void close() {
         closing = true;
         try (warnings;
-                socket) {
+                socket;
+                fileRequests) {
             device.close();
         }
     }

@@ -55,8 +55,8 @@ final class WarmUpProgram implements AutoCloseable {
             UserContext context = device.driver.call(() -> program.handles.add(new UserContext(program)));
             pd = device.driver.call(
                     () -> program.handles.add(new UserObject(program, new Pd((Context) context.object))));
-            cq = device.driver.call(() ->
-                    program.handles.add(UserCq.create(program, new Requests.CreateCq(context.handle, 0, 4 * DEPTH))));
+            cq = device.driver.call(() -> program.handles.add(
+                    UserCq.create(program, new Requests.CreateCq(context.handle, 0, 4 * DEPTH, false))));
             region = device.driver.call(() -> {
                 program.attachMemory(memory.address());
                 return new Mr((Pd) pd.object, ALL_RIGHTS, 0, program.memoryAt(memory.address(), memory.capacity()))

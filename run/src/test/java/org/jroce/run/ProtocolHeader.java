@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import org.agrona.concurrent.ringbuffer.RingBufferDescriptor;
 import org.jroce.core.address.Gid;
 import org.jroce.core.cm.PrivateData;
+import org.jroce.core.wire.Feth;
 import org.jroce.transport.queue.CompletionRing;
 import org.jroce.transport.queue.PostRecord;
 import org.jroce.transport.queue.Verb;
@@ -51,18 +52,20 @@ final class ProtocolHeader {
         constants("RING_", RingBufferDescriptor.class, "(TAIL|HEAD)_POSITION_OFFSET|TRAILER_LENGTH");
         constants("POSTS_", PostRing.class, "RING_BYTES|ASLEEP|HEARTBEAT|SLOT.*");
         constants("POST_", PostRecord.class, "(TYPE|MAX|FLAG|HEADER)_.*");
+        constants("FETH_", Feth.class, "GLOBAL_VISIBILITY|PERSISTENCE|WHOLE_REGION");
         constants("CQ_", UserCq.class, "ARMED.*|OVERRUN|TAIL_BYTES");
         layout("slot", PostRing.class, """
                 _Alignas(POSTS_SLOT_BYTES) _Atomic uint64_t sends_retired; _Atomic uint64_t receives_retired;
                 _Atomic uint32_t state""");
         layout("post_header", PostRecord.class, """
                 uint32_t qpn; uint16_t verb; uint16_t flags; uint64_t id; uint64_t remote_address; uint32_t remote_key;
-                uint32_t immediate; uint64_t swap_or_add; uint64_t compare; uint32_t address_handle;
-                uint32_t remote_qpn""");
+                uint32_t immediate|key_to_invalidate; uint64_t swap_or_add|range_bytes;
+                uint64_t compare|window_rights|flush_type; uint32_t address_handle|region_key;
+                uint32_t remote_qpn|remote_srq""");
         text.append("_Static_assert(sizeof(struct post_header) == POST_HEADER_LENGTH, \"size\");\n");
         layout("completion", CompletionRing.class, """
                 uint64_t id; uint32_t qpn; uint32_t bytes; uint32_t immediate; uint8_t status; uint8_t verb;
-                uint16_t flags; uint32_t source_qpn""");
+                uint16_t flags; uint32_t source_qpn; uint64_t time_ns""");
     }
 
     /** Declares a structure with one member of a union for each call. */
@@ -107,12 +110,20 @@ final class ProtocolHeader {
     /** The C compiler checks each field's offset against the owner's constant of the same name. */
     private void layout(String name, Class<?> owner, String declarations) throws ReflectiveOperationException {
         String[] fields = declarations.split(";\\s+", -1);
-        block("struct " + name, Stream.of(fields).map(field -> field + ";"));
+        block("struct " + name, Stream.of(fields).map(ProtocolHeader::fieldOrUnion));
         for (String field : fields) {
-            String member = field.substring(field.lastIndexOf(' ') + 1);
-            int offset = owner.getDeclaredField(member.toUpperCase(Locale.ROOT)).getInt(null);
-            text.append("_Static_assert(offsetof(struct %s, %s) == %s, \"offset\");\n".formatted(name, member, offset));
+            for (String member : field.substring(field.lastIndexOf(' ') + 1).split("\\|", -1)) {
+                int offset =
+                        owner.getDeclaredField(member.toUpperCase(Locale.ROOT)).getInt(null);
+                text.append(
+                        "_Static_assert(offsetof(struct %s, %s) == %s, \"offset\");\n".formatted(name, member, offset));
+            }
         }
+    }
+
+    /** Names that are joined by a bar share one place. */
+    private static String fieldOrUnion(String field) {
+        return field.contains("|") ? "union { " + field.replace("|", ", ") + "; };" : field + ";";
     }
 
     private void block(String head, Stream<String> lines, String... lastLines) {

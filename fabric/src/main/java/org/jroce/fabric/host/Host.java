@@ -81,7 +81,7 @@ public final class Host extends Event {
                 events::nowNs,
                 random,
                 null);
-        Context context = new Context(engine, settings.pathMtuBytes(), List::of);
+        Context context = new Context(engine, settings.pathMtuBytes(), List::of, group -> () -> {});
         this.pd = new Pd(context);
         this.cq = new Cq(context, CompletionRing.allocate(COMPLETIONS));
         cq.setOwner((type, message) -> {

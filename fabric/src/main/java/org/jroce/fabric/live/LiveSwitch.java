@@ -1,11 +1,14 @@
 package org.jroce.fabric.live;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.SplittableRandom;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -14,6 +17,7 @@ import org.jroce.cc.PauseRequests;
 import org.jroce.core.fault.Fault;
 import org.jroce.core.fault.FaultInjector;
 import org.jroce.core.fault.Hop;
+import org.jroce.core.link.CaptureLink;
 import org.jroce.core.units.Time;
 import org.jroce.core.wire.Ethernet;
 import org.jroce.core.wire.Frame;
@@ -43,6 +47,11 @@ import org.jspecify.annotations.Nullable;
  * A learning Ethernet switch. Its queues, marks and pauses are the simulator's, and its wires end in packet sockets.
  */
 public final class LiveSwitch implements AutoCloseable {
+    /** Its clock counts picoseconds in a long. */
+    public static final Duration LONGEST_RUN = Duration.ofDays(100);
+
+    public static final int MAX_PORTS = 32;
+
     private static final int RECEIVE_BATCH = 64;
     private static final int SHORTEST_FRAME_BYTES = 18;
     private static final long LONGEST_SLEEP_NS = 100 * Time.MILLISECOND_NS;
@@ -59,8 +68,11 @@ public final class LiveSwitch implements AutoCloseable {
     private final List<QueueWatch> queues = new ArrayList<>();
     private final MacTable addresses = new MacTable();
     private final TransitHeaders headers = new TransitHeaders();
+    private final TransitHeaders tapHeaders = new TransitHeaders();
     private final Sleeper sleeper;
     private final @Nullable FaultInjector injector;
+    private final Queue<Runnable> calls = new ConcurrentLinkedQueue<>();
+    private CaptureLink.@Nullable Tap tap;
 
     /** @throws LinuxException with {@link Errno#EPERM} if the process lacks CAP_NET_RAW */
     public LiveSwitch(LiveSettings live, List<Fault> faults) {
@@ -86,7 +98,11 @@ public final class LiveSwitch implements AutoCloseable {
         SwitchPort port =
                 fabric.addPort(hostInterface.name(), settings, wire, new PauseRequests(hostInterface.mac(), speedBps));
         wire.connectTo(packet -> {
-            if (!socket.send(pool.unpack(packet), packet.unfinishedWork())) {
+            Frame frame = pool.unpack(packet);
+            if (tap != null && !isFlooded(frame)) {
+                tap.record(frame);
+            }
+            if (!socket.send(frame, packet.unfinishedWork())) {
                 port.countDrops(port.classify(packet), DropReason.INTERFACE_REFUSED, 1);
             }
             pool.recycle(packet);
@@ -96,6 +112,22 @@ public final class LiveSwitch implements AutoCloseable {
                 .forEach(priority -> queues.add(new QueueWatch(port.queue(priority), events)));
     }
 
+    /** Shows the tap each frame once: as it leaves, with its marks, or as it arrives if it is for many ports. */
+    public void captureTo(CaptureLink.Tap tap) {
+        this.tap = tap;
+    }
+
+    private boolean isFlooded(Frame frame) {
+        Ethernet ethernet = tapHeaders.locate(frame).ethernet();
+        return MacTable.isGroup(ethernet.destinationBits()) && ethernet.type() != Ethernet.TYPE_MAC_CONTROL;
+    }
+
+    /** Has the thread that forwards frames run a task. Any thread may call this. */
+    public void execute(Runnable task) {
+        calls.add(task);
+        sleeper.wake();
+    }
+
     /** Forwards frames until this long after it was opened. */
     public void runUntil(long untilNs) throws InterruptedException {
         for (long nowNs = elapsedNs(); nowNs < untilNs; nowNs = elapsedNs()) {
@@ -103,6 +135,9 @@ public final class LiveSwitch implements AutoCloseable {
                 throw new InterruptedException();
             }
             events.runUntil(EventQueue.toPs(nowNs));
+            for (Runnable call = calls.poll(); call != null; call = calls.poll()) {
+                call.run();
+            }
             int frames = 0;
             for (int i = 0; i < sockets.size(); i++) {
                 frames += sockets.get(i).receive(handlers.get(i), RECEIVE_BATCH);
@@ -112,6 +147,9 @@ public final class LiveSwitch implements AutoCloseable {
                     events.nextPs() / EventQueue.PS_PER_NS, injector == null ? Time.NEVER : injector.nextDueNs());
             long idleNs = Math.min(untilNs, dueNs) - elapsedNs();
             if (frames == 0 && idleNs > 0) {
+                if (tap != null) {
+                    tap.flush();
+                }
                 sleeper.await(Math.min(idleNs, LONGEST_SLEEP_NS));
             }
         }
@@ -124,6 +162,9 @@ public final class LiveSwitch implements AutoCloseable {
             return;
         }
         Ethernet ethernet = headers.locate(frame).ethernet();
+        if (tap != null && MacTable.isGroup(ethernet.destinationBits())) {
+            tap.record(frame);
+        }
         if (ethernet.type() == Ethernet.TYPE_MAC_CONTROL) {
             in.onMacControl(pool.pack(frame));
             return;

@@ -11,11 +11,15 @@ final class MacTable {
 
     private final Long2LongHashMap ports = new Long2LongHashMap(UNKNOWN);
 
+    static boolean isGroup(long address) {
+        return (address & GROUP_BIT) != 0;
+    }
+
     void learn(long source, int port) {
         if (ports.size() == MAX_ADDRESSES && !ports.containsKey(source)) {
             ports.clear(); // Hosts that are still there will be learned again from their next frames.
         }
-        if ((source & GROUP_BIT) == 0) {
+        if (!isGroup(source)) {
             ports.put(source, port);
         }
     }

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.jroce.core.wire.Opcode;
+import org.jroce.core.wire.Operation;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Syndrome;
 import org.jroce.inspect.capture.CaptureRecord;
@@ -124,7 +125,7 @@ public final class ConnectionDrawings implements Analyser.PacketObserver {
 
     private static Mark markOf(Packet packet, boolean wasSeen) {
         if (packet.opcode().operation().isResponse() || packet.opcode() == Opcode.CNP) {
-            return packet.opcode() == Opcode.RC_ACKNOWLEDGE
+            return packet.opcode().operation() == Operation.ACK
                             && !Syndrome.isAck(packet.aeth().syndrome())
                     ? Mark.NAK
                     : Mark.RESPONSE;

@@ -10,7 +10,6 @@ import java.util.Map;
 import java.util.Set;
 import org.jroce.core.wire.Extension;
 import org.jroce.core.wire.Packet;
-import org.jroce.core.wire.Service;
 import org.jroce.inspect.capture.CaptureRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -66,7 +65,7 @@ final class Connections {
                 : announcedPeers.get(key.ofRequests(), tunnelId);
         UnpairedConnections unpaired = unpairedByHosts.get(key.opposite(UNKNOWN_QP));
         ObservedConnection connection = null;
-        if (unpaired != null && packet.opcode().service() == Service.RC) {
+        if (unpaired != null && packet.opcode().service().isReliable()) {
             connection = peer == null ? unpaired.nearest(packet.psn(), tunnelId) : takeAwaited(key, tunnelId);
         }
         if (unpaired != null && connection != null) {
@@ -95,7 +94,7 @@ final class Connections {
 
     private @Nullable ObservedConnection takeAwaited(QpKey key, long tunnelId) {
         ObservedConnection connection = awaited.remove(key, tunnelId);
-        return connection != null && connection.service == Service.RC && !connection.isPaired() ? connection : null;
+        return connection != null && connection.service.isReliable() && !connection.isPaired() ? connection : null;
     }
 
     /** RDMA CM has just connected this QP, so any earlier connection with the same QP number has ended. */

@@ -1,6 +1,6 @@
 package org.jroce.inspect.analysis;
 
-import org.jroce.core.wire.Opcode;
+import org.jroce.core.wire.Operation;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Psn;
 import org.jroce.core.wire.Syndrome;
@@ -14,7 +14,7 @@ final class ExpectedPsn {
     private boolean hasMoved;
 
     void onResponse(long frameNumber, Packet packet) {
-        if (packet.opcode() != Opcode.RC_ACKNOWLEDGE) {
+        if (packet.opcode().operation() != Operation.ACK) {
             hasMoved = true;
             return;
         }

@@ -6,7 +6,6 @@ import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import org.jroce.core.wire.Service;
 
 /**
  * Finds connections whose two ends disagree about the PSN: the responder waits for one that the requester never sends,
@@ -31,7 +30,7 @@ final class PsnMismatches {
      */
     void examineUnpaired(Collection<ObservedConnection> onlyRequests, Collection<ObservedConnection> onlyResponses) {
         List<ObservedConnection> restarting = onlyRequests.stream()
-                .filter(each -> each.service == Service.RC && each.requests.restarts() > 0)
+                .filter(each -> each.service.isReliable() && each.requests.restarts() > 0)
                 .toList();
         List<ObservedConnection> stuck =
                 onlyResponses.stream().filter(each -> each.expected.isStuck()).toList();

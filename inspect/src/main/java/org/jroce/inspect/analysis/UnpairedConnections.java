@@ -11,7 +11,6 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
-import org.jroce.core.wire.Service;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -106,7 +105,7 @@ final class UnpairedConnections {
     }
 
     private void sortIn(ObservedConnection connection, int psn) {
-        if (connection.service == Service.RC) {
+        if (connection.service.isReliable()) {
             byPsn.computeIfAbsent(psn, absent -> new LinkedHashSet<>()).add(connection);
         }
     }

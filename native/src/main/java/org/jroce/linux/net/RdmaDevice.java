@@ -15,9 +15,14 @@ import java.util.stream.Stream;
 public record RdmaDevice(String name, String driver, String busAddress) {
     public static final Path SYSFS = Path.of("/sys");
 
+    /** The device that jroce shows to other programs. */
+    public static final String OWN_NAME = "jroce0";
+
     /** The devices that have a GID on this interface. A card whose RoCE is turned off has none. */
     public static List<RdmaDevice> behind(String interfaceName, Path sysfs) {
         return list(sysfs.resolve("class/infiniband")).stream()
+                // Under jroce run, this process sees jroce's own device there, which leaves others' frames alone.
+                .filter(device -> !device.endsWith(OWN_NAME))
                 .filter(device -> list(device.resolve("ports")).stream()
                         .flatMap(port -> list(port.resolve("gid_attrs/ndevs")).stream())
                         .anyMatch(gid -> read(gid).equals(interfaceName)))

@@ -3,8 +3,6 @@ package org.jroce.linux.packet;
 import static java.nio.ByteOrder.BIG_ENDIAN;
 import static java.util.Objects.requireNonNull;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +20,7 @@ import org.jroce.linux.sys.Descriptor;
 import org.jroce.linux.sys.Errno;
 import org.jroce.linux.sys.LibC;
 import org.jroce.linux.sys.LinuxException;
+import org.jroce.linux.sys.Resources;
 import org.jroce.linux.sys.Struct;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +37,7 @@ public final class PacketLink implements Link {
     private static final int ETH_P_ALL = 3;
     private static final int ALL_INTERFACES = 0;
 
-    private final Deque<AutoCloseable> resources = new ArrayDeque<>();
+    private final Resources resources = new Resources();
     private final QpnBlock qpns;
     private final Descriptor socket;
     private final ReceiveRing ring;
@@ -66,9 +65,9 @@ public final class PacketLink implements Link {
             RandomGenerator random) {
         try {
             // With protocol 0 the socket receives nothing until it is bound, so its filter and ring are set first.
-            socket = own(Descriptor.socket(LibC.AF_PACKET, LibC.SOCK_RAW, 0, "open a packet socket"));
-            qpns = own(QpnBlock.claimAny(random));
-            own(() -> CloseHelper.closeAll(rocePorts.values()));
+            socket = resources.own(Descriptor.socket(LibC.AF_PACKET, LibC.SOCK_RAW, 0, "open a packet socket"));
+            qpns = resources.own(QpnBlock.claimAny(random));
+            resources.own(() -> CloseHelper.closeAll(rocePorts.values()));
             // This is only an optimization, since the filter drops outgoing frames too.
             socket.trySet(SOL_PACKET, PACKET_IGNORE_OUTGOING, Struct.ofInts(1));
             // A peer's GSO batches may arrive unsegmented, whether or not we send any.
@@ -76,14 +75,14 @@ public final class PacketLink implements Link {
                     VnetHeader.kernelSupportsGso() && socket.trySet(SOL_PACKET, PACKET_VNET_HDR, Struct.ofInts(1));
 
             offloadIsMissing = offload && !supportsGso;
-            ring = own(new ReceiveRing(socket, receiveRoomBytes, pathMtuBytes, supportsGso, offload));
+            ring = resources.own(new ReceiveRing(socket, receiveRoomBytes, pathMtuBytes, supportsGso, offload));
             batch = new SendBatch(socket, supportsGso, offload);
-            sleeper = own(new Sleeper(List.of(socket)));
+            sleeper = resources.own(new Sleeper(List.of(socket)));
             listenOn(hostInterface, hostInterface.portsInSameSubnet());
             sharesPortWithStranger =
                     requireNonNull(rocePorts.get(hostInterface.index())).isTakenByAnother();
         } catch (RuntimeException e) {
-            CloseHelper.quietCloseAll(resources);
+            CloseHelper.quietClose(resources);
             throw e;
         }
     }
@@ -222,12 +221,6 @@ public final class PacketLink implements Link {
 
     @Override
     public void close() {
-        CloseHelper.closeAll(resources);
-        resources.clear();
-    }
-
-    private <T extends AutoCloseable> T own(T resource) {
-        resources.push(resource);
-        return resource;
+        resources.close();
     }
 }

@@ -67,8 +67,9 @@ final class SocketFilter {
     }
 
     /**
-     * Passes pause frames, and RoCE packets for this host and for a QP of one block or the connection manager. Of the
-     * frames that come in by the other ports, it passes those for this interface's IPv4 addresses.
+     * Passes pause frames, multicast RoCE packets, and RoCE packets for this host and for a QP of one block or the
+     * connection manager. Of the frames that come in by the other ports, it passes those for this interface's IPv4
+     * addresses.
      */
     static void passRoce(Descriptor socket, QpnBlock block, HostInterface own, List<HostInterface> otherPorts) {
         Condition onOwnPort = new Condition(LOAD_WORD, INTERFACE_INDEX, own.wireIndex());
@@ -93,10 +94,10 @@ final class SocketFilter {
                 alternatives.add(both(framings.get(0), elsewhere));
             }
         }
-        alternatives.add(List.of(
-                new Condition(LOAD_HALF, ETHER_TYPE, Ethernet.TYPE_MAC_CONTROL),
-                new Condition(LOAD_WORD, PACKET_TYPE, PACKET_MULTICAST),
-                onOwnPort));
+        List<Condition> multicast = List.of(new Condition(LOAD_WORD, PACKET_TYPE, PACKET_MULTICAST), onOwnPort);
+        roceFor(Bth.MAX_QPN, Bth.MULTICAST_QPN)
+                .forEach(framing -> alternatives.add(both(framing, both(multicast, onVlan(own.vlanId())))));
+        alternatives.add(both(List.of(new Condition(LOAD_HALF, ETHER_TYPE, Ethernet.TYPE_MAC_CONTROL)), multicast));
         attach(socket, alternatives);
     }
 

@@ -96,6 +96,9 @@ public final class RouteCache implements AutoCloseable {
      */
     public @Nullable Route findRoute(Gid local, Gid remote, int vlanId, long waitedNs) {
         joinVlan(vlanId);
+        if (remote.isMulticast()) {
+            return Route.toGroup(via.mac(), local, remote).onVlan(ownTag());
+        }
         Destination.Key key = new Destination.Key(local, remote, ownVlan(vlanId));
         Destination known = lookUp(key);
         if (known != null && known.confirmedNs != Time.NEVER && System.nanoTime() - known.confirmedNs < REUSE_NS) {
@@ -217,7 +220,11 @@ public final class RouteCache implements AutoCloseable {
 
     private Route routeOf(Destination destination) {
         return Route.roceV2(destination, destination.key.local(), destination.key.remote())
-                .onVlan(via.vlanId() == 0 ? null : new Vlan(via.vlanId(), 0));
+                .onVlan(ownTag());
+    }
+
+    private @Nullable Vlan ownTag() {
+        return via.vlanId() == 0 ? null : new Vlan(via.vlanId(), 0);
     }
 
     private @Nullable Destination lookUp(Destination.Key key) {

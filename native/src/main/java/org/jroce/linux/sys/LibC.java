@@ -93,7 +93,15 @@ public interface LibC {
 
     int close(int fd);
 
+    int dup2(int fd, int newFd);
+
     int unshare(int flags);
+
+    int mount(String source, String target, String type, long flags, long data);
+
+    int umount2(String target, int flags);
+
+    int sethostname(String name, long length);
 
     String strerror(int errno);
 

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
-import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
@@ -19,20 +18,24 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Supplier;
 import org.agrona.CloseHelper;
 import org.jroce.core.units.Time;
 import org.jroce.linux.sys.Threads;
 
-/** A Unix socket that gives each caller one text and hangs up. It reads nothing, and runs on a thread of its own. */
+/** A Unix socket that answers each caller in turn. It reads nothing, and runs on a thread of its own. */
 public final class AnsweringSocket implements AutoCloseable {
     private final Path file;
     private final ServerSocketChannel listener;
-    private final Supplier<String> answer;
+    private final Answerer answerer;
 
-    AnsweringSocket(Path file, Supplier<String> answer) throws IOException {
+    /** It closes the channel, at once or later. */
+    public interface Answerer {
+        void answer(SocketChannel caller) throws IOException;
+    }
+
+    AnsweringSocket(Path file, Answerer answerer) throws IOException {
         this.file = file;
-        this.answer = answer;
+        this.answerer = answerer;
         this.listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
         // The socket has a temporary name until it listens. Otherwise a client would delete it as stale.
         Path unready = file.resolveSibling(file.getFileName().toString().replace(".sock", ".new"));
@@ -74,11 +77,8 @@ public final class AnsweringSocket implements AutoCloseable {
 
     private void serve() {
         while (listener.isOpen()) {
-            try (SocketChannel caller = listener.accept()) {
-                ByteBuffer text = UTF_8.encode(answer.get());
-                while (text.hasRemaining()) {
-                    caller.write(text);
-                }
+            try {
+                answerer.answer(listener.accept());
             } catch (IOException e) {
                 // The client has gone, or no descriptor is free. The pause prevents a busy loop in the second case.
                 LockSupport.parkNanos(10 * Time.MILLISECOND_NS);

@@ -3,6 +3,10 @@ package org.jroce.linux.unix;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.io.InputStream;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.Channels;
+import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -11,6 +15,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
@@ -35,8 +40,36 @@ public final class SocketFolder {
 
     public static SocketFolder ofUser() {
         String chosen = System.getenv("JROCE_RUNTIME_DIR");
-        return new SocketFolder(Path.of(
-                chosen == null || chosen.isEmpty() ? "/tmp/jroce-" + LibC.get().getuid() : chosen));
+        return new SocketFolder(Path.of(chosen == null || chosen.isEmpty() ? "/tmp/jroce-" + outerUid() : chosen));
+    }
+
+    /** Inside {@code unshare -r} every user is root, but the files in /tmp still belong to who they are outside. */
+    private static long outerUid() {
+        long uid = Integer.toUnsignedLong(LibC.get().getuid());
+        try {
+            for (String line : Files.readAllLines(Path.of("/proc/self/uid_map"))) {
+                String[] insideOutsideCount = line.strip().split(" +", -1);
+                long offset = uid - Long.parseLong(insideOutsideCount[0]);
+                if (offset >= 0 && offset < Long.parseLong(insideOutsideCount[2])) {
+                    return Long.parseLong(insideOutsideCount[1]) + offset;
+                }
+            }
+        } catch (IOException e) {
+            // This kernel has no user namespaces.
+        }
+        return uid;
+    }
+
+    /** Makes a private folder in this one, unless it exists. */
+    public SocketFolder child(String name) {
+        SocketFolder child = new SocketFolder(folder.toAbsolutePath().resolve(name));
+        try {
+            create();
+            child.create();
+        } catch (IOException e) {
+            throw cannotListen(e);
+        }
+        return child;
     }
 
     public Path path() {
@@ -45,8 +78,21 @@ public final class SocketFolder {
 
     /** Listens on a new socket, and answers each connection with the text that the supplier gives. */
     public AnsweringSocket answerWith(Supplier<String> answer) {
+        return answerAt(uniqueName(), answer);
+    }
+
+    public AnsweringSocket answerAt(String name, Supplier<String> answer) {
+        return serveAt(name, caller -> {
+            try (caller) {
+                Channels.newOutputStream(caller).write(answer.get().getBytes(UTF_8));
+            }
+        });
+    }
+
+    public AnsweringSocket serveAt(String name, AnsweringSocket.Answerer answerer) {
         try {
-            return new AnsweringSocket(requireShort(newEntry(SUFFIX)), answer);
+            create();
+            return new AnsweringSocket(requireShort(socketAt(name)), answerer);
         } catch (IOException e) {
             throw cannotListen(e);
         }
@@ -54,21 +100,42 @@ public final class SocketFolder {
 
     /** Listens for the programs of one {@code jroce run}. */
     public ServiceSocket newService() {
+        return newService(uniqueName() + ".run");
+    }
+
+    /** Listens for programs, in a folder of this name. */
+    public ServiceSocket newService(String name) {
         try {
-            return new ServiceSocket(Files.createDirectory(newEntry(".run")));
+            return new ServiceSocket(child(name).folder);
         } catch (IOException e) {
             throw cannotListen(e);
         }
     }
 
-    private Path newEntry(String suffix) throws IOException {
+    private void create() throws IOException {
         Files.createDirectories(
                 folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
         requirePrivate();
-        // Processes in different PID namespaces may share the folder.
-        return folder.toAbsolutePath()
-                .resolve(ProcessHandle.current().pid() + "-" + SERIAL.incrementAndGet() + "-"
-                        + Integer.toHexString(new SplittableRandom().nextInt()) + suffix);
+    }
+
+    private Path socketAt(String name) {
+        return folder.toAbsolutePath().resolve(name + SUFFIX);
+    }
+
+    /** Processes in different PID namespaces may share the folder. */
+    private static String uniqueName() {
+        return ProcessHandle.current().pid() + "-" + SERIAL.incrementAndGet() + "-"
+                + Integer.toHexString(new SplittableRandom().nextInt());
+    }
+
+    /** Empty if nobody listens on the socket of this name. */
+    public Optional<InputStream> open(String name) {
+        try {
+            requirePrivate();
+            return Optional.of(Channels.newInputStream(SocketChannel.open(UnixDomainSocketAddress.of(socketAt(name)))));
+        } catch (IOException e) {
+            return Optional.empty();
+        }
     }
 
     static Path requireShort(Path socket) {

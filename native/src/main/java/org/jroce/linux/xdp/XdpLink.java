@@ -2,9 +2,7 @@ package org.jroce.linux.xdp;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -18,6 +16,7 @@ import org.jroce.core.wire.Frame;
 import org.jroce.linux.net.HostInterface;
 import org.jroce.linux.packet.PacketLink;
 import org.jroce.linux.sys.LinuxException;
+import org.jroce.linux.sys.Resources;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +30,7 @@ public final class XdpLink extends ForwardingLink {
 
     private static final long CARRIER_TIMEOUT_NS = 15 * Time.SECOND_NS;
 
-    private final Deque<AutoCloseable> resources = new ArrayDeque<>();
+    private final Resources resources = new Resources();
     private final XdpReceiver[] receivers;
     private final XdpSender sender;
     private final int interfaceIndex;
@@ -49,18 +48,18 @@ public final class XdpLink extends ForwardingLink {
      */
     public XdpLink(PacketLink packets, HostInterface own, int receiveRoomBytes, List<Integer> queues) {
         super(packets);
-        resources.push(packets);
+        resources.own(packets);
         try {
             XdpSupport.requireSuitable(own);
             XdpProgram program = XdpProgram.attachTo(own);
-            resources.push(program);
+            resources.own(program);
             awaitCarrier(own);
             int chunks = Math.max(
                     MIN_RECEIVE_CHUNKS, Integer.highestOneBit(receiveChunks(receiveRoomBytes) / queues.size()));
             List<XdpSocket> sockets = new ArrayList<>();
             for (int queue : queues) {
                 XdpSocket socket = new XdpSocket(own, queue, chunks, sockets.isEmpty(), program.isNative());
-                resources.push(socket);
+                resources.own(socket);
                 sockets.add(socket);
                 program.redirect(packets.qpns().firstQpn(), queue, socket.descriptor);
                 packets.sleeper().watch(socket.descriptor);
@@ -70,7 +69,7 @@ public final class XdpLink extends ForwardingLink {
             isNative = program.isNative();
             isZeroCopy = sockets.get(0).isZeroCopy();
         } catch (LinuxException e) {
-            CloseHelper.quietCloseAll(resources);
+            CloseHelper.quietClose(resources);
             throw new LinuxException(XdpSupport.explain(e, own) + ". Drop --xdp to use AF_PACKET");
         }
         interfaceIndex = own.index();
@@ -161,7 +160,6 @@ public final class XdpLink extends ForwardingLink {
 
     @Override
     public void close() {
-        CloseHelper.closeAll(resources);
-        resources.clear();
+        resources.close();
     }
 }

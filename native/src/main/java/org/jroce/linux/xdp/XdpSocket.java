@@ -12,6 +12,7 @@ import org.jroce.linux.sys.Descriptor;
 import org.jroce.linux.sys.Errno;
 import org.jroce.linux.sys.LibC;
 import org.jroce.linux.sys.LinuxException;
+import org.jroce.linux.sys.Resources;
 import org.jroce.linux.sys.Struct;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +35,7 @@ final class XdpSocket implements AutoCloseable {
     /** The kernel frees a queue some time after its last socket was closed. */
     private static final long BIND_TIMEOUT_NS = Time.SECOND_NS;
 
-    private final Deque<AutoCloseable> resources = new ArrayDeque<>();
+    private final Resources resources = new Resources();
     final Descriptor descriptor;
     final @Nullable XdpSender sender;
     final XdpReceiver receiver;
@@ -42,36 +43,36 @@ final class XdpSocket implements AutoCloseable {
     /** @param receiveChunks a power of two */
     XdpSocket(HostInterface own, int queue, int receiveChunks, boolean sends, boolean isNative) {
         try {
-            descriptor = own(open());
+            descriptor = resources.own(open());
             int sendChunks = sends ? XdpSender.CHUNKS : 0;
             ByteBuffer umem = registerUmem(descriptor, sendChunks + receiveChunks, resources);
             // The kernel requires this ring even of a socket that only receives.
-            XdpRing completions = own(new XdpRing(descriptor, XdpRing.RingType.COMPLETION, XdpSender.CHUNKS));
+            XdpRing completions = resources.own(new XdpRing(descriptor, XdpRing.RingType.COMPLETION, XdpSender.CHUNKS));
             sender = sends
                     ? new XdpSender(
                             descriptor,
                             umem,
-                            own(new XdpRing(descriptor, XdpRing.RingType.TX, sendChunks)),
+                            resources.own(new XdpRing(descriptor, XdpRing.RingType.TX, sendChunks)),
                             completions)
                     : null;
             receiver = new XdpReceiver(
                     descriptor,
                     umem,
-                    own(new XdpRing(descriptor, XdpRing.RingType.RX, receiveChunks)),
-                    own(new XdpRing(descriptor, XdpRing.RingType.FILL, receiveChunks)),
+                    resources.own(new XdpRing(descriptor, XdpRing.RingType.RX, receiveChunks)),
+                    resources.own(new XdpRing(descriptor, XdpRing.RingType.FILL, receiveChunks)),
                     sendChunks,
                     receiveChunks);
             // Without XDP_COPY the kernel chooses zero-copy if the driver has it.
             bind(own, queue, (isNative ? 0 : XDP_COPY) | (XdpProgram.needsMultiBuffer(own) ? XDP_USE_SG : 0));
         } catch (RuntimeException e) {
-            CloseHelper.quietCloseAll(resources);
+            CloseHelper.quietClose(resources);
             throw e;
         }
     }
 
     /** Fails as a real socket would, if the process may not open one or lock its memory. */
     static void tryOpening(int chunks) {
-        Deque<AutoCloseable> memory = new ArrayDeque<>();
+        Resources memory = new Resources();
         try (Descriptor socket = open()) {
             registerUmem(socket, chunks, memory);
         } finally {
@@ -83,12 +84,12 @@ final class XdpSocket implements AutoCloseable {
         return Descriptor.socket(AF_XDP, LibC.SOCK_RAW, 0, "open an AF_XDP socket");
     }
 
-    private static ByteBuffer registerUmem(Descriptor descriptor, int chunks, Deque<AutoCloseable> resources) {
+    private static ByteBuffer registerUmem(Descriptor descriptor, int chunks, Resources resources) {
         int bytes = chunks * CHUNK_BYTES;
         String action = "set up the memory of an AF_XDP socket";
         LibC libc = LibC.get();
         long address = Errno.check(libc.mmap(0, bytes, LibC.PROT_READ_WRITE, MAP_PRIVATE_ANONYMOUS, -1, 0, 0), action);
-        resources.push(() -> libc.munmap(address, bytes));
+        resources.own(() -> libc.munmap(address, bytes));
         Struct region = new Struct(24); // struct xdp_umem_reg
         region.putLong(0, address);
         region.putLong(8, bytes);
@@ -127,12 +128,6 @@ final class XdpSocket implements AutoCloseable {
 
     @Override
     public void close() {
-        CloseHelper.closeAll(resources);
-        resources.clear();
-    }
-
-    private <T extends AutoCloseable> T own(T resource) {
-        resources.push(resource);
-        return resource;
+        resources.close();
     }
 }

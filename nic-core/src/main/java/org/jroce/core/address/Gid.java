@@ -30,6 +30,10 @@ public record Gid(long high, long low) {
         return high == 0 && (low & ~0xFFFF_FFFFL) == IPV4_PREFIX;
     }
 
+    public boolean isMulticast() {
+        return isIpv4() ? ipv4() >>> 28 == 0xE : high >>> 56 == 0xFF;
+    }
+
     public int ipv4() {
         return (int) low;
     }

@@ -10,8 +10,21 @@ public record MacAddress(long bits) {
     public static final int LENGTH = 6;
     public static final MacAddress ZERO = new MacAddress(0);
 
+    private static final long IPV4_GROUPS = 0x0100_5E00_0000L;
+    private static final long IPV6_GROUPS = 0x3333_0000_0000L;
+
     public static MacAddress of(byte[] bytes) {
         return new MacAddress(new BigInteger(1, bytes, 0, LENGTH).longValue());
+    }
+
+    /** Where the frames of an IP multicast group go (RFC 1112 and RFC 2464). */
+    public static MacAddress ofGroup(Gid group) {
+        return new MacAddress(
+                group.isIpv4() ? IPV4_GROUPS | (group.low() & 0x7F_FFFF) : IPV6_GROUPS | (group.low() & 0xFFFF_FFFFL));
+    }
+
+    public static boolean isOfIpGroup(long bits) {
+        return bits >>> 23 == IPV4_GROUPS >>> 23 || bits >>> 32 == IPV6_GROUPS >>> 32;
     }
 
     public byte[] toBytes() {

@@ -10,13 +10,17 @@ import org.jroce.core.wire.Frame;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns back the frames that a NIC addresses to itself, as an RNIC does, so that its own QPs can talk to each other.
+ * Turns back the frames that a NIC addresses to itself, as an RNIC does, so that its own QPs can talk to each other. A
+ * multicast frame goes both ways.
  */
 public final class LoopbackLink extends ForwardingLink {
     private final Frame room = new Frame(ByteBuffer.allocateDirect(Frame.MAX_BYTES));
     private final MemoryLink sending;
     private final MemoryLink receiving;
     private int waitingFrames;
+
+    /** The source of the last multicast frame that was sent, by which its copy is known. */
+    private long ownMac = -1;
 
     public LoopbackLink(Link inner) {
         super(inner);
@@ -46,10 +50,16 @@ public final class LoopbackLink extends ForwardingLink {
 
     @Override
     public void commit(Frame frame) {
-        if (!isEcho(frame)) {
-            super.commit(frame);
-        } else if (sending.trySend(frame)) {
+        boolean isForGroup = isForGroup(frame);
+        if (isForGroup) {
+            ownMac = macAt(frame, MacAddress.LENGTH);
+        }
+        boolean turnsBack = isEcho(frame);
+        if (turnsBack && sending.trySend(frame)) {
             waitingFrames++;
+        }
+        if (isForGroup || !turnsBack) {
+            super.commit(frame);
         }
     }
 
@@ -61,7 +71,12 @@ public final class LoopbackLink extends ForwardingLink {
 
     @Override
     public boolean isEcho(Frame frame) {
-        return frame.storedLength() >= Ethernet.LENGTH && macAt(frame, MacAddress.LENGTH) == macAt(frame, 0);
+        return frame.storedLength() >= Ethernet.LENGTH
+                && macAt(frame, MacAddress.LENGTH) == (isForGroup(frame) ? ownMac : macAt(frame, 0));
+    }
+
+    private static boolean isForGroup(Frame frame) {
+        return frame.storedLength() >= Ethernet.LENGTH && MacAddress.isOfIpGroup(macAt(frame, 0));
     }
 
     @Override

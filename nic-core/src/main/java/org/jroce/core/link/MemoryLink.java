@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import java.util.function.LongFunction;
 import org.agrona.MutableDirectBuffer;
 import org.agrona.collections.ArrayUtil;
@@ -19,6 +20,7 @@ import org.agrona.concurrent.UnsafeBuffer;
 import org.agrona.concurrent.ringbuffer.OneToOneRingBuffer;
 import org.agrona.concurrent.ringbuffer.RingBuffer;
 import org.agrona.concurrent.ringbuffer.RingBufferDescriptor;
+import org.jroce.core.address.MacAddress;
 import org.jroce.core.observe.Counters;
 import org.jroce.core.wire.Frame;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +34,7 @@ public final class MemoryLink implements Link {
     private static final int FRAME_RECORD = 1;
 
     private final LongFunction<@Nullable MemoryLink> portByMac;
+    private final IntFunction<@Nullable MemoryLink> portByNumber;
     private final Map<MemoryLink, FrameRing> outputs = new HashMap<>();
     private final Frame leaving = new Frame(ByteBuffer.allocateDirect(Frame.MAX_BYTES));
     private final AtomicBoolean woken = new AtomicBoolean();
@@ -45,16 +48,20 @@ public final class MemoryLink implements Link {
     private boolean leavingIsStuck;
     private boolean wroteSinceWake;
 
-    /** @param portByMac finds the port of a destination MAC address; a frame for which there is none is dropped */
-    public MemoryLink(LongFunction<@Nullable MemoryLink> portByMac) {
+    /**
+     * @param portByMac finds the port of a destination MAC address; a frame for which there is none is dropped
+     * @param portByNumber lists the ports that get a multicast frame, from number 0 to the first null
+     */
+    public MemoryLink(LongFunction<@Nullable MemoryLink> portByMac, IntFunction<@Nullable MemoryLink> portByNumber) {
         this.portByMac = portByMac;
+        this.portByNumber = portByNumber;
     }
 
     /** The two ends of a new cable. */
     public static List<MemoryLink> pair() {
         MemoryLink[] ends = new MemoryLink[2];
-        ends[0] = new MemoryLink(mac -> ends[1]);
-        ends[1] = new MemoryLink(mac -> ends[0]);
+        ends[0] = new MemoryLink(mac -> ends[1], number -> null);
+        ends[1] = new MemoryLink(mac -> ends[0], number -> null);
         return List.of(ends);
     }
 
@@ -79,8 +86,28 @@ public final class MemoryLink implements Link {
 
     @Override
     public void commit(Frame frame) {
-        MemoryLink receiver = portByMac.apply(frame.bytes().getLong(0, ByteOrder.BIG_ENDIAN) >>> Short.SIZE);
-        if (receiver == null || receiver.closed) {
+        long mac = frame.bytes().getLong(0, ByteOrder.BIG_ENDIAN) >>> Short.SIZE;
+        MemoryLink receiver = portByMac.apply(mac);
+        if (receiver != null) {
+            sendTo(receiver);
+        } else if (MacAddress.isOfIpGroup(mac)) {
+            flood();
+        }
+    }
+
+    /** A port whose ring is full loses its copy, so that it cannot hold up the others. */
+    private void flood() {
+        MemoryLink receiver;
+        for (int number = 0; (receiver = portByNumber.apply(number)) != null; number++) {
+            if (!equals(receiver)) {
+                sendTo(receiver);
+                leavingIsStuck = false;
+            }
+        }
+    }
+
+    private void sendTo(MemoryLink receiver) {
+        if (receiver.closed) {
             return;
         }
         if (output == null || !output.receiver().equals(receiver)) {

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import org.agrona.concurrent.NanoClock;
 import org.jroce.core.units.Time;
 import org.jroce.core.wire.Frame;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a pcap file with nanosecond stamps. Only whole records reach the file, so it is readable at any moment. */
 public final class PcapWriter implements CaptureLink.Tap {
@@ -22,7 +23,7 @@ public final class PcapWriter implements CaptureLink.Tap {
     private static final int LINKTYPE_ETHERNET = 1;
     private static final int RECORD_HEADER_LENGTH = 16;
 
-    private final Path file;
+    private final @Nullable Path file;
     private final NanoClock epochClock;
     // A stream, because a channel closes itself when its thread is interrupted.
     private final OutputStream out;
@@ -32,16 +33,29 @@ public final class PcapWriter implements CaptureLink.Tap {
 
     /** @throws UncheckedIOException here and in every method, with a message for the user */
     public PcapWriter(Path file, NanoClock epochClock) {
+        this(open(file), file, epochClock);
+    }
+
+    /** Each write to the stream holds whole records, apart from the first, which is the file's header. */
+    public PcapWriter(OutputStream out, NanoClock epochClock) {
+        this(out, null, epochClock);
+    }
+
+    private PcapWriter(OutputStream out, @Nullable Path file, NanoClock epochClock) {
+        this.out = out;
         this.file = file;
         this.epochClock = epochClock;
-        try {
-            this.out = new FileOutputStream(file.toFile());
-        } catch (FileNotFoundException e) {
-            throw new UncheckedIOException("cannot write the capture " + e.getMessage(), e);
-        }
         pending.putInt(MAGIC_NANOSECONDS).putShort((short) 2).putShort((short) 4);
         pending.putLong(0).putInt(SNAP_LENGTH).putInt(LINKTYPE_ETHERNET);
         flush();
+    }
+
+    private static OutputStream open(Path file) {
+        try {
+            return new FileOutputStream(file.toFile());
+        } catch (FileNotFoundException e) {
+            throw new UncheckedIOException("cannot write the capture " + e.getMessage(), e);
+        }
     }
 
     @Override
@@ -59,7 +73,7 @@ public final class PcapWriter implements CaptureLink.Tap {
     @Override
     public void flush() {
         try {
-            if (!failed) {
+            if (!failed && pending.position() > 0) {
                 out.write(pending.array(), 0, pending.position());
                 writtenBytes += pending.position();
             }
@@ -83,7 +97,7 @@ public final class PcapWriter implements CaptureLink.Tap {
 
     /** A disk that fills up takes part of a write. */
     private void cutOffPartialRecord(IOException cause) {
-        if (Files.isRegularFile(file)) {
+        if (file != null && Files.isRegularFile(file)) {
             try (RandomAccessFile partial = new RandomAccessFile(file.toFile(), "rw")) {
                 partial.setLength(writtenBytes);
             } catch (IOException e) {
@@ -93,6 +107,7 @@ public final class PcapWriter implements CaptureLink.Tap {
     }
 
     private UncheckedIOException failure(IOException cause) {
-        return new UncheckedIOException("cannot write the capture " + file + ": " + cause.getMessage(), cause);
+        return new UncheckedIOException(
+                "cannot write the capture" + (file == null ? "" : " " + file) + ": " + cause.getMessage(), cause);
     }
 }

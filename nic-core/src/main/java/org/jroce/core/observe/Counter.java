@@ -34,7 +34,8 @@ public enum Counter {
     RX_WRITE_REQUESTS("WRITE messages received"),
     RX_SEND_REQUESTS("SEND messages received"),
     RX_READ_REQUESTS("READ requests accepted"),
-    RX_ATOMIC_REQUESTS("atomic requests executed"),
+    RX_ATOMIC_REQUESTS("atomic requests executed, ATOMIC WRITEs included"),
+    RX_FLUSH_REQUESTS("FLUSH requests executed"),
     RX_MESSAGE_BYTES(
             "payload bytes of SENDs and WRITEs placed in memory, each counted once; on UC, only of whole messages"),
     RX_UC_BYTES("payload bytes that UC QPs placed in memory, counted packet by packet"),
@@ -108,6 +109,7 @@ public enum Counter {
     RX_BAD_PKEY("packets of another partition"),
     RX_BAD_QKEY("datagrams with another Q_Key than their QP's"),
     RX_UNKNOWN_QP("packets for a QP that does not exist"),
+    RX_UNKNOWN_GROUP("multicast packets for a group that no QP is attached to"),
     RX_WRONG_SERVICE("packets of another service type than their QP"),
     RX_QP_NOT_READY("packets for a QP in a state that takes none"),
     RX_WRONG_ADDRESS("packets whose addresses, framing or VLAN are not their connection's"),

@@ -18,6 +18,9 @@ public final class Bth extends Header {
     public static final int DEFAULT_PKEY = 0xFFFF;
     public static final int MAX_QPN = 0xFF_FFFF;
 
+    /** The destination of every datagram for a multicast group. */
+    public static final int MULTICAST_QPN = 0xFF_FFFF;
+
     static final int CONGESTION = 4;
     private static final int OPCODE = 0;
     private static final int FLAGS = 1;

@@ -8,7 +8,7 @@ import org.agrona.concurrent.UnsafeBuffer;
 /** A movable window on one Ethernet frame in a link's memory. Index 0 is the first byte of the destination MAC. */
 public final class Frame {
     /** Ethernet, VLAN, IPv6, UDP, BTH, the longest extension headers that carry a payload, and the ICRC. */
-    public static final int MAX_OVERHEAD_BYTES = 14 + 4 + 40 + 8 + 12 + 20 + 4;
+    public static final int MAX_OVERHEAD_BYTES = 14 + 4 + 40 + 8 + 12 + 24 + 4;
 
     /** The longest frame that RoCE can need. */
     public static final int MAX_BYTES = MAX_OVERHEAD_BYTES + PathMtu.MAX_BYTES;

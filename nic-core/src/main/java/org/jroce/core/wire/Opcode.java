@@ -6,8 +6,11 @@ import static org.jroce.core.wire.Extension.ATOMIC_ACK_ETH;
 import static org.jroce.core.wire.Extension.ATOMIC_ETH;
 import static org.jroce.core.wire.Extension.CNP_RESERVED;
 import static org.jroce.core.wire.Extension.DETH;
+import static org.jroce.core.wire.Extension.FETH;
+import static org.jroce.core.wire.Extension.IETH;
 import static org.jroce.core.wire.Extension.IMMEDIATE;
 import static org.jroce.core.wire.Extension.RETH;
+import static org.jroce.core.wire.Extension.XRCETH;
 import static org.jroce.core.wire.Operation.READ_RESPONSE;
 import static org.jroce.core.wire.Operation.SEND;
 import static org.jroce.core.wire.Operation.WRITE;
@@ -17,6 +20,7 @@ import static org.jroce.core.wire.Position.MIDDLE;
 import static org.jroce.core.wire.Position.ONLY;
 
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** The BTH opcodes, as data: each one's operation, its place in a message, and the headers that follow the BTH. */
 @SuppressWarnings("ImmutableEnumChecker") // The offsets are never written after construction.
@@ -42,7 +46,11 @@ public enum Opcode {
     RC_ATOMIC_ACKNOWLEDGE(0x12, Operation.ATOMIC_ACK, ONLY, AETH, ATOMIC_ACK_ETH),
     RC_COMPARE_SWAP(0x13, Operation.COMPARE_SWAP, ONLY, ATOMIC_ETH),
     RC_FETCH_ADD(0x14, Operation.FETCH_ADD, ONLY, ATOMIC_ETH),
-    /** Stands for every other RC opcode, such as SEND with invalidate. A responder answers it with a NAK. */
+    RC_SEND_LAST_INVALIDATE(0x16, SEND, LAST, IETH),
+    RC_SEND_ONLY_INVALIDATE(0x17, SEND, ONLY, IETH),
+    RC_FLUSH(0x1C, Operation.FLUSH, ONLY, FETH, RETH),
+    RC_ATOMIC_WRITE(0x1D, Operation.ATOMIC_WRITE, ONLY, RETH),
+    /** Stands for the reserved RC opcodes. A responder answers one with a NAK. */
     RC_UNSUPPORTED(0x15, Operation.UNSUPPORTED, ONLY),
 
     UC_SEND_FIRST(0x20, SEND, FIRST),
@@ -62,18 +70,50 @@ public enum Opcode {
     UD_SEND_ONLY_IMMEDIATE(0x65, SEND, ONLY, DETH, IMMEDIATE),
 
     CNP(0x81, Operation.CNP, ONLY, CNP_RESERVED),
+    XRC_SEND_FIRST(0xA0, SEND, FIRST, XRCETH),
+    XRC_SEND_MIDDLE(0xA1, SEND, MIDDLE, XRCETH),
+    XRC_SEND_LAST(0xA2, SEND, LAST, XRCETH),
+    XRC_SEND_LAST_IMMEDIATE(0xA3, SEND, LAST, XRCETH, IMMEDIATE),
+    XRC_SEND_ONLY(0xA4, SEND, ONLY, XRCETH),
+    XRC_SEND_ONLY_IMMEDIATE(0xA5, SEND, ONLY, XRCETH, IMMEDIATE),
+    XRC_WRITE_FIRST(0xA6, WRITE, FIRST, XRCETH, RETH),
+    XRC_WRITE_MIDDLE(0xA7, WRITE, MIDDLE, XRCETH),
+    XRC_WRITE_LAST(0xA8, WRITE, LAST, XRCETH),
+    XRC_WRITE_LAST_IMMEDIATE(0xA9, WRITE, LAST, XRCETH, IMMEDIATE),
+    XRC_WRITE_ONLY(0xAA, WRITE, ONLY, XRCETH, RETH),
+    XRC_WRITE_ONLY_IMMEDIATE(0xAB, WRITE, ONLY, XRCETH, RETH, IMMEDIATE),
+    XRC_READ_REQUEST(0xAC, Operation.READ, ONLY, XRCETH, RETH),
+    XRC_READ_RESPONSE_FIRST(0xAD, READ_RESPONSE, FIRST, AETH),
+    XRC_READ_RESPONSE_MIDDLE(0xAE, READ_RESPONSE, MIDDLE),
+    XRC_READ_RESPONSE_LAST(0xAF, READ_RESPONSE, LAST, AETH),
+    XRC_READ_RESPONSE_ONLY(0xB0, READ_RESPONSE, ONLY, AETH),
+    XRC_ACKNOWLEDGE(0xB1, Operation.ACK, ONLY, AETH),
+    XRC_ATOMIC_ACKNOWLEDGE(0xB2, Operation.ATOMIC_ACK, ONLY, AETH, ATOMIC_ACK_ETH),
+    XRC_COMPARE_SWAP(0xB3, Operation.COMPARE_SWAP, ONLY, XRCETH, ATOMIC_ETH),
+    XRC_FETCH_ADD(0xB4, Operation.FETCH_ADD, ONLY, XRCETH, ATOMIC_ETH),
+    XRC_SEND_LAST_INVALIDATE(0xB6, SEND, LAST, XRCETH, IETH),
+    XRC_SEND_ONLY_INVALIDATE(0xB7, SEND, ONLY, XRCETH, IETH),
+    XRC_FLUSH(0xBC, Operation.FLUSH, ONLY, XRCETH, FETH, RETH),
+    XRC_ATOMIC_WRITE(0xBD, Operation.ATOMIC_WRITE, ONLY, XRCETH, RETH),
+    XRC_UNSUPPORTED(0xB5, Operation.UNSUPPORTED, ONLY),
+
     /** Stands for every other opcode. */
     UNKNOWN(0xFF, Operation.UNSUPPORTED, ONLY);
 
     private static final int ABSENT = -1;
     private static final Opcode[] BY_CODE = new Opcode[256];
-    private static final Opcode[] BY_MEANING = new Opcode[1 << 9];
+    private static final Opcode[] BY_MEANING = new Opcode[1 << 11];
 
     static {
-        Arrays.setAll(BY_CODE, code -> Service.ofOpcode(code) == Service.RC ? RC_UNSUPPORTED : UNKNOWN);
+        Arrays.setAll(BY_CODE, code -> switch (Service.ofOpcode(code)) {
+            case RC -> RC_UNSUPPORTED;
+            case XRC -> XRC_UNSUPPORTED;
+            default -> UNKNOWN;
+        });
         for (Opcode opcode : values()) {
             BY_CODE[opcode.code] = opcode;
-            BY_MEANING[meaning(opcode.service, opcode.operation, opcode.position, opcode.has(IMMEDIATE))] = opcode;
+            Extension last = opcode.has(IMMEDIATE) ? IMMEDIATE : opcode.has(IETH) ? IETH : null;
+            BY_MEANING[meaning(opcode.service, opcode.operation, opcode.position, last)] = opcode;
         }
     }
 
@@ -102,10 +142,18 @@ public enum Opcode {
         return BY_CODE[code];
     }
 
-    /** The opcode for one packet of a message. Immediate data travels in the packet that ends it. */
-    public static Opcode of(Service service, Operation operation, Position position, boolean messageHasImmediate) {
-        boolean immediate = messageHasImmediate && position.endsMessage();
-        return requireNonNull(BY_MEANING[meaning(service, operation, position, immediate)], "no such opcode");
+    public static Opcode of(Service service, Operation operation, Position position) {
+        return of(service, operation, position, null);
+    }
+
+    /**
+     * The opcode for one packet of a message.
+     *
+     * @param inLastPacket {@link Extension#IMMEDIATE} or {@link Extension#IETH}, if the message ends with one
+     */
+    public static Opcode of(Service service, Operation operation, Position position, @Nullable Extension inLastPacket) {
+        Extension carried = position.endsMessage() ? inLastPacket : null;
+        return requireNonNull(BY_MEANING[meaning(service, operation, position, carried)], "no such opcode");
     }
 
     public int code() {
@@ -148,7 +196,8 @@ public enum Opcode {
         return constant.ordinal();
     }
 
-    private static int meaning(Service service, Operation operation, Position position, boolean immediate) {
-        return indexOf(service) << 7 | indexOf(operation) << 3 | indexOf(position) << 1 | (immediate ? 1 : 0);
+    private static int meaning(Service service, Operation operation, Position position, @Nullable Extension last) {
+        int ending = last == null ? 0 : last == IMMEDIATE ? 1 : 2;
+        return indexOf(service) << 8 | indexOf(operation) << 4 | indexOf(position) << 2 | ending;
     }
 }

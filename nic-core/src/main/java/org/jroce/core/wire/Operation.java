@@ -7,6 +7,8 @@ public enum Operation {
     READ,
     COMPARE_SWAP,
     FETCH_ADD,
+    FLUSH,
+    ATOMIC_WRITE,
     READ_RESPONSE,
     ACK,
     ATOMIC_ACK,
@@ -14,13 +16,17 @@ public enum Operation {
     /** Reserved opcodes, and operations that jroce lacks. */
     UNSUPPORTED;
 
+    /** True for the two atomics that return the old value. */
     public boolean isAtomic() {
         return this == COMPARE_SWAP || this == FETCH_ADD;
     }
 
-    /** True for the requests whose response carries data, and stands in for their ACK. */
+    /**
+     * True for the requests that hold a responder resource, and whose own response stands in for their ACK. FLUSH and
+     * ATOMIC WRITE are among them: each is answered as a READ of no bytes is.
+     */
     public boolean isReadOrAtomic() {
-        return this == READ || isAtomic();
+        return this == READ || isAtomic() || this == FLUSH || this == ATOMIC_WRITE;
     }
 
     /** Responses go to the requester half of a QP; everything else but a CNP goes to the responder half. */

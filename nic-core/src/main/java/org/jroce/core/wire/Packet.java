@@ -37,6 +37,7 @@ public final class Packet {
     private final Aeth aeth = new Aeth();
     private final AtomicEth atomicEth = new AtomicEth();
     private final Deth deth = new Deth();
+    private final Feth feth = new Feth();
 
     private Frame frame = Frame.of(new byte[0]);
     private Framing framing = Framing.ROCE_V2_IPV4;
@@ -226,6 +227,29 @@ public final class Packet {
         return deth;
     }
 
+    public Feth feth() {
+        feth.wrap(frame.bytes(), offsetOf(Extension.FETH));
+        return feth;
+    }
+
+    /** All that the XRCETH carries. */
+    public int srqNumber() {
+        return frame.bytes().getInt(offsetOf(Extension.XRCETH), BIG_ENDIAN) & Bth.MAX_QPN;
+    }
+
+    public void srqNumber(int number) {
+        frame.bytes().putInt(offsetOf(Extension.XRCETH), number, BIG_ENDIAN);
+    }
+
+    /** All that the IETH carries. */
+    public int keyToInvalidate() {
+        return frame.bytes().getInt(offsetOf(Extension.IETH), BIG_ENDIAN);
+    }
+
+    public void keyToInvalidate(int rkey) {
+        frame.bytes().putInt(offsetOf(Extension.IETH), rkey, BIG_ENDIAN);
+    }
+
     /** What the word held before an atomic: all that its AtomicAckETH carries. */
     public long originalValue() {
         return frame.bytes().getLong(offsetOf(Extension.ATOMIC_ACK_ETH), BIG_ENDIAN);
@@ -354,6 +378,12 @@ public final class Packet {
         if (opcode.has(Extension.DETH)) {
             text.add(describe(new Deth(), Extension.DETH));
         }
+        if (opcode.has(Extension.XRCETH)) {
+            text.add(String.format("XRCETH SRQ 0x%06x", srqNumber()));
+        }
+        if (opcode.has(Extension.FETH)) {
+            text.add(describe(new Feth(), Extension.FETH));
+        }
         if (opcode.has(Extension.ATOMIC_ETH)) {
             text.add(describe(new AtomicEth(), Extension.ATOMIC_ETH));
         }
@@ -368,6 +398,9 @@ public final class Packet {
         }
         if (opcode.has(Extension.IMMEDIATE)) {
             text.add(String.format("immediate 0x%08x", immediate()));
+        }
+        if (opcode.has(Extension.IETH)) {
+            text.add(String.format("IETH R_Key 0x%08x", keyToInvalidate()));
         }
         if (payloadLength > 0) {
             text.add(payloadLength + " bytes");

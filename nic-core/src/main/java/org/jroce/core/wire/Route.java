@@ -32,6 +32,11 @@ public record Route(
         return new Route(Framing.roceV2For(remoteGid), firstHop, localGid, remoteGid, 0, 0, 0, null);
     }
 
+    /** A multicast group needs no next hop, since its MAC address follows from its GID. */
+    public static Route toGroup(MacAddress localMac, Gid localGid, Gid group) {
+        return roceV2(localMac, MacAddress.ofGroup(group), localGid, group);
+    }
+
     public MacAddress localMac() {
         return firstHop.get().localMac();
     }

@@ -8,6 +8,8 @@ public enum Service {
     UC,
     /** Unreliable datagram. */
     UD,
+    /** Extended reliable connection: RC, with each request naming the shared receive queue that it is for. */
+    XRC,
     /** Congestion notification, and the services that RoCE leaves out. */
     OTHER;
 
@@ -16,11 +18,16 @@ public enum Service {
             case 0 -> RC;
             case 1 -> UC;
             case 3 -> UD;
+            case 5 -> XRC;
             default -> OTHER;
         };
     }
 
     public boolean isConnected() {
-        return this == RC || this == UC;
+        return isReliable() || this == UC;
+    }
+
+    public boolean isReliable() {
+        return this == RC || this == XRC;
     }
 }

@@ -35,7 +35,7 @@ class MemoryLinkTest {
 
     /** A port's MAC address is its position in the network. */
     private MemoryLink addPort() {
-        network.add(new MemoryLink(mac -> network.get((int) mac)));
+        network.add(new MemoryLink(mac -> network.get((int) mac), number -> null));
         return network.get(network.size() - 1);
     }
 

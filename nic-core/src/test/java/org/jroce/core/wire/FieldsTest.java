@@ -41,8 +41,9 @@ class FieldsTest {
 
     @Test
     void immediateDataTravelsInTheLastPacketOnly() {
-        assertThat(Opcode.of(Service.RC, Operation.WRITE, Position.FIRST, true)).isEqualTo(Opcode.RC_WRITE_FIRST);
-        assertThat(Opcode.of(Service.RC, Operation.WRITE, Position.LAST, true))
+        assertThat(Opcode.of(Service.RC, Operation.WRITE, Position.FIRST, Extension.IMMEDIATE))
+                .isEqualTo(Opcode.RC_WRITE_FIRST);
+        assertThat(Opcode.of(Service.RC, Operation.WRITE, Position.LAST, Extension.IMMEDIATE))
                 .isEqualTo(Opcode.RC_WRITE_LAST_IMMEDIATE);
     }
 }

@@ -38,6 +38,7 @@ import org.jroce.transport.queue.Verb;
 import org.jroce.transport.schedule.SendWindows;
 import org.jroce.transport.schedule.Timers;
 import org.jroce.transport.schedule.Transmitter;
+import org.jroce.transport.unreliable.MulticastGroups;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,6 +62,7 @@ public final class Engine implements Agent {
     private final Nic nic;
     private final QpTable qps;
     private final Handles<ReceiveQueue> sharedReceiveQueues = new Handles<>();
+    private final MulticastGroups multicastGroups = new MulticastGroups();
     private final Transmitter transmitter;
     private final Receiver receiver;
     private final FlowControl flowControl;
@@ -104,7 +106,8 @@ public final class Engine implements Agent {
         CmHost cmHost = mode.cmHost();
         this.connectionManager = cmHost == null ? null : new ConnectionManager(nic, cmHost, qpns.first(), random);
         this.flowControl = new FlowControl(pfc, link, nic);
-        this.receiver = new Receiver(qps, nic.probe(), flowControl, connectionManager, link.carriesPayload());
+        this.receiver =
+                new Receiver(qps, multicastGroups, nic.probe(), flowControl, connectionManager, link.carriesPayload());
         this.frameHandler = this::onFrame;
     }
 
@@ -224,6 +227,10 @@ public final class Engine implements Agent {
 
     public Handles<ReceiveQueue> sharedReceiveQueues() {
         return sharedReceiveQueues;
+    }
+
+    public MulticastGroups multicastGroups() {
+        return multicastGroups;
     }
 
     public Handles<AddressVector> addressVectors() {

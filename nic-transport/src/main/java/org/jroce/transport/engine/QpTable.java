@@ -6,9 +6,12 @@ import org.agrona.collections.Int2ObjectHashMap;
 import org.jroce.transport.qp.Nic;
 import org.jroce.transport.qp.QpConfig;
 import org.jroce.transport.qp.QpContext;
+import org.jroce.transport.qp.XrcSrqTable;
 import org.jroce.transport.rc.RcQueuePair;
 import org.jroce.transport.unreliable.UcQueuePair;
 import org.jroce.transport.unreliable.UdQueuePair;
+import org.jroce.transport.xrc.XrcInitiator;
+import org.jroce.transport.xrc.XrcTarget;
 import org.jspecify.annotations.Nullable;
 
 /** A device's queue pairs by number. */
@@ -31,11 +34,14 @@ final class QpTable {
             cursor = (cursor + 1) % range.count();
         } while (byQpn.containsKey(range.first() + cursor));
         int qpn = range.first() + cursor;
+        XrcSrqTable xrcDomain = config.xrcDomain();
         QpContext qp = switch (config.service()) {
             case RC -> new RcQueuePair(nic, qpn, config);
             case UC -> new UcQueuePair(nic, qpn, config);
             case UD -> new UdQueuePair(nic, qpn, config);
-            case OTHER -> throw new IllegalArgumentException("a QP is RC, UC or UD");
+            case XRC ->
+                xrcDomain == null ? new XrcInitiator(nic, qpn, config) : new XrcTarget(nic, qpn, config, xrcDomain);
+            case OTHER -> throw new IllegalArgumentException("a QP is RC, UC, UD or XRC");
         };
         byQpn.put(qp.qpn(), qp);
         return qp;

@@ -3,11 +3,13 @@ package org.jroce.transport.engine;
 import org.jroce.core.cm.Mad;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.observe.Probe;
+import org.jroce.core.wire.Bth;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Icrc;
 import org.jroce.core.wire.Packet;
 import org.jroce.transport.cm.ConnectionManager;
 import org.jroce.transport.qp.QpContext;
+import org.jroce.transport.unreliable.MulticastGroups;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Receiver {
     private final QpTable qps;
+    private final MulticastGroups groups;
     private final Probe probe;
     private final FlowControl flowControl;
     private final boolean hasChecksums;
@@ -26,12 +29,14 @@ final class Receiver {
 
     Receiver(
             QpTable qps,
+            MulticastGroups groups,
             Probe probe,
             FlowControl flowControl,
             @Nullable ConnectionManager connectionManager,
             boolean hasChecksums) {
         this.connectionManager = connectionManager;
         this.qps = qps;
+        this.groups = groups;
         this.probe = probe;
         this.flowControl = flowControl;
         this.hasChecksums = hasChecksums;
@@ -59,8 +64,10 @@ final class Receiver {
             qp.onPacket(packet, nowNs);
         } else if (packet.bth().destinationQp() == Mad.QPN && connectionManager != null) {
             connectionManager.onPacket(packet);
-        } else {
+        } else if (packet.bth().destinationQp() != Bth.MULTICAST_QPN) {
             probe.dropped(Counter.RX_UNKNOWN_QP);
+        } else if (!groups.deliver(packet, nowNs)) {
+            probe.dropped(Counter.RX_UNKNOWN_GROUP);
         }
     }
 

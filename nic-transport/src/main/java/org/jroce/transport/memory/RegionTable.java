@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 public final class RegionTable {
     private static final int PAGE_BYTES = 4096;
 
-    private final Int2ObjectHashMap<Region> byKey = new Int2ObjectHashMap<>();
+    private final Int2ObjectHashMap<Region> byIndex = new Int2ObjectHashMap<>();
+    private final WindowTable windows = new WindowTable();
     private final RandomGenerator random;
 
     /** Addresses are made up, so that they tell a peer nothing about this process, and a seed replays them. */
@@ -37,30 +38,43 @@ public final class RegionTable {
 
     /** At an address of the caller's choice, since a C program names memory by its pointers. */
     public Region register(int protectionDomain, int rights, long address, Memory memory) {
-        int key;
-        do {
-            key = random.nextInt();
-        } while (key == 0 || byKey.containsKey(key));
-        Region region = new Region(key, protectionDomain, rights, address, memory);
-        byKey.put(key, region);
+        Region region = new Region(newKey(), protectionDomain, rights, address, memory);
+        byIndex.put(Keys.indexOf(region.key()), region);
         return region;
     }
 
-    /** Puts a region in the place of the one that has its key. */
+    public Window allocateWindow(int protectionDomain, boolean isType2) {
+        return windows.add(new Window(newKey(), protectionDomain, isType2));
+    }
+
+    public WindowTable windows() {
+        return windows;
+    }
+
+    private int newKey() {
+        int key;
+        do {
+            key = random.nextInt();
+        } while (key == 0 || byIndex.containsKey(Keys.indexOf(key)) || windows.hasIndexOf(key));
+        return key;
+    }
+
+    /** Puts a region in the place of the one that has its key, to which no window may be bound. */
     public void replace(Region region) {
-        byKey.replace(region.key(), region);
+        byIndex.replace(Keys.indexOf(region.key()), region);
         lastFound = null;
     }
 
     public void deregister(Region region) {
-        byKey.remove(region.key());
+        windows.unbindAllFrom(region);
+        byIndex.remove(Keys.indexOf(region.key()));
         lastFound = null;
     }
 
     /** Null for a key of another protection domain, as for one that does not exist. */
     public @Nullable Region find(int key, int protectionDomain) {
-        Region region = lastFound != null && lastFound.key() == key ? lastFound : byKey.get(key);
+        Region region = lastFound != null && lastFound.key() == key ? lastFound : byIndex.get(Keys.indexOf(key));
         lastFound = region;
-        return region != null && region.protectionDomain() == protectionDomain ? region : null;
+        return region != null && region.key() == key && region.protectionDomain() == protectionDomain ? region : null;
     }
 }

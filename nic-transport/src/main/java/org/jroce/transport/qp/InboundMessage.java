@@ -6,7 +6,7 @@ import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Operation;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Reth;
-import org.jroce.core.wire.Service;
+import org.jroce.transport.memory.Domain;
 import org.jroce.transport.memory.Rights;
 import org.jroce.transport.queue.Status;
 import org.jroce.transport.queue.WorkRequest;
@@ -21,6 +21,7 @@ public final class InboundMessage {
     /** Null between messages. */
     private @Nullable Operation inProgress;
 
+    private RequestTarget target;
     private boolean holdsReceive;
     private long bytesPlaced;
 
@@ -33,10 +34,15 @@ public final class InboundMessage {
         this.qp = qp;
         this.pathMtuBytes = pathMtuBytes;
         this.receive = qp.receiveQueue().newHolder();
+        this.target = qp.ownTarget();
     }
 
     /** The rest of the chain, for a packet that has passed {@link #checkOpcodeOrder}. */
-    public Verdict accept(Packet packet) {
+    public Verdict accept(Packet packet, RequestTarget named) {
+        if (inProgress != null && !named.equals(target)) {
+            return Verdict.MISSING_LAST;
+        }
+        target = named;
         Verdict verdict = checkOperation(packet.opcode());
         if (verdict == Verdict.ACCEPTED) {
             verdict = takeReceiveRequest(packet.opcode());
@@ -46,6 +52,9 @@ public final class InboundMessage {
         }
         if (verdict == Verdict.ACCEPTED) {
             verdict = packet.opcode().operation() == Operation.WRITE ? placeWrite(packet) : placeSend(packet);
+        }
+        if (verdict == Verdict.ACCEPTED && packet.opcode().has(Extension.IETH)) {
+            verdict = invalidate(packet.keyToInvalidate());
         }
         if (verdict == Verdict.ACCEPTED) {
             advance(packet);
@@ -97,7 +106,7 @@ public final class InboundMessage {
 
     private Verdict takeReceiveRequest(Opcode opcode) {
         if (opcode.usesReceiveRequest() && !holdsReceive) {
-            holdsReceive = qp.receiveQueue().take(receive);
+            holdsReceive = target.receives().take(receive);
             return holdsReceive ? Verdict.ACCEPTED : Verdict.NO_RECEIVE_REQUEST;
         }
         return Verdict.ACCEPTED;
@@ -122,7 +131,7 @@ public final class InboundMessage {
         if (bytesPlaced + packet.payloadLength() > receive.buffers().lengthBytes()) {
             return Verdict.RECEIVE_BUFFER_TOO_SMALL;
         }
-        return receive.scatter(qp.receiveQueue().domain(), bytesPlaced, packet)
+        return receive.scatter(target.receives().domain(), bytesPlaced, packet)
                 ? Verdict.ACCEPTED
                 : Verdict.BAD_RECEIVE_BUFFER;
     }
@@ -139,11 +148,11 @@ public final class InboundMessage {
         if (packet.opcode().position().endsMessage() ? leftAfterThis != 0 : leftAfterThis <= 0) {
             return Verdict.WRONG_WRITE_LENGTH;
         }
-        Verdict access = Verdict.ofAccess(qp.domain(), writeRkey, Rights.REMOTE_WRITE, writeAddress, writeLength);
+        Verdict access = Verdict.ofAccess(target.domain(), writeRkey, Rights.REMOTE_WRITE, writeAddress, writeLength);
         if (access != Verdict.ACCEPTED || writeLength == 0) {
             return access;
         }
-        boolean stored = qp.domain()
+        boolean stored = target.domain()
                 .get(writeRkey)
                 .write(
                         writeAddress + bytesPlaced,
@@ -155,11 +164,17 @@ public final class InboundMessage {
         return stored ? Verdict.ACCEPTED : Verdict.MEMORY_FAULT;
     }
 
+    /** The key is invalid before the application sees the SEND's completion. */
+    private Verdict invalidate(int rkey) {
+        Domain domain = target.domain();
+        return domain.regions().windows().invalidate(domain, rkey) ? Verdict.ACCEPTED : Verdict.BAD_KEY_TO_INVALIDATE;
+    }
+
     private void advance(Packet packet) {
         Opcode opcode = packet.opcode();
         inProgress = opcode.operation();
         bytesPlaced += packet.payloadLength();
-        boolean isReliable = opcode.service() == Service.RC;
+        boolean isReliable = opcode.service().isReliable();
         qp.probe().count(isReliable ? Counter.RX_MESSAGE_BYTES : Counter.RX_UC_BYTES, packet.payloadLength());
         if (opcode.position().endsMessage()) {
             if (!isReliable) {
@@ -179,7 +194,7 @@ public final class InboundMessage {
     public void finish(Status status) {
         if (holdsReceive) {
             holdsReceive = false;
-            qp.completeReceive(receive, status);
+            qp.completeReceive(target, receive, status);
         }
         end();
     }

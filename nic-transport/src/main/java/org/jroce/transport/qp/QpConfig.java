@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * What is fixed when a queue pair is created.
  *
  * @param sharedReceives null for a QP with a receive queue of its own
+ * @param xrcDomain null unless the QP is the target end of an XRC connection
  * @param onFailure is given the reason when the QP fails by itself
  */
 public record QpConfig(
@@ -21,4 +22,5 @@ public record QpConfig(
         QueueShape sendShape,
         QueueShape receiveShape,
         @Nullable ReceiveQueue sharedReceives,
+        @Nullable XrcSrqTable xrcDomain,
         BiConsumer<FailureCause, String> onFailure) {}

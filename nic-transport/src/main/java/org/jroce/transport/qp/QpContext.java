@@ -29,6 +29,7 @@ public abstract class QpContext {
     private final Probe probe;
     private final WorkQueue sendQueue;
     private final ReceiveQueue receiveQueue;
+    private final RequestTarget ownTarget;
 
     private QpState state = QpState.RESET;
     private int remoteRights;
@@ -42,23 +43,28 @@ public abstract class QpContext {
     private boolean isPathMtuSuspect;
 
     private @Nullable Runnable onNextPacket;
+    private @Nullable Runnable onDrained;
 
     protected QpContext(Nic nic, int qpn, QpConfig config) {
         this.nic = nic;
         this.qpn = qpn;
         this.config = config;
-        this.domain = new Domain(nic.regions(), config.protectionDomain());
+        this.domain = new Domain(nic.regions(), config.protectionDomain(), qpn);
         this.probe = new Probe(nic.probe(), qpn);
         this.sendQueue = new WorkQueue(config.sendShape());
         this.receiveQueue = Objects.requireNonNullElseGet(
                 config.sharedReceives(), () -> new ReceiveQueue(config.receiveShape(), domain));
+        this.ownTarget = new RequestTarget(domain, receiveQueue, config.receiveCq());
     }
 
-    /** Takes a packet of this QP's service, or a CNP, in state RTR or RTS. */
+    /** Takes a packet of this QP's service, or a CNP, in state RTR, RTS or SQD. */
     protected abstract void receive(Packet packet, long nowNs);
 
-    /** The send queue has a new request, in state RTS. */
+    /** The send queue has a new request, or has been released. */
     protected abstract void onSendPosted();
+
+    /** The number of the first request in the send queue that has not begun, in state RTS. */
+    protected abstract long firstUnstartedSend();
 
     /** Stops sending and receiving, on the way to ERROR or RESET. A message in progress is flushed or forgotten. */
     protected abstract void stop(QpState next);
@@ -69,6 +75,52 @@ public abstract class QpContext {
 
     /** Null until it is connected, and for UD. */
     public abstract @Nullable Peer peer();
+
+    /** Where a request lands, or null if it names a place that does not exist. */
+    public @Nullable RequestTarget targetOf(Packet request) {
+        return ownTarget;
+    }
+
+    public final RequestTarget ownTarget() {
+        return ownTarget;
+    }
+
+    /** Goes from RTS to SQD. The action runs once the sends that have begun are complete (IBA 10.3.1.5). */
+    public final void toDrained(Runnable whenDrained) {
+        advance(QpState.RTS, QpState.SQD);
+        sendQueue.holdFrom(firstUnstartedSend());
+        onDrained = whenDrained;
+        reportIfDrained();
+    }
+
+    /** Goes from SQD back to RTS. */
+    public final void resumeSending() {
+        advance(QpState.SQD, QpState.RTS);
+        releaseSendQueue();
+        onSendPosted();
+    }
+
+    public final boolean isDraining() {
+        return onDrained != null;
+    }
+
+    private void reportIfDrained() {
+        Runnable action = onDrained;
+        if (action != null && !sendQueue.isReady(sendQueue.head())) {
+            onDrained = null;
+            action.run();
+        }
+    }
+
+    private void releaseSendQueue() {
+        onDrained = null;
+        sendQueue.release();
+    }
+
+    /** True in RTS and SQD. */
+    public final boolean hasRequester() {
+        return state == QpState.RTS || state == QpState.SQD;
+    }
 
     /** The rate that DCQCN allows; infinite while it sets no limit. */
     public final double rateLimitBps(long nowNs) {
@@ -96,6 +148,7 @@ public abstract class QpContext {
         if (state != QpState.ERROR) {
             failure = reason;
             enter(QpState.ERROR, reason);
+            releaseSendQueue();
             stop(state);
         }
         flushQueues();
@@ -118,16 +171,18 @@ public abstract class QpContext {
     /** Ends the oldest send with an error, and the QP with it. */
     public final void failSend(Status status, String explanation) {
         String reason = sendQueue.oldest() + " failed: " + explanation;
+        onDrained = null;
         completeSend(status);
         fail(FailureCause.SEND_FAILED, reason);
     }
 
     /** Forgets the connection, and all queued work without completing it. */
     public final void toReset() {
-        if (!ownsReceiveQueue()) {
+        if (!ownsReceiveQueue() || config.xrcDomain() != null) {
             stop(QpState.ERROR); // A shared queue's request that it has taken would otherwise be lost to everybody.
         }
         enter(QpState.RESET, "");
+        releaseSendQueue();
         stop(state);
         failure = null;
         pathMtuMismatch = null;
@@ -147,7 +202,7 @@ public abstract class QpContext {
             discardPost(verb); // Its poster saw the state as it was before a reset, which drops all work.
             return;
         }
-        WorkQueue queue = verb == null ? null : queueFor(verb);
+        WorkQueue queue = verb == null ? null : queueFor(verb, record.getShort(index + PostRecord.FLAGS));
         if (verb == null || queue == null || !queue.add(verb, record, index, length)) {
             discardPost(verb);
             fail("a work request was malformed, did not suit the QP, or found its queue full");
@@ -158,9 +213,9 @@ public abstract class QpContext {
         }
     }
 
-    /** A send needs RTS, or ERROR, where it is flushed (IBA 10.8.2). */
+    /** A send needs RTS or SQD, or ERROR, where it is flushed (IBA 10.8.2). */
     private boolean takesPostOf(@Nullable Verb verb) {
-        return verb == Verb.RECEIVE ? state != QpState.RESET : state == QpState.RTS || state == QpState.ERROR;
+        return verb == Verb.RECEIVE ? state != QpState.RESET : hasRequester() || state == QpState.ERROR;
     }
 
     private void discardPost(@Nullable Verb verb) {
@@ -172,11 +227,12 @@ public abstract class QpContext {
         }
     }
 
-    private @Nullable WorkQueue queueFor(Verb verb) {
+    private @Nullable WorkQueue queueFor(Verb verb, int flags) {
         if (verb == Verb.RECEIVE) {
             return ownsReceiveQueue() ? receiveQueue.requests() : null;
         }
-        return verb.canBeSentOn(config.service()) ? sendQueue : null;
+        boolean needsIeth = (flags & PostRecord.FLAG_INVALIDATE) != 0;
+        return verb.canBeSentOn(service()) && (!needsIeth || service().isReliable()) ? sendQueue : null;
     }
 
     /**
@@ -184,7 +240,7 @@ public abstract class QpContext {
      * (IBA C9-37 to C9-39).
      */
     public final void onPacket(Packet packet, long nowNs) {
-        if (state != QpState.RTR && state != QpState.RTS) {
+        if (state != QpState.RTR && !hasRequester()) {
             probe.dropped(Counter.RX_QP_NOT_READY);
         } else if (packet.opcode() != Opcode.CNP && packet.opcode().service() != config.service()) {
             probe.dropped(Counter.RX_WRONG_SERVICE);
@@ -256,10 +312,17 @@ public abstract class QpContext {
         if (status != Status.SUCCESS || request.isSignalled()) {
             report(config.sendCq(), request, status, Counter.REQ_CQE_ERROR, Counter.REQ_CQE_FLUSH_ERROR);
         }
+        reportIfDrained();
     }
 
     public final void completeReceive(WorkRequest request, Status status) {
-        report(config.receiveCq(), request, status, Counter.RESP_CQE_ERROR, Counter.RESP_CQE_FLUSH_ERROR);
+        completeReceive(ownTarget, request, status);
+    }
+
+    final void completeReceive(RequestTarget target, WorkRequest request, Status status) {
+        if (!target.isClosed()) {
+            report(target.cq(), request, status, Counter.RESP_CQE_ERROR, Counter.RESP_CQE_FLUSH_ERROR);
+        }
     }
 
     public final int qpn() {

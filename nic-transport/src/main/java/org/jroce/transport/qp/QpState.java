@@ -9,6 +9,8 @@ public enum QpState {
     RTR,
     /** Ready to send: the requester works too. */
     RTS,
+    /** Send queue drained: the sends that have begun are finished, and the others wait for RTS. */
+    SQD,
     /** All work is flushed and all packets are dropped, until a reset. */
     ERROR
 }

@@ -43,6 +43,10 @@ public final class RateLimiter {
         sources.add(source);
     }
 
+    public void forget(PacketSource source) {
+        sources.remove(source);
+    }
+
     void onCnp(long nowNs) {
         if (reactionPoint == null) {
             probe.dropped(Counter.RP_CNP_IGNORED);

@@ -10,6 +10,7 @@ import org.jroce.core.wire.Psn;
 import org.jroce.core.wire.Service;
 import org.jroce.transport.memory.Rights;
 import org.jroce.transport.queue.Status;
+import org.jroce.transport.queue.Verb;
 import org.jroce.transport.queue.WorkRequest;
 import org.jroce.transport.schedule.Transmitter;
 import org.jspecify.annotations.Nullable;
@@ -32,21 +33,26 @@ public final class RequestBuilder {
     public @Nullable Packet build(
             Transmitter transmitter, Envelope envelope, int remoteQpn, WorkRequest request, int psn) {
         int index = Psn.distance(request.firstPsn(), psn);
-        Status status = index == 0 ? check(request) : Status.SUCCESS;
-        if (status != Status.SUCCESS) {
-            request.failLocally(status);
+        if (index == 0 && !check(request)) {
             return null;
         }
         // A READ is one packet however long its response, and from the middle it asks for all that is left.
         boolean isReadOrAtomic = request.isReadOrAtomic();
         Position position = isReadOrAtomic ? Position.ONLY : Position.of(index, request.psns());
-        Opcode opcode = Opcode.of(qp.service(), request.verb().operation(), position, request.hasImmediate());
+        Opcode opcode = Opcode.of(qp.service(), request.verb().operation(), position, request.lastPacketExtension());
         long offset = (long) index * pathMtuBytes;
         long bytesLeft = request.lengthBytes() - offset;
 
+        boolean carriesData = !isReadOrAtomic || request.verb() == Verb.ATOMIC_WRITE;
         Packet packet = transmitter.begin(
-                envelope, opcode, remoteQpn, psn, isReadOrAtomic ? 0 : (int) Math.min(pathMtuBytes, bytesLeft));
-        if (opcode.has(Extension.RETH)) {
+                envelope, opcode, remoteQpn, psn, carriesData ? (int) Math.min(pathMtuBytes, bytesLeft) : 0);
+        if (opcode.has(Extension.XRCETH)) {
+            packet.srqNumber(request.remoteSrq());
+        }
+        if (opcode.has(Extension.FETH)) {
+            packet.feth().write(request.flushType());
+            packet.reth().write(request.remoteAddress(), request.remoteKey(), request.rangeBytes());
+        } else if (opcode.has(Extension.RETH)) {
             packet.reth().write(request.remoteAddress() + offset, request.remoteKey(), bytesLeft);
         }
         if (opcode.has(Extension.ATOMIC_ETH)) {
@@ -56,11 +62,14 @@ public final class RequestBuilder {
         if (opcode.has(Extension.IMMEDIATE)) {
             packet.immediate(request.immediate());
         }
+        if (opcode.has(Extension.IETH)) {
+            packet.keyToInvalidate(request.keyToInvalidate());
+        }
         if (request.isSolicited() && position.endsMessage() && opcode.usesReceiveRequest()) {
             packet.bth().solicited(true);
         }
         if (!request.gather(qp.domain(), offset, packet)) {
-            request.failLocally(Status.LOCAL_PROTECTION_ERROR); // Deregistered in mid-message.
+            failForBuffers(request); // Deregistered in mid-message.
             return null;
         }
         return packet;
@@ -69,26 +78,34 @@ public final class RequestBuilder {
     /** Fails the oldest send, and the QP, for the error that was noted in it. */
     public static void reportLocalError(QpContext qp) {
         WorkRequest request = qp.sendQueue().oldest();
-        String explanation = switch (request.localStatus()) {
-            case LOCAL_LENGTH_ERROR ->
-                "local length error. A message holds at most 1 GiB, a datagram one path MTU,"
-                        + " and an atomic exactly 8 bytes.";
-            case LOCAL_OPERATION_ERROR -> "local operation error. Its address handle is closed or of another domain.";
-            default ->
-                "local protection error. Its buffers " + request.buffers()
-                        + " are not all inside open regions of the QP's protection domain that allow the access.";
+        String kind = switch (request.localStatus()) {
+            case LOCAL_LENGTH_ERROR -> "local length error. ";
+            case LOCAL_OPERATION_ERROR -> "local operation error. ";
+            case WINDOW_BIND_ERROR -> "memory window bind error, because ";
+            default -> "local protection error. ";
         };
-        qp.failSend(request.localStatus(), explanation);
+        qp.failSend(request.localStatus(), kind + request.localReason() + ".");
     }
 
-    private Status check(WorkRequest request) {
+    private boolean check(WorkRequest request) {
         boolean lengthIsRight = request.verb().operation().isAtomic()
                 ? request.lengthBytes() == AtomicEth.WORD_BYTES
                 : request.lengthBytes() <= (qp.service() == Service.UD ? pathMtuBytes : WorkRequest.MAX_MESSAGE_BYTES);
-        if (!lengthIsRight) {
-            return Status.LOCAL_LENGTH_ERROR;
-        }
         int rights = request.isReadOrAtomic() ? Rights.LOCAL_WRITE : Rights.LOCAL_READ;
-        return request.buffers().isAccessible(qp.domain(), rights) ? Status.SUCCESS : Status.LOCAL_PROTECTION_ERROR;
+        if (!lengthIsRight) {
+            request.failLocally(
+                    Status.LOCAL_LENGTH_ERROR,
+                    "A message holds at most 1 GiB, a datagram one path MTU, and an atomic exactly 8 bytes");
+        } else if (!request.buffers().isAccessible(qp.domain(), rights)) {
+            failForBuffers(request);
+        }
+        return request.localStatus() == Status.SUCCESS;
+    }
+
+    private static void failForBuffers(WorkRequest request) {
+        request.failLocally(
+                Status.LOCAL_PROTECTION_ERROR,
+                "Its buffers " + request.buffers()
+                        + " are not all inside open regions of the QP's protection domain that allow the access");
     }
 }

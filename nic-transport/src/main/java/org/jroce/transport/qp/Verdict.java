@@ -3,7 +3,7 @@ package org.jroce.transport.qp;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.wire.Syndrome;
 import org.jroce.transport.memory.Domain;
-import org.jroce.transport.memory.Region;
+import org.jroce.transport.memory.KeyedMemory;
 import org.jroce.transport.queue.Status;
 
 /** What the responder makes of a request that came in its turn. Each way of failing has its own name. */
@@ -13,11 +13,13 @@ public enum Verdict {
     NO_RECEIVE_REQUEST("no receive request is posted", Syndrome.rnrNak(0), Status.SUCCESS),
 
     UNSUPPORTED_OPCODE("its opcode is not supported"),
+    UNKNOWN_SRQ("it names no shared receive queue of this QP's XRC domain"),
     MISSING_FIRST("it continues a message that never began"),
     MISSING_LAST("it does not continue the message in progress"),
     OPERATION_NOT_ENABLED("this QP does not allow the operation"),
     NO_RESPONDER_RESOURCE("more READs and atomics are outstanding than this QP takes"),
     MISALIGNED_ATOMIC("an atomic's address is not a multiple of 8"),
+    BAD_KEY_TO_INVALIDATE("the R_Key that it invalidates names no window of type 2 in this protection domain"),
     MESSAGE_TOO_LONG("it asks for more than 1 GiB"),
     WRONG_PAYLOAD_SIZE("its payload does not fit the path MTU; both ends must use the same one"),
     WRONG_WRITE_LENGTH("its payloads do not add up to the length in its RETH"),
@@ -25,7 +27,7 @@ public enum Verdict {
             "the message is larger than the receive buffer", Syndrome.NAK_INVALID_REQUEST, Status.LOCAL_LENGTH_ERROR),
 
     UNKNOWN_RKEY(
-            "its R_Key names no region of this protection domain",
+            "its R_Key names no region or bound window of this protection domain",
             Syndrome.NAK_REMOTE_ACCESS_ERROR,
             Status.LOCAL_ACCESS_ERROR),
     REGION_FORBIDS(
@@ -63,7 +65,7 @@ public enum Verdict {
         if (length == 0) {
             return ACCEPTED; // It touches no memory, so it needs no valid key.
         }
-        Region region = domain.find(rkey);
+        KeyedMemory region = domain.findRemote(rkey);
         if (region == null) {
             return UNKNOWN_RKEY;
         }

@@ -5,6 +5,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.agrona.BitUtil;
 import org.agrona.MutableDirectBuffer;
 import org.agrona.concurrent.AtomicBuffer;
+import org.agrona.concurrent.NanoClock;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.agrona.concurrent.ringbuffer.OneToOneRingBuffer;
 import org.agrona.concurrent.ringbuffer.RecordDescriptor;
@@ -15,11 +16,12 @@ import org.agrona.concurrent.ringbuffer.RingBufferDescriptor;
  * The engine's end of a completion queue. Its records are in the machine's byte order.
  *
  * <pre>
- *  0  u64  the poster's id    16  u32  immediate data
+ *  0  u64  the poster's id    16  u32  immediate data, or the R_Key invalidated
  *  8  u32  QP number          20  u8   status
  * 12  u32  message bytes      21  u8   verb
  *                             22  u16  flags, as in a post
  * 24  u32  the QP that sent a datagram
+ * 32  u64  the time in nanoseconds, if the queue has a clock
  * </pre>
  */
 public final class CompletionRing {
@@ -31,11 +33,13 @@ public final class CompletionRing {
     public static final int VERB = 21;
     public static final int FLAGS = 22;
     public static final int SOURCE_QPN = 24;
+    public static final int TIME_NS = 32;
 
     private static final int TYPE = 1;
-    private static final int LENGTH = 28;
+    private static final int LENGTH = 40;
 
-    private final RingBuffer ring;
+    private RingBuffer ring;
+    private NanoClock clock = () -> 0;
     private final Runnable onOverrun;
     private CqEventHandler listener = qpn -> {};
     private final AtomicLong solicited = new AtomicLong();
@@ -68,6 +72,35 @@ public final class CompletionRing {
 
     public void setListener(CqEventHandler listener) {
         this.listener = listener;
+    }
+
+    /** Reading a clock takes time, so a queue has none until it is given one. */
+    public void stampWith(NanoClock clock) {
+        this.clock = clock;
+    }
+
+    /**
+     * Moves the completions into other memory, and goes on there. The application must not poll meanwhile.
+     *
+     * @throws IllegalArgumentException if more than {@code depth} are waiting; the queue then stays as it is
+     */
+    public void moveTo(AtomicBuffer memory, int depth) {
+        RingBuffer next = new OneToOneRingBuffer(memory);
+        AtomicBuffer records = ring.buffer();
+        long head = ring.consumerPosition();
+        int waiting = 0;
+        // The ring may be another process's to damage, so no length or position in it is trusted.
+        for (long at = 0; at < Math.min(ring.producerPosition() - head, ring.capacity()); ) {
+            int index = (int) (head + at) & (ring.capacity() - RecordDescriptor.ALIGNMENT);
+            if (records.getInt(RecordDescriptor.typeOffset(index)) == TYPE) {
+                if (++waiting > depth) {
+                    throw new IllegalArgumentException("more than " + depth + " completions are waiting in the queue");
+                }
+                next.write(TYPE, records, RecordDescriptor.encodedMsgOffset(index), LENGTH);
+            }
+            at += BitUtil.align(Math.max(1L, records.getInt(index)), RecordDescriptor.ALIGNMENT);
+        }
+        ring = next;
     }
 
     /** The memory that a ring of this depth needs, with Agrona's trailer. */
@@ -140,6 +173,7 @@ public final class CompletionRing {
         record.putByte(index + VERB, (byte) request.verb().code());
         record.putShort(index + FLAGS, (short) flags);
         record.putInt(index + SOURCE_QPN, request.verb().isReceive() ? request.remoteQpn() : 0);
+        record.putLong(index + TIME_NS, clock.nanoTime());
         ring.commit(index);
         return true;
     }

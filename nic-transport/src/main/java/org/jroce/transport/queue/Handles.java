@@ -1,6 +1,7 @@
 package org.jroce.transport.queue;
 
 import org.agrona.collections.Int2ObjectHashMap;
+import org.jroce.core.wire.Bth;
 import org.jspecify.annotations.Nullable;
 
 /** Objects that records in the rings name by number. A number is not given out again while its object lives. */
@@ -10,7 +11,7 @@ public final class Handles<T> {
 
     public int add(T object) {
         do {
-            last++;
+            last = last % Bth.MAX_QPN + 1; // An XRC packet has 24 bits for the number of an SRQ.
         } while (byNumber.containsKey(last));
         byNumber.put(last, object);
         return last;

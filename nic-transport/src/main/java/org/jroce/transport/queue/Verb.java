@@ -15,7 +15,11 @@ public enum Verb {
     RECEIVE_WRITE(3, Operation.UNSUPPORTED),
     READ(4, Operation.READ),
     COMPARE_SWAP(5, Operation.COMPARE_SWAP),
-    FETCH_ADD(6, Operation.FETCH_ADD);
+    FETCH_ADD(6, Operation.FETCH_ADD),
+    FLUSH(7, Operation.FLUSH),
+    ATOMIC_WRITE(8, Operation.ATOMIC_WRITE),
+    BIND_WINDOW(9, Operation.UNSUPPORTED),
+    LOCAL_INVALIDATE(10, Operation.UNSUPPORTED);
 
     private static final List<Verb> BY_CODE = List.of(values());
 
@@ -44,11 +48,16 @@ public enum Verb {
         return this == RECEIVE || this == RECEIVE_WRITE;
     }
 
+    /** True for the requests that take their turn in a send queue, but send no packet. */
+    public boolean isLocal() {
+        return this == BIND_WINDOW || this == LOCAL_INVALIDATE;
+    }
+
     public boolean canBeSentOn(Service service) {
         return switch (this) {
             case SEND -> true;
-            case WRITE -> service.isConnected();
-            case READ, COMPARE_SWAP, FETCH_ADD -> service == Service.RC;
+            case WRITE, BIND_WINDOW, LOCAL_INVALIDATE -> service.isConnected();
+            case READ, COMPARE_SWAP, FETCH_ADD, FLUSH, ATOMIC_WRITE -> service.isReliable();
             case RECEIVE, RECEIVE_WRITE -> false;
         };
     }

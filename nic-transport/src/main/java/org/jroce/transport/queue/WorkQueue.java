@@ -1,6 +1,5 @@
 package org.jroce.transport.queue;
 
-import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
 import java.util.stream.LongStream;
@@ -10,19 +9,57 @@ import org.agrona.DirectBuffer;
 /** A send or receive queue. Requests are numbered from 0 as they are posted, and leave from the head in that order. */
 public final class WorkQueue {
     /** A power of two of them, so that finding one takes no division. */
-    private final WorkRequest[] slots;
+    private WorkRequest[] slots = {};
 
-    private final int depth;
+    private final QueueShape shape;
+    private int depth;
     private final AtomicLong retired = new AtomicLong();
     private LongConsumer publishRetired = retired::setRelease;
     private long head;
     private long tail;
     private long discardedPosts;
 
+    /** The first request that must not begin, because the QP is in state SQD. */
+    private long firstHeld = Long.MAX_VALUE;
+
     public WorkQueue(QueueShape shape) {
-        this.depth = shape.depth();
-        this.slots = new WorkRequest[depth == 0 ? 0 : BitUtil.findNextPositivePowerOfTwo(depth)];
-        Arrays.setAll(slots, slot -> new WorkRequest(shape));
+        this.shape = shape;
+        resize(shape.depth());
+    }
+
+    /** Keeps the requests that are queued, for which the new depth must have room. */
+    public void resize(int newDepth) {
+        WorkRequest[] next = new WorkRequest[newDepth == 0 ? 0 : BitUtil.findNextPositivePowerOfTwo(newDepth)];
+        for (long number = head; number < head + next.length; number++) {
+            next[(int) number & (next.length - 1)] = number < tail ? get(number) : new WorkRequest(shape);
+        }
+        slots = next;
+        depth = newDepth;
+    }
+
+    public int depth() {
+        return depth;
+    }
+
+    public int maxScatterEntries() {
+        return shape.maxScatterEntries();
+    }
+
+    public int maxInlineBytes() {
+        return shape.maxInlineBytes();
+    }
+
+    public void holdFrom(long number) {
+        firstHeld = number;
+    }
+
+    public void release() {
+        firstHeld = Long.MAX_VALUE;
+    }
+
+    /** Whether the request with this number has been posted, and is not held. */
+    public boolean isReady(long number) {
+        return number < tail && number < firstHeld;
     }
 
     /** Copies a {@link PostRecord} in; false if the queue is full or the record too large for it. */

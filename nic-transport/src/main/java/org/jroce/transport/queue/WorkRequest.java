@@ -4,6 +4,7 @@ import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
 import org.jroce.core.wire.Bth;
 import org.jroce.core.wire.Extension;
+import org.jroce.core.wire.Framing;
 import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Operation;
 import org.jroce.core.wire.Packet;
@@ -11,6 +12,8 @@ import org.jroce.core.wire.PathMtu;
 import org.jroce.core.wire.Psn;
 import org.jroce.transport.memory.Domain;
 import org.jroce.transport.memory.ScatterList;
+import org.jroce.transport.memory.WindowTable;
+import org.jspecify.annotations.Nullable;
 
 /** The engine's own copy of a work request (a WQE). It is kept until the request completes, so a resend can use it. */
 public final class WorkRequest {
@@ -35,6 +38,8 @@ public final class WorkRequest {
     private int firstPsn;
     private int psns;
     private Status localStatus = Status.SUCCESS;
+    private String localReason = "";
+    private boolean awaitsLocalExecution;
 
     public WorkRequest(QueueShape shape) {
         this.buffers = new ScatterList(shape.maxScatterEntries());
@@ -54,9 +59,15 @@ public final class WorkRequest {
         addressHandle = record.getInt(index + PostRecord.ADDRESS_HANDLE);
         remoteQpn = record.getInt(index + PostRecord.REMOTE_QPN) & Bth.MAX_QPN;
         localStatus = Status.SUCCESS;
+        awaitsLocalExecution = verb.isLocal();
         buffers.clear();
         int rest = index + PostRecord.HEADER_LENGTH;
         int restLength = length - PostRecord.HEADER_LENGTH;
+        if (verb.isLocal() || verb == Verb.FLUSH || verb == Verb.ATOMIC_WRITE) {
+            lengthBytes = verb == Verb.ATOMIC_WRITE ? Long.BYTES : 0;
+            flags &= ~PostRecord.FLAG_INLINE;
+            return true; // The header has all that these need.
+        }
         return has(PostRecord.FLAG_INLINE)
                 ? loadInline(record, rest, restLength)
                 : loadEntries(record, rest, restLength);
@@ -90,6 +101,10 @@ public final class WorkRequest {
     /** Fills a packet's payload from the message, starting at an offset. False if a key or range is bad. */
     public boolean gather(Domain domain, long offset, Packet packet) {
         MutableDirectBuffer frame = packet.frame().bytes();
+        if (verb == Verb.ATOMIC_WRITE) {
+            frame.putLong(packet.payloadOffset(), swapOrAdd);
+            return true;
+        }
         if (!has(PostRecord.FLAG_INLINE)) {
             return buffers.gather(domain, offset, frame, packet.payloadOffset(), packet.payloadLength());
         }
@@ -118,21 +133,64 @@ public final class WorkRequest {
         Opcode opcode = last.opcode();
         verb = opcode.operation() == Operation.WRITE ? Verb.RECEIVE_WRITE : Verb.RECEIVE;
         lengthBytes = messageBytes;
-        flags = (opcode.has(Extension.IMMEDIATE) ? PostRecord.FLAG_IMMEDIATE : 0)
-                | (last.bth().solicited() ? PostRecord.FLAG_SOLICITED : 0);
-        immediate = hasImmediate() ? last.immediate() : 0;
-        remoteQpn = opcode.has(Extension.DETH) ? last.deth().sourceQp() : 0;
+        flags = last.bth().solicited() ? PostRecord.FLAG_SOLICITED : 0;
+        immediate = 0;
+        remoteQpn = 0;
+        if (opcode.has(Extension.IMMEDIATE)) {
+            flags |= PostRecord.FLAG_IMMEDIATE;
+            immediate = last.immediate();
+        } else if (opcode.has(Extension.IETH)) {
+            flags |= PostRecord.FLAG_INVALIDATE;
+            immediate = last.keyToInvalidate();
+        }
+        if (opcode.has(Extension.DETH)) {
+            flags |=
+                    last.isIpv4() ? PostRecord.FLAG_IPV4 : last.framing() == Framing.ROCE_V1 ? 0 : PostRecord.FLAG_IPV6;
+            remoteQpn = last.deth().sourceQp();
+        }
     }
 
-    /** A message takes a PSN for each packet. So does a READ, for each packet of its response. */
+    /**
+     * A message takes a PSN for each packet. So does a READ, for each packet of its response. A local request takes
+     * none.
+     */
     public void assignPsns(int firstPsn, int pathMtuBytes) {
         this.firstPsn = firstPsn;
-        this.psns = PathMtu.packetsFor(Math.min(lengthBytes, MAX_MESSAGE_BYTES), pathMtuBytes);
+        this.psns = verb.isLocal() ? 0 : PathMtu.packetsFor(Math.min(lengthBytes, MAX_MESSAGE_BYTES), pathMtuBytes);
     }
 
     /** Notes an error on this side. It is reported once the requests before this one have completed. */
-    public void failLocally(Status status) {
+    public void failLocally(Status status, String reason) {
         localStatus = status;
+        localReason = reason;
+    }
+
+    public String localReason() {
+        return localReason;
+    }
+
+    /** True for a bind or a local invalidate until {@link #executeLocally} has succeeded. */
+    public boolean awaitsLocalExecution() {
+        return awaitsLocalExecution;
+    }
+
+    /** Carries out a bind or a local invalidate, unless that has been done. A failure is noted in the request. */
+    public void executeLocally(Domain domain) {
+        if (!awaitsLocalExecution) {
+            return;
+        }
+        WindowTable windows = domain.regions().windows();
+        if (verb == Verb.BIND_WINDOW) {
+            String objection =
+                    windows.bind(domain, remoteKey, regionKey(), remoteAddress, rangeBytes(), windowRights());
+            if (objection != null) {
+                failLocally(Status.WINDOW_BIND_ERROR, objection);
+            }
+        } else if (!windows.invalidate(domain, keyToInvalidate())) {
+            failLocally(
+                    Status.LOCAL_OPERATION_ERROR, "Its R_Key names no window of type 2 in the QP's protection domain");
+        }
+        awaitsLocalExecution = localStatus != Status.SUCCESS;
     }
 
     public Status localStatus() {
@@ -181,8 +239,37 @@ public final class WorkRequest {
         return has(PostRecord.FLAG_FENCE);
     }
 
-    public boolean hasImmediate() {
-        return has(PostRecord.FLAG_IMMEDIATE) && !isReadOrAtomic();
+    /** The header that its last packet has and the others lack, if there is one. */
+    public @Nullable Extension lastPacketExtension() {
+        if (has(PostRecord.FLAG_IMMEDIATE) && !isReadOrAtomic()) {
+            return Extension.IMMEDIATE;
+        }
+        return has(PostRecord.FLAG_INVALIDATE) && verb == Verb.SEND ? Extension.IETH : null;
+    }
+
+    public int keyToInvalidate() {
+        return immediate;
+    }
+
+    /** The length of a window or a FLUSH, neither of which moves any bytes. */
+    public long rangeBytes() {
+        return swapOrAdd;
+    }
+
+    public int flushType() {
+        return (int) compare;
+    }
+
+    private int windowRights() {
+        return (int) compare;
+    }
+
+    private int regionKey() {
+        return addressHandle;
+    }
+
+    public int remoteSrq() {
+        return remoteQpn;
     }
 
     public int immediate() {
@@ -229,6 +316,10 @@ public final class WorkRequest {
 
     @Override
     public String toString() {
+        if (verb.isLocal()) {
+            int key = verb == Verb.BIND_WINDOW ? remoteKey : keyToInvalidate();
+            return String.format("%s %d of R_Key 0x%08x", verb, id, key);
+        }
         String remote = verb == Verb.SEND || verb.isReceive() ? "" : describeTarget(remoteAddress, remoteKey);
         return verb + " " + id + " of " + lengthBytes + " bytes" + remote;
     }

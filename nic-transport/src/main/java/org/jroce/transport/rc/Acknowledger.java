@@ -3,6 +3,8 @@ package org.jroce.transport.rc;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.observe.Probe;
 import org.jroce.core.wire.Opcode;
+import org.jroce.core.wire.Operation;
+import org.jroce.core.wire.Position;
 import org.jroce.core.wire.Psn;
 import org.jroce.core.wire.Syndrome;
 import org.jroce.transport.qp.Peer;
@@ -19,6 +21,7 @@ import org.jroce.transport.schedule.Transmitter;
 final class Acknowledger extends PacketSource {
     private final Peer peer;
     private final Probe probe;
+    private final Opcode opcode;
     private final ResponderResources resources;
     private final Answer nak = new Answer();
     private final Answer ack = new Answer();
@@ -27,6 +30,7 @@ final class Acknowledger extends PacketSource {
         super(qp.nic().scheduler(), Lane.CONTROL, Scheduler.queueOf(peer.envelope()));
         this.peer = peer;
         this.probe = qp.probe();
+        this.opcode = Opcode.of(qp.service(), Operation.ACK, Position.ONLY);
         this.resources = resources;
     }
 
@@ -57,9 +61,7 @@ final class Acknowledger extends PacketSource {
             return false;
         }
         answer.due = false;
-        peer.begin(transmitter, Opcode.RC_ACKNOWLEDGE, Psn.of(answer.sequence), 0)
-                .aeth()
-                .write(answer.syndrome, answer.msn);
+        peer.begin(transmitter, opcode, Psn.of(answer.sequence), 0).aeth().write(answer.syndrome, answer.msn);
         transmitter.send(probe);
         probe.count(Syndrome.isAck(answer.syndrome) ? Counter.TX_ACKS : Counter.TX_NAKS);
         return true;

@@ -3,14 +3,13 @@ package org.jroce.transport.rc;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.observe.Probe;
 import org.jroce.core.wire.Extension;
-import org.jroce.core.wire.Opcode;
+import org.jroce.core.wire.Operation;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Psn;
 import org.jroce.core.wire.Syndrome;
 import org.jroce.transport.qp.QpConnection;
 import org.jroce.transport.qp.QpContext;
 import org.jroce.transport.qp.QpSnapshot;
-import org.jroce.transport.qp.QpState;
 import org.jroce.transport.qp.RequestBuilder;
 import org.jroce.transport.queue.Status;
 import org.jroce.transport.queue.WorkQueue;
@@ -62,7 +61,7 @@ final class Completer {
 
     /** Called whenever the send queue has changed. */
     void watchPort() {
-        boolean hasWork = !qp.sendQueue().isEmpty();
+        boolean hasWork = qp.sendQueue().isReady(qp.sendQueue().head());
         evidence.onQueueChanged(hasWork);
         if (!hasWork) {
             portTimer.cancel();
@@ -80,7 +79,7 @@ final class Completer {
     /** A duplicate response, or one for a PSN that was never sent, is dropped (IBA C9-136, C9-138). */
     void onResponse(Packet packet, long nowNs) {
         int psn = packet.psn();
-        boolean carriesData = packet.opcode() != Opcode.RC_ACKNOWLEDGE;
+        boolean carriesData = packet.opcode().operation() != Operation.ACK;
         int syndrome = packet.opcode().has(Extension.AETH) ? packet.aeth().syndrome() : Syndrome.ACK;
         // An ACK covers its own PSN. Any other response covers all before its own (IBA 9.7.5.1.2).
         boolean isAck = !carriesData && Syndrome.isAck(syndrome);
@@ -229,7 +228,7 @@ final class Completer {
             completeFinishedRequests();
             requester.onQueueChanged();
         }
-        return qp.state() == QpState.RTS;
+        return qp.hasRequester();
     }
 
     /** Completions come in the order of posting, so even a local error waits for the requests before it. */

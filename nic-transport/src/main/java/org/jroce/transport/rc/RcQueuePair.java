@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  *                              READ and atomic data &lt;== its ResponderResources
  * </pre>
  */
-public final class RcQueuePair extends QpContext {
+public class RcQueuePair extends QpContext {
     private @Nullable Peer peer;
     private @Nullable Responder responder;
     private @Nullable Requester requester;
@@ -40,6 +40,18 @@ public final class RcQueuePair extends QpContext {
     public void toReadyToSend(int firstPsn, RequesterPolicy policy) {
         advance(QpState.RTR, QpState.RTS);
         requester = new Requester(this, requireNonNull(peer), firstPsn, policy);
+    }
+
+    /** In state SQD, once the send queue has drained. Nothing is in flight, so only the next PSN has to be kept. */
+    public void changePolicy(RequesterPolicy policy) {
+        Requester drained = requireNonNull(requester);
+        drained.stop();
+        requester = new Requester(this, requireNonNull(peer), drained.progress().nextPsn(), policy);
+    }
+
+    @Override
+    protected long firstUnstartedSend() {
+        return requireNonNull(requester).progress().firstUnnumbered();
     }
 
     /** From RTR on. */

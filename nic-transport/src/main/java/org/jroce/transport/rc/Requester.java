@@ -12,6 +12,7 @@ import org.jroce.transport.schedule.PacketSource;
 import org.jroce.transport.schedule.Scheduler;
 import org.jroce.transport.schedule.SendWindow;
 import org.jroce.transport.schedule.Transmitter;
+import org.jspecify.annotations.Nullable;
 
 /** Sends the send queue's requests, packet by packet. A resend is no different: it is built again from the queue. */
 final class Requester extends PacketSource {
@@ -41,6 +42,10 @@ final class Requester extends PacketSource {
         peer.rateLimiter().wakeOnRelease(this);
     }
 
+    SendProgress progress() {
+        return progress;
+    }
+
     Completer completer() {
         return completer;
     }
@@ -48,7 +53,7 @@ final class Requester extends PacketSource {
     /** Called when a request is posted, and when the completer has moved the place to send from. */
     void onQueueChanged() {
         if (!stopped) {
-            window.setBusy(!qp.sendQueue().isEmpty());
+            window.setBusy(qp.sendQueue().isReady(qp.sendQueue().head()));
             completer.watchPort();
             wake();
         }
@@ -56,6 +61,7 @@ final class Requester extends PacketSource {
 
     void stop() {
         stopped = true;
+        peer.rateLimiter().forget(this);
         completer.stop();
         window.leaveLine();
         window.hold(0);
@@ -67,7 +73,7 @@ final class Requester extends PacketSource {
 
     @Override
     protected boolean transmit(Transmitter transmitter, long nowNs) {
-        WorkRequest request = stopped || completer.isWaitingForReceiver() ? null : progress.currentRequest();
+        WorkRequest request = nextRequestToSend();
         if (request == null || mustWait(request) || !peer.rateLimiter().allowsSending(nowNs)) {
             window.leaveLine();
             return false;
@@ -97,6 +103,24 @@ final class Requester extends PacketSource {
         progress.onSent(ackRequested);
         completer.onRequestSent(nowNs);
         return true;
+    }
+
+    /** A bind or a local invalidate sends nothing, and is carried out as it is passed. */
+    private @Nullable WorkRequest nextRequestToSend() {
+        while (!stopped && !completer.isWaitingForReceiver()) {
+            WorkRequest request = progress.currentRequest();
+            if (request == null || !request.verb().isLocal()) {
+                return request;
+            }
+            if (mustWait(request) || (request.isFenced() && request.awaitsLocalExecution() && !progress.isAtOldest())) {
+                return null;
+            }
+            request.executeLocally(qp.domain());
+            progress.passLocalRequest();
+            completer.completeFinishedRequests();
+            onQueueChanged();
+        }
+        return null;
     }
 
     /**

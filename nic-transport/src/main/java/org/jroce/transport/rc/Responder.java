@@ -12,6 +12,7 @@ import org.jroce.transport.qp.Peer;
 import org.jroce.transport.qp.QpContext;
 import org.jroce.transport.qp.QpSnapshot;
 import org.jroce.transport.qp.QpState;
+import org.jroce.transport.qp.RequestTarget;
 import org.jroce.transport.qp.Verdict;
 import org.jroce.transport.queue.Status;
 
@@ -87,9 +88,13 @@ final class Responder {
         if (order != Verdict.ACCEPTED) {
             return order;
         }
+        RequestTarget target = qp.targetOf(packet);
+        if (target == null) {
+            return Verdict.UNKNOWN_SRQ;
+        }
         return packet.opcode().operation().isReadOrAtomic()
-                ? resources.accept(packet, expected, Psn.next(msn))
-                : message.accept(packet);
+                ? resources.accept(packet, target.domain(), expected, Psn.next(msn))
+                : message.accept(packet, target);
     }
 
     /** The MSN rises once for each new message (IBA C9-148), and AckReq must be answered (C9-116). */

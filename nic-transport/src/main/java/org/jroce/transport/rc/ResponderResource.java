@@ -3,10 +3,12 @@ package org.jroce.transport.rc;
 import java.util.function.LongUnaryOperator;
 import org.jroce.core.wire.Operation;
 import org.jroce.core.wire.Reth;
+import org.jroce.transport.memory.Domain;
 
 /** The responder's record of a READ or atomic. It is kept after the response, in case a duplicate request comes. */
 final class ResponderResource implements LongUnaryOperator {
     Operation operation = Operation.READ;
+    Domain domain;
     int msn;
 
     /** Its first PSN, as a count that never wraps: a resource may be kept until the same PSN is used again. */
@@ -28,6 +30,10 @@ final class ResponderResource implements LongUnaryOperator {
     long compare;
     long originalValue;
 
+    ResponderResource(Domain domain) {
+        this.domain = domain;
+    }
+
     boolean covers(long sequence) {
         return sequence >= firstSequence && sequence < firstSequence + psns;
     }
@@ -47,10 +53,11 @@ final class ResponderResource implements LongUnaryOperator {
     @Override
     public long applyAsLong(long word) {
         originalValue = word;
-        if (operation == Operation.FETCH_ADD) {
-            return word + swapOrAdd;
-        }
-        return word == compare ? swapOrAdd : word;
+        return switch (operation) {
+            case FETCH_ADD -> word + swapOrAdd;
+            case ATOMIC_WRITE -> swapOrAdd;
+            default -> word == compare ? swapOrAdd : word;
+        };
     }
 
     @Override

@@ -3,7 +3,6 @@ package org.jroce.transport.rc;
 import java.util.ArrayList;
 import java.util.List;
 import org.jroce.core.observe.Counter;
-import org.jroce.core.wire.AtomicEth;
 import org.jroce.core.wire.Extension;
 import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Operation;
@@ -11,14 +10,12 @@ import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.PathMtu;
 import org.jroce.core.wire.Position;
 import org.jroce.core.wire.Psn;
-import org.jroce.core.wire.Reth;
-import org.jroce.core.wire.Service;
 import org.jroce.core.wire.Syndrome;
+import org.jroce.transport.memory.Domain;
 import org.jroce.transport.memory.Rights;
 import org.jroce.transport.qp.Peer;
 import org.jroce.transport.qp.QpContext;
 import org.jroce.transport.qp.Verdict;
-import org.jroce.transport.queue.WorkRequest;
 import org.jroce.transport.schedule.PacketSource;
 import org.jroce.transport.schedule.Scheduler;
 import org.jroce.transport.schedule.Transmitter;
@@ -64,41 +61,34 @@ final class ResponderResources extends PacketSource {
      * The same chain of checks as for a WRITE: permission, resources, length, key. One request too many is an invalid
      * request (IBA C9-86).
      */
-    Verdict accept(Packet packet, long sequence, int msn) {
-        Operation operation = packet.opcode().operation();
-        int rights = operation.isAtomic() ? Rights.REMOTE_ATOMIC : Rights.REMOTE_READ;
+    Verdict accept(Packet packet, Domain domain, long sequence, int msn) {
+        int rights = ResourceRequests.rightsFor(packet);
         if (!qp.grants(rights) || capacity == 0) {
             return Verdict.OPERATION_NOT_ENABLED;
         }
         if (saved.size() < capacity) {
-            saved.add(new ResponderResource());
+            saved.add(new ResponderResource(domain));
         }
         // The oldest resource is used again. The requester may send this request only after that one's response came.
         ResponderResource resource = resource(accepted);
         if (resource.due && !resource.answeredBefore) {
             return Verdict.NO_RESPONDER_RESOURCE;
         }
-        if (packet.payloadLength() != 0) {
-            return Verdict.WRONG_PAYLOAD_SIZE;
-        }
-        Verdict verdict = operation.isAtomic() ? checkAtomic(packet.atomicEth()) : checkRead(packet.reth());
+        Verdict verdict = ResourceRequests.check(packet, domain, rights);
         if (verdict != Verdict.ACCEPTED) {
             return verdict;
         }
-        resource.operation = operation;
+        resource.operation = packet.opcode().operation();
+        resource.domain = domain;
         resource.firstSequence = sequence;
         resource.psns = psnsOf(packet);
         resource.msn = msn;
         resource.due = false;
         resource.answeredBefore = false;
-        if (operation.isAtomic() && !execute(resource, packet.atomicEth())) {
+        if (!ResourceRequests.execute(packet, resource)) {
             return Verdict.MEMORY_FAULT;
         }
-        qp.probe().count(operation.isAtomic() ? Counter.RX_ATOMIC_REQUESTS : Counter.RX_READ_REQUESTS);
-        qp.probe()
-                .count(
-                        Counter.RX_READ_BYTES,
-                        operation.isAtomic() ? 0 : packet.reth().dmaLength());
+        ResourceRequests.count(packet, qp.probe());
         accepted++;
         firstDue = Math.max(firstDue, oldestSaved());
         respond(resource, packet, sequence);
@@ -124,7 +114,7 @@ final class ResponderResources extends PacketSource {
 
     /** A READ uses a PSN for each packet of its response (IBA C9-75). */
     int psnsOf(Packet request) {
-        return request.opcode().has(Extension.RETH)
+        return request.opcode().operation() == Operation.READ
                 ? PathMtu.packetsFor(request.reth().dmaLength(), pathMtuBytes)
                 : 1;
     }
@@ -155,9 +145,9 @@ final class ResponderResources extends PacketSource {
         if (resource == null || !peer.rateLimiter().allowsSending(nowNs)) {
             return false;
         }
-        Verdict verdict = resource.operation == Operation.READ
-                ? buildReadResponse(transmitter, resource)
-                : buildAtomicAck(transmitter, resource);
+        Verdict verdict = resource.operation.isAtomic()
+                ? buildAtomicAck(transmitter, resource)
+                : buildReadResponse(transmitter, resource);
         if (verdict != Verdict.ACCEPTED) {
             responder.refuse(verdict, resource.nextSequence, "a READ that was being answered");
             return false;
@@ -178,13 +168,13 @@ final class ResponderResources extends PacketSource {
 
     /** The responses' PSNs count up from the request's (IBA C9-96). */
     private Verdict buildReadResponse(Transmitter transmitter, ResponderResource read) {
-        Verdict verdict = Verdict.ofAccess(qp.domain(), read.rkey, Rights.REMOTE_READ, read.address, read.bytesLeft);
+        Verdict verdict = Verdict.ofAccess(read.domain, read.rkey, Rights.REMOTE_READ, read.address, read.bytesLeft);
         if (verdict != Verdict.ACCEPTED) {
             return verdict;
         }
         int length = (int) Math.min(pathMtuBytes, read.bytesLeft);
         Position position = Position.of(read.startsResponse, length == read.bytesLeft);
-        Opcode opcode = Opcode.of(Service.RC, Operation.READ_RESPONSE, position, false);
+        Opcode opcode = Opcode.of(qp.service(), Operation.READ_RESPONSE, position);
         Packet packet = peer.begin(transmitter, opcode, Psn.of(read.nextSequence), length);
         if (opcode.has(Extension.AETH)) {
             packet.aeth().write(Syndrome.ACK, read.msn);
@@ -201,39 +191,18 @@ final class ResponderResources extends PacketSource {
 
     private boolean fillPayload(Packet response, ResponderResource read, int length) {
         long leftAfterThis = read.bytesLeft - length;
-        return qp.domain()
+        return read.domain
                 .get(read.rkey)
                 .read(read.address, response.frame().bytes(), response.payloadOffset(), length, leftAfterThis);
     }
 
     private Verdict buildAtomicAck(Transmitter transmitter, ResponderResource atomic) {
-        Packet packet = peer.begin(transmitter, Opcode.RC_ATOMIC_ACKNOWLEDGE, Psn.of(atomic.nextSequence), 0);
+        Opcode opcode = Opcode.of(qp.service(), Operation.ATOMIC_ACK, Position.ONLY);
+        Packet packet = peer.begin(transmitter, opcode, Psn.of(atomic.nextSequence), 0);
         packet.aeth().write(Syndrome.ACK, atomic.msn);
         packet.originalValue(atomic.originalValue);
         atomic.due = false;
         return Verdict.ACCEPTED;
-    }
-
-    private Verdict checkRead(Reth reth) {
-        if (reth.dmaLength() > WorkRequest.MAX_MESSAGE_BYTES) {
-            return Verdict.MESSAGE_TOO_LONG;
-        }
-        return Verdict.ofAccess(qp.domain(), reth.rkey(), Rights.REMOTE_READ, reth.virtualAddress(), reth.dmaLength());
-    }
-
-    /** An atomic's address must be a multiple of 8 (IBA 9.4.5). */
-    private Verdict checkAtomic(AtomicEth atomic) {
-        if (atomic.virtualAddress() % AtomicEth.WORD_BYTES != 0) {
-            return Verdict.MISALIGNED_ATOMIC;
-        }
-        return Verdict.ofAccess(
-                qp.domain(), atomic.rkey(), Rights.REMOTE_ATOMIC, atomic.virtualAddress(), AtomicEth.WORD_BYTES);
-    }
-
-    private boolean execute(ResponderResource resource, AtomicEth atomic) {
-        resource.swapOrAdd = atomic.swapOrAdd();
-        resource.compare = atomic.compare();
-        return qp.domain().get(atomic.rkey()).update(atomic.virtualAddress(), resource);
     }
 
     private void respond(ResponderResource resource, Packet request, long sequence) {
@@ -241,6 +210,9 @@ final class ResponderResources extends PacketSource {
         if (resource.operation == Operation.READ) {
             resource.readAsAsked(request.reth());
             resource.startsResponse = sequence == resource.firstSequence || policy.resumeWithFirst();
+        } else {
+            resource.bytesLeft = 0;
+            resource.startsResponse = true;
         }
         wake();
     }

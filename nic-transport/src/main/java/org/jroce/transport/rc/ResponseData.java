@@ -28,6 +28,11 @@ final class ResponseData {
         if (answer == Operation.READ_RESPONSE && request.verb() == Verb.READ) {
             return storeRead(request, packet);
         }
+        if (answer == Operation.READ_RESPONSE
+                && (request.verb() == Verb.FLUSH || request.verb() == Verb.ATOMIC_WRITE)) {
+            boolean isEmpty = packet.opcode().position() == Position.ONLY && packet.payloadLength() == 0;
+            return isEmpty ? Status.SUCCESS : Status.BAD_RESPONSE;
+        }
         if (answer == Operation.ATOMIC_ACK && request.verb().operation().isAtomic()) {
             word.putLong(0, packet.originalValue());
             return stored(request.buffers().scatter(domain, 0, word, 0, AtomicEth.WORD_BYTES, true));

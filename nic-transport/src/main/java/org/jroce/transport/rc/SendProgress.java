@@ -53,7 +53,7 @@ final class SendProgress {
     /** The request to take the next packet from, or null if all have been sent. */
     @Nullable
     WorkRequest currentRequest() {
-        if (current == queue.tail()) {
+        if (!queue.isReady(current)) {
             return null;
         }
         WorkRequest request = queue.get(current);
@@ -62,6 +62,21 @@ final class SendProgress {
             firstUnnumbered++;
         }
         return request;
+    }
+
+    long firstUnnumbered() {
+        return firstUnnumbered;
+    }
+
+    boolean isAtOldest() {
+        return current == queue.head();
+    }
+
+    /** One that has failed stays in the way, so that nothing after it is sent. */
+    void passLocalRequest() {
+        if (!queue.get(current).awaitsLocalExecution()) {
+            current++;
+        }
     }
 
     int unackedPsn() {
@@ -159,9 +174,9 @@ final class SendProgress {
         }
         if (Psn.isBefore(nextPsn, psn)) {
             nextPsn = psn;
-            while (current < firstUnnumbered && isAcknowledged(queue.get(current))) {
-                current++;
-            }
+        }
+        while (current < firstUnnumbered && isAcknowledged(queue.get(current))) {
+            current++;
         }
         updateWindow();
     }
@@ -186,7 +201,7 @@ final class SendProgress {
     }
 
     private boolean isAcknowledged(WorkRequest request) {
-        return !Psn.isBefore(unackedPsn, request.endPsn());
+        return !Psn.isBefore(unackedPsn, request.endPsn()) && !request.awaitsLocalExecution();
     }
 
     /** While packets are out that asked for no ACK, one place in the window is kept for a packet that will. */

@@ -62,7 +62,7 @@ public final class UcQueuePair extends QpContext {
             probe().dropped(Counter.OUT_OF_SEQUENCE);
             return;
         }
-        Verdict verdict = message.accept(packet);
+        Verdict verdict = message.accept(packet, ownTarget());
         if (verdict != Verdict.ACCEPTED) {
             message.dropInSilence(verdict);
         } else {
@@ -73,6 +73,11 @@ public final class UcQueuePair extends QpContext {
     @Override
     protected void onSendPosted() {
         requireNonNull(sender).wake();
+    }
+
+    @Override
+    protected long firstUnstartedSend() {
+        return requireNonNull(sender).firstUnstarted();
     }
 
     @Override

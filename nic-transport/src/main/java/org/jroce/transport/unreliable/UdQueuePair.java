@@ -7,6 +7,7 @@ import java.util.function.Supplier;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jroce.core.address.Gid;
 import org.jroce.core.observe.Counter;
+import org.jroce.core.wire.Bth;
 import org.jroce.core.wire.Ipv6;
 import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Packet;
@@ -84,7 +85,7 @@ public final class UdQueuePair extends QpContext {
         if (packet.opcode() == Opcode.CNP) {
             return Counter.RP_CNP_IGNORED;
         }
-        if (!isForThisHost(packet)) {
+        if (packet.bth().destinationQp() != Bth.MULTICAST_QPN && !isForThisHost(packet)) {
             return Counter.RX_WRONG_ADDRESS;
         }
         if (packet.deth().qkey() != qkey) {
@@ -131,6 +132,11 @@ public final class UdQueuePair extends QpContext {
     @Override
     protected void onSendPosted() {
         requireNonNull(sender).wake();
+    }
+
+    @Override
+    protected long firstUnstartedSend() {
+        return requireNonNull(sender).firstUnstarted();
     }
 
     @Override
@@ -182,7 +188,7 @@ public final class UdQueuePair extends QpContext {
         Packet build(Transmitter transmitter, WorkRequest request, int psn) {
             AddressVector to = nic().addressVectors().find(request.addressHandle());
             if (to == null || to.protectionDomain() != domain().id()) {
-                request.failLocally(Status.LOCAL_OPERATION_ERROR);
+                request.failLocally(Status.LOCAL_OPERATION_ERROR, "Its address handle is closed or of another domain");
                 return null;
             }
             Packet packet = builder.build(transmitter, to.envelope(), request.remoteQpn(), request, psn);

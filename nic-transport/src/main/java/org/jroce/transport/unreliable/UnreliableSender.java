@@ -45,7 +45,8 @@ abstract class UnreliableSender extends PacketSource {
 
     @Override
     protected final boolean transmit(Transmitter transmitter, long nowNs) {
-        if (stopped || qp.sendQueue().isEmpty() || !allowsSending(nowNs)) {
+        executeLocalRequests();
+        if (!hasRequest() || !allowsSending(nowNs)) {
             return false;
         }
         WorkRequest request = qp.sendQueue().oldest();
@@ -66,6 +67,26 @@ abstract class UnreliableSender extends PacketSource {
             qp.completeSend(Status.SUCCESS);
         }
         return true;
+    }
+
+    private boolean hasRequest() {
+        return !stopped && qp.sendQueue().isReady(qp.sendQueue().head());
+    }
+
+    private void executeLocalRequests() {
+        while (hasRequest() && qp.sendQueue().oldest().verb().isLocal()) {
+            WorkRequest request = qp.sendQueue().oldest();
+            request.executeLocally(qp.domain());
+            if (request.localStatus() == Status.SUCCESS) {
+                qp.completeSend(Status.SUCCESS);
+            } else {
+                RequestBuilder.reportLocalError(qp);
+            }
+        }
+    }
+
+    final long firstUnstarted() {
+        return qp.sendQueue().head() + (inMessage ? 1 : 0);
     }
 
     final QpSnapshot.Sending snapshot() {

@@ -125,6 +125,7 @@ final class Victim {
                     SHAPE,
                     SHAPE,
                     receives,
+                    null,
                     (cause, reason) -> failures.add(reason));
             qps.put(lane, engine.createQueuePair(config));
             addressHandles.put(lane, engine.addressVectors().add(new AddressVector(lane.domain, lane.route, 0)));

@@ -108,8 +108,8 @@ final class Bench {
                 new SplittableRandom(1),
                 (timeNs, qpn, event) -> trace.add(event));
         region = engine.regions().register(DOMAIN, -1, memory);
-        qp = engine.createQueuePair(
-                new QpConfig(setup.service, DOMAIN, cq, cq, SHAPE, SHAPE, null, (cause, reason) -> events.add(reason)));
+        qp = engine.createQueuePair(new QpConfig(
+                setup.service, DOMAIN, cq, cq, SHAPE, SHAPE, null, null, (cause, reason) -> events.add(reason)));
         if (setup.connected) {
             connect();
         }

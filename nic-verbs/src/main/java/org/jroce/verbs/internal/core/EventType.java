@@ -10,6 +10,8 @@ public enum EventType {
     QP_SEND_ERR(-1),
     /** A QP in ERROR will take no more requests from its SRQ. */
     QP_LAST_WQE_REACHED(16),
+    /** A QP in SQD has finished the sends that had begun. */
+    SQ_DRAINED(5),
     SRQ_LIMIT_REACHED(15),
     PORT_ACTIVE(9),
     PORT_ERR(10),

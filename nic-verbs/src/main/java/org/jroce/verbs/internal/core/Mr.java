@@ -31,10 +31,17 @@ public final class Mr extends VerbsObject {
         return region;
     }
 
+    public boolean hasWindows() {
+        return table.windows().isAnyBoundTo(region);
+    }
+
     /** The key stays the same, since peers have it. */
     public void reregister(Pd newPd, int rights, long address, Memory memory) {
         if (!newPd.context.equals(pd.context)) {
             throw new IllegalArgumentException("the protection domain belongs to another device");
+        }
+        if (hasWindows()) {
+            throw new IllegalStateException("a memory window is bound to the region");
         }
         region = new Region(region.key(), newPd.number, rights, address, memory);
         table.replace(region);

@@ -1,6 +1,9 @@
 package org.jroce.verbs.internal.core;
 
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.Consumer;
+import org.jroce.core.address.Gid;
 import org.jroce.core.wire.PathMtu;
 import org.jroce.core.wire.Service;
 import org.jroce.transport.cm.NegotiatedParameters;
@@ -8,6 +11,7 @@ import org.jroce.transport.qp.FailureCause;
 import org.jroce.transport.qp.QpConfig;
 import org.jroce.transport.qp.QpContext;
 import org.jroce.transport.qp.QpState;
+import org.jroce.transport.queue.PostRecord;
 import org.jroce.transport.queue.QueueShape;
 import org.jroce.transport.rc.RcQueuePair;
 import org.jroce.transport.unreliable.UcQueuePair;
@@ -19,6 +23,7 @@ public final class Qp extends VerbsObject {
     public final Pd pd;
     public final QpContext context;
 
+    private final Map<Gid, GroupAttachment> groups = new HashMap<>();
     private QpAttributes attributes = new QpAttributes();
     private Consumer<QpState> stateListener = next -> {};
     private volatile QpState state = QpState.RESET;
@@ -32,6 +37,25 @@ public final class Qp extends VerbsObject {
             @Nullable Srq srq,
             QueueShape sendShape,
             QueueShape receiveShape) {
+        this(pd, service, sendCq, receiveCq, srq, sendShape, receiveShape, null);
+    }
+
+    /** The end of an XRC connection that serves requests. It has no queues of its own. */
+    public static Qp xrcTarget(Xrcd xrcd) {
+        xrcd.requireUsable();
+        QueueShape none = new QueueShape(0, PostRecord.MAX_ENTRIES, 0);
+        return new Qp(xrcd.pd, Service.XRC, xrcd.cq, xrcd.cq, null, none, none, xrcd);
+    }
+
+    private Qp(
+            Pd pd,
+            Service service,
+            Cq sendCq,
+            Cq receiveCq,
+            @Nullable Srq srq,
+            QueueShape sendShape,
+            QueueShape receiveShape,
+            @Nullable Xrcd xrcd) {
         super("queue pair");
         sendCq.requireUsableBy(pd);
         receiveCq.requireUsableBy(pd);
@@ -39,6 +63,9 @@ public final class Qp extends VerbsObject {
             srq.requireUsable();
             if (!srq.pd.context.equals(pd.context)) {
                 throw new IllegalArgumentException("the shared receive queue belongs to another device");
+            }
+            if (srq.isInXrcDomain()) {
+                throw new IllegalArgumentException("a shared receive queue of an XRC domain belongs to no QP");
             }
         }
         this.pd = pd;
@@ -50,8 +77,9 @@ public final class Qp extends VerbsObject {
                 sendShape,
                 receiveShape,
                 srq == null ? null : srq.queue,
+                xrcd == null ? null : xrcd.domain,
                 this::onFailure));
-        use(pd, sendCq, receiveCq, srq);
+        use(pd, sendCq, receiveCq, srq, xrcd);
     }
 
     /** Any thread may ask. */
@@ -87,25 +115,52 @@ public final class Qp extends VerbsObject {
         modify(QpAttributes.toRts(context.service(), peer.firstPsn(), peer.requester()));
     }
 
+    /** Attaching a second time changes nothing. */
+    public void attach(Gid group) {
+        groups.computeIfAbsent(group, absent -> new GroupAttachment(this, group));
+    }
+
+    public void detach(Gid group) {
+        GroupAttachment attachment = groups.remove(group);
+        if (attachment == null) {
+            throw new IllegalArgumentException("the QP is not attached to the group " + group);
+        }
+        attachment.close();
+    }
+
     private void modify(QpAttributes change, String reason) {
         QpState from = state;
         QpState to = change.stateOr(from);
-        Transitions.check(context.service(), from, to, change.given());
+        Transitions.check(context, from, to, change.given());
         if (change.has(QpAttribute.PATH_MTU)) {
-            Arguments.range(
-                    "the path MTU on this port", change.pathMtuBytes(), PathMtu.MIN_BYTES, pd.context.pathMtuBytes);
+            Arguments.range("the path MTU", change.pathMtuBytes(), PathMtu.MIN_BYTES, PathMtu.MAX_BYTES);
+        }
+        boolean staysDrained = from == QpState.SQD && to == from;
+        if (staysDrained) {
+            checkChangeWhileDrained(change);
         }
         attributes.update(change);
         if (to != from) {
-            enter(to, reason);
+            enter(to, change, reason);
             publishState();
+        } else if (staysDrained && context instanceof RcQueuePair rc) {
+            rc.changePolicy(attributes.requesterPolicy());
         }
         if (to != QpState.RESET && to != QpState.ERROR) {
             applyChangeableAttributes();
         }
     }
 
-    private void enter(QpState next, String reason) {
+    private void checkChangeWhileDrained(QpAttributes change) {
+        if (context.isDraining()) {
+            throw new IllegalStateException("the QP's attributes cannot change until its send queue has drained");
+        }
+        if (change.has(QpAttribute.AV) || change.has(QpAttribute.MAX_DEST_RD_ATOMIC)) {
+            throw new UnsupportedOperationException("a connected QP keeps its path and its responder resources");
+        }
+    }
+
+    private void enter(QpState next, QpAttributes change, String reason) {
         switch (next) {
             case RESET -> {
                 context.toReset();
@@ -114,6 +169,13 @@ public final class Qp extends VerbsObject {
             case INIT -> context.toInit(attributes.get(QpAttribute.ACCESS_FLAGS));
             case RTR -> toReadyToReceive();
             case RTS -> toReadyToSend(attributes.get(QpAttribute.SQ_PSN));
+            case SQD ->
+                context.toDrained(() -> {
+                    publishState();
+                    if (change.get(QpAttribute.EN_SQD_ASYNC_NOTIFY) != 0) {
+                        raise(EventType.SQ_DRAINED, "the sends that had begun are complete");
+                    }
+                });
             case ERROR -> {
                 context.toError(reason);
                 raiseLastWqeReached();
@@ -132,7 +194,9 @@ public final class Qp extends VerbsObject {
     }
 
     private void toReadyToSend(int firstPsn) {
-        if (context instanceof RcQueuePair rc) {
+        if (state == QpState.SQD) {
+            context.resumeSending();
+        } else if (context instanceof RcQueuePair rc) {
             rc.toReadyToSend(firstPsn, attributes.requesterPolicy());
         } else if (context instanceof UcQueuePair uc) {
             uc.toReadyToSend(firstPsn);

@@ -8,6 +8,7 @@ import org.jroce.transport.rc.ResponderPolicy;
 public enum QpAttribute {
     STATE(0, 6),
     CUR_STATE(1, 7),
+    EN_SQD_ASYNC_NOTIFY(2),
     ACCESS_FLAGS(3),
     PKEY_INDEX(4, 0),
     PORT(5),

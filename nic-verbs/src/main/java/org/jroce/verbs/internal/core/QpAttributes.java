@@ -44,7 +44,7 @@ public final class QpAttributes {
                 .with(QpAttribute.DEST_QPN, connection.remoteQpn())
                 .with(QpAttribute.RQ_PSN, connection.expectedPsn());
         attributes.resumeWithFirst = responder.resumeWithFirst();
-        return service != Service.RC
+        return !service.isReliable()
                 ? attributes
                 : attributes
                         .with(QpAttribute.MAX_DEST_RD_ATOMIC, responder.responderResources())
@@ -57,7 +57,7 @@ public final class QpAttributes {
     }
 
     public static QpAttributes toRts(Service service, int firstPsn, RequesterPolicy requester) {
-        return service != Service.RC
+        return !service.isReliable()
                 ? toRts(firstPsn)
                 : toRts(firstPsn)
                         .with(QpAttribute.TIMEOUT, requester.timeoutCode())
@@ -66,25 +66,26 @@ public final class QpAttributes {
                         .with(QpAttribute.MAX_QP_RD_ATOMIC, requester.initiatorDepth());
     }
 
-    /** The number in {@code ibv_qp_state}, where SQD and SQE lie between RTS and ERROR. */
+    /** The number in {@code ibv_qp_state}, where SQE lies between SQD and ERROR. */
     public static int codeOf(QpState state) {
         return switch (state) {
             case RESET -> 0;
             case INIT -> 1;
             case RTR -> 2;
             case RTS -> 3;
+            case SQD -> 4;
             case ERROR -> 6;
         };
     }
 
-    /** @throws UnsupportedOperationException for SQD and SQE */
+    /** @throws UnsupportedOperationException for SQE */
     public static QpState stateOf(int code) {
         for (QpState state : STATES) {
             if (codeOf(state) == code) {
                 return state;
             }
         }
-        throw new UnsupportedOperationException("there are no states SQD and SQE");
+        throw new UnsupportedOperationException("there is no state SQE");
     }
 
     public QpAttributes with(QpAttribute attribute, int value) {
@@ -100,6 +101,12 @@ public final class QpAttributes {
         this.route = route;
         this.trafficClass = trafficClass;
         return with(QpAttribute.AV, 0);
+    }
+
+    /** It takes effect with the path. */
+    public QpAttributes resumingReadsWithFirst(boolean withFirst) {
+        resumeWithFirst = withFirst;
+        return this;
     }
 
     public Set<QpAttribute> given() {

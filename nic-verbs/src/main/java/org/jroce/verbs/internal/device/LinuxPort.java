@@ -17,6 +17,7 @@ import org.jroce.core.wire.FirstHop;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Route;
 import org.jroce.linux.net.HostInterface;
+import org.jroce.linux.net.IpMulticast;
 import org.jroce.linux.net.RdmaDevice;
 import org.jroce.linux.packet.Claim;
 import org.jroce.linux.packet.PacketLink;
@@ -189,6 +190,11 @@ public final class LinuxPort implements Port {
     @Override
     public Optional<AutoCloseable> claimService(long serviceId) {
         return Claim.tryTake(serviceName(serviceId)).map(AutoCloseable.class::cast);
+    }
+
+    @Override
+    public AutoCloseable joinGroup(Gid group) {
+        return IpMulticast.join(hostInterface(), group);
     }
 
     @Override

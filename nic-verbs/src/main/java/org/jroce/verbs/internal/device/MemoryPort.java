@@ -44,11 +44,14 @@ public record MemoryPort(String name, Link link, MacAddress mac, Gid gid, Suppli
      */
     public static MemoryPort addTo(List<MemoryPort> network) {
         int number = network.size() < MAX_PORTS ? network.size() : firstClosedIn(network);
-        MemoryLink link = new MemoryLink(mac -> {
-            // Two ports share a plain cable, which also carries frames for other addresses, such as pause frames.
-            long to = network.size() == 2 ? 1 - number : mac - FIRST_MAC;
-            return to >= 0 && to < network.size() ? (MemoryLink) network.get((int) to).link : null;
-        });
+        MemoryLink link = new MemoryLink(
+                mac -> {
+                    // Two ports share a plain cable, which also carries frames for other addresses, such as pause
+                    // frames.
+                    long to = network.size() == 2 ? 1 - number : mac - FIRST_MAC;
+                    return to >= 0 && to < network.size() ? (MemoryLink) network.get((int) to).link : null;
+                },
+                to -> to < network.size() ? (MemoryLink) network.get(to).link : null);
         Gid gid = Gid.ofIpv4(FIRST_ADDRESS + number);
         MemoryPort added = new MemoryPort(
                 "memory" + number,
@@ -96,6 +99,9 @@ public record MemoryPort(String name, Link link, MacAddress mac, Gid gid, Suppli
 
     @Override
     public Route route(Gid local, Gid remote, int vlanId) {
+        if (remote.isMulticast()) {
+            return Route.toGroup(mac, gid, remote);
+        }
         MacAddress nextHop = neighbours.get().get(remote);
         if (nextHop == null) {
             throw new IllegalArgumentException(

@@ -74,6 +74,11 @@ public interface Port {
         return () -> {};
     }
 
+    /** Has the port take a multicast group's frames until the result is closed. */
+    default AutoCloseable joinGroup(Gid group) {
+        return () -> {};
+    }
+
     /** Takes a service for this device, among all on the interface. Empty if another has it. */
     default Optional<AutoCloseable> claimService(long serviceId) {
         return Optional.of(() -> {});

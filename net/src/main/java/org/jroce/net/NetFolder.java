@@ -1,0 +1,116 @@
+package org.jroce.net;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.agrona.CloseHelper;
+import org.jroce.linux.unix.SocketFolder;
+import org.jroce.report.RunFailure;
+
+/**
+ * Where other processes find a network. {@code jroce-net} reads it too, and removes it at the end.
+ *
+ * <pre>
+ * NAME.net/lock             its first byte is locked while the network is up
+ *          log              the JVM's output
+ *          *.sock           for status and capture
+ *          hN/socket        the service of a host
+ *          hN/namespaces    a link to that host's namespaces
+ * </pre>
+ */
+public final class NetFolder {
+    static final String STATUS = "status";
+    static final String JSON_STATUS = "json";
+    static final String CAPTURE = "capture";
+
+    private static final String LOCK = "lock";
+
+    private final String name;
+
+    public NetFolder(String name) {
+        if (!name.matches("[A-Za-z0-9._-]+")) {
+            throw new IllegalArgumentException("a network's name has letters, digits, '.', '_' and '-'");
+        }
+        this.name = name;
+    }
+
+    String name() {
+        return name;
+    }
+
+    public Path path() {
+        return SocketFolder.ofUser().path().toAbsolutePath().resolve(name + ".net");
+    }
+
+    SocketFolder sockets() {
+        return new SocketFolder(path());
+    }
+
+    public Path log() {
+        return path().resolve("log");
+    }
+
+    /** Takes the name until the result is closed or the process ends, and clears what a killed network has left. */
+    FileChannel claim() {
+        SocketFolder.ofUser().child(name + ".net");
+        FileChannel lock = null;
+        try {
+            lock = FileChannel.open(path().resolve(LOCK), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+            if (lock.tryLock(0, 1, false) == null) {
+                throw new RunFailure("the network '" + name
+                        + "' is up already. 'jroce net down' ends it, and --name starts another");
+            }
+            deleteAllBut(List.of(path(), path().resolve(LOCK)));
+            Files.createFile(log());
+            return lock;
+        } catch (IOException e) {
+            CloseHelper.quietClose(lock);
+            throw new UncheckedIOException("cannot write to " + path() + ": " + e.getMessage(), e);
+        }
+    }
+
+    /** For a network that did not come up. */
+    void delete() throws IOException {
+        deleteAllBut(List.of());
+    }
+
+    /** This follows no link, since some lead into /proc and /sys. */
+    private void deleteAllBut(List<Path> kept) throws IOException {
+        try (Stream<Path> files = Files.walk(path())) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                if (!kept.contains(file)) {
+                    Files.delete(file);
+                }
+            }
+        }
+    }
+
+    public boolean isUp() {
+        Optional<InputStream> status = sockets().open(STATUS);
+        status.ifPresent(CloseHelper::quietClose);
+        return status.isPresent();
+    }
+
+    public InputStream readStatus(boolean asJson) {
+        return open(asJson ? JSON_STATUS : STATUS);
+    }
+
+    /** A pcap file that goes on until the network ends. */
+    public InputStream readCapture() {
+        return open(CAPTURE);
+    }
+
+    private InputStream open(String socket) {
+        return sockets()
+                .open(socket)
+                .orElseThrow(() -> new RunFailure("the network '" + name + "' is not up; 'jroce net up' starts it"));
+    }
+}

@@ -1,0 +1,18 @@
+package org.jroce.transport.memory;
+
+/** A key is a 24-bit index, which the device chooses, and an 8-bit tag, which the binder of a window may change. */
+public final class Keys {
+    private static final int TAG_BITS = 8;
+    private static final int TAG_MASK = 0xFF;
+
+    private Keys() {}
+
+    static int indexOf(int key) {
+        return key >>> TAG_BITS;
+    }
+
+    /** The same index with the next tag, as {@code ibv_inc_rkey} gives it. */
+    public static int next(int key) {
+        return (key & ~TAG_MASK) | ((key + 1) & TAG_MASK);
+    }
+}
