@@ -1,5 +1,6 @@
 package org.jroce.cli;
 
+import org.jroce.net.WarmUpSwitch;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -63,7 +64,7 @@ final class NetUpCommand extends Subcommand {
         Supervisor.requirePlain(folder.path());
         Supervisor supervisor = new Supervisor("net");
         try (Net net = new Net(folder, settings, console::notice)) {
-            jit.runNow(console::notice);
+            jit.runNow(WarmUpSwitch::join, console::notice);
             console.notice("the network '" + network.name() + "' is up, with "
                     + (hosts == 1 ? "h0" : "h0 to h" + (hosts - 1)) + " from 198.18.0.1 on");
             StandardStreams.redirectTo(folder.log());

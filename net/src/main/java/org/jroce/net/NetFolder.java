@@ -68,7 +68,7 @@ public final class NetFolder {
                 throw new RunFailure("the network '" + name
                         + "' is up already. 'jroce net down' ends it, and --name starts another");
             }
-            deleteAllBut(List.of(path(), path().resolve(LOCK)));
+            sockets().deleteAllBut(List.of(path(), path().resolve(LOCK)));
             Files.createFile(log());
             return lock;
         } catch (IOException e) {
@@ -79,18 +79,7 @@ public final class NetFolder {
 
     /** For a network that did not come up. */
     void delete() throws IOException {
-        deleteAllBut(List.of());
-    }
-
-    /** This follows no link, since some lead into /proc and /sys. */
-    private void deleteAllBut(List<Path> kept) throws IOException {
-        try (Stream<Path> files = Files.walk(path())) {
-            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                if (!kept.contains(file)) {
-                    Files.delete(file);
-                }
-            }
-        }
+        sockets().deleteAllBut(List.of());
     }
 
     public boolean isUp() {

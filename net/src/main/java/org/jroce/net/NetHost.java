@@ -39,7 +39,7 @@ final class NetHost implements AutoCloseable {
                 Sysctl.trySet("net/ipv6/conf/default/accept_dad", 0);
             });
             int mtuBytes = Math.max(ETHERNET_MTU_BYTES, PathMtu.linkMtuNeeded(settings.pathMtuBytes()));
-            machine.plugInto(ofSwitch, name, mac(), addressOf(number), mtuBytes);
+            machine.plugInto(ofSwitch, name, macOf(number), addressOf(number), mtuBytes);
             // The service's threads start on the host's thread, and so are in its network namespace.
             service = machine.call(() -> VerbsService.forHost(name,
                     PrivateHost.INTERFACE,
@@ -61,7 +61,7 @@ final class NetHost implements AutoCloseable {
         return Gid.ofIpv4(FIRST_ADDRESS + number);
     }
 
-    private MacAddress mac() {
+    static MacAddress macOf(int number) {
         return new MacAddress(FIRST_MAC + number);
     }
 
@@ -79,7 +79,7 @@ final class NetHost implements AutoCloseable {
         return new NetStatus.HostStatus(
                 name,
                 addressOf(number).toString(),
-                mac().toString(),
+                macOf(number).toString(),
                 service.isPortUp() ? "up" : "down",
                 service.programs(),
                 service.device().counters());

@@ -29,6 +29,15 @@ public final class ServiceWarmUp {
     private final Resources resources = new Resources();
     private final List<ConnectedQps> pairs = new ArrayList<>();
     private @Nullable Thread thread;
+    private Cabling cabling = (here, there, hereAddress, thereAddress, mtuBytes) -> {
+        here.cableTo(there, hereAddress, thereAddress, mtuBytes);
+        return () -> {};
+    };
+
+    /** Joins two private hosts, whose interfaces get these addresses, until the result is closed. */
+    public interface Cabling {
+        AutoCloseable join(PrivateHost here, PrivateHost there, Gid hereAddress, Gid thereAddress, int mtuBytes);
+    }
 
     private record ConnectedQps(WarmUpQp requester, WarmUpQp responder) {}
 
@@ -50,7 +59,8 @@ public final class ServiceWarmUp {
     }
 
     /** For NICs on interfaces that are up before any program is. Returns when the warm-up has ended. */
-    public void runNow(Consumer<String> warnings) {
+    public void runNow(Cabling between, Consumer<String> warnings) {
+        cabling = between;
         try (WarningPrinter printer = new WarningPrinter(warnings, false)) {
             start(true, printer);
             await();
@@ -83,7 +93,7 @@ public final class ServiceWarmUp {
         try {
             here = resources.own(new PrivateHost());
             there = resources.own(new PrivateHost());
-            here.cableTo(there, Gid.ofIpv4(0xC612_0001), Gid.ofIpv4(0xC612_0002), LINK_MTU_BYTES);
+            resources.own(cabling.join(here, there, Gid.ofIpv4(0xC612_0001), Gid.ofIpv4(0xC612_0002), LINK_MTU_BYTES));
         } catch (LinuxException e) {
             return false; // Namespaces need more privilege than an interface does.
         }

@@ -134,6 +134,11 @@ public final class LiveSwitch implements AutoCloseable {
             if (Thread.interrupted()) {
                 throw new InterruptedException();
             }
+            runOnce(nowNs, untilNs);
+        }
+    }
+
+    private void runOnce(long nowNs, long untilNs) {
             events.runUntil(EventQueue.toPs(nowNs));
             for (Runnable call = calls.poll(); call != null; call = calls.poll()) {
                 call.run();
@@ -152,7 +157,6 @@ public final class LiveSwitch implements AutoCloseable {
                 }
                 sleeper.await(Math.min(idleNs, LONGEST_SLEEP_NS));
             }
-        }
     }
 
     private void onFrame(Frame frame, SwitchPort in, long unfinishedWork) {

@@ -31,6 +31,9 @@ final class IcrcHint {
         if (Integer.bitCount(carried ^ right) == 1) {
             return "one bit of the ICRC itself is flipped";
         }
+        if (carried == icrc.computeWithHeadersTwice(packet)) {
+            return "it covers the transport headers twice, as Soft-RoCE's does on a FLUSH";
+        }
         if (packet.isIpv4() && !packet.ipv4().hasValidChecksum()) {
             return "the IP checksum is wrong too, so the header was changed on the way";
         }

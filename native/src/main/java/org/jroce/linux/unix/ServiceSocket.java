@@ -1,5 +1,6 @@
 package org.jroce.linux.unix;
 
+import java.util.List;
 import java.io.IOException;
 import java.nio.channels.NotYetBoundException;
 import java.nio.file.Path;
@@ -73,6 +74,6 @@ public final class ServiceSocket implements AutoCloseable {
         open = false;
         // This ends a blocked accept. At its exit the JVM would wait 300 ms for a thread that is in a system call.
         LibC.get().shutdown(listener.getFD(), Caller.SHUT_RDWR);
-        IoUtil.delete(folder.toFile(), true);
+        CloseHelper.quietClose(() -> new SocketFolder(folder).deleteAllBut(List.of()));
     }
 }

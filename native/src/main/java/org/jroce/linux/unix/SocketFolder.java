@@ -1,5 +1,6 @@
 package org.jroce.linux.unix;
 
+import java.util.Comparator;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -109,6 +110,17 @@ public final class SocketFolder {
             return new ServiceSocket(child(name).folder);
         } catch (IOException e) {
             throw cannotListen(e);
+        }
+    }
+
+    /** Deletes the folder with all that is in it. This follows no link, since some lead into /proc and /sys. */
+    public void deleteAllBut(List<Path> kept) throws IOException {
+        try (Stream<Path> files = Files.walk(folder)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                if (!kept.contains(file)) {
+                    Files.deleteIfExists(file);
+                }
+            }
         }
     }
 

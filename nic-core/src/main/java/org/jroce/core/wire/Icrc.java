@@ -56,6 +56,13 @@ public final class Icrc {
         return (int) crc.getValue();
     }
 
+    /** Soft-RoCE in Linux 6.12 gives a FLUSH this wrong ICRC, which covers the transport headers a second time. */
+    public int computeWithHeadersTwice(Packet packet) {
+        compute(packet);
+        packet.frame().feed(crc, packet.networkOffset() + packet.framing().length(), packet.icrcOffset());
+        return (int) crc.getValue();
+    }
+
     public boolean isValid(Packet packet) {
         return compute(packet) == packet.icrc();
     }

@@ -1,5 +1,6 @@
 package org.jroce.transport.rc;
 
+import org.jroce.transport.queue.Verb;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Locale;
@@ -40,6 +41,7 @@ final class Diagnosis {
     static String invalidRequest(QpConnection connection) {
         return "the peer called it an invalid request. Its path MTU may not be our " + connection.pathMtuBytes()
                 + ", its receive buffer may be too small, an atomic may be misaligned,"
+                + " a key to invalidate or an SRQ number may be unknown,"
                 + " or its QP may not allow the operation or so many READs at once.";
     }
 
@@ -60,6 +62,9 @@ final class Diagnosis {
     String retryExceeded(int psn, Counter lastCause) {
         Counters own = qp.probe().counters();
         String cause = likelyCause(lastCause);
+        if (qp.sendQueue().oldest().verb() == Verb.FLUSH) {
+            cause += ". Soft-RoCE in Linux 6.12 drops every FLUSH of another stack, because it miscomputes that ICRC";
+        }
         return String.format(
                 Locale.ROOT,
                 """
