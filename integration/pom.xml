@@ -44,6 +44,7 @@
                 <source>../nic-verbs/src/it/java</source>
                 <source>../run/src/it/java</source>
                 <source>../fabric/src/it/java</source>
+                <source>../net/src/it/java</source>
                 <source>../perf/src/it/java</source>
                 <source>../inspect/src/it/java</source>
                 <source>../check/src/it/java</source>

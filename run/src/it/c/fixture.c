@@ -223,7 +223,7 @@ int main(int count, char **words) {
         return raise(SIGSTOP);
     }
     CHECK(count == 2);
-    const struct test_case *lists[] = {VERBS_CASES, ABUSE_CASES, WIRE_CASES};
+    const struct test_case *lists[] = {VERBS_CASES, NEWER_CASES, ABUSE_CASES, WIRE_CASES};
     for (size_t list = 0; list < sizeof lists / sizeof *lists; list++) {
         for (const struct test_case *each = lists[list]; each->name; each++) {
             if (!strcmp(each->name, words[1])) {

@@ -39,7 +39,7 @@ struct test_case {
 #define CASE(name)                                                                                                     \
     { #name, name }
 
-extern const struct test_case VERBS_CASES[], ABUSE_CASES[], WIRE_CASES[];
+extern const struct test_case VERBS_CASES[], NEWER_CASES[], ABUSE_CASES[], WIRE_CASES[];
 
 _Noreturn void fail(const char *condition, const char *file, int line);
 

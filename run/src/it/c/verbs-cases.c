@@ -97,15 +97,14 @@ static void mistakes_get_their_errno(void) {
 
 static void other_calls_are_unsupported(void) {
     struct end end = open_end();
-    CHECK(ibv_resize_cq(end.cq, 10) == EOPNOTSUPP && ibv_attach_mcast(end.qp, &(union ibv_gid){0}, 0) == EOPNOTSUPP);
+    CHECK(ibv_modify_cq(end.cq, &(struct ibv_modify_cq_attr){0}) == EOPNOTSUPP);
     CHECK(post(&end, IBV_WR_SEND, part(&end, 0, 8), card_of(&end), 0) == EINVAL && !ibv_import_pd(end.context, 1) &&
           errno == EOPNOTSUPP);
-    CHECK(!ibv_alloc_mw(end.pd, IBV_MW_TYPE_1) && errno == EOPNOTSUPP);
     errno = 0;
-    CHECK(rdma_join_multicast(listen_on(NULL, 0), NULL, NULL) == -1 && errno == EOPNOTSUPP);
+    CHECK(rdma_notify(listen_on(NULL, 0), IBV_EVENT_COMM_EST) == -1 && errno == EOPNOTSUPP);
     connect_to(end.qp, end.qp->qp_num);
-    CHECK(post(&end, IBV_WR_LOCAL_INV, part(&end, 0, 8), card_of(&end), 0) == EOPNOTSUPP);
-    CHECK(ibv_modify_qp(end.qp, &(struct ibv_qp_attr){.qp_state = IBV_QPS_SQD}, IBV_QP_STATE) == EOPNOTSUPP);
+    CHECK(post(&end, IBV_WR_TSO, part(&end, 0, 8), card_of(&end), 0) == EOPNOTSUPP);
+    CHECK(ibv_modify_qp(end.qp, &(struct ibv_qp_attr){.qp_state = IBV_QPS_SQE}, IBV_QP_STATE) == EOPNOTSUPP);
 }
 
 static void dlopen_finds_the_same_library(void) {

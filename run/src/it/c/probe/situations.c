@@ -219,7 +219,8 @@ static void query_attributes(struct end *end) {
     struct ibv_qp_attr qp;
     struct ibv_qp_init_attr init;
     struct ibv_port_attr port;
-    MUST(ibv_query_qp(end->qp, &qp, 2 * IBV_QP_DEST_QPN - 1, &init) == 0 && ibv_query_port(end->context, 1, &port) == 0);
+    MUST(ibv_query_qp(end->qp, &qp, 2 * IBV_QP_DEST_QPN - 1, &init) == 0 &&
+         ibv_query_port(end->context, 1, &port) == 0);
     say("state %d, MTU %d, access %#x, port %d, to the peer %d", qp.qp_state, qp.path_mtu, qp.qp_access_flags,
         qp.port_num, qp.dest_qp_num == end->peer.qpn);
     say("timeout %d, retries %d and %d, RNR timer %d, reads %d and %d", qp.timeout, qp.retry_cnt, qp.rnr_retry,

@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.jar.JarFile;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -32,16 +31,9 @@ class ArchiveIT {
 
     @BeforeAll
     static void unpack(@TempDir Path parent) throws IOException {
-        Needs.programs("tar");
-        Path target = Jroce.ROOT.resolve("cli/target");
-        try (JarFile jar = new JarFile(target.resolve("jroce.jar").toFile())) {
-            version = jar.getManifest().getMainAttributes().getValue("Implementation-Version");
-        }
-        Path archive = target.resolve("jroce-" + version + ".tar.gz");
-        Needs.that(Files.exists(archive), "needs " + archive + ", which -DnoArchive leaves out");
-        Path folder = Files.createDirectory(parent.resolve("with a space"));
-        Program.run("tar", "-xzf", archive, "-C", folder).succeeded();
-        home = folder.resolve("jroce-" + version);
+        Archive archive = Archive.unpackIn(Files.createDirectory(parent.resolve("with a space")));
+        version = archive.version();
+        home = archive.home();
     }
 
     static Set<Path> jdks() throws IOException {

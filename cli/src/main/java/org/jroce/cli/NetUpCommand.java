@@ -1,6 +1,5 @@
 package org.jroce.cli;
 
-import org.jroce.net.WarmUpSwitch;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -11,6 +10,7 @@ import org.jroce.linux.process.StandardStreams;
 import org.jroce.net.Net;
 import org.jroce.net.NetFolder;
 import org.jroce.net.NetSettings;
+import org.jroce.net.WarmUpSwitch;
 import org.jroce.report.Console;
 import org.jroce.run.ServiceWarmUp;
 import org.jroce.verbs.DeviceOptions;

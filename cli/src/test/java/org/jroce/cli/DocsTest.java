@@ -26,6 +26,7 @@ import org.jroce.learn.lessons.Lessons;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import picocli.CommandLine;
 
 /** The docs' tables say what the code does. */
 class DocsTest {
@@ -59,15 +60,14 @@ class DocsTest {
         "inspect,inspect.md",
         "check,check.md",
         "learn,learn.md",
-        "switch,switch.md"
+        "switch,switch.md",
+        "net,net.md"
     })
     void everyFlagIsListed(String command, String page) throws IOException {
         String text = Files.readString(Path.of("..", "docs", page));
-        assertThat(Main.commandLine()
-                        .getSubcommands()
-                        .get(command)
-                        .getCommandSpec()
-                        .options())
+        CommandLine named = Main.commandLine().getSubcommands().get(command);
+        assertThat(Stream.concat(Stream.of(named), named.getSubcommands().values().stream())
+                        .flatMap(each -> each.getCommandSpec().options().stream()))
                 .filteredOn(option -> !option.usageHelp())
                 .allMatch(option -> text.contains("`" + option.shortestName() + "`")
                         || text.contains("`" + option.shortestName() + " "));

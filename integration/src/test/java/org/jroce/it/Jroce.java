@@ -8,6 +8,10 @@ final class Jroce {
     static final Path ROOT = Path.of(System.getProperty("jroce.root")).toAbsolutePath();
     static final Path LAUNCHER = ROOT.resolve("jroce");
 
+    /** Where the scripts in {@code tools} keep what they fetch. */
+    static final Path CACHE =
+            Path.of(System.getenv().getOrDefault("XDG_CACHE_HOME", System.getenv("HOME") + "/.cache"), "jroce");
+
     /** By default jroce gives up on a silent peer after half a second. With these flags it waits for half a minute. */
     static final String LONG_TIMEOUTS = " -u 20 --peer-timeout 120 ";
 

@@ -166,7 +166,7 @@ final class JroceEnd implements End {
             case READ -> request.read(address, key);
             case COMPARE_AND_SWAP -> request.compareAndSwap(address, key, work.operand(), work.swap());
             case FETCH_AND_ADD -> request.fetchAndAdd(address, key, work.operand());
-            case SEND_INVALIDATE -> throw new IllegalArgumentException("jroce has no SEND with invalidate");
+            case SEND_INVALIDATE -> throw new IllegalArgumentException("the probe of run/src/it/c sends these");
         };
         if (work.operation().hasImmediate) {
             request.immediate((int) work.operand());

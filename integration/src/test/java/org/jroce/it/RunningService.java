@@ -48,7 +48,12 @@ final class RunningService implements AutoCloseable {
 
     Program start(Object... words) {
         Program program = new Program(
-                prefix, "env", "LD_LIBRARY_PATH=" + socket.getParent(), "JROCE_SOCKET=" + socket, List.of(words));
+                prefix,
+                "env",
+                "LD_LIBRARY_PATH=" + socket.getParent(),
+                "LD_AUDIT=" + Jroce.ROOT.resolve("cli/target/lib/libjroce-audit.so"),
+                "JROCE_SOCKET=" + socket,
+                List.of(words));
         programs.add(program);
         return program;
     }

@@ -41,7 +41,8 @@ final class NetHost implements AutoCloseable {
             int mtuBytes = Math.max(ETHERNET_MTU_BYTES, PathMtu.linkMtuNeeded(settings.pathMtuBytes()));
             machine.plugInto(ofSwitch, name, macOf(number), addressOf(number), mtuBytes);
             // The service's threads start on the host's thread, and so are in its network namespace.
-            service = machine.call(() -> VerbsService.forHost(name,
+            service = machine.call(() -> VerbsService.forHost(
+                    name,
                     PrivateHost.INTERFACE,
                     settings.ofNics(),
                     () -> network.newService(name),

@@ -97,13 +97,13 @@ class RefusalInteropIT extends AgainstSoftRoce {
     }
 
     @Test
-    void jroceRefusesASendWithInvalidate() {
+    void jroceRefusesToInvalidateARegion() {
         connect(Direction.RXE_TO_JROCE, new QpSettings());
 
         assertRefused(
                 new Work(Operation.SEND_INVALIDATE, 1, new Range(0, 8), tail()),
                 CompletionStatus.REMOTE_INVALID_REQUEST,
-                CompletionStatus.FLUSHED);
+                CompletionStatus.REMOTE_INVALID_REQUEST);
         assertThat(jroce.counter("resp_invalid_request")).isOne();
     }
 

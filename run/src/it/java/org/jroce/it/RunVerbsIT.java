@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -40,7 +41,7 @@ class RunVerbsIT {
         shared = new RunningService();
     }
 
-    static Path compile(Path folder) {
+    static Path compile(Path folder, String... flags) {
         RunningService.requireLibrary();
         Needs.programs("cc");
         Path library = Jroce.ROOT.resolve("run/src/main/c");
@@ -48,9 +49,10 @@ class RunVerbsIT {
         Program.run(
                         Program.words("cc -std=gnu2x -D_GNU_SOURCE -O1 -Wall -Wextra -Werror -pthread -o"),
                         cases,
+                        List.of(flags),
                         "-I",
                         library,
-                        Stream.of("fixture.c", "verbs-cases.c", "abuse-cases.c", "wire-cases.c")
+                        Stream.of("fixture.c", "verbs-cases.c", "newer-cases.c", "abuse-cases.c", "wire-cases.c")
                                 .map(SOURCES::resolve)
                                 .toList(),
                         library.resolve("ring.c"),
@@ -71,8 +73,9 @@ class RunVerbsIT {
     }
 
     static Stream<String> names() throws IOException {
-        String text =
-                Files.readString(SOURCES.resolve("verbs-cases.c")) + Files.readString(SOURCES.resolve("abuse-cases.c"));
+        String text = Files.readString(SOURCES.resolve("verbs-cases.c"))
+                + Files.readString(SOURCES.resolve("newer-cases.c"))
+                + Files.readString(SOURCES.resolve("abuse-cases.c"));
         return Pattern.compile("CASE\\((\\w+)\\)").matcher(text).results().map(match -> match.group(1));
     }
 
@@ -102,27 +105,24 @@ class RunVerbsIT {
 
     @Test
     void rdmaCoresTestsPassOrSkipAsTheDocsSay() throws IOException {
-        List<String> lines = rdmaCoreTests().lines().toList();
+        Needs.python();
+        Needs.programs("ip");
+        Needs.that(Files.isDirectory(Jroce.CACHE.resolve("pyverbs")), "needs tools/rdma-core-tests --fetch");
         String docs = Files.readString(Jroce.ROOT.resolve("docs/run.md"));
 
-        assertThat(lines).filteredOn(line -> line.startsWith("pass ")).hasSizeGreaterThanOrEqualTo(81);
-        assertThat(lines)
-                .filteredOn(line -> line.startsWith("skip "))
-                .allMatch(line -> docs.contains("`" + line.substring("skip ".length(), line.indexOf('.')) + "`"));
-    }
-
-    @Test
-    void soDoItsTestsOfRdmaCmWhenGivenAnAddress() {
-        assertThat(rdmaCoreTests("--cm-address", "127.0.0.1")).endsWith("7 passed, 0 failed, 3 skipped\n");
-    }
-
-    private static String rdmaCoreTests(String... flags) {
-        Needs.python();
-        String cache = System.getenv().getOrDefault("XDG_CACHE_HOME", System.getenv("HOME") + "/.cache");
-        Needs.that(Files.isDirectory(Path.of(cache, "jroce/pyverbs")), "needs tools/rdma-core-tests --fetch");
-        return shared.start(Jroce.ROOT.resolve("tools/rdma-core-tests"), List.of(flags))
+        String report = shared.start(Jroce.ROOT.resolve("tools/rdma-core-tests"))
                 .await()
                 .succeeded()
-                .out();
+                .err();
+
+        Matcher totals =
+                Pattern.compile("Ran 170 tests .*\\s+OK \\(skipped=(\\d+)\\)").matcher(report);
+        assertThat(totals.find()).as(report).isTrue();
+        assertThat(170 - Integer.parseInt(totals.group(1))).isGreaterThanOrEqualTo(127);
+        assertThat(Pattern.compile("\\(tests\\.(\\w+)\\.[^)]*\\)[^(]* skipped ")
+                        .matcher(report)
+                        .results())
+                .isNotEmpty()
+                .allMatch(skip -> docs.contains("`" + skip.group(1) + "`"));
     }
 }

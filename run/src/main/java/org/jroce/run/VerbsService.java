@@ -47,9 +47,17 @@ public final class VerbsService implements AutoCloseable {
 
     /** A service that outlives its programs, and shares no terminal with them. It tells each its own warnings. */
     public static VerbsService forHost(
- String host, String interfaceName, DeviceOptions options, Supplier<ServiceSocket> socket, Consumer<String> log) {
+            String host,
+            String interfaceName,
+            DeviceOptions options,
+            Supplier<ServiceSocket> socket,
+            Consumer<String> log) {
         return new VerbsService(
-                new ServicePort(host, interfaceName), options, ServiceWarmUp.none(), new WarningPrinter(log, true), socket);
+                new ServicePort(host, interfaceName),
+                options,
+                ServiceWarmUp.none(),
+                new WarningPrinter(log, true),
+                socket);
     }
 
     private VerbsService(

@@ -139,24 +139,24 @@ public final class LiveSwitch implements AutoCloseable {
     }
 
     private void runOnce(long nowNs, long untilNs) {
-            events.runUntil(EventQueue.toPs(nowNs));
-            for (Runnable call = calls.poll(); call != null; call = calls.poll()) {
-                call.run();
+        events.runUntil(EventQueue.toPs(nowNs));
+        for (Runnable call = calls.poll(); call != null; call = calls.poll()) {
+            call.run();
+        }
+        int frames = 0;
+        for (int i = 0; i < sockets.size(); i++) {
+            frames += sockets.get(i).receive(handlers.get(i), RECEIVE_BATCH);
+        }
+        releasePending();
+        long dueNs =
+                Math.min(events.nextPs() / EventQueue.PS_PER_NS, injector == null ? Time.NEVER : injector.nextDueNs());
+        long idleNs = Math.min(untilNs, dueNs) - elapsedNs();
+        if (frames == 0 && idleNs > 0) {
+            if (tap != null) {
+                tap.flush();
             }
-            int frames = 0;
-            for (int i = 0; i < sockets.size(); i++) {
-                frames += sockets.get(i).receive(handlers.get(i), RECEIVE_BATCH);
-            }
-            releasePending();
-            long dueNs = Math.min(
-                    events.nextPs() / EventQueue.PS_PER_NS, injector == null ? Time.NEVER : injector.nextDueNs());
-            long idleNs = Math.min(untilNs, dueNs) - elapsedNs();
-            if (frames == 0 && idleNs > 0) {
-                if (tap != null) {
-                    tap.flush();
-                }
-                sleeper.await(Math.min(idleNs, LONGEST_SLEEP_NS));
-            }
+            sleeper.await(Math.min(idleNs, LONGEST_SLEEP_NS));
+        }
     }
 
     private void onFrame(Frame frame, SwitchPort in, long unfinishedWork) {

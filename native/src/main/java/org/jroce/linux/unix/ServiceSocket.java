@@ -1,16 +1,15 @@
 package org.jroce.linux.unix;
 
-import java.util.List;
 import java.io.IOException;
 import java.nio.channels.NotYetBoundException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import jnr.unixsocket.UnixServerSocketChannel;
 import jnr.unixsocket.UnixSocketAddress;
 import jnr.unixsocket.UnixSocketChannel;
 import org.agrona.CloseHelper;
-import org.agrona.IoUtil;
 import org.jroce.core.units.Time;
 import org.jroce.linux.sys.LibC;
 import org.jroce.linux.sys.LinuxException;

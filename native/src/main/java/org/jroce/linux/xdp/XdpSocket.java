@@ -2,8 +2,6 @@ package org.jroce.linux.xdp;
 
 import com.kenai.jffi.MemoryIO;
 import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.concurrent.locks.LockSupport;
 import org.agrona.CloseHelper;
 import org.jroce.core.units.Time;

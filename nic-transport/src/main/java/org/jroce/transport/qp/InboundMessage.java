@@ -53,9 +53,6 @@ public final class InboundMessage {
         if (verdict == Verdict.ACCEPTED) {
             verdict = packet.opcode().operation() == Operation.WRITE ? placeWrite(packet) : placeSend(packet);
         }
-        if (verdict == Verdict.ACCEPTED && packet.opcode().has(Extension.IETH)) {
-            verdict = invalidate(packet.keyToInvalidate());
-        }
         if (verdict == Verdict.ACCEPTED) {
             advance(packet);
         }
@@ -131,6 +128,9 @@ public final class InboundMessage {
         if (bytesPlaced + packet.payloadLength() > receive.buffers().lengthBytes()) {
             return Verdict.RECEIVE_BUFFER_TOO_SMALL;
         }
+        if (packet.opcode().has(Extension.IETH) && !invalidate(packet.keyToInvalidate())) {
+            return Verdict.BAD_KEY_TO_INVALIDATE;
+        }
         return receive.scatter(target.receives().domain(), bytesPlaced, packet)
                 ? Verdict.ACCEPTED
                 : Verdict.BAD_RECEIVE_BUFFER;
@@ -165,9 +165,9 @@ public final class InboundMessage {
     }
 
     /** The key is invalid before the application sees the SEND's completion. */
-    private Verdict invalidate(int rkey) {
+    private boolean invalidate(int rkey) {
         Domain domain = target.domain();
-        return domain.regions().windows().invalidate(domain, rkey) ? Verdict.ACCEPTED : Verdict.BAD_KEY_TO_INVALIDATE;
+        return domain.regions().windows().invalidate(domain, rkey);
     }
 
     private void advance(Packet packet) {

@@ -69,7 +69,10 @@ public final class RequestBuilder {
             packet.bth().solicited(true);
         }
         if (!request.gather(qp.domain(), offset, packet)) {
-            failForBuffers(request); // Deregistered in mid-message.
+            request.failLocally(
+                    Status.LOCAL_PROTECTION_ERROR,
+                    "Its buffers " + request.buffers()
+                            + " were unmapped, or their region was closed, before they were sent");
             return null;
         }
         return packet;
@@ -97,15 +100,11 @@ public final class RequestBuilder {
                     Status.LOCAL_LENGTH_ERROR,
                     "A message holds at most 1 GiB, a datagram one path MTU, and an atomic exactly 8 bytes");
         } else if (!request.buffers().isAccessible(qp.domain(), rights)) {
-            failForBuffers(request);
+            request.failLocally(
+                    Status.LOCAL_PROTECTION_ERROR,
+                    "Its buffers " + request.buffers()
+                            + " are not all inside open regions of the QP's protection domain that allow the access");
         }
         return request.localStatus() == Status.SUCCESS;
-    }
-
-    private static void failForBuffers(WorkRequest request) {
-        request.failLocally(
-                Status.LOCAL_PROTECTION_ERROR,
-                "Its buffers " + request.buffers()
-                        + " are not all inside open regions of the QP's protection domain that allow the access");
     }
 }

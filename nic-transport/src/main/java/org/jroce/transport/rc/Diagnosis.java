@@ -1,6 +1,5 @@
 package org.jroce.transport.rc;
 
-import org.jroce.transport.queue.Verb;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Locale;
@@ -13,6 +12,7 @@ import org.jroce.core.wire.Syndrome;
 import org.jroce.transport.qp.QpConnection;
 import org.jroce.transport.qp.QpContext;
 import org.jroce.transport.queue.Status;
+import org.jroce.transport.queue.Verb;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a requester's failure into words. The completion status alone does not name the cause. */

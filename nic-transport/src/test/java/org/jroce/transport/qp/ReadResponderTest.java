@@ -190,8 +190,8 @@ class ReadResponderTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {0x15, 0x16, 0x17, 0x1C, 0x1D})
-    void operationsThatWeLackDrawAnInvalidRequestNak(int opcode) {
+    @ValueSource(ints = {0x15, 0x18, 0x1B, 0x1E, 0x1F})
+    void reservedOpcodesDrawAnInvalidRequestNak(int opcode) {
         nic.post(Verb.RECEIVE, 64);
         nic.inject(nic.build(
                 "SEND_ONLY 0 32B",
