@@ -24,8 +24,8 @@ import picocli.CommandLine.Parameters;
 final class RunCommand extends Subcommand {
     private static final String MISSED_LIBRARY =
             "the program failed without opening jroce0. If it found no RDMA device, it did not load jroce's library."
-                    + " That happens to a program that is linked statically or is setuid, and after sudo, ssh or env -i,"
-                    + " which clear LD_AUDIT and JROCE_SOCKET";
+                    + " That happens to a program that is linked statically or is setuid, and after sudo, ssh or"
+                    + " env -i, which clear LD_AUDIT and JROCE_SOCKET";
 
     @Option(
             names = {"-d", "--ib-dev"},

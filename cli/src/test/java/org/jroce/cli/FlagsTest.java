@@ -127,7 +127,7 @@ class FlagsTest {
     void aPresetNeverUndoesASettingThatCameBeforeIt() {
         NicFlags flags = CommandLine.populateCommand(
                 new NicFlags(), "-d", "wire0", "--dcqcn", "g=1/2,cnp_dscp=46", "--dcqcn=preset=paper");
-        assertThat(flags.engine.dcqcnParameters().parameters())
+        assertThat(flags.engine.congestion.dcqcnParameters().parameters())
                 .contains(entry("g", "1/2"), entry("cnp_dscp", "46"), entry("rate_timer", "55us"));
     }
 
