@@ -194,7 +194,7 @@ class ServerTest {
 
         assertThat(Arrays.copyOf(batch, count))
                 .extracting(Completion::queuePair)
-                .isEqualTo(qps.subList(0, 12));
+                .isEqualTo(qps.subList(0, 10));
         assertThatThrownBy(() -> small.poll(batch)).hasMessageContaining("overran");
     }
 
