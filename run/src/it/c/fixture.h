@@ -64,6 +64,8 @@ struct ibv_wc next_completion(struct end *end);
 /* Posts, and returns how that ended. */
 enum ibv_wc_status perform(struct end *end, enum ibv_wr_opcode opcode, struct ibv_sge entry, struct card target);
 
+struct sockaddr_in localhost(int port);
+
 void fill(uint8_t *bytes, size_t length);
 bool is_readable(int fd, int timeout_ms);
 struct rdma_cm_id *listen_on(struct rdma_event_channel *channel, int port);

@@ -149,8 +149,9 @@ static void arrived_bytes_are_initialised(void) {
 }
 
 static void id_writes_back_the_cqs_that_it_made(void) {
-    struct rdma_event_channel *channel = rdma_create_event_channel();
-    struct rdma_cm_id *id = resolve(channel, 1);
+    struct rdma_cm_id *id;
+    struct sockaddr_in address = localhost(0);
+    CHECK(!rdma_create_id(NULL, &id, NULL, RDMA_PS_TCP) && !rdma_bind_addr(id, (struct sockaddr *)&address));
     struct ibv_qp_init_attr attr = {.cap = {1, 1, 1, 1, 0}, .qp_type = IBV_QPT_RC};
     CHECK(!rdma_create_qp(id, NULL, &attr) && attr.send_cq && attr.send_cq == id->send_cq &&
           attr.recv_cq == id->recv_cq);

@@ -84,6 +84,16 @@ EXPORTED char *la_objsearch(const char *wanted, uintptr_t *, unsigned stage) {
     return (char *)wanted;
 }
 
+static void keep_memory(void) {}
+
+/* valgrind has the C library free its memory at exit. With any audit library, some of that memory is the loader's and
+ * not malloc's, and valgrind would blame the program for an invalid free. */
+static void disable_freeres(struct link_map *libc) {
+    static void *original;
+    static const struct wrapper wrapper = {"__libc_freeres", keep_memory, &original};
+    wrap_functions(libc, &wrapper, 1);
+}
+
 /* Nothing has been bound to the library yet. */
 EXPORTED unsigned la_objopen(struct link_map *library, Lmid_t namespace, uintptr_t *) {
     const char *name = file_name(library->l_name);
@@ -93,6 +103,7 @@ EXPORTED unsigned la_objopen(struct link_map *library, Lmid_t namespace, uintptr
     if (equals(name, "libc.so.6")) {
         wrap_path_functions(library);
         wrap_getifaddrs(library);
+        disable_freeres(library);
     } else if (starts_with(name, "libfabric.so") || starts_with(name, "libverbs-fi.so")) {
         note_libfabric(library);
     }

@@ -51,7 +51,7 @@ final class HardwareFlags implements IModelTransformer {
             "a card with the SRD transport", "--unsolicited_write",
             "a card that places packets out of order", "--use_ooo",
             "a card with two ports", "-O,--dualport --report-per-port",
-            "a card with multicast, which jroce does not implement", "-g,--mcg --connectionless");
+            "multicast, which only stock perftest under 'jroce run' has", "-g,--mcg --connectionless");
 
     /** DCQCN is our default, and the other choices are built into HiSilicon's cards. */
     private static final String CONGESTION_TYPE = "--congest_type";
@@ -83,7 +83,8 @@ final class HardwareFlags implements IModelTransformer {
         String transport = parsed.matchedOptionValue("-c", "").toUpperCase(Locale.ROOT);
         Flags.require(
                 !List.of("XRC", "DC", "SRD").contains(transport),
-                refusal("-c " + transport, "a card with that transport") + "; jroce has RC, UC and UD");
+                refusal("-c " + transport, "a card with that transport")
+                        + "; this command has RC, UC and UD, and stock perftest under 'jroce run' also has XRC");
     }
 
     private static String refusal(String flag, String hardware) {

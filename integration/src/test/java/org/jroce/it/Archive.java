@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import java.util.jar.JarFile;
 
 /** The archive that the build made, unpacked outside the checkout. */
-record Archive(String version, Path home) {
+record Archive(String version, Path file, Path home) {
     static Archive unpackIn(Path folder) throws IOException {
         Needs.programs("tar");
         Path target = Jroce.ROOT.resolve("cli/target");
@@ -17,7 +17,7 @@ record Archive(String version, Path home) {
         Path archive = target.resolve("jroce-" + version + ".tar.gz");
         Needs.that(Files.exists(archive), "needs " + archive + ", which -DnoArchive leaves out");
         Program.run("tar", "-xzf", archive, "-C", folder).succeeded();
-        return new Archive(version, folder.resolve("jroce-" + version));
+        return new Archive(version, archive, folder.resolve("jroce-" + version));
     }
 
     Path launcher() {

@@ -17,15 +17,16 @@ final class Nobody {
 
     /** Returns the copy's launcher. The files keep their times, so the launcher does not rebuild. */
     static Path install(Path directory) {
-        Needs.programs("setpriv");
-        Needs.toSucceed("root, and a JDK that any user may run", SWITCH_USER, "env", java(), "-version");
+        requireJava();
         Program.run("env", "-C", Jroce.ROOT, "cp", "-a", "--parents", LAUNCHER_FILES, directory)
                 .succeeded();
         Program.run("chmod", "-R", "a+rX", directory).succeeded();
         return directory.resolve("jroce");
     }
 
-    private static Path java() {
-        return Path.of(System.getProperty("java.home"), "bin", "java");
+    static void requireJava() {
+        Needs.programs("setpriv");
+        Path java = Path.of(System.getProperty("java.home"), "bin", "java");
+        Needs.toSucceed("root, and a JDK that any user may run", SWITCH_USER, "env", java, "-version");
     }
 }

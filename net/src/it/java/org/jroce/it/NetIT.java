@@ -104,7 +104,9 @@ class NetIT {
             capture.await().succeeded();
         }
         for (Path file : List.of(live, folder.resolve("all.pcap"))) {
-            assertThat(Program.run(Jroce.LAUNCHER, "inspect", file).out()).contains("RC 50 send", "0 bad");
+            assertThat(Program.run(Jroce.LAUNCHER, "inspect", file).out())
+                    .contains("RC 50 send")
+                    .containsPattern("RoCE packets (\\d+),.* ICRCs: \\1 ok\\.");
         }
     }
 

@@ -25,13 +25,15 @@ class NetProgramsIT {
     private static final int UCX_PORT = 13_337;
 
     private static Path folder;
+    private static Archive archive;
     private static RunningNet clean;
     private static RunningNet lossy;
 
     @BeforeAll
     static void open(@TempDir Path parent) throws IOException {
         folder = parent;
-        Path launcher = Archive.unpackIn(parent).launcher();
+        archive = Archive.unpackIn(parent);
+        Path launcher = archive.launcher();
         clean = new RunningNet(Files.createDirectory(parent.resolve("clean")), launcher, List.of()).up("");
         lossy = new RunningNet(Files.createDirectory(parent.resolve("lossy")), launcher, List.of())
                 .up("--hosts 4 --fault drop,p=2%");
@@ -54,17 +56,7 @@ class NetProgramsIT {
     @ParameterizedTest
     @CsvSource({"Debian,ucx", "Debian,libfabric", "conda-forge,ucx", "conda-forge,libfabric"})
     void mpiOverFourHostsThatLosePackets(String builder, String layer) {
-        Path collectives = folder.resolve("collectives-" + builder);
-        Program.run(
-                        "env",
-                        "OMPI_CC=cc",
-                        program(builder, "mpicc"),
-                        "-Wall",
-                        "-Werror",
-                        "-o",
-                        collectives,
-                        Jroce.ROOT.resolve("net/src/it/c/collectives.c"))
-                .succeeded();
+        Path collectives = compileCollectives(builder, folder.resolve("collectives-" + builder));
         boolean isUcx = layer.equals("ucx");
         String flags = isUcx
                 ? "--mca pml ucx --mca pml_ucx_tls any --mca pml_ucx_devices any --mca osc ucx"
@@ -88,6 +80,32 @@ class NetProgramsIT {
         List<Long> after = receivedBytes();
         assertThat(IntStream.range(0, 4)).allMatch(host -> after.get(host) - before.get(host) > 1 << 19);
         assertThat(resent()).isGreaterThan(resentBefore);
+    }
+
+    @Test
+    void theDocsLinesForSomeoneElsesCiWorkForAnOrdinaryUser(@TempDir Path job) throws IOException {
+        Nobody.requireJava();
+        Needs.toSucceed("user namespaces", Nobody.SWITCH_USER, "unshare", "-rnm", "true");
+        String lines = Files.readString(Jroce.ROOT.resolve("docs/net.md"))
+                .split("## In your own CI")[1]
+                .split("```(sh)?")[1];
+        Files.copy(archive.file(), job.resolve(archive.file().getFileName()));
+        compileCollectives("Debian", job.resolve("my-mpi-test"));
+        Program.run("chown", "-R", Nobody.ID, job).succeeded();
+
+        ProgramResult result = Program.run(
+                Nobody.SWITCH_USER,
+                "env",
+                "-C",
+                job,
+                "HOME=" + job,
+                "JROCE_RUNTIME_DIR=" + job.resolve("run"),
+                "sh",
+                "-c",
+                lines);
+
+        assertThat(result.succeeded().out()).contains("rank 0 on h0 is right", "rank 3 on h3 is right");
+        assertThat(job.resolve("run")).isEmptyDirectory();
     }
 
     @ParameterizedTest
@@ -136,6 +154,13 @@ class NetProgramsIT {
             assertThat(receiver.await().succeeded().out()).contains("data transfers complete");
         }
         assertThat(clean.counter("h1", "rx_packets") - before).isEqualTo(10);
+    }
+
+    private static Path compileCollectives(String builder, Path executable) {
+        Path source = Jroce.ROOT.resolve("net/src/it/c/collectives.c");
+        Program.run("env", "OMPI_CC=cc", program(builder, "mpicc"), "-Wall", "-Werror", "-o", executable, source)
+                .succeeded();
+        return executable;
     }
 
     private static String program(String builder, String name) {
