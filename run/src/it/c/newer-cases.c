@@ -63,7 +63,11 @@ static void processes_share_an_xrc_domain_and_its_qps(void) {
     struct ibv_wc received = next_completion(&end);
     CHECK(!received.status && received.qp_num == qpn && !memcmp(end.memory, end.memory + 8192, message.length));
 
-    CHECK(ibv_close_xrcd(domain) == EBUSY && !ibv_destroy_qp(target) && !open_target(&end, domain, qpn));
+    CHECK(ibv_close_xrcd(domain) == EBUSY && !ibv_destroy_qp(target));
+    /* The service learns of the child's end a moment after we do. */
+    for (; (target = open_target(&end, domain, qpn)); usleep(1000)) {
+        CHECK(!ibv_destroy_qp(target));
+    }
     CHECK(!ibv_destroy_srq(srq) && !ibv_close_xrcd(domain) && !open_domain(&end, file, 0));
 }
 
