@@ -77,6 +77,16 @@ class MemoryWindowTest {
     }
 
     @Test
+    void aNewBindEndsTheEarlierKey() {
+        MemoryWindow window = bound(WindowType.TYPE_1);
+        int earlier = window.remoteKey();
+        link.perform(link.far, new SendRequest().bind(window, link.far.region, OFFSET, 64, Access.REMOTE_WRITE));
+
+        assertThat(write(start(), window.remoteKey())).isEqualTo(CompletionStatus.SUCCESS);
+        assertThat(write(start(), earlier)).isEqualTo(CompletionStatus.REMOTE_ACCESS_ERROR);
+    }
+
+    @Test
     void aPeerCannotInvalidateARegion() {
         link.far.qp.post(new ReceiveRequest().buffer(link.far.region));
 
