@@ -152,6 +152,16 @@ static void arrived_bytes_are_initialised(void) {
     }
 }
 
+static void srq_takes_a_depth_and_a_limit_at_once(void) {
+    struct end end = open_end();
+    struct ibv_srq *srq = ibv_create_srq(end.pd, &(struct ibv_srq_init_attr){.attr = {8, 1, 0}});
+    struct ibv_srq_attr steps[] = {{.max_wr = 64, .srq_limit = 32}, {.max_wr = 16, .srq_limit = 4}}, found;
+    for (int i = 0; i < 2; i++) {
+        CHECK(!ibv_modify_srq(srq, &steps[i], IBV_SRQ_MAX_WR | IBV_SRQ_LIMIT) && !ibv_query_srq(srq, &found));
+        CHECK(found.max_wr == steps[i].max_wr && found.srq_limit == steps[i].srq_limit);
+    }
+}
+
 static void id_writes_back_the_cqs_that_it_made(void) {
     struct rdma_cm_id *id;
     struct sockaddr_in address = localhost(0);
@@ -168,5 +178,6 @@ const struct test_case NEWER_CASES[] = {CASE(processes_share_an_xrc_domain_and_i
                                         CASE(timestamps_follow_the_devices_clock),
                                         CASE(on_demand_memory_may_be_mapped_later),
                                         CASE(arrived_bytes_are_initialised),
+                                        CASE(srq_takes_a_depth_and_a_limit_at_once),
                                         CASE(id_writes_back_the_cqs_that_it_made),
                                         {0}};

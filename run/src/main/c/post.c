@@ -192,7 +192,7 @@ static int end_posting(struct service *service, int error) {
 }
 
 static int check_sends(struct qp *qp, uint32_t count) {
-    int error = check_room(qp->object.service, &qp->sends, count);
+    int error = qp->verbs.qp_type == IBV_QPT_XRC_RECV ? EINVAL : check_room(qp->object.service, &qp->sends, count);
     uint32_t state = qp->slot->state;
     return error || state == IBV_QPS_RTS || state == IBV_QPS_SQD || state == IBV_QPS_ERR ? error : EINVAL;
 }

@@ -193,7 +193,9 @@ static struct service *connect_service(void) {
     if (!error) {
         return service;
     }
-    fprintf(stderr, "jroce: no RDMA device (%s). It serves the user who started 'jroce run', while that runs\n",
+    fprintf(stderr,
+            "jroce: no RDMA device (%s). It serves the user who started 'jroce run' or 'jroce net', while "
+            "that runs\n",
             strerror(error));
     close(service->socket);
     close(service->doorbell);

@@ -75,11 +75,13 @@ int ibv_modify_srq(struct ibv_srq *verbs, struct ibv_srq_attr *attr, int mask) {
     if (mask & ~(IBV_SRQ_MAX_WR | IBV_SRQ_LIMIT) || (sets_depth && sets_limit && attr->srq_limit > attr->max_wr)) {
         return as_errno(EINVAL);
     }
-    int error = sets_depth ? resize(srq, attr->max_wr) : 0;
+    /* The limit must fit the depth at each step. */
+    bool grows = sets_depth && attr->max_wr > srq->receives.depth;
+    int error = grows ? resize(srq, attr->max_wr) : 0;
     if (!error && sets_limit) {
         error = call(srq->object.service, &REQUEST(modify_srq, .srq = verbs->handle, .limit = attr->srq_limit), NULL);
     }
-    return as_errno(error);
+    return as_errno(!error && sets_depth && !grows ? resize(srq, attr->max_wr) : error);
 }
 
 int ibv_query_srq(struct ibv_srq *verbs, struct ibv_srq_attr *attr) {

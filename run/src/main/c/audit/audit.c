@@ -57,7 +57,8 @@ static void find_libraries(const char *audit_list) {
     }
 }
 
-__attribute__((constructor)) static void read_environment(int, char **, char **environment) {
+__attribute__((constructor)) static void read_environment(int, char **arguments, char **environment) {
+    note_start(arguments, environment);
     for (char **entry = environment; *entry; entry++) {
         if (starts_with(*entry, "LD_AUDIT=")) {
             find_libraries(*entry + sizeof "LD_AUDIT");
@@ -97,7 +98,14 @@ static void disable_freeres(struct link_map *libc) {
 /* Nothing has been bound to the library yet. */
 EXPORTED unsigned la_objopen(struct link_map *library, Lmid_t namespace, uintptr_t *) {
     const char *name = file_name(library->l_name);
-    if (namespace != LM_ID_BASE || !*service_folder) {
+    if (starts_with(name, "vgpreload_core")) {
+        forbid_restart(); /* The program would run without valgrind, and nobody would notice. */
+    }
+    if (namespace != LM_ID_BASE) {
+        return 0;
+    }
+    reserve_static_tls(library);
+    if (!*service_folder) {
         return 0;
     }
     if (equals(name, "libc.so.6")) {
@@ -108,4 +116,11 @@ EXPORTED unsigned la_objopen(struct link_map *library, Lmid_t namespace, uintptr
         note_libfabric(library);
     }
     return 0;
+}
+
+/* The first time that the libraries are consistent, their own code is about to run. */
+EXPORTED void la_activity(uintptr_t *, unsigned activity) {
+    if (activity == LA_ACT_CONSISTENT) {
+        forbid_restart();
+    }
 }

@@ -23,6 +23,9 @@ bool join(char result[PATH_BYTES], const char *first, const char *second);
 /* Returns the result, or a negative errno. The program's errno stays as it was. */
 long system_call(long number, long a, long b, long c);
 
+/* The value of an entry in the dynamic section, or 0 if there is none. */
+uintptr_t dynamic_value(struct link_map *library, long tag);
+
 struct wrapper {
     const char *name;
     void *function;
@@ -41,3 +44,10 @@ const char *redirect(const char *path, char room[PATH_BYTES]);
 void wrap_getifaddrs(struct link_map *libc);
 
 void note_libfabric(struct link_map *library);
+
+void note_start(char **arguments, char **environment);
+
+/* May start the program again. */
+void reserve_static_tls(struct link_map *library);
+
+void forbid_restart(void);

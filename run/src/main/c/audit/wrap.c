@@ -21,12 +21,12 @@ long system_call(long number, long a, long b, long c) {
 #endif
 }
 
-static void *dynamic_table(struct link_map *library, long tag) {
+uintptr_t dynamic_value(struct link_map *library, long tag) {
     ElfW(Dyn) *entry = library->l_ld;
     while (entry->d_tag != tag && entry->d_tag != DT_NULL) {
         entry++;
     }
-    return entry->d_tag == tag ? (void *)entry->d_un.d_ptr : NULL;
+    return entry->d_tag == tag ? entry->d_un.d_val : 0;
 }
 
 /* The symbol table is in the segment that the library begins with. */
@@ -54,9 +54,9 @@ static uint32_t find_bucket(const uint32_t *table, const char *name, const uint3
 }
 
 void wrap_functions(struct link_map *libc, const struct wrapper *wrappers, size_t count) {
-    ElfW(Sym) *symbols = dynamic_table(libc, DT_SYMTAB);
-    const char *names = dynamic_table(libc, DT_STRTAB);
-    const uint32_t *table = dynamic_table(libc, DT_GNU_HASH), *hash;
+    ElfW(Sym) *symbols = (void *)dynamic_value(libc, DT_SYMTAB);
+    const char *names = (void *)dynamic_value(libc, DT_STRTAB);
+    const uint32_t *table = (void *)dynamic_value(libc, DT_GNU_HASH), *hash;
     if (!table || !set_writable(libc, true)) {
         return;
     }

@@ -9,7 +9,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,16 +46,22 @@ static int supervise(char **service_words, int caller) {
         waitpid(service, &status, 0);
         return end_as(status);
     }
+    /* The service has the name now, and speaks again when it is ready. A caller that ends first wants no network. */
+    struct pollfd ends[] = {{service_socket, POLLIN, 0}, {caller, POLLIN, 0}};
+    poll(ends, 2, -1);
+    bool is_ready = !ends[1].revents && recv(service_socket, &(char){0}, 1, 0) == 1;
     struct network network = find_network(folder);
+    network.jvm = service;
     int nothing = open("/dev/null", O_RDWR);
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
         dup2(nothing, fd);
     }
-    if (send(caller, "", 1, MSG_NOSIGNAL) == 1) { /* Otherwise the caller was interrupted, and wants no network. */
-        waitpid(service, &status, 0);
+    if (ends[1].revents || (is_ready && send(caller, "", 1, MSG_NOSIGNAL) != 1)) {
+        kill(service, SIGKILL);
     }
+    waitpid(service, &status, 0);
     take_down(&network);
-    return 0;
+    return end_as(status);
 }
 
 static int up(char **service_words) {
@@ -89,7 +97,11 @@ static struct network network_named(const char *name) {
     if (!*name || name[strspn(name, NAME_CHARACTERS)]) {
         refuse(BAD_USAGE, "a network's name has letters, digits, '.', '_' and '-'");
     }
-    return find_network(formatted("%s/%s.net", runtime_folder(), name));
+    struct network network = find_network(formatted("%s/%s.net", runtime_folder(), name));
+    if (network.jvm < 0) {
+        refuse(FAILED, formatted("the network '%s' was started in another PID namespace or container", name));
+    }
+    return network;
 }
 
 /* A launcher of MPI may give the host's address. */
@@ -102,13 +114,17 @@ static int host_number(const struct network *network, const char *host) {
     refuse(BAD_USAGE, formatted("there is no host '%s'; the network has h0 to h%d", host, network->host_count - 1));
 }
 
-/* Open MPI then reaches the other hosts without being told how. It splits the value at spaces and colons. */
+/* Open MPI then reaches the other hosts without being told how. It splits the value at spaces, so the PATH must lead it
+ * to a folder that has one. */
 static void offer_launch_agent(const struct network *network) {
-    char *link = formatted("%s/jroce-net", network->folder);
-    if (!strpbrk(link, " :") && (symlink(own_path(), link) == 0 || errno == EEXIST)) {
-        setenv("OMPI_MCA_plm_rsh_agent", formatted("%s exec", link), false);
-        setenv("PRTE_MCA_plm_ssh_agent", formatted("%s exec", link), false);
+    const char *agent = formatted("%s/jroce-net", network->folder);
+    require(symlink(own_path(), agent) == 0 || errno == EEXIST, "link to jroce-net");
+    if (strchr(agent, ' ')) {
+        prepend("PATH", network->folder);
+        agent = "jroce-net";
     }
+    setenv("OMPI_MCA_plm_rsh_agent", formatted("%s exec", agent), false);
+    setenv("PRTE_MCA_plm_ssh_agent", formatted("%s exec", agent), false);
 }
 
 /* Without "--" the words are one command for a shell, as they are for ssh. Launchers of MPI rely on that. */
@@ -160,7 +176,9 @@ static int down(char **words, const char *name) {
         fprintf(stderr, "jroce: the network '%s' is not up\n", name);
         return 0;
     }
-    signal(SIGHUP, SIG_IGN); /* We may be running on a host, in a shell that is about to be ended. */
+    /* We may be running on a host, whose programs are about to be ended. */
+    signal(SIGHUP, SIG_IGN);
+    signal(SIGTERM, SIG_IGN);
     take_down(&network);
     return 0;
 }

@@ -58,7 +58,7 @@ char *own_path(void) {
     return path;
 }
 
-static void prepend(const char *variable, const char *entry) {
+void prepend(const char *variable, const char *entry) {
     const char *earlier = getenv(variable);
     if (!earlier || !*earlier) {
         setenv(variable, entry, true);

@@ -29,3 +29,6 @@ void remove_folder(const char *folder);
 
 /* Returns the status to exit with, or dies of the same signal. */
 int end_as(int wait_status);
+
+/* Makes the entry the first of a list in the environment, such as PATH. */
+void prepend(const char *variable, const char *entry);

@@ -37,27 +37,33 @@ const char *runtime_folder(void) {
     return *folder == '/' ? folder : formatted("%s/%s", getcwd(NULL, 0), folder);
 }
 
+/* The JVM locks the first byte. Whoever clears or removes the folder locks the second. */
+static pid_t lock_holder(const struct network *network) {
+    struct flock first_byte = {.l_type = F_WRLCK, .l_len = 1};
+    if (fcntl(network->lock, F_GETLK, &first_byte) || first_byte.l_type == F_UNLCK) {
+        return 0;
+    }
+    return first_byte.l_pid > 0 ? first_byte.l_pid : -1;
+}
+
+/* Any other holder of the lock is a new network with the same name. */
+static bool is_running(const struct network *network) {
+    return network->jvm > 0 && lock_holder(network) == network->jvm;
+}
+
 struct network find_network(const char *folder) {
     struct network network = {.folder = folder, .lock = open(formatted("%s/lock", folder), O_RDWR | O_CLOEXEC)};
-    network.jvm = process_of(&network);
+    network.jvm = lock_holder(&network);
     /* Once the JVM has ended, its links may lead to a stranger with the same process ID. */
     while (network.host_count < MAX_HOSTS) {
         int namespace = open(formatted("%s/h%d/namespaces/net", folder, network.host_count), O_RDONLY | O_CLOEXEC);
         struct stat found;
-        if (namespace < 0 || fstat(namespace, &found) || !process_of(&network)) {
+        if (namespace < 0 || fstat(namespace, &found) || !is_running(&network)) {
             break;
         }
         network.hosts[network.host_count++] = found.st_ino;
     }
     return network;
-}
-
-pid_t process_of(const struct network *network) {
-    /* The JVM locks the first byte. Whoever removes the folder locks the second. */
-    struct flock first_byte = {.l_type = F_WRLCK, .l_len = 1};
-    return fcntl(network->lock, F_GETLK, &first_byte) == 0 && first_byte.l_type != F_UNLCK && first_byte.l_pid > 0
-               ? first_byte.l_pid
-               : 0;
 }
 
 static bool is_on_a_host(const struct network *network, pid_t pid) {
@@ -96,13 +102,9 @@ static void end_programs(const struct network *network) {
 }
 
 static void end_jvm(const struct network *network) {
-    pid_t jvm;
-    for (int waited_ms = 0; (jvm = process_of(network)); waited_ms += POLL_MS) {
-        require(kill(jvm, waited_ms == 0             ? SIGTERM
-                          : waited_ms < JVM_GRACE_MS ? 0
-                                                     : SIGKILL) == 0 ||
-                    errno == ESRCH,
-                "end the network");
+    for (int waited_ms = 0; is_running(network); waited_ms += POLL_MS) {
+        int signal = waited_ms == 0 ? SIGTERM : waited_ms < JVM_GRACE_MS ? 0 : SIGKILL;
+        require(kill(network->jvm, signal) == 0 || errno == ESRCH, "end the network");
         usleep(POLL_MS * 1000);
     }
 }
@@ -122,11 +124,11 @@ void take_down(const struct network *network) {
     end_programs(network);
     end_jvm(network);
     end_programs(network); /* More may have been started meanwhile. */
+    remove_stat_sockets(network);
     struct stat lock;
     /* A lock file without a name shows that somebody else has removed the folder, which a new network may have now. */
     if (fcntl(network->lock, F_SETLKW, &(struct flock){.l_type = F_WRLCK, .l_start = 1, .l_len = 1}) == 0 &&
-        fstat(network->lock, &lock) == 0 && lock.st_nlink) {
-        remove_stat_sockets(network);
+        fstat(network->lock, &lock) == 0 && lock.st_nlink && !lock_holder(network)) {
         remove_folder(network->folder);
     }
 }

@@ -63,12 +63,14 @@ final class NetUpCommand extends Subcommand {
         NetFolder folder = network.folder();
         Supervisor.requirePlain(folder.path());
         Supervisor supervisor = new Supervisor("net");
+        folder.claim();
+        supervisor.tell(folder.path().toString());
         try (Net net = new Net(folder, settings, console::notice)) {
             jit.runNow(WarmUpSwitch::join, console::notice);
             console.notice("the network '" + network.name() + "' is up, with "
                     + (hosts == 1 ? "h0" : "h0 to h" + (hosts - 1)) + " from 198.18.0.1 on");
             StandardStreams.redirectTo(folder.log());
-            supervisor.reportReady(folder.path().toString());
+            supervisor.reportReady("ready");
             net.runWhile(() -> !supervisor.hasEnded());
             if (supervisor.hasEnded()) {
                 takeDownInPlaceOfSupervisor();

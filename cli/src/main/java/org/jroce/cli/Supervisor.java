@@ -47,12 +47,16 @@ final class Supervisor {
                 folder + " cannot stand in LD_LIBRARY_PATH; set JROCE_RUNTIME_DIR to a plainer path");
     }
 
-    void reportReady(String message) {
+    void tell(String message) {
         try {
             new FileOutputStream(FileDescriptor.in).write(message.getBytes(Charset.defaultCharset()));
         } catch (IOException e) {
             ended.countDown(); // The supervisor was interrupted while we were starting.
         }
+    }
+
+    void reportReady(String message) {
+        tell(message);
         Thread watcher = new Thread(this::watch, "jroce-supervisor");
         watcher.setDaemon(true);
         watcher.start();

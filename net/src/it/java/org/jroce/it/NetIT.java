@@ -160,7 +160,7 @@ class NetIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"down", "the JVM is killed", "its supervisor is killed"})
+    @ValueSource(strings = {"down", "down on a host", "the JVM is killed", "its supervisor is killed"})
     void nothingIsLeftAfter(String end) {
         net.up("");
         ProcessHandle jvm = ProcessHandle.of(net.status().get("pid").asLong()).orElseThrow();
@@ -169,6 +169,8 @@ class NetIT {
                 .awaitOutput("ready")) {
             switch (end) {
                 case "down" -> net.close();
+                case "down on a host" ->
+                    net.exec("h0", Jroce.LAUNCHER, "net", "down").await().succeeded();
                 case "the JVM is killed" -> jvm.destroyForcibly();
                 default -> supervisor.destroyForcibly();
             }
@@ -181,6 +183,33 @@ class NetIT {
                         && Stream.of(jvm, supervisor)
                                 .allMatch(each -> each.info().command().isEmpty()));
         assertThat(Failure.of(net.exec("h0", "true"), 1)).contains("is not up");
+    }
+
+    @Test
+    void theCleanUpOfAKilledNetworkSparesTheNextOfItsName() {
+        net.up("");
+        ProcessHandle jvm = ProcessHandle.of(net.status().get("pid").asLong()).orElseThrow();
+        ProcessHandle supervisor = jvm.parent().orElseThrow();
+        try (Program stubborn = net.exec("h1", "sh", "-c", "trap '' TERM; echo ready; exec sleep 1000")
+                .awaitOutput("ready")) {
+            jvm.destroyForcibly();
+            Wait.until(() -> "the JVM's end", () -> !jvm.isAlive());
+            net.up("");
+            assertThat(stubborn.await().status()).isEqualTo(128 + 9);
+        }
+        Wait.until(() -> "the clean-up", () -> supervisor.info().command().isEmpty());
+
+        pingPong(net);
+    }
+
+    @Test
+    void aLargeNetworkLeavesTheMachinesArpTableAlone() {
+        net.up("--hosts 17");
+        pingPong(net);
+
+        assertThat(net.output("h0", "ip -4 neighbour").lines())
+                .hasSize(16)
+                .allMatch(line -> line.contains("PERMANENT"));
     }
 
     @ParameterizedTest

@@ -35,7 +35,7 @@ class NetProgramsIT {
         archive = Archive.unpackIn(parent);
         Path launcher = archive.launcher();
         clean = new RunningNet(Files.createDirectory(parent.resolve("clean")), launcher, List.of()).up("");
-        lossy = new RunningNet(Files.createDirectory(parent.resolve("lossy")), launcher, List.of())
+        lossy = new RunningNet(Files.createDirectory(parent.resolve("with loss")), launcher, List.of())
                 .up("--hosts 4 --fault drop,p=2%");
     }
 

@@ -1,6 +1,5 @@
 package org.jroce.net;
 
-import java.nio.channels.FileChannel;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -32,13 +31,12 @@ public final class Net implements AutoCloseable {
     private final LiveSwitch live;
     private final double rateBps;
 
-    /** It holds the network's name until the process ends, since {@code jroce-net} waits for that. */
-    private final FileChannel lock;
-
-    /** @param log is told what goes wrong */
+    /**
+     * @param folder already claimed
+     * @param log is told what goes wrong
+     */
     public Net(NetFolder folder, NetSettings settings, Consumer<String> log) {
         this.folder = folder;
-        this.lock = folder.claim();
         try {
             SocketFolder sockets = folder.sockets();
             PrivateHost ofSwitch = resources.own(new PrivateHost());
@@ -63,7 +61,7 @@ public final class Net implements AutoCloseable {
             resources.own(sockets.answerAt(NetFolder.JSON_STATUS, () -> Json.of(status())));
             hosts.forEach(NetHost::awaitCarrier);
         } catch (RuntimeException e) {
-            CloseHelper.quietCloseAll(resources, folder::delete, lock);
+            CloseHelper.quietClose(resources);
             throw e;
         }
     }

@@ -4,9 +4,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.agrona.CloseHelper;
@@ -17,7 +19,7 @@ import org.jroce.report.RunFailure;
  * Where other processes find a network. {@code jroce-net} reads it too, and removes it at the end.
  *
  * <pre>
- * NAME.net/lock             its first byte is locked while the network is up
+ * NAME.net/lock             byte 0 is locked while the network is up, and byte 1 while the folder is cleared
  *          log              the JVM's output
  *          *.sock           for status and capture
  *          hN/socket        the service of a host
@@ -30,6 +32,9 @@ public final class NetFolder {
     static final String CAPTURE = "capture";
 
     private static final String LOCK = "lock";
+
+    /** The collector would close a channel that nothing refers to, and so release its lock. */
+    private static final List<FileChannel> HELD = new ArrayList<>();
 
     private final String name;
 
@@ -56,28 +61,38 @@ public final class NetFolder {
         return path().resolve("log");
     }
 
-    /** Takes the name until the result is closed or the process ends, and clears what a killed network has left. */
-    FileChannel claim() {
-        SocketFolder.ofUser().child(name + ".net");
-        FileChannel lock = null;
+    /** Takes the name until the process ends, and clears what a killed network has left. */
+    public void claim() {
         try {
-            lock = FileChannel.open(path().resolve(LOCK), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-            if (lock.tryLock(0, 1, false) == null) {
-                throw new RunFailure("the network '" + name
-                        + "' is up already. 'jroce net down' ends it, and --name starts another");
-            }
-            sockets().deleteAllBut(List.of(path(), path().resolve(LOCK)));
-            Files.createFile(log());
-            return lock;
+            boolean isClaimed;
+            do {
+                isClaimed = tryClaim();
+            } while (!isClaimed);
         } catch (IOException e) {
-            CloseHelper.quietClose(lock);
             throw new UncheckedIOException("cannot write to " + path() + ": " + e.getMessage(), e);
         }
     }
 
-    /** For a network that did not come up. */
-    void delete() throws IOException {
-        sockets().deleteAllBut(List.of());
+    /** Returns false if the last network of this name has removed the folder meanwhile. */
+    private boolean tryClaim() throws IOException {
+        SocketFolder.ofUser().child(name + ".net");
+        Path file = path().resolve(LOCK);
+        FileChannel lock = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        FileLock clearing = lock.lock(1, 1, false);
+        if (!Files.exists(file)) {
+            lock.close();
+            return false;
+        }
+        if (lock.tryLock(0, 1, false) == null) {
+            lock.close();
+            throw new RunFailure(
+                    "the network '" + name + "' is up already. 'jroce net down' ends it, and --name starts another");
+        }
+        HELD.add(lock);
+        sockets().deleteAllBut(List.of(path(), file));
+        Files.createFile(log());
+        clearing.release();
+        return true;
     }
 
     public boolean isUp() {

@@ -22,6 +22,12 @@ final class NetHost implements AutoCloseable {
     private static final long FIRST_MAC = 0x0200_0000_0001L;
     private static final int ETHERNET_MTU_BYTES = 1500;
 
+    /**
+     * All namespaces share one ARP table, usually of 1,024 entries, and a large network would fill it for the real
+     * machine too. Permanent entries do not count.
+     */
+    private static final int MOST_HOSTS_WITH_ARP = 16;
+
     final String name;
     final VerbsService service;
     final List<String> warnings;
@@ -40,6 +46,11 @@ final class NetHost implements AutoCloseable {
             });
             int mtuBytes = Math.max(ETHERNET_MTU_BYTES, PathMtu.linkMtuNeeded(settings.pathMtuBytes()));
             machine.plugInto(ofSwitch, name, macOf(number), addressOf(number), mtuBytes);
+            if (settings.hosts() > MOST_HOSTS_WITH_ARP) {
+                IntStream.range(0, settings.hosts())
+                        .filter(other -> other != number)
+                        .forEach(other -> machine.addNeighbour(addressOf(other), macOf(other)));
+            }
             // The service's threads start on the host's thread, and so are in its network namespace.
             service = machine.call(() -> VerbsService.forHost(
                     name,

@@ -97,7 +97,7 @@ public final class Completion {
 
     /** The immediate data, which travels most significant byte first. */
     public int immediate() {
-        return immediate;
+        return hasInvalidatedKey() ? 0 : immediate;
     }
 
     /** Whether the peer's SEND invalidated a window, whose key {@link #invalidatedKey} then gives. */

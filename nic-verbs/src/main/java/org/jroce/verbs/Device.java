@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
@@ -297,9 +298,16 @@ public final class Device extends Resource implements Waitable {
 
     /** Takes the oldest asynchronous event, waiting for one if need be. With a timeout of zero it only looks. */
     public Optional<AsyncEvent> awaitEvent(Duration timeout) throws InterruptedException {
-        waitUntil(this::isReady, timeout);
         requireOpen();
-        return Optional.ofNullable(events.poll());
+        long timeoutNs = TimeUnit.NANOSECONDS.convert(timeout);
+        long startNs = engine.clockNs();
+        AsyncEvent event = null;
+        // The queue counts an event before it can be taken, and another thread may take it first.
+        while (event == null && driver.await(this::isReady, timeoutNs - (engine.clockNs() - startNs))) {
+            requireOpen();
+            event = events.poll();
+        }
+        return Optional.ofNullable(event);
     }
 
     /**

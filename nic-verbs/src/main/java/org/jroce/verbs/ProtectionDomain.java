@@ -80,7 +80,8 @@ public final class ProtectionDomain extends Resource {
 
     /** A window that is not bound yet; see {@link SendRequest#bind}. */
     public MemoryWindow createWindow(MemoryWindow.WindowType type) {
-        return call(() -> new MemoryWindow(device, new Mw(pd, type == MemoryWindow.WindowType.TYPE_2)));
+        boolean isType2 = type.equals(MemoryWindow.WindowType.TYPE_2);
+        return call(() -> new MemoryWindow(device, new Mw(pd, isType2)));
     }
 
     /**

@@ -20,6 +20,7 @@ import org.jroce.transport.qp.Peer;
 import org.jroce.transport.qp.QpConnection;
 import org.jroce.transport.qp.QpState;
 import org.jroce.transport.queue.PostRecord;
+import org.jroce.transport.xrc.XrcTarget;
 import org.jroce.verbs.internal.core.CmEndpoint;
 import org.jroce.verbs.internal.core.EventType;
 import org.jroce.verbs.internal.core.ManagedQp;
@@ -239,9 +240,11 @@ public final class QueuePair extends Resource {
 
     /**
      * From RTS to SQD. The sends that have begun are finished, and then {@link AsyncEvent.Kind#SEND_QUEUE_DRAINED} is
-     * reported. The others wait for {@link #resume}. The QP goes on serving its peer.
+     * reported. A send has begun once it is next in turn, even if a fence or the rate still holds it. The others wait
+     * for {@link #resume}. The QP goes on serving its peer.
      */
     public void drain() {
+        requireState(QpState.RTS, "drain");
         run(() -> qp.modify(new QpAttributes().withState(QpState.SQD).with(QpAttribute.EN_SQD_ASYNC_NOTIFY, 1)));
     }
 
@@ -319,6 +322,9 @@ public final class QueuePair extends Resource {
 
     private void requireTakesSends() {
         requireOpen();
+        if (qp.context instanceof XrcTarget) {
+            throw new IllegalStateException("an XRC target takes no requests");
+        }
         QpState state = qp.state();
         if (state != QpState.RTS && state != QpState.SQD && state != QpState.ERROR) {
             throw new IllegalStateException("a QP takes sends in state RTS, and this one is in " + state);

@@ -94,7 +94,10 @@ public final class SendRequest {
         return this;
     }
 
-    /** Stores a 64-bit word, in this machine's byte order, all at once. The address must be a multiple of 8. */
+    /**
+     * Stores a 64-bit word, in this machine's byte order, all at once. The address must be a multiple of 8, and so must
+     * the word's place in the peer's memory.
+     */
     public SendRequest atomicWrite(long remoteAddress, int remoteKey, long value) {
         start(Verb.ATOMIC_WRITE, remoteAddress, remoteKey);
         swapOrAdd = value;

@@ -38,16 +38,21 @@ class MemoryWindowTest {
     @EnumSource(WindowType.class)
     void onlyAWindowOfType1ServesAnotherQp(WindowType type) {
         MemoryWindow window = bound(type);
-        QueuePair near = link.near.domain.createQueuePair(
-                QueuePairOptions.builder(link.near.cq).build());
-        QueuePair far = link.far.domain.createQueuePair(
-                QueuePairOptions.builder(link.far.cq).build());
-        near.connect(far.endpoint());
-        far.connect(near.endpoint());
 
-        near.post(new SendRequest().write(start(), window.remoteKey()).inline(new byte[1]));
+        anotherConnection()
+                .post(new SendRequest().write(start(), window.remoteKey()).inline(new byte[1]));
 
         assertThat(link.next(link.near.cq).isSuccess()).isEqualTo(type == WindowType.TYPE_1);
+    }
+
+    @Test
+    void anotherQpsPeerCannotInvalidateAWindow() {
+        MemoryWindow window = bound(WindowType.TYPE_2);
+
+        anotherConnection().post(new SendRequest().sendAndInvalidate(window.remoteKey()));
+
+        assertThat(link.next(link.near.cq).status()).isEqualTo(CompletionStatus.REMOTE_INVALID_REQUEST);
+        assertThat(write(start(), window.remoteKey())).isEqualTo(CompletionStatus.SUCCESS);
     }
 
     @ParameterizedTest
@@ -68,6 +73,7 @@ class MemoryWindowTest {
                 assertThat(List.of(received.invalidatedKey(), received.length()))
                         .containsExactly(key, 9000);
                 assertThat(received.hasImmediate()).isFalse();
+                assertThat(received.immediate()).isZero();
             }
             case "window closed" -> window.close();
             default -> link.far.region.close();
@@ -154,6 +160,17 @@ class MemoryWindowTest {
                         link.far, new SendRequest().bind(window, link.far.region, OFFSET, 64, Access.REMOTE_WRITE)))
                 .isEqualTo(CompletionStatus.SUCCESS);
         return window;
+    }
+
+    private QueuePair anotherConnection() {
+        QueuePair near = link.near.domain.createQueuePair(
+                QueuePairOptions.builder(link.near.cq).build());
+        QueuePair far = link.far.domain.createQueuePair(
+                QueuePairOptions.builder(link.far.cq).build());
+        near.connect(far.endpoint());
+        far.connect(near.endpoint());
+        far.post(new ReceiveRequest());
+        return near;
     }
 
     private long start() {

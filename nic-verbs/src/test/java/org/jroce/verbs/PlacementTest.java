@@ -2,6 +2,7 @@ package org.jroce.verbs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
 import org.jroce.core.units.Time;
@@ -26,6 +27,17 @@ class PlacementTest {
                 .containsExactly(CompletionKind.ATOMIC_WRITE, CompletionStatus.SUCCESS);
         assertThat(link.pair.count(1, "duplicate_request")).isOne();
         assertThat(link.far.text(8, 8)).isEqualTo("the next");
+    }
+
+    @Test
+    void aWordThatIsNotAlignedInMemoryIsNotWritten() {
+        VirtualConnection link = new VirtualConnection();
+        MemoryRegion odd =
+                link.far.domain.register(ByteBuffer.allocateDirect(128).position(60), Access.REMOTE_WRITE);
+
+        assertThat(link.perform(link.near, new SendRequest().atomicWrite(odd.address(), odd.remoteKey(), -1)))
+                .isEqualTo(CompletionStatus.REMOTE_OPERATION_ERROR);
+        assertThat(odd.buffer().getLong(0)).isZero();
     }
 
     @Test

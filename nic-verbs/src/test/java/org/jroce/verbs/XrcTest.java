@@ -101,5 +101,6 @@ class XrcTest {
     void aRequestThatNamesNoQueueIsRefusedAtOnce() {
         assertThatThrownBy(() -> initiator.post(new SendRequest().send()))
                 .hasMessageContaining("names a shared receive queue");
+        assertThatThrownBy(() -> target.post(new SendRequest().send())).hasMessageContaining("takes no requests");
     }
 }

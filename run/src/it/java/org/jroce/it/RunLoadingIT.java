@@ -86,6 +86,31 @@ class RunLoadingIT {
     }
 
     @Test
+    void aLibraryWithMuchStaticTlsLoadsAndItsProgramRunsOnceWithItsArguments(@TempDir Path work) throws IOException {
+        Files.writeString(work.resolve("big.c"), """
+                static __thread char space[300000] __attribute__((tls_model("initial-exec")));
+                char *room(void) { return space; }
+                """);
+        Files.writeString(work.resolve("main.c"), """
+                #include <stdio.h>
+                #include <stdlib.h>
+                char *room(void);
+                int main(int count, char **words) {
+                    for (int i = 1; i < count; i++) printf("%s|", words[i]);
+                    printf("%d %d\\n", room()[299999], getenv("GLIBC_TUNABLES") != NULL);
+                }
+                """);
+        Files.writeString(work.resolve("script"), "#!./main flag\n");
+        String script = """
+                cc -shared -fPIC -o libbig.so big.c && cc -o main main.c ./libbig.so && chmod +x script
+                ./main 'a b' ''
+                ./script c
+                ldd ./main | grep -c libbig""";
+
+        assertThat(output("env", "-C", work, "sh", "-ec", script)).isEqualTo("a b||0 0\nflag|./script|c|0 0\n1\n");
+    }
+
+    @Test
     void theDevicesFilesAreWhereLinuxHasThemAndItsCountersAreCurrent() {
         Needs.programs("ibv_rc_pingpong");
         String script = """

@@ -82,6 +82,7 @@ final class DeviceFiles {
         Replies.DeviceAttributes attributes = device.describe();
         String guid = inGroupsOfFour(attributes.guid());
         texts.put(VERBS + "abi_version", 6);
+        texts.put(VERBS + "uverbs0/abi_version", 1);
         texts.put(VERBS + "uverbs0/ibdev", RdmaDevice.OWN_NAME);
         texts.put(DEVICE + "node_type", "1: CA");
         texts.put(DEVICE + "node_desc", "jroce");

@@ -57,6 +57,16 @@ public final class Neighbours {
         return entry == null ? NUD_NONE : entry.u16(STATE);
     }
 
+    static void addPermanent(int interfaceIndex, Gid neighbour, MacAddress mac) {
+        NetlinkMessage entry = new NetlinkMessage(Netlink.NEIGHBOUR_LENGTH)
+                .u8(0, Descriptor.familyOf(neighbour))
+                .u32(Netlink.NEIGHBOUR_INDEX, interfaceIndex)
+                .u16(STATE, NUD_PERMANENT)
+                .with(NDA_DST, neighbour.toInetAddress().getAddress())
+                .with(NDA_LLADDR, mac.toBytes());
+        Netlink.request(Netlink.RTM_NEWNEIGH, Netlink.CREATE, entry, "add a neighbour");
+    }
+
     /** An empty datagram makes the kernel ask for the address. Asking it directly would need CAP_NET_ADMIN. */
     public static void probe(HostInterface via, Gid neighbour) {
         try (Descriptor socket =

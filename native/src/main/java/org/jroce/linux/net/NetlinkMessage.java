@@ -42,6 +42,11 @@ final class NetlinkMessage {
         return this;
     }
 
+    NetlinkMessage u16(int offset, int value) {
+        bytes.putShort(offset, (short) value);
+        return this;
+    }
+
     NetlinkMessage u32(int offset, int value) {
         bytes.putInt(offset, value);
         return this;

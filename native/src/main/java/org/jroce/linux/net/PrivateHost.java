@@ -67,6 +67,11 @@ public final class PrivateHost implements AutoCloseable {
         ofSwitch.run(() -> bringUp(port, null));
     }
 
+    /** Tells this host a neighbour's MAC address for good. */
+    public void addNeighbour(Gid address, MacAddress mac) {
+        run(() -> Neighbours.addPermanent(HostInterface.link(INTERFACE).u32(Netlink.LINK_INDEX), address, mac));
+    }
+
     /** The kernel takes up to a second to notice a carrier, and drops what is sent until then. */
     public void awaitCarrier() {
         long deadlineNs = System.nanoTime() + CARRIER_TIMEOUT_NS;

@@ -76,6 +76,9 @@ public final class DirectMemory implements Memory {
     public boolean update(long offset, LongUnaryOperator function) {
         UnsafeBuffer chunk = chunkAt(offset);
         int index = indexInChunk(offset);
+        if ((chunk.addressOffset() + index) % Long.BYTES != 0) {
+            return false; // The processor cannot update such a word atomically, and some would kill the process.
+        }
         long before;
         do {
             before = chunk.getLongVolatile(index);

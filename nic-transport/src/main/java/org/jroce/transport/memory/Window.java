@@ -90,6 +90,11 @@ public final class Window implements KeyedMemory {
         return isType2 && rkey == key && by.id() == protectionDomain;
     }
 
+    /** An XRC request comes through no QP of the window's protection domain, so that domain alone decides. */
+    boolean isTiedToAnotherQp(Domain by) {
+        return region != null && by.qpn() != 0 && by.qpn() != qpn;
+    }
+
     @Override
     public int rights() {
         return rights;

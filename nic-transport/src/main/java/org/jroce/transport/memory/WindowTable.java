@@ -60,6 +60,12 @@ public final class WindowTable {
         return true;
     }
 
+    /** The same for a SEND with invalidate, which must arrive on the QP that the window serves. */
+    public boolean invalidateForPeer(Domain by, int rkey) {
+        Window window = byIndex.get(Keys.indexOf(rkey));
+        return window != null && !window.isTiedToAnotherQp(by) && invalidate(by, rkey);
+    }
+
     public boolean isAnyBoundTo(Region region) {
         return boundByRegionKey.get(region.key()) > 0;
     }

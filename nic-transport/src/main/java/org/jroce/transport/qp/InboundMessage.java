@@ -167,7 +167,7 @@ public final class InboundMessage {
     /** The key is invalid before the application sees the SEND's completion. */
     private boolean invalidate(int rkey) {
         Domain domain = target.domain();
-        return domain.regions().windows().invalidate(domain, rkey);
+        return domain.regions().windows().invalidateForPeer(domain, rkey);
     }
 
     private void advance(Packet packet) {

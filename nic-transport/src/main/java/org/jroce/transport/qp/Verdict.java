@@ -19,7 +19,7 @@ public enum Verdict {
     OPERATION_NOT_ENABLED("this QP does not allow the operation"),
     NO_RESPONDER_RESOURCE("more READs and atomics are outstanding than this QP takes"),
     MISALIGNED_ATOMIC("an atomic's address is not a multiple of 8"),
-    BAD_KEY_TO_INVALIDATE("the R_Key that it invalidates names no window of type 2 in this protection domain"),
+    BAD_KEY_TO_INVALIDATE("the R_Key that it invalidates names no window of type 2 that serves this QP"),
     MESSAGE_TOO_LONG("it asks for more than 1 GiB"),
     WRONG_PAYLOAD_SIZE("its payload does not fit the path MTU; both ends must use the same one"),
     WRONG_WRITE_LENGTH("its payloads do not add up to the length in its RETH"),
@@ -39,7 +39,7 @@ public enum Verdict {
             Syndrome.NAK_REMOTE_OPERATIONAL_ERROR,
             Status.LOCAL_PROTECTION_ERROR),
     MEMORY_FAULT(
-            "the region's memory cannot be reached",
+            "the region's memory cannot be reached, or an atomic's word is not aligned in it",
             Syndrome.NAK_REMOTE_OPERATIONAL_ERROR,
             Status.LOCAL_PROTECTION_ERROR);
 

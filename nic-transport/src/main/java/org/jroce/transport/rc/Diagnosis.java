@@ -123,7 +123,7 @@ final class Diagnosis {
         }
         // These are the whole device's counters, and a packet that every link carries was not among those too large.
         if (recurs(device, Counter.TX_OVERSIZE_DISCARDS) && packetBytes() > PathMtu.MIN_BYTES) {
-            return "the interface's MTU was lowered below what this connection needs";
+            return "the interface's MTU is too small for this connection's path MTU";
         }
         return recurs(device, Counter.TX_REFUSED_DISCARDS) ? "the interface refuses our frames" + mtuAdvice() : null;
     }
