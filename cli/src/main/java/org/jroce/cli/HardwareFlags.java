@@ -51,7 +51,7 @@ final class HardwareFlags implements IModelTransformer {
             "a card with the SRD transport", "--unsolicited_write",
             "a card that places packets out of order", "--use_ooo",
             "a card with two ports", "-O,--dualport --report-per-port",
-            "multicast, which only stock perftest under 'jroce run' has", "-g,--mcg --connectionless");
+            "a multicast test, as stock perftest under 'jroce run' has", "-g,--mcg --connectionless");
 
     /** DCQCN is our default, and the other choices are built into HiSilicon's cards. */
     private static final String CONGESTION_TYPE = "--congest_type";
