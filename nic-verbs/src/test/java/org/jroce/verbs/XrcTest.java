@@ -69,6 +69,24 @@ class XrcTest {
     }
 
     @Test
+    void aWindowThatServesAnotherQpCannotBeInvalidated() {
+        MemoryWindow window = link.far.domain.createWindow(MemoryWindow.WindowType.TYPE_2);
+        link.perform(link.far, new SendRequest().bind(window, link.far.region, 0, 8, Access.REMOTE_WRITE));
+        SharedReceiveQueue queue = link.far.domain.createSharedReceiveQueue(1, 1, domain, link.far.cq);
+        queue.post(new ReceiveRequest());
+
+        initiator.post(new SendRequest().sendAndInvalidate(window.remoteKey()).sharedReceiveQueue(queue.number()));
+
+        assertThat(link.next(link.near.cq).status()).isEqualTo(CompletionStatus.REMOTE_INVALID_REQUEST);
+        assertThat(link.perform(
+                        link.near,
+                        new SendRequest()
+                                .write(link.far.region.address(), window.remoteKey())
+                                .inline(new byte[8])))
+                .isEqualTo(CompletionStatus.SUCCESS);
+    }
+
+    @Test
     void aQueueOfAnotherXrcDomainIsUnknown() {
         ConnectionEnd receiver = receivers.get(0);
         SharedReceiveQueue other =

@@ -82,7 +82,7 @@ public final class Window implements KeyedMemory {
     }
 
     boolean isOpenTo(Domain by, int rkey) {
-        return region != null && rkey == key && by.id() == protectionDomain && (!isType2 || by.qpn() == qpn);
+        return region != null && rkey == key && by.id() == protectionDomain && !isTiedToAnotherQp(by);
     }
 
     /** Only a window of type 2 can be invalidated (IBA o10-37.2.26). */
@@ -90,9 +90,8 @@ public final class Window implements KeyedMemory {
         return isType2 && rkey == key && by.id() == protectionDomain;
     }
 
-    /** An XRC request comes through no QP of the window's protection domain, so that domain alone decides. */
     boolean isTiedToAnotherQp(Domain by) {
-        return region != null && by.qpn() != 0 && by.qpn() != qpn;
+        return isType2 && region != null && by.qpn() != qpn;
     }
 
     @Override
