@@ -21,7 +21,9 @@
     <module>net</module>
     <module>perf</module>
     <module>inspect</module>
+    <module>qp</module>
     <module>check</module>
+    <module>gen</module>
     <module>learn</module>
     <module>demo</module>
     <module>doctor</module>
@@ -92,6 +94,16 @@
       <dependency>
         <groupId>org.jroce</groupId>
         <artifactId>inspect</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jroce</groupId>
+        <artifactId>qp</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jroce</groupId>
+        <artifactId>gen</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

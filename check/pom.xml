@@ -14,7 +14,7 @@
   <dependencies>
     <dependency>
       <groupId>org.jroce</groupId>
-      <artifactId>perf</artifactId>
+      <artifactId>qp</artifactId>
     </dependency>
     <dependency>
       <groupId>org.yaml</groupId>

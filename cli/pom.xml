@@ -38,6 +38,10 @@
     </dependency>
     <dependency>
       <groupId>org.jroce</groupId>
+      <artifactId>gen</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jroce</groupId>
       <artifactId>learn</artifactId>
     </dependency>
     <dependency>

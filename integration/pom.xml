@@ -48,6 +48,8 @@
                 <source>../perf/src/it/java</source>
                 <source>../inspect/src/it/java</source>
                 <source>../check/src/it/java</source>
+                <source>../gen/src/it/java</source>
+                <source>../qp/src/it/java</source>
                 <source>../learn/src/it/java</source>
                 <source>../demo/src/it/java</source>
                 <source>../doctor/src/it/java</source>

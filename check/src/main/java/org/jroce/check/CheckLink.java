@@ -25,12 +25,18 @@ final class CheckLink {
     private final Link link;
     private final Route route;
     private final long answerTimeoutNs;
+    private final long packetNs;
     private final Map<Integer, ScriptedQp> qps = new HashMap<>();
     private final Packet packet = new Packet();
     private final Icrc icrc = new Icrc();
     private final Consumer<Frame> frameHandler = this::onFrame;
 
-    CheckLink(Link link, Route route, long answerTimeoutNs) {
+    /** When a slow peer has worked through all that it was sent. */
+    private long peerIdleNs = System.nanoTime();
+
+    /** @param packetNs how long the peer may take for each packet, in or out */
+    CheckLink(Link link, Route route, long answerTimeoutNs, long packetNs) {
+        this.packetNs = packetNs;
         this.link = link;
         this.route = route;
         this.answerTimeoutNs = answerTimeoutNs;
@@ -44,7 +50,16 @@ final class CheckLink {
 
     /** How long an answer may take. */
     long answerTimeoutNs() {
-        return answerTimeoutNs;
+        return stretchedNs(answerTimeoutNs);
+    }
+
+    /** A wait, plus what a slow peer needs for the packets that it has been sent and for one of its own. */
+    long stretchedNs(long waitNs) {
+        return waitNs + Math.max(0, peerIdleNs - System.nanoTime()) + packetNs;
+    }
+
+    long packetNs() {
+        return packetNs;
     }
 
     MacAddress mac() {
@@ -52,6 +67,7 @@ final class CheckLink {
     }
 
     void send(Frame frame) {
+        peerIdleNs = System.nanoTime() + stretchedNs(0);
         for (long startNs = System.nanoTime(); !link.trySend(frame); link.flush(System.nanoTime())) {
             if (System.nanoTime() - startNs > answerTimeoutNs) {
                 throw new RunFailure("the interface takes no more frames");

@@ -16,6 +16,8 @@ import org.jroce.report.PacketLine;
 
 /** Checks of the peer as DCQCN's notification point: the end that answers ECN marks with CNPs. */
 final class CnpChecks {
+    static final String INTERVAL = "cnp-interval";
+
     private static final PeerRole RESPONDER = PeerRole.parse("write responder");
 
     static final List<Check> ALL = List.of(
@@ -25,12 +27,7 @@ final class CnpChecks {
                     RESPONDER,
                     1,
                     CnpChecks::format),
-            new Check(
-                    "cnp-interval",
-                    "Under steady marks, CNPs keep a least interval.",
-                    RESPONDER,
-                    1,
-                    CnpChecks::interval),
+            new Check(INTERVAL, "Under steady marks, CNPs keep a least interval.", RESPONDER, 1, CnpChecks::interval),
             new Check(
                     "cnp-scope",
                     "That interval holds for each QP, or for several together.",
@@ -81,7 +78,7 @@ final class CnpChecks {
         boolean triggersCnps() throws InterruptedException {
             IntStream.range(0, FIRST_MARKS).forEach(i -> send(true));
             qp.link().runUntil(() -> acknowledged == sent, qp.link().answerTimeoutNs());
-            return qp.link().runUntil(() -> cnps > 0, LATE_CNP_NS);
+            return qp.link().runUntil(() -> cnps > 0, qp.link().stretchedNs(LATE_CNP_NS));
         }
     }
 

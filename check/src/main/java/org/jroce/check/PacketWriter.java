@@ -2,6 +2,7 @@ package org.jroce.check;
 
 import static java.nio.ByteOrder.BIG_ENDIAN;
 
+import java.util.HexFormat;
 import java.util.List;
 import org.jroce.core.address.Gid;
 import org.jroce.core.wire.AtomicEth;
@@ -22,9 +23,24 @@ import org.jroce.report.PacketLine;
 
 /** Builds the frame that a line of a check file describes. */
 final class PacketWriter {
+    static final String DATA = "data";
     static final List<String> FLAGS = List.of("AckReq", "CE", "bad-icrc", "bad-rkey", "udp-checksum");
-    static final List<String> FIELDS =
-            List.of(PacketLine.BYTES, "length", "offset", "pkey", "add", "swap", "compare", "msn", "wait", "was");
+    static final List<String> FIELDS = List.of(
+            PacketLine.BYTES,
+            "length",
+            "offset",
+            "pkey",
+            "add",
+            "swap",
+            "compare",
+            "msn",
+            "wait",
+            "was",
+            "imm",
+            "opcode",
+            "pad",
+            "qpn",
+            DATA);
 
     /** The bits to flip for a bad R_Key. The lowest byte is left alone, because some devices let a program set it. */
     private static final int WRONG_KEY_BITS = 0x005A_5A00;
@@ -44,16 +60,31 @@ final class PacketWriter {
         this.envelope = new Envelope(route, TrafficClass.of(dscp, TrafficClass.ECT_0), sourcePort);
     }
 
+    static byte[] dataOf(PacketLine line) {
+        return HexFormat.of().parseHex(line.words().getOrDefault(DATA, "").replaceFirst("^0x", ""));
+    }
+
+    /** The line's data, repeated or cut to its size if it has one. Without data, the bytes are zeros. */
+    static byte[] payloadOf(PacketLine line) {
+        byte[] data = dataOf(line);
+        byte[] payload = new byte[(int) line.number(PacketLine.BYTES, data.length)];
+        for (int at = 0; at < payload.length && data.length > 0; at++) {
+            payload[at] = data[at % data.length];
+        }
+        return payload;
+    }
+
     Frame write(PacketLine line) {
         Opcode opcode = line.opcode();
-        int bytes = (int) line.number(PacketLine.BYTES, 0);
+        byte[] payload = payloadOf(line);
+        int bytes = payload.length;
         int firstPsn = (opcode.operation().isResponse() ? peer : own).endpoint().firstPsn();
         Frame frame = Frame.of(new byte[Frame.MAX_OVERHEAD_BYTES + AtomicEth.LENGTH + bytes]);
         packet.layOut(
                 frame,
                 envelope,
                 opcode,
-                peer.endpoint().queuePairNumber(),
+                (int) line.number("qpn", peer.endpoint().queuePairNumber()) & Bth.MAX_QPN,
                 opcode == Opcode.CNP ? 0 : Psn.of(firstPsn + line.psn()),
                 bytes);
         packet.bth().ackRequest(line.has("AckReq")).pkey((int) line.number("pkey", Bth.DEFAULT_PKEY));
@@ -78,6 +109,13 @@ final class PacketWriter {
         if (opcode.has(Extension.ATOMIC_ACK_ETH)) {
             packet.originalValue(line.number("was", 0));
         }
+        if (opcode.has(Extension.IMMEDIATE)) {
+            packet.immediate((int) line.number("imm", 0));
+        }
+        frame.bytes().putBytes(packet.payloadOffset(), payload);
+        packet.bth()
+                .opcode((int) line.number("opcode", opcode.code()))
+                .padCount((int) line.number("pad", packet.bth().padCount()) & 3);
         if (line.has("CE")) {
             packet.markCongestion();
         }

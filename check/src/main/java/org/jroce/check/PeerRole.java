@@ -2,6 +2,7 @@ package org.jroce.check;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jroce.perf.plan.DataCheck;
@@ -14,7 +15,7 @@ import org.jroce.perf.plan.TestParameters;
 import org.jroce.verbs.Transport;
 
 /**
- * What the peer's perftest does in a check. A requester is its client, and a responder its server.
+ * What the peer does in a check. A requester is perftest's client, and a responder its server.
  *
  * @param depth how many messages a requester has in flight
  * @param timeoutCode the peer's ACK timeout. With 0 it never resends, so its QPs can be checked one after another
@@ -30,6 +31,8 @@ public record PeerRole(
     private static final int FEWEST_MESSAGES = 5;
     private static final int RECEIVES = 64;
     private static final int ENDLESS_SECONDS = 60;
+    private static final int ENDLESS_MESSAGES = 1_000_000;
+    private static final int RETRIES = 7;
     private static final Pattern FORM = Pattern.compile("(write|read|send|atomic) (?:responder|requester"
             + " size=([1-9]\\d{0,6}) depth=([1-5])(?: timeout=([12]?\\d))?)");
 
@@ -55,6 +58,27 @@ public record PeerRole(
                 requests ? Integer.parseInt(parts.group(3)) : 1,
                 parts.group(4) == null ? 0 : Integer.parseInt(parts.group(4)),
                 false);
+    }
+
+    String operationName() {
+        return operation.isAtomic() ? "atomic" : operation.name().toLowerCase(Locale.ROOT);
+    }
+
+    String roleName() {
+        return requests ? "requester" : "responder";
+    }
+
+    /** The same as {@link #arguments}, for the command that sets a bare core up. */
+    Map<String, String> toEnvironment() {
+        return Map.of(
+                "JROCE_ROLE", roleName(),
+                "JROCE_OP", operationName(),
+                "JROCE_MESSAGE_SIZE", String.valueOf(messageBytes),
+                "JROCE_MESSAGES", String.valueOf(endless ? ENDLESS_MESSAGES : requests ? FEWEST_MESSAGES : RECEIVES),
+                "JROCE_DEPTH", String.valueOf(depth),
+                "JROCE_READ_DEPTH", String.valueOf(READ_DEPTH),
+                "JROCE_TIMEOUT", String.valueOf(timeoutCode),
+                "JROCE_RETRIES", String.valueOf(RETRIES));
     }
 
     TestParameters test(int queuePairs) {

@@ -40,13 +40,13 @@ import org.jspecify.annotations.Nullable;
 /** One run of the peer's perftest, connected to our scripted QPs. One extra QP is used to test that it is alive. */
 final class PeerRun implements AutoCloseable {
     /** The PSN wraps at the third packet of every check. */
-    private static final int FIRST_PSN = Psn.MAX - 1;
+    static final int FIRST_PSN = Psn.MAX - 1;
 
     /** The address and R_Key that we announce. No memory is behind them. */
-    private static final long ADDRESS = 0x1000_0000L;
+    static final long ADDRESS = 0x1000_0000L;
 
     private static final int LAST_LINES = 6;
-    private static final int REMOTE_KEY = 0x1234;
+    static final int REMOTE_KEY = 0x1234;
     private static final long RETRY_NS = 50 * Time.MILLISECOND_NS;
 
     private final Testbed testbed;
@@ -61,23 +61,28 @@ final class PeerRun implements AutoCloseable {
         this.options = options;
     }
 
-    List<ScriptedQp> connect(PeerRole role, int queuePairs) throws InterruptedException {
-        Port port = testbed.port();
+    static Port.Attachment attach(Port port) {
         if (PathMtu.forLinkMtu(port.linkMtuBytes()) < PeerRole.PATH_MTU_BYTES) {
             throw new IllegalArgumentException(
                     "the checks need a link MTU of " + PathMtu.linkMtuNeeded(PeerRole.PATH_MTU_BYTES) + " or more");
         }
+        return port.attach(LinkSettings.plain(PeerRole.PATH_MTU_BYTES), new SecureRandom());
+    }
+
+    List<ScriptedQp> connect(PeerRole role, int queuePairs) throws InterruptedException {
+        Port port = testbed.port();
         Gid remote = Gid.of(testbed.peer());
         Gid local = Stream.concat(Stream.of(Gid.of(testbed.ownForHandshake())), port.gids().stream())
                 .filter(gid -> port.gids().contains(gid) && gid.isIpv4() == remote.isIpv4())
                 .findFirst()
                 .orElseThrow(() -> new IllegalArgumentException(port.name() + " has no address of the peer's family"));
-        Port.Attachment attachment = port.attach(LinkSettings.plain(PeerRole.PATH_MTU_BYTES), new SecureRandom());
+        Port.Attachment attachment = attach(port);
         resources.push(attachment.link());
         CheckLink link = new CheckLink(
                 attachment.link(),
                 port.route(local, remote, 0),
-                options.answerTimeout().toNanos());
+                options.answerTimeout().toNanos(),
+                0);
 
         TestParameters test = role.test(queuePairs + 1);
         ControlSettings control = new ControlSettings(

@@ -91,7 +91,8 @@ public final class Script {
 
             case ">" -> steps.add(Trace.Send.parse(rest, steps));
             case "<" -> steps.add(Trace.Expect.parse(rest));
-            default -> throw new IllegalArgumentException("a line starts with peer, check, rule, > or <");
+            case "wait" -> steps.add(Trace.Wait.parse(rest));
+            default -> throw new IllegalArgumentException("a line starts with peer, check, rule, wait, > or <");
         }
     }
 
@@ -103,8 +104,8 @@ public final class Script {
                 !rule.isEmpty() && steps.stream().anyMatch(Trace.Expect.class::isInstance),
                 name + " needs a rule, and a line that starts with <");
         require(checks.size() < MAX_CHECKS, "a file may have at most " + MAX_CHECKS + " checks");
-        List<Trace.TraceStep> own = steps;
-        checks.add(new Check(name, rule, requireNonNull(peer), 1, qps -> new Trace(qps.get(0)).play(own)));
+
+        checks.add(new Check(name, rule, requireNonNull(peer), 1, new Trace.Steps(steps)));
         steps = new ArrayList<>();
         name = "";
         rule = "";

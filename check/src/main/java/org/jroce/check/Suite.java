@@ -16,7 +16,7 @@ import org.jroce.check.Judgement.CheckVerdict;
 import org.jroce.report.RunFailure;
 
 /** Runs checks against a peer, in as few runs of its perftest as they allow. */
-public record Suite(Testbed testbed, Options options) {
+public record Suite(Testbed testbed, Options options) implements Checker {
 
     /**
      * @param dscp the DSCP of the packets that the checks send
@@ -36,7 +36,7 @@ public record Suite(Testbed testbed, Options options) {
                 .toList();
     }
 
-    /** @throws RunFailure if the peer cannot be started or stops answering. That is an error, not a verdict */
+    @Override
     public void run(List<Check> checks, Consumer<CheckResult> results) throws InterruptedException {
         Map<PeerRole, Deque<Check>> byRole = checks.stream()
                 .collect(Collectors.groupingBy(

@@ -1,18 +1,27 @@
 package org.jroce.check;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jroce.check.CheckResult.TracedPacket;
 import org.jroce.check.Judgement.CheckVerdict;
 import org.jroce.core.units.Time;
 import org.jroce.core.units.Units;
+import org.jroce.core.wire.Bth;
+import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.PathMtu;
 import org.jroce.core.wire.Psn;
 import org.jroce.core.wire.Syndrome;
@@ -25,9 +34,28 @@ final class Trace {
     private static final long QUIET_NS = 300 * Time.MILLISECOND_NS;
     private static final Pattern NUMBER = Pattern.compile("-?\\d{1,18}|0x\\p{XDigit}{1,15}");
     private static final Pattern VARIABLE = Pattern.compile("([a-z])(?:\\+(\\d{1,9}))?");
+    private static final int SHOWN_DIGITS = 131;
     private static final String AFTER = "after";
-    private static final Map<String, Long> LIMITS =
-            Map.of("pkey", 0xFFFFL, "wait", 31L, "msn", (long) Psn.MAX, "length", 0xFFFF_FFFFL);
+    private static final Map<String, Long> LIMITS = Map.of(
+            "pkey",
+            0xFFFFL,
+            "wait",
+            31L,
+            "msn",
+            (long) Psn.MAX,
+            "length",
+            0xFFFF_FFFFL,
+            "opcode",
+            0xFFL,
+            "pad",
+            3L,
+            "qpn",
+            (long) Bth.MAX_QPN,
+            "imm",
+            0xFFFF_FFFFL);
+
+    /** For this many packets that a line lets pass, a slow peer gets more time. */
+    private static final int MAX_SKIPPED_PACKETS = 64;
 
     private final ScriptedQp qp;
     private final Map<String, Long> variables = new HashMap<>();
@@ -37,12 +65,45 @@ final class Trace {
     /** One line. */
     sealed interface TraceStep {}
 
+    /** All the lines of a check. */
+    record Steps(List<TraceStep> steps) implements Check.Procedure {
+        @Override
+        public Judgement run(List<ScriptedQp> qps) throws InterruptedException {
+            return new Trace(qps.get(0)).play(steps);
+        }
+
+        /** The operations of the requests that it sends, which need not be that of its {@code peer} line. */
+        Set<String> needs() {
+            return steps.stream()
+                    .flatMap(step -> step instanceof Send send
+                            ? Stream.of(send.line.opcode().operation())
+                            : Stream.empty())
+                    .flatMap(operation -> switch (operation) {
+                        case WRITE, SEND, READ -> Stream.of(operation.name().toLowerCase(Locale.ROOT));
+                        case COMPARE_SWAP, FETCH_ADD -> Stream.of("atomic");
+                        default -> Stream.<String>empty();
+                    })
+                    .map(operation -> operation + "-responder")
+                    .collect(Collectors.toCollection(TreeSet::new));
+        }
+    }
+
+    /** What the peer sends meanwhile is kept for the lines that follow. */
+    record Wait(long timeNs) implements TraceStep {
+        static Wait parse(String text) {
+            long timeNs = Units.parseTimeNs(text);
+            Script.require(timeNs <= 60 * Time.SECOND_NS, "a wait lasts at most 60 s");
+            return new Wait(timeNs);
+        }
+    }
+
     record Send(PacketLine line) implements TraceStep {
         static Send parse(String text, List<TraceStep> earlier) {
             PacketLine line = checked(text, PacketWriter.FLAGS, PacketWriter.FIELDS);
             Script.require(
                     line.words().getOrDefault(PacketLine.BYTES, "0").matches("\\d{1,4}")
-                            && line.number(PacketLine.BYTES, 0) <= PathMtu.MAX_BYTES,
+                            && line.number(PacketLine.BYTES, 0) <= PathMtu.MAX_BYTES
+                            && PacketWriter.dataOf(line).length <= PathMtu.MAX_BYTES,
                     "a payload has at most 4096 bytes");
             Set<String> known = earlier.stream()
                     .flatMap(step -> step instanceof Expect expect ? expect.boundVariables() : Stream.empty())
@@ -79,7 +140,14 @@ final class Trace {
                                     .map(choice -> checked(
                                             choice,
                                             List.of("AckReq", "CE"),
-                                            List.of(PacketLine.BYTES, "length", "offset", "msn", "was", AFTER)))
+                                            List.of(
+                                                    PacketLine.BYTES,
+                                                    "length",
+                                                    "offset",
+                                                    "msn",
+                                                    "was",
+                                                    PacketWriter.DATA,
+                                                    AFTER)))
                                     .toList(),
                             skips);
         }
@@ -91,6 +159,9 @@ final class Trace {
 
     private static PacketLine checked(String text, List<String> flags, List<String> fields) {
         PacketLine line = PacketLine.parse(text);
+        Script.require(
+                line.words().getOrDefault(PacketLine.BYTES, "0").length() <= 4 || !line.has(PacketWriter.DATA),
+                "a payload has at most 4096 bytes");
         line.words().forEach((word, value) -> {
             Script.require(
                     value.isEmpty() ? flags.contains(word) : fields.contains(word),
@@ -99,6 +170,10 @@ final class Trace {
                             + fields.stream().skip(1).map(field -> field + "=").collect(Collectors.joining(" ")));
             if (word.equals(AFTER)) {
                 Units.parseTimeNs(value);
+            } else if (word.equals(PacketWriter.DATA)) {
+                Script.require(
+                        value.matches("(0x)?\\p{XDigit}+") && value.length() % 2 == 0,
+                        "data= takes pairs of hexadecimal digits, such as 00ff10");
             } else {
                 Script.require(
                         value.isEmpty()
@@ -123,6 +198,8 @@ final class Trace {
         for (TraceStep step : steps) {
             if (step instanceof Send send) {
                 previousNs = qp.send(resolved(send.line));
+            } else if (step instanceof Wait wait) {
+                qp.link().runFor(qp.link().stretchedNs(wait.timeNs));
             } else if (step instanceof Expect expect) {
                 expected = expect.choices.isEmpty()
                         ? NOTHING
@@ -144,12 +221,15 @@ final class Trace {
     /** Waits for the first packet that either matches the line or makes it fail. */
     private Optional<TracedPacket> await(Expect expect) throws InterruptedException {
         long endNs = System.nanoTime()
-                + (expect.choices.isEmpty() ? QUIET_NS : qp.link().answerTimeoutNs());
-        while (true) {
+                + (expect.choices.isEmpty()
+                        ? qp.link().stretchedNs(QUIET_NS)
+                        : qp.link().answerTimeoutNs());
+        for (int skipped = 0; ; skipped++) {
             Optional<TracedPacket> next = qp.next(endNs - System.nanoTime());
             if (next.isEmpty() || System.nanoTime() > endNs || !mayComeFirst(next.get(), expect)) {
                 return next;
             }
+            endNs += skipped < MAX_SKIPPED_PACKETS ? qp.link().packetNs() : 0;
         }
     }
 
@@ -182,19 +262,36 @@ final class Trace {
         PacketLine wanted = resolved(choice);
         return wanted.name().equals(seen.name())
                 && wanted.psn() == seen.psn()
-                && wanted.words().entrySet().stream()
-                        .allMatch(word -> word.getKey().equals(AFTER)
-                                ? packet.timeNs() - previousNs >= Units.parseTimeNs(word.getValue())
-                                : seen.has(word.getKey())
-                                        && (word.getValue().isEmpty()
-                                                || VARIABLE.matcher(word.getValue())
-                                                        .matches()
-                                                || wanted.number(word.getKey(), 0) == seen.number(word.getKey(), 0)));
+                && wanted.words().keySet().stream().allMatch(word -> fits(word, wanted, packet));
+    }
+
+    private boolean fits(String word, PacketLine wanted, TracedPacket packet) {
+        String value = requireNonNull(wanted.words().get(word));
+        return switch (word) {
+            case AFTER -> packet.timeNs() - previousNs >= Units.parseTimeNs(value);
+            case PacketWriter.DATA -> Arrays.equals(payloadOf(packet), PacketWriter.payloadOf(wanted));
+            default ->
+                packet.line().has(word)
+                        && (value.isEmpty()
+                                || VARIABLE.matcher(value).matches()
+                                || wanted.number(word, 0) == packet.line().number(word, 0));
+        };
+    }
+
+    private static byte[] payloadOf(TracedPacket traced) {
+        Packet packet = new Packet();
+        packet.parse(traced.frame());
+        return packet.copyOfPayload();
     }
 
     private String describe(TracedPacket packet, Expect expect) {
         boolean isTimed = expect.choices.stream().anyMatch(choice -> choice.has(AFTER));
-        return packet.line() + (isTimed ? " after " + Units.formatTime(Math.max(0, packet.timeNs() - previousNs)) : "");
+        boolean showsData = expect.choices.stream().anyMatch(choice -> choice.has(PacketWriter.DATA));
+        return packet.line()
+                + (showsData
+                        ? " data=" + StringUtils.abbreviate(HexFormat.of().formatHex(payloadOf(packet)), SHOWN_DIGITS)
+                        : "")
+                + (isTimed ? " after " + Units.formatTime(Math.max(0, packet.timeNs() - previousNs)) : "");
     }
 
     /** Returns the line with each bound variable replaced by its value. */

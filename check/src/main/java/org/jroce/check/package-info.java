@@ -1,5 +1,5 @@
 /**
- * Plays one end of a connection packet by packet, against stock perftest, and judges what the peer does.
+ * Plays one end of a connection packet by packet, against stock perftest or a bare core, and judges what the peer does.
  *
  * <p>Internal: it may change in any release.
  */

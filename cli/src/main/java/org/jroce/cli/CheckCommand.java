@@ -6,12 +6,16 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jroce.check.Check;
 import org.jroce.check.CheckOutput;
 import org.jroce.check.CheckReport;
 import org.jroce.check.CheckResult;
+import org.jroce.check.Checker;
+import org.jroce.check.CoreFeatures;
+import org.jroce.check.CoreSuite;
 import org.jroce.check.Judgement;
 import org.jroce.check.Script;
 import org.jroce.check.ShellTestbed;
@@ -24,6 +28,7 @@ import org.jroce.report.Console;
 import org.jroce.verbs.internal.device.LinuxPort;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -31,8 +36,23 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "check",
         sortOptions = false,
-        description = "Test how a peer that runs stock perftest keeps RoCE's rules.")
+        abbreviateSynopsis = true,
+        description = "Test how a peer keeps RoCE's rules: one that runs stock perftest, or a bare core.")
 final class CheckCommand extends Subcommand {
+    private static final List<String> FLAGS_OF_PERFTEST =
+            List.of("--peer-shell", "--peer-flags", "--peer-prefix", "-p");
+    private static final List<String> FLAGS_OF_CORE = List.of(
+            "--supports",
+            "--slow",
+            "--qpn",
+            "--psn",
+            "--rkey",
+            "--va",
+            "--peer-qpn",
+            "--peer-psn",
+            "--peer-rkey",
+            "--peer-va",
+            "--peer-mac");
 
     @Parameters(paramLabel = "PEER", arity = "0..1", description = "The peer's RoCE address.")
     private @Nullable String peer;
@@ -64,6 +84,16 @@ final class CheckCommand extends Subcommand {
             description = "The TCP port of the handshake, at both ends (default: 18615).")
     private int port = 18_615;
 
+    @Mixin
+    private BarePeerFlags core = new BarePeerFlags();
+
+    @Option(
+            names = "--supports",
+            paramLabel = "WHAT",
+            split = ",",
+            description = "What the core can do, such as write-requester,read-responder,cnp (default: all but cnp).")
+    private List<String> supported = new ArrayList<>();
+
     @Option(
             names = "--tclass",
             paramLabel = "N",
@@ -72,6 +102,9 @@ final class CheckCommand extends Subcommand {
 
     @Option(names = "--only", paramLabel = "NAME", split = ",", description = "Run only these checks.")
     private List<String> only = new ArrayList<>();
+
+    @Option(names = "--skip", paramLabel = "NAME", split = ",", description = "Leave these checks out.")
+    private List<String> skipped = new ArrayList<>();
 
     @Option(
             names = "--checks",
@@ -88,7 +121,7 @@ final class CheckCommand extends Subcommand {
     @Option(
             names = "--peer-timeout",
             paramLabel = "SECONDS",
-            description = "How long its perftest may take to start (default: 30).")
+            description = "How long its perftest may take to start, or --peer-setup to end (default: 30).")
     private String peerTimeout = "30";
 
     @Option(names = "--list", description = "List the checks, and run none.")
@@ -117,7 +150,7 @@ final class CheckCommand extends Subcommand {
             checks.forEach(check -> console.out().printf("%-24s  %s%n", check.name(), check.rule()));
             return 0;
         }
-        Suite suite = suite();
+        Checker suite = suite();
         List<CheckResult> results = new ArrayList<>();
         String error = "interrupted";
         CheckOutput output;
@@ -146,27 +179,46 @@ final class CheckCommand extends Subcommand {
                 "obeys-pause sends pause frames, so it needs --pause");
         only.forEach(name -> Flags.require(
                 names.contains(name), "--only: there is no check " + Entry.quote(name) + Entry.choices(name, names)));
-        return all.stream()
-                .filter(check -> only.isEmpty() || only.contains(check.name()))
+        skipped.forEach(name -> Flags.require(
+                names.contains(name), "--skip: there is no check " + Entry.quote(name) + Entry.choices(name, names)));
+        List<Check> chosen = all.stream()
+                .filter(check -> (only.isEmpty() || only.contains(check.name())) && !skipped.contains(check.name()))
                 .toList();
+        Flags.require(!chosen.isEmpty(), "--skip leaves no check");
+        return chosen;
     }
 
-    private Suite suite() {
-        if (peer == null || device == null || shell == null || shell.isBlank()) {
+    private Checker suite() {
+        String setup = core.setup;
+        String reach = Objects.requireNonNullElse(setup, Objects.requireNonNullElse(shell, ""));
+        if (peer == null || device == null || reach.isBlank()) {
             throw new IllegalArgumentException(
-                    "give an interface, a shell and a peer, as in: check -d IFACE --peer-shell 'ssh lab2' PEER");
+                    "give an interface, a shell and a peer, as in: check -d IFACE --peer-shell 'ssh lab2' PEER."
+                            + " For a bare core, give --peer-setup in place of the shell");
         }
+        List<String> ofOtherKind = setup == null ? FLAGS_OF_CORE : FLAGS_OF_PERFTEST;
+        ofOtherKind.forEach(flag -> Flags.require(
+                !commandLine().getParseResult().hasMatchedOption(flag),
+                flag + (setup == null ? " needs" : " does not go with") + " --peer-setup"));
         Suite.Options options = new Suite.Options(
                 Flags.range("-p", port, 1, 65_535),
                 TrafficClass.dscp(Flags.range("--tclass", trafficClass, 0, 255)),
-                Flags.seconds("--patience", answerTimeout, Duration.ofMillis(500), Duration.ofSeconds(30)),
+                Flags.seconds("--patience", answerTimeout, Duration.ofMillis(500), Duration.ofDays(1)),
                 Flags.peerTimeout(peerTimeout));
         ResultFile.requireWritable("--junit", junit);
         ResultFile.requireWritable("--report", report);
         ResultFile.requireWritableFolder("--pcaps", pcaps);
         Flags.requireDifferentFiles("--checks, --junit, --report and --pcaps", Stream.of(script, junit, report, pcaps));
-        return new Suite(
-                new ShellTestbed(new LinuxPort(device), Addresses.resolve(peer), shell, prefix, peerFlags), options);
+        if (setup == null) {
+            return new Suite(
+                    new ShellTestbed(new LinuxPort(device), Addresses.resolve(peer), reach, prefix, peerFlags),
+                    options);
+        }
+        CoreFeatures features =
+                Flags.read("--supports", () -> CoreFeatures.parse(supported.isEmpty() ? List.of("all") : supported));
+        CoreSuite.Core bare = new CoreSuite.Core(
+                Addresses.resolve(peer), setup, features, core.own(null), core.theirs(null), core.packetTime());
+        return new CoreSuite(new LinuxPort(device), bare, options);
     }
 
     /** Without any verdict an old report is kept. The XML is always replaced, so that CI never reads a stale file. */

@@ -38,6 +38,7 @@ public final class Main {
             SwitchCommand.class,
             InspectCommand.class,
             CheckCommand.class,
+            QpCommand.class,
             LearnCommand.class,
             CompletionCommand.class);
 

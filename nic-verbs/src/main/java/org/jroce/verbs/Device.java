@@ -20,6 +20,7 @@ import org.agrona.collections.Int2ObjectHashMap;
 import org.agrona.concurrent.AtomicBuffer;
 import org.agrona.concurrent.ManyToManyConcurrentArrayQueue;
 import org.jroce.core.address.Gid;
+import org.jroce.core.address.MacAddress;
 import org.jroce.core.cm.ServiceId;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.wire.Route;
@@ -349,7 +350,10 @@ public final class Device extends Resource implements Waitable {
             throw new IllegalArgumentException(
                     "our address " + local + " and the peer's " + remote + " are of different families");
         }
-        return path.applyTo(Platform.ask(() -> port.route(local, remote, path.vlanId())));
+        MacAddress nextHop = path.destinationMac;
+        return path.applyTo(Platform.ask(() -> nextHop == null
+                ? port.route(local, remote, path.vlanId())
+                : port.routeThrough(nextHop, local, remote, path.vlanId())));
     }
 
     /** Closes the device, and all that was created from it. Closing it again does nothing. */

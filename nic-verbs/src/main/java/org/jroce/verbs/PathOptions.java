@@ -3,6 +3,7 @@ package org.jroce.verbs;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Objects;
+import org.jroce.core.address.MacAddress;
 import org.jroce.core.wire.Framing;
 import org.jroce.core.wire.Route;
 import org.jroce.core.wire.TrafficClass;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class PathOptions {
     final int trafficClass;
     final int udpSourcePort;
+    final @Nullable MacAddress destinationMac;
     private final int hopLimit;
     private final int flowLabel;
     private final RoceVersion version;
@@ -23,6 +25,7 @@ public final class PathOptions {
     private PathOptions(Builder builder) {
         trafficClass = builder.trafficClass;
         udpSourcePort = builder.udpSourcePort;
+        destinationMac = builder.destinationMac;
         hopLimit = builder.hopLimit;
         flowLabel = builder.flowLabel;
         version = builder.version;
@@ -57,6 +60,7 @@ public final class PathOptions {
     public static final class Builder {
         private int trafficClass;
         private int udpSourcePort;
+        private @Nullable MacAddress destinationMac;
         private int hopLimit;
         private int flowLabel;
         private RoceVersion version = RoceVersion.V2;
@@ -105,6 +109,15 @@ public final class PathOptions {
         /** On a VLAN interface, the priority in each frame's tag. The default is an eighth of the DSCP. */
         public Builder serviceLevel(int priority) {
             this.serviceLevel = Arguments.range("the service level", priority, 0, 7);
+            return this;
+        }
+
+        /**
+         * Sends to this MAC address, such as {@code "02:00:00:00:00:02"}, for a peer that does not answer ARP. The
+         * kernel's routes and neighbours are then not asked.
+         */
+        public Builder destinationMac(String address) {
+            this.destinationMac = MacAddress.parse(address);
             return this;
         }
 

@@ -35,8 +35,27 @@ public final class ProtectionDomain extends Resource {
      * @throws DeviceException if the JVM's limit on direct memory does not allow it
      */
     public MemoryRegion allocate(long bytes, Access... access) {
+        return register(newMemory(bytes), access);
+    }
+
+    /**
+     * The same with an address and an R_Key of your choice, for a peer that cannot be told them, such as a core in an
+     * FPGA. For atomics the address must be a multiple of 8.
+     *
+     * @throws IllegalArgumentException if the device has that key already
+     */
+    public MemoryRegion allocateAt(long address, int remoteKey, long bytes, Access... access) {
+        if (bytes > 0 && Long.compareUnsigned(address + bytes - 1, address) < 0) {
+            throw new IllegalArgumentException(String.format("%d bytes at 0x%x pass the last address", bytes, address));
+        }
+        DirectMemory memory = newMemory(bytes);
+        return call(() ->
+                new MemoryRegion(device, memory, new Mr(pd, Access.rightsOf(access), address, remoteKey, memory)));
+    }
+
+    private static DirectMemory newMemory(long bytes) {
         Arguments.range("a region's length", bytes, 1, Limits.REGION_BYTES);
-        return register(Platform.allocate(bytes + " bytes", () -> DirectMemory.allocate(bytes)), access);
+        return Platform.allocate(bytes + " bytes", () -> DirectMemory.allocate(bytes));
     }
 
     /**
@@ -116,20 +135,29 @@ public final class ProtectionDomain extends Resource {
         if (srq != null && !srq.pd.sharesProtectionWith(pd)) {
             throw new IllegalArgumentException("the shared receive queue belongs to another protection domain");
         }
+        Qp.InitAttributes init = new Qp.InitAttributes(
+                options.service,
+                options.sendCq.cq,
+                options.receiveCq.cq,
+                srq,
+                options.sendShape,
+                options.receiveShape,
+                options.number);
         return call(() -> Platform.allocate(
                 "a QP's queues",
-                () -> new QueuePair(
-                        device,
-                        new Qp(
-                                pd,
-                                options.service,
-                                options.sendCq.cq,
-                                options.receiveCq.cq,
-                                srq,
-                                options.sendShape,
-                                options.receiveShape),
-                        address,
-                        options.address != null,
-                        options.firstPsn)));
+                () -> new QueuePair(device, create(init), address, options.address != null, options.firstPsn)));
+    }
+
+    private Qp create(Qp.InitAttributes init) {
+        Qp qp = new Qp(pd, init);
+        if (init.qpn() != null) {
+            try {
+                qp.hold(Platform.ask(() -> device.port.claimQpn(qp.context.qpn())));
+            } catch (RuntimeException e) {
+                qp.close();
+                throw e;
+            }
+        }
+        return qp;
     }
 }

@@ -3,6 +3,8 @@ package org.jroce.verbs;
 import static java.util.Objects.requireNonNull;
 
 import java.net.InetAddress;
+import org.jroce.core.cm.Mad;
+import org.jroce.core.wire.Bth;
 import org.jroce.core.wire.Psn;
 import org.jroce.core.wire.Service;
 import org.jroce.transport.queue.PostRecord;
@@ -21,6 +23,7 @@ public final class QueuePairOptions {
     final @Nullable SharedReceiveQueue sharedReceives;
     final @Nullable InetAddress address;
     final @Nullable Integer firstPsn;
+    final @Nullable Integer number;
 
     private QueuePairOptions(Builder builder) {
         sendCq = builder.sendCq;
@@ -31,6 +34,7 @@ public final class QueuePairOptions {
         sharedReceives = builder.sharedReceives;
         address = builder.address;
         firstPsn = builder.firstPsn;
+        number = builder.number;
     }
 
     /** Starts with a QP that reports both its sends and its receives to this queue. */
@@ -50,6 +54,7 @@ public final class QueuePairOptions {
         private @Nullable SharedReceiveQueue sharedReceives;
         private @Nullable InetAddress address;
         private @Nullable Integer firstPsn;
+        private @Nullable Integer number;
 
         private Builder(CompletionQueue completions) {
             this.sendCq = requireNonNull(completions);
@@ -116,6 +121,15 @@ public final class QueuePairOptions {
         /** The PSN of the first packet sent. The default is a random one. */
         public Builder firstPsn(int psn) {
             this.firstPsn = Arguments.range("a PSN", psn, 0, Psn.MAX);
+            return this;
+        }
+
+        /**
+         * The QP's number, for a peer that cannot be told it. By default the device chooses one. Numbers below 0x10000
+         * are never chosen, so they cannot clash with those of another jroce device.
+         */
+        public Builder number(int queuePairNumber) {
+            this.number = Arguments.range("a QP number", queuePairNumber, Mad.QPN + 1, Bth.MULTICAST_QPN - 1);
             return this;
         }
 

@@ -43,7 +43,7 @@ class UserQp extends UserObject {
         QueueShape receives = QueueSizes.check(request.receive(), "recv");
         long heapBytes = CONNECTED_HEAP_BYTES + QueueSizes.heapBytes(sends) + QueueSizes.heapBytes(receives);
         try {
-            Qp qp = new Qp(pd, service, sendCq, receiveCq, srq, sends, receives);
+            Qp qp = new Qp(pd, new Qp.InitAttributes(service, sendCq, receiveCq, srq, sends, receives, null));
             UserQp created = new UserQp(UserContext.of(pd.context), qp, qp, heapBytes);
             created.takePosts();
             return created;

@@ -81,12 +81,14 @@ public final class QpPair {
     private End open(Host host, int sends, int receives, Memory memory) {
         Qp qp = new Qp(
                 host.pd,
-                Service.RC,
-                host.cq,
-                host.cq,
-                null,
-                new QueueShape(sends, 1, 0),
-                new QueueShape(receives, 1, 0));
+                new Qp.InitAttributes(
+                        Service.RC,
+                        host.cq,
+                        host.cq,
+                        null,
+                        new QueueShape(sends, 1, 0),
+                        new QueueShape(receives, 1, 0),
+                        null));
         qp.modify(QpAttributes.toInit(Service.RC, ALL_RIGHTS));
         host.pairs.put(qp.context.qpn(), this);
         return new End(host, qp, new Mr(host.pd, ALL_RIGHTS, memory));

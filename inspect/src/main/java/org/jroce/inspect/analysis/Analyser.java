@@ -21,6 +21,7 @@ import org.jroce.core.wire.TrafficClass;
 import org.jroce.inspect.capture.CaptureReader;
 import org.jroce.inspect.capture.CaptureRecord;
 import org.jroce.inspect.capture.IcrcState;
+import org.jroce.report.IcrcHint;
 import org.jspecify.annotations.Nullable;
 
 /** Sorts a capture's packets into connections, and keeps what concerns none of them. */

@@ -8,6 +8,7 @@ import org.jroce.core.wire.Packet;
 import org.jroce.inspect.capture.CaptureReader;
 import org.jroce.inspect.capture.IcrcState;
 import org.jroce.report.Fields;
+import org.jroce.report.IcrcHint;
 
 /** One frame of a capture, field by field. */
 public final class FrameView {

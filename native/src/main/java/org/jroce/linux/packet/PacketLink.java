@@ -3,6 +3,7 @@ package org.jroce.linux.packet;
 import static java.nio.ByteOrder.BIG_ENDIAN;
 import static java.util.Objects.requireNonNull;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -52,6 +53,10 @@ public final class PacketLink implements Link {
     private final boolean sharesPortWithStranger;
     private volatile List<HostInterface> otherPorts = List.of();
     private int boundIndex = -1;
+    private HostInterface port;
+
+    /** The QP numbers that the application chose. */
+    private final List<Integer> chosenQpns = new ArrayList<>();
 
     /**
      * @param pathMtuBytes the largest that its QPs will use, which sizes the slots of the receive ring
@@ -63,6 +68,7 @@ public final class PacketLink implements Link {
             int pathMtuBytes,
             boolean offload,
             RandomGenerator random) {
+        port = hostInterface;
         try {
             // With protocol 0 the socket receives nothing until it is bound, so its filter and ring are set first.
             socket = resources.own(Descriptor.socket(LibC.AF_PACKET, LibC.SOCK_RAW, 0, "open a packet socket"));
@@ -92,6 +98,7 @@ public final class PacketLink implements Link {
      * bound to all interfaces, and its filter selects the frames of those ports.
      */
     public void listenOn(HostInterface own, List<HostInterface> others) {
+        port = own;
         otherPorts = others;
         List<HostInterface> all = Stream.concat(Stream.of(own), others.stream()).toList();
         all.forEach(this::holdRocePort);
@@ -100,7 +107,7 @@ public final class PacketLink implements Link {
                 CloseHelper.close(rocePorts.remove(held));
             }
         }
-        SocketFilter.passRoce(socket, qpns, own, others);
+        attachFilter();
         int index = others.isEmpty() ? own.wireIndex() : ALL_INTERFACES;
         ring.expectFramesFrom(own.wireIndex());
         batch.sendTo(others.isEmpty() ? null : addressOf(own.wireIndex()));
@@ -108,6 +115,28 @@ public final class PacketLink implements Link {
             bind(socket, index);
             boundIndex = index;
         }
+    }
+
+    private void attachFilter() {
+        SocketFilter.passRoce(socket, qpns, chosenQpns, port, otherPorts);
+    }
+
+    /** Takes the packets for one more QP number, until the result is closed. */
+    public AutoCloseable claimQpn(int qpn) {
+        if (chosenQpns.size() == SocketFilter.MAX_CHOSEN_QPNS) {
+            throw new IllegalStateException(
+                    "a device takes " + SocketFilter.MAX_CHOSEN_QPNS + " QPs with chosen numbers");
+        }
+        Claim claim = Claim.tryTake("qpn/" + port.index() + "/" + qpn)
+                .orElseThrow(() -> new LinuxException(
+                        String.format("another jroce device on %s has the QP 0x%06x", port.name(), qpn)));
+        chosenQpns.add(qpn);
+        attachFilter();
+        return () -> {
+            // The filter keeps the number until it is next built, since the socket may be closed by now.
+            chosenQpns.remove(Integer.valueOf(qpn));
+            claim.close();
+        };
     }
 
     /** A VLAN interface's parent may still be up, so frames now go to the interface itself, which refuses them. */

@@ -38,6 +38,8 @@ final class SocketFilter {
     /** A jump reaches 255 instructions, so no condition may have many more values than this. */
     private static final int MAX_VALUES = 64;
 
+    static final int MAX_CHOSEN_QPNS = MAX_VALUES - 1;
+
     private static final int PACKET_HOST = 0;
     private static final int PACKET_MULTICAST = 2;
     private static final int ETHER_TYPE = 12;
@@ -67,11 +69,16 @@ final class SocketFilter {
     }
 
     /**
-     * Passes pause frames, multicast RoCE packets, and RoCE packets for this host and for a QP of one block or the
-     * connection manager. Of the frames that come in by the other ports, it passes those for this interface's IPv4
-     * addresses.
+     * Passes pause frames, multicast RoCE packets, and RoCE packets for this host and for a QP of one block, a chosen
+     * one or the connection manager. Of the frames that come in by the other ports, it passes those for this
+     * interface's IPv4 addresses.
      */
-    static void passRoce(Descriptor socket, QpnBlock block, HostInterface own, List<HostInterface> otherPorts) {
+    static void passRoce(
+            Descriptor socket,
+            QpnBlock block,
+            List<Integer> chosenQpns,
+            HostInterface own,
+            List<HostInterface> otherPorts) {
         Condition onOwnPort = new Condition(LOAD_WORD, INTERFACE_INDEX, own.wireIndex());
         Condition forThisHost = new Condition(LOAD_WORD, PACKET_TYPE, PACKET_HOST);
         // A VLAN interface may have another MAC address than its parent, which takes its frames for another host's.
@@ -86,16 +93,18 @@ final class SocketFilter {
                 Ethernet.LENGTH + 16,
                 own.addresses().stream().filter(Gid::isIpv4).map(Gid::ipv4));
         List<Condition> elsewhere = both(onVlan(own.vlanId()), List.of(forThisHost, onOtherPort, toOwnAddress));
+        List<Integer> singleQpns =
+                Stream.concat(Stream.of(Mad.QPN), chosenQpns.stream()).toList();
         List<List<Condition>> alternatives = new ArrayList<>();
         for (List<List<Condition>> framings :
-                List.of(roceFor(QpnBlock.MASK, block.firstQpn()), roceFor(Bth.MAX_QPN, Mad.QPN))) {
+                List.of(roceFor(QpnBlock.MASK, List.of(block.firstQpn())), roceFor(Bth.MAX_QPN, singleQpns))) {
             framings.forEach(framing -> alternatives.add(both(framing, here)));
             if (!otherPorts.isEmpty()) {
                 alternatives.add(both(framings.get(0), elsewhere));
             }
         }
         List<Condition> multicast = List.of(new Condition(LOAD_WORD, PACKET_TYPE, PACKET_MULTICAST), onOwnPort);
-        roceFor(Bth.MAX_QPN, Bth.MULTICAST_QPN)
+        roceFor(Bth.MAX_QPN, List.of(Bth.MULTICAST_QPN))
                 .forEach(framing -> alternatives.add(both(framing, both(multicast, onVlan(own.vlanId())))));
         alternatives.add(both(List.of(new Condition(LOAD_HALF, ETHER_TYPE, Ethernet.TYPE_MAC_CONTROL)), multicast));
         attach(socket, alternatives);
@@ -110,9 +119,9 @@ final class SocketFilter {
     }
 
     /** IPv4 comes first. */
-    private static List<List<Condition>> roceFor(int qpnMask, int qpn) {
+    private static List<List<Condition>> roceFor(int qpnMask, List<Integer> qpns) {
         int ip = Ethernet.LENGTH;
-        IntFunction<Condition> qpAt = bthOffset -> new Condition(LOAD_WORD, bthOffset + 4, qpnMask, List.of(qpn));
+        IntFunction<Condition> qpAt = bthOffset -> new Condition(LOAD_WORD, bthOffset + 4, qpnMask, qpns);
         return List.of(
                 List.of(
                         new Condition(LOAD_HALF, ETHER_TYPE, Ethernet.TYPE_IPV4),

@@ -122,6 +122,12 @@ public final class RouteCache implements AutoCloseable {
         return null;
     }
 
+    /** A route that follows none of the kernel's tables. */
+    public Route routeThrough(MacAddress nextHop, Gid local, Gid remote, int vlanId) {
+        joinVlan(vlanId);
+        return Route.roceV2(via.mac(), nextHop, local, remote).onVlan(ownTag());
+    }
+
     /** Whether a neighbour has answered with the tag of a VLAN that the kernel does not know. */
     public boolean hasAnsweredOn(int vlanId, Gid neighbour) {
         VlanNeighbours vlan = vlans.get(vlanId);

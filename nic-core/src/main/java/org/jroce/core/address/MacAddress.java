@@ -17,6 +17,14 @@ public record MacAddress(long bits) {
         return new MacAddress(new BigInteger(1, bytes, 0, LENGTH).longValue());
     }
 
+    /** From six pairs of hexadecimal digits. Colons, hyphens or dots may stand between them, or 0x before them. */
+    public static MacAddress parse(String text) {
+        if (!text.strip().matches("(0[xX])?\\p{XDigit}{2}([-:.]?\\p{XDigit}{2}){5}")) {
+            throw new IllegalArgumentException("'" + text + "' is not a MAC address such as 02:00:00:00:00:02");
+        }
+        return new MacAddress(HexFormat.fromHexDigitsToLong(text.strip().replaceAll("^0[xX]|[-:.]", "")));
+    }
+
     /** Where the frames of an IP multicast group go (RFC 1112 and RFC 2464). */
     public static MacAddress ofGroup(Gid group) {
         return new MacAddress(

@@ -40,6 +40,11 @@ public final class Bth extends Header {
         return get8(OPCODE);
     }
 
+    public Bth opcode(int code) {
+        put8(OPCODE, code);
+        return this;
+    }
+
     public boolean solicited() {
         return getFlag(FLAGS, SOLICITED_BIT);
     }
@@ -60,6 +65,11 @@ public final class Bth extends Header {
 
     public int padCount() {
         return get8(FLAGS) >>> PAD_SHIFT & 0b11;
+    }
+
+    public Bth padCount(int bytes) {
+        put8(FLAGS, (get8(FLAGS) & ~(0b11 << PAD_SHIFT)) | bytes << PAD_SHIFT);
+        return this;
     }
 
     public int version() {

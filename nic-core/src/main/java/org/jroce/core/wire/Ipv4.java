@@ -46,6 +46,10 @@ public final class Ipv4 extends Header {
         return get32(DESTINATION);
     }
 
+    public int checksum() {
+        return get16(CHECKSUM);
+    }
+
     public boolean hasValidChecksum() {
         return onesComplementSum(get64(TTL)) == 0xFFFF;
     }

@@ -213,7 +213,12 @@ public final class Engine implements Agent {
     }
 
     public QpContext createQueuePair(QpConfig config) {
-        return qps.create(nic, config);
+        return createQueuePair(qps.nextFreeQpn(), config);
+    }
+
+    /** The number may be outside the device's range, if the link passes its packets. */
+    public QpContext createQueuePair(int qpn, QpConfig config) {
+        return qps.create(nic, qpn, config);
     }
 
     public void destroy(QpContext qp) {

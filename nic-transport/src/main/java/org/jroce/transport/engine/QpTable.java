@@ -26,14 +26,20 @@ final class QpTable {
         this.cursor = random.nextInt(range.count());
     }
 
-    QpContext create(Nic nic, QpConfig config) {
-        if (byQpn.size() == range.count()) {
+    int nextFreeQpn() {
+        if (byQpn.size() >= range.count()) {
             throw new IllegalStateException("a device holds at most " + range.count() + " queue pairs");
         }
         do {
             cursor = (cursor + 1) % range.count();
         } while (byQpn.containsKey(range.first() + cursor));
-        int qpn = range.first() + cursor;
+        return range.first() + cursor;
+    }
+
+    QpContext create(Nic nic, int qpn, QpConfig config) {
+        if (byQpn.containsKey(qpn)) {
+            throw new IllegalArgumentException(String.format("the device already has a QP 0x%06x", qpn));
+        }
         XrcSrqTable xrcDomain = config.xrcDomain();
         QpContext qp = switch (config.service()) {
             case RC -> new RcQueuePair(nic, qpn, config);

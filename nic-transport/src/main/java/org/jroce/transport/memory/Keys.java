@@ -1,5 +1,7 @@
 package org.jroce.transport.memory;
 
+import java.util.stream.IntStream;
+
 /** A key is a 24-bit index, which the device chooses, and an 8-bit tag, which the binder of a window may change. */
 public final class Keys {
     private static final int TAG_BITS = 8;
@@ -9,6 +11,11 @@ public final class Keys {
 
     static int indexOf(int key) {
         return key >>> TAG_BITS;
+    }
+
+    /** All the keys that a window with this one may come to have. */
+    static IntStream withEachTag(int key) {
+        return IntStream.rangeClosed(0, TAG_MASK).map(tag -> (key & ~TAG_MASK) | tag);
     }
 
     /** The same index with the next tag, as {@code ibv_inc_rkey} gives it. */

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 public final class RegionTable {
     private static final int PAGE_BYTES = 4096;
 
-    private final Int2ObjectHashMap<Region> byIndex = new Int2ObjectHashMap<>();
+    private final Int2ObjectHashMap<Region> byKey = new Int2ObjectHashMap<>();
     private final WindowTable windows = new WindowTable();
     private final RandomGenerator random;
 
@@ -38,13 +38,24 @@ public final class RegionTable {
 
     /** At an address of the caller's choice, since a C program names memory by its pointers. */
     public Region register(int protectionDomain, int rights, long address, Memory memory) {
-        Region region = new Region(newKey(), protectionDomain, rights, address, memory);
-        byIndex.put(Keys.indexOf(region.key()), region);
+        return register(new Region(newKey(), protectionDomain, rights, address, memory));
+    }
+
+    /** Under a key of the caller's choice too, for a peer that cannot be told one. */
+    public Region register(Region region) {
+        if (isTaken(region.key())) {
+            throw new IllegalArgumentException(String.format("the R_Key 0x%x is in use", region.key()));
+        }
+        byKey.put(region.key(), region);
         return region;
     }
 
     public Window allocateWindow(int protectionDomain, boolean isType2) {
-        return windows.add(new Window(newKey(), protectionDomain, isType2));
+        int key;
+        do {
+            key = newKey();
+        } while (Keys.withEachTag(key).anyMatch(byKey::containsKey));
+        return windows.add(new Window(key, protectionDomain, isType2));
     }
 
     public WindowTable windows() {
@@ -55,26 +66,30 @@ public final class RegionTable {
         int key;
         do {
             key = random.nextInt();
-        } while (key == 0 || byIndex.containsKey(Keys.indexOf(key)) || windows.hasIndexOf(key));
+        } while (key == 0 || isTaken(key));
         return key;
+    }
+
+    private boolean isTaken(int key) {
+        return byKey.containsKey(key) || windows.hasIndexOf(key);
     }
 
     /** Puts a region in the place of the one that has its key, to which no window may be bound. */
     public void replace(Region region) {
-        byIndex.replace(Keys.indexOf(region.key()), region);
+        byKey.replace(region.key(), region);
         lastFound = null;
     }
 
     public void deregister(Region region) {
         windows.unbindAllFrom(region);
-        byIndex.remove(Keys.indexOf(region.key()));
+        byKey.remove(region.key());
         lastFound = null;
     }
 
     /** Null for a key of another protection domain, as for one that does not exist. */
     public @Nullable Region find(int key, int protectionDomain) {
-        Region region = lastFound != null && lastFound.key() == key ? lastFound : byIndex.get(Keys.indexOf(key));
+        Region region = lastFound != null && lastFound.key() == key ? lastFound : byKey.get(key);
         lastFound = region;
-        return region != null && region.key() == key && region.protectionDomain() == protectionDomain ? region : null;
+        return region != null && region.protectionDomain() == protectionDomain ? region : null;
     }
 }

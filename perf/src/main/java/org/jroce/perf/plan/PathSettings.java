@@ -32,6 +32,10 @@ public record PathSettings(
         ResumedRead resumedRead) {
 
     public PathOptions pathOf(int queuePair) {
+        return pathBuilderOf(queuePair).build();
+    }
+
+    public PathOptions.Builder pathBuilderOf(int queuePair) {
         PathOptions.Builder path = PathOptions.builder().trafficClass(trafficClass);
         if (hopLimit != 0) {
             path.hopLimit(hopLimit);
@@ -48,7 +52,7 @@ public record PathSettings(
         if (!flowLabels.isEmpty()) {
             path.flowLabel(flowLabels.get(queuePair % flowLabels.size()));
         }
-        return path.build();
+        return path;
     }
 
     public ConnectOptions.Builder optionsOf(int queuePair) {

@@ -19,6 +19,10 @@ public final class Mr extends VerbsObject {
         this(pd, pd.context.engine.regions().register(pd.number, rights, address, memory));
     }
 
+    public Mr(Pd pd, int rights, long address, int key, Memory memory) {
+        this(pd, pd.context.engine.regions().register(new Region(key, pd.number, rights, address, memory)));
+    }
+
     private Mr(Pd pd, Region region) {
         super("memory region");
         this.table = pd.context.engine.regions();

@@ -3,10 +3,12 @@ package org.jroce.verbs.internal.core;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.agrona.CloseHelper;
 import org.jroce.core.address.Gid;
 import org.jroce.core.wire.PathMtu;
 import org.jroce.core.wire.Service;
 import org.jroce.transport.cm.NegotiatedParameters;
+import org.jroce.transport.engine.Engine;
 import org.jroce.transport.qp.FailureCause;
 import org.jroce.transport.qp.QpConfig;
 import org.jroce.transport.qp.QpContext;
@@ -26,39 +28,40 @@ public final class Qp extends VerbsObject {
     private final Map<Gid, GroupAttachment> groups = new HashMap<>();
     private QpAttributes attributes = new QpAttributes();
     private Consumer<QpState> stateListener = next -> {};
+    private @Nullable AutoCloseable qpnClaim;
     private volatile QpState state = QpState.RESET;
 
-    /** @param srq null for a QP with a receive queue of its own */
-    public Qp(
-            Pd pd,
-            Service service,
-            Cq sendCq,
-            Cq receiveCq,
-            @Nullable Srq srq,
-            QueueShape sendShape,
-            QueueShape receiveShape) {
-        this(pd, service, sendCq, receiveCq, srq, sendShape, receiveShape, null);
-    }
-
-    /** The end of an XRC connection that serves requests. It has no queues of its own. */
-    public static Qp xrcTarget(Xrcd xrcd) {
-        xrcd.requireUsable();
-        QueueShape none = new QueueShape(0, PostRecord.MAX_ENTRIES, 0);
-        return new Qp(xrcd.pd, Service.XRC, xrcd.cq, xrcd.cq, null, none, none, xrcd);
-    }
-
-    private Qp(
-            Pd pd,
+    /**
+     * What Create Queue Pair takes.
+     *
+     * @param srq null for a QP with a receive queue of its own
+     * @param qpn null to have the device choose
+     */
+    public record InitAttributes(
             Service service,
             Cq sendCq,
             Cq receiveCq,
             @Nullable Srq srq,
             QueueShape sendShape,
             QueueShape receiveShape,
-            @Nullable Xrcd xrcd) {
+            @Nullable Integer qpn) {}
+
+    public Qp(Pd pd, InitAttributes init) {
+        this(pd, init, null);
+    }
+
+    /** The end of an XRC connection that serves requests. It has no queues of its own. */
+    public static Qp xrcTarget(Xrcd xrcd) {
+        xrcd.requireUsable();
+        QueueShape none = new QueueShape(0, PostRecord.MAX_ENTRIES, 0);
+        return new Qp(xrcd.pd, new InitAttributes(Service.XRC, xrcd.cq, xrcd.cq, null, none, none, null), xrcd);
+    }
+
+    private Qp(Pd pd, InitAttributes init, @Nullable Xrcd xrcd) {
         super("queue pair");
-        sendCq.requireUsableBy(pd);
-        receiveCq.requireUsableBy(pd);
+        init.sendCq.requireUsableBy(pd);
+        init.receiveCq.requireUsableBy(pd);
+        Srq srq = init.srq;
         if (srq != null) {
             srq.requireUsable();
             if (!srq.pd.context.equals(pd.context)) {
@@ -69,17 +72,24 @@ public final class Qp extends VerbsObject {
             }
         }
         this.pd = pd;
-        this.context = pd.context.engine.createQueuePair(new QpConfig(
-                service,
+        QpConfig config = new QpConfig(
+                init.service,
                 pd.number,
-                sendCq.ring,
-                receiveCq.ring,
-                sendShape,
-                receiveShape,
+                init.sendCq.ring,
+                init.receiveCq.ring,
+                init.sendShape,
+                init.receiveShape,
                 srq == null ? null : srq.queue,
                 xrcd == null ? null : xrcd.domain,
-                this::onFailure));
-        use(pd, sendCq, receiveCq, srq, xrcd);
+                this::onFailure);
+        Engine engine = pd.context.engine;
+        this.context = init.qpn == null ? engine.createQueuePair(config) : engine.createQueuePair(init.qpn, config);
+        use(pd, init.sendCq, init.receiveCq, srq, xrcd);
+    }
+
+    /** Keeps the port's claim on a number that the application chose, for as long as the QP lives. */
+    public void hold(AutoCloseable claim) {
+        qpnClaim = claim;
     }
 
     /** Any thread may ask. */
@@ -243,5 +253,6 @@ public final class Qp extends VerbsObject {
     protected void release() {
         pd.context.engine.destroy(context);
         state = QpState.RESET;
+        CloseHelper.close(qpnClaim);
     }
 }

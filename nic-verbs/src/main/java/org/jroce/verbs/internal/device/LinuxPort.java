@@ -203,6 +203,11 @@ public final class LinuxPort implements Port {
     }
 
     @Override
+    public AutoCloseable claimQpn(int qpn) {
+        return requireNonNull(attached).claimQpn(qpn);
+    }
+
+    @Override
     public boolean isQpnClaimed(int qpn) {
         return QpnBlock.isClaimed(qpn);
     }
@@ -219,6 +224,11 @@ public final class LinuxPort implements Port {
     @Override
     public Route route(Gid local, Gid remote, int vlanId) {
         return routes.route(local, remote, vlanId);
+    }
+
+    @Override
+    public Route routeThrough(MacAddress nextHop, Gid local, Gid remote, int vlanId) {
+        return routes.routeThrough(nextHop, local, remote, vlanId);
     }
 
     /** The same without blocking: see {@link RouteCache#findRoute}. */

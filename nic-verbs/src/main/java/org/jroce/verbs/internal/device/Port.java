@@ -47,6 +47,11 @@ public interface Port {
      */
     Route route(Gid local, Gid remote, int vlanId);
 
+    /** The same for a next hop whose MAC address is known. It does not block. */
+    default Route routeThrough(MacAddress nextHop, Gid local, Gid remote, int vlanId) {
+        return Route.roceV2(mac(), nextHop, local, remote);
+    }
+
     /** It does not block. */
     default int hopLimitFor(Gid local, Gid remote) {
         return Route.DEFAULT_HOP_LIMIT;
@@ -86,6 +91,11 @@ public interface Port {
 
     default boolean isServiceClaimed(long serviceId) {
         return false;
+    }
+
+    /** Has the port take the packets for this QP number until the result is closed. Call it on the engine's thread. */
+    default AutoCloseable claimQpn(int qpn) {
+        return () -> {};
     }
 
     default boolean isQpnClaimed(int qpn) {
