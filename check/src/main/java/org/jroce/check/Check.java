@@ -8,7 +8,7 @@ public record Check(String name, String rule, PeerRole peer, int queuePairs, Pro
 
     /** What it needs of a bare core, besides the operation and the role. */
     Set<String> needs() {
-        return procedure instanceof Trace.Steps steps ? steps.needs() : Set.of(CoreFeatures.CNP);
+        return procedure instanceof Trace.Steps steps ? steps.needs(peer) : Set.of(CoreFeatures.CNP);
     }
 
     boolean measuresRate() {

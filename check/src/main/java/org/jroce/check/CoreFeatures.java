@@ -7,9 +7,12 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
-/** What a bare core can do: operations in a role, such as {@code write-requester}, and {@code cnp}. */
+/** What a bare core can do: operations in a role, such as {@code write-requester}, and two things more. */
 public record CoreFeatures(Set<String> names) {
     static final String CNP = "cnp";
+
+    /** As a requester it begins a further message when one completes. Many cores send all that they are given. */
+    static final String DEPTH = "depth";
 
     private static final List<String> OPERATIONS = List.of("write", "send", "read", "atomic");
     private static final List<String> ROLES = List.of("requester", "responder");
@@ -19,8 +22,8 @@ public record CoreFeatures(Set<String> names) {
         Set<String> names = new TreeSet<>();
         for (String given : words) {
             String word = given.strip().toLowerCase(Locale.ROOT).replaceAll("[\\h_:]+", "-");
-            List<String> meant = word.equals(CNP)
-                    ? List.of(CNP)
+            List<String> meant = word.equals(CNP) || word.equals(DEPTH)
+                    ? List.of(word)
                     : OPERATIONS.stream()
                             .flatMap(operation -> ROLES.stream()
                                     .filter(role -> List.of(operation, role, operation + "-" + role, "all")
@@ -30,7 +33,7 @@ public record CoreFeatures(Set<String> names) {
             if (meant.isEmpty()) {
                 throw new IllegalArgumentException(
                         "'" + given + "' is not known. Give an operation (" + String.join(", ", OPERATIONS)
-                                + "), a role (requester, responder), both as in write-requester, all, or cnp");
+                                + "), a role (requester, responder), both as in write-requester, all, depth or cnp");
             }
             names.addAll(meant);
         }

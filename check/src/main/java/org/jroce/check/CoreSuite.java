@@ -166,7 +166,7 @@ public final class CoreSuite implements Checker {
                         Objects.requireNonNullElse(core.own.va(), PeerRun.ADDRESS),
                         REGION_BYTES));
         Map<String, String> environment = new HashMap<>(own.toEnvironment());
-        environment.putAll(role.toEnvironment());
+        environment.putAll(role.toEnvironment(core.features.names().contains(CoreFeatures.DEPTH)));
 
         link.receive(frame -> {}, Integer.MAX_VALUE);
         watch.clear(qpn -> qpn >= firstQpn && qpn < own.qpn() && core.own.qpn() == null);

@@ -68,13 +68,19 @@ public record PeerRole(
         return requests ? "requester" : "responder";
     }
 
+    /** How many PSNs a requester uses before a message has to complete. */
+    long psnsInFlight() {
+        return (long) depth * ((messageBytes - 1) / PATH_MTU_BYTES + 1);
+    }
+
     /** The same as {@link #arguments}, for the command that sets a bare core up. */
-    Map<String, String> toEnvironment() {
+    Map<String, String> toEnvironment(boolean keepsDepth) {
+        int messages = requests ? (keepsDepth ? FEWEST_MESSAGES : depth) : RECEIVES;
         return Map.of(
                 "JROCE_ROLE", roleName(),
                 "JROCE_OP", operationName(),
                 "JROCE_MESSAGE_SIZE", String.valueOf(messageBytes),
-                "JROCE_MESSAGES", String.valueOf(endless ? ENDLESS_MESSAGES : requests ? FEWEST_MESSAGES : RECEIVES),
+                "JROCE_MESSAGES", String.valueOf(endless ? ENDLESS_MESSAGES : messages),
                 "JROCE_DEPTH", String.valueOf(depth),
                 "JROCE_READ_DEPTH", String.valueOf(READ_DEPTH),
                 "JROCE_TIMEOUT", String.valueOf(timeoutCode),

@@ -90,7 +90,8 @@ public final class Script {
             case "rule" -> rule = (rule + " " + rest.replaceAll("\\p{Cntrl}", " ")).strip();
 
             case ">" -> steps.add(Trace.Send.parse(rest, steps));
-            case "<" -> steps.add(Trace.Expect.parse(rest));
+            case "<" ->
+                steps.add(rest.startsWith("no ") ? Trace.Absence.parse(rest.substring(3)) : Trace.Expect.parse(rest));
             case "wait" -> steps.add(Trace.Wait.parse(rest));
             default -> throw new IllegalArgumentException("a line starts with peer, check, rule, wait, > or <");
         }
@@ -101,7 +102,9 @@ public final class Script {
             return;
         }
         require(
-                !rule.isEmpty() && steps.stream().anyMatch(Trace.Expect.class::isInstance),
+                !rule.isEmpty()
+                        && steps.stream()
+                                .anyMatch(step -> step instanceof Trace.Expect || step instanceof Trace.Absence),
                 name + " needs a rule, and a line that starts with <");
         require(checks.size() < MAX_CHECKS, "a file may have at most " + MAX_CHECKS + " checks");
 

@@ -72,8 +72,20 @@ final class Trace {
             return new Trace(qps.get(0)).play(steps);
         }
 
-        /** The operations of the requests that it sends, which need not be that of its {@code peer} line. */
-        Set<String> needs() {
+        Set<String> needs(PeerRole role) {
+            Set<String> needs = operationsAsked();
+            Stream<PacketLine> lines = steps.stream()
+                    .flatMap(step -> step instanceof Send send
+                            ? Stream.of(send.line)
+                            : step instanceof Expect expect ? expect.choices.stream() : Stream.empty());
+            if (role.requests() && lines.anyMatch(line -> line.psn() >= role.psnsInFlight())) {
+                needs.add(CoreFeatures.DEPTH);
+            }
+            return needs;
+        }
+
+        /** Those of the requests that it sends, which need not be the one of its {@code peer} line. */
+        private Set<String> operationsAsked() {
             return steps.stream()
                     .flatMap(step -> step instanceof Send send
                             ? Stream.of(send.line.opcode().operation())
@@ -85,6 +97,14 @@ final class Trace {
                     })
                     .map(operation -> operation + "-responder")
                     .collect(Collectors.toCollection(TreeSet::new));
+        }
+    }
+
+    /** For a while, no packet of this name may come. Others may. */
+    record Absence(String name) implements TraceStep {
+        static Absence parse(String name) {
+            Script.require(!name.contains(" "), "after 'no' stands only a packet's name, as in '< no CNP'");
+            return new Absence(PacketLine.parse(name + " 0").name());
         }
     }
 
@@ -198,6 +218,14 @@ final class Trace {
         for (TraceStep step : steps) {
             if (step instanceof Send send) {
                 previousNs = qp.send(resolved(send.line));
+            } else if (step instanceof Absence absence) {
+                expected = "no " + absence.name;
+                Optional<TracedPacket> unwanted = awaitAny(absence.name);
+                if (unwanted.isPresent()) {
+                    return Judgement.of(
+                            CheckVerdict.FAIL, expected, unwanted.get().line().toString());
+                }
+                seen = expected;
             } else if (step instanceof Wait wait) {
                 qp.link().runFor(qp.link().stretchedNs(wait.timeNs));
             } else if (step instanceof Expect expect) {
@@ -216,6 +244,17 @@ final class Trace {
             }
         }
         return Judgement.of(CheckVerdict.PASS, expected, seen);
+    }
+
+    private Optional<TracedPacket> awaitAny(String name) throws InterruptedException {
+        long endNs = System.nanoTime() + qp.link().stretchedNs(QUIET_NS);
+        Optional<TracedPacket> next;
+        do {
+            next = qp.next(endNs - System.nanoTime());
+        } while (next.isPresent()
+                && !next.get().line().name().equals(name)
+                && next.get().timeNs() < endNs);
+        return next.filter(packet -> packet.line().name().equals(name));
     }
 
     /** Waits for the first packet that either matches the line or makes it fail. */

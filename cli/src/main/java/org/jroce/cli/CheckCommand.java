@@ -91,7 +91,8 @@ final class CheckCommand extends Subcommand {
             names = "--supports",
             paramLabel = "WHAT",
             split = ",",
-            description = "What the core can do, such as write-requester,read-responder,cnp (default: all but cnp).")
+            description =
+                    "What the core can do, such as write-requester,read-responder (default: all), and depth or cnp.")
     private List<String> supported = new ArrayList<>();
 
     @Option(

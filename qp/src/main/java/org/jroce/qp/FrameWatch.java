@@ -1,6 +1,5 @@
 package org.jroce.qp;
 
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -77,11 +76,11 @@ public final class FrameWatch implements AutoCloseable {
         return frames;
     }
 
-    /** Those of RoCE packets come first. */
+    /** Frames that may be other traffic count only while no RoCE packet is wrong. */
     public List<WrongField> wrongFields() {
-        return firstByField.values().stream()
-                .sorted(Comparator.comparing(wrong -> !wrong.isRoce()))
-                .toList();
+        List<WrongField> ofRoce =
+                firstByField.values().stream().filter(WrongField::isRoce).toList();
+        return ofRoce.isEmpty() ? List.copyOf(firstByField.values()) : ofRoce;
     }
 
     Optional<String> lastResponse() {

@@ -123,7 +123,7 @@ public final class QpRun {
         own.run(TICK);
         if (watch.frames() < WATCHED_FRAMES || !hasAccepted()) {
             watch.poll(wrong -> {
-                if (wrong.isRoce() || !hasAccepted()) {
+                if (wrong.isRoce()) {
                     console.notice("a frame has a " + wrong);
                 }
             });
@@ -162,6 +162,11 @@ public final class QpRun {
         Stream.of(DropReport.describe(device.counters()), DropReport.describeAtResponder(own.qp.counters()))
                 .flatMap(Optional::stream)
                 .forEach(drops -> console.notice("dropped: " + drops));
+        if (count(Counter.RETRANSMITTED_PACKETS) > 0 && own.qp.failure().isEmpty()) {
+            console.notice("resent " + Cells.count(count(Counter.RETRANSMITTED_PACKETS), "packet") + ", after "
+                    + Cells.count(count(Counter.LOCAL_ACK_TIMEOUT_ERR), "timeout") + " and "
+                    + Cells.count(count(Counter.PACKET_SEQ_ERR) + count(Counter.RNR_NAK_RETRY_ERR), "NAK"));
+        }
     }
 
     private Optional<String> problem() {
