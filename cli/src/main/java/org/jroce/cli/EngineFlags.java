@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jroce.core.units.Units;
 import org.jroce.perf.DropReport;
 import org.jroce.report.Console;
@@ -43,6 +44,14 @@ final class EngineFlags {
             split = ",",
             description = "Obey and send PFC pause frames for these priorities, such as 3 or 0,3.")
     private List<Integer> pfcPriorities = new ArrayList<>();
+
+    @Option(
+            names = "--weights",
+            paramLabel = "PRIORITY=WEIGHT",
+            split = ",",
+            description =
+                    "Share the port among priorities by weight, such as 3=70,4=30 (default: the higher goes first).")
+    private Map<Integer, Integer> weights = new TreeMap<>();
 
     @Option(names = "--offload", description = "Hand runs of packets to the kernel in one piece, for it to cut apart.")
     private boolean offload;
@@ -111,6 +120,7 @@ final class EngineFlags {
                 "--pfc",
                 () -> options.pfc(
                         pfcPriorities.stream().mapToInt(Integer::intValue).toArray()));
+        Flags.apply("--weights", () -> weights.forEach(options::priorityWeight));
         faults.forEach(options::fault);
         if (pcap != null) {
             options.pcap(pcapOf(engine));

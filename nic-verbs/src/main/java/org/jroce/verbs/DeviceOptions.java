@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jroce.core.fault.Fault;
@@ -13,6 +15,7 @@ import org.jroce.core.units.Time;
 import org.jroce.core.wire.PathMtu;
 import org.jroce.core.wire.TrafficClass;
 import org.jroce.transport.engine.PfcSettings;
+import org.jroce.transport.schedule.PriorityWeights;
 import org.jroce.transport.schedule.SendWindow;
 import org.jroce.verbs.internal.Devices;
 import org.jroce.verbs.internal.core.Arguments;
@@ -36,6 +39,7 @@ public final class DeviceOptions {
     final int pathMtuBytes;
     final int pfcPriorities;
     final long pauseStormNs;
+    final Map<Integer, Integer> weightsByPriority;
     final int vlanId;
     final boolean offload;
     final boolean xdp;
@@ -56,6 +60,7 @@ public final class DeviceOptions {
         pfcPriorities = builder.pfcPriorities;
         pauseStormNs = builder.pauseStormNs;
         vlanId = builder.vlanId;
+        weightsByPriority = Map.copyOf(builder.weightsByPriority);
         offload = builder.offload;
         xdp = builder.xdp;
         xdpQueue = builder.xdpQueue;
@@ -85,6 +90,7 @@ public final class DeviceOptions {
         private int pfcPriorities;
         private long pauseStormNs = PfcSettings.DEFAULT_STORM_NS;
         private int vlanId;
+        private final Map<Integer, Integer> weightsByPriority = new HashMap<>();
         private boolean offload;
         private boolean xdp;
         private @Nullable Integer xdpQueue;
@@ -153,6 +159,17 @@ public final class DeviceOptions {
                 bits |= 1 << Arguments.range("a priority", priority, 0, TrafficClass.PRIORITIES - 1);
             }
             this.pfcPriorities = bits;
+            return this;
+        }
+
+        /**
+         * Shares the port among priorities by weight, in bytes. By default a higher priority always goes first. Once
+         * any has a weight, the others have the weight 1, except that 6 and 7 still go first.
+         */
+        public Builder priorityWeight(int priority, int weight) {
+            weightsByPriority.put(
+                    Arguments.range("a priority", priority, 0, TrafficClass.PRIORITIES - 1),
+                    Arguments.range("a weight", weight, 1, PriorityWeights.MAX_WEIGHT));
             return this;
         }
 

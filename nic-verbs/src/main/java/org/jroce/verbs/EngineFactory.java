@@ -86,7 +86,8 @@ final class EngineFactory {
                 // A GSO batch holds the packets of one QP, so a turn must be long enough to fill one.
                 Math.min(
                         options.offload ? GsoBatch.MAX_PACKETS : TURN_PACKETS,
-                        paced ? turnPacketsAt(speedBps) : Integer.MAX_VALUE));
+                        paced ? turnPacketsAt(speedBps) : Integer.MAX_VALUE),
+                options.weightsByPriority);
     }
 
     /** On a slow line a turn is cut to a millisecond, or those that wait for theirs would run into timeouts. */

@@ -73,7 +73,14 @@ public final class Host extends Event {
         // A paced packet may find the wire taken by another, and the pacer makes up for that much.
         long frameNs = (long) Math.ceil(8e9 * (settings.pathMtuBytes() + Frame.MAX_OVERHEAD_BYTES) / wire.rateBps());
         this.engine = new Engine(
-                new NicSettings(settings.dcqcn(), wire.rateBps(), false, frameNs, settings.windowPackets(), 1),
+                new NicSettings(
+                        settings.dcqcn(),
+                        wire.rateBps(),
+                        false,
+                        frameNs,
+                        settings.windowPackets(),
+                        1,
+                        settings.weightsByPriority()),
                 new PfcSettings(settings.pfcPriorities(), mac(), settings.stormNs()),
                 EngineMode.PLAIN,
                 link,

@@ -1,5 +1,6 @@
 package org.jroce.fabric.host;
 
+import java.util.Map;
 import org.jroce.cc.DcqcnSettings;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param pfcPriorities a bit for each
  * @param windowPackets 0 for no send window, as on an RNIC
  * @param receiveBps how fast the host takes frames from the NIC
+ * @param weightsByPriority empty for strict priorities
  */
 public record HostSettings(
         int pathMtuBytes,
@@ -20,4 +22,5 @@ public record HostSettings(
         int retries,
         int windowPackets,
         double receiveBps,
-        long receiveBufferBytes) {}
+        long receiveBufferBytes,
+        Map<Integer, Integer> weightsByPriority) {}

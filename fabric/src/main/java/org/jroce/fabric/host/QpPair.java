@@ -27,7 +27,7 @@ import org.jroce.verbs.internal.core.Qp;
 import org.jroce.verbs.internal.core.QpAttributes;
 
 /** Two connected RC QPs that move messages from one host to another, as an application at each end would use them. */
-public final class QpPair {
+public final class QpPair implements MessageChannel {
     public static final int MAX_DEPTH = 128;
 
     private static final int ALL_RIGHTS = Rights.LOCAL_WRITE | Rights.REMOTE_WRITE | Rights.REMOTE_READ;
@@ -106,7 +106,7 @@ public final class QpPair {
                 new RequesterPolicy(settings.timeoutCode(), settings.retries(), RequesterPolicy.RNR_FOR_EVER, depth)));
     }
 
-    /** There must be fewer than its depth in flight. */
+    @Override
     public void post(long message, int bytes) {
         Verb verb = switch (op) {
             case WRITE, WRITE_IMM -> Verb.WRITE;
@@ -157,7 +157,7 @@ public final class QpPair {
         }
     }
 
-    /** Holds the data to this many bits of payload a second. */
+    @Override
     public void pace(double payloadBps) {
         rateLimiter().setCeiling(payloadBps, sender.host.engine.clockNs());
     }
@@ -195,7 +195,7 @@ public final class QpPair {
         }
     }
 
-    /** That of the host that posts the messages. */
+    @Override
     public EventQueue clock() {
         return requester().host.clock();
     }

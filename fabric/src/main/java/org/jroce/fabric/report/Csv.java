@@ -30,6 +30,12 @@ public final class Csv {
         if (study.sweep() != null) {
             files.put("sweep.csv", print(study.sweep().points().stream().map(Json::treeOf)));
         }
+        if (study.search() != null) {
+            files.put("search.csv", print(study.search().trials().stream().map(Json::treeOf)));
+        }
+        if (!study.cases().get(0).outcome().isSimulated()) {
+            files.put("hosts.csv", byCase(study, each -> each.outcome().hosts()));
+        }
         return files;
     }
 

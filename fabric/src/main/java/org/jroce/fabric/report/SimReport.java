@@ -2,6 +2,7 @@ package org.jroce.fabric.report;
 
 import java.util.List;
 import org.jroce.fabric.result.Result;
+import org.jroce.fabric.result.SearchResult;
 import org.jroce.fabric.run.StudyResult;
 import org.jroce.fabric.run.Sweep;
 import org.jroce.fabric.run.Variant;
@@ -9,7 +10,7 @@ import org.jroce.report.Page;
 import org.jroce.report.Plot;
 import org.jsoup.nodes.Element;
 
-/** The page for a simulation. */
+/** The page for a simulation, or for a run on real hosts. */
 public final class SimReport {
 
     private static final int MAX_ROWS = 40;
@@ -20,6 +21,12 @@ public final class SimReport {
     public static String of(StudyResult study) {
         Page page = new Page(study.title());
         Element body = page.body();
+        SearchResult search = study.search();
+        if (search != null) {
+            Element section = body.appendElement("section");
+            section.appendElement("p").text(Tables.verdict(search));
+            Tables.trials(search).addTo(section);
+        }
         Sweep sweep = study.sweep();
         if (sweep != null) {
             addSweep(body.appendElement("section"), sweep, study.cases().get(0).variant());
@@ -57,13 +64,17 @@ public final class SimReport {
             section.appendElement("h2").text(heading);
         }
         section.appendElement("p").appendElement("code").text(each.variant().describe());
-        section.appendElement("p").text(Tables.totals(result));
+        section.appendElement("p").text(Tables.totals(each.outcome()));
         Element findings = section.appendElement("ul").addClass("findings");
         result.findings()
                 .forEach(finding ->
                         findings.appendElement("li").addClass(finding.kind()).text(finding.text()));
         Tables.tenants(result, MAX_ROWS).addTo(section);
-        new TopologyPicture(each.outcome().topology(), result).addTo(section);
+        if (each.outcome().isSimulated()) {
+            new TopologyPicture(each.outcome().topology(), result).addTo(section);
+        } else {
+            Tables.hosts(each.outcome().hosts(), MAX_CASE_ROWS).addTo(section);
+        }
 
         Element plots = section.appendElement("div").addClass("plots");
         for (Plot plot : each.outcome().plots()) {
@@ -74,6 +85,8 @@ public final class SimReport {
             }
         }
         Tables.flows(result, MAX_ROWS).addTo(section);
-        Tables.queues(result.queues(), MAX_ROWS / 2).addTo(section);
+        if (each.outcome().isSimulated()) {
+            Tables.queues(result.queues(), MAX_ROWS / 2).addTo(section);
+        }
     }
 }

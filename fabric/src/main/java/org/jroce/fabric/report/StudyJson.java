@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import org.jroce.fabric.run.StudyResult;
 import org.jroce.report.Json;
 
-/** The results of {@code jroce sim} as JSON. */
+/** The results of {@code jroce sim} and {@code jroce gen} as JSON. */
 public final class StudyJson {
     private StudyJson() {}
 
@@ -21,11 +21,20 @@ public final class StudyJson {
         if (study.sweep() != null) {
             root.set("sweep", Json.treeOf(study.sweep()));
         }
+        if (study.search() != null) {
+            root.set("search", Json.treeOf(study.search()));
+        }
         return root.toPrettyString();
     }
 
     private static ObjectNode tree(StudyResult.Case each) {
-        return objectFor(each).putPOJO("settings", each.variant().settings()).setAll(Json.treeOf(each.result()));
+        ObjectNode tree =
+                objectFor(each).putPOJO("settings", each.variant().settings()).setAll(Json.treeOf(each.result()));
+        if (!each.outcome().isSimulated()) {
+            tree.putArray("hosts")
+                    .addAll(each.outcome().hosts().stream().map(Json::treeOf).toList());
+        }
+        return tree;
     }
 
     /** Starts an object with the name of the case. */

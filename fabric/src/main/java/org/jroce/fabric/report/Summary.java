@@ -1,6 +1,8 @@
 package org.jroce.fabric.report;
 
 import org.jroce.fabric.result.Result;
+import org.jroce.fabric.result.SearchResult;
+import org.jroce.fabric.result.SimOutcome;
 import org.jroce.fabric.result.SwitchResult;
 import org.jroce.fabric.run.StudyResult;
 import org.jroce.fabric.run.Sweep;
@@ -35,13 +37,18 @@ public final class Summary {
             text.add(Tables.points(sweep, sweep.points().size() <= MAX_POINTS ? sweep.points() : sweep.front()));
             text.add("").add(Tables.verdict(sweep, study.cases().get(0).variant()));
         }
+        SearchResult search = study.search();
+        if (search != null) {
+            text.add(Tables.trials(search));
+            text.add("").add(Tables.verdict(search));
+        }
         for (StudyResult.Case each : study.cases()) {
             Variant variant = each.variant();
             text.add("");
             if (sweep == null && !(variant.name() + variant.describe()).isEmpty()) {
                 text.add("== " + (variant.name() + "  " + variant.describe()).strip());
             }
-            add(text, each.result());
+            add(text, each.outcome());
         }
         if (study.cases().size() > 1) {
             text.add("").add("== Side by side");
@@ -50,13 +57,15 @@ public final class Summary {
         return text.toString();
     }
 
-    private static void add(TerminalText text, Result result) {
-        text.add(Tables.totals(result));
+    private static void add(TerminalText text, SimOutcome outcome) {
+        Result result = outcome.result();
+        text.add(Tables.totals(outcome));
         text.add(Tables.tenants(result, MAX_TENANTS));
         if (result.flows().size() > result.tenants().size()) {
             text.add(Tables.flows(result, MAX_FLOWS));
         }
         text.add(Tables.queues(result.queues().stream().limit(MAX_QUEUES).toList(), MAX_QUEUES));
+        text.add(Tables.hosts(outcome.hosts(), MAX_POINTS));
         text.add("");
         result.findings().forEach(finding -> text.addPoint(finding.text()));
     }

@@ -3,10 +3,16 @@ package org.jroce.fabric.report;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.BiFunction;
+import org.jroce.core.observe.Counter;
 import org.jroce.fabric.result.FlowResult;
+import org.jroce.fabric.result.HostResult;
 import org.jroce.fabric.result.MessageLatency;
 import org.jroce.fabric.result.QueueResult;
 import org.jroce.fabric.result.Result;
+import org.jroce.fabric.result.SearchResult;
+import org.jroce.fabric.result.SimOutcome;
 import org.jroce.fabric.result.TenantResult;
 import org.jroce.fabric.run.StudyResult;
 import org.jroce.fabric.run.Sweep;
@@ -18,8 +24,9 @@ import org.jroce.report.Table;
 public final class Tables {
     private Tables() {}
 
-    public static String totals(Result result) {
-        return Cells.time(result.simulatedUs()) + " simulated"
+    public static String totals(SimOutcome outcome) {
+        Result result = outcome.result();
+        return Cells.time(result.simulatedUs()) + (outcome.isSimulated() ? " simulated" : " on real hosts")
                 + (result.warmupUs() > 0 ? ", " + Cells.time(result.warmupUs()) + " of it warm-up" : "")
                 + ". Data packets " + Cells.count(result.dataPackets()) + ", resent "
                 + Cells.count(result.retransmittedPackets())
@@ -76,6 +83,42 @@ public final class Tables {
                 .figures("marks", queue -> Cells.count(queue.marks()))
                 .figures("pauses sent", queue -> Cells.count(queue.pauseFrames()))
                 .figures("drops", queue -> Cells.count(queue.drops()));
+    }
+
+    public static Table<?> hosts(List<HostResult> hosts, int maxRows) {
+        BiFunction<HostResult, Counter, String> count =
+                (host, counter) -> host.counters().isEmpty()
+                        ? Cells.NONE
+                        : Cells.count(host.counters().getOrDefault(counter.label(), 0L));
+        return new Table<>(hosts, maxRows)
+                .names("host", HostResult::name)
+                .names("address", host -> Objects.requireNonNullElse(host.address(), Cells.NONE))
+                .names("runs", HostResult::runs)
+                .figures("packets out", host -> count.apply(host, Counter.TX_PACKETS))
+                .figures("packets in", host -> count.apply(host, Counter.RX_PACKETS))
+                .figures("marked", host -> count.apply(host, Counter.NP_ECN_MARKED_ROCE_PACKETS))
+                .figures("pauses in", host -> count.apply(host, Counter.RX_PAUSE_CTRL_PHY))
+                .names("state", host -> host.failure() == null ? Cells.NONE : "failed");
+    }
+
+    public static Table<?> trials(SearchResult search) {
+        return new Table<>(search.trials(), search.trials().size())
+                .figures("offered", trial -> Cells.rate(trial.offeredGbps()))
+                .figures("goodput", trial -> Cells.rate(trial.goodputGbps()))
+                .figures("resent", trial -> Cells.count(trial.retransmittedPackets()))
+                .figures("latency p99", trial -> Cells.time(trial.latencyP99Us()))
+                .names("verdict", trial -> Objects.requireNonNullElse(trial.failure(), "passed"));
+    }
+
+    public static String verdict(SearchResult search) {
+        String goal = search.latencyBoundUs() == null
+                ? "with no loss"
+                : "with a p99 latency of at most " + Cells.time(search.latencyBoundUs());
+        Double rateGbps = search.rateGbps();
+        return rateGbps == null
+                ? "No rate that was tried ran " + goal + "."
+                : "The highest rate " + goal + " is " + Cells.rate(rateGbps)
+                        + (search.trials().size() == 1 ? ", which is all that the plan offers." : ".");
     }
 
     /** One row for each tenant of each case. */

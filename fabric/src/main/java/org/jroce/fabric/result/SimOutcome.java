@@ -4,5 +4,13 @@ import java.util.List;
 import org.jroce.fabric.topology.Topology;
 import org.jroce.report.Plot;
 
-/** A simulation's result, with the topology and the plots that the HTML report draws. */
-public record SimOutcome(Result result, Topology topology, List<Plot> plots) {}
+/**
+ * A run's result, with the topology and the plots that the HTML report draws.
+ *
+ * @param hosts empty for a simulation
+ */
+public record SimOutcome(Result result, Topology topology, List<Plot> plots, List<HostResult> hosts) {
+    public boolean isSimulated() {
+        return hosts.isEmpty();
+    }
+}

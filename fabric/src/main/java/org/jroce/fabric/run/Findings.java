@@ -10,11 +10,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jroce.core.units.Time;
 import org.jroce.core.units.Units;
 import org.jroce.fabric.cable.DropReason;
 import org.jroce.fabric.host.Host;
@@ -23,10 +20,9 @@ import org.jroce.fabric.result.LinkResult;
 import org.jroce.fabric.result.QueueResult;
 import org.jroce.fabric.result.SimFinding;
 import org.jroce.fabric.switching.SwitchPort;
-import org.jroce.fabric.traffic.Flow;
 import org.jroce.report.Cells;
 
-/** Puts into words where the traffic waited, and what was lost or failed. {@link PauseFindings} covers PFC. */
+/** Puts into words where the traffic waited, and what was lost. {@link PauseFindings} covers PFC. */
 final class Findings {
     /** A shorter queue forms even without congestion, when frames happen to arrive together. */
     private static final double STANDING_QUEUE_BYTES = 2000;
@@ -59,10 +55,6 @@ final class Findings {
         pauses.addOrigin();
         pauses.addStorms();
         Stream.of(DropReason.values()).forEach(this::addDrops);
-        addFlows();
-        if (run.measuredFromNs() != run.scenario().warmupNs()) {
-            add("warmup", "The traffic ended during the warm-up, so the figures cover all of it.");
-        }
         return found;
     }
 
@@ -158,36 +150,6 @@ final class Findings {
             String text = "The fabric dropped " + Cells.count(total, "frame") + " because " + reason.meaning() + ", "
                     + share + " at " + worst.getKey() + ".";
             add("drops", text, worst.getKey());
-        }
-    }
-
-    private void addFlows() {
-        addFlows(
-                "failed_flows",
-                flow -> flow.failure() != null,
-                flow -> " failed, such as " + flow.name() + ": " + flow.failure());
-        addFlows(
-                "stalled_flows",
-                run::hasStalled,
-                flow -> " had stalled by the end, such as " + flow.name() + ", for "
-                        + Units.formatTime(flow.stalledNs(run.nowNs()))
-                        + " or more. Its waiting messages count in the latency with their age");
-        addFlows(
-                "unfinished_flows",
-                flow -> flow.failure() == null && !flow.label().endless() && flow.finishedNs() == Time.NEVER,
-                flow -> " had not finished after " + Units.formatTime(run.nowNs()) + ", such as " + flow.name());
-        addFlows(
-                "overload",
-                flow -> flow.turnedAway() > 0,
-                flow -> " had too many messages under way, and left some out: " + flow.turnedAway() + " of "
-                        + flow.name());
-    }
-
-    private void addFlows(String kind, Predicate<Flow> applies, Function<Flow, String> describeExample) {
-        List<Flow> flows = run.cluster().flows().stream().filter(applies).toList();
-        if (!flows.isEmpty()) {
-            Flow example = flows.get(0);
-            add(kind, Cells.count(flows.size(), "flow") + describeExample.apply(example) + ".", example.name());
         }
     }
 }

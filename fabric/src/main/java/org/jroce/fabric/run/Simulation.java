@@ -16,13 +16,14 @@ import org.jroce.fabric.scenario.Nodes;
 import org.jroce.fabric.scenario.Scenario;
 import org.jroce.fabric.traffic.Cluster;
 import org.jroce.fabric.traffic.Flow;
+import org.jroce.fabric.traffic.SimulatedHosts;
 import org.jroce.fabric.traffic.Workload;
 import org.jroce.fabric.watch.Sampler;
 
 /** One scenario, run in virtual time on the caller's thread. The same scenario gives the same result. */
 public final class Simulation {
     /** A run with no duration is given up when a flow that it waits for has stalled for this long. */
-    private static final long GIVE_UP_NS = 10 * Time.SECOND_NS;
+    public static final long GIVE_UP_NS = 10 * Time.SECOND_NS;
 
     /** How many turns of the nodes run between two checks of the progress and for an interrupt. */
     private static final int TURNS_AT_A_TIME = 10_000;
@@ -42,7 +43,10 @@ public final class Simulation {
         this.events = network.events();
         this.outlastsFlows =
                 scenario.durationNs() > 0 && scenario.traffic().stream().anyMatch(Workload::isEndless);
-        this.cluster = new Cluster(network.hosts(), random.split(), outlastsFlows ? () -> {} : network.timeline()::end);
+        this.cluster = new Cluster(
+                new SimulatedHosts(network.hosts()),
+                random.split(),
+                outlastsFlows ? () -> {} : network.timeline()::end);
         FaultScheduler.schedule(scenario, network, random.split());
         scenario.traffic().forEach(workload -> workload.start(cluster));
         this.sampler = new Sampler(scenario, network, cluster.flowsByTenant());
@@ -87,7 +91,7 @@ public final class Simulation {
         progress.accept(1);
         cluster.onRunEnded(events.nowNs());
         Result result = new FinishedRun(scenario, network, cluster, sampler, measuredFromNs).result();
-        return new SimOutcome(result, scenario.topology(), sampler.plots());
+        return new SimOutcome(result, scenario.topology(), sampler.plots(), List.of());
     }
 
     private void runUntil(long untilNs, DoubleConsumer progress) throws InterruptedException {

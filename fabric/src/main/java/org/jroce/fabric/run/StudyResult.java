@@ -2,6 +2,7 @@ package org.jroce.fabric.run;
 
 import java.util.List;
 import org.jroce.fabric.result.Result;
+import org.jroce.fabric.result.SearchResult;
 import org.jroce.fabric.result.SimOutcome;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +12,11 @@ import org.jspecify.annotations.Nullable;
  * @param cases of a sweep, only its best point
  */
 public record StudyResult(
-        String title, List<Case> cases, @Nullable Sweep sweep, boolean captureWasCutShort) {
+        String title,
+        List<Case> cases,
+        @Nullable Sweep sweep,
+        @Nullable SearchResult search,
+        boolean captureWasCutShort) {
     /** One variant, in full. */
     public record Case(Variant variant, SimOutcome outcome) {
         public Result result() {

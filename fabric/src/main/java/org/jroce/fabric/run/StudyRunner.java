@@ -44,7 +44,7 @@ public final class StudyRunner {
         List<Variant> variants = study.variants();
         if (!study.isSweep()) {
             List<StudyResult.Case> cases = inParallel(i -> () -> simulate(variants.get(i), i, i == 0));
-            return new StudyResult(study.title(), cases, null, captureWasCutShort);
+            return new StudyResult(study.title(), cases, null, null, captureWasCutShort);
         }
         // Keeping all of each point's results could fill the memory, so the best is run again.
         Sweep sweep = Sweep.of(
@@ -52,7 +52,7 @@ public final class StudyRunner {
                         variants.get(i), simulate(variants.get(i), i, false).result())),
                 study.conflicts());
         StudyResult.Case best = simulate(variants.get(sweep.best()), variants.size(), true);
-        return new StudyResult(study.title(), List.of(best), sweep, captureWasCutShort);
+        return new StudyResult(study.title(), List.of(best), sweep, null, captureWasCutShort);
     }
 
     private StudyResult.Case simulate(Variant variant, int job, boolean captured) throws InterruptedException {

@@ -33,7 +33,7 @@ public record Sweep(List<Point> points, int conflicts, int best) {
             long drops,
             int brokenFlows,
             boolean pareto) {
-        static Point of(Variant variant, Result result) {
+        public static Point of(Variant variant, Result result) {
             TenantResult total = result.total();
             MessageLatency latency = total.latency();
             return new Point(
@@ -67,7 +67,7 @@ public record Sweep(List<Point> points, int conflicts, int best) {
         }
     }
 
-    static Sweep of(List<Point> measured, int conflicts) {
+    public static Sweep of(List<Point> measured, int conflicts) {
         List<Point> points =
                 measured.stream().map(point -> point.among(measured)).toList();
         double highestGbps = points.stream()

@@ -5,6 +5,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jroce.cc.DcqcnParameter;
@@ -15,9 +16,11 @@ import org.jroce.core.wire.PathMtu;
 import org.jroce.core.wire.TrafficClass;
 import org.jroce.fabric.document.Entry;
 import org.jroce.fabric.document.Values;
+import org.jroce.fabric.document.YamlReader;
 import org.jroce.fabric.host.HostSettings;
 import org.jroce.fabric.topology.Topology;
 import org.jroce.transport.engine.PfcSettings;
+import org.jroce.transport.schedule.PriorityWeights;
 import org.jroce.transport.schedule.SendWindow;
 
 /** The sections {@code nic}, for all hosts, and {@code nics}, for some. */
@@ -31,6 +34,7 @@ final class NicReader {
             "timeout",
             "retries",
             "window",
+            "weights",
             "receive_rate",
             "receive_buffer");
     private static final List<String> DCQCN_KEYS = Stream.concat(
@@ -43,13 +47,18 @@ final class NicReader {
     private static final int MAX_RETRIES = 7;
     private static final long DEFAULT_RECEIVE_BUFFER_BYTES = 256_000;
 
+    /** A plan is for real hosts, so it starts from the wire's defaults, in the simulator too. */
+    private static final Entry ON_REAL_HOSTS =
+            YamlReader.readValue("the defaults", "{window: 128, dcqcn: {preset: software}}");
+
     private final Topology topology;
     private final List<Entry> byHost;
 
     NicReader(Entry root, Nodes nodes) {
         this.topology = nodes.topology();
-        this.byHost = new ArrayList<>(Collections.nCopies(
-                topology.hosts(), root.section("nic").allowing(KEYS).without()));
+        Entry forAll = root.section("nic").allowing(KEYS).without();
+        this.byHost = new ArrayList<>(
+                Collections.nCopies(topology.hosts(), root.has("hosts") ? ON_REAL_HOSTS.mergedWith(forAll) : forAll));
         root.section("nics").asMapping().forEach((hosts, own) -> {
             Map<Entry, Entry> merged = new HashMap<>();
             for (int host : nodes.hosts(own, hosts)) {
@@ -97,7 +106,20 @@ final class NicReader {
                 nic.read(
                         "receive_buffer",
                         size -> Values.bytes(size, 4L * Frame.MAX_BYTES, 1L << 30),
-                        DEFAULT_RECEIVE_BUFFER_BYTES));
+                        DEFAULT_RECEIVE_BUFFER_BYTES),
+                weights(nic.section("weights")));
+    }
+
+    private static Map<Integer, Integer> weights(Entry section) {
+        Map<Integer, Integer> weights = new TreeMap<>();
+        section.asMapping()
+                .forEach((priority, weight) -> weights.put(
+                        Values.integer(
+                                new Entry(weight.origin(), weight.key(), priority, null, Map.of()),
+                                0,
+                                TrafficClass.PRIORITIES - 1),
+                        Values.integer(weight, 1, PriorityWeights.MAX_WEIGHT)));
+        return weights;
     }
 
     private static boolean isDcqcn(Entry cc) {

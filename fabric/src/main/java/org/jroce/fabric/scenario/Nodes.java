@@ -10,6 +10,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jroce.fabric.document.Entry;
+import org.jroce.fabric.document.Values;
 import org.jroce.fabric.topology.Topology;
 
 /** Finds the hosts, switches and cables that a scenario names. */
@@ -20,10 +21,39 @@ public final class Nodes {
     private final Topology topology;
     private final Map<String, Integer> byName = new LinkedHashMap<>();
 
+    private final List<String> hostNames;
+
     public Nodes(Topology topology) {
+        this(topology, List.of());
+    }
+
+    /** @param hostNames what a plan calls its hosts */
+    Nodes(Topology topology, List<String> hostNames) {
         this.topology = topology;
+        this.hostNames = hostNames.subList(0, Math.min(hostNames.size(), topology.hosts()));
         IntStream.range(topology.hosts(), topology.nodes()).forEach(node -> byName.put(topology.nameOf(node), node));
         IntStream.range(0, topology.hosts()).forEach(node -> byName.put(topology.nameOf(node), node));
+    }
+
+    /** From a plan's section {@code hosts}. A host that has no name is h0, h1 and so on. */
+    public static List<String> hostNames(Entry root) {
+        Entry section = root.section("hosts");
+        if (root.has("hosts") && section.items() == null) {
+            throw section.refuse(
+                    "needs a list of real hosts, such as [lab1, lab2]. A number of hosts belongs in topology");
+        }
+        Set<String> names = new LinkedHashSet<>();
+        for (Entry host : root.listOf("hosts")) {
+            String name = host.isMapping() ? host.read("name", Values::name, "h" + names.size()) : Values.name(host);
+            if (name.matches("-.*|\\d+|(?i:all)|.*,.*")) {
+                throw host.refuse(
+                        "a host's name is no number, not 'all', has no comma, and does not begin with a dash");
+            }
+            if (!names.add(name)) {
+                throw host.refuse("there are two hosts called " + Entry.quote(name));
+            }
+        }
+        return List.copyOf(names);
     }
 
     Topology topology() {
@@ -39,7 +69,7 @@ public final class Nodes {
         Set<Integer> hosts = new LinkedHashSet<>();
         int last = topology.hosts() - 1;
         for (String part : text.split(",", -1)) {
-            Matcher range = RANGE.matcher(part.strip().equalsIgnoreCase("all") ? "0-" + last : part.strip());
+            Matcher range = RANGE.matcher(asNumbers(place, part.strip()));
             int low = range.matches() ? Integer.parseInt(range.group(1)) : -1;
             int high = low < 0 || range.group(2) == null ? low : Integer.parseInt(range.group(2));
             if (low < 0 || low > high || high > last) {
@@ -53,6 +83,21 @@ public final class Nodes {
             }
         }
         return List.copyOf(hosts);
+    }
+
+    private String asNumbers(Entry place, String part) {
+        if (hostNames.contains(part)) {
+            return String.valueOf(hostNames.indexOf(part));
+        }
+        boolean isAmbiguous = part.matches("[hH]\\d.*")
+                && IntStream.range(0, hostNames.size())
+                        .anyMatch(host -> hostNames.get(host).matches("h\\d+")
+                                && !hostNames.get(host).equals("h" + host));
+        if (isAmbiguous || (!hostNames.isEmpty() && !RANGE.matcher(part).matches() && !part.equalsIgnoreCase("all"))) {
+            throw place.refuse(Entry.quote(part) + " is no host's name, and no number or range of numbers"
+                    + Entry.choices(part, hostNames));
+        }
+        return part.equalsIgnoreCase("all") ? "0-" + (topology.hosts() - 1) : part;
     }
 
     /** A host may also be named by its number alone. */

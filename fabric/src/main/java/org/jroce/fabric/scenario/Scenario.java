@@ -23,15 +23,26 @@ public record Scenario(
         long durationNs,
         long warmupNs,
         long seed) {
-    public static final List<String> KEYS =
-            List.of("topology", "switch", "switches", "nic", "nics", "traffic", "faults", "duration", "warmup", "seed");
+    public static final List<String> KEYS = List.of(
+            "topology",
+            "switch",
+            "switches",
+            "nic",
+            "nics",
+            "traffic",
+            "faults",
+            "duration",
+            "warmup",
+            "seed",
+            "hosts",
+            "shell");
 
     /** @throws ScenarioError for the first mistake */
     public static Scenario of(Entry root) {
         root.allowing(KEYS);
         long seed = root.read("seed", entry -> Values.number(entry, 0, Long.MAX_VALUE), 1L);
         Topology topology = TopologyReader.read(root.get("topology"));
-        Nodes nodes = new Nodes(topology);
+        Nodes nodes = new Nodes(topology, Nodes.hostNames(root));
         NicReader nics = new NicReader(root, nodes);
         List<SwitchSettings> switches = SwitchReader.readAll(root, topology, nics.longestFrameBytes());
         List<Workload> traffic = new TrafficReader(nodes, seed).readAll(root.get("traffic"));

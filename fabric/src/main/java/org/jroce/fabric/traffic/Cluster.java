@@ -6,12 +6,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
-import org.jroce.fabric.host.Host;
 import org.jspecify.annotations.Nullable;
 
 /** The hosts, and the flows that run on them. */
 public final class Cluster {
-    final List<Host> hosts;
+    final Hosts hosts;
 
     final SplittableRandom random;
     private final List<Flow> flows = new ArrayList<>();
@@ -20,7 +19,7 @@ public final class Cluster {
     private long nextCheckNs;
 
     /** @param onAllFinished runs when the last flow that has an end has reached it */
-    public Cluster(List<Host> hosts, SplittableRandom random, Runnable onAllFinished) {
+    public Cluster(Hosts hosts, SplittableRandom random, Runnable onAllFinished) {
         this.hosts = hosts;
 
         this.random = random;
@@ -71,14 +70,15 @@ public final class Cluster {
         }
     }
 
-    Flow add(Flow flow) {
+    Flow add(FlowShape shape, Flow.Label label) {
+        Flow flow = new Flow(shape.common(), label, hosts.open(shape));
         flows.add(flow);
         unfinished += flow.label().endless() ? 0 : 1;
         return flow;
     }
 
     /** @param failure null if it did all that it was to do */
-    void finish(Flow flow, long nowNs, @Nullable String failure) {
+    public void finish(Flow flow, long nowNs, @Nullable String failure) {
         if (flow.end(nowNs, failure) && !flow.label().endless() && --unfinished == 0) {
             onAllFinished.run();
         }

@@ -1,31 +1,17 @@
 package org.jroce.fabric.traffic;
 
-import java.util.Arrays;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.units.Time;
-import org.jroce.fabric.host.Host;
-import org.jroce.fabric.host.QpPair;
-import org.jroce.transport.memory.HollowMemory;
-import org.jroce.transport.queue.WorkRequest;
 import org.jspecify.annotations.Nullable;
 
 /** One row of the results: what one sender got through, and how long its messages took. */
 public final class Flow {
 
-    private static final List<Counter> KEPT =
-            List.of(Counter.RP_CNP_HANDLED, Counter.RETRANSMITTED_PACKETS, Counter.LOCAL_ACK_TIMEOUT_ERR);
-
     private final Label label;
     private final Workload.Common common;
-    private final HollowMemory sink = new HollowMemory(WorkRequest.MAX_MESSAGE_BYTES);
-    private final Set<QpPair> open = new LinkedHashSet<>();
-    private final long[] countsOfClosed = new long[KEPT.size()];
+    private final FlowConnections connections;
 
     private final Latencies latencies = new Latencies();
 
@@ -33,6 +19,8 @@ public final class Flow {
     private long unmeasuredBytes;
     private long endNs = Time.NEVER;
     private long turnedAway;
+    private long completedMessages;
+    private double latencySumNs;
     private long bytesAtLastCheck;
     private long lastProgressNs;
 
@@ -44,26 +32,21 @@ public final class Flow {
     /** @param plannedBytes 0 if that is not known */
     public record Label(String from, String to, boolean probe, boolean endless, double plannedBytes) {}
 
-    Flow(Workload.Common common, Label label) {
+    Flow(Workload.Common common, Label label, FlowConnections connections) {
+        this.connections = connections;
         this.common = common;
         this.label = label;
         this.measuredFromNs = common.startNs();
     }
 
-    QpPair connect(Host from, Host to, int depth, QpPair.DeliveryListener listener) {
-        QpPair pair = new QpPair(from, to, common.op(), depth, common.marking(), sink, listener);
-        open.add(pair);
-        return pair;
-    }
-
-    void disconnect(QpPair pair) {
-        Arrays.setAll(countsOfClosed, i -> countsOfClosed[i] + pair.count(KEPT.get(i)));
-        open.remove(pair);
-        pair.close();
+    public FlowConnections connections() {
+        return connections;
     }
 
     void onMessageDone(long latencyNs) {
         latencies.add(latencyNs);
+        completedMessages++;
+        latencySumNs += (double) latencyNs;
     }
 
     void trackWaitingMessages(Supplier<LongStream> dueTimesNs) {
@@ -143,43 +126,44 @@ public final class Flow {
 
     /** Payload that the receiver has accepted, each byte once. */
     public long deliveredBytes() {
-        return sink.writtenBytes();
+        return connections.deliveredBytes();
     }
 
-    public long measuredBytes() {
-        return deliveredBytes() - unmeasuredBytes;
-    }
-
-    public long measuredFromNs() {
-        return measuredFromNs;
-    }
-
-    /** When its last message completed; never, if it goes on or has failed. */
-    public long finishedNs() {
-        return failure == null ? endNs : Time.NEVER;
-    }
-
-    public Latencies latencies() {
-        return latencies;
-    }
-
-    /** Messages that were never sent, because too many earlier ones had not finished. */
-    public long turnedAway() {
-        return turnedAway;
+    /** Whether it has neither finished nor been given up. */
+    public boolean isRunning() {
+        return endNs == Time.NEVER;
     }
 
     public @Nullable String failure() {
         return failure;
     }
 
-    /** Only the counters of CNPs handled, packets resent and timeouts are kept. */
-    public long count(Counter counter) {
-        return countsOfClosed[KEPT.indexOf(counter)]
-                + open.stream().mapToLong(pair -> pair.count(counter)).sum();
+    /** The result shares this flow's latencies. */
+    public FlowProgress progress(long nowNs) {
+        long bytes = deliveredBytes();
+        long oldestNs =
+                isRunning() ? Math.max(0, nowNs - waitingSinceNs.get().min().orElse(nowNs)) : 0;
+        return new FlowProgress(
+                bytes,
+                bytes - unmeasuredBytes,
+                measuredFromNs,
+                failure == null ? endNs : Time.NEVER,
+                failure,
+                new FlowProgress.Backlog(stalledNs(nowNs), oldestNs, turnedAway),
+                new FlowProgress.TransportCounts(
+                        connections.count(Counter.RP_CNP_HANDLED),
+                        connections.count(Counter.RETRANSMITTED_PACKETS),
+                        connections.count(Counter.LOCAL_ACK_TIMEOUT_ERR)),
+                latencies);
     }
 
-    /** Its oldest connection, while it is running. */
-    public Optional<QpPair> connection() {
-        return endNs == Time.NEVER ? open.stream().findFirst() : Optional.empty();
+    /** Over the whole run, warm-up included. */
+    public long completedMessages() {
+        return completedMessages;
+    }
+
+    /** Of those messages. */
+    public double latencySumNs() {
+        return latencySumNs;
     }
 }

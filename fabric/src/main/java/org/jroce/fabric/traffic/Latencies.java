@@ -1,5 +1,8 @@
 package org.jroce.fabric.traffic;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 import org.agrona.collections.Long2LongHashMap;
@@ -20,6 +23,24 @@ public final class Latencies {
         Histogram sum = new Histogram(SIGNIFICANT_DIGITS);
         all.forEach(each -> each.countsByNs.forEachLong(sum::recordValueWithCount));
         return sum;
+    }
+
+    /** From what {@link #toPairs} gave on another host. */
+    @JsonCreator
+    static Latencies ofPairs(long[] pairs) {
+        Latencies latencies = new Latencies();
+        for (int i = 0; i + 1 < pairs.length; i += 2) {
+            latencies.countsByNs.put(pairs[i], pairs[i + 1]);
+        }
+        return latencies;
+    }
+
+    /** Each bucket's time, and then its count. */
+    @JsonValue
+    long[] toPairs() {
+        LongStream.Builder pairs = LongStream.builder();
+        countsByNs.forEachLong((ns, count) -> pairs.add(ns).add(count));
+        return pairs.build().toArray();
     }
 
     void add(long ns) {

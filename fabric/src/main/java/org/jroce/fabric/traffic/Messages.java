@@ -4,7 +4,7 @@ import java.util.stream.LongStream;
 import org.jroce.core.units.Time;
 import org.jroce.fabric.clock.Event;
 import org.jroce.fabric.clock.EventQueue;
-import org.jroce.fabric.host.Host;
+import org.jroce.fabric.host.MessageChannel;
 import org.jroce.fabric.host.QpPair;
 
 /**
@@ -35,7 +35,7 @@ public record Messages(
     @Override
     public void start(Cluster cluster) {
         MessageSource sender = new MessageSource(this, cluster);
-        sender.pair.clock().schedule(sender, EventQueue.toPs(common.startNs()));
+        sender.channel.clock().schedule(sender, EventQueue.toPs(common.startNs()));
     }
 
     private static final class MessageSource extends Event implements QpPair.DeliveryListener {
@@ -44,27 +44,28 @@ public record Messages(
         private final Messages plan;
         private final Cluster cluster;
         private final Flow flow;
-        private final QpPair pair;
+        private final MessageChannel channel;
         private final long[] dueNs;
         private long posted;
         private long completed;
 
         MessageSource(Messages plan, Cluster cluster) {
-            Host from = cluster.hosts.get(plan.from);
-            Host to = cluster.hosts.get(plan.to);
+            String from = cluster.hosts.nameOf(plan.from);
+            String to = cluster.hosts.nameOf(plan.to);
             double plannedBytes = plan.count == FOREVER ? 0 : (double) plan.count * plan.sizeBytes;
             this.plan = plan;
             this.cluster = cluster;
-            this.flow = cluster.add(new Flow(
-                    plan.common, new Flow.Label(from.name(), to.name(), plan.probe, plan.isEndless(), plannedBytes)));
-            this.pair = flow.connect(from, to, plan.depth, this);
+            this.flow = cluster.add(
+                    FlowShape.between(plan.common, plan.from, plan.to, plan.depth, plan.sizeBytes),
+                    new Flow.Label(from, to, plan.probe, plan.isEndless(), plannedBytes));
+            this.channel = flow.connections().connect(plan.to, this);
             this.dueNs = new long[plan.depth];
             flow.trackWaitingMessages(this::waitingSinceNs);
         }
 
         /** Returns the due times of the messages in flight, and of those that are due but did not fit in the queue. */
         private LongStream waitingSinceNs() {
-            long endNs = Math.min(pair.clock().nowNs(), plan.common.stopNs());
+            long endNs = Math.min(channel.clock().nowNs(), plan.common.stopNs());
             return LongStream.concat(
                     LongStream.range(completed, posted).map(message -> dueNs[(int) (message % plan.depth)]),
                     LongStream.range(posted, plan.periodNs == 0 ? posted : Math.min(plan.count, posted + MAX_OVERDUE))
@@ -74,21 +75,21 @@ public record Messages(
 
         @Override
         protected void fire() {
-            long nowNs = pair.clock().nowNs();
+            long nowNs = channel.clock().nowNs();
             while (posted - completed < plan.depth && hasMore(nowNs)) {
                 long nextNs = nextDueNs(nowNs);
                 if (nextNs > nowNs) {
-                    pair.clock().schedule(this, EventQueue.toPs(nextNs));
+                    channel.clock().schedule(this, EventQueue.toPs(nextNs));
                     return;
                 }
                 if (posted == 0 && plan.paceBps != Double.POSITIVE_INFINITY) {
-                    pair.pace(plan.paceBps);
+                    channel.pace(plan.paceBps);
                 }
                 dueNs[(int) (posted % plan.depth)] = nextNs;
-                pair.post(posted++, plan.sizeBytes);
+                channel.post(posted++, plan.sizeBytes);
             }
             if (posted == completed) {
-                cluster.finish(flow, pair.clock().nowNs(), null);
+                cluster.finish(flow, channel.clock().nowNs(), null);
             }
         }
 
@@ -108,14 +109,14 @@ public record Messages(
         @Override
         public void onCompleted(long message) {
             completed++;
-            flow.onMessageDone(pair.clock().nowNs() - dueNs[(int) (message % plan.depth)]);
+            flow.onMessageDone(channel.clock().nowNs() - dueNs[(int) (message % plan.depth)]);
             fire();
         }
 
         @Override
         public void onFailed(String reason) {
-            pair.clock().schedule(this, Time.NEVER);
-            cluster.finish(flow, pair.clock().nowNs(), reason);
+            channel.clock().schedule(this, Time.NEVER);
+            cluster.finish(flow, channel.clock().nowNs(), reason);
         }
     }
 }

@@ -7,7 +7,7 @@ import java.util.SplittableRandom;
 import org.jroce.core.units.Time;
 import org.jroce.fabric.clock.Event;
 import org.jroce.fabric.clock.EventQueue;
-import org.jroce.fabric.host.Host;
+import org.jroce.fabric.host.MessageChannel;
 import org.jroce.fabric.host.QpPair;
 
 /**
@@ -34,7 +34,7 @@ public record PoissonArrivals(
     private static final class ArrivalSource extends Event {
         private final PoissonArrivals plan;
         private final Cluster cluster;
-        private final Host from;
+
         private final SplittableRandom random;
         private final double meanGapPs;
         private final Flow flow;
@@ -43,23 +43,27 @@ public record PoissonArrivals(
         ArrivalSource(PoissonArrivals plan, Cluster cluster) {
             this.plan = plan;
             this.cluster = cluster;
-            this.from = cluster.hosts.get(plan.from);
+
             this.random = cluster.random.split();
-            this.meanGapPs =
-                    8e12 * plan.sizes.meanBytes() / (plan.load * from.wire().rateBps());
-            this.flow =
-                    cluster.add(new Flow(plan.common, new Flow.Label(from.name(), "any", false, plan.isEndless(), 0)));
+            this.meanGapPs = 8e12 * plan.sizes.meanBytes() / (plan.load * cluster.hosts.linkRateBps(plan.from));
+            this.flow = cluster.add(
+                    new FlowShape(plan.common, plan.from, plan.to, 1, plan.sizes.maxBytes(), true),
+                    new Flow.Label(cluster.hosts.nameOf(plan.from), "any", false, plan.isEndless(), 0));
             flow.trackWaitingMessages(() -> transfers.stream().mapToLong(transfer -> transfer.startNs));
+        }
+
+        private EventQueue clock() {
+            return cluster.hosts.clockOf(plan.from);
         }
 
         void scheduleAfter(long lastPs) {
             long nextPs = (long) (lastPs - meanGapPs * StrictMath.log(1 - random.nextDouble()));
-            from.clock().schedule(this, Math.min(nextPs, EventQueue.toPs(plan.common.stopNs())));
+            clock().schedule(this, Math.min(nextPs, EventQueue.toPs(plan.common.stopNs())));
         }
 
         @Override
         protected void fire() {
-            if (from.clock().nowNs() >= plan.common.stopNs()) {
+            if (clock().nowNs() >= plan.common.stopNs()) {
                 finishIfDone();
                 return;
             }
@@ -69,33 +73,33 @@ public record PoissonArrivals(
             } while (to == plan.from);
             int bytes = plan.sizes.draw(random);
             if (transfers.size() < plan.maxConnections) {
-                new MessageInFlight(cluster.hosts.get(to)).pair.post(0, bytes);
+                new MessageInFlight(to).channel.post(0, bytes);
             } else {
                 flow.onTurnedAway();
             }
-            scheduleAfter(from.clock().nowPs());
+            scheduleAfter(clock().nowPs());
         }
 
         private void finishIfDone() {
-            if (from.clock().nowNs() >= plan.common.stopNs() && transfers.isEmpty()) {
-                cluster.finish(flow, from.clock().nowNs(), null);
+            if (clock().nowNs() >= plan.common.stopNs() && transfers.isEmpty()) {
+                cluster.finish(flow, clock().nowNs(), null);
             }
         }
 
         private final class MessageInFlight implements QpPair.DeliveryListener {
             private final long startNs;
-            private final QpPair pair;
+            private final MessageChannel channel;
 
-            MessageInFlight(Host to) {
-                this.pair = flow.connect(from, to, 1, this);
+            MessageInFlight(int to) {
+                this.channel = flow.connections().connect(to, this);
                 // A READ is posted by the other host, whose clock may be ahead. That shifts the start, not the latency.
-                this.startNs = pair.clock().nowNs();
+                this.startNs = channel.clock().nowNs();
                 transfers.add(this);
             }
 
             @Override
             public void onCompleted(long message) {
-                flow.onMessageDone(pair.clock().nowNs() - startNs);
+                flow.onMessageDone(channel.clock().nowNs() - startNs);
                 end();
             }
 
@@ -107,7 +111,7 @@ public record PoissonArrivals(
 
             private void end() {
                 transfers.remove(this);
-                flow.disconnect(pair);
+                flow.connections().disconnect(channel);
                 finishIfDone();
             }
         }

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.stream.LongStream;
 import org.jroce.fabric.clock.Event;
 import org.jroce.fabric.clock.EventQueue;
-import org.jroce.fabric.host.Host;
+import org.jroce.fabric.host.MessageChannel;
 import org.jroce.fabric.host.QpPair;
 
 /**
@@ -33,7 +33,7 @@ public record RingAllReduce(Common common, List<Integer> ranks, int chunkBytes, 
         List<Rank> ring = new ArrayList<>();
         for (int i = 0; i < ranks.size(); i++) {
             ring.add(new Rank(this, cluster, ring));
-            ring.get(i).pair.clock().schedule(ring.get(i), EventQueue.toPs(common.startNs()));
+            ring.get(i).channel.clock().schedule(ring.get(i), EventQueue.toPs(common.startNs()));
         }
     }
 
@@ -45,7 +45,7 @@ public record RingAllReduce(Common common, List<Integer> ranks, int chunkBytes, 
         private final int steps;
         private final long chunks;
         private final Flow flow;
-        private final QpPair pair;
+        private final MessageChannel channel;
         private long posted;
         private long completed;
         private long arrived;
@@ -58,12 +58,18 @@ public record RingAllReduce(Common common, List<Integer> ranks, int chunkBytes, 
             this.next = (ring.size() + 1) % plan.ranks.size();
             this.steps = 2 * (plan.ranks.size() - 1);
             this.chunks = plan.isEndless() ? FOREVER : plan.count * steps;
-            Host from = cluster.hosts.get(plan.ranks.get(ring.size()));
-            Host to = cluster.hosts.get(plan.ranks.get(next));
+            int from = plan.ranks.get(ring.size());
+            int to = plan.ranks.get(next);
             double plannedBytes = plan.isEndless() ? 0 : (double) chunks * plan.chunkBytes;
-            this.flow = cluster.add(new Flow(
-                    plan.common, new Flow.Label(from.name(), to.name(), false, plan.isEndless(), plannedBytes)));
-            this.pair = flow.connect(from, to, DEPTH, this);
+            this.flow = cluster.add(
+                    FlowShape.between(plan.common, from, to, DEPTH, plan.chunkBytes),
+                    new Flow.Label(
+                            cluster.hosts.nameOf(from),
+                            cluster.hosts.nameOf(to),
+                            false,
+                            plan.isEndless(),
+                            plannedBytes));
+            this.channel = flow.connections().connect(to, this);
             this.roundStartNs = plan.common.startNs();
             flow.trackWaitingMessages(() -> LongStream.of(roundStartNs));
         }
@@ -71,14 +77,14 @@ public record RingAllReduce(Common common, List<Integer> ranks, int chunkBytes, 
         @Override
         protected void fire() {
             while (posted < chunks && posted <= arrived && posted - completed < DEPTH && flow.failure() == null) {
-                if (posted % steps == 0 && pair.clock().nowNs() < roundStartNs) {
-                    pair.clock().schedule(this, EventQueue.toPs(roundStartNs));
+                if (posted % steps == 0 && channel.clock().nowNs() < roundStartNs) {
+                    channel.clock().schedule(this, EventQueue.toPs(roundStartNs));
                     return;
                 }
-                pair.post(posted++, plan.chunkBytes);
+                channel.post(posted++, plan.chunkBytes);
             }
             if (completed == chunks && arrived == chunks) {
-                cluster.finish(flow, pair.clock().nowNs(), null);
+                cluster.finish(flow, channel.clock().nowNs(), null);
             }
         }
 
@@ -95,17 +101,17 @@ public record RingAllReduce(Common common, List<Integer> ranks, int chunkBytes, 
 
         private void onChunk() {
             if (++arrived % steps == 0) {
-                flow.onMessageDone(Math.max(0, pair.clock().nowNs() - roundStartNs));
-                roundStartNs = pair.clock().nowNs() + plan.computeNs;
+                flow.onMessageDone(Math.max(0, channel.clock().nowNs() - roundStartNs));
+                roundStartNs = channel.clock().nowNs() + plan.computeNs;
             }
             fire();
         }
 
         @Override
         public void onFailed(String reason) {
-            cluster.finish(flow, pair.clock().nowNs(), reason);
+            cluster.finish(flow, channel.clock().nowNs(), reason);
             String broken = "its ring broke at " + flow.label().from();
-            ring.forEach(rank -> cluster.finish(rank.flow, pair.clock().nowNs(), broken));
+            ring.forEach(rank -> cluster.finish(rank.flow, channel.clock().nowNs(), broken));
         }
     }
 }

@@ -41,6 +41,10 @@ public record SizeDistribution(List<CdfPoint> points) {
         return mean;
     }
 
+    int maxBytes() {
+        return (int) points.get(points.size() - 1).bytes;
+    }
+
     int draw(RandomGenerator random) {
         double share = random.nextDouble();
         CdfPoint low = new CdfPoint(0, 0);

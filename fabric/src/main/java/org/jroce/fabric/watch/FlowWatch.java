@@ -1,9 +1,7 @@
 package org.jroce.fabric.watch;
 
 import java.util.List;
-import java.util.Optional;
 import org.jroce.core.observe.Counter;
-import org.jroce.fabric.host.QpPair;
 import org.jroce.fabric.traffic.Flow;
 
 /** The goodput of one flow or tenant, and for one flow what DCQCN does to it. */
@@ -25,13 +23,12 @@ final class FlowWatch {
     }
 
     long cnps() {
-        return first.count(Counter.RP_CNP_HANDLED);
+        return first.connections().count(Counter.RP_CNP_HANDLED);
     }
 
     void onStep(int step, long stepNs) {
         goodputGbps.set(step, 8 * bytes.takeStep() / stepNs);
-        Optional<QpPair> pair = first.connection().filter(QpPair::usesDcqcn);
-        rateGbps.set(step, pair.map(QpPair::rateBps).orElse(Double.NaN) / 1e9);
-        alpha.set(step, pair.map(QpPair::alpha).orElse(Double.NaN));
+        rateGbps.set(step, first.isRunning() ? first.connections().rateBps() / 1e9 : Double.NaN);
+        alpha.set(step, first.isRunning() ? first.connections().alpha() : Double.NaN);
     }
 }

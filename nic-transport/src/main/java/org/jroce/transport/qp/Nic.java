@@ -33,7 +33,7 @@ public final class Nic {
         this.probe = probe;
         this.windows = new SendWindows(settings.windowPackets(), settings.turnPackets(), timers);
         this.regions = new RegionTable(random);
-        this.scheduler = new Scheduler(settings.turnPackets());
+        this.scheduler = new Scheduler(settings.turnPackets(), settings.weightsByPriority());
     }
 
     public NicSettings settings() {

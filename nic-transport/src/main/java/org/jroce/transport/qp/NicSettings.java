@@ -1,5 +1,6 @@
 package org.jroce.transport.qp;
 
+import java.util.Map;
 import org.jroce.cc.DcqcnSettings;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param pacerSlackNs how late the engine may run and still make up for it
  * @param windowPackets the most packets in flight to one peer; 0 for no bound
  * @param turnPackets how many packets one QP sends before the next one's turn
+ * @param weightsByPriority empty for strict priorities
  */
 public record NicSettings(
         @Nullable DcqcnSettings dcqcn,
@@ -19,4 +21,5 @@ public record NicSettings(
         boolean paceToLineRate,
         long pacerSlackNs,
         int windowPackets,
-        int turnPackets) {}
+        int turnPackets,
+        Map<Integer, Integer> weightsByPriority) {}

@@ -2,13 +2,14 @@ package org.jroce.transport.schedule;
 
 import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Map;
 import org.jroce.core.units.Time;
 import org.jroce.core.wire.Envelope;
 import org.jroce.core.wire.TrafficClass;
 
 /**
- * Chooses who sends next. Control packets go before data, and a higher priority before a lower one. Equals take turns
- * of a fixed number of packets. Only sources that are awake are looked at.
+ * Chooses who sends next. Control packets go before data, and a higher priority before a lower one unless they have
+ * weights. Equals take turns of a fixed number of packets. Only sources that are awake are looked at.
  *
  * <p>Packets for the NIC's own QPs have queues of their own, so that they never wait for the wire.
  */
@@ -24,12 +25,14 @@ public final class Scheduler {
     private final ReadyList[] lines = new ReadyList[Integer.SIZE];
     private final long[] pausedSinceNs = new long[TrafficClass.PRIORITIES];
     private final int turnPackets;
+    private final PriorityWeights weights;
     private int busyRanks;
     private int pausedRanks;
     private int ranksServedFirst = WIRE_RANKS;
     private long linkFullSinceNs = Time.NEVER;
 
-    public Scheduler(int turnPackets) {
+    public Scheduler(int turnPackets, Map<Integer, Integer> weightsByPriority) {
+        this.weights = new PriorityWeights(weightsByPriority);
         this.turnPackets = turnPackets;
         Arrays.setAll(lines, rank -> new ReadyList());
     }
@@ -105,11 +108,17 @@ public final class Scheduler {
         int sent = 0;
         int asked = 0;
         while (sent < maxPackets && (busyRanks & ranks) != 0 && claim(transmitter, isLoopback, nowNs)) {
-            int rank = Integer.SIZE - 1 - Integer.numberOfLeadingZeros(busyRanks & ranks);
+            int strict = busyRanks & ranks & ~weights.priorities;
+            int rank = strict == 0
+                    ? weights.next(busyRanks & ranks)
+                    : Integer.SIZE - 1 - Integer.numberOfLeadingZeros(strict);
             ReadyList line = lines[rank];
             asked++;
             if (line.sources.getFirst().transmit(transmitter, nowNs)) {
                 sent++;
+                if (strict == 0) {
+                    weights.onSent(rank, transmitter.lastLineBytes());
+                }
                 if (++line.sentThisTurn == turnPackets) {
                     line.sources.addLast(line.endTurn());
                 }

@@ -33,6 +33,10 @@ public final class Transmitter {
         return linePacer.releaseNs();
     }
 
+    int lastLineBytes() {
+        return packet.frame().lineBytes();
+    }
+
     /** Makes room for one packet, if the link has any. */
     boolean claim(boolean isLoopback, long nowNs) {
         this.nowNs = nowNs;

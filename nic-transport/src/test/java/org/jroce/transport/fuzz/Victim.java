@@ -102,7 +102,8 @@ final class Victim {
         link = new CheckedLink(secret);
         DcqcnSettings dcqcn = has(OTHER_DCQCN) ? PAPER : DcqcnSettings.DEFAULT;
         engine = new Engine(
-                new NicSettings(has(NO_DCQCN) ? null : dcqcn, 10e9, has(PACED), 0, has(SMALL_WINDOW) ? 4 : 128, 2),
+                new NicSettings(
+                        has(NO_DCQCN) ? null : dcqcn, 10e9, has(PACED), 0, has(SMALL_WINDOW) ? 4 : 128, 2, Map.of()),
                 PfcSettings.OFF,
                 EngineMode.PLAIN,
                 link,

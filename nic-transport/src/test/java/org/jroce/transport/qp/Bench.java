@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.StringJoiner;
 import java.util.function.Consumer;
@@ -99,7 +100,7 @@ final class Bench {
         changes.accept(setup);
         cq = new CompletionRing(setup.cqDepth, () -> events.add("overrun"));
         engine = new Engine(
-                new NicSettings(setup.dcqcn, 40e9, setup.paced, 0, setup.window, 1),
+                new NicSettings(setup.dcqcn, 40e9, setup.paced, 0, setup.window, 1, Map.of()),
                 setup.pfc,
                 new EngineMode(setup.postsDuringPass, false, null, null),
                 link,

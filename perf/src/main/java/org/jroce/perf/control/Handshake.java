@@ -57,6 +57,12 @@ public final class Handshake {
 
     /** The second exchange of keys, with the same barriers around it as in perftest's program for this test. */
     public void confirm() throws InterruptedException {
+        confirmKeys();
+        exchangeStartSignals();
+    }
+
+    /** The first half of {@link #confirm}. A client sends nothing until the server has done the second. */
+    public void confirmKeys() throws InterruptedException {
         String step = "while exchanging QP keys again";
         if (test.operation().isSend()) {
             requireSame(0, exchangeKeys(step, own.get(0), timeout));
@@ -64,6 +70,9 @@ public final class Handshake {
         for (int i = 0; i < own.size(); i++) {
             requireSame(i, exchangeKeys(step, own.get(i), timeout));
         }
+    }
+
+    public void exchangeStartSignals() throws InterruptedException {
         int barriers = test.operation().isSend() ? 0 : test.metric() == Metric.LATENCY ? 2 : 1;
         for (int i = 0; i < barriers; i++) {
             exchangeKeys(START, own.get(0), timeout);

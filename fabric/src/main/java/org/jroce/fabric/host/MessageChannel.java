@@ -1,0 +1,15 @@
+package org.jroce.fabric.host;
+
+import org.jroce.fabric.clock.EventQueue;
+
+/** A reliable connection, as the application that posts its messages sees it. */
+public interface MessageChannel {
+    /** There must be fewer than its depth in flight. */
+    void post(long message, int bytes);
+
+    /** Holds the data to this many bits of payload a second. */
+    void pace(double payloadBps);
+
+    /** That of the host that posts the messages. */
+    EventQueue clock();
+}

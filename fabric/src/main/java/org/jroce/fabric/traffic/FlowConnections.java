@@ -1,0 +1,26 @@
+package org.jroce.fabric.traffic;
+
+import org.jroce.core.observe.Counter;
+import org.jroce.fabric.host.MessageChannel;
+import org.jroce.fabric.host.QpPair;
+
+/** The connections of one flow, and what they have carried, closed ones included. */
+public interface FlowConnections {
+    MessageChannel connect(int to, QpPair.DeliveryListener listener);
+
+    void disconnect(MessageChannel channel);
+
+    /** Payload that the receiver has accepted, each byte once. */
+    long deliveredBytes();
+
+    /** Only the counters of CNPs handled, packets resent and timeouts are kept. */
+    long count(Counter counter);
+
+    /** What DCQCN allows its oldest connection now; NaN if there is none, or it has no DCQCN. */
+    double rateBps();
+
+    /** NaN where it is not known. */
+    default double alpha() {
+        return Double.NaN;
+    }
+}
