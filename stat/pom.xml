@@ -9,7 +9,7 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>stat</artifactId>
-  <description>jroce stat: shows the counters of running NICs</description>
+  <description>jroce stat and --metrics: show the counters of running NICs and switches</description>
 
   <dependencies>
     <dependency>
@@ -19,6 +19,36 @@
     <dependency>
       <groupId>org.jroce</groupId>
       <artifactId>report</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jroce</groupId>
+      <artifactId>fabric</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jroce</groupId>
+      <artifactId>perf</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-core</artifactId>
+      <exclusions>
+        <!-- These jars link exemplars to OpenTelemetry's traces, and jroce has neither. -->
+        <exclusion>
+          <groupId>io.prometheus</groupId>
+          <artifactId>prometheus-metrics-tracer-initializer</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-exporter-httpserver</artifactId>
+      <exclusions>
+        <!-- This is 2 MB of protobuf. Every scraper also reads the text formats. -->
+        <exclusion>
+          <groupId>io.prometheus</groupId>
+          <artifactId>prometheus-metrics-exposition-formats</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 </project>

@@ -38,7 +38,7 @@ static int supervise(char **service_words, int caller) {
     caller = STDERR_FILENO + 1;
     closefrom(caller + 1);
     fcntl(caller, F_SETFD, FD_CLOEXEC);
-    leave_own_network();
+    gain_right_to_networks();
     int service_socket, status;
     pid_t service = start_service(service_words, &service_socket);
     char folder[PATH_MAX] = "";

@@ -10,6 +10,7 @@
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "launch.h"
@@ -38,12 +39,24 @@ static bool write_file(const char *path, const char *text) {
     return fd >= 0 && write(fd, text, strlen(text)) >= 0 && close(fd) == 0;
 }
 
-void leave_own_network(void) {
+/* A child tries it, because this process stays in the user's network, where --metrics listens. */
+static bool may_make_network(void) {
+    int status;
+    pid_t child = fork();
+    if (child == 0) {
+        _exit(unshare(CLONE_NEWNET) == 0 ? 0 : errno);
+    }
+    require(child > 0 && waitpid(child, &status, 0) == child, "try a network namespace");
+    errno = WIFEXITED(status) ? WEXITSTATUS(status) : EPERM;
+    return errno == 0;
+}
+
+void gain_right_to_networks(void) {
     char *user = formatted("%1$u %1$u 1", geteuid()), *group = formatted("%1$u %1$u 1", getegid());
-    if (unshare(CLONE_NEWNET) == 0 ||
+    if (may_make_network() ||
         (unshare(CLONE_NEWUSER) == 0 && write_file("/proc/self/setgroups", "deny") &&
          write_file("/proc/self/uid_map", user) && write_file("/proc/self/gid_map", group) &&
-         unshare(CLONE_NEWNET) == 0 && keep_capabilities())) {
+         may_make_network() && keep_capabilities())) {
         return;
     }
     fprintf(stderr,

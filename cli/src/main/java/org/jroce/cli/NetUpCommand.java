@@ -13,6 +13,8 @@ import org.jroce.net.NetSettings;
 import org.jroce.net.WarmUpSwitch;
 import org.jroce.report.Console;
 import org.jroce.run.ServiceWarmUp;
+import org.jroce.stat.metrics.Metrics;
+import org.jroce.stat.metrics.SwitchMetrics;
 import org.jroce.verbs.DeviceOptions;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -53,6 +55,9 @@ final class NetUpCommand extends Subcommand {
     private @Nullable Path pcap;
 
     @Mixin
+    private MetricsFlag metricsFlag = new MetricsFlag();
+
+    @Mixin
     private WarmUpFlag warmUp = new WarmUpFlag();
 
     @Override
@@ -65,8 +70,11 @@ final class NetUpCommand extends Subcommand {
         Supervisor supervisor = new Supervisor("net");
         folder.claim();
         supervisor.tell(folder.path().toString());
-        try (Net net = new Net(folder, settings, console::notice)) {
+        try (Metrics metrics = metricsFlag.serve(console);
+                Net net = new Net(folder, settings, console::notice)) {
             jit.runNow(WarmUpSwitch::join, console::notice);
+            net.devices().forEach(metrics::publish);
+            metrics.add(new SwitchMetrics(net.liveSwitch()));
             console.notice("the network '" + network.name() + "' is up, with "
                     + (hosts == 1 ? "h0" : "h0 to h" + (hosts - 1)) + " from 198.18.0.1 on");
             StandardStreams.redirectTo(folder.log());

@@ -12,6 +12,7 @@ import org.jroce.perf.plan.Addresses;
 import org.jroce.perf.report.ResultFile;
 import org.jroce.perf.run.DeviceSource;
 import org.jroce.report.RunFailure;
+import org.jroce.stat.metrics.Metrics;
 import org.jroce.verbs.Device;
 import org.jroce.verbs.DeviceOptions;
 import org.jroce.verbs.Threading;
@@ -51,7 +52,12 @@ final class NicFlags {
      * @param onUntagged is run if the chosen interface is not a VLAN interface
      */
     DeviceSource source(PrintWriter err, Purpose purpose, Runnable onUntagged) {
-        FlagDeviceSource source = new FlagDeviceSource(err, purpose, onUntagged);
+        return source(err, purpose, onUntagged, Metrics.OFF);
+    }
+
+    /** The same for a command that opens many devices. Each is published as it opens. */
+    DeviceSource source(PrintWriter err, Purpose purpose, Runnable onUntagged, Metrics metrics) {
+        FlagDeviceSource source = new FlagDeviceSource(err, purpose, onUntagged, metrics);
         source.options(0).build(); // A bad flag throws here, before any wait for a peer.
         if (engine.pcap != null && purpose.engines > 1) {
             err.println("jroce: each engine writes a capture of its own: " + engine.pcap + ", " + engine.pcapOf(1)
@@ -68,10 +74,12 @@ final class NicFlags {
         private final PrintWriter err;
         private final Purpose purpose;
         private final Runnable onUntagged;
+        private final Metrics metrics;
         private @Nullable String ofClient;
         private boolean hasOpened;
 
-        FlagDeviceSource(PrintWriter err, Purpose purpose, Runnable onUntagged) {
+        FlagDeviceSource(PrintWriter err, Purpose purpose, Runnable onUntagged, Metrics metrics) {
+            this.metrics = metrics;
             this.err = err;
             this.purpose = purpose;
             this.onUntagged = onUntagged;
@@ -86,7 +94,9 @@ final class NicFlags {
                 onUntagged.run();
             }
             hasOpened = true;
-            return Device.open(name, options.build());
+            Device device = Device.open(name, options.build());
+            metrics.publish(device);
+            return device;
         }
 
         @Override

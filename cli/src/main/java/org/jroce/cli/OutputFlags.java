@@ -15,6 +15,7 @@ import org.jroce.perf.plan.Metric;
 import org.jroce.perf.plan.Output;
 import org.jroce.perf.plan.TestParameters;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The flags for what is reported. */
@@ -82,6 +83,9 @@ final class OutputFlags {
     @Option(names = "--hlog", paramLabel = "FILE", description = "Write the latencies as an HdrHistogram log.")
     private @Nullable Path hlog;
 
+    @Mixin
+    private TimelineFlag timeline = new TimelineFlag();
+
     @Option(names = "--counters", description = "Print the NIC's counters at the end.")
     private boolean counters;
 
@@ -128,12 +132,16 @@ final class OutputFlags {
         extras.put(Output.Extra.VALIDATION_LAYOUT, validationLayout);
         extras.put(Output.Extra.TRACE, context.traces);
         extras.put(Output.Extra.STOCK_ONLY, context.stock);
+        Path jsonPath = jsonFile == null && json ? Path.of("perftest_out.json") : jsonFile;
+        Flags.requireDifferentFiles("--timeline and --out_json_file", Stream.of(timeline.file(), jsonPath));
+        Flags.requireDifferentFiles("--timeline and --hlog", Stream.of(timeline.file(), hlog));
         return new Output(
                 gigabits,
                 extras.keySet().stream().filter(extras::get).collect(Collectors.toSet()),
                 figure,
-                jsonFile == null && json ? Path.of("perftest_out.json") : jsonFile,
+                jsonPath,
                 hlog,
+                timeline.file(),
                 watchedCounters,
                 latency ? Output.Minimum.NONE : new Output.Minimum(leastBandwidth, leastMessageRate),
                 cycles && counted ? cyclesPerUs() : 0,

@@ -8,6 +8,7 @@ import org.jroce.perf.rping.RpingClient;
 import org.jroce.perf.rping.RpingPlan;
 import org.jroce.perf.rping.RpingServer;
 import org.jroce.report.Console;
+import org.jroce.stat.metrics.Metrics;
 import org.jroce.verbs.Device;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -70,13 +71,18 @@ final class RpingCommand extends Subcommand {
     @Mixin
     private NicFlags nic = new NicFlags();
 
+    @Mixin
+    private MetricsFlag metricsFlag = new MetricsFlag();
+
     @Override
     public Integer call() throws InterruptedException {
         Console console = console();
         RpingPlan plan = plan();
         NicFlags.Purpose purpose = new NicFlags.Purpose(
                 client ? address : null, client ? plan.source() : plan.address(), true, false, 0, 1);
-        try (Device device = nic.source(console.err(), purpose, () -> {}).open(0, OptionalInt.empty())) {
+        try (Metrics metrics = metricsFlag.serve(console);
+                Device device = nic.source(console.err(), purpose, () -> {}).open(0, OptionalInt.empty())) {
+            metrics.publish(device);
             nic.engine.announce(device, console);
             try {
                 if (client) {

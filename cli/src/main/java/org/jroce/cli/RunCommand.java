@@ -7,6 +7,7 @@ import java.util.List;
 import org.jroce.report.Console;
 import org.jroce.run.ServiceWarmUp;
 import org.jroce.run.VerbsService;
+import org.jroce.stat.metrics.Metrics;
 import org.jroce.verbs.DeviceOptions;
 import org.jroce.verbs.ResumedRead;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +51,9 @@ final class RunCommand extends Subcommand {
     @Mixin
     private WarmUpFlag warmUp = new WarmUpFlag();
 
+    @Mixin
+    private MetricsFlag metricsFlag = new MetricsFlag();
+
     @Parameters(paramLabel = "PROGRAM", arity = "1..*", description = "The program and its arguments.")
     private List<String> program = new ArrayList<>();
 
@@ -63,9 +67,11 @@ final class RunCommand extends Subcommand {
                 new ServiceWarmUp(engine.pathOptions().repliesBeforeAcks().build(), warmUp.limit());
         ResumedRead resumption = resumedRead.choice();
         Supervisor supervisor = new Supervisor("run");
-        try (VerbsService service =
-                VerbsService.forOneRun(interfaceName, options, jit, quiet ? notice -> {} : console::notice)) {
+        try (Metrics metrics = metricsFlag.serve(console);
+                VerbsService service =
+                        VerbsService.forOneRun(interfaceName, options, jit, quiet ? notice -> {} : console::notice)) {
             service.resumeReadsAs(resumption);
+            metrics.publish(service.device());
             engine.announce(service.device(), console);
             supervisor.startProgram(program.size(), service.folder());
             while (!supervisor.awaitEnd(Duration.ofMillis(200))) {

@@ -1,5 +1,6 @@
 package org.jroce.cli;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,6 +15,9 @@ import org.jroce.fabric.report.Summary;
 import org.jroce.linux.net.HostInterface;
 import org.jroce.report.Console;
 import org.jroce.report.Json;
+import org.jroce.report.TimelineFile;
+import org.jroce.stat.metrics.Metrics;
+import org.jroce.stat.metrics.SwitchMetrics;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -45,6 +49,12 @@ final class SwitchCommand extends Subcommand {
     @Option(names = "--json", description = "Print the totals as JSON.")
     private boolean json;
 
+    @Mixin
+    private MetricsFlag metricsFlag = new MetricsFlag();
+
+    @Mixin
+    private TimelineFlag timelineFlag = new TimelineFlag();
+
     @Override
     public Integer call() throws InterruptedException {
         Console console = console();
@@ -53,11 +63,16 @@ final class SwitchCommand extends Subcommand {
                         : Flags.seconds("-D", duration, Duration.ofMillis(1), LiveSwitch.LONGEST_RUN))
                 .toNanos();
         LiveSettings chosen = settings();
-        try (LiveSwitch live = new LiveSwitch(chosen, flags.faults(names))) {
+        Path timelineFile = timelineFlag.file();
+        try (Metrics metrics = metricsFlag.serve(console);
+                LiveSwitch live = new LiveSwitch(chosen, flags.faults(names));
+                TimelineFile timeline =
+                        timelineFile == null ? null : new TimelineFile(timelineFile, StatusLine.TIMELINE_COLUMNS)) {
+            metrics.add(new SwitchMetrics(live));
             console.notice(
                     "switching between " + String.join(", ", names) + " at " + Units.formatRate(chosen.rateBps()));
             StandardOutput.watchUntilFirstWrite(console.out());
-            StatusLine ticker = new StatusLine(live);
+            StatusLine ticker = new StatusLine(live, timeline);
             try {
                 for (long untilNs = 0; untilNs < endNs; ) {
                     untilNs = Math.min(endNs, untilNs + Time.SECOND_NS);

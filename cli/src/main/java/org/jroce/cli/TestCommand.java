@@ -19,6 +19,8 @@ import org.jroce.perf.plan.TestParameters;
 import org.jroce.perf.run.DeviceSource;
 import org.jroce.perf.run.Generator;
 import org.jroce.report.Console;
+import org.jroce.stat.metrics.Metrics;
+import org.jroce.stat.metrics.PerftestMetrics;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -60,6 +62,9 @@ final class TestCommand extends Subcommand {
 
     @Mixin
     private OutputFlags output = new OutputFlags();
+
+    @Mixin
+    private MetricsFlag metricsFlag = new MetricsFlag();
 
     @Mixin
     private WarmUpFlag warmUp = new WarmUpFlag();
@@ -122,13 +127,18 @@ final class TestCommand extends Subcommand {
                 plan.test().isPingPong(),
                 Objects.requireNonNullElse(headers.vlan(), 0),
                 host.threadsFor(plan.test()));
-        DeviceSource source = nic.source(console.err(), purpose, () -> warnOfUnusedServiceLevel(headers, warnings));
 
         if (output.cpuUtilisation && test.seconds == null) {
             warnings.notice("warning: --cpu_util needs -D, so the table has no column for it");
         }
 
-        new Generator(plan, source, console).run();
+        try (Metrics metrics = metricsFlag.serve(warnings)) {
+            DeviceSource source =
+                    nic.source(console.err(), purpose, () -> warnOfUnusedServiceLevel(headers, warnings), metrics);
+            Generator generator = new Generator(plan, source, console);
+            metrics.add(new PerftestMetrics(generator.tally()));
+            generator.run();
+        }
         return 0;
     }
 

@@ -10,11 +10,12 @@ import java.util.stream.Stream;
 
 /**
  * Runs jroce again as root of a new user namespace, where an ordinary user may make networks of their own. A process
- * with several threads cannot enter one, so it takes a new JVM.
+ * with several threads cannot enter one, so it takes a new JVM. That JVM stays in the user's network, where
+ * {@code --metrics} listens.
  */
 final class UserNamespace {
     private static final String INSIDE_PROPERTY = "jroce.inUserNamespace";
-    private static final List<String> UNSHARE = List.of("unshare", "--user", "--map-root-user", "--net");
+    private static final List<String> UNSHARE = List.of("unshare", "--user", "--map-root-user");
 
     private UserNamespace() {}
 
@@ -23,7 +24,7 @@ final class UserNamespace {
             return false;
         }
         try {
-            return unshare(List.of("true"))
+            return unshare(List.of("--net", "true"))
                             .redirectError(ProcessBuilder.Redirect.DISCARD)
                             .start()
                             .waitFor()

@@ -45,7 +45,7 @@ class ArchitectureTest {
         "learn,learn fabric report verbs transport core",
         "demo,demo perf report verbs core",
         "doctor,doctor linux core",
-        "stat,stat report verbs linux core"
+        "stat,stat perf fabric report verbs linux core"
     })
     void eachModuleUsesOnlyThoseBelowIt(String module, String allowed) {
         String[] packages = Stream.of(allowed.split(" "))
@@ -74,7 +74,7 @@ class ArchitectureTest {
                 .beFreeOfCycles()
                 // The public API registers itself with Devices, which is the only way in for the other modules.
                 .ignoreDependency(
-                        JavaClass.Predicates.equivalentTo(DeviceOptions.class),
+                        JavaClass.Predicates.belongToAnyOf(DeviceOptions.class),
                         resideInAnyPackage("org.jroce.verbs.internal"))
                 .check(CLASSES);
     }

@@ -7,6 +7,7 @@ import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
 import org.jroce.core.fault.FaultyLinks;
 import org.jroce.core.link.CaptureLink;
 import org.jroce.perf.control.KeyRecord;
@@ -63,8 +64,11 @@ public final class Demo {
         this.out = out;
     }
 
-    /** @throws RunFailure if a byte arrives wrong or a QP fails */
-    public void run() throws InterruptedException {
+    /**
+     * @param onOpen is given each device, with a name for it
+     * @throws RunFailure if a byte arrives wrong or a QP fails
+     */
+    public void run(BiConsumer<String, Device> onOpen) throws InterruptedException {
         DeviceOptions options =
                 DeviceOptions.builder().threading(Threading.CALLER).build();
         try (CaptureSampler sampler = pcap == null ? null : new CaptureSampler(pcap);
@@ -73,6 +77,8 @@ public final class Demo {
                         RECEIVER,
                         options,
                         link -> receiverFaults.sending(sampler == null ? link : new CaptureLink(link, sampler)))) {
+            onOpen.accept("sender", sender);
+            onOpen.accept("receiver", receiver);
             Traffic sending = trafficOn(sender, true);
             Traffic receiving = trafficOn(receiver, false);
             connect(SENDER, sending, receiving);

@@ -16,6 +16,7 @@ import org.jroce.linux.sys.Resources;
 import org.jroce.linux.sys.Sysctl;
 import org.jroce.linux.unix.SocketFolder;
 import org.jroce.report.Json;
+import org.jroce.verbs.Device;
 
 /**
  * A running network. One JVM holds all of it, so that the JIT compiles the packet path once.
@@ -73,6 +74,14 @@ public final class Net implements AutoCloseable {
             live.runUntil(untilNs);
             hosts.forEach(host -> host.service.requireRunning());
         }
+    }
+
+    public List<Device> devices() {
+        return hosts.stream().map(host -> host.service.device()).toList();
+    }
+
+    public LiveSwitch liveSwitch() {
+        return live;
     }
 
     private NetStatus status() {

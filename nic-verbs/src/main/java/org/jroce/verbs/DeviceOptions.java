@@ -17,14 +17,23 @@ import org.jroce.transport.schedule.SendWindow;
 import org.jroce.verbs.internal.Devices;
 import org.jroce.verbs.internal.core.Arguments;
 import org.jroce.verbs.internal.device.CallerDriver;
+import org.jroce.verbs.internal.device.Port;
+import org.jroce.verbs.internal.device.Wiring;
 import org.jspecify.annotations.Nullable;
 
 /** How to open a {@link Device}. Immutable. */
 public final class DeviceOptions {
     static {
-        Devices.setOpener((port, options, wiring) -> {
-            Device device = Device.open(port, options, wiring, new CallerDriver.Group());
-            return new Devices.Opened(device, device.engine, device.driver, device.cmPorts);
+        Devices.setOpener(new Devices.Opener() {
+            @Override
+            public Device open(Port port, DeviceOptions options, Wiring wiring) {
+                return Device.open(port, options, wiring, new CallerDriver.Group());
+            }
+
+            @Override
+            public Devices.Opened partsOf(Device device) {
+                return new Devices.Opened(device, device.engine, device.driver, device.cmPorts);
+            }
         });
     }
 

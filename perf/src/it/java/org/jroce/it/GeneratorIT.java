@@ -13,7 +13,8 @@ import org.junit.jupiter.api.io.TempDir;
 class GeneratorIT {
     private static final String WRITES = "infiniband.bth.opcode >= 6 && infiniband.bth.opcode <= 11";
     private static final String LIVE_LINE =
-            "(?m)^jroce: \\d+ s  \\d+\\.\\d{3} Gb/s  \\d+ msg/s  resends %s  CNPs in %s, out %s$";
+            "(?m)^jroce: [-\\d]{10}T[:.\\d]{12}Z  \\d+ s  \\d+\\.\\d{3} Gb/s  \\d+ msg/s"
+                    + "  resends %s  CNPs in %s, out %s$";
     private static final String ANY = "\\d+";
     private static final String SOME = "[1-9]\\d*";
 

@@ -11,7 +11,6 @@ import java.util.SplittableRandom;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.agrona.CloseHelper;
 import org.jroce.cc.PauseRequests;
 import org.jroce.core.fault.Fault;
@@ -31,7 +30,6 @@ import org.jroce.fabric.cable.Wire;
 import org.jroce.fabric.clock.EventQueue;
 import org.jroce.fabric.result.QueueResult;
 import org.jroce.fabric.result.SwitchResult;
-import org.jroce.fabric.switching.EgressQueue;
 import org.jroce.fabric.switching.PortSettings;
 import org.jroce.fabric.switching.Switch;
 import org.jroce.fabric.switching.SwitchPort;
@@ -73,6 +71,7 @@ public final class LiveSwitch implements AutoCloseable {
     private final @Nullable FaultInjector injector;
     private final Queue<Runnable> calls = new ConcurrentLinkedQueue<>();
     private CaptureLink.@Nullable Tap tap;
+    private boolean isClosed;
 
     /** @throws LinuxException with {@link Errno#EPERM} if the process lacks CAP_NET_RAW */
     public LiveSwitch(LiveSettings live, List<Fault> faults) {
@@ -122,10 +121,12 @@ public final class LiveSwitch implements AutoCloseable {
         return MacTable.isGroup(ethernet.destinationBits()) && ethernet.type() != Ethernet.TYPE_MAC_CONTROL;
     }
 
-    /** Has the thread that forwards frames run a task. Any thread may call this. */
-    public void execute(Runnable task) {
-        calls.add(task);
-        sleeper.wake();
+    /** Has the thread that forwards frames run a task. Any thread may call this. A closed switch runs none. */
+    public synchronized void execute(Runnable task) {
+        if (!isClosed) {
+            calls.add(task);
+            sleeper.wake();
+        }
     }
 
     /** Forwards frames until this long after it was opened. */
@@ -212,9 +213,7 @@ public final class LiveSwitch implements AutoCloseable {
 
     /** All that has happened so far. */
     public SwitchResult result() {
-        fabric.ports()
-                .forEach(port -> port.countDrops(
-                        0, DropReason.RING_FULL, sockets.get(port.number()).takeOverflows()));
+        countOverflows();
         Drops drops = new Drops();
         queues.forEach(watch -> drops.addAll(watch.queue().meter().drops()));
         List<QueueResult> used = queues.stream()
@@ -233,6 +232,22 @@ public final class LiveSwitch implements AutoCloseable {
                 used);
     }
 
+    /** Priority 0 of each port, and every other priority at which anything has happened. */
+    public List<QueueTotals> queueTotals() {
+        countOverflows();
+        return queues.stream()
+                .map(QueueWatch::queue)
+                .filter(queue -> ((queue.port().usedPriorities() | 1) >> queue.priority() & 1) != 0)
+                .map(QueueTotals::of)
+                .toList();
+    }
+
+    private void countOverflows() {
+        fabric.ports()
+                .forEach(port -> port.countDrops(
+                        0, DropReason.RING_FULL, sockets.get(port.number()).takeOverflows()));
+    }
+
     private Map<String, Long> plantedFaults() {
         Map<String, Long> planted = new LinkedHashMap<>();
         if (injector != null) {
@@ -242,17 +257,13 @@ public final class LiveSwitch implements AutoCloseable {
         return planted;
     }
 
-    /** The egress queues of all ports, as they are now. */
-    public Stream<EgressQueue> queues() {
-        return queues.stream().map(QueueWatch::queue);
-    }
-
     private long elapsedNs() {
         return System.nanoTime() - startNs;
     }
 
     @Override
-    public void close() {
+    public synchronized void close() {
+        isClosed = true;
         CloseHelper.closeAll(sockets);
         sleeper.close();
     }

@@ -9,6 +9,7 @@ import org.jroce.verbs.internal.core.CmPortClaims;
 import org.jroce.verbs.internal.device.Driver;
 import org.jroce.verbs.internal.device.Port;
 import org.jroce.verbs.internal.device.Wiring;
+import org.jroce.verbs.internal.stat.DeviceSummary;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +25,9 @@ public final class Devices {
 
     /** Reaches the parts of {@link Device} that are private to its package. */
     public interface Opener {
-        Opened open(Port port, DeviceOptions options, Wiring wiring);
+        Device open(Port port, DeviceOptions options, Wiring wiring);
+
+        Opened partsOf(Device device);
     }
 
     private Devices() {}
@@ -34,10 +37,16 @@ public final class Devices {
     }
 
     public static Device open(Port port, DeviceOptions options, Wiring wiring) {
-        return openWithParts(port, options, wiring).device();
+        return requireNonNull(opener).open(port, options, wiring);
     }
 
     public static Opened openWithParts(Port port, DeviceOptions options, Wiring wiring) {
-        return requireNonNull(opener).open(port, options, wiring);
+        return requireNonNull(opener).partsOf(open(port, options, wiring));
+    }
+
+    /** Any thread may call this, also after the device has been closed. */
+    public static DeviceSummary summaryOf(Device device) {
+        Opened parts = requireNonNull(opener).partsOf(device);
+        return DeviceSummary.of(parts.engine, parts.driver);
     }
 }

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Records the latency samples of one message size. It allocates nothing after construction. */
 public final class LatencyMeter {
-    private static final long LONGEST_NS = TimeUnit.HOURS.toNanos(24);
-    private static final int SIGNIFICANT_DIGITS = 3;
+    public static final long LONGEST_NS = TimeUnit.HOURS.toNanos(24);
+    public static final int SIGNIFICANT_DIGITS = 3;
 
     private final RunLength runLength;
     private final LongSupplier clock;
@@ -38,13 +38,16 @@ public final class LatencyMeter {
         return timer != null && timer.isOver(nowNs);
     }
 
-    public void record(long sampleNs, long nowNs) {
+    /** Returns whether the sample is in the histogram. */
+    public boolean record(long sampleNs, long nowNs) {
         if (timer == null) {
             samples.put(sampleNs);
         }
-        if (taken++ > 0 && (timer == null || timer.isMeasuring(nowNs))) {
+        boolean counts = taken++ > 0 && (timer == null || timer.isMeasuring(nowNs));
+        if (counts) {
             histogram.recordValue(Math.min(sampleNs, LONGEST_NS));
         }
+        return counts;
     }
 
     public Latency report(int messageBytes) {

@@ -19,6 +19,7 @@ public record Output(
         @Nullable Figure only,
         @Nullable Path json,
         @Nullable Path hlog,
+        @Nullable Path timeline,
         List<String> watchedCounters,
         Minimum minimum,
         double cyclesPerUs,

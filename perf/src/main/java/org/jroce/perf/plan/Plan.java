@@ -25,8 +25,8 @@ public record Plan(
     public static Plan internal(TestParameters test, Tuning tuning, int pathMtuBytes, ControlSettings control) {
         PathSettings path = new PathSettings(
                 pathMtuBytes, null, false, 0, 0, null, 0, List.of(), List.of(), 14, 7, ResumedRead.RESTARTS);
-        Output output =
-                new Output(false, Set.of(Output.Extra.PEAK), null, null, null, List.of(), Output.Minimum.NONE, 0, null);
+        Output output = new Output(
+                false, Set.of(Output.Extra.PEAK), null, null, null, null, List.of(), Output.Minimum.NONE, 0, null);
         return new Plan(test, true, tuning, path, control, output, Duration.ZERO);
     }
 

@@ -1,5 +1,6 @@
 package org.jroce.perf.report;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -14,17 +15,24 @@ import org.jroce.perf.plan.Plan;
 import org.jroce.perf.plan.RateLimit;
 import org.jroce.perf.plan.RunLength;
 import org.jroce.perf.plan.TestParameters;
+import org.jroce.report.WallClock;
 import org.jspecify.annotations.Nullable;
 
 /** One test as JSON: perftest's own two objects under their names, and then all that perftest leaves out. */
 final class JsonReport {
     private static final int FORMAT_VERSION = 1;
+    private static final String ROWS = "all_results";
 
     private final ObjectNode root = JsonNodeFactory.instance.objectNode().put("format_version", FORMAT_VERSION);
     private final ObjectNode testInfo = root.putObject("test_info");
     private final ObjectNode results = root.putObject("results");
-    private final ArrayNode rows = root.putArray("all_results");
+    private final ArrayNode rows = root.putArray(ROWS);
     private final Plan plan;
+
+    /** The rows that have left {@link #rows} for the file. */
+    private long savedRows;
+
+    private boolean hasSaved;
 
     JsonReport(Plan plan) {
         this.plan = plan;
@@ -121,16 +129,36 @@ final class JsonReport {
         new TreeMap<>(counts).forEach(root.putObject(name)::put);
     }
 
-    String finish(Duration longestStall, Map<String, Long> counters, @Nullable String error) {
+    /** Writes all that is known so far. */
+    void save(GrowingFile file, Duration longestStall, Map<String, Long> counters, @Nullable String error) {
         root.put("longest_stall_usec", longestStall.toNanos() / 1e3)
                 .put("error", error)
                 .putPOJO("counters", counters);
-        return root.toPrettyString() + "\n";
+        if (plan.test().isEndless()) {
+            appendRows(file);
+        } else {
+            file.write("", root.toPrettyString() + "\n");
+        }
+    }
+
+    /** An endless run's rows come first in the file, so that each is written once and then forgotten. */
+    private void appendRows(GrowingFile file) {
+        StringBuilder body = new StringBuilder(hasSaved ? "" : "{\n  \"" + ROWS + "\" : [");
+        for (JsonNode row : rows) {
+            body.append(savedRows++ == 0 ? " " : ", ")
+                    .append(row.toPrettyString().replace("\n", "\n  "));
+        }
+        hasSaved = true;
+        rows.removeAll();
+        ObjectNode rest = root.deepCopy();
+        rest.remove(ROWS);
+        file.write(body.toString(), " ]," + rest.toPrettyString().substring("{".length()) + "\n");
     }
 
     /** As in perftest, "results" is the last row. */
     private void keep(ObjectNode row, Readings readings) {
         readings.cpuPercent().ifPresent(percent -> row.put("CPU_util", percent));
+        row.put("time", WallClock.textOf(readings.time()));
         results.removeAll().setAll(row);
     }
 

@@ -16,6 +16,7 @@ import org.jroce.perf.plan.SetupMethod;
 import org.jroce.perf.plan.TestOperation;
 import org.jroce.perf.plan.TestParameters;
 import org.jroce.perf.traffic.Layout;
+import org.jroce.report.WallClock;
 
 /**
  * Prints in perftest's exact layout, because scripts parse it by column. Our own lines come after the table and start
@@ -123,7 +124,13 @@ final class PerftestTable {
         out.println(RULE);
         // perftest's heading says microseconds even above cycles.
         out.println((output.isStock() ? heading : heading.replace("usec", latencyUnit()))
-                + (output.shows(Output.Extra.CPU_UTILISATION) ? "    CPU_Util[%]" : ""));
+                + (output.shows(Output.Extra.CPU_UTILISATION) ? "    CPU_Util[%]" : "")
+                + (showsTime() ? "    Time" : ""));
+    }
+
+    /** The column comes last, so that a script finds each of perftest's in its place. */
+    private boolean showsTime() {
+        return !output.isStock() && (plan.test().isEndless() || plan.control().stayUp());
     }
 
     /** The title of a further table, as under {@code --report-both}. */
@@ -175,7 +182,7 @@ final class PerftestTable {
 
     private void endRow(Readings readings) {
         readings.cpuPercent().ifPresent(percent -> printf("\t    %-3.2f", percent));
-        out.println();
+        out.println(showsTime() ? "    " + WallClock.textOf(readings.time()) : "");
         readings.counters().forEach((name, change) -> out.println("\t" + name + "=" + change));
         printIf(!readings.counters().isEmpty(), "");
         out.flush();

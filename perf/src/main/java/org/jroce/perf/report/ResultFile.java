@@ -10,7 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** A file that a result is written to when the test ends. */
+/** Checks and writes the files that results go to. */
 public final class ResultFile {
     private ResultFile() {}
 
@@ -47,21 +47,16 @@ public final class ResultFile {
         }
     }
 
-    /** A server's second client gets {@code NAME.2.json}, and so on. */
-    static void write(Path file, int testNumber, String text) {
-        String name = String.valueOf(file.getFileName());
-        Path numbered = testNumber == 1 || !Files.isRegularFile(file)
-                ? file
-                : file.resolveSibling(name.replaceFirst("(\\.[^.]*)?$", "." + testNumber + "$1"));
-        write(numbered, text);
-    }
-
     public static void write(Path file, String text) {
         // Not a FileChannel, which would close itself if Ctrl-C has interrupted this thread.
         try (OutputStream out = new FileOutputStream(file.toFile())) {
             out.write(text.getBytes(UTF_8));
         } catch (IOException e) {
-            throw new UncheckedIOException("cannot write the result to " + file + ": " + e.getMessage(), e);
+            throw failure(file, e);
         }
+    }
+
+    static UncheckedIOException failure(Path file, IOException cause) {
+        return new UncheckedIOException("cannot write the result to " + file + ": " + cause.getMessage(), cause);
     }
 }

@@ -5,15 +5,17 @@ import static java.util.Objects.requireNonNull;
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Supplier;
 import org.jroce.perf.control.KeyRecord;
 import org.jroce.perf.measure.Bandwidth;
 import org.jroce.perf.measure.Latency;
+import org.jroce.perf.measure.Progress;
+import org.jroce.perf.measure.Tally;
 import org.jroce.perf.measure.TestTotals;
 import org.jroce.perf.plan.Metric;
 import org.jroce.perf.plan.Output;
@@ -38,13 +40,13 @@ public final class Results {
     private final PrintWriter text;
 
     private final PerftestTable table;
-    private final Map<String, Object> nicSettings;
-    private final Optional<JsonReport> json;
-    private final @Nullable HistogramLog log;
+    private final Reporting reporting;
+    private final Supplier<Map<String, Long>> counters;
     private final List<Runnable> unconfirmed = new ArrayList<>();
     private final List<String> afterTable = new ArrayList<>();
     private @Nullable TestInfo info;
-    private @Nullable Supplier<String> stockJson;
+    private @Nullable ResultFiles files;
+    private int testNumber;
     private boolean hasHeading;
     private boolean hasRows;
     private boolean hasEnded;
@@ -52,17 +54,16 @@ public final class Results {
     private double bestMegaMessagesPerSecond;
     private Duration longestStall = Duration.ZERO;
 
-    /** @param nicSettings how the device was set up, for the record */
-    public Results(Plan plan, Map<String, Object> nicSettings, Notices notices) {
+    /** @param counters the NIC's, as far as they belong to this test */
+    public Results(Plan plan, Reporting reporting, Supplier<Map<String, Long>> counters, Notices notices) {
         this.plan = plan;
         this.output = plan.output();
         this.notices = notices;
-        this.nicSettings = nicSettings;
+        this.reporting = reporting;
+        this.counters = counters;
         this.out = notices.direct().out();
         this.text = output.only() == null ? out : new PrintWriter(Writer.nullWriter());
         this.table = new PerftestTable(text, plan);
-        this.json = output.json() == null || output.isStock() ? Optional.empty() : Optional.of(new JsonReport(plan));
-        this.log = output.hlog() == null ? null : new HistogramLog();
     }
 
     /** Prints perftest's banner, which scripts wait for before they start the client. */
@@ -74,6 +75,7 @@ public final class Results {
 
     public void onSetUp(TestInfo info, List<KeyRecord> own, List<KeyRecord> theirs) {
         this.info = info;
+        testNumber = reporting.tally().nextTestNumber();
         table.printTestInfo(info);
         table.printAddresses("local", own);
         table.printAddresses("remote", theirs);
@@ -87,14 +89,27 @@ public final class Results {
         if (!waits) {
             printHeading();
         }
-        json.ifPresent(report -> report.add(info, nicSettings));
+        files = new ResultFiles(info, testNumber, reporting.nicSettings(), counters);
+    }
+
+    public Tally tally() {
+        return reporting.tally();
     }
 
     /** Once there is a row, a line of progress would break up a table that shares its stream. */
     public void onProgress(String line) {
-        if (!hasRows || output.shows(Output.Extra.LIVE_LINE_AMONG_ROWS)) {
+        if (output.shows(Output.Extra.LIVE_LINE) && (!hasRows || output.shows(Output.Extra.LIVE_LINE_AMONG_ROWS))) {
             notices.direct().notice(line);
         }
+    }
+
+    public void onInterval(Instant time, Progress interval) {
+        reporting.addToTimeline(time, testNumber, requireNonNull(info).peerAddress(), interval);
+    }
+
+    /** Null unless this is a timed run with {@code --hlog}. */
+    public HistogramLog.@Nullable EachSecond logEachSecond(int messageBytes) {
+        return files().logEachSecond(messageBytes);
     }
 
     public void add(Bandwidth result, Readings readings) {
@@ -106,8 +121,7 @@ public final class Results {
                 printHeading();
             }
             printRow(result, readings);
-            stockJson = () -> StockJson.of(requireNonNull(info), result, readings);
-            json.ifPresent(report -> report.add(result, readings));
+            files().add(result, readings);
         });
     }
 
@@ -115,7 +129,7 @@ public final class Results {
     public void add(Bandwidth local, Bandwidth remote, Readings readings) {
         add(local.plus(remote), readings);
         if (output.shows(Output.Extra.EACH_DIRECTION)) {
-            Readings cpu = new Readings(readings.cpuPercent(), Map.of());
+            Readings cpu = new Readings(readings.time(), readings.cpuPercent(), Map.of());
             unconfirmed.add(() -> addDirection("Local", local, cpu));
             unconfirmed.add(() -> addDirection("Remote", remote, cpu));
         }
@@ -128,7 +142,7 @@ public final class Results {
             printHeading();
             printRow(share, readings);
         }
-        json.ifPresent(report -> report.addDirection(name.toLowerCase(Locale.ROOT), share));
+        files().addDirection(name.toLowerCase(Locale.ROOT), share);
     }
 
     public void add(Latency result, Readings readings) {
@@ -140,27 +154,25 @@ public final class Results {
             table.printRow(result, readings);
             printAlone(Output.Figure.LATENCY, result.averageNs() / output.unitNs());
             addOwnLine(PerftestTable.percentilesOf(result));
-            stockJson = () -> StockJson.of(requireNonNull(info), result, readings);
-            json.ifPresent(report -> report.add(result, readings));
-            if (log != null) {
-                log.add(result);
-            }
+            files().add(result, readings);
         });
     }
 
     /** Prints and records the rows that were held back. */
     public void confirm() {
-        hasRows |= !unconfirmed.isEmpty();
-        unconfirmed.forEach(Runnable::run);
-        unconfirmed.clear();
+        if (!unconfirmed.isEmpty()) {
+            hasRows = true;
+            unconfirmed.forEach(Runnable::run);
+            unconfirmed.clear();
+            files().onRowsConfirmed(longestStall);
+        }
     }
 
     /** Reports the messages that a NIC served as responder, from its own counters. */
     public void onServed(boolean here, long messages, long bytes) {
         addOwnLine(" Counted at " + (here ? "this" : "the peer's") + " responder: " + messages + " messages, " + bytes
                 + " bytes");
-        json.ifPresent(report ->
-                report.addCounts(here ? "responder" : "peer_responder", Map.of("messages", messages, "bytes", bytes)));
+        files().addCounts(here ? "responder" : "peer_responder", Map.of("messages", messages, "bytes", bytes));
     }
 
     public void onVerified(TestTotals.Checked checked) {
@@ -168,7 +180,7 @@ public final class Results {
                 + (checked.duplicates() == 0 ? "" : ", but " + checked.duplicates() + " duplicates came too"));
         Map<String, Long> counts =
                 Map.of("messages", checked.messages(), "bytes", checked.bytes(), "duplicates", checked.duplicates());
-        json.ifPresent(report -> report.addCounts("verified", counts));
+        files().addCounts("verified", counts);
     }
 
     /** Prints perftest's line, since scripts look for it. perftest says "chunks" here, but counts messages. */
@@ -178,7 +190,7 @@ public final class Results {
                 + " bytes" + (outcome.skipped() == 0 ? "" : " [skips=" + outcome.skipped() + "]"));
         Map<String, Long> counts =
                 Map.of("messages", outcome.messages(), "bytes", outcome.bytes(), "skipped_chunks", outcome.skipped());
-        json.ifPresent(report -> report.addCounts("validated", counts));
+        files().addCounts("validated", counts);
     }
 
     public void onStall(Duration stall) {
@@ -205,26 +217,16 @@ public final class Results {
         }
     }
 
-    /**
-     * Ends the output, also after a failure. A test that never started leaves the files as they were.
-     *
-     * @param testNumber counts a server's clients from 1
-     */
-    public void finish(int testNumber, Map<String, Long> counters, @Nullable String error) {
+    /** Ends the output, also after a failure. A test that never started leaves the files as they were. */
+    public void finish(@Nullable String error) {
         endTable(error != null);
         if (output.shows(Output.Extra.COUNTERS)) {
-            counters.forEach((name, value) -> out.println(name + ": " + value));
+            counters.get().forEach((name, value) -> out.println(name + ": " + value));
         }
         out.flush();
         notices.release(error != null);
-        if (json.isPresent() && hasStarted()) {
-            ResultFile.write(
-                    requireNonNull(output.json()), testNumber, json.get().finish(longestStall, counters, error));
-        } else if (output.json() != null && stockJson != null) {
-            ResultFile.write(output.json(), testNumber, stockJson.get());
-        }
-        if (log != null && hasRows) {
-            ResultFile.write(requireNonNull(output.hlog()), testNumber, log.finish());
+        if (files != null) {
+            files.finish(longestStall, error);
         }
     }
 
@@ -240,6 +242,10 @@ public final class Results {
         hasEnded = true;
         afterTable.forEach(text::println);
         afterTable.clear();
+    }
+
+    private ResultFiles files() {
+        return requireNonNull(files);
     }
 
     private TestParameters test() {

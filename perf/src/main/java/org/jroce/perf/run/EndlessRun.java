@@ -24,9 +24,9 @@ final class EndlessRun {
         int size = test.messageBytes();
         List<RunContext> parts = run.forEachEngine();
         run.engines().onEach(parts, EndlessRun::begin);
-        long bytesBefore = bytesIn(counters());
+        long bytesBefore = bytesIn(run.countersOfAllEngines());
         run.handshake().awaitPeerReceives();
-        ProgressMonitor progress = new ProgressMonitor(this::counters, this::bytesIn);
+        ProgressMonitor progress = new ProgressMonitor(run::countersOfAllEngines, this::bytesIn);
         run.engines().startOnOthers(parts, EndlessRun::sendUntilStopped);
         SendPacer pacer = new SendPacer(run, size);
         run.startStallMeter();
@@ -42,7 +42,7 @@ final class EndlessRun {
                 awaitsProgress = false;
             }
             if (nowNs - rowStartNs >= rowNs) {
-                long bytes = bytesIn(counters());
+                long bytes = bytesIn(run.countersOfAllEngines());
                 run.results()
                         .add(
                                 Bandwidth.of(size, bytes - bytesBefore, nowNs - rowStartNs),
@@ -66,11 +66,6 @@ final class EndlessRun {
         for (long nowNs = System.nanoTime(); ; ) {
             nowNs = pacer.step(nowNs);
         }
-    }
-
-    private Map<String, Long> counters() {
-        return CounterSums.total(
-                run.forEachEngine().stream().map(RunContext::counters).toList());
     }
 
     private long bytesIn(Map<String, Long> counters) {

@@ -1,5 +1,6 @@
 package org.jroce.perf.run;
 
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.OptionalDouble;
@@ -55,6 +56,6 @@ final class Gauges {
             changes.put(path, (value - countersBefore.getOrDefault(counter.source, 0L)) / counter.unit);
         }
         countersBefore = counters;
-        return new Readings(percent, changes);
+        return new Readings(Instant.now(), percent, changes);
     }
 }

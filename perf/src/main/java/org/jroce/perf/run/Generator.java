@@ -18,11 +18,13 @@ import org.jroce.perf.control.ControlChannel;
 import org.jroce.perf.control.ControlListener;
 import org.jroce.perf.control.TcpChannel;
 import org.jroce.perf.control.TcpControlListener;
+import org.jroce.perf.measure.Tally;
 import org.jroce.perf.plan.Addresses;
 import org.jroce.perf.plan.ControlSettings;
 import org.jroce.perf.plan.Plan;
 import org.jroce.perf.plan.SetupMethod;
 import org.jroce.perf.report.Notices;
+import org.jroce.perf.report.Reporting;
 import org.jroce.perf.report.ResultFile;
 import org.jroce.perf.report.Results;
 import org.jroce.perf.traffic.Layout;
@@ -45,7 +47,8 @@ public final class Generator {
     private final Console console;
     private Map<String, Long> countedBefore = Map.of();
     private final Set<String> warned = new HashSet<>();
-    private int testsStarted;
+    private final Tally tally = new Tally();
+    private @Nullable Reporting reporting;
 
     /** A server that takes its interface from its client has no device until the first client connects. */
     private @Nullable TestDevice testDevice;
@@ -58,13 +61,18 @@ public final class Generator {
         this.console = notices.console();
     }
 
+    public Tally tally() {
+        return tally;
+    }
+
     /** @throws RunFailure if the run or its verification fails */
     public void run() throws InterruptedException {
         // Check the local settings first, so that the user does not wait for a peer only to get an error.
         Layout.of(plan.test(), plan.tuning(), plan.isRequester(), 0);
         ResultFile.requireWritable("--out_json_file", plan.output().json());
         ResultFile.requireWritable("--hlog", plan.output().hlog());
-        try {
+        try (Reporting opened = Reporting.open(plan.output(), source.settings(), tally)) {
+            reporting = opened;
             if (!source.followsClient()) {
                 open();
             }
@@ -189,7 +197,11 @@ public final class Generator {
 
     private void runTest(ControlChannel channel, @Nullable CmControlListener listener) throws InterruptedException {
         TestDevice testDevice = requireNonNull(this.testDevice);
-        Results results = new Results(plan, source.settings(), notices);
+        Results results = new Results(
+                plan,
+                requireNonNull(reporting),
+                () -> CounterSums.since(countedBefore, testDevice.counters()),
+                notices);
         String error = "interrupted";
         try {
             new Session(plan, testDevice, channel, listener, results, console).run();
@@ -199,12 +211,13 @@ public final class Generator {
             throw e;
         } finally {
             printNewWarnings(testDevice);
-            testsStarted += results.hasStarted() ? 1 : 0;
-            Map<String, Long> counters = countersSinceLastTest(testDevice);
+            tally.count(error == null ? Tally.Outcome.PASSED : Tally.Outcome.FAILED);
             if (source.injectsFaults() && results.hasStarted()) {
-                DropReport.unusedFaultsWarning(counters).ifPresent(console::notice);
+                DropReport.unusedFaultsWarning(CounterSums.since(countedBefore, testDevice.counters()))
+                        .ifPresent(console::notice);
             }
-            results.finish(testsStarted, counters, error);
+            results.finish(error);
+            countedBefore = testDevice.counters();
         }
     }
 
@@ -213,12 +226,5 @@ public final class Generator {
                 .flatMap(each -> each.warnings().stream())
                 .filter(warned::add)
                 .forEach(warning -> console.notice("warning: " + warning));
-    }
-
-    private Map<String, Long> countersSinceLastTest(TestDevice device) {
-        Map<String, Long> now = device.counters();
-        Map<String, Long> since = CounterSums.since(countedBefore, now);
-        countedBefore = now;
-        return since;
     }
 }

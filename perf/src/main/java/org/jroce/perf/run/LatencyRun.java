@@ -5,17 +5,20 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jroce.perf.CounterSums;
 import org.jroce.perf.measure.Latency;
+import org.jroce.perf.measure.LatencyBuckets;
 import org.jroce.perf.measure.LatencyMeter;
 import org.jroce.perf.measure.MessageObserver;
 import org.jroce.perf.measure.Schedule;
 import org.jroce.perf.plan.RateLimit;
 import org.jroce.perf.plan.RunLength;
 import org.jroce.perf.plan.TestParameters;
+import org.jroce.perf.report.HistogramLog;
 import org.jroce.perf.traffic.MessageReceiver;
 import org.jroce.perf.traffic.MessageSender;
 import org.jroce.perf.traffic.Traffic;
 import org.jroce.report.RunFailure;
 import org.jroce.verbs.Transport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a latency test. A READ or an atomic is timed until its completion. SENDs and WRITEs are answered by the peer,
@@ -38,6 +41,7 @@ final class LatencyRun {
     private final Traffic traffic;
     private final MessageSender sender;
     private final MessageReceiver receiver;
+    private final LatencyBuckets ofAllTests;
 
     /** Whether this end sends the first message. */
     private final boolean leads;
@@ -48,6 +52,7 @@ final class LatencyRun {
         this.traffic = run.traffic();
         this.sender = traffic.sender();
         this.receiver = traffic.receiver();
+        this.ofAllTests = run.results().tally().latencies();
         this.leads = test.operation().isWrite() != run.isRequester();
     }
 
@@ -56,7 +61,10 @@ final class LatencyRun {
         // If the requester has a rate limit, a responder would measure that limit, so it reports nothing.
         boolean reports = run.isRequester() || run.negotiation().peerGap().isZero();
         for (int size : measures ? test.sizes() : List.<Integer>of()) {
-            Latency result = measure(size);
+            Latency result;
+            try (HistogramLog.EachSecond log = reports ? run.results().logEachSecond(size) : null) {
+                result = measure(size, log);
+            }
             if (reports && result.iterations() == 0) {
                 throw new RunFailure("no message was answered in the measured time, so there is no latency to report");
             }
@@ -77,7 +85,7 @@ final class LatencyRun {
         }
     }
 
-    private Latency measure(int size) throws InterruptedException {
+    private Latency measure(int size, HistogramLog.@Nullable EachSecond log) throws InterruptedException {
         long count = test.runLength().messagesPerQp();
         LatencyMeter meter = new LatencyMeter(test.runLength(), System::nanoTime);
         receiver.begin(size, MessageObserver.NONE);
@@ -86,7 +94,7 @@ final class LatencyRun {
         settle();
         run.startStallMeter();
         meter.start();
-        exchangeMessages(size, count, meter);
+        exchangeMessages(size, count, meter, log);
         awaitTheLast(count, meter);
         run.readStallMeter();
         return meter.report(size);
@@ -103,7 +111,8 @@ final class LatencyRun {
         }
     }
 
-    private void exchangeMessages(int size, long count, LatencyMeter meter) throws InterruptedException {
+    private void exchangeMessages(int size, long count, LatencyMeter meter, HistogramLog.@Nullable EachSecond log)
+            throws InterruptedException {
         RateLimit rateLimit = run.plan().rateLimit();
         long gapNs = run.plan().tuning().latencyGap().toNanos();
         Schedule schedule = null;
@@ -116,7 +125,11 @@ final class LatencyRun {
                 nowNs = traffic.poll(dueNs - nowNs); // As in perftest, the sample includes this wait.
             }
             if (sent > 0) {
-                meter.record(lateNs + (nowNs - postedNs) / (test.isPingPong() ? 2 : 1), nowNs);
+                long sampleNs = lateNs + (nowNs - postedNs) / (test.isPingPong() ? 2 : 1);
+                ofAllTests.record(sampleNs);
+                if (meter.record(sampleNs, nowNs) && log != null) {
+                    log.record(sampleNs);
+                }
             }
             // The schedule starts once the peer has answered, so the time that it takes to start makes nothing late.
             if (rateLimit != null && sent == 1) {

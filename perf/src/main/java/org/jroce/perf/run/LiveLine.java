@@ -1,29 +1,37 @@
 package org.jroce.perf.run;
 
-import static org.jroce.perf.CounterSums.sum;
-
 import java.math.BigDecimal;
-import java.util.Map;
+import java.time.Instant;
 import java.util.concurrent.TimeUnit;
-import org.jroce.perf.CounterSums;
+import org.jroce.perf.measure.Progress;
 import org.jroce.perf.plan.Output;
-import org.jroce.perf.traffic.MessageSender;
+import org.jroce.report.WallClock;
 
-/** Prints a line each second of a long run, to standard error. */
-final class LiveLine {
+/** Reports each second of a run: as a line on standard error, and as a row of the timeline. */
+final class LiveLine implements AutoCloseable {
     private static final long INTERVAL_NS = TimeUnit.SECONDS.toNanos(1);
 
     private final RunContext run;
-    private final long startNs = System.nanoTime();
-    private long dueNs;
-    private LiveReading last;
+    private final boolean isWanted;
+    private long startNs;
+    private long dueNs = Long.MAX_VALUE;
+    private Progress last;
 
-    private record LiveReading(long timeNs, long messages, long bytes, long resends, long cnpsIn, long cnpsOut) {}
-
+    /** Create this before the QPs are connected, since the peer may send as soon as they are. */
     LiveLine(RunContext run) {
+        Output output = run.plan().output();
         this.run = run;
-        this.last = read(startNs);
-        this.dueNs = run.plan().output().shows(Output.Extra.LIVE_LINE) ? startNs + INTERVAL_NS : Long.MAX_VALUE;
+        this.isWanted = output.shows(Output.Extra.LIVE_LINE) || output.timeline() != null;
+        this.last = read();
+        if (isWanted) {
+            WallClock.textOf(Instant.now()); // The first use loads classes, which would stall the engine.
+        }
+    }
+
+    void start() {
+        startNs = System.nanoTime();
+        dueNs = isWanted ? startNs + INTERVAL_NS : Long.MAX_VALUE;
+        last = last.at(startNs);
     }
 
     void print(long nowNs) {
@@ -31,31 +39,38 @@ final class LiveLine {
             return;
         }
         dueNs = nowNs + INTERVAL_NS - (nowNs - startNs) % INTERVAL_NS;
-        LiveReading now = read(nowNs);
-        double elapsedNs = (double) (now.timeNs - last.timeNs);
+        Instant time = Instant.now();
+        Progress interval = endInterval(time);
         // Made without a format string, whose first use would stall the engine for milliseconds.
-        String line = (nowNs - startNs) / INTERVAL_NS + " s  "
-                + thousandths(8 * Math.max(0, now.bytes - last.bytes) / elapsedNs) + " Gb/s  "
-                + Math.round(1e9 * (now.messages - last.messages) / elapsedNs) + " msg/s  resends "
-                + (now.resends - last.resends) + "  CNPs in " + (now.cnpsIn - last.cnpsIn) + ", out "
-                + (now.cnpsOut - last.cnpsOut);
-        run.results().onProgress(line);
-        last = now;
+        run.results()
+                .onProgress(WallClock.textOf(time) + "  " + (nowNs - startNs) / INTERVAL_NS + " s  "
+                        + thousandths(interval.gbps()) + " Gb/s  "
+                        + Math.round(1e9 * interval.messages() / interval.timeNs()) + " msg/s  resends "
+                        + interval.resends() + "  CNPs in " + interval.cnpsIn() + ", out " + interval.cnpsOut());
     }
 
-    /** Both directions count. */
-    private LiveReading read(long nowNs) {
-        Map<String, Long> counters = run.engines().deviceCounters();
-        return new LiveReading(
-                nowNs,
-                run.engines().sumOverSenders(MessageSender::completed) + Audit.messagesServed(counters, run.test()),
-                CounterSums.bytesBothWays(counters, run.test().transport()),
-                sum(counters, "retransmitted_packets"),
-                sum(counters, "rp_cnp_handled", "rp_cnp_ignored"),
-                sum(counters, "np_cnp_sent"));
+    private Progress endInterval(Instant time) {
+        Progress now = read();
+        Progress interval = now.since(last);
+        last = now;
+        run.results().onInterval(time, interval);
+        return interval;
+    }
+
+    private Progress read() {
+        return run.progress(run.engines().deviceCounters());
     }
 
     private static String thousandths(double value) {
         return BigDecimal.valueOf(Math.round(1000 * value), 3).toPlainString();
+    }
+
+    /** The timeline also gets the last part of a second, so that its rows add up to the whole run. */
+    @Override
+    public void close() {
+        if (dueNs != Long.MAX_VALUE) {
+            dueNs = Long.MAX_VALUE;
+            endInterval(Instant.now());
+        }
     }
 }

@@ -2,15 +2,18 @@ package org.jroce.perf.run;
 
 import java.util.List;
 import java.util.Map;
+import org.jroce.perf.CounterSums;
 import org.jroce.perf.control.ControlChannel;
 import org.jroce.perf.control.Handshake;
 import org.jroce.perf.control.Negotiation;
 import org.jroce.perf.control.PeerInfo;
+import org.jroce.perf.measure.Progress;
 import org.jroce.perf.plan.Plan;
 import org.jroce.perf.plan.SetupMethod;
 import org.jroce.perf.plan.TestParameters;
 import org.jroce.perf.report.Results;
 import org.jroce.perf.traffic.Layout;
+import org.jroce.perf.traffic.MessageSender;
 import org.jroce.perf.traffic.TestQps;
 import org.jroce.perf.traffic.Traffic;
 import org.jroce.report.Console;
@@ -57,6 +60,23 @@ record RunContext(
     /** The counters of the QPs under test. The device's are faster to read, but would include an RDMA CM handshake. */
     Map<String, Long> counters() {
         return test().setup() == SetupMethod.TCP ? device().counters() : qps().counters();
+    }
+
+    /** The same, added up over all engines. */
+    Map<String, Long> countersOfAllEngines() {
+        return CounterSums.total(
+                forEachEngine().stream().map(RunContext::counters).toList());
+    }
+
+    /** How far the test has come, by these counters of all engines. */
+    Progress progress(Map<String, Long> counters) {
+        return new Progress(
+                System.nanoTime(),
+                engines.sumOverSenders(MessageSender::completed) + Audit.messagesServed(counters, test()),
+                CounterSums.bytesBothWays(counters, test().transport()),
+                CounterSums.sum(counters, "retransmitted_packets"),
+                CounterSums.sum(counters, "rp_cnp_handled", "rp_cnp_ignored"),
+                CounterSums.sum(counters, "np_cnp_sent"));
     }
 
     /**

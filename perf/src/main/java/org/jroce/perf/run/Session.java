@@ -8,6 +8,8 @@ import org.jroce.perf.control.ControlChannel;
 import org.jroce.perf.control.Handshake;
 import org.jroce.perf.control.Negotiation;
 import org.jroce.perf.control.PeerInfo;
+import org.jroce.perf.measure.Progress;
+import org.jroce.perf.measure.Tally;
 import org.jroce.perf.plan.Addresses;
 import org.jroce.perf.plan.Metric;
 import org.jroce.perf.plan.Output;
@@ -62,8 +64,12 @@ record Session(
                     plan, negotiation, peerInfo, channel, handshake, engines, traffic, gauges, results, console);
             QpConnector connector = new QpConnector(run, listener);
             FailureReport failureReport = new FailureReport(run, engines.deviceCounters());
-            try {
-                measure(run, connector);
+            Progress atStart = run.progress(run.countersOfAllEngines());
+            try (Tally.RunningTest tallied = results.tally()
+                            .follow(() ->
+                                    run.progress(run.countersOfAllEngines()).since(atStart));
+                    LiveLine liveLine = new LiveLine(run)) {
+                measure(run, connector, liveLine);
             } catch (RunFailure e) {
                 throw failureReport.of(e);
             } catch (DeviceException | ConnectionException e) {
@@ -108,7 +114,7 @@ record Session(
         return byCm ? ofHandshake : Addresses.forQps(ofHandshake, testDevice.device(), plan.path());
     }
 
-    private void measure(RunContext run, QpConnector connector) throws InterruptedException {
+    private void measure(RunContext run, QpConnector connector, LiveLine liveLine) throws InterruptedException {
         if (run.test().validates() && plan.output().shows(Output.Extra.VALIDATION_LAYOUT)) {
             ValidationLayout layout = ValidationLayout.of(run.test());
             console.out()
@@ -119,7 +125,7 @@ record Session(
         run.engines().startThreads();
         run.gauges().take(); // The first row is measured from here.
         RunWatchdog watchdog = new RunWatchdog(run);
-        LiveLine liveLine = new LiveLine(run);
+        liveLine.start();
         run.traffic().afterEachPoll(nowNs -> {
             watchdog.check(nowNs);
             liveLine.print(nowNs);

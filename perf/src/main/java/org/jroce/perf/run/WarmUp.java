@@ -11,6 +11,7 @@ import org.jroce.linux.process.JitCompiler;
 import org.jroce.perf.control.ControlChannel;
 import org.jroce.perf.control.PipeChannel;
 import org.jroce.perf.hostpair.HostPair;
+import org.jroce.perf.measure.Tally;
 import org.jroce.perf.plan.ControlSettings;
 import org.jroce.perf.plan.DataCheck;
 import org.jroce.perf.plan.Metric;
@@ -19,6 +20,7 @@ import org.jroce.perf.plan.RunLength;
 import org.jroce.perf.plan.SetupMethod;
 import org.jroce.perf.plan.TestParameters;
 import org.jroce.perf.report.Notices;
+import org.jroce.perf.report.Reporting;
 import org.jroce.perf.report.Results;
 import org.jroce.report.Console;
 import org.jroce.report.RunFailure;
@@ -127,7 +129,11 @@ final class WarmUp {
                             testDevice,
                             channel,
                             null,
-                            new Results(plan, Map.of(), new Notices(console, false)),
+                            new Results(
+                                    plan,
+                                    new Reporting(Map.of(), new Tally(), null),
+                                    Map::of,
+                                    new Notices(console, false)),
                             console)
                     .run();
             return true;
