@@ -77,6 +77,11 @@ final class EngineFlags {
         return settings;
     }
 
+    /** Whether a flag is about the whole port, so that two devices on it would each break the other's part. */
+    boolean governsPort() {
+        return xdp || lineRate != null || !pfcPriorities.isEmpty() || pcap != null;
+    }
+
     DeviceOptions.Builder warmUpOptions() {
         return pathOptions().busyPoll(WARM_UP_BUSY_POLL);
     }

@@ -11,6 +11,7 @@ import org.jroce.linux.sys.LinuxException;
 import org.jroce.perf.plan.Addresses;
 import org.jroce.perf.report.ResultFile;
 import org.jroce.perf.run.DeviceSource;
+import org.jroce.perf.run.DeviceUse;
 import org.jroce.report.RunFailure;
 import org.jroce.stat.metrics.Metrics;
 import org.jroce.verbs.Device;
@@ -87,7 +88,12 @@ final class NicFlags {
 
         @Override
         public Device open(int number, OptionalInt pathMtuBytes) {
-            DeviceOptions.Builder options = options(number);
+            return open(number, pathMtuBytes, DeviceUse.ALONE);
+        }
+
+        @Override
+        public Device open(int number, OptionalInt pathMtuBytes, DeviceUse use) {
+            DeviceOptions.Builder options = use.applyTo(options(number));
             pathMtuBytes.ifPresent(options::pathMtu);
             String name = chooseInterface();
             if (!hasOpened && HostInterface.running(name).vlanId() == 0) {
@@ -97,6 +103,11 @@ final class NicFlags {
             Device device = Device.open(name, options.build());
             metrics.publish(device);
             return device;
+        }
+
+        @Override
+        public boolean governsPort() {
+            return engine.governsPort();
         }
 
         @Override

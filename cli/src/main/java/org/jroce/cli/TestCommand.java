@@ -13,6 +13,7 @@ import org.jroce.perf.plan.ControlSettings;
 import org.jroce.perf.plan.Metric;
 import org.jroce.perf.plan.PathSettings;
 import org.jroce.perf.plan.Plan;
+import org.jroce.perf.plan.ServerLimits;
 import org.jroce.perf.plan.SetupMethod;
 import org.jroce.perf.plan.TestOperation;
 import org.jroce.perf.plan.TestParameters;
@@ -117,6 +118,7 @@ final class TestCommand extends Subcommand {
         String stock = System.getenv().getOrDefault(STOCK_OUTPUT, "");
         Flags.require(stock.matches("[01]?"), STOCK_OUTPUT + " must be 1 or 0");
         Plan plan = plan(stock.equals("1"), sharesStream());
+        ServerLimits limits = control.toServerLimits(plan.control());
         host.placeProcess();
         Console warnings = plan.output().isStock() ? Console.silent() : console;
         PathSettings headers = plan.path();
@@ -135,7 +137,7 @@ final class TestCommand extends Subcommand {
         try (Metrics metrics = metricsFlag.serve(warnings)) {
             DeviceSource source =
                     nic.source(console.err(), purpose, () -> warnOfUnusedServiceLevel(headers, warnings), metrics);
-            Generator generator = new Generator(plan, source, console);
+            Generator generator = new Generator(plan, limits, source, console);
             metrics.add(new PerftestMetrics(generator.tally()));
             generator.run();
         }

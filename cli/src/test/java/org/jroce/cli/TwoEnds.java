@@ -19,6 +19,7 @@ import java.util.function.UnaryOperator;
 import org.jroce.core.link.Link;
 import org.jroce.perf.plan.ControlSettings;
 import org.jroce.perf.plan.Plan;
+import org.jroce.perf.plan.ServerLimits;
 import org.jroce.perf.plan.SetupMethod;
 import org.jroce.perf.run.DeviceSource;
 import org.jroce.perf.run.Generator;
@@ -44,6 +45,8 @@ final class TwoEnds implements AutoCloseable {
 
     /** As under {@code 2>&1}: each end's {@code out} then holds both streams. */
     boolean sharesStream;
+
+    ServerLimits limits = ServerLimits.DEFAULT;
 
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final List<Port> ports = MemoryPort.pair();
@@ -86,6 +89,7 @@ final class TwoEnds implements AutoCloseable {
             run = threads.submit(() -> {
                 new Generator(
                                 plan,
+                                limits,
                                 source,
                                 new Console(new PrintWriter(out), new PrintWriter(sharesStream ? out : err)))
                         .run();

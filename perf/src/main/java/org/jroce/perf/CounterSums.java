@@ -4,6 +4,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jroce.verbs.Device;
 import org.jroce.verbs.Transport;
@@ -19,7 +20,18 @@ public final class CounterSums {
             "cm_rx_messages",
             "cm_ignored");
 
+    /** These events belong to no QP. Nor do the drops on entry. */
+    private static final Pattern OF_NO_QP = Pattern.compile("(fault|offload|xdp|[rt]x_pause)_.*|link_downed");
+
     private CounterSums() {}
+
+    /** One test's part of the counters of a device that it shares: those of its QPs, and those that no QP has. */
+    public static Map<String, Long> ofOneTest(Map<String, Long> ofDevice, Map<String, Long> ofQps) {
+        Map<String, Long> part = new LinkedHashMap<>(ofDevice);
+        part.replaceAll((name, value) ->
+                DropReport.isDrop(name) || OF_NO_QP.matcher(name).matches() ? value : ofQps.getOrDefault(name, 0L));
+        return part;
+    }
 
     /** The counters of several engines on one interface, as if they were one. */
     public static Map<String, Long> total(List<Map<String, Long>> ofEngines) {

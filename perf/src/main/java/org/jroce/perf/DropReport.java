@@ -43,6 +43,10 @@ public final class DropReport {
                 : Optional.of("warning: --fault struck no packet");
     }
 
+    static boolean isDrop(String counter) {
+        return MEANINGS.containsKey(counter);
+    }
+
     /** Such as "240 rx_icrc_encapsulated (a bad ICRC)". Empty if there are none. */
     public static Optional<String> describe(Map<String, Long> counters) {
         return describe(MEANINGS, counters);

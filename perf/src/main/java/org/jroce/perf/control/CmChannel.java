@@ -62,6 +62,10 @@ public final class CmChannel extends ControlChannel {
                 throw new RunFailure("the server " + server.getHostString() + " is too busy to take the connection");
             }
         } catch (ConnectionException e) {
+            String note = new String(e.privateData(), US_ASCII).replaceAll("[^ -~]", "");
+            if (note.startsWith(FailureNote.REFUSAL)) {
+                throw new RunFailure("the server " + server.getHostString() + " " + note, e);
+            }
             boolean absent = e.rejectReason().equals(OptionalInt.of(ConnectionException.NO_LISTENER));
             String advice = ". Start the server first, with " + (source.isLoopbackAddress() ? "-d lo, " : "")
                     + "the same -p and the same -R or -z";
@@ -76,7 +80,12 @@ public final class CmChannel extends ControlChannel {
 
     static CmChannel accept(Device device, ConnectionRequest request) {
         ControlQp control = ControlQp.open(device, request.localAddress(), DEPTH, DEPTH, RECORD_BYTES);
-        return new CmChannel(false, control, request.accept(control.qp()));
+        try {
+            return new CmChannel(false, control, request.accept(control.qp()));
+        } catch (RuntimeException e) {
+            control.close();
+            throw e;
+        }
     }
 
     @Override

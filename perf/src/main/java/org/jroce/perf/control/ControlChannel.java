@@ -35,6 +35,7 @@ public abstract class ControlChannel implements AutoCloseable {
     private final ByteBuffer inbound = ByteBuffer.allocateDirect(INBOUND_BYTES);
     private IdleAction idleAction = time -> TimeUnit.NANOSECONDS.sleep(time.toNanos());
     private boolean closedByPeer;
+    private boolean hasRefused;
     private @Nullable IOException ioError;
     private int searchedBytes;
     private int noteStart = -1;
@@ -94,7 +95,8 @@ public abstract class ControlChannel implements AutoCloseable {
         try {
             write(record);
         } catch (IOException e) {
-            throw lost(step, e);
+            waitingBytes(); // A refusal may have come before the connection was closed.
+            throw refusal().orElseGet(() -> lost(step, e));
         }
     }
 
@@ -165,10 +167,37 @@ public abstract class ControlChannel implements AutoCloseable {
         return noteStart >= 0 && inbound.position() >= noteStart + FailureNote.LENGTH;
     }
 
+    /** Turns the client away, and returns the failure to report here. Only jroce can be told the reason. */
+    public final RunFailure refuse(String reason, boolean peerIsJroce) throws InterruptedException {
+        hasRefused = true;
+        try {
+            if (peerIsJroce) {
+                write(FailureNote.of(FailureNote.REFUSAL + reason));
+            }
+            finish();
+        } catch (IOException e) {
+            // The client has left already.
+        }
+        return new RunFailure("refused " + peer() + ": " + reason);
+    }
+
+    /** Whether the server, at this end or the other, has refused the test. */
+    public final boolean wasRefused() {
+        return hasRefused || refusal().isPresent();
+    }
+
+    private Optional<RunFailure> refusal() {
+        String note = client && hasWholeNote() ? FailureNote.textAt(inbound, noteStart) : "";
+        return note.startsWith(FailureNote.REFUSAL)
+                ? Optional.of(new RunFailure(peer() + " " + note))
+                : Optional.empty();
+    }
+
     /** The failure to report when the peer has closed the connection too early. */
     public final RunFailure gone(String step) {
         if (hasPeerFailed()) {
-            return new RunFailure(peer() + " gave up " + step + ". Its own message says why");
+            return refusal()
+                    .orElseGet(() -> new RunFailure(peer() + " gave up " + step + ". Its own message says why"));
         }
         return ioError == null ? new RunFailure(peer() + " closed the connection " + step) : lost(step, ioError);
     }

@@ -14,6 +14,9 @@ final class FailureNote {
 
     private static final byte[] MARK = "\0\0jroce has failed\0\0".getBytes(US_ASCII);
 
+    /** A note that starts with these words is a server's refusal, and the rest is its reason. */
+    static final String REFUSAL = "refused the test: ";
+
     private FailureNote() {}
 
     static byte[] of(String text) {

@@ -56,7 +56,7 @@ public record PeerInfo(
         }
         byte[] theirs = receiveVersion(channel, step, timeout);
         String version = parseVersion(theirs);
-        boolean isMarked = Arrays.equals(theirs, versionRecord(version + JROCE_MARK));
+        boolean isMarked = isOfJroce(theirs);
         if (!channel.isClient()) {
             if (control.version() == null && isMarked) {
                 own = version + JROCE_MARK; // A first-release client accepts only its own version.
@@ -97,6 +97,10 @@ public record PeerInfo(
 
     static boolean isVersion(byte[] record) {
         return VERSION.matcher(new String(record, US_ASCII)).matches();
+    }
+
+    static boolean isOfJroce(byte[] record) {
+        return Arrays.equals(record, versionRecord(parseVersion(record) + JROCE_MARK));
     }
 
     /** Over RDMA CM a key record is a C structure, which 6.29 made longer whatever its peer announces. */

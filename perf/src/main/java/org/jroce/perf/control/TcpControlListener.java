@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.agrona.CloseHelper;
 import org.jroce.perf.plan.ControlSettings;
+import org.jroce.perf.plan.ServerLimits;
 import org.jroce.report.RunFailure;
 
 /**
@@ -19,7 +20,7 @@ import org.jroce.report.RunFailure;
  * so that a port scan or a silent connection neither ends the server nor delays a real client.
  */
 public final class TcpControlListener implements ControlListener {
-    private static final int MAX_BACKLOG = 64;
+    private static final int MAX_BACKLOG = ServerLimits.MAX_CLIENTS;
 
     private final ServerSocketChannel listener;
     private final ControlSettings control;
@@ -35,7 +36,7 @@ public final class TcpControlListener implements ControlListener {
         try {
             opened = ServerSocketChannel.open();
             opened.setOption(StandardSocketOptions.SO_REUSEADDR, true);
-            opened.bind(new InetSocketAddress(control.port())).configureBlocking(false);
+            opened.bind(new InetSocketAddress(control.port()), MAX_BACKLOG).configureBlocking(false);
             this.listener = opened;
         } catch (IOException e) {
             CloseHelper.quietClose(opened);
@@ -59,6 +60,17 @@ public final class TcpControlListener implements ControlListener {
             }
         }
         return pickFromBacklog();
+    }
+
+    @Override
+    public Optional<String> refuseNext(String reason) throws InterruptedException {
+        try (ControlChannel client = poll().orElse(null)) {
+            return client == null
+                    ? Optional.empty()
+                    : Optional.ofNullable(
+                            client.refuse(reason, PeerInfo.isOfJroce(client.peek(PeerInfo.VERSION_LENGTH)))
+                                    .getMessage());
+        }
     }
 
     private Optional<ControlChannel> pickFromBacklog() {

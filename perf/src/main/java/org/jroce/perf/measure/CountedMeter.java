@@ -27,10 +27,15 @@ public final class CountedMeter implements MessageObserver {
         this.mostPerSecond = mostPerSecond;
         this.clock = clock;
         this.messages = iterations * queuePairs;
-        int samples =
-                findsPeak && iterations <= MAX_ITERATIONS_FOR_PEAK && messages <= MAX_SAMPLES ? (int) messages : 0;
+        int samples = findsPeak ? samplesForPeak(iterations, queuePairs) : 0;
         this.postedNs = new long[samples];
         this.completedNs = new long[samples];
+    }
+
+    /** How many messages' times are kept to find the peak: all or none. */
+    public static int samplesForPeak(long iterations, int queuePairs) {
+        long messages = iterations * queuePairs;
+        return iterations <= MAX_ITERATIONS_FOR_PEAK && messages <= MAX_SAMPLES ? (int) messages : 0;
     }
 
     @Override

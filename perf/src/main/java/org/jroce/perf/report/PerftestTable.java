@@ -110,7 +110,7 @@ final class PerftestTable {
         out.flush();
     }
 
-    void printHeading(TestParameters test) {
+    String headingOf(TestParameters test) {
         String unit = output.gigabits() ? "Gb/sec" : "MB/sec";
         String heading;
         if (test.metric() == Metric.BANDWIDTH) {
@@ -121,11 +121,12 @@ final class PerftestTable {
             heading = " #bytes #iterations    t_min[usec]    t_max[usec]  t_typical[usec]    t_avg[usec]"
                     + "    t_stdev[usec]   99% percentile[usec]   99.9% percentile[usec] ";
         }
-        out.println(RULE);
         // perftest's heading says microseconds even above cycles.
-        out.println((output.isStock() ? heading : heading.replace("usec", latencyUnit()))
+        return RULE
+                + System.lineSeparator()
+                + (output.isStock() ? heading : heading.replace("usec", latencyUnit()))
                 + (output.shows(Output.Extra.CPU_UTILISATION) ? "    CPU_Util[%]" : "")
-                + (showsTime() ? "    Time" : ""));
+                + (showsTime() ? "    Time" : "");
     }
 
     /** The column comes last, so that a script finds each of perftest's in its place. */

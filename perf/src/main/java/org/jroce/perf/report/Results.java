@@ -47,6 +47,7 @@ public final class Results {
     private @Nullable TestInfo info;
     private @Nullable ResultFiles files;
     private int testNumber;
+    private Runnable afterEndlessRows = () -> {};
     private boolean hasHeading;
     private boolean hasRows;
     private boolean hasEnded;
@@ -165,6 +166,9 @@ public final class Results {
             unconfirmed.forEach(Runnable::run);
             unconfirmed.clear();
             files().onRowsConfirmed(longestStall);
+            if (test().isEndless()) {
+                afterEndlessRows.run();
+            }
         }
     }
 
@@ -244,6 +248,19 @@ public final class Results {
         afterTable.clear();
     }
 
+    /** 0 until the test has started. */
+    int testNumber() {
+        return testNumber;
+    }
+
+    String heading() {
+        return table.headingOf(test());
+    }
+
+    void afterEndlessRows(Runnable action) {
+        afterEndlessRows = action;
+    }
+
     private ResultFiles files() {
         return requireNonNull(files);
     }
@@ -259,7 +276,7 @@ public final class Results {
     private void printHeading() {
         notices.hold();
         hasHeading = true;
-        table.printHeading(test());
+        text.println(heading());
         text.flush();
     }
 

@@ -51,7 +51,7 @@ final class CountedRun {
     }
 
     void run() throws InterruptedException {
-        FirstPacket firstPacket = new FirstPacket(run.device(), receiving);
+        FirstPacket firstPacket = new FirstPacket(run.traffic(), receiving);
         SendPacer pacer = new SendPacer(run, messageBytes);
         for (long nowNs = System.nanoTime(); !run.traffic().sender().isFinished(); ) {
             nowNs = pacer.step(nowNs);

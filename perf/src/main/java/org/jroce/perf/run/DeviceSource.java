@@ -12,6 +12,16 @@ public interface DeviceSource {
     /** Opens the device of an engine, counted from 0, with this path MTU or else the largest that is carried. */
     Device open(int engine, OptionalInt pathMtuBytes);
 
+    /** The same, for a server that has several clients at once. */
+    default Device open(int engine, OptionalInt pathMtuBytes, DeviceUse use) {
+        return open(engine, pathMtuBytes);
+    }
+
+    /** Whether all clients must go through one device, as they must to share a line rate or a capture. */
+    default boolean governsPort() {
+        return false;
+    }
+
     default int engines() {
         return 1;
     }

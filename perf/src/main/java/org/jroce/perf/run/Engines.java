@@ -33,14 +33,15 @@ final class Engines implements AutoCloseable {
         void run(T part) throws InterruptedException;
     }
 
-    Engines(List<Device> devices, InetAddress address, Layout layout) {
+    Engines(TestDevice testDevice, InetAddress address, Layout layout) {
+        List<Device> devices = testDevice.all();
         int qpCount = layout.test().queuePairs();
         int count = Math.min(devices.size(), qpCount);
         try {
             for (int i = 0; i < count; i++) {
-                shares.add(
-                        new TestQps(devices.get(i), address, layout, i * qpCount / count, (i + 1) * qpCount / count));
-                all.add(new Traffic(devices.get(i), shares.get(i)));
+                shares.add(new TestQps(
+                        testDevice.eventsOf(i), address, layout, i * qpCount / count, (i + 1) * qpCount / count));
+                all.add(new Traffic(devices.get(i), shares.get(i), testDevice.isShared()));
             }
         } catch (RuntimeException e) {
             close();
@@ -110,7 +111,7 @@ final class Engines implements AutoCloseable {
     }
 
     Map<String, Long> deviceCounters() {
-        return CounterSums.ofDevices(devices());
+        return CounterSums.total(all.stream().map(Traffic::deviceCounters).toList());
     }
 
     Map<String, Long> qpCounters() {

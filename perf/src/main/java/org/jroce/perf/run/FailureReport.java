@@ -6,11 +6,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jroce.perf.CounterSums;
 import org.jroce.perf.DropReport;
+import org.jroce.perf.control.IdleAction;
 import org.jroce.perf.control.PeerInfo;
 import org.jroce.report.RunFailure;
 
 /** Adds to a test's failure what each end saw and dropped during that test. */
-record FailureReport(RunContext run, Map<String, Long> deviceAtStart) {
+record FailureReport(RunContext run, Map<String, Long> deviceAtStart, IdleAction runNic) {
 
     RunFailure of(RunFailure failure) throws InterruptedException {
         run.engines().stopThreads();
@@ -57,7 +58,7 @@ record FailureReport(RunContext run, Map<String, Long> deviceAtStart) {
             return Optional.empty();
         }
 
-        run.channel().setIdleAction(run.device()::awaitActivity);
+        run.channel().setIdleAction(runNic);
         return run.channel().exchangeFailureNotes(own);
     }
 }

@@ -3,17 +3,17 @@ package org.jroce.perf.run;
 import java.util.Map;
 import org.jroce.perf.CounterSums;
 import org.jroce.perf.measure.MessageObserver;
-import org.jroce.verbs.Device;
+import org.jroce.perf.traffic.Traffic;
 
 /** Starts a receiver's meter at the first packet. A packet makes no completion, so this polls the counters. */
 final class FirstPacket {
-    private final Device device;
+    private final Traffic traffic;
     private final MessageObserver meter;
     private final long packetsBefore;
     private boolean hasCome;
 
-    FirstPacket(Device device, MessageObserver meter) {
-        this.device = device;
+    FirstPacket(Traffic traffic, MessageObserver meter) {
+        this.traffic = traffic;
         this.meter = meter;
         this.packetsBefore = packets();
     }
@@ -27,7 +27,7 @@ final class FirstPacket {
 
     /** ACKs are left out, because under RDMA CM the handshake's start signal is acknowledged on this device. */
     private long packets() {
-        Map<String, Long> counters = device.counters();
+        Map<String, Long> counters = traffic.deviceCounters();
         return CounterSums.sum(counters, "rx_packets") - CounterSums.sum(counters, "rx_acks");
     }
 }

@@ -202,7 +202,7 @@ final class LatencyRun {
             traffic.poll(Traffic.TICK_NS);
         }
         UnfinishedRequests unfinished =
-                new UnfinishedRequests(run, new ProgressMonitor(run.device()::counters, CounterSums::completedBytes));
+                new UnfinishedRequests(run, new ProgressMonitor(traffic::deviceCounters, CounterSums::completedBytes));
         for (long nowNs = System.nanoTime(); !sender.isIdle() && !run.channel().isClosedByPeer(); ) {
             if (test.isTimed() && unfinished.mayBeAbandoned(nowNs)) {
                 return;

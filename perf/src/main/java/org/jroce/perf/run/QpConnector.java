@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 final class QpConnector {
     private static final Duration RETRY_INTERVAL = Duration.ofMillis(20);
     private static final Duration DISCONNECT_TIMEOUT = Duration.ofSeconds(2);
+    private static final String BEFORE_CM = "before connecting by RDMA CM";
 
     private final RunContext run;
     private final @Nullable CmControlListener listener;
@@ -52,12 +53,13 @@ final class QpConnector {
     Map<String, Long> connect() throws InterruptedException {
         boolean byCm = run.test().setup() == SetupMethod.CM_QPS;
         if (byCm) {
-            if (listener != null) {
-                listener.deferOtherClients();
-            }
-            run.handshake().blankBarrier("before connecting by RDMA CM");
-            for (TestQp testQp : qps.all()) {
-                connections.add(listener == null ? connectByCm(testQp) : acceptByCm(testQp, listener));
+            if (listener == null) {
+                run.handshake().blankBarrier(BEFORE_CM);
+                for (TestQp testQp : qps.all()) {
+                    connections.add(connectByCm(testQp));
+                }
+            } else {
+                acceptAll(listener);
             }
             run.handshake().blankBarrier("after connecting by RDMA CM");
         }
@@ -195,13 +197,31 @@ final class QpConnector {
         }
     }
 
+    private void acceptAll(CmControlListener listener) throws InterruptedException {
+        InetAddress host = run.channel().peerAddress();
+        while (!listener.tryExpect(host)) {
+            if (run.channel().isClosedByPeer()) {
+                throw run.channel().gone(BEFORE_CM);
+            }
+            run.traffic().runFor(RETRY_INTERVAL);
+        }
+        try {
+            run.handshake().blankBarrier(BEFORE_CM);
+            for (TestQp testQp : qps.all()) {
+                connections.add(acceptByCm(testQp, listener));
+            }
+        } finally {
+            listener.stopExpecting(host);
+        }
+    }
+
     private Connection acceptByCm(TestQp testQp, CmControlListener listener) throws InterruptedException {
         Duration timeout = run.plan().control().peerTimeout();
         String step = "while QP number " + testQp.index() + " waited for its connection; check -q, -c and -R";
         for (long startNs = System.nanoTime(); System.nanoTime() - startNs < timeout.toNanos(); ) {
-            try (ConnectionRequest request = listener.awaitRequest(run.channel().peerAddress(), RETRY_INTERVAL)
-                    .orElse(null)) {
-                if (request != null && request.transport() == run.test().transport()) {
+            try (ConnectionRequest request =
+                    listener.awaitRequest(run.channel().peerAddress()).orElse(null)) {
+                if (request != null) {
                     pathMtuBytes = request.transport() == Transport.UD ? pathMtuBytes : request.pathMtu();
                     return request.accept(testQp.qp(), optionsOf(testQp).build());
                 }

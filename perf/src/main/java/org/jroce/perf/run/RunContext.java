@@ -59,7 +59,7 @@ record RunContext(
 
     /** The counters of the QPs under test. The device's are faster to read, but would include an RDMA CM handshake. */
     Map<String, Long> counters() {
-        return test().setup() == SetupMethod.TCP ? device().counters() : qps().counters();
+        return test().setup() == SetupMethod.TCP ? traffic.deviceCounters() : qps().counters();
     }
 
     /** The same, added up over all engines. */

@@ -3,6 +3,7 @@ package org.jroce.perf.run;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.time.Duration;
+import java.util.Optional;
 import org.jroce.perf.control.CmControlListener;
 import org.jroce.perf.control.ControlChannel;
 import org.jroce.perf.control.Handshake;
@@ -31,6 +32,8 @@ import org.jspecify.annotations.Nullable;
 record Session(
         Plan plan,
         TestDevice testDevice,
+        TestCounters counters,
+        MemoryBudget.Reservation memory,
         ControlChannel channel,
         @Nullable CmControlListener listener,
         Results results,
@@ -41,7 +44,7 @@ record Session(
     private static final Duration LINGER_STEP = Duration.ofMillis(1);
 
     void run() throws InterruptedException {
-        channel.setIdleAction(time -> testDevice.device().awaitActivity(time));
+        channel.setIdleAction(testDevice::runFor);
         PeerInfo peerInfo = PeerInfo.exchange(
                 channel, plan.control(), testDevice.pathMtuBytes(), plan.test().validates());
         Negotiation negotiation = Negotiation.reach(channel, peerInfo, plan);
@@ -54,41 +57,53 @@ record Session(
             throw new RunFailure(channel.peer() + " is another host, which " + device.name() + " does not lead to");
         }
         Layout layout = Layout.of(negotiation.test(), plan.tuning(), plan.isRequester(), peerInfo.cycleBufferBytes());
-        try (Engines engines = new Engines(testDevice.all(), address, layout)) {
-            Traffic traffic = engines.all().get(0);
-            channel.setIdleAction(traffic::runFor);
-            Handshake handshake = new Handshake(
-                    channel, peerInfo, negotiation.test(), plan.control().peerTimeout());
-            Gauges gauges = new Gauges(plan.output(), engines::deviceCounters);
-            RunContext run = new RunContext(
-                    plan, negotiation, peerInfo, channel, handshake, engines, traffic, gauges, results, console);
-            QpConnector connector = new QpConnector(run, listener);
-            FailureReport failureReport = new FailureReport(run, engines.deviceCounters());
-            Progress atStart = run.progress(run.countersOfAllEngines());
-            try (Tally.RunningTest tallied = results.tally()
-                            .follow(() ->
-                                    run.progress(run.countersOfAllEngines()).since(atStart));
-                    LiveLine liveLine = new LiveLine(run)) {
-                measure(run, connector, liveLine);
-            } catch (RunFailure e) {
-                throw failureReport.of(e);
-            } catch (DeviceException | ConnectionException e) {
-                failureReport.tellPeer(e);
-                throw e;
+        Optional<String> shortage = memory.tryTake(layout.memoryBytes());
+        if (shortage.isPresent()) {
+            throw channel.refuse(shortage.get(), peerInfo.peerIsJroce());
+        }
+        try (Engines engines = new Engines(testDevice, address, layout)) {
+            counters.follow(engines);
+            try {
+                runOn(engines, peerInfo, negotiation);
+            } finally {
+                channel.setIdleAction(testDevice::runFor); // The channel must not keep the buffers alive.
+                counters.keep();
             }
-            // A peer may wait for our DREQ before it leaves. Only write_lat has no closing barrier to make that safe.
-            if (run.test().metric() == Metric.BANDWIDTH
-                    || !run.test().operation().isWrite()) {
-                connector.disconnect();
-            }
-            linger(traffic, peerInfo);
-            connector.disconnect();
-            channel.finish();
-            waitBeforeRelease();
         }
         if (plan.isRequester() || !negotiation.test().hasPassiveResponder()) {
             results.requireMinimum();
         }
+    }
+
+    private void runOn(Engines engines, PeerInfo peerInfo, Negotiation negotiation) throws InterruptedException {
+        Traffic traffic = engines.all().get(0);
+        channel.setIdleAction(traffic::runFor);
+        Handshake handshake = new Handshake(
+                channel, peerInfo, negotiation.test(), plan.control().peerTimeout());
+        Gauges gauges = new Gauges(plan.output(), engines::deviceCounters);
+        RunContext run = new RunContext(
+                plan, negotiation, peerInfo, channel, handshake, engines, traffic, gauges, results, console);
+        QpConnector connector = new QpConnector(run, listener);
+        FailureReport failureReport = new FailureReport(run, engines.deviceCounters(), testDevice::runFor);
+        Progress atStart = run.progress(run.countersOfAllEngines());
+        try (Tally.RunningTest tallied = results.tally()
+                        .follow(() -> run.progress(run.countersOfAllEngines()).since(atStart));
+                LiveLine liveLine = new LiveLine(run)) {
+            measure(run, connector, liveLine);
+        } catch (RunFailure e) {
+            throw channel.wasRefused() ? e : failureReport.of(e);
+        } catch (DeviceException | ConnectionException e) {
+            failureReport.tellPeer(e);
+            throw e;
+        }
+        // A peer may wait for our DREQ before it leaves. Only write_lat has no closing barrier to make that safe.
+        if (run.test().metric() == Metric.BANDWIDTH || !run.test().operation().isWrite()) {
+            connector.disconnect();
+        }
+        linger(traffic, peerInfo);
+        connector.disconnect();
+        channel.finish();
+        waitBeforeRelease();
     }
 
     private void waitBeforeRelease() throws InterruptedException {
@@ -97,7 +112,7 @@ record Session(
             results.onWaitBeforeRelease(time);
         }
         for (long endNs = System.nanoTime() + time.toNanos(); System.nanoTime() < endNs; ) {
-            testDevice.device().awaitActivity(Duration.ofNanos(endNs - System.nanoTime()));
+            testDevice.runFor(Duration.ofNanos(endNs - System.nanoTime()));
             if (Thread.interrupted()) {
                 throw new InterruptedException();
             }
@@ -152,7 +167,7 @@ record Session(
         traffic.afterEachPoll(nowNs -> {});
         long endNs = System.nanoTime() + (peerInfo.peerIsJroce() && channel.isClient() ? 0 : LINGER.toNanos());
         while (!channel.isClosedByPeer() && System.nanoTime() < endNs) {
-            testDevice.device().awaitActivity(LINGER_STEP);
+            testDevice.runFor(LINGER_STEP);
         }
     }
 }

@@ -50,7 +50,7 @@ final class TimedRun {
         this.receiving = new TimedMeter(
                 test.runLength(), System::nanoTime, () -> CounterSums.servedBytes(run.counters(), test.transport()));
         this.period = (sends ? sending : receiving).period();
-        this.progress = new ProgressMonitor(run.device()::counters, CounterSums::completedBytes);
+        this.progress = new ProgressMonitor(run.traffic()::deviceCounters, CounterSums::completedBytes);
         this.peerMayStopReceiving =
                 test.operation().usesReceives() && !run.peerInfo().peerIsJroce();
     }
@@ -63,7 +63,7 @@ final class TimedRun {
 
     void run() throws InterruptedException {
         long discardedBytesBefore = CounterSums.sum(run.counters(), "rx_uc_discarded_bytes");
-        FirstPacket firstPacket = new FirstPacket(run.device(), receiving);
+        FirstPacket firstPacket = new FirstPacket(run.traffic(), receiving);
         SendPacer pacer = new SendPacer(run, test.messageBytes());
         long nowNs = System.nanoTime();
         while (!period.isOver(nowNs) && !timeIsOver.get()) {

@@ -96,7 +96,8 @@ final class WarmUp {
     }
 
     private TestDevice open(int side, DeviceOptions options) {
-        return new TestDevice((engine, mtu) -> hosts.open(side, options, link -> link), smallCopy(side, 1));
+        return new TestDevice(
+                (engine, mtu) -> hosts.open(side, options, link -> link), smallCopy(side, 1), DeviceUse.ALONE);
     }
 
     private void runTest(TestDevice client, TestDevice server, int sendDepth) throws InterruptedException {
@@ -127,6 +128,8 @@ final class WarmUp {
             new Session(
                             plan,
                             testDevice,
+                            new TestCounters(testDevice),
+                            MemoryBudget.unlimited().newReservation(),
                             channel,
                             null,
                             new Results(

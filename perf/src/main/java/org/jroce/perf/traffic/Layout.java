@@ -1,6 +1,7 @@
 package org.jroce.perf.traffic;
 
 import org.agrona.BitUtil;
+import org.jroce.perf.measure.CountedMeter;
 import org.jroce.perf.plan.Metric;
 import org.jroce.perf.plan.TestParameters;
 import org.jroce.perf.plan.Tuning;
@@ -45,6 +46,12 @@ public record Layout(
 
     private static final int DEFAULT_COMPLETION_INTERVAL = 100;
     private static final int LARGEST_MODERATED_BYTES = 8192;
+
+    // These four are generous estimates. A queue's length is rounded up to a power of two.
+    private static final int BYTES_PER_REQUEST = 512;
+    private static final int BYTES_PER_QP = 16 << 10;
+    private static final int BYTES_PER_TEST = 4 << 20;
+    private static final int BYTES_PER_SAMPLE = 64;
 
     /** @throws IllegalArgumentException if it would pass a limit */
     public static Layout of(TestParameters test, Tuning tuning, boolean requester, int cycleBufferBytes) {
@@ -107,6 +114,23 @@ public record Layout(
         // With perftest's 100 of 128, the send queue would be nearly empty before each completion refilled it.
         int interval = Math.max(1, Math.min(DEFAULT_COMPLETION_INTERVAL, tuning.sendDepth() / 2));
         return small && tuning.rateLimit() == null && !test.verify() ? interval : 1;
+    }
+
+    /** At least what this end allocates for the test: buffers, queues, and the samples with their sorted copies. */
+    public long memoryBytes() {
+        long bufferBytes = test.validates()
+                ? ValidationLayout.of(test).ringOffset(receivesData() ? test.queuePairs() : 0)
+                : (long) rowBytes() * (test.verify() ? test.queuePairs() : 1) * (test.isTwoWay() ? 2 : 1);
+        long samples = !test.isCounted() || sendDepth == 0
+                ? 0
+                : test.metric() == Metric.LATENCY
+                        ? test.runLength().iterations()
+                        : CountedMeter.samplesForPeak(test.runLength().iterations(), test.queuePairs());
+        return BYTES_PER_TEST
+                + bufferBytes
+                + (long) BYTES_PER_QP * test.queuePairs()
+                + completions() * (BYTES_PER_REQUEST + 2L * inlineBytes())
+                + samples * BYTES_PER_SAMPLE;
     }
 
     public int postList() {

@@ -3,19 +3,18 @@ package org.jroce.perf.traffic;
 import static java.util.Objects.requireNonNull;
 
 import java.net.InetAddress;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import org.agrona.CloseHelper;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.jroce.perf.control.KeyRecord;
 import org.jroce.perf.plan.SetupMethod;
 import org.jroce.perf.plan.TestParameters;
 import org.jroce.report.RunFailure;
-import org.jroce.verbs.AsyncEvent;
 import org.jroce.verbs.CompletionQueue;
 import org.jroce.verbs.Device;
 import org.jroce.verbs.ProtectionDomain;
@@ -38,22 +37,23 @@ public final class TestQps implements AutoCloseable {
     final CompletionQueue completions;
     final @Nullable SharedReceiveQueue sharedReceives;
 
-    private final Device device;
+    private final QpEvents events;
     private final int firstIndex;
     private final Layout layout;
     private final ProtectionDomain domain;
     private final List<TestQp> qps = new ArrayList<>();
     private final Int2ObjectHashMap<TestQp> byQpn = new Int2ObjectHashMap<>();
 
-    private @Nullable String failure;
+    private final AtomicReference<@Nullable String> failure = new AtomicReference<>();
 
     public TestQps(Device device, InetAddress address, Layout layout) {
-        this(device, address, layout, 0, layout.test().queuePairs());
+        this(new QpEvents(device), address, layout, 0, layout.test().queuePairs());
     }
 
     /** The test's QPs from one index up to, but without, another. */
-    public TestQps(Device device, InetAddress address, Layout layout, int firstIndex, int endIndex) {
-        this.device = device;
+    public TestQps(QpEvents events, InetAddress address, Layout layout, int firstIndex, int endIndex) {
+        Device device = events.device();
+        this.events = events;
         this.firstIndex = firstIndex;
         this.layout = layout;
         this.completions = device.createCompletionQueue((int) Math.max(1, layout.completions()));
@@ -96,6 +96,7 @@ public final class TestQps implements AutoCloseable {
             qp.init();
         }
         qps.add(testQp);
+        events.watch(qp, message -> failure.compareAndSet(null, message));
         byQpn.put(qp.endpoint().queuePairNumber(), testQp);
     }
 
@@ -163,23 +164,13 @@ public final class TestQps implements AutoCloseable {
 
     /** Why the first QP failed, if one has. This reads asynchronous events, since a passive QP has no completions. */
     public Optional<String> failure() throws InterruptedException {
-        while (failure == null) {
-            Optional<AsyncEvent> event = device.awaitEvent(Duration.ZERO);
-            if (event.isEmpty()) {
-                return Optional.empty();
-            }
-            if (event.get().source() instanceof QueuePair qp
-                    && byQpn.containsKey(qp.endpoint().queuePairNumber())) {
-                failure = String.format(
-                        "QP 0x%06x: %s",
-                        qp.endpoint().queuePairNumber(), event.get().message());
-            }
-        }
-        return Optional.of(failure);
+        events.deliver();
+        return Optional.ofNullable(failure.get());
     }
 
     @Override
     public void close() {
+        qps.forEach(testQp -> events.forget(testQp.qp));
         CloseHelper.closeAll(domain, completions);
     }
 }

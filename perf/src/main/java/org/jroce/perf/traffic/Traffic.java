@@ -2,8 +2,10 @@ package org.jroce.perf.traffic;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.jroce.perf.CounterSums;
 import org.jroce.perf.plan.TestParameters;
 import org.jroce.report.RunFailure;
 import org.jroce.verbs.Completion;
@@ -27,6 +29,7 @@ public final class Traffic {
 
     private final Device device;
     private final TestQps qps;
+    private final boolean sharesDevice;
     private final @Nullable Verifier verifier;
     private final @Nullable Validator validator;
     private final MessageSender sender;
@@ -41,6 +44,12 @@ public final class Traffic {
     }
 
     public Traffic(Device device, TestQps qps) {
+        this(device, qps, false);
+    }
+
+    /** @param sharesDevice whether other tests use the device too. Its engine then has a thread of its own */
+    public Traffic(Device device, TestQps qps, boolean sharesDevice) {
+        this.sharesDevice = sharesDevice;
         this.device = device;
         this.qps = qps;
         this.verifier = qps.layout().test().verify() ? new Verifier(qps) : null;
@@ -52,6 +61,11 @@ public final class Traffic {
 
     public Device device() {
         return device;
+    }
+
+    /** The device's counters, without the traffic of any other test that runs on it now. */
+    public Map<String, Long> deviceCounters() {
+        return sharesDevice ? CounterSums.ofOneTest(device.counters(), qps.counters()) : device.counters();
     }
 
     /** An endless run has no end at which to report wrong data, so that fails it here. */
@@ -89,10 +103,9 @@ public final class Traffic {
 
     /** Waits until something happens or the wait is over, and returns the current time. */
     public long poll(long longestWaitNs) throws InterruptedException {
-        if (qps.completions.poll(completion)) {
+        if (qps.completions.poll(completion)
+                || awaitCompletion(atMost(Math.min(longestWaitNs - SLEEP_ERROR_NS, TICK_NS)))) {
             dispatch();
-        } else {
-            device.awaitActivity(atMost(Math.min(longestWaitNs - SLEEP_ERROR_NS, TICK_NS)));
         }
         if (validator != null) {
             validator.scan();
@@ -103,6 +116,15 @@ public final class Traffic {
         long nowNs = System.nanoTime();
         task.run(nowNs);
         return nowNs;
+    }
+
+    /** Returns whether it has taken one. Other tests' packets must not wake this thread, unless it watches memory. */
+    private boolean awaitCompletion(Duration timeout) throws InterruptedException {
+        if (sharesDevice && validator == null) {
+            return qps.completions.await(completion, timeout);
+        }
+        device.awaitActivity(timeout);
+        return false;
     }
 
     public void runFor(Duration time) throws InterruptedException {

@@ -1,6 +1,7 @@
 package org.jroce.stat.metrics;
 
-import io.prometheus.metrics.exporter.httpserver.HTTPServer;
+import com.sun.net.httpserver.HttpServer;
+import io.prometheus.metrics.exporter.common.PrometheusScrapeHandler;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
@@ -35,7 +36,7 @@ public final class MetricsServer implements Metrics {
         return thread;
     });
     private final InetAddress address;
-    private final HTTPServer server;
+    private final HttpServer server;
 
     /** @throws RunFailure if the port is taken, or the address is not this host's */
     public MetricsServer(InetSocketAddress socket) {
@@ -49,20 +50,19 @@ public final class MetricsServer implements Metrics {
         ProcessMetrics.registerWith(registry);
         this.address = socket.getAddress();
         try {
-            this.server = HTTPServer.builder()
-                    .inetAddress(address)
-                    .port(socket.getPort())
-                    .registry(registry)
-                    .executorService(threads)
-                    .buildAndStart();
+            this.server = HttpServer.create(socket, 0);
         } catch (IOException e) {
-            threads.shutdown();
+
             throw new RunFailure("--metrics: cannot listen on " + textOf(socket.getPort()) + ": " + e.getMessage(), e);
         }
+        PrometheusScrapeHandler handler = new PrometheusScrapeHandler(registry);
+        server.createContext("/metrics", exchange -> handler.handleRequest(new TextExchange(exchange)));
+        server.setExecutor(threads);
+        server.start();
     }
 
     public String url() {
-        return "http://" + textOf(server.getPort()) + "/metrics";
+        return "http://" + textOf(server.getAddress().getPort()) + "/metrics";
     }
 
     private String textOf(int port) {
@@ -89,6 +89,7 @@ public final class MetricsServer implements Metrics {
 
     @Override
     public void close() {
-        server.close();
+        server.stop(0);
+        threads.shutdown();
     }
 }

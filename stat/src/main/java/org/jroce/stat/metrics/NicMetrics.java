@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -21,7 +20,7 @@ final class NicMetrics {
     private final Map<String, Long> totals = new HashMap<>();
 
     /** Each open device, with its counters as far as they are in the totals. */
-    private final Map<Supplier<DeviceSummary>, Map<String, Long>> open = new IdentityHashMap<>();
+    private final Map<Supplier<DeviceSummary>, Map<String, Long>> open = new HashMap<>();
 
     NicMetrics(String name) {
         this.name = name;
