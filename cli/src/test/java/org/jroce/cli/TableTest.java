@@ -35,7 +35,7 @@ class TableTest {
     /** The load makes the first outlast a second, and the loss and the late messages each earn a notice. */
     @ParameterizedTest
     @CsvSource({
-        "write_bw -s 8 -n 6 --rate_limit 4 --rate_units p --no_live=false, jroce: 1 s",
+        "write_bw -s 8 -n 6 --rate_limit 4 --rate_units p --no_live=false, Z  1 s",
         "send_bw -c UD -s 8 -n 9 --announce 6.06, only 8 of 9",
         "send_lat -n 50 --rate_limit 1000000000 --rate_units p, the load was not reached",
         "read_lat -n 5 -H, '#, usec'"

@@ -42,6 +42,8 @@ record Session(
     private static final Duration LINGER = Duration.ofSeconds(3);
 
     private static final Duration LINGER_STEP = Duration.ofMillis(1);
+    private static final long SLOW_TO_ALLOCATE_BYTES = 256 << 20;
+    private static final Duration REFUSAL_WAIT = Duration.ofMillis(100);
 
     void run() throws InterruptedException {
         channel.setIdleAction(testDevice::runFor);
@@ -61,6 +63,7 @@ record Session(
         if (shortage.isPresent()) {
             throw channel.refuse(shortage.get(), peerInfo.peerIsJroce());
         }
+        noticeRefusal(layout);
         try (Engines engines = new Engines(testDevice, address, layout)) {
             counters.follow(engines);
             try {
@@ -72,6 +75,18 @@ record Session(
         }
         if (plan.isRequester() || !negotiation.test().hasPassiveResponder()) {
             results.requireMinimum();
+        }
+    }
+
+    /** A server refuses as soon as it knows the test, and a client would see that only after it has allocated. */
+    private void noticeRefusal(Layout layout) throws InterruptedException {
+        if (channel.isClient() && layout.memoryBytes() > SLOW_TO_ALLOCATE_BYTES) {
+            for (long startNs = System.nanoTime(); System.nanoTime() - startNs < REFUSAL_WAIT.toNanos(); ) {
+                if (channel.isClosedByPeer()) {
+                    throw channel.gone("after the test parameters were exchanged");
+                }
+                testDevice.runFor(LINGER_STEP);
+            }
         }
     }
 

@@ -16,9 +16,10 @@ class NicMetricsTest {
 
     @Test
     void devicesAreAddedUpAndAClosedOneKeepsItsPart() {
-        AtomicReference<DeviceSummary> first = new AtomicReference<>(device(10, 8e6, false));
+        AtomicReference<DeviceSummary> first = new AtomicReference<>(device(0, 8e6, false));
         nic.add(first::get);
         nic.add(() -> device(5, 24e6, false));
+        first.set(device(10, 8e6, false));
 
         assertThat(scrape())
                 .containsEntry("tx_packets", 15.0)
@@ -32,9 +33,16 @@ class NicMetricsTest {
         assertThat(scrape()).containsEntry("tx_packets", 17.0).containsEntry("queue_pairs", 2.0);
     }
 
+    /** Each device that has been running has seen the same loss of the carrier. */
     private static DeviceSummary device(long packets, double rateBps, boolean isClosed) {
         return new DeviceSummary(
-                Map.of("tx_packets", packets, "link_downed", 1L), Map.of("RTS", 2), 1, rateBps, rateBps, 0.5, isClosed);
+                Map.of("tx_packets", packets, "link_downed", Math.min(1, packets)),
+                Map.of("RTS", 2),
+                1,
+                rateBps,
+                rateBps,
+                0.5,
+                isClosed);
     }
 
     private Map<String, Double> scrape() {
