@@ -13,12 +13,15 @@ import org.jroce.perf.plan.ControlSettings;
 import org.jroce.perf.plan.Metric;
 import org.jroce.perf.plan.PathSettings;
 import org.jroce.perf.plan.Plan;
+import org.jroce.perf.plan.ServerLimits;
 import org.jroce.perf.plan.SetupMethod;
 import org.jroce.perf.plan.TestOperation;
 import org.jroce.perf.plan.TestParameters;
 import org.jroce.perf.run.DeviceSource;
 import org.jroce.perf.run.Generator;
 import org.jroce.report.Console;
+import org.jroce.stat.metrics.Metrics;
+import org.jroce.stat.metrics.PerftestMetrics;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -60,6 +63,9 @@ final class TestCommand extends Subcommand {
 
     @Mixin
     private OutputFlags output = new OutputFlags();
+
+    @Mixin
+    private MetricsFlag metricsFlag = new MetricsFlag();
 
     @Mixin
     private WarmUpFlag warmUp = new WarmUpFlag();
@@ -112,6 +118,7 @@ final class TestCommand extends Subcommand {
         String stock = System.getenv().getOrDefault(STOCK_OUTPUT, "");
         Flags.require(stock.matches("[01]?"), STOCK_OUTPUT + " must be 1 or 0");
         Plan plan = plan(stock.equals("1"), sharesStream());
+        ServerLimits limits = control.toServerLimits(plan.control());
         host.placeProcess();
         Console warnings = plan.output().isStock() ? Console.silent() : console;
         PathSettings headers = plan.path();
@@ -122,13 +129,18 @@ final class TestCommand extends Subcommand {
                 plan.test().isPingPong(),
                 Objects.requireNonNullElse(headers.vlan(), 0),
                 host.threadsFor(plan.test()));
-        DeviceSource source = nic.source(console.err(), purpose, () -> warnOfUnusedServiceLevel(headers, warnings));
 
         if (output.cpuUtilisation && test.seconds == null) {
             warnings.notice("warning: --cpu_util needs -D, so the table has no column for it");
         }
 
-        new Generator(plan, source, console).run();
+        try (Metrics metrics = metricsFlag.serve(warnings)) {
+            DeviceSource source =
+                    nic.source(console.err(), purpose, () -> warnOfUnusedServiceLevel(headers, warnings), metrics);
+            Generator generator = new Generator(plan, limits, source, console);
+            metrics.add(new PerftestMetrics(generator.tally()));
+            generator.run();
+        }
         return 0;
     }
 

@@ -16,6 +16,7 @@ import org.jroce.perf.plan.SetupMethod;
 import org.jroce.perf.plan.TestOperation;
 import org.jroce.perf.plan.TestParameters;
 import org.jroce.perf.traffic.Layout;
+import org.jroce.report.WallClock;
 
 /**
  * Prints in perftest's exact layout, because scripts parse it by column. Our own lines come after the table and start
@@ -109,7 +110,7 @@ final class PerftestTable {
         out.flush();
     }
 
-    void printHeading(TestParameters test) {
+    String headingOf(TestParameters test) {
         String unit = output.gigabits() ? "Gb/sec" : "MB/sec";
         String heading;
         if (test.metric() == Metric.BANDWIDTH) {
@@ -120,10 +121,17 @@ final class PerftestTable {
             heading = " #bytes #iterations    t_min[usec]    t_max[usec]  t_typical[usec]    t_avg[usec]"
                     + "    t_stdev[usec]   99% percentile[usec]   99.9% percentile[usec] ";
         }
-        out.println(RULE);
         // perftest's heading says microseconds even above cycles.
-        out.println((output.isStock() ? heading : heading.replace("usec", latencyUnit()))
-                + (output.shows(Output.Extra.CPU_UTILISATION) ? "    CPU_Util[%]" : ""));
+        return RULE
+                + System.lineSeparator()
+                + (output.isStock() ? heading : heading.replace("usec", latencyUnit()))
+                + (output.shows(Output.Extra.CPU_UTILISATION) ? "    CPU_Util[%]" : "")
+                + (showsTime() ? "    Time" : "");
+    }
+
+    /** The column comes last, so that a script finds each of perftest's in its place. */
+    private boolean showsTime() {
+        return !output.isStock() && (plan.test().isEndless() || plan.control().stayUp());
     }
 
     /** The title of a further table, as under {@code --report-both}. */
@@ -175,7 +183,7 @@ final class PerftestTable {
 
     private void endRow(Readings readings) {
         readings.cpuPercent().ifPresent(percent -> printf("\t    %-3.2f", percent));
-        out.println();
+        out.println(showsTime() ? "    " + WallClock.textOf(readings.time()) : "");
         readings.counters().forEach((name, change) -> out.println("\t" + name + "=" + change));
         printIf(!readings.counters().isEmpty(), "");
         out.flush();

@@ -3,11 +3,14 @@ package org.jroce.perf.run;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.time.Duration;
+import java.util.Optional;
 import org.jroce.perf.control.CmControlListener;
 import org.jroce.perf.control.ControlChannel;
 import org.jroce.perf.control.Handshake;
 import org.jroce.perf.control.Negotiation;
 import org.jroce.perf.control.PeerInfo;
+import org.jroce.perf.measure.Progress;
+import org.jroce.perf.measure.Tally;
 import org.jroce.perf.plan.Addresses;
 import org.jroce.perf.plan.Metric;
 import org.jroce.perf.plan.Output;
@@ -29,6 +32,8 @@ import org.jspecify.annotations.Nullable;
 record Session(
         Plan plan,
         TestDevice testDevice,
+        TestCounters counters,
+        MemoryBudget.Reservation memory,
         ControlChannel channel,
         @Nullable CmControlListener listener,
         Results results,
@@ -37,9 +42,11 @@ record Session(
     private static final Duration LINGER = Duration.ofSeconds(3);
 
     private static final Duration LINGER_STEP = Duration.ofMillis(1);
+    private static final long SLOW_TO_ALLOCATE_BYTES = 256 << 20;
+    private static final Duration REFUSAL_WAIT = Duration.ofMillis(100);
 
     void run() throws InterruptedException {
-        channel.setIdleAction(time -> testDevice.device().awaitActivity(time));
+        channel.setIdleAction(testDevice::runFor);
         PeerInfo peerInfo = PeerInfo.exchange(
                 channel, plan.control(), testDevice.pathMtuBytes(), plan.test().validates());
         Negotiation negotiation = Negotiation.reach(channel, peerInfo, plan);
@@ -52,37 +59,66 @@ record Session(
             throw new RunFailure(channel.peer() + " is another host, which " + device.name() + " does not lead to");
         }
         Layout layout = Layout.of(negotiation.test(), plan.tuning(), plan.isRequester(), peerInfo.cycleBufferBytes());
-        try (Engines engines = new Engines(testDevice.all(), address, layout)) {
-            Traffic traffic = engines.all().get(0);
-            channel.setIdleAction(traffic::runFor);
-            Handshake handshake = new Handshake(
-                    channel, peerInfo, negotiation.test(), plan.control().peerTimeout());
-            Gauges gauges = new Gauges(plan.output(), engines::deviceCounters);
-            RunContext run = new RunContext(
-                    plan, negotiation, peerInfo, channel, handshake, engines, traffic, gauges, results, console);
-            QpConnector connector = new QpConnector(run, listener);
-            FailureReport failureReport = new FailureReport(run, engines.deviceCounters());
+        Optional<String> shortage = memory.tryTake(layout.memoryBytes());
+        if (shortage.isPresent()) {
+            throw channel.refuse(shortage.get(), peerInfo.peerIsJroce());
+        }
+        noticeRefusal(layout);
+        try (Engines engines = new Engines(testDevice, address, layout)) {
+            counters.follow(engines);
             try {
-                measure(run, connector);
-            } catch (RunFailure e) {
-                throw failureReport.of(e);
-            } catch (DeviceException | ConnectionException e) {
-                failureReport.tellPeer(e);
-                throw e;
+                runOn(engines, peerInfo, negotiation);
+            } finally {
+                channel.setIdleAction(testDevice::runFor); // The channel must not keep the buffers alive.
+                counters.keep();
             }
-            // A peer may wait for our DREQ before it leaves. Only write_lat has no closing barrier to make that safe.
-            if (run.test().metric() == Metric.BANDWIDTH
-                    || !run.test().operation().isWrite()) {
-                connector.disconnect();
-            }
-            linger(traffic, peerInfo);
-            connector.disconnect();
-            channel.finish();
-            waitBeforeRelease();
         }
         if (plan.isRequester() || !negotiation.test().hasPassiveResponder()) {
             results.requireMinimum();
         }
+    }
+
+    /** A server refuses as soon as it knows the test, and a client would see that only after it has allocated. */
+    private void noticeRefusal(Layout layout) throws InterruptedException {
+        if (channel.isClient() && layout.memoryBytes() > SLOW_TO_ALLOCATE_BYTES) {
+            for (long startNs = System.nanoTime(); System.nanoTime() - startNs < REFUSAL_WAIT.toNanos(); ) {
+                if (channel.isClosedByPeer()) {
+                    throw channel.gone("after the test parameters were exchanged");
+                }
+                testDevice.runFor(LINGER_STEP);
+            }
+        }
+    }
+
+    private void runOn(Engines engines, PeerInfo peerInfo, Negotiation negotiation) throws InterruptedException {
+        Traffic traffic = engines.all().get(0);
+        channel.setIdleAction(traffic::runFor);
+        Handshake handshake = new Handshake(
+                channel, peerInfo, negotiation.test(), plan.control().peerTimeout());
+        Gauges gauges = new Gauges(plan.output(), engines::deviceCounters);
+        RunContext run = new RunContext(
+                plan, negotiation, peerInfo, channel, handshake, engines, traffic, gauges, results, console);
+        QpConnector connector = new QpConnector(run, listener);
+        FailureReport failureReport = new FailureReport(run, engines.deviceCounters(), testDevice::runFor);
+        Progress atStart = run.progress(run.countersOfAllEngines());
+        try (Tally.RunningTest tallied = results.tally()
+                        .follow(() -> run.progress(run.countersOfAllEngines()).since(atStart));
+                LiveLine liveLine = new LiveLine(run)) {
+            measure(run, connector, liveLine);
+        } catch (RunFailure e) {
+            throw channel.wasRefused() ? e : failureReport.of(e);
+        } catch (DeviceException | ConnectionException e) {
+            failureReport.tellPeer(e);
+            throw e;
+        }
+        // A peer may wait for our DREQ before it leaves. Only write_lat has no closing barrier to make that safe.
+        if (run.test().metric() == Metric.BANDWIDTH || !run.test().operation().isWrite()) {
+            connector.disconnect();
+        }
+        linger(traffic, peerInfo);
+        connector.disconnect();
+        channel.finish();
+        waitBeforeRelease();
     }
 
     private void waitBeforeRelease() throws InterruptedException {
@@ -91,7 +127,7 @@ record Session(
             results.onWaitBeforeRelease(time);
         }
         for (long endNs = System.nanoTime() + time.toNanos(); System.nanoTime() < endNs; ) {
-            testDevice.device().awaitActivity(Duration.ofNanos(endNs - System.nanoTime()));
+            testDevice.runFor(Duration.ofNanos(endNs - System.nanoTime()));
             if (Thread.interrupted()) {
                 throw new InterruptedException();
             }
@@ -108,7 +144,7 @@ record Session(
         return byCm ? ofHandshake : Addresses.forQps(ofHandshake, testDevice.device(), plan.path());
     }
 
-    private void measure(RunContext run, QpConnector connector) throws InterruptedException {
+    private void measure(RunContext run, QpConnector connector, LiveLine liveLine) throws InterruptedException {
         if (run.test().validates() && plan.output().shows(Output.Extra.VALIDATION_LAYOUT)) {
             ValidationLayout layout = ValidationLayout.of(run.test());
             console.out()
@@ -119,7 +155,7 @@ record Session(
         run.engines().startThreads();
         run.gauges().take(); // The first row is measured from here.
         RunWatchdog watchdog = new RunWatchdog(run);
-        LiveLine liveLine = new LiveLine(run);
+        liveLine.start();
         run.traffic().afterEachPoll(nowNs -> {
             watchdog.check(nowNs);
             liveLine.print(nowNs);
@@ -146,7 +182,7 @@ record Session(
         traffic.afterEachPoll(nowNs -> {});
         long endNs = System.nanoTime() + (peerInfo.peerIsJroce() && channel.isClient() ? 0 : LINGER.toNanos());
         while (!channel.isClosedByPeer() && System.nanoTime() < endNs) {
-            testDevice.device().awaitActivity(LINGER_STEP);
+            testDevice.runFor(LINGER_STEP);
         }
     }
 }

@@ -11,6 +11,7 @@ import org.jroce.linux.process.JitCompiler;
 import org.jroce.perf.control.ControlChannel;
 import org.jroce.perf.control.PipeChannel;
 import org.jroce.perf.hostpair.HostPair;
+import org.jroce.perf.measure.Tally;
 import org.jroce.perf.plan.ControlSettings;
 import org.jroce.perf.plan.DataCheck;
 import org.jroce.perf.plan.Metric;
@@ -19,6 +20,7 @@ import org.jroce.perf.plan.RunLength;
 import org.jroce.perf.plan.SetupMethod;
 import org.jroce.perf.plan.TestParameters;
 import org.jroce.perf.report.Notices;
+import org.jroce.perf.report.Reporting;
 import org.jroce.perf.report.Results;
 import org.jroce.report.Console;
 import org.jroce.report.RunFailure;
@@ -94,7 +96,8 @@ final class WarmUp {
     }
 
     private TestDevice open(int side, DeviceOptions options) {
-        return new TestDevice((engine, mtu) -> hosts.open(side, options, link -> link), smallCopy(side, 1));
+        return new TestDevice(
+                (engine, mtu) -> hosts.open(side, options, link -> link), smallCopy(side, 1), DeviceUse.ALONE);
     }
 
     private void runTest(TestDevice client, TestDevice server, int sendDepth) throws InterruptedException {
@@ -125,9 +128,15 @@ final class WarmUp {
             new Session(
                             plan,
                             testDevice,
+                            new TestCounters(testDevice),
+                            MemoryBudget.unlimited().newReservation(),
                             channel,
                             null,
-                            new Results(plan, Map.of(), new Notices(console, false)),
+                            new Results(
+                                    plan,
+                                    new Reporting(Map.of(), new Tally(), null),
+                                    Map::of,
+                                    new Notices(console, false)),
                             console)
                     .run();
             return true;
