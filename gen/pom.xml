@@ -20,5 +20,9 @@
       <groupId>org.jroce</groupId>
       <artifactId>fabric</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.jroce</groupId>
+      <artifactId>stat</artifactId>
+    </dependency>
   </dependencies>
 </project>

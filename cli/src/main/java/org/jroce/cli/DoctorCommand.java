@@ -35,7 +35,7 @@ final class DoctorCommand extends Subcommand {
     public Integer call() {
         Flags.range("--vlan", vlanId, 0, 4094);
         List<DoctorFinding> findings = new ArrayList<>();
-        String privilegeFix = Shell.withNetRaw(originalArguments());
+        String privilegeFix = Main.withNetRaw(originalArguments());
         InetAddress host = peer == null ? null : Addresses.resolve(peer);
         new Doctor(RdmaDevice.SYSFS, privilegeFix, finding -> {
                     findings.add(finding);

@@ -62,6 +62,12 @@ final class Interfaces {
 
     /** For a server of RDMA CM, whose device must be open before a client can ask. */
     static String onlyCandidate() {
+        return onlyCandidate(
+                "a server of RDMA CM must choose its interface before a client comes. Give -d one of these: ");
+    }
+
+    /** @param advice stands before the list of interfaces, if there are several */
+    static String onlyCandidate(String advice) {
         List<HostInterface> usable = HostInterface.candidates().stream()
                 .flatMap(Interfaces::ifUsable)
                 .toList();
@@ -73,7 +79,7 @@ final class Interfaces {
         List<HostInterface> candidates = configured.isEmpty() ? usable : configured;
         Flags.require(
                 candidates.size() <= 1,
-                "a server of RDMA CM must choose its interface before a client comes. Give -d one of these: "
+                advice
                         + candidates.stream()
                                 .map(each ->
                                         each.name() + " (" + each.addresses().get(0) + ")")

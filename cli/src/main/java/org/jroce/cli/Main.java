@@ -7,9 +7,12 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jroce.linux.sys.Errno;
 import org.jroce.linux.sys.LinuxException;
 import org.jroce.report.RunFailure;
+import org.jroce.report.Shell;
 import org.jroce.verbs.ConnectionException;
 import org.jroce.verbs.DeviceException;
 import picocli.CommandLine;
@@ -35,6 +38,7 @@ public final class Main {
             DoctorCommand.class,
             StatCommand.class,
             SimCommand.class,
+            GenCommand.class,
             SwitchCommand.class,
             InspectCommand.class,
             CheckCommand.class,
@@ -172,8 +176,18 @@ public final class Main {
         if ((e instanceof DeviceException refusal && refusal.isMissingPrivilege())
                 || (e instanceof LinuxException failure && failure.errno() == Errno.EPERM)) {
             err.println("Run it as root, or grant the capability to this one run:");
-            err.println("  " + Shell.withNetRaw(parsed.originalArgs()));
+            err.println("  " + withNetRaw(parsed.originalArgs()));
         }
         return badInput ? BAD_USAGE : FAILED;
+    }
+
+    /** Uses an ambient capability, which the JVM inherits from the launcher, so that no file needs setcap. */
+    static String withNetRaw(List<String> arguments) {
+        String capabilities = arguments.contains("--xdp") ? "+net_raw,+net_admin,+bpf,+ipc_lock" : "+net_raw";
+        return "sudo -E setpriv --reuid=$(id -u) --regid=$(id -g) --init-groups --inh-caps=" + capabilities
+                + " --ambient-caps=" + capabilities + " env PATH=\"$PATH\" "
+                + Stream.concat(Stream.of(System.getProperty("jroce.launcher", "jroce")), arguments.stream())
+                        .map(Shell::quote)
+                        .collect(Collectors.joining(" "));
     }
 }

@@ -71,6 +71,11 @@ final class NicFlags {
         return source;
     }
 
+    /** Without {@code -d}, takes the host's only interface. */
+    void requireInterface(String advice) {
+        interfaceName = interfaceName == null ? Interfaces.onlyCandidate(advice) : interfaceName;
+    }
+
     private final class FlagDeviceSource implements DeviceSource {
         private final PrintWriter err;
         private final Purpose purpose;

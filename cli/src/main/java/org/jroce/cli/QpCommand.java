@@ -16,6 +16,7 @@ import org.jroce.qp.QpNumbers;
 import org.jroce.qp.QpPlan;
 import org.jroce.qp.QpRun;
 import org.jroce.report.Console;
+import org.jroce.stat.metrics.Metrics;
 import org.jroce.verbs.Device;
 import org.jroce.verbs.Transport;
 import org.jspecify.annotations.Nullable;
@@ -122,6 +123,9 @@ final class QpCommand extends Subcommand {
     @Mixin
     private PathFlags path = new PathFlags();
 
+    @Mixin
+    private MetricsFlag metricsFlag = new MetricsFlag();
+
     @Override
     public Integer call() throws InterruptedException {
         Console console = console();
@@ -135,8 +139,10 @@ final class QpCommand extends Subcommand {
                 peer, headers.address(), false, false, Objects.requireNonNullElse(headers.vlan(), 0), 1);
         OptionalInt pathMtuBytes =
                 headers.pathMtuBytes() == 0 ? OptionalInt.empty() : OptionalInt.of(headers.pathMtuBytes());
-        try (Device device = nic.source(console.err(), purpose, () -> {}).open(0, pathMtuBytes);
+        try (Metrics metrics = metricsFlag.serve(console);
+                Device device = nic.source(console.err(), purpose, () -> {}).open(0, pathMtuBytes);
                 FrameWatch watch = new FrameWatch(device.name())) {
+            metrics.publish(device);
             nic.engine.announce(device, console);
             try {
                 new QpRun(plan, device, watch, console).run(json);

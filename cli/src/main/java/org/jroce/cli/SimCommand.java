@@ -3,10 +3,7 @@ package org.jroce.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Locale;
-import java.util.function.UnaryOperator;
 import org.jroce.fabric.cable.Capture;
 import org.jroce.fabric.run.Study;
 import org.jroce.fabric.run.StudyResult;
@@ -38,20 +35,8 @@ final class SimCommand extends Subcommand {
     @Option(names = "--show", description = "Print a built-in scenario, as a start for your own.")
     private boolean show;
 
-    @Option(
-            names = "--set",
-            paramLabel = "KEY=VALUE",
-            description = "Change a key, as in switch.queues.3.ecn.kmin=40KB.")
-    private List<String> settings = new ArrayList<>();
-
-    @Option(names = "--case", paramLabel = "NAME", description = "Run only this one of its cases.")
-    private @Nullable String onlyCase;
-
-    @Option(
-            names = "--sweep",
-            paramLabel = "KEY=A,B,...",
-            description = "Try each of these values, with each of any other sweep.")
-    private List<String> sweeps = new ArrayList<>();
+    @Mixin
+    private StudyFlags choices = new StudyFlags();
 
     @Option(
             names = "--threads",
@@ -82,11 +67,7 @@ final class SimCommand extends Subcommand {
 
     private void run(String source, Console console) throws InterruptedException {
         Flags.range("--threads", threads, 1, MAX_THREADS);
-        Study.Choices choices = new Study.Choices(
-                Flags.settings("--set", settings, UnaryOperator.identity()),
-                Flags.settings("--sweep", sweeps, values -> values.startsWith("[") ? values : "[" + values + "]"),
-                onlyCase);
-        Study study = Study.of(source, BuiltIn.fileOrBuiltIn(source), choices);
+        Study study = Study.of(source, BuiltIn.fileOrBuiltIn(source), choices.read());
         output.check(Path.of(source));
         Capture.Request capture = output.capture();
         StandardOutput.watchUntilFirstWrite(console.out());

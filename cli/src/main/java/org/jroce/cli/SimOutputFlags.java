@@ -3,32 +3,19 @@ package org.jroce.cli;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jroce.core.units.Units;
 import org.jroce.fabric.cable.Capture;
-import org.jroce.fabric.report.Csv;
-import org.jroce.fabric.report.SimReport;
-import org.jroce.fabric.report.StudyJson;
-import org.jroce.fabric.report.Summary;
 import org.jroce.fabric.run.StudyResult;
 import org.jroce.perf.report.ResultFile;
 import org.jroce.report.Console;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Where the results of a simulation go. */
 final class SimOutputFlags {
-    @Option(names = "--json", description = "Print the results as JSON.")
-    private boolean json;
-
-    @Option(
-            names = "--report",
-            paramLabel = "FILE",
-            description = "Write an HTML page with the topology, plots and findings.")
-    private @Nullable Path report;
-
-    @Option(names = "--csv", paramLabel = "FOLDER", description = "Write the tables and the plots' values there.")
-    private @Nullable Path csvFolder;
+    @Mixin
+    private StudyOutputFlags results = new StudyOutputFlags();
 
     @Option(names = "--pcap", paramLabel = "FILE", description = "Capture one link of the first case.")
     @Nullable
@@ -49,14 +36,11 @@ final class SimOutputFlags {
 
     /** Checks the output paths before the run, so that a bad one wastes no run and overwrites no input. */
     void check(Path scenario) {
-        ResultFile.requireWritable("--report", report);
         ResultFile.requireWritable("--pcap", pcap);
-        Flags.requireDifferentFiles(
-                "the scenario, --report, --pcap and --csv", Stream.of(scenario, report, pcap, csvFolder));
+        results.check(scenario, "--pcap", pcap);
         Flags.require(
                 pcapLink.isEmpty() || (pcapLink.size() == 2 && pcap != null),
                 "--pcap-link takes two ends, such as h0,s0, and needs --pcap");
-        ResultFile.requireWritableFolder("--csv", csvFolder);
     }
 
     Capture.@Nullable Request capture() {
@@ -68,15 +52,7 @@ final class SimOutputFlags {
     }
 
     void write(StudyResult result, Console console) {
-        console.out().println(json ? StudyJson.of(result) : Summary.of(result));
-        if (report != null) {
-            ResultFile.write(report, SimReport.of(result));
-        }
-        Path folder = csvFolder;
-        if (folder != null) {
-            ResultFile.makeFolder(folder);
-            Csv.of(result).forEach((name, text) -> ResultFile.write(folder.resolve(name), text));
-        }
+        results.write(result, console);
         if (result.captureWasCutShort()) {
             console.notice("the capture stops after " + pcapFrames + " frames; see --pcap-frames and --pcap-from");
         }

@@ -138,6 +138,6 @@ class FlagsTest {
 
     @Test
     void argumentsStayTextInASuggestedCommand() {
-        assertThat(Shell.withNetRaw(List.of("--pcap", "it's $(x).pcap"))).endsWith(" --pcap 'it'\\''s $(x).pcap'");
+        assertThat(Main.withNetRaw(List.of("--pcap", "it's $(x).pcap"))).endsWith(" --pcap 'it'\\''s $(x).pcap'");
     }
 }

@@ -14,6 +14,7 @@ import org.apache.commons.csv.CSVFormat;
 import org.jroce.fabric.run.StudyResult;
 import org.jroce.report.Json;
 import org.jroce.report.Plot;
+import org.jroce.report.TimelineFile;
 
 /** Results as CSV files, whose columns are the keys of the JSON. */
 public final class Csv {
@@ -83,14 +84,11 @@ public final class Csv {
             } else if (value.isFloatingPointNumber()) {
                 row.put(prefix + field.getKey(), new BigDecimal(value.asText()).toPlainString());
             } else if (!(value.isNull() && field.getKey().equals("latency"))) {
-                row.put(prefix + field.getKey(), value.isTextual() ? asText(value.asText()) : value.asText(""));
+                row.put(
+                        prefix + field.getKey(),
+                        value.isTextual() ? TimelineFile.asText(value.asText()) : value.asText(""));
             }
         }
         return row;
-    }
-
-    /** A spreadsheet would evaluate a name that starts like a formula, so such a name gets a leading quote. */
-    private static String asText(String text) {
-        return text.matches("(?s)\\s*[=+\\-@＝＋－＠].*") ? "'" + text : text;
     }
 }

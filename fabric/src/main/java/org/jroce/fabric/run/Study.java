@@ -3,6 +3,7 @@ package org.jroce.fabric.run;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jroce.fabric.document.Entry;
 import org.jroce.fabric.document.ScenarioError;
@@ -35,9 +36,16 @@ public record Study(String title, List<Variant> variants, boolean isSweep, int c
 
     /** @throws ScenarioError for the first mistake */
     public static Study of(String source, Entry root, Choices choices) {
+        return of(source, root, choices, UnaryOperator.identity());
+    }
+
+    /** @param completion adds to each case what the file may leave out */
+    public static Study of(String source, Entry root, Choices choices, UnaryOperator<Entry> completion) {
         root.allowing(Stream.concat(Scenario.KEYS.stream(), OWN_KEYS.stream()).toList());
         String title = root.read("title", Values::name, source);
-        List<Variant> cases = cases(root, choices);
+        List<Variant> cases = cases(root, choices).stream()
+                .map(each -> new Variant(each.name(), each.settings(), completion.apply(each.document())))
+                .toList();
         Map<String, Entry> sweep = new LinkedHashMap<>(root.section("sweep").asMapping());
         sweep.keySet().removeAll(choices.settings.keySet()); // A key that the command line sets is not swept.
         sweep.putAll(choices.sweep);

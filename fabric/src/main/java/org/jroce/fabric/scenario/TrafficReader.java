@@ -64,18 +64,19 @@ final class TrafficReader {
     }
 
     List<Workload> readAll(Entry section) {
-        section.asList().forEach(this::read);
+        List<Entry> entries = section.asList();
+        IntStream.range(0, entries.size()).forEach(place -> read(entries.get(place), place));
         if (traffic.isEmpty()) {
             throw section.refuse("needs at least one entry, such as {from: 0, to: 1, size: 1MB}");
         }
         return traffic;
     }
 
-    private void read(Entry entry) {
+    private void read(Entry entry, int place) {
         List<String> patterns = List.copyOf(KEYS_BY_PATTERN.keySet());
         String pattern = entry.read("pattern", name -> Values.oneOf(name, patterns), "flows");
         entry.allowing(List.of(requireNonNull(KEYS_BY_PATTERN.get(pattern)).split(" ")));
-        Workload.Common common = common(entry, pattern);
+        Workload.Common common = common(entry, pattern, place);
         switch (pattern) {
             case "ring-allreduce" -> addRings(entry, common);
             case "poisson" -> addArrivals(entry, common);
@@ -85,7 +86,7 @@ final class TrafficReader {
         }
     }
 
-    private static Workload.Common common(Entry entry, String pattern) {
+    private static Workload.Common common(Entry entry, String pattern, int place) {
         String tenant = entry.read("tenant", Values::name, pattern.equals("probe") ? "probes" : "default");
         long startNs = entry.read("start", start -> Values.timeNs(start, 0), 0L);
         QpPair.Op op = entry.find("op")
@@ -95,7 +96,7 @@ final class TrafficReader {
         String name = entry.read("name", Values::name, "");
         Marking marking = marking(entry);
         long stopNs = entry.read("stop", stop -> Values.timeNs(stop, startNs + 1), Time.NEVER);
-        return new Workload.Common(name, tenant, op, marking, startNs, stopNs);
+        return new Workload.Common(name, tenant, op, marking, startNs, stopNs, place);
     }
 
     private static Marking marking(Entry entry) {

@@ -41,6 +41,19 @@ public record FlowProgress(
                 new Latencies());
     }
 
+    /** For a flow whose sender's queue cannot be seen. */
+    public FlowProgress withoutBacklog() {
+        return new FlowProgress(
+                deliveredBytes,
+                measuredBytes,
+                measuredFromNs,
+                finishedNs,
+                failure,
+                new Backlog(0, 0, 0),
+                counts,
+                latencies);
+    }
+
     public boolean hasEnded() {
         return finishedNs != Time.NEVER || failure != null;
     }

@@ -41,7 +41,7 @@ public record SizeDistribution(List<CdfPoint> points) {
         return mean;
     }
 
-    int maxBytes() {
+    public int maxBytes() {
         return (int) points.get(points.size() - 1).bytes;
     }
 

@@ -23,6 +23,7 @@ public interface Workload {
      * The settings that every kind of workload has.
      *
      * @param stopNs after which no message is begun
+     * @param entry its place in the scenario's list of traffic
      */
-    record Common(String name, String tenant, QpPair.Op op, Marking marking, long startNs, long stopNs) {}
+    record Common(String name, String tenant, QpPair.Op op, Marking marking, long startNs, long stopNs, int entry) {}
 }

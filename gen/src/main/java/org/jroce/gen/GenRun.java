@@ -1,0 +1,229 @@
+package org.jroce.gen;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.function.Consumer;
+import org.jroce.core.units.Time;
+import org.jroce.fabric.document.Entry;
+import org.jroce.fabric.document.Values;
+import org.jroce.fabric.document.YamlReader;
+import org.jroce.fabric.result.SimOutcome;
+import org.jroce.fabric.run.FlowFigures;
+import org.jroce.fabric.run.Simulation;
+import org.jroce.fabric.run.Study;
+import org.jroce.fabric.run.StudyResult;
+import org.jroce.fabric.run.Sweep;
+import org.jroce.fabric.run.Variant;
+import org.jroce.fabric.scenario.Scenario;
+import org.jroce.fabric.traffic.Workload;
+import org.jroce.gen.plan.LabPlan;
+import org.jroce.report.Cells;
+import org.jroce.report.Console;
+import org.jroce.report.RunFailure;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a plan's cases, the points of its sweep or the trials of a search, one after another on the same hosts. */
+public final class GenRun {
+    private static final long SHORTEST_INTERVAL_NS = 100 * Time.MILLISECOND_NS;
+    private static final int READINGS_OF_SHORT_RUN = 100;
+
+    /** How many flows' figures are read in a second, at most. */
+    private static final int FLOW_READINGS_PER_SECOND = 4096;
+
+    private final Study study;
+    private final GenOptions options;
+    private final Console console;
+    private final List<LabPlan> plans;
+    private boolean wasInterrupted;
+    private boolean hasFailed;
+
+    /**
+     * @param duration null for the plan's own, as for the interval
+     * @param searches whether to search for the highest rate
+     * @param latencyBound for that search; null for no loss
+     * @param compares whether to simulate each case too
+     * @param launcher the path of this jroce
+     * @param firstPort the first of the TCP ports for perftest
+     */
+    public record GenOptions(
+            @Nullable Duration duration,
+            @Nullable Duration interval,
+            boolean searches,
+            @Nullable Duration latencyBound,
+            boolean compares,
+            String launcher,
+            Duration hostTimeout,
+            int firstPort) {}
+
+    /**
+     * Checks every case before any host is reached.
+     *
+     * @param flagCheck throws if some flags are not a NIC's
+     */
+    public GenRun(Study study, GenOptions options, Consumer<List<String>> flagCheck, Console console) {
+        this.study = study;
+        this.options = options;
+        this.console = console;
+        this.plans = study.variants().stream()
+                .map(variant -> LabPlan.of(variant.document(), options.duration, flagCheck))
+                .toList();
+        Entry first = study.variants().get(0).document();
+        if (plans.stream().anyMatch(plan -> !plan.hosts().equals(plans.get(0).hosts()))) {
+            throw first.get("hosts").refuse("must be the same in every case");
+        }
+        if (options.searches) {
+            if (plans.size() > 1) {
+                throw first.refuse("has several cases or a sweep, and --search takes one. Choose it with --case");
+            }
+            RateSearch.check(plans.get(0), first);
+        }
+        if (options.compares
+                && (!plans.get(0).hasTopology()
+                        || study.isSweep()
+                        || plans.get(0).durationNs() > Values.MAX_TIME_NS)) {
+            throw first.refuse("needs a topology for --compare, no sweep, and a duration of at most an hour");
+        }
+    }
+
+    /** After Ctrl-C, the result has what was measured until then. */
+    public StudyResult run(RunLog log) throws InterruptedException {
+        List<StudyResult.Case> cases = new ArrayList<>();
+        try (Lab lab = new Lab(plans.get(0).hosts(), options.launcher, options.hostTimeout, console)) {
+            lab.awaitHosts();
+            if (options.searches) {
+                return search(lab, log);
+            }
+            for (int i = 0; i < plans.size() && !wasInterrupted; i++) {
+                Variant variant = study.variants().get(i);
+                String label = study.isSweep() ? variant.describe() : variant.name();
+                trial(lab, plans.get(i), plans.get(i).scenario().traffic(), log, label, cases.isEmpty())
+                        .ifPresent(figures -> cases.add(new StudyResult.Case(variant, figures.outcome())));
+                if (cases.size() == i) {
+                    break;
+                }
+            }
+        }
+        if (study.isSweep()) {
+            Sweep sweep = Sweep.of(
+                    cases.stream()
+                            .map(each -> Sweep.Point.of(each.variant(), each.result()))
+                            .toList(),
+                    study.conflicts());
+            return new StudyResult(study.title(), List.of(cases.get(sweep.best())), sweep, null, false);
+        }
+        return new StudyResult(
+                study.title(), options.compares && !wasInterrupted ? withSimulations(cases) : cases, null, null, false);
+    }
+
+    /** Whether a host or a flow has failed, or a search has found no rate. */
+    public boolean hasFailed() {
+        return hasFailed;
+    }
+
+    public boolean wasInterrupted() {
+        return wasInterrupted;
+    }
+
+    /** Empty if it could not be begun. That ends the command only if there is no earlier result to keep. */
+    private Optional<TrialFigures> trial(
+            Lab lab, LabPlan plan, List<Workload> traffic, RunLog log, String label, boolean isFirst)
+            throws InterruptedException {
+        try {
+            if (!label.isEmpty()) {
+                console.notice("running " + label);
+            }
+            TrialFigures figures = new Trial(lab, plan, traffic, intervalNs(plan)).run(options.firstPort, log, label);
+            wasInterrupted = figures.wasInterrupted();
+            hasFailed |= figures.hosts().stream().anyMatch(host -> host.failure() != null)
+                    || (!options.searches
+                            && figures.rows().stream()
+                                    .anyMatch(row -> row.progress().failure() != null));
+            return Optional.of(figures);
+        } catch (InterruptedException | RunFailure e) {
+            if (isFirst) {
+                throw e;
+            }
+            wasInterrupted = e instanceof InterruptedException;
+            hasFailed = true;
+            console.notice(wasInterrupted ? "the rest is left out" : e.getMessage() + ". The rest is left out");
+            return Optional.empty();
+        }
+    }
+
+    private long intervalNs(LabPlan plan) {
+        if (options.interval != null) {
+            return options.interval.toNanos();
+        }
+        long flows =
+                plan.scenario().traffic().stream().mapToInt(Workload::flows).sum();
+        boolean isShort = plan.durationNs() <= READINGS_OF_SHORT_RUN * SHORTEST_INTERVAL_NS
+                && 10 * flows <= FLOW_READINGS_PER_SECOND;
+        return isShort ? SHORTEST_INTERVAL_NS : (flows / FLOW_READINGS_PER_SECOND + 1) * Time.SECOND_NS;
+    }
+
+    /** The result is that of the best trial that passed, or else of the last. */
+    private StudyResult search(Lab lab, RunLog log) throws InterruptedException {
+        LabPlan plan = plans.get(0);
+        RateSearch search = new RateSearch(plan, options.latencyBound);
+        SimOutcome shown = null;
+        for (OptionalDouble next = search.nextShare();
+                next.isPresent() && !wasInterrupted && !hasFailed;
+                next = search.nextShare()) {
+            double share = next.getAsDouble();
+            Optional<TrialFigures> figures = trial(
+                    lab, plan, search.trafficAt(share), log, Cells.rate(search.offeredBps(share) / 1e9), shown == null);
+            if (figures.isPresent()) {
+                SimOutcome outcome = figures.get().outcome();
+                boolean hasPassed = !wasInterrupted
+                        && !hasFailed
+                        && search.judge(
+                                                share,
+                                                outcome.result(),
+                                                figures.get().rows().stream()
+                                                        .map(FlowFigures.Row::progress)
+                                                        .toList())
+                                        .failure()
+                                == null;
+                shown = hasPassed || hasFailed || search.result().rateGbps() == null ? outcome : shown;
+            }
+        }
+        hasFailed |= search.result().rateGbps() == null;
+        return new StudyResult(
+                study.title(),
+                List.of(new StudyResult.Case(study.variants().get(0), requireNonNull(shown))),
+                null,
+                search.result(),
+                false);
+    }
+
+    private List<StudyResult.Case> withSimulations(List<StudyResult.Case> real) {
+        List<StudyResult.Case> both = new ArrayList<>();
+        for (StudyResult.Case each : real) {
+            Variant variant = each.variant();
+            both.add(new StudyResult.Case(renamed(variant, "real"), each.outcome()));
+            try {
+                if (!wasInterrupted) {
+                    console.notice(("simulating " + variant.name()).strip());
+                    Entry document = options.duration == null
+                            ? variant.document()
+                            : variant.document()
+                                    .with("duration", YamlReader.readValue("-D", options.duration.toNanos() + "ns"));
+                    both.add(new StudyResult.Case(
+                            renamed(variant, "simulated"), new Simulation(Scenario.of(document)).run(share -> {})));
+                }
+            } catch (InterruptedException e) {
+                wasInterrupted = true;
+            }
+        }
+        return both;
+    }
+
+    private static Variant renamed(Variant variant, String kind) {
+        return new Variant((variant.name() + " " + kind).strip(), variant.settings(), variant.document());
+    }
+}
