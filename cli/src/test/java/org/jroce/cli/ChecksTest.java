@@ -263,6 +263,10 @@ class ChecksTest {
             < ACK 0 after=5          | is not a time
             < ACK 0 msn=one          | not a number
             > WRITE_ONLY 0           | needs a rule, and a line that starts with <
+            > WRITE_ONLY 0 data=abc  | pairs of hexadecimal digits
+            > WRITE_ONLY 0 pad=4     | pad= goes from 0 to 3
+            wait 5                   | is not a time
+            < no CPN                 | 'CPN' is no packet
             peer write sender        | a peer is such as
             """)
     void aMistakeInAFileIsNamed(String line, String message, @TempDir Path folder) throws IOException {

@@ -61,14 +61,16 @@ class DocsTest {
         "check,check.md",
         "learn,learn.md",
         "switch,switch.md",
-        "net,net.md"
+        "net,net.md",
+        "qp,qp.md",
+        "gen,gen.md"
     })
     void everyFlagIsListed(String command, String page) throws IOException {
         String text = Files.readString(Path.of("..", "docs", page));
         CommandLine named = Main.commandLine().getSubcommands().get(command);
         assertThat(Stream.concat(Stream.of(named), named.getSubcommands().values().stream())
                         .flatMap(each -> each.getCommandSpec().options().stream()))
-                .filteredOn(option -> !option.usageHelp())
+                .filteredOn(option -> !option.usageHelp() && !option.hidden())
                 .allMatch(option -> text.contains("`" + option.shortestName() + "`")
                         || text.contains("`" + option.shortestName() + " "));
     }

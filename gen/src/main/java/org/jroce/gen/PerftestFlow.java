@@ -153,6 +153,13 @@ final class PerftestFlow {
                 + String.join(" / ", lines.subList(Math.max(0, lines.size() - QUOTED_LINES), lines.size())));
     }
 
+    /** Between two perftests, the client ends by itself and prints its table. */
+    void stopClient() {
+        if (client != null && requester instanceof PerftestHost host && !isBetweenPerftests()) {
+            host.kill(client);
+        }
+    }
+
     boolean isClientRunning() {
         return client != null && client.status == null && requester.works();
     }

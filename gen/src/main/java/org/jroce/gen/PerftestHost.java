@@ -39,7 +39,9 @@ final class PerftestHost extends RemoteHost {
         @Nullable
         Integer status;
 
-        private @Nullable String pid;
+        @Nullable
+        String pid;
+
         private boolean isUnwanted;
     }
 
@@ -62,6 +64,12 @@ final class PerftestHost extends RemoteHost {
                       case $line in jroce-job*) ;; *) line="jroce-job $number says $line" ;; esac
                       printf '%s\\n' "$line"
                     done &
+                }
+                watchdog() {
+                  trap '' HUP
+                  left=$1
+                  while [ $left -gt 0 ]; do sleep 1; left=$((left - 1)); done
+                  kill $pids
                 }
                 listening() {
                   until grep -qsi ":$1 [0-9A-F:]* 0A " /proc/net/tcp /proc/net/tcp6; do sleep 0.1; done
@@ -120,10 +128,8 @@ final class PerftestHost extends RemoteHost {
     @Override
     void ping() {
         String unwanted = pids(job -> job.isUnwanted);
-        shell.send("pids='" + pids(job -> true) + "'; kill $watchdog " + unwanted + " 2>/dev/null; "
-                + "(sleep " + (timeoutNs / Time.SECOND_NS + 1)
-                + " & trap 'kill $!; exit' TERM; trap '' HUP; wait; kill $pids) >/dev/null 2>&1 </dev/null & "
-                + "watchdog=$!; echo jroce-pong");
+        shell.send("pids='" + pids(job -> true) + "'; kill $watchdog " + unwanted + " 2>/dev/null; " + "watchdog "
+                + (timeoutNs / Time.SECOND_NS + 1) + " >/dev/null 2>&1 </dev/null & watchdog=$!; echo jroce-pong");
     }
 
     private String pids(Predicate<ShellJob> which) {
@@ -132,6 +138,13 @@ final class PerftestHost extends RemoteHost {
                 .map(job -> job.pid)
                 .filter(Objects::nonNull)
                 .collect(Collectors.joining(" "));
+    }
+
+    void kill(ShellJob job) {
+        if (!job.isUnwanted) {
+            job.isUnwanted = true;
+            ping();
+        }
     }
 
     void killAll() {

@@ -194,12 +194,15 @@ final class Trial {
                         && nowNs < timing.durationNs()
                         && !wasInterrupted)
                 .forEach(flow -> flow.startClient(hosts));
+        perftests.stream()
+                .filter(flow -> nowNs >= plan.endOf(flow.run.shape().common()))
+                .forEach(PerftestFlow::stopClient);
         boolean isDue = nowNs - checkedNs >= CHECK_INTERVAL_NS;
         checkedNs = isDue ? nowNs : checkedNs;
         return isDue;
     }
 
-    /** perftest also fails when an agent ends its flow, which is no fault. */
+    /** A perftest that ends after its time has been killed, which is no fault. */
     private void notePerftestFailures() {
         for (PerftestFlow flow : perftests) {
             flow.progress(nowNs()).ifPresent(progress -> board.set(flow.run.flow(), progress));

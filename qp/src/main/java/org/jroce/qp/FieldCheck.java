@@ -108,7 +108,7 @@ final class FieldCheck {
                         ? new WrongField(
                                 "UDP destination port",
                                 port + ", not " + Udp.ROCE_PORT + hint(port, Udp.ROCE_PORT, Short.BYTES),
-                                false)
+                                port == Short.toUnsignedInt(Short.reverseBytes((short) Udp.ROCE_PORT)))
                         : new WrongField(
                                 "IP header",
                                 HexFormat.of().formatHex(bytes, ip, ip + Ipv4.LENGTH)

@@ -140,13 +140,16 @@ public final class Tables {
                 .figures("fairness", row -> fairness(row.tenant))
                 .figures("done in", row -> Cells.time(row.tenant.completionUs()))
                 .figures("latency p99", row -> Cells.time(row.tenant.latency(), MessageLatency::p99Us))
-                .figures("deepest mean", row -> row.once(Cells.bytes(deepestMeanBytes(row.result))))
+                .figures("deepest mean", row -> row.once(deepestMean(row.result)))
                 .figures("pauses", row -> row.once(Cells.count(row.result.pauseFrames())))
                 .figures("drops", row -> row.once(Cells.count(row.result.drops())));
     }
 
-    private static double deepestMeanBytes(Result result) {
-        return result.queues().isEmpty() ? 0 : result.queues().get(0).meanBytes();
+    /** A run on real hosts sees no queue. */
+    private static String deepestMean(Result result) {
+        return result.queues().isEmpty()
+                ? Cells.NONE
+                : Cells.bytes(result.queues().get(0).meanBytes());
     }
 
     public static Table<?> points(Sweep sweep, List<Sweep.Point> points) {

@@ -16,6 +16,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import org.agrona.CloseHelper;
 import org.jroce.core.units.Time;
+import org.jroce.core.units.Units;
 import org.jroce.gen.protocol.HostJob;
 import org.jroce.gen.protocol.HostReport;
 import org.jroce.gen.protocol.Lines;
@@ -108,6 +109,7 @@ public final class HostAgent {
         while (System.nanoTime() - heardNs < timeoutNs) {
             LockSupport.parkNanos(WATCH_INTERVAL_MS * Time.MILLISECOND_NS);
         }
+        console.notice("stopped, since no order came for " + Units.formatTime(timeoutNs));
         main.interrupt();
     }
 

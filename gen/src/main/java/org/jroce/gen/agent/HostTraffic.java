@@ -160,13 +160,13 @@ final class HostTraffic implements AutoCloseable {
         }
     }
 
-    /** A flow that perftest sends is started, stopped and measured at this end. */
+    /** A flow that perftest sends is started and measured at this end. */
     private void scheduleClient(PerftestPeer peer) {
         WireFlow wire = wireFlow(peer.run.flow());
         Flow flow = flowOf(wire);
         host.clock.at(flow.common().startNs(), () -> dueToStart.add(peer));
         host.clock.at(flow.common().stopNs(), () -> {
-            wire.close();
+            wire.freeze();
             cluster.finish(flow, flow.common().stopNs(), null);
         });
         if (flow.label().plannedBytes() > 0) {

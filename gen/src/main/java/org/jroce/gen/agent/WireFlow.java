@@ -38,7 +38,7 @@ final class WireFlow implements FlowConnections {
     private final IntFunction<EventQueue> clocks;
     private final Map<Counter, Long> counts = new EnumMap<>(Counter.class);
     private double rateBps = Double.NaN;
-    private boolean isClosed;
+    private boolean isFrozen;
 
     WireFlow(int number, int place, FlowShape shape, int host, IntFunction<EventQueue> clocks) {
         this.number = number;
@@ -107,7 +107,7 @@ final class WireFlow implements FlowConnections {
 
     /** The figures below are as of the last call, because a QP gives its counters only all at once. */
     void readCounters() {
-        if (isClosed) {
+        if (isFrozen) {
             return;
         }
         counts.clear();
@@ -139,12 +139,8 @@ final class WireFlow implements FlowConnections {
     }
 
     /** Its figures stay as they are now. */
-    void close() {
+    void freeze() {
         readCounters();
-        isClosed = true;
-        qps().forEach(each -> {
-            each.fail("the flow was closed");
-            each.qp.close();
-        });
+        isFrozen = true;
     }
 }
