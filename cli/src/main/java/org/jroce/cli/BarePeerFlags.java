@@ -52,8 +52,8 @@ final class BarePeerFlags {
     @Option(
             names = "--peer-setup",
             paramLabel = "CMD",
-            description =
-                    "A shell command that resets the peer's QP, loads the numbers in JROCE_QPN and so on into it, and prints the peer's, as in qpn=17 psn=0.")
+            description = "A shell command that resets the peer's QP, loads the numbers in JROCE_QPN"
+                    + " and so on into it, and prints the peer's, as in qpn=17 psn=0.")
     @Nullable
     String setup;
 

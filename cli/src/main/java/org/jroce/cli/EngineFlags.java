@@ -88,7 +88,7 @@ final class EngineFlags {
 
     /** Whether a flag is about the whole port, so that two devices on it would each break the other's part. */
     boolean governsPort() {
-        return xdp || lineRate != null || !pfcPriorities.isEmpty() || pcap != null;
+        return xdp || lineRate != null || !pfcPriorities.isEmpty() || !weights.isEmpty() || pcap != null;
     }
 
     DeviceOptions.Builder warmUpOptions() {

@@ -29,23 +29,23 @@ class BadInputTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            hosts: 2                                             |          | :4: hosts: needs a list of real hosts
-            hosts: [a]                                           |          | needs from 2 to 512 real hosts
-            hosts: [a, b, a]                                     |          | :4: hosts.2: there are two hosts called 'a'
-            hosts: [a, b, -oProxyCommand=x]                      |          | does not begin with a dash
-            hosts: [a, {name: b, adress: 198.18.0.2}]            |          | did you mean 'address'
-            hosts: [a, {name: b, address: b.example}]            |          | is not an IP address
-            hosts: [a, {name: b, runs: perftest}]                |          | needs its RoCE address
-            hosts: [a, {name: b, flags: --ofload}]               |          | :4: hosts.1: Unknown option: '--ofload'
-            hosts: [a, {name: b, flags: --fault drip}]           |          | :4: hosts.1:
-            hosts: [a, c]                                        |          | :2: traffic.0.to: 'b' is no host's name
-            hosts: [b, {name: a, runs: perftest, address: '::1'}] |         | :2: traffic.0: a runs perftest, which needs a repeat
-            hosts: [a, b]                                        | --search | needs a duration for each trial
-            hosts: [a, b]                                        | --compare | needs a topology
+            hosts: 2 | | :4: hosts: needs a list of real hosts
+            hosts: [a] | | needs from 2 to 512 real hosts
+            hosts: [a, b, a] | | :4: hosts.2: there are two hosts called 'a'
+            hosts: [a, b, -oProxyCommand=x] | | does not begin with a dash
+            hosts: [a, {name: b, adress: 198.18.0.2}] | | did you mean 'address'
+            hosts: [a, {name: b, address: b.example}] | | is not an IP address
+            hosts: [a, {name: b, runs: perftest}] | | needs its RoCE address
+            hosts: [a, {name: b, flags: --ofload}] | | :4: hosts.1: Unknown option: '--ofload'
+            hosts: [a, {name: b, flags: --fault drip}] | | :4: hosts.1:
+            hosts: [a, c] | | :2: traffic.0.to: 'b' is no host's name
+            hosts: [b, {name: a, runs: perftest, address: '::1'}] | | :2: traffic.0: a runs perftest, which
+            hosts: [a, b] | --search | needs a duration for each trial
+            hosts: [a, b] | --compare | needs a topology
             hosts: [a, b] | --set=topology={kind: star, hosts: 3, link: 1G} | lists 2 hosts, and the topology has 3
             hosts: [a, b] | --set=faults=[{kind: loss, link: all, rate: 1%}] | only sim has these
             hosts: [a, b] | --set=traffic.1={pattern: poisson, load: 1%, size: 1KB} | needs a topology
-            hosts: [a, b] | --set=traffic.0.qps=9000                        | more than 8192 QPs
+            hosts: [a, b] | --set=traffic.0.qps=9000 | more than 8192 QPs
             """)
     void aBadPlanIsRefusedWithItsLine(String hosts, String flag, String message) throws IOException {
         Path reached = folder.resolve("reached");

@@ -59,7 +59,7 @@ class GenIT {
                 nics: {0: {window: 32}}
                 traffic:
                   - {tenant: heavy, pattern: incast, from: 0-3, to: h8, size: 4KiB, repeat: forever, priority: 3}
-                  - {tenant: light, pattern: incast, from: 4-7, to: h8, size: 4KiB, repeat: forever, priority: 4, op: send}
+                  - {tenant: light, op: send, from: 4-7, to: 8, size: 4KiB, repeat: forever, priority: 4}
                 duration: 6s
                 warmup: 1s
                 """.formatted(IntStream.range(0, 9)
@@ -110,7 +110,7 @@ class GenIT {
             Program gen = gen(net, plan, "-D 600", "--timeline", rows).awaitOutput("CNPs");
             assertThat(Files.readAllLines(rows))
                     .as("rows are written as they come")
-                    .anyMatch(row -> row.matches("20\\d\\d-.*Z,,1.0,h1>h2,default,.*"));
+                    .anyMatch(row -> row.matches("20\\d\\d-.*Z,,h1>h2,default,1.0,.*"));
             ProcessHandle.of(Long.parseLong(
                             Files.readString(folder.resolve("pid")).strip()))
                     .orElseThrow()

@@ -27,16 +27,16 @@ import org.jspecify.annotations.Nullable;
 public final class RunLog implements Consumer<Samples> {
     public static final List<String> COLUMNS = List.of(
             "case",
-            "seconds",
             "flow",
             "tenant",
-            "goodput_gbps",
-            "bytes",
+            "seconds",
+            "gbps",
+            "payload_bytes",
             "messages",
             "latency_mean_us",
             "rate_limit_gbps",
-            "cnps",
-            "retransmitted_packets");
+            "cnps_in",
+            "resends");
 
     private final @Nullable TimelineFile timeline;
     private final PrintWriter status;
@@ -122,9 +122,9 @@ public final class RunLog implements Consumer<Samples> {
                 timeline.add(
                         start.plusNanos(reading.timeNs()),
                         label,
-                        reading.timeNs() / 1e9,
                         flow.name(),
                         flow.common().tenant(),
+                        spanNs / 1e9,
                         8.0 * increase.bytes / spanNs,
                         increase.bytes,
                         increase.messages,

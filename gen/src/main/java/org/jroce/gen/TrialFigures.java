@@ -69,7 +69,8 @@ record TrialFigures(
                         Optional.of(new SimFinding(
                                         "slow_host",
                                         host.name()
-                                                + " could not keep up with what it received, and slowed its senders down. So the figures show that host, and not the network.",
+                                                + " could not keep up with what it received, and slowed its senders"
+                                                + " down. So the figures show that host, and not the network.",
                                         place))
                                 .filter(finding -> backlogged > 0))
                 .flatMap(Optional::stream);

@@ -49,7 +49,8 @@ class QpIT {
         try (ScriptedCore core = new ScriptedCore(folder, 0.6)) {
             Path small = Files.write(folder.resolve("small.bin"), Arrays.copyOf(data, 1501));
             ProgramResult result = core.jroce(
-                            "qp -d wire0 --qpn 0x21 --psn 0xffffff --peer-qpn 17 --peer-psn 100 --peer-mac 02:00:00:00:00:02"
+                            "qp -d wire0 --qpn 0x21 --psn 0xffffff --peer-qpn 17"
+                                    + " --peer-psn 100 --peer-mac 02:00:00:00:00:02"
                                     + " --peer-rkey 0x234 --peer-va 0x1000 --json --counters",
                             "--peer-setup",
                             core.setup("", ""),

@@ -26,8 +26,9 @@ public record QpNumbers(
 
     private static final long MAX_KEY = 0xFFFF_FFFFL;
     private static final long MAX_ADDRESS = -1;
-    private static final Pattern NAMED_VALUE = Pattern.compile(
-            "(?i)(?<![\\w-])(qpn|psn|r_?key|va|q_?key|mac)[\"']?\\h*[=:]\\h*(?:\"|'(?!h))?(\\d{0,2}'h\\w+|[^\\s,;\"'}]+)");
+    private static final Pattern NAMED_VALUE =
+            Pattern.compile("(?i)(?<![\\w-])(qpn|psn|r_?key|va|q_?key|mac)[\"']?\\h*[=:]\\h*(?:\""
+                    + "|'(?!h))?(\\d{0,2}'h\\w+|[^\\s,;\"'}]+)");
 
     /**
      * @param texts by the names of the components; a missing one stays unknown

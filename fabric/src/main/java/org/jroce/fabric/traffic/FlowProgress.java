@@ -26,6 +26,7 @@ public record FlowProgress(
      */
     public record Backlog(long stalledNs, long oldestNs, long turnedAway) {}
 
+    /** CNPs acted on, packets sent again, and expiries of the ACK timer. */
     public record TransportCounts(long cnps, long retransmittedPackets, long timeouts) {}
 
     /** Of a flow of which no more is known than its bytes. */

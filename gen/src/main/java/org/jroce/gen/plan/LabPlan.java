@@ -110,8 +110,8 @@ public record LabPlan(List<PlanHost> hosts, Scenario scenario, boolean hasTopolo
     private static void refuseWhatOnlyASimulationHas(Entry document) {
         if (!document.listOf("faults").isEmpty()) {
             throw document.get("faults")
-                    .refuse(
-                            "only sim has these. Leave them out with --set 'faults=[]', or give a host flags: --fault RULE");
+                    .refuse("only sim has these. Leave them out with --set"
+                            + " 'faults=[]', or give a host flags: --fault RULE");
         }
         Stream.concat(Stream.of(document.section("nic")), document.section("nics").asMapping().values().stream())
                 .flatMap(nic -> Stream.of("receive_rate", "receive_buffer", "storm_watchdog")

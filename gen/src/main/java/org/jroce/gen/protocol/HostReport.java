@@ -8,14 +8,19 @@ import org.jroce.fabric.traffic.FlowProgress;
 /** What an agent says. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME)
 public sealed interface HostReport {
+    /** Its first line. */
     record Hello(int protocol) implements HostReport {}
 
+    /** The answer to a ping, with the time on its own clock. */
     record Pong(long pingSentNs, long hostNs) implements HostReport {}
 
+    /** Its device is open, and carries path MTUs up to this. */
     record Opened(String address, int pathMtuBytes) implements HostReport {}
 
+    /** Its QPs exist, and it listens for perftest clients. */
     record Prepared(List<QpEnd> ends) implements HostReport {}
 
+    /** It is ready to start. */
     record Connected() implements HostReport {}
 
     /**
@@ -32,6 +37,7 @@ public sealed interface HostReport {
             Map<String, Long> counters)
             implements HostReport {}
 
+    /** Its last line, if it cannot go on. */
     record Failed(String reason) implements HostReport {}
 
     /**

@@ -16,8 +16,10 @@ public sealed interface Order {
     /** @param flags those of the NIC, as on a command line */
     record Open(List<String> flags) implements Order {}
 
+    /** Creates the QPs of a job. */
     record Prepare(HostJob job) implements Order {}
 
+    /** Gives the other agents' ends of its connections. */
     record Connect(List<QpEnd> peers) implements Order {}
 
     /** The perftest that was to meet the agent on this TCP port will not come. */
