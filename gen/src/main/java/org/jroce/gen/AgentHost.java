@@ -51,13 +51,13 @@ final class AgentHost extends RemoteHost {
     }
 
     private void take(HostReport report, long arrivedNs) {
-        if (report instanceof HostReport.Hello hello) {
+        if (report instanceof HostReport.Greeting hello) {
             if (hello.protocol() != Lines.PROTOCOL) {
                 fail("its jroce is of another release than this one");
             }
             hasGreeted = true;
             ping();
-        } else if (report instanceof HostReport.Pong pong) {
+        } else if (report instanceof HostReport.HeartbeatAnswer pong) {
             readClock(pong, arrivedNs);
         } else if (report instanceof HostReport.Failed failed) {
             fail(printable(failed.reason()));
@@ -67,7 +67,7 @@ final class AgentHost extends RemoteHost {
     }
 
     /** As in NTP, the host is taken to have read its clock halfway through the quickest round trip. */
-    private void readClock(HostReport.Pong pong, long arrivedNs) {
+    private void readClock(HostReport.HeartbeatAnswer pong, long arrivedNs) {
         long tripNs = arrivedNs - pong.pingSentNs();
         if (tripNs <= roundTripNs || arrivedNs - clockReadNs > CLOCK_LIFETIME_NS) {
             roundTripNs = tripNs;
@@ -82,7 +82,7 @@ final class AgentHost extends RemoteHost {
     @Override
     void ping() {
         if (hasGreeted) {
-            tell(new Order.Ping(System.nanoTime(), timeoutNs));
+            tell(new Order.Heartbeat(System.nanoTime(), timeoutNs));
         }
     }
 

@@ -19,19 +19,27 @@ import org.jroce.report.Console;
 /** The shells to all of a plan's hosts. What they say is handled on the one thread that waits in {@link #runUntil}. */
 final class Lab implements AutoCloseable {
     private static final long PING_INTERVAL_NS = Time.SECOND_NS;
-    private static final long LONGEST_WAIT_MS = 10;
+
+    /**
+     * Waking up costs a host on this machine its core, so it is done often only where a perftest must start on time.
+     */
+    private static final long WAIT_MS = 200;
+
+    private static final long WAIT_WITH_PERFTEST_MS = 10;
     private static final long EXIT_NS = 1500 * Time.MILLISECOND_NS;
 
     final List<RemoteHost> hosts = new ArrayList<>();
     final long timeoutNs;
 
     private final BlockingQueue<Runnable> events = new LinkedBlockingQueue<>();
+    private final long waitMs;
     private Runnable meanwhile = () -> {};
     private long nextPingNs = System.nanoTime();
 
     /** @param timeout how long a host may be silent */
     Lab(List<PlanHost> plan, String launcher, Duration timeout, Console console) {
         this.timeoutNs = timeout.toNanos();
+        this.waitMs = plan.stream().anyMatch(PlanHost::runsPerftest) ? WAIT_WITH_PERFTEST_MS : WAIT_MS;
         try {
             for (PlanHost host : plan) {
                 hosts.add(
@@ -70,7 +78,7 @@ final class Lab implements AutoCloseable {
             if (System.nanoTime() - startNs > limitNs) {
                 return false;
             }
-            Runnable event = events.poll(LONGEST_WAIT_MS, TimeUnit.MILLISECONDS);
+            Runnable event = events.poll(waitMs, TimeUnit.MILLISECONDS);
             for (int left = events.size(); event != null; event = left-- > 0 ? events.poll() : null) {
                 event.run();
             }

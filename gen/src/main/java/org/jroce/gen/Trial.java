@@ -104,7 +104,7 @@ final class Trial {
         boolean isCrowded =
                 lab.agents().stream().filter(AgentHost::sharesThisMachine).count()
                         > Runtime.getRuntime().availableProcessors();
-        Map<Integer, HostReport.Opened> opened = lab.ask(
+        Map<Integer, HostReport.DeviceOpened> opened = lab.ask(
                 agent -> new Order.Open(Stream.concat(
                                 plan.nicFlags(agent.number).stream(),
                                 Stream.of("--events")
@@ -112,11 +112,11 @@ final class Trial {
                                                 && agent.sharesThisMachine()
                                                 && !agent.plan.flags().contains(flag)))
                         .toList()),
-                HostReport.Opened.class);
+                HostReport.DeviceOpened.class);
         Map<String, RemoteHost> byAddress = new HashMap<>();
         List<HostJob.LabHost> known = new ArrayList<>();
         for (RemoteHost host : lab.hosts) {
-            HostReport.Opened nic = opened.get(host.number);
+            HostReport.DeviceOpened nic = opened.get(host.number);
             String address = nic == null ? host.plan.address() : nic.address();
             RemoteHost twin = address == null ? null : byAddress.putIfAbsent(address, host);
             if (twin != null) {
@@ -130,12 +130,17 @@ final class Trial {
     }
 
     private void connect(int firstPort) throws InterruptedException {
-        List<Set<HostJob.Part>> parts = Stream.<Set<HostJob.Part>>generate(LinkedHashSet::new)
+        List<Set<HostJob.JobPart>> parts = Stream.<Set<HostJob.JobPart>>generate(LinkedHashSet::new)
                 .limit(hosts.size())
                 .toList();
         for (int flow = 0; flow < census.shapes().size(); flow++) {
             FlowShape shape = census.shapes().get(flow);
             RemoteHost sender = lab.hosts.get(shape.from());
+            if (shape.connectsPerMessage()) {
+                // Each takes its random numbers after those before it, so every host must start them all.
+                HostJob.JobPart arrivals = census.partOf(flow);
+                parts.forEach(own -> own.add(arrivals));
+            }
             for (int host : FlowCensus.hostsOf(shape)) {
                 RemoteHost receiver = lab.hosts.get(host);
                 parts.get(host).add(census.partOf(flow));

@@ -52,6 +52,13 @@ public final class Simulation {
         this.sampler = new Sampler(scenario, network, cluster.flowsByTenant());
     }
 
+    /** The numbers that the constructor gives the traffic, so that real hosts can draw the same arrivals. */
+    public static SplittableRandom randomOfTraffic(long seed) {
+        SplittableRandom random = new SplittableRandom(seed);
+        SplittableRandom unused = random.split(); // The network's.
+        return random.split();
+    }
+
     /** Call this before the run. The caller closes the capture. */
     public Capture tap(Capture.Request request) {
         Entry place = Entry.emptyMapping("--pcap-link", String.join(",", request.link()));

@@ -86,8 +86,8 @@ final class AgentWarmUp {
                 .map(device -> new HostJob.LabHost(
                         "", device.addresses().get(0).getHostAddress(), false, PACE_BPS, PATH_MTU_BYTES, 14, 7))
                 .toList();
-        List<HostJob.Part> parts = IntStream.range(0, traffic.size())
-                .mapToObj(flow -> new HostJob.Part(flow, traffic.get(flow)))
+        List<HostJob.JobPart> parts = IntStream.range(0, traffic.size())
+                .mapToObj(flow -> new HostJob.JobPart(flow, traffic.get(flow)))
                 .toList();
         HostJob job =
                 new HostJob(side, hosts, parts, List.of(), new HostJob.Timing(Time.NEVER, 0, LONGEST_ROUND_NS), 0);

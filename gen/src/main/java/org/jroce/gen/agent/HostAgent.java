@@ -59,7 +59,7 @@ public final class HostAgent {
     public void run(BufferedReader input) {
         Threads.startDaemon("jroce-orders", () -> read(input));
         Threads.startDaemon("jroce-watch", this::watch);
-        report(new HostReport.Hello(Lines.PROTOCOL));
+        report(new HostReport.Greeting(Lines.PROTOCOL));
         try {
             while (!Thread.interrupted()) {
                 Order order = traffic == null ? orders.take() : orders.peek() == null ? null : orders.take();
@@ -91,9 +91,9 @@ public final class HostAgent {
                     .flatMap(line -> Lines.parse(line, Order.class).stream())
                     .forEach(order -> {
                         heardNs = System.nanoTime();
-                        if (order instanceof Order.Ping ping) {
+                        if (order instanceof Order.Heartbeat ping) {
                             timeoutNs = ping.timeoutNs();
-                            console.out().println(Lines.of(new HostReport.Pong(ping.sentNs(), heardNs)));
+                            console.out().println(Lines.of(new HostReport.HeartbeatAnswer(ping.sentNs(), heardNs)));
                         } else if (order instanceof Order.Abandon abandon) {
                             abandoned.put(abandon.port(), abandon.reason());
                         } else {
@@ -117,7 +117,7 @@ public final class HostAgent {
         Duration timeout = Duration.ofNanos(timeoutNs);
         if (order instanceof Order.Open open) {
             nic = opener.apply(open.flags());
-            report(new HostReport.Opened(
+            report(new HostReport.DeviceOpened(
                     nic.address().getHostAddress(), nic.device().pathMtu()));
         } else if (order instanceof Order.Prepare prepare) {
             abandoned.clear();
@@ -144,7 +144,7 @@ public final class HostAgent {
             try {
                 AgentWarmUp.run(
                         own.warmUpOptions(),
-                        job.parts().stream().map(HostJob.Part::workload).toList(),
+                        job.parts().stream().map(HostJob.JobPart::workload).toList(),
                         own.warmUpLimit());
             } catch (DeviceException | LinuxException e) {
                 console.notice("warning: the warm-up failed, so the start of the run will be slow: " + e.getMessage());

@@ -9,7 +9,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
-import java.util.SplittableRandom;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -19,6 +18,7 @@ import org.jroce.core.observe.Counter;
 import org.jroce.core.units.Time;
 import org.jroce.fabric.clock.EventQueue;
 import org.jroce.fabric.host.QpPair;
+import org.jroce.fabric.run.Simulation;
 import org.jroce.fabric.traffic.Cluster;
 import org.jroce.fabric.traffic.Flow;
 import org.jroce.fabric.traffic.FlowProgress;
@@ -57,9 +57,8 @@ final class HostTraffic implements AutoCloseable {
         this.job = job;
         this.readings = readings;
         this.host = new WireHost(device, job);
-        this.cluster =
-                new Cluster(host, new SplittableRandom(job.seed() * job.hosts().size() + job.host()), () -> {});
-        for (HostJob.Part part : job.parts()) {
+        this.cluster = new Cluster(host, Simulation.randomOfTraffic(job.seed()), () -> {});
+        for (HostJob.JobPart part : job.parts()) {
             host.numberFlowsFrom(part.firstFlow());
             part.workload().start(cluster);
         }
@@ -202,10 +201,9 @@ final class HostTraffic implements AutoCloseable {
         }
         boolean has = host.completions.poll(completion)
                 || (mayWait && host.completions.await(completion, Duration.ofNanos(waitNs)));
-        if (has) {
-            catchUp();
-        }
+
         for (int left = BATCH_COMPLETIONS; has; has = --left > 0 && host.completions.poll(completion)) {
+            catchUp(); // A poll runs the engine, so time passes between two completions.
             if (!hasStopped) {
                 ((WireQp) requireNonNull(completion.context())).onCompletion(completion);
             }

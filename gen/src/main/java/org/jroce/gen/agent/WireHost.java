@@ -51,8 +51,9 @@ final class WireHost implements Hosts, AutoCloseable {
     private int nextFlow;
 
     WireHost(Device device, HostJob job) {
-        List<FlowShape> shapes =
-                new FlowCensus(job.parts().stream().map(HostJob.Part::workload).toList(), job.hosts()).shapes();
+        List<FlowShape> shapes = new FlowCensus(
+                        job.parts().stream().map(HostJob.JobPart::workload).toList(), job.hosts())
+                .shapes();
         this.job = job;
         this.domain = device.createProtectionDomain();
         this.region = domain.allocate(

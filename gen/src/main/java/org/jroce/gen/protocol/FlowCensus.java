@@ -24,13 +24,13 @@ public final class FlowCensus {
     private static final int SHARED_DEPTH = 16;
 
     private final List<FlowShape> shapes = new ArrayList<>();
-    private final List<HostJob.Part> partByFlow = new ArrayList<>();
+    private final List<HostJob.JobPart> partByFlow = new ArrayList<>();
     private final Cluster cluster;
 
     public FlowCensus(List<Workload> traffic, List<HostJob.LabHost> hosts) {
         this.cluster = new Cluster(new IdleHosts(hosts), new SplittableRandom(0), () -> {});
         for (Workload workload : traffic) {
-            HostJob.Part part = new HostJob.Part(shapes.size(), workload);
+            HostJob.JobPart part = new HostJob.JobPart(shapes.size(), workload);
             workload.start(cluster);
             partByFlow.addAll(Collections.nCopies(shapes.size() - part.firstFlow(), part));
         }
@@ -60,7 +60,7 @@ public final class FlowCensus {
         return cluster.flows();
     }
 
-    public HostJob.Part partOf(int flow) {
+    public HostJob.JobPart partOf(int flow) {
         return partByFlow.get(flow);
     }
 

@@ -7,11 +7,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * One host's part in a run.
  *
- * @param parts the workloads in which it sends or receives
+ * @param parts the workloads in which it sends or receives, and all that draw random numbers
  * @param perftests those that it is to meet
  */
 public record HostJob(
-        int host, List<LabHost> hosts, List<Part> parts, List<PerftestRun> perftests, Timing timing, long seed) {
+        int host, List<LabHost> hosts, List<JobPart> parts, List<PerftestRun> perftests, Timing timing, long seed) {
     /** @param address null if the host has failed */
     public record LabHost(
             String name,
@@ -23,7 +23,7 @@ public record HostJob(
             int retries) {}
 
     /** @param firstFlow the number of its first flow in the whole scenario */
-    public record Part(int firstFlow, Workload workload) {}
+    public record JobPart(int firstFlow, Workload workload) {}
 
     /**
      * @param durationNs never, for a run that is ended by {@link Order.Stop}

@@ -9,13 +9,13 @@ import org.jroce.fabric.traffic.FlowProgress;
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME)
 public sealed interface HostReport {
     /** Its first line. */
-    record Hello(int protocol) implements HostReport {}
+    record Greeting(int protocol) implements HostReport {}
 
     /** The answer to a ping, with the time on its own clock. */
-    record Pong(long pingSentNs, long hostNs) implements HostReport {}
+    record HeartbeatAnswer(long pingSentNs, long hostNs) implements HostReport {}
 
     /** Its device is open, and carries path MTUs up to this. */
-    record Opened(String address, int pathMtuBytes) implements HostReport {}
+    record DeviceOpened(String address, int pathMtuBytes) implements HostReport {}
 
     /** Its QPs exist, and it listens for perftest clients. */
     record Prepared(List<QpEnd> ends) implements HostReport {}

@@ -11,7 +11,7 @@ public sealed interface Order {
      *
      * @param timeoutNs the agent stops if it hears nothing for this long, as when the network to it is cut
      */
-    record Ping(long sentNs, long timeoutNs) implements Order {}
+    record Heartbeat(long sentNs, long timeoutNs) implements Order {}
 
     /** @param flags those of the NIC, as on a command line */
     record Open(List<String> flags) implements Order {}

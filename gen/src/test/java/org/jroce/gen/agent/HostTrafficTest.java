@@ -11,6 +11,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jroce.core.units.Time;
 import org.jroce.fabric.document.YamlReader;
+import org.jroce.fabric.result.FlowResult;
+import org.jroce.fabric.run.Simulation;
 import org.jroce.fabric.traffic.FlowProgress;
 import org.jroce.fabric.traffic.Latencies;
 import org.jroce.gen.plan.LabPlan;
@@ -30,12 +32,16 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Three agents' traffic on a network in memory. Jobs and readings pass through their lines of JSON. */
 class HostTrafficTest {
-    private static Map<Integer, HostReport.FlowReading> run(String traffic) throws InterruptedException {
+    private static LabPlan planOf(String traffic) {
         String text = "hosts: [a, b, c]\ntopology: {kind: star, hosts: 3, link: 1G}\nnic: {timeout: off}\ntraffic: ["
                 + traffic + "]";
-        LabPlan plan = LabPlan.of(YamlReader.read("plan", text.getBytes(UTF_8)), null, flags -> {});
+        return LabPlan.of(YamlReader.read("plan", text.getBytes(UTF_8)), null, flags -> {});
+    }
+
+    private static Map<Integer, HostReport.FlowReading> run(String traffic) throws InterruptedException {
+        LabPlan plan = planOf(traffic);
         FlowCensus census = new FlowCensus(plan.scenario().traffic(), plan.labHosts());
-        List<HostJob.Part> parts = IntStream.range(0, census.shapes().size())
+        List<HostJob.JobPart> parts = IntStream.range(0, census.shapes().size())
                 .mapToObj(census::partOf)
                 .distinct()
                 .toList();
@@ -120,13 +126,15 @@ class HostTrafficTest {
     }
 
     @Test
-    void randomArrivalsShareTheirConnections() throws InterruptedException {
-        assertThat(run("{pattern: poisson, load: 10%, size: 1KB, stop: 40ms, op: send}")
-                        .values())
-                .hasSize(3)
-                .allSatisfy(flow -> {
-                    assertThat(flow.messages()).isBetween(400L, 600L);
-                    assertThat(flow.progress().deliveredBytes()).isEqualTo(1000 * flow.messages());
-                });
+    void randomArrivalsAreThoseOfTheSimulator() throws InterruptedException {
+        String traffic = "{pattern: poisson, load: 10%, sizes: {1KB: 50%, 9KB: 100%}, stop: 40ms, op: send}";
+        List<FlowResult> simulated = new Simulation(planOf(traffic).scenario())
+                .run(share -> {})
+                .result()
+                .flows();
+        assertThat(run(traffic).values())
+                .map(flow -> flow.progress().deliveredBytes())
+                .containsExactlyElementsOf(
+                        simulated.stream().map(FlowResult::bytes).toList());
     }
 }
