@@ -32,12 +32,26 @@ class CoreCheckIT {
     @Test
     void aCorrectCorePasses() {
         try (ScriptedCore core = new ScriptedCore(folder, 0.002)) {
-            // A stall of this machine would spoil the one check that needs a least time between two packets.
+            // The next test has that check, which a stall of this machine can spoil.
             ProgramResult result = check(
                             core, "", "--supports all,depth,cnp --patience 20 --slow=2ms --skip ack-timeout")
                     .succeeded();
             assertThat(namesWith("pass", result)).hasSize(45);
             assertThat(namesWith("unsupported", result)).containsExactly("cnp-interval", "cnp-scope", "rate-after-cnp");
+        }
+    }
+
+    @Test
+    void packetsThatComeWhileTheCommandRunsKeepTheirTimes() {
+        try (ScriptedCore core = new ScriptedCore(folder, 0)) {
+            TimedChecks.repeatUntil(
+                    TimedChecks.ACK_TIMEOUT,
+                    "pass",
+                    flag -> core.jroce(
+                            "check -d wire0 --json --patience 20",
+                            "--peer-setup",
+                            core.setup("", "") + "; sleep 0.5",
+                            flag));
         }
     }
 

@@ -101,12 +101,16 @@ final class CheckLink {
     }
 
     private void onFrame(Frame frame) {
+        onFrame(frame, System.nanoTime());
+    }
+
+    void onFrame(Frame frame, long arrivedNs) {
         if (packet.parse(frame) == Packet.Shape.ROCE
                 && packet.isWhole()
                 && packet.source().equals(route.remoteGid())) {
             ScriptedQp qp = qps.get(packet.bth().destinationQp());
             if (qp != null) {
-                qp.onPacket(packet, icrc.isValid(packet));
+                qp.onPacket(packet, icrc.isValid(packet), arrivedNs);
             }
         }
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.net.InetAddress;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,8 @@ import org.jroce.check.Judgement.CheckVerdict;
 import org.jroce.core.address.Gid;
 import org.jroce.core.address.MacAddress;
 import org.jroce.core.link.Link;
+import org.jroce.core.units.Time;
+import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Route;
 import org.jroce.core.wire.Service;
 import org.jroce.linux.sys.LinuxException;
@@ -36,6 +39,7 @@ public final class CoreSuite implements Checker {
     /** No memory is behind it. It is large, for a requester that moves on through the region. */
     private static final long REGION_BYTES = 1 << 30;
 
+    private static final int MAX_EARLY_FRAMES = 2000;
     private static final PeerRole IDLE = PeerRole.parse("write responder");
 
     private final Port port;
@@ -55,6 +59,9 @@ public final class CoreSuite implements Checker {
             QpNumbers own,
             QpNumbers theirs,
             Duration packetTime) {}
+
+    /** One that a requester sent before its command had ended. Some checks need the time at which it came. */
+    private record EarlyFrame(Frame frame, long arrivedNs) {}
 
     public CoreSuite(Port port, Core core, Suite.Options options) {
         this.port = port;
@@ -171,7 +178,14 @@ public final class CoreSuite implements Checker {
         link.receive(frame -> {}, Integer.MAX_VALUE);
         watch.clear(qpn -> qpn >= firstQpn && qpn < own.qpn() && core.own.qpn() == null);
         QpNumbers theirs;
+        List<EarlyFrame> early = new ArrayList<>();
         try (PeerSetup setup = new PeerSetup(core.setup, environment, options.startUpTime())) {
+            while (!setup.hasEnded()) {
+                link.await(Time.MILLISECOND_NS);
+                link.receive(
+                        frame -> early.add(new EarlyFrame(Frame.of(frame.toBytes()), System.nanoTime())),
+                        MAX_EARLY_FRAMES - early.size());
+            }
             theirs = core.theirs.or(setup.await()).withPsnOrZero();
         }
         watch.expect(own, remote, theirs, 0);
@@ -187,12 +201,14 @@ public final class CoreSuite implements Checker {
                 own.region().rkey(),
                 own.region().va(),
                 PeerRole.READ_DEPTH);
-        return new CheckLink(
-                        link,
-                        routeTo(remote, local, theirs.mac()),
-                        options.answerTimeout().toNanos(),
-                        core.packetTime.toNanos())
-                .addQp(ours, peer, options.dscp());
+        CheckLink checkLink = new CheckLink(
+                link,
+                routeTo(remote, local, theirs.mac()),
+                options.answerTimeout().toNanos(),
+                core.packetTime.toNanos());
+        ScriptedQp qp = checkLink.addQp(ours, peer, options.dscp());
+        early.forEach(each -> checkLink.onFrame(each.frame, each.arrivedNs));
+        return qp;
     }
 
     private Route routeTo(Gid remote, Gid local, @Nullable MacAddress mac) {

@@ -84,7 +84,7 @@ public final class ScriptedQp {
         }
     }
 
-    void onPacket(Packet packet, boolean hasGoodIcrc) {
+    void onPacket(Packet packet, boolean hasGoodIcrc, long arrivedNs) {
         long psn = relativePsn(packet);
         if (listener == null || evidence.size() < MAX_KEPT) {
             PacketLine line = PacketLine.of(packet, psn);
@@ -93,7 +93,7 @@ public final class ScriptedQp {
             }
             line = hasGoodIcrc ? line : new PacketLine("BAD_ICRC", psn, line.words());
             TracedPacket arrived = new TracedPacket(
-                    System.nanoTime(), false, line, Frame.of(packet.frame().toBytes()));
+                    arrivedNs, false, line, Frame.of(packet.frame().toBytes()));
             keep(arrived);
             if (listener == null && unread.size() < MAX_KEPT) {
                 unread.addLast(arrived);

@@ -265,7 +265,7 @@ final class Trace {
                         : qp.link().answerTimeoutNs());
         for (int skipped = 0; ; skipped++) {
             Optional<TracedPacket> next = qp.next(endNs - System.nanoTime());
-            if (next.isEmpty() || System.nanoTime() > endNs || !mayComeFirst(next.get(), expect)) {
+            if (next.isEmpty() || next.get().timeNs() > endNs || !mayComeFirst(next.get(), expect)) {
                 return next;
             }
             endNs += skipped < MAX_SKIPPED_PACKETS ? qp.link().packetNs() : 0;

@@ -2,7 +2,9 @@ package org.jroce.cli;
 
 import java.net.InetAddress;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
+import org.jroce.core.wire.PathMtu;
 import org.jroce.gen.agent.HostNic;
 import org.jroce.perf.plan.Addresses;
 import org.jroce.perf.run.DeviceSource;
@@ -44,17 +46,19 @@ final class AgentFlags {
         }
         flags.nic.engine.options(Console.silent().err(), 0, 1).build();
         flags.warmUp.limit();
+        Optional.ofNullable(flags.pathMtuBytes).ifPresent(PathMtu::require);
         return flags;
     }
 
-    HostNic open(Console console) {
+    /** @param run counted from 0. Each has a capture file of its own */
+    HostNic open(int run, Console console) {
         InetAddress chosen = address == null ? null : Addresses.resolve(address);
         if (chosen == null) {
             nic.requireInterface("it has several interfaces. In the plan, give it one of these as its device: ");
         }
         DeviceSource source =
                 nic.source(console.err(), new NicFlags.Purpose(null, chosen, true, false, 0, 1), () -> {});
-        Device device = source.open(0, pathMtuBytes == null ? OptionalInt.empty() : OptionalInt.of(pathMtuBytes));
+        Device device = source.open(run, pathMtuBytes == null ? OptionalInt.empty() : OptionalInt.of(pathMtuBytes));
         nic.engine.announce(device, console);
         InetAddress own = chosen == null ? device.addresses().get(0) : chosen;
         return new HostNic(device, own, source.forWarmUp(), warmUp.limit());

@@ -6,6 +6,7 @@ import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jroce.core.units.Units;
 import org.jroce.fabric.document.YamlReader;
 import org.jroce.fabric.live.LiveSwitch;
@@ -92,7 +93,8 @@ final class GenCommand extends Subcommand {
     public Integer call() throws InterruptedException {
         Console console = console();
         if (isAgent) {
-            new HostAgent(words -> AgentFlags.parse(words).open(console), console)
+            AtomicInteger runs = new AtomicInteger();
+            new HostAgent(words -> AgentFlags.parse(words).open(runs.getAndIncrement(), console), console)
                     .run(new BufferedReader(new InputStreamReader(System.in, UTF_8)));
             return 0;
         }

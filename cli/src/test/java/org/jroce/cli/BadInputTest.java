@@ -32,12 +32,13 @@ class BadInputTest {
             hosts: 2 | | :4: hosts: needs a list of real hosts
             hosts: [a] | | needs from 2 to 512 real hosts
             hosts: [a, b, a] | | :4: hosts.2: there are two hosts called 'a'
-            hosts: [a, b, -oProxyCommand=x] | | does not begin with a dash
+            hosts: [a, b, -oProxyCommand=x] | | cannot name a host
             hosts: [a, {name: b, adress: 198.18.0.2}] | | did you mean 'address'
             hosts: [a, {name: b, address: b.example}] | | is not an IP address
             hosts: [a, {name: b, runs: perftest}] | | needs its RoCE address
             hosts: [a, {name: b, flags: --ofload}] | | :4: hosts.1: Unknown option: '--ofload'
             hosts: [a, {name: b, flags: --fault drip}] | | :4: hosts.1:
+            hosts: [a, {name: b, flags: --mtu 77}] | | :4: hosts.1:
             hosts: [a, c] | | :2: traffic.0.to: 'b' is no host's name
             hosts: [b, {name: a, runs: perftest, address: '::1'}] | | :2: traffic.0: a runs perftest, which
             hosts: [a, b] | --search | needs a duration for each trial

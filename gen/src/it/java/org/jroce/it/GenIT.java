@@ -34,6 +34,7 @@ class GenIT {
                 "env",
                 "--default-signal=INT",
                 "JROCE_RUNTIME_DIR=" + net.runtime,
+                "JROCE_JAVA_OPTS=-XX:TieredStopAtLevel=1",
                 Jroce.LAUNCHER,
                 "gen",
                 plan,
@@ -44,7 +45,10 @@ class GenIT {
                 List.of(more));
     }
 
-    /** The rate is so low, and the queues last so long, that the figures do not depend on this machine. */
+    /**
+     * The rate is so low, and the queues last so long, that the figures do not depend on this machine. The NICs are not
+     * held to the links' rate, because a pacer loses the time for which it is not run.
+     */
     @Test
     void anIncastAgreesWithTheSimulator() throws IOException {
         Path plan = plan("""
@@ -55,15 +59,15 @@ class GenIT {
                   queues:
                     3: {ecn: off, limit: 2MB, weight: 3}
                     4: {ecn: off, limit: 2MB, weight: 1}
-                nic: {mtu: 1024, window: 16, timeout: 4s}
-                nics: {0: {window: 32}}
+                nic: {mtu: 1024, window: 32, timeout: 4s}
+                nics: {0: {window: 64}}
                 traffic:
                   - {tenant: heavy, pattern: incast, from: 0-3, to: h8, size: 4KiB, repeat: forever, priority: 3}
                   - {tenant: light, op: send, from: 4-7, to: 8, size: 4KiB, repeat: forever, priority: 4}
-                duration: 6s
-                warmup: 1s
+                duration: 7s
+                warmup: 2s
                 """.formatted(IntStream.range(0, 9)
-                .mapToObj(host -> "  - {name: h" + host + ", flags: --warm_up 0}")
+                .mapToObj(host -> "  - {name: h" + host + ", flags: --warm_up 0 --line-rate 10G}")
                 .collect(Collectors.joining("\n"))));
         try (RunningNet net = network().up("--hosts 9 --rate 10M --config plan.yaml")) {
             JsonNode cases = JsonOutput.of(

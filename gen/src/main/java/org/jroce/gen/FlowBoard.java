@@ -61,10 +61,8 @@ final class FlowBoard {
         Map<Integer, String> brokenParts = new HashMap<>();
         IntStream.range(0, progress.length)
                 .forEach(flow -> failureOf(flow)
-                        .ifPresent(reason -> brokenParts.putIfAbsent(
-                                census.partOf(flow).firstFlow(),
-                                "its ring broke at "
-                                        + census.flows().get(flow).label().from())));
+                        .ifPresent(reason ->
+                                brokenParts.putIfAbsent(census.partOf(flow).firstFlow(), "its ring broke: " + reason)));
         return IntStream.range(0, progress.length)
                 .mapToObj(flow -> {
                     FlowProgress own = progress[flow];

@@ -24,7 +24,6 @@ import org.jroce.fabric.traffic.Workload;
 import org.jroce.gen.plan.LabPlan;
 import org.jroce.report.Cells;
 import org.jroce.report.Console;
-import org.jroce.report.RunFailure;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a plan's cases, the points of its sweep or the trials of a search, one after another on the same hosts. */
@@ -103,9 +102,6 @@ public final class GenRun {
                 String label = study.isSweep() ? variant.describe() : variant.name();
                 trial(lab, plans.get(i), plans.get(i).scenario().traffic(), log, label, cases.isEmpty())
                         .ifPresent(figures -> cases.add(new StudyResult.Case(variant, figures.outcome())));
-                if (cases.size() == i) {
-                    break;
-                }
             }
         }
         if (study.isSweep()) {
@@ -129,7 +125,7 @@ public final class GenRun {
         return wasInterrupted;
     }
 
-    /** Empty if it could not be begun. That ends the command only if there is no earlier result to keep. */
+    /** Empty after Ctrl-C during its set-up. That throws only if there is no earlier result to keep. */
     private Optional<TrialFigures> trial(
             Lab lab, LabPlan plan, List<Workload> traffic, RunLog log, String label, boolean isFirst)
             throws InterruptedException {
@@ -144,13 +140,11 @@ public final class GenRun {
                             && figures.rows().stream()
                                     .anyMatch(row -> row.progress().failure() != null));
             return Optional.of(figures);
-        } catch (InterruptedException | RunFailure e) {
+        } catch (InterruptedException e) {
             if (isFirst) {
                 throw e;
             }
-            wasInterrupted = e instanceof InterruptedException;
-            hasFailed = true;
-            console.notice(wasInterrupted ? "the rest is left out" : e.getMessage() + ". The rest is left out");
+            wasInterrupted = true;
             return Optional.empty();
         }
     }

@@ -11,7 +11,6 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jroce.core.units.Time;
 import org.jroce.core.wire.TrafficClass;
-import org.jroce.fabric.document.Values;
 import org.jroce.fabric.traffic.FlowProgress;
 import org.jroce.fabric.traffic.FlowShape;
 import org.jroce.fabric.traffic.Messages;
@@ -29,7 +28,7 @@ final class PerftestFlow {
     /** A hundred days, which is the longest run. */
     private static final int ENDLESS_SECONDS = 8_640_000;
 
-    private static final Pattern ROW = Pattern.compile("\\d+\\s+\\d+\\s+[\\d.]+\\s+(\\d+\\.\\d+)\\s+[\\d.]+.*");
+    private static final Pattern ROW = Pattern.compile("\\d+\\s+\\d+\\s+[\\d.]+\\s+(\\d+\\.\\d+)\\s+(\\d+\\.\\d+).*");
     private static final int QUOTED_LINES = 3;
 
     final PerftestRun run;
@@ -177,7 +176,12 @@ final class PerftestFlow {
         return client.lastLines.stream()
                 .map(ROW::matcher)
                 .filter(Matcher::matches)
-                .map(row -> progressAt(Double.parseDouble(row.group(1)) * unitBytes / 1e9, endNs))
+                // The bandwidth has two decimals, and the millions of messages a second have six.
+                .map(row -> run.shape().maxMessageBytes() < unitBytes / 100
+                        ? Double.parseDouble(row.group(2)) * 1e6 * run.shape().maxMessageBytes()
+                        : Double.parseDouble(row.group(1)) * unitBytes)
+                .filter(bytesPerSecond -> bytesPerSecond > 0)
+                .map(bytesPerSecond -> progressAt(bytesPerSecond / 1e9, endNs))
                 .findFirst();
     }
 
@@ -185,11 +189,7 @@ final class PerftestFlow {
         Workload.Common common = workload.common();
         if (run.length().limit() == RunLength.Limit.COUNTED) {
             long bytes = run.length().iterations() * run.shape().maxMessageBytes();
-            return FlowProgress.ofBytes(
-                    bytes,
-                    bytes,
-                    common.startNs(),
-                    common.startNs() + (long) Math.min(bytes / bytesPerNs, (double) Values.MAX_TIME_NS));
+            return FlowProgress.ofBytes(bytes, bytes, common.startNs(), common.startNs() + (long) (bytes / bytesPerNs));
         }
         long untilNs = Math.min(endNs, common.stopNs());
         long fromNs = untilNs > plan.scenario().warmupNs()

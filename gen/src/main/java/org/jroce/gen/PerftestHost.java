@@ -49,13 +49,13 @@ final class PerftestHost extends RemoteHost {
         super(number, plan, lab, console);
         this.timeoutNs = timeoutNs;
         shell.send("""
-                pids= watchdog=
-                trap 'kill $pids $watchdog 2>/dev/null' EXIT
+                groups= watchdog=
+                trap 'kill -TERM $groups $watchdog 2>/dev/null' EXIT
                 trap exit HUP PIPE TERM
                 job() {
-                  number=$1; shift
+                  number=$1
                   {
-                    "$@" 2>&1 &
+                    setsid sh -c "$2" 2>&1 &
                     echo "jroce-job $number pid $!"
                     wait $!
                     printf '\\njroce-job %s status %s\\n' $number $?
@@ -68,11 +68,8 @@ final class PerftestHost extends RemoteHost {
                 watchdog() {
                   trap '' HUP
                   left=$1
-                  while [ $left -gt 0 ]; do sleep 1; left=$((left - 1)); done
-                  kill $pids
-                }
-                listening() {
-                  until grep -qsi ":$1 [0-9A-F:]* 0A " /proc/net/tcp /proc/net/tcp6; do sleep 0.1; done
+                  while [ $left -gt 0 ] && kill -0 $$; do sleep 1; left=$((left - 1)); done
+                  kill -TERM $groups
                 }""");
         ping();
     }
@@ -87,13 +84,14 @@ final class PerftestHost extends RemoteHost {
 
     /** The job ends when a server listens on this TCP port. perftest's client does not try twice. */
     ShellJob awaitListener(int port) {
-        return startJob(String.format("listening %04X", port));
+        return startJob(String.format(
+                "until grep -qsi ':%04X [0-9A-F:]* 0A ' /proc/net/tcp /proc/net/tcp6; do sleep 0.1; done", port));
     }
 
     private ShellJob startJob(String command) {
         ShellJob job = new ShellJob();
         jobs.put(nextJob, job);
-        shell.send("job " + nextJob++ + " " + command);
+        shell.send("job " + nextJob++ + " " + Shell.quote(command));
         return job;
     }
 
@@ -123,20 +121,23 @@ final class PerftestHost extends RemoteHost {
 
     /**
      * Each ping tells the shell which programs run, and winds up a watchdog that kills them. The shell kills them
-     * itself when its input ends, but it sees no end if the network to it is cut.
+     * itself when its input ends, but it sees no end if the network to it is cut, and cannot if it is killed.
      */
     @Override
     void ping() {
-        String unwanted = pids(job -> job.isUnwanted);
-        shell.send("pids='" + pids(job -> true) + "'; kill $watchdog " + unwanted + " 2>/dev/null; " + "watchdog "
-                + (timeoutNs / Time.SECOND_NS + 1) + " >/dev/null 2>&1 </dev/null & watchdog=$!; echo jroce-pong");
+        String unwanted = groups(job -> job.isUnwanted);
+        shell.send("groups='" + groups(job -> true) + "'; kill -TERM $watchdog " + unwanted + " 2>/dev/null; "
+                + "watchdog " + (timeoutNs / Time.SECOND_NS + 1)
+                + " >/dev/null 2>&1 </dev/null & watchdog=$!; echo jroce-pong");
     }
 
-    private String pids(Predicate<ShellJob> which) {
+    /** Each job is a process group, so that the children of a wrapper script are killed too. */
+    private String groups(Predicate<ShellJob> which) {
         return jobs.values().stream()
                 .filter(which)
                 .map(job -> job.pid)
                 .filter(Objects::nonNull)
+                .map(pid -> "-" + pid)
                 .collect(Collectors.joining(" "));
     }
 

@@ -64,6 +64,11 @@ final class RateSearch {
                 throw entry.refuse(
                         "--search sets the rate of flows that go on: give repeat: forever, and no ring-allreduce");
             }
+            if (workload.common().startNs() > plan.scenario().warmupNs()
+                    || workload.common().stopNs() < plan.durationNs()) {
+                throw entry.refuse("--search needs every flow from the end of the warm-up"
+                        + " to the end of the trial: take start and stop out");
+            }
             if (workload instanceof Messages messages
                     && plan.hosts()
                             .get(workload.common().op() == QpPair.Op.READ ? messages.to() : messages.from())

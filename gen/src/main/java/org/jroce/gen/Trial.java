@@ -23,7 +23,6 @@ import org.jroce.gen.protocol.HostReport;
 import org.jroce.gen.protocol.Order;
 import org.jroce.gen.protocol.QpEnd;
 import org.jroce.perf.plan.RunLength;
-import org.jroce.report.RunFailure;
 import org.jspecify.annotations.Nullable;
 
 /** One run of some traffic in a lab: it sets the hosts up, starts them together, and follows them to the end. */
@@ -63,10 +62,37 @@ final class Trial {
     TrialFigures run(int firstPort, RunLog log, String label) throws InterruptedException {
         open();
         connect(firstPort);
-        if (board.rows().stream().allMatch(row -> row.progress().failure() != null)) {
-            throw new RunFailure(
-                    "no flow can run: " + board.rows().get(0).progress().failure());
+        boolean canRun = board.rows().stream().anyMatch(row -> row.progress().failure() == null);
+        if (canRun) {
+            runTraffic(log, label);
         }
+        long endNs = canRun ? endNs() : 0;
+        for (PerftestFlow flow :
+                perftests.stream().filter(PerftestFlow::isBetweenPerftests).toList()) {
+            flow.progress(endNs)
+                    .ifPresentOrElse(
+                            progress -> board.set(flow.run.flow(), progress),
+                            () -> board.fail(
+                                    flow.run.flow(),
+                                    "it was not measured, because perftest had"
+                                            + " printed no figures by the end of the run"));
+        }
+        List<HostResult> results = lab.hosts.stream()
+                .map(host -> new HostResult(
+                        host.plan.name(),
+                        addressOf(host),
+                        host.plan.kind(),
+                        host.failure(),
+                        board.countersOf(host.number)))
+                .toList();
+        TrialFigures figures =
+                new TrialFigures(plan, board.rows(), endNs, results, canRun ? log.plots() : List.of(), wasInterrupted);
+        lab.working(PerftestHost.class).forEach(PerftestHost::killAll);
+        lab.agents().forEach(agent -> agent.tell(new Order.Finish()));
+        return figures;
+    }
+
+    private void runTraffic(RunLog log, String label) throws InterruptedException {
         startNs = System.nanoTime()
                 + LEAD_NS
                 + lab.agents().stream().mapToLong(AgentHost::roundTripNs).max().orElse(0);
@@ -79,20 +105,6 @@ final class Trial {
             wasInterrupted = true;
             stop(log, INTERRUPTED_WAIT_NS);
         }
-        long endNs = endNs();
-        perftests.forEach(flow -> flow.progress(endNs).ifPresent(progress -> board.set(flow.run.flow(), progress)));
-        List<HostResult> results = lab.hosts.stream()
-                .map(host -> new HostResult(
-                        host.plan.name(),
-                        addressOf(host),
-                        host.plan.kind(),
-                        host.failure(),
-                        board.countersOf(host.number)))
-                .toList();
-        TrialFigures figures = new TrialFigures(plan, board.rows(), endNs, results, log.plots(), wasInterrupted);
-        lab.working(PerftestHost.class).forEach(PerftestHost::killAll);
-        lab.agents().forEach(agent -> agent.tell(new Order.Finish()));
-        return figures;
     }
 
     private @Nullable String addressOf(RemoteHost host) {

@@ -48,7 +48,9 @@ record TrialFigures(
                 count(Counter.RX_PAUSE_CTRL_PHY) + count(Counter.TX_PAUSE_CTRL_PHY),
                 drops.values().stream().mapToLong(Long::longValue).sum(),
                 drops,
-                Stream.concat(hosts.stream().flatMap(TrialFigures::findingsOf), flows.findings(warmupNs).stream())
+                Stream.concat(
+                                hosts.stream().flatMap(TrialFigures::findingsOf),
+                                flows.findings(endNs == 0 ? 0 : warmupNs).stream())
                         .toList(),
                 flows.tenants(),
                 flows.flows(),

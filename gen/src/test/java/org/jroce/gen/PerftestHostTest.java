@@ -22,9 +22,15 @@ class PerftestHostTest {
 
     private Lab lab(Duration timeout, String... flags) throws Exception {
         Path script = Files.writeString(
-                folder.resolve("a test"), "printf '%s\\n' \"$@\" $$\n[ \"$1\" = ends ] && exit 3\nexec sleep 600\n");
-        PlanHost host =
-                new PlanHost("far", "env", "198.18.0.2", true, "sh " + Shell.quote(script.toString()), List.of(flags));
+                folder.resolve("a test"),
+                "printf '%s\\n' \"$@\"\n[ \"$1\" = ends ] && exit 3\nsleep 600 &\necho $!\nwait\n");
+        PlanHost host = new PlanHost(
+                "far",
+                "env",
+                "198.18.0.2",
+                true,
+                "cd / && MODE=test sh " + Shell.quote(script.toString()),
+                List.of(flags));
         return new Lab(List.of(host), "jroce", timeout, Console.silent());
     }
 
@@ -54,6 +60,16 @@ class PerftestHostTest {
         try (Lab lab = lab(Duration.ofHours(1))) {
             ProcessHandle program = startEndless(lab);
             hostOf(lab).shell.hangUp();
+            assertThat(program.onExit()).succeedsWithin(Duration.ofNanos(LIMIT_NS));
+        }
+    }
+
+    @Test
+    void soDoesKillingTheShell() throws Exception {
+        try (Lab lab = lab(Duration.ofHours(1))) {
+            ProcessHandle program = startEndless(lab);
+            hostOf(lab).shell.send("kill -KILL $$");
+            assertThat(lab.runUntil(() -> !hostOf(lab).works(), LIMIT_NS)).isTrue();
             assertThat(program.onExit()).succeedsWithin(Duration.ofNanos(LIMIT_NS));
         }
     }

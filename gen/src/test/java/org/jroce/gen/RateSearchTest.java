@@ -2,12 +2,14 @@ package org.jroce.gen;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalDouble;
 import org.jroce.core.units.Time;
+import org.jroce.fabric.document.Entry;
 import org.jroce.fabric.document.YamlReader;
 import org.jroce.fabric.result.Result;
 import org.jroce.fabric.result.SearchResult;
@@ -18,6 +20,8 @@ import org.jroce.fabric.traffic.Latencies;
 import org.jroce.fabric.traffic.Workload;
 import org.jroce.gen.plan.LabPlan;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RateSearchTest {
     private static final String PLAN = """
@@ -55,6 +59,15 @@ class RateSearchTest {
     void aBoundBelowTheWayThereAndBackIsMetByNoRate() throws InterruptedException {
         assertThat(search(Duration.ofNanos(100_000)).rateGbps()).isNull();
         assertThat(search(Duration.ofMillis(1)).rateGbps()).isBetween(0.085, 0.0925);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"start", "stop"})
+    void aFlowThatDoesNotLastTheWholeTrialIsRefused(String key) {
+        Entry document = YamlReader.read("plan", PLAN.getBytes(UTF_8))
+                .with("traffic.0." + key, YamlReader.readValue("", "100ms"));
+        assertThatThrownBy(() -> RateSearch.check(LabPlan.of(document, null, flags -> {}), document))
+                .hasMessageContaining("plan:5: traffic.0: --search needs every flow");
     }
 
     @Test

@@ -23,7 +23,7 @@ class QpIT {
     private static final int BYTES = 5001;
 
     private static final String SENDS_DATA = "JROCE_ROLE=requester JROCE_MESSAGE_SIZE=" + BYTES;
-    private static final String OWN_NUMBERS = "qp --qpn 0x21 --psn 7 --rkey 0x1234 --va 0x8000 -u 20 ";
+    private static final String OWN_NUMBERS = "qp --qpn 0x21 --psn 7 --rkey 0x1234 --va 0x8000 ";
 
     @TempDir
     Path folder;
@@ -87,6 +87,21 @@ class QpIT {
                         .succeeded();
                 assertThat(got).as(kind).hasBinaryContent(Arrays.copyOf(data, 1 << 16));
             }
+        }
+    }
+
+    @Test
+    void aLostLastAckIsSentAgainBeforeItEnds() throws IOException {
+        try (ScriptedCore core = coreWithData(0)) {
+            ProgramResult result = core.jroce(
+                            "qp -u 19 --fault drop,op=ack,count=1 --counters",
+                            "--peer-setup",
+                            core.setup(SENDS_DATA + " JROCE_TIMEOUT=14", ""),
+                            "--expect",
+                            dataFile)
+                    .await()
+                    .succeeded();
+            assertThat(result.out()).contains("fault_drops: 1").doesNotContain("duplicate_request: 0");
         }
     }
 

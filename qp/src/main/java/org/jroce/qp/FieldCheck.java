@@ -19,6 +19,7 @@ import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Operation;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Position;
+import org.jroce.core.wire.Psn;
 import org.jroce.core.wire.Service;
 import org.jroce.core.wire.Syndrome;
 import org.jroce.core.wire.Udp;
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** Holds a frame's fields against the numbers of a QP, from the first byte on, and names the first that is wrong. */
 final class FieldCheck {
     private static final int TYPE_ARP = 0x0806;
+    private static final int MOST_LOST_PACKETS = 16;
     private static final int SHOWN_BYTES = 48;
 
     private final OwnQp own;
@@ -38,6 +40,7 @@ final class FieldCheck {
     private final Packet packet = new Packet();
     private final Icrc icrc = new Icrc();
     private boolean hasSeenFirstPsn;
+    private boolean hasSeenStart;
     private @Nullable String lastResponse;
 
     FieldCheck(OwnQp own, Gid peer, QpNumbers theirs, int vlanId, IntPredicate isOldQpn) {
@@ -77,6 +80,7 @@ final class FieldCheck {
                 .or(this::checksums)
                 .or(this::baseTransportHeader)
                 .or(this::sequenceNumber)
+                .or(this::startOfMessage)
                 .or(this::target)
                 .or(this::payloadLength);
     }
@@ -222,7 +226,21 @@ final class FieldCheck {
             return Optional.empty();
         }
         hasSeenFirstPsn = packet.psn() == firstPsn;
-        return differs("first PSN", packet.psn(), firstPsn, 3);
+        int ahead = Psn.distance(firstPsn, packet.psn());
+        return differs("first PSN", packet.psn(), firstPsn, 3)
+                .map(wrong -> ahead < 0 || ahead > MOST_LOST_PACKETS
+                        ? wrong
+                        : new WrongField(
+                                wrong.field(), wrong.problem() + ". Or the packets before it were lost", true));
+    }
+
+    private Optional<WrongField> startOfMessage() {
+        Opcode opcode = packet.opcode();
+        if (opcode == Opcode.CNP || opcode.operation().isResponse()) {
+            return Optional.empty();
+        }
+        hasSeenStart |= opcode.position().startsMessage();
+        return hasSeenStart ? Optional.empty() : wrong("opcode", opcode + ", but no message has begun");
     }
 
     private Optional<WrongField> target() {

@@ -19,6 +19,7 @@ import org.jroce.report.RunFailure;
 
 /** One run of the user's command that loads our numbers into the peer, and prints the peer's own. */
 public final class PeerSetup implements AutoCloseable {
+    private static final int ENDED_BY_SIGINT = 130;
     private static final int KEPT_OUTPUT_BYTES = 1 << 16;
     private static final int QUOTED_OUTPUT_CHARS = 600;
 
@@ -45,7 +46,10 @@ public final class PeerSetup implements AutoCloseable {
     }
 
     /** @throws RunFailure if it has failed, or has taken too long */
-    public boolean hasEnded() {
+    public boolean hasEnded() throws InterruptedException {
+        if (Thread.interrupted() || (!process.isAlive() && process.exitValue() == ENDED_BY_SIGINT)) {
+            throw new InterruptedException(); // Ctrl-C may reach the command first.
+        }
         if (process.isAlive()) {
             if (System.nanoTime() - startNs > timeout.toNanos()) {
                 throw new RunFailure("--peer-setup did not end within " + Units.formatTime(timeout.toNanos())

@@ -49,6 +49,10 @@ public record QpPlan(
             @Nullable Content read,
             int messageBytes,
             @Nullable Integer immediate) {
+        boolean namesMemory() {
+            return write != null || read != null;
+        }
+
         boolean isEmpty() {
             return write == null && send == null && read == null;
         }
@@ -59,7 +63,7 @@ public record QpPlan(
         if (transport != Transport.UD || transfers.send != null) {
             QpNumbers.required(known.qpn(), "qpn");
         }
-        if (transfers.write != null || transfers.read != null) {
+        if (transfers.namesMemory()) {
             QpNumbers.required(known.rkey(), "rkey");
             QpNumbers.required(known.va(), "va");
         }

@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jroce.core.address.Gid;
 import org.jroce.core.observe.Counter;
+import org.jroce.core.units.Time;
 import org.jroce.perf.DropReport;
 import org.jroce.report.Cells;
 import org.jroce.report.Console;
@@ -19,14 +20,14 @@ import org.jspecify.annotations.Nullable;
 
 /** One run of {@code jroce qp}, from printing its numbers to its verdict. */
 public final class QpRun {
+    private static final long LEAST_LINGER_NS = 300 * Time.MILLISECOND_NS;
+    private static final long ACK_TIMEOUT_UNIT_NS = 4096;
     private static final Duration TICK = Duration.ofMillis(20);
 
     /** Looking at every frame twice halves the rate, so the watch ends once the peer has plainly been understood. */
     private static final int WATCHED_FRAMES = 10_000;
 
-    private static final List<Counter> ACCEPTED = List.of(
-            Counter.RX_ACKS,
-            Counter.RX_FETCH_RESPONSES,
+    private static final List<Counter> ACCEPTED_REQUESTS = List.of(
             Counter.RX_MESSAGE_BYTES,
             Counter.RX_UC_BYTES,
             Counter.RX_WRITE_REQUESTS,
@@ -56,8 +57,8 @@ public final class QpRun {
     public void run(boolean json) throws InterruptedException {
         console.out().println(json ? own.numbers.toJson() : own.numbers.toText());
         console.out().flush();
-        setUp();
         try {
+            setUp();
             serve();
         } catch (InterruptedException e) {
             problem().ifPresent(console::notice);
@@ -83,7 +84,7 @@ public final class QpRun {
             return;
         }
         boolean isEnough = Stream.of(given.qpn(), given.psn(), given.mac()).allMatch(Objects::nonNull)
-                && (plan.transfers().isEmpty() || (given.rkey() != null && given.va() != null));
+                && (!plan.transfers().namesMemory() || (given.rkey() != null && given.va() != null));
         if (isEnough) {
             connect(given);
         }
@@ -117,6 +118,22 @@ public final class QpRun {
             step();
         }
         step(); // The last ACK or NAK is still to be sent.
+        if (duration == null && hasAcceptedRequest()) {
+            linger();
+        }
+    }
+
+    /** Our last ACK may be lost, or the peer may go on to read, so the QP stays until the peer is quiet. */
+    private void linger() throws InterruptedException {
+        long quietNs = LEAST_LINGER_NS + (ACK_TIMEOUT_UNIT_NS << plan.path().ackTimeoutCode());
+        long packets = -1;
+        for (long sinceNs = System.nanoTime();
+                System.nanoTime() - sinceNs < quietNs && own.qp.failure().isEmpty();
+                step()) {
+            long packetsNow = count(Counter.RX_PACKETS) + count(Counter.TX_PACKETS);
+            sinceNs = packetsNow == packets ? sinceNs : System.nanoTime();
+            packets = packetsNow;
+        }
     }
 
     private void step() throws InterruptedException {
@@ -136,12 +153,16 @@ public final class QpRun {
     private boolean isDone() {
         return (expected != null || !plan.transfers().isEmpty())
                 && own.unfinished().isEmpty()
-                && (expected == null || count(Counter.RX_MESSAGE_BYTES) >= expected.limit());
+                && (expected == null || (count(Counter.RX_MESSAGE_BYTES) >= expected.limit() && hasAcceptedRequest()));
     }
 
     private boolean hasAccepted() {
+        return hasAcceptedRequest() || count(Counter.RX_ACKS) + count(Counter.RX_FETCH_RESPONSES) > 0;
+    }
+
+    private boolean hasAcceptedRequest() {
         Map<String, Long> counters = own.qp.counters();
-        return ACCEPTED.stream().anyMatch(counter -> counters.getOrDefault(counter.label(), 0L) > 0);
+        return ACCEPTED_REQUESTS.stream().anyMatch(counter -> counters.getOrDefault(counter.label(), 0L) > 0);
     }
 
     private long count(Counter counter) {
@@ -162,6 +183,11 @@ public final class QpRun {
         Stream.of(DropReport.describe(device.counters()), DropReport.describeAtResponder(own.qp.counters()))
                 .flatMap(Optional::stream)
                 .forEach(drops -> console.notice("dropped: " + drops));
+        if (count(Counter.DUPLICATE_REQUEST) > 0) {
+            console.notice(Cells.count(count(Counter.DUPLICATE_REQUEST), "packet")
+                    + " had a PSN that had come before, and no new data was"
+                    + " taken. The peer resent, or does not advance its PSN");
+        }
         if (count(Counter.RETRANSMITTED_PACKETS) > 0 && own.qp.failure().isEmpty()) {
             console.notice("resent " + Cells.count(count(Counter.RETRANSMITTED_PACKETS), "packet") + ", after "
                     + Cells.count(count(Counter.LOCAL_ACK_TIMEOUT_ERR), "timeout") + " and "
@@ -178,8 +204,11 @@ public final class QpRun {
         boolean hasWrongPackets = watch.wrongFields().stream().anyMatch(WrongField::isRoce);
         boolean needsAnswer = problem.isPresent()
                 || hasWrongPackets
+                || DropReport.describeAtResponder(own.qp.counters()).isPresent()
                 || (plan.transfers().isEmpty()
-                        && (plan.region().save() != null || !watch.wrongFields().isEmpty()));
+                        && (plan.region().save() != null
+                                || expected != null
+                                || !watch.wrongFields().isEmpty()));
         List<String> lines = new ArrayList<>(problem.stream().toList());
         if (count(Counter.STALE_RESPONSE) > 0 && own.unfinished().isPresent()) {
             watch.lastResponse()

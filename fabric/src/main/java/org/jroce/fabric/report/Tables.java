@@ -171,7 +171,7 @@ public final class Tables {
 
     /** Returns a sentence that says how many points were tried, and which was best. */
     public static String verdict(Sweep sweep, Variant best) {
-        return "Of " + sweep.points().size() + " points"
+        return "Of " + Cells.count(sweep.points().size(), "point")
                 + (sweep.conflicts() > 0 ? " (" + sweep.conflicts() + " more had conflicting settings)" : "")
                 + ", the lowest latency within " + Math.round(100 * (1 - Sweep.NEARLY_ALL))
                 + "% of the highest goodput is at: " + best.describe();

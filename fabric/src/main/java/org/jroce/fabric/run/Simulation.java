@@ -37,26 +37,30 @@ public final class Simulation {
     private long measuredFromNs;
 
     public Simulation(Scenario scenario) {
-        SplittableRandom random = new SplittableRandom(scenario.seed());
+        List<SplittableRandom> randoms = randomsOf(scenario.seed());
         this.scenario = scenario;
-        this.network = new Network(scenario, random.split());
+        this.network = new Network(scenario, randoms.get(0));
         this.events = network.events();
         this.outlastsFlows =
                 scenario.durationNs() > 0 && scenario.traffic().stream().anyMatch(Workload::isEndless);
         this.cluster = new Cluster(
                 new SimulatedHosts(network.hosts()),
-                random.split(),
+                randoms.get(1),
                 outlastsFlows ? () -> {} : network.timeline()::end);
-        FaultScheduler.schedule(scenario, network, random.split());
+        FaultScheduler.schedule(scenario, network, randoms.get(2));
         scenario.traffic().forEach(workload -> workload.start(cluster));
         this.sampler = new Sampler(scenario, network, cluster.flowsByTenant());
     }
 
-    /** The numbers that the constructor gives the traffic, so that real hosts can draw the same arrivals. */
+    /** The traffic's numbers. Real hosts use them too, and so draw the same arrivals. */
     public static SplittableRandom randomOfTraffic(long seed) {
-        SplittableRandom random = new SplittableRandom(seed);
-        SplittableRandom unused = random.split(); // The network's.
-        return random.split();
+        return randomsOf(seed).get(1);
+    }
+
+    /** Those of the network, the traffic and the faults. */
+    private static List<SplittableRandom> randomsOf(long seed) {
+        SplittableRandom root = new SplittableRandom(seed);
+        return List.of(root.split(), root.split(), root.split());
     }
 
     /** Call this before the run. The caller closes the capture. */

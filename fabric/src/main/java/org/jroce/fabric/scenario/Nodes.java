@@ -46,8 +46,9 @@ public final class Nodes {
         for (Entry host : root.listOf("hosts")) {
             String name = host.isMapping() ? host.read("name", Values::name, "h" + names.size()) : Values.name(host);
             if (name.matches("-.*|\\d+|(?i:all)|.*,.*")) {
-                throw host.refuse(
-                        "a host's name is no number, not 'all', has no comma, and does not begin with a dash");
+                throw host.refuse(Entry.quote(name)
+                        + " cannot name a host. A name must not be a number or"
+                        + " 'all', contain a comma, or begin with a dash");
             }
             if (!names.add(name)) {
                 throw host.refuse("there are two hosts called " + Entry.quote(name));

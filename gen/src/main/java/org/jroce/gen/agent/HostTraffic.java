@@ -38,6 +38,7 @@ final class HostTraffic implements AutoCloseable {
     /** The longest sleep, which is how long an order may wait. */
     private static final long LONGEST_WAIT_NS = 10 * Time.MILLISECOND_NS;
 
+    private static final long END_CHECK_INTERVAL_NS = 100 * Time.MILLISECOND_NS;
     private static final int BATCH_COMPLETIONS = 64;
 
     private final Device device;
@@ -147,6 +148,14 @@ final class HostTraffic implements AutoCloseable {
             cluster.flows().forEach(flow -> flow.startMeasuring(timing.warmupNs()));
         });
         readAt(timing.intervalNs());
+        List<Flow> finite = host.flows.stream()
+                .filter(this::isMeasuredHere)
+                .map(this::flowOf)
+                .filter(flow -> !flow.label().endless())
+                .toList();
+        if (!finite.isEmpty() && timing.intervalNs() > END_CHECK_INTERVAL_NS) {
+            readWhenEnded(finite, END_CHECK_INTERVAL_NS);
+        }
         perftests.stream().filter(peer -> peer.run.responder() == job.host()).forEach(this::scheduleClient);
     }
 
@@ -157,6 +166,22 @@ final class HostTraffic implements AutoCloseable {
                 readAt(timeNs + job.timing().intervalNs());
             });
         }
+    }
+
+    /** The run may be over then, and should not last until the next reading. */
+    private void readWhenEnded(List<Flow> flows, long timeNs) {
+        host.clock.at(timeNs, () -> {
+            if (flows.stream().anyMatch(Flow::isRunning)) {
+                readWhenEnded(flows, timeNs + END_CHECK_INTERVAL_NS);
+            } else {
+                readings.accept(read(timeNs, false));
+            }
+        });
+    }
+
+    private boolean isMeasuredHere(WireFlow wire) {
+        return wire.isRequester()
+                || job.hosts().get(wire.shape.requester(wire.shape.to().get(0))).runsPerftest();
     }
 
     /** A flow that perftest sends is started and measured at this end. */
@@ -250,10 +275,8 @@ final class HostTraffic implements AutoCloseable {
         Map<Integer, Long> cnpsByFlow = new HashMap<>();
         for (WireFlow wire : host.flows) {
             Flow flow = flowOf(wire);
-            boolean hasPerftestRequester = job.hosts()
-                    .get(wire.shape.requester(wire.shape.to().get(0)))
-                    .runsPerftest();
-            if (wire.isRequester() || hasPerftestRequester) {
+            if (isMeasuredHere(wire)) {
+                boolean hasPerftestRequester = !wire.isRequester();
                 FlowProgress progress = flow.progress(timeNs);
                 if (hasPerftestRequester) {
                     progress = progress.withoutBacklog();
