@@ -23,7 +23,11 @@ final class AgentWarmUp {
     private static final int PATH_MTU_BYTES = 1024;
     private static final int MESSAGE_BYTES = 4 * PATH_MTU_BYTES;
     private static final long LONGEST_ROUND_NS = Time.SECOND_NS;
+    private static final long PROBE_PERIOD_NS = 30 * Time.MICROSECOND_NS;
     private static final double PACE_BPS = 1e10;
+
+    /** Short, since the other device stands still meanwhile, but enough to run the code that waits. */
+    private static final long WAIT_NS = 2 * Time.MICROSECOND_NS;
 
     private final HostPair pair;
     private final List<Device> devices;
@@ -56,7 +60,7 @@ final class AgentWarmUp {
             Workload.Common common = new Workload.Common("", "", op, new Marking(0, null, 0), 0, Time.NEVER, 0);
             int count = JitCompiler.CALLS_PER_ROUND / ops.size();
             traffic.add(new Messages(common, 0, 1, MESSAGE_BYTES, count, 16, 0, 1, Double.POSITIVE_INFINITY, false));
-            traffic.add(new Messages(common, 1, 0, Long.BYTES, count, 1, 1000, 1, PACE_BPS, false));
+            traffic.add(new Messages(common, 1, 0, Long.BYTES, count, 1, PROBE_PERIOD_NS, 1, PACE_BPS, false));
         }
         try (HostTraffic first = trafficOf(0, traffic);
                 HostTraffic second = trafficOf(1, traffic)) {
@@ -73,8 +77,8 @@ final class AgentWarmUp {
             while ((first.hasRunningFlows() || second.hasRunningFlows())
                     && System.nanoTime() - startNs < LONGEST_ROUND_NS) {
                 for (int i = 0; i < 32; i++) {
-                    first.step(false);
-                    second.step(false);
+                    first.step(WAIT_NS);
+                    second.step(WAIT_NS);
                 }
             }
             ends.forEach(HostTraffic::stop);

@@ -33,6 +33,9 @@ import org.jspecify.annotations.Nullable;
  * ends or falls silent.
  */
 public final class HostAgent {
+    /** The longest sleep, which is how long an order may wait. */
+    private static final long LONGEST_WAIT_NS = 10 * Time.MILLISECOND_NS;
+
     private static final long WATCH_INTERVAL_MS = 200;
 
     private final Function<List<String>, HostNic> opener;
@@ -66,7 +69,7 @@ public final class HostAgent {
                 if (order != null) {
                     obey(order);
                 } else {
-                    requireNonNull(traffic).step(true);
+                    requireNonNull(traffic).step(LONGEST_WAIT_NS);
                 }
             }
         } catch (InterruptedException e) {

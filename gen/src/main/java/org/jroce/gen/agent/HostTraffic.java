@@ -35,9 +35,6 @@ import org.jroce.verbs.Endpoint;
 
 /** One host's part in one run. The workloads are the simulator's, and their clock follows the real one. */
 final class HostTraffic implements AutoCloseable {
-    /** The longest sleep, which is how long an order may wait. */
-    private static final long LONGEST_WAIT_NS = 10 * Time.MILLISECOND_NS;
-
     private static final long END_CHECK_INTERVAL_NS = 100 * Time.MILLISECOND_NS;
     private static final int BATCH_COMPLETIONS = 64;
 
@@ -213,10 +210,10 @@ final class HostTraffic implements AutoCloseable {
     /**
      * Posts what is due, runs the device, and handles what has completed.
      *
-     * @param mayWait whether to sleep until there is work
+     * @param longestWaitNs how long it may wait for work
      */
-    void step(boolean mayWait) throws InterruptedException {
-        long waitNs = Math.min(LONGEST_WAIT_NS, catchUp());
+    void step(long longestWaitNs) throws InterruptedException {
+        long waitNs = Math.min(longestWaitNs, catchUp());
         for (PerftestPeer peer = dueToStart.poll(); peer != null; peer = dueToStart.poll()) {
             try {
                 peer.release();
@@ -224,8 +221,7 @@ final class HostTraffic implements AutoCloseable {
                 fail(peer.run, e);
             }
         }
-        boolean has = host.completions.poll(completion)
-                || (mayWait && host.completions.await(completion, Duration.ofNanos(waitNs)));
+        boolean has = host.completions.poll(completion) || host.completions.await(completion, Duration.ofNanos(waitNs));
 
         for (int left = BATCH_COMPLETIONS; has; has = --left > 0 && host.completions.poll(completion)) {
             catchUp(); // A poll runs the engine, so time passes between two completions.

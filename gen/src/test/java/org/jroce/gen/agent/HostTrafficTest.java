@@ -83,7 +83,7 @@ class HostTrafficTest {
             agents.forEach(agent -> agent.start(startNs));
             while (agents.stream().anyMatch(HostTraffic::hasRunningFlows)) {
                 for (HostTraffic agent : agents) {
-                    agent.step(false);
+                    agent.step(0);
                 }
             }
             agents.forEach(HostTraffic::stop);
