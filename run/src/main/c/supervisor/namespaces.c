@@ -53,10 +53,9 @@ static bool may_make_network(void) {
 
 void gain_right_to_networks(void) {
     char *user = formatted("%1$u %1$u 1", geteuid()), *group = formatted("%1$u %1$u 1", getegid());
-    if (may_make_network() ||
-        (unshare(CLONE_NEWUSER) == 0 && write_file("/proc/self/setgroups", "deny") &&
-         write_file("/proc/self/uid_map", user) && write_file("/proc/self/gid_map", group) &&
-         may_make_network() && keep_capabilities())) {
+    if (may_make_network() || (unshare(CLONE_NEWUSER) == 0 && write_file("/proc/self/setgroups", "deny") &&
+                               write_file("/proc/self/uid_map", user) && write_file("/proc/self/gid_map", group) &&
+                               may_make_network() && keep_capabilities())) {
         return;
     }
     fprintf(stderr,
