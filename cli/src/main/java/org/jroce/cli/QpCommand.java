@@ -5,8 +5,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalInt;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jroce.core.units.TimeoutCode;
 import org.jroce.perf.plan.Addresses;
 import org.jroce.perf.plan.PathSettings;
 import org.jroce.perf.report.ResultFile;
@@ -34,7 +34,6 @@ import picocli.CommandLine.Parameters;
 final class QpCommand extends Subcommand {
     private static final String PATTERN = "pattern";
     private static final int USUAL_TIMEOUT_CODE = 14;
-    private static final int MAX_TIMEOUT_CODE = 31;
 
     /** An ACK may wait behind the peer's own packets, so the timeout is this many packets' time. */
     private static final int PACKETS_PER_TIMEOUT = 4;
@@ -157,10 +156,7 @@ final class QpCommand extends Subcommand {
     private void slowDown() {
         long packetNs = numbers.packetTime().toNanos();
         if (packetNs > 0) {
-            int code = IntStream.range(USUAL_TIMEOUT_CODE, MAX_TIMEOUT_CODE)
-                    .filter(each -> 4096L << each >= PACKETS_PER_TIMEOUT * packetNs)
-                    .findFirst()
-                    .orElse(MAX_TIMEOUT_CODE);
+            int code = Math.max(USUAL_TIMEOUT_CODE, TimeoutCode.atLeast(PACKETS_PER_TIMEOUT * packetNs));
             setUnlessGiven("--qp-timeout", code);
             setUnlessGiven("--window", 1);
         }

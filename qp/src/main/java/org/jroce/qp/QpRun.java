@@ -11,6 +11,7 @@ import java.util.stream.Stream;
 import org.jroce.core.address.Gid;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.units.Time;
+import org.jroce.core.units.TimeoutCode;
 import org.jroce.perf.DropReport;
 import org.jroce.report.Cells;
 import org.jroce.report.Console;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** One run of {@code jroce qp}, from printing its numbers to its verdict. */
 public final class QpRun {
     private static final long LEAST_LINGER_NS = 300 * Time.MILLISECOND_NS;
-    private static final long ACK_TIMEOUT_UNIT_NS = 4096;
+
     private static final Duration TICK = Duration.ofMillis(20);
 
     /** Looking at every frame twice halves the rate, so the watch ends once the peer has plainly been understood. */
@@ -125,7 +126,7 @@ public final class QpRun {
 
     /** Our last ACK may be lost, or the peer may go on to read, so the QP stays until the peer is quiet. */
     private void linger() throws InterruptedException {
-        long quietNs = LEAST_LINGER_NS + (ACK_TIMEOUT_UNIT_NS << plan.path().ackTimeoutCode());
+        long quietNs = LEAST_LINGER_NS + TimeoutCode.toNs(plan.path().ackTimeoutCode());
         long packets = -1;
         for (long sinceNs = System.nanoTime();
                 System.nanoTime() - sinceNs < quietNs && own.qp.failure().isEmpty();

@@ -10,6 +10,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jroce.cc.DcqcnParameter;
 import org.jroce.cc.DcqcnSettings;
+import org.jroce.core.units.TimeoutCode;
 import org.jroce.core.units.Units;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.PathMtu;
@@ -43,7 +44,7 @@ final class NicReader {
 
     private static final int DEFAULT_MTU_BYTES = 1024;
     private static final int DEFAULT_TIMEOUT_CODE = 14;
-    private static final long TIMEOUT_UNIT_NS = 4096;
+
     private static final int MAX_RETRIES = 7;
     private static final long DEFAULT_RECEIVE_BUFFER_BYTES = 256_000;
 
@@ -156,13 +157,8 @@ final class NicReader {
                         .reduce(0, (some, more) -> some | more);
     }
 
-    /** A QP's timeout is 4.096 us times a power of two, so the time is rounded up to one. */
     private static int timeoutCode(Entry entry) {
         long timeoutNs = timeNsOrOff(entry);
-        int code = timeoutNs == 0 ? 0 : 1;
-        while (TIMEOUT_UNIT_NS << code < timeoutNs) {
-            code++;
-        }
-        return code;
+        return timeoutNs == 0 ? 0 : TimeoutCode.atLeast(timeoutNs);
     }
 }

@@ -27,9 +27,6 @@ record PortReader(long enoughHeadroomBytes, int longestFrameBytes) {
     private static final Threshold DEFAULT_XOFF = Threshold.dynamic(1.0 / 8);
     private static final Threshold DEFAULT_LIMIT = Threshold.dynamic(1);
 
-    /** CNPs have this priority. It is strict so that they do not wait behind the congested data. */
-    private static final int FIRST_STRICT_PRIORITY = 6;
-
     /** As in SONiC. */
     private static final long DEFAULT_WATCHDOG_NS = 200 * Time.MILLISECOND_NS;
 
@@ -57,7 +54,10 @@ record PortReader(long enoughHeadroomBytes, int longestFrameBytes) {
                 queue.read("pfc", Values::onOrOff, false) ? pfc : null,
                 queue.read("limit", this::threshold, DEFAULT_LIMIT),
                 queue.find("ecn").map(PortReader::ecn).orElse(null),
-                queue.read("weight", PortReader::weight, priority >= FIRST_STRICT_PRIORITY ? QueueSettings.STRICT : 1));
+                queue.read(
+                        "weight",
+                        PortReader::weight,
+                        priority >= TrafficClass.FIRST_STRICT_PRIORITY ? QueueSettings.STRICT : 1));
     }
 
     private static int weight(Entry entry) {

@@ -1,5 +1,7 @@
 package org.jroce.core.cm;
 
+import org.jroce.core.units.TimeoutCode;
+
 /**
  * What one connection manager says to another. Each end names a connection by a communication ID of its own.
  *
@@ -28,6 +30,6 @@ public sealed interface CmMessage permits Req, Rep, Rtu, Rej, Mra, Dreq, Drep, S
 
     /** The CM's timeouts are 4.096 us times a power of two, like the transport's. */
     static long timeoutNs(int code) {
-        return 4096L << code;
+        return TimeoutCode.toNs(code);
     }
 }

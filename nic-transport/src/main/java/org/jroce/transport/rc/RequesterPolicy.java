@@ -1,5 +1,7 @@
 package org.jroce.transport.rc;
 
+import org.jroce.core.units.TimeoutCode;
+
 /**
  * How long an RC requester waits, how often it tries again, and how far it runs ahead, in the specification's codes.
  *
@@ -14,6 +16,6 @@ public record RequesterPolicy(int timeoutCode, int retries, int rnrRetries, int 
 
     /** The formula is that of IBA C9-140. */
     public long timeoutNs() {
-        return timeoutCode == 0 ? 0 : 4096L << timeoutCode;
+        return timeoutCode == 0 ? 0 : TimeoutCode.toNs(timeoutCode);
     }
 }

@@ -10,9 +10,6 @@ import org.jroce.core.wire.TrafficClass;
 public final class PriorityWeights {
     public static final int MAX_WEIGHT = 1000;
 
-    /** As on a switch, priorities 6 and 7 stay strict unless they are given a weight. */
-    private static final int FIRST_STRICT_PRIORITY = 6;
-
     private final int[] weights = new int[TrafficClass.PRIORITIES];
     private final double[] service = new double[TrafficClass.PRIORITIES];
     private double latestService;
@@ -24,10 +21,15 @@ public final class PriorityWeights {
     PriorityWeights(Map<Integer, Integer> byPriority) {
         int bits = 0;
         for (int priority = 0; priority < weights.length && !byPriority.isEmpty(); priority++) {
-            weights[priority] = byPriority.getOrDefault(priority, priority < FIRST_STRICT_PRIORITY ? 1 : 0);
+            weights[priority] =
+                    byPriority.getOrDefault(priority, priority < TrafficClass.FIRST_STRICT_PRIORITY ? 1 : 0);
             bits |= weights[priority] > 0 ? 1 << priority : 0;
         }
         this.priorities = bits;
+    }
+
+    boolean hasWeight(int rank) {
+        return (priorities & 1 << rank) != 0;
     }
 
     /** @param ready a bit for each priority that has a packet */

@@ -108,15 +108,12 @@ public final class Scheduler {
         int sent = 0;
         int asked = 0;
         while (sent < maxPackets && (busyRanks & ranks) != 0 && claim(transmitter, isLoopback, nowNs)) {
-            int strict = busyRanks & ranks & ~weights.priorities;
-            int rank = strict == 0
-                    ? weights.next(busyRanks & ranks)
-                    : Integer.SIZE - 1 - Integer.numberOfLeadingZeros(strict);
+            int rank = nextRank(busyRanks & ranks);
             ReadyList line = lines[rank];
             asked++;
             if (line.sources.getFirst().transmit(transmitter, nowNs)) {
                 sent++;
-                if (strict == 0) {
+                if (weights.hasWeight(rank)) {
                     weights.onSent(rank, transmitter.lastLineBytes());
                 }
                 if (++line.sentThisTurn == turnPackets) {
@@ -134,6 +131,14 @@ public final class Scheduler {
             }
         }
         return asked;
+    }
+
+    /** The highest strict rank goes first. Those that have weights share what is left. */
+    private int nextRank(int readyRanks) {
+        int strictRanks = readyRanks & ~weights.priorities;
+        return strictRanks == 0
+                ? weights.next(readyRanks)
+                : Integer.SIZE - 1 - Integer.numberOfLeadingZeros(strictRanks);
     }
 
     void add(PacketSource source) {
