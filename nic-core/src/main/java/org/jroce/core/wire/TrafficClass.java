@@ -9,7 +9,7 @@ public final class TrafficClass {
     public static final int CE = 0b11;
     public static final int PRIORITIES = 8;
 
-    /** The priorities from here up carry network control, and go before all others unless they are given a weight. */
+    /** CNPs have this priority. From here up, priorities are strict by default, so that CNPs never wait behind data. */
     public static final int FIRST_STRICT_PRIORITY = 6;
 
     private static final List<String> ECN_NAMES = List.of("not-ECT", "ECT(1)", "ECT(0)", "CE");
