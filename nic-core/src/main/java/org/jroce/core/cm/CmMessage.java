@@ -1,7 +1,5 @@
 package org.jroce.core.cm;
 
-import org.jroce.core.units.TimeoutCode;
-
 /**
  * What one connection manager says to another. Each end names a connection by a communication ID of its own.
  *
@@ -27,9 +25,4 @@ public sealed interface CmMessage permits Req, Rep, Rtu, Rej, Mra, Dreq, Drep, S
     }
 
     void write(MadBody body);
-
-    /** The CM's timeouts are 4.096 us times a power of two, like the transport's. */
-    static long timeoutNs(int code) {
-        return TimeoutCode.toNs(code);
-    }
 }

@@ -1,5 +1,6 @@
 package org.jroce.core.cm;
 
+import org.jroce.core.units.TimeoutCode;
 import org.jroce.core.units.Units;
 
 /** "Message receipt acknowledged": the message has arrived, and its answer may take as long as this says. */
@@ -16,6 +17,6 @@ public record Mra(int senderId, int receiverId, Subject subject, int serviceTime
 
     @Override
     public String toString() {
-        return "MRA of the " + subject + ", wait " + Units.formatTime(CmMessage.timeoutNs(serviceTimeoutCode));
+        return "MRA of the " + subject + ", wait " + Units.formatTime(TimeoutCode.toNs(serviceTimeoutCode));
     }
 }

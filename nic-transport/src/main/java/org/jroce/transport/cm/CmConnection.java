@@ -17,6 +17,7 @@ import org.jroce.core.cm.Rtu;
 import org.jroce.core.cm.ServiceId;
 import org.jroce.core.cm.Subject;
 import org.jroce.core.observe.Counter;
+import org.jroce.core.units.TimeoutCode;
 import org.jroce.core.wire.Route;
 import org.jroce.core.wire.Service;
 import org.jroce.transport.qp.QpConnection;
@@ -199,7 +200,7 @@ public final class CmConnection extends CmId {
     /** An MRA delays the next resend by the time that it names (IBA 12.9.8.5). */
     private void onMra(Mra mra) {
         if (state() == (mra.subject() == Subject.REQ ? CmState.REQ_SENT : CmState.REP_SENT)) {
-            waitForAnswer(CmMessage.timeoutNs(mra.serviceTimeoutCode()));
+            waitForAnswer(TimeoutCode.toNs(mra.serviceTimeoutCode()));
         }
     }
 

@@ -9,6 +9,7 @@ import org.jroce.core.cm.Req;
 import org.jroce.core.cm.ServiceId;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.observe.Counters;
+import org.jroce.core.units.TimeoutCode;
 import org.jroce.core.units.Units;
 import org.jroce.core.wire.Route;
 import org.jroce.core.wire.Service;
@@ -159,7 +160,7 @@ public abstract sealed class CmId permits CmConnection, CmLookup {
     }
 
     final void waitForAnswer(long extraNs) {
-        timer.arm(context.clock.nanoTime() + CmMessage.timeoutNs(retransmission.timeoutCode()) + extraNs);
+        timer.arm(context.clock.nanoTime() + TimeoutCode.toNs(retransmission.timeoutCode()) + extraNs);
     }
 
     final void repeatUnanswered() {
@@ -180,7 +181,7 @@ public abstract sealed class CmId permits CmConnection, CmLookup {
             waitForAnswer(0);
         } else {
             onNoAnswer(CmFailure.local(this + " did not answer over RDMA CM in " + (retransmission.retries() + 1)
-                    + " attempts, " + Units.formatTime(CmMessage.timeoutNs(retransmission.timeoutCode()))
+                    + " attempts, " + Units.formatTime(TimeoutCode.toNs(retransmission.timeoutCode()))
                     + " apart. Dropped on this device meanwhile: "
                     + device.since(deviceAtFirstRetry).describeDrops()
                     + ". The cause is not known: check for a RoCEv2 device on that address,"

@@ -10,6 +10,7 @@ import org.jroce.core.cm.CmMessage;
 import org.jroce.core.cm.Mad;
 import org.jroce.core.cm.QpOffer;
 import org.jroce.core.cm.Req;
+import org.jroce.core.units.TimeoutCode;
 import org.jspecify.annotations.Nullable;
 
 /** The device's {@link CmId}s, by each of the names under which a message may come for one. */
@@ -18,7 +19,7 @@ final class CmTable {
     private static final int IDS = (1 << 24) - 1;
 
     /** As long as Linux goes on repeating a request: 16 times, 4.3 s apart. */
-    private static final long LONGEST_REPEATS_NS = 16 * CmMessage.timeoutNs(20);
+    private static final long LONGEST_REPEATS_NS = 16 * TimeoutCode.toNs(20);
 
     private final Map<Integer, CmId> byLocalId = new HashMap<>();
     private final Map<RequestName, CmId> byRequest = new HashMap<>();
@@ -97,7 +98,7 @@ final class CmTable {
         }
         Req.Retransmission retransmission = connection.request().retransmission();
         return Math.min(
-                (retransmission.retries() + 1) * CmMessage.timeoutNs(retransmission.timeoutCode()), LONGEST_REPEATS_NS);
+                (retransmission.retries() + 1) * TimeoutCode.toNs(retransmission.timeoutCode()), LONGEST_REPEATS_NS);
     }
 
     /** The one that a message is for. One that cannot name our ID, because we never told it, names its request. */

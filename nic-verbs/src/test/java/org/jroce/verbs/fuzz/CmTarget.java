@@ -8,9 +8,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.agrona.CloseHelper;
-import org.jroce.core.cm.CmMessage;
 import org.jroce.core.cm.Mad;
 import org.jroce.core.units.Time;
+import org.jroce.core.units.TimeoutCode;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Icrc;
 import org.jroce.core.wire.Packet;
@@ -56,7 +56,7 @@ public final class CmTarget {
     private static final int MAX_STEPS = 200;
 
     /** A changed MRA or REQ can ask for the longest timeout there is, once for each of the retries. */
-    private static final long REST_NS = 40 * CmMessage.timeoutNs(31);
+    private static final long REST_NS = 40 * TimeoutCode.toNs(31);
 
     private final VirtualPair pair = new VirtualPair(1, false, options -> options, options -> options);
     private final List<End> ends = pair.devices.stream().map(End::new).toList();
