@@ -15,7 +15,7 @@ import org.jroce.core.units.Time;
 import org.jroce.core.wire.PathMtu;
 import org.jroce.core.wire.TrafficClass;
 import org.jroce.transport.engine.PfcSettings;
-import org.jroce.transport.schedule.PriorityWeights;
+import org.jroce.transport.schedule.Scheduler;
 import org.jroce.transport.schedule.SendWindow;
 import org.jroce.verbs.internal.Devices;
 import org.jroce.verbs.internal.core.Arguments;
@@ -178,7 +178,7 @@ public final class DeviceOptions {
         public Builder priorityWeight(int priority, int weight) {
             weightsByPriority.put(
                     Arguments.range("a priority", priority, 0, TrafficClass.PRIORITIES - 1),
-                    Arguments.range("a weight", weight, 1, PriorityWeights.MAX_WEIGHT));
+                    Arguments.range("a weight", weight, 1, Scheduler.MAX_WEIGHT));
             return this;
         }
 

@@ -21,7 +21,7 @@ import org.jroce.fabric.document.YamlReader;
 import org.jroce.fabric.host.HostSettings;
 import org.jroce.fabric.topology.Topology;
 import org.jroce.transport.engine.PfcSettings;
-import org.jroce.transport.schedule.PriorityWeights;
+import org.jroce.transport.schedule.Scheduler;
 import org.jroce.transport.schedule.SendWindow;
 
 /** The sections {@code nic}, for all hosts, and {@code nics}, for some. */
@@ -119,7 +119,7 @@ final class NicReader {
                                 new Entry(weight.origin(), weight.key(), priority, null, Map.of()),
                                 0,
                                 TrafficClass.PRIORITIES - 1),
-                        Values.integer(weight, 1, PriorityWeights.MAX_WEIGHT)));
+                        Values.integer(weight, 1, Scheduler.MAX_WEIGHT)));
         return weights;
     }
 

@@ -13,6 +13,7 @@ import org.jroce.fabric.switching.Ecn;
 import org.jroce.fabric.switching.PortSettings;
 import org.jroce.fabric.switching.QueueSettings;
 import org.jroce.fabric.switching.Threshold;
+import org.jroce.transport.schedule.Arbiter;
 import org.jspecify.annotations.Nullable;
 
 /** The settings of a switch that may differ from port to port. */
@@ -57,12 +58,12 @@ record PortReader(long enoughHeadroomBytes, int longestFrameBytes) {
                 queue.read(
                         "weight",
                         PortReader::weight,
-                        priority >= TrafficClass.FIRST_STRICT_PRIORITY ? QueueSettings.STRICT : 1));
+                        priority >= TrafficClass.FIRST_STRICT_PRIORITY ? Arbiter.STRICT : 1));
     }
 
     private static int weight(Entry entry) {
         if (entry.is("strict")) {
-            return QueueSettings.STRICT;
+            return Arbiter.STRICT;
         }
         String text = entry.text();
         if (!text.matches("[1-9]\\d{0,3} ?%?")) {

@@ -1,5 +1,6 @@
 package org.jroce.fabric.switching;
 
+import org.jroce.transport.schedule.Arbiter;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,12 +9,10 @@ import org.jspecify.annotations.Nullable;
  * @param pfc null for a lossy priority
  * @param limit where lossy frames are dropped
  * @param ecn null to mark nothing
- * @param weight its share of what the strict queues leave; {@link #STRICT} to be one of those
+ * @param weight its share of what the strict queues leave; {@link Arbiter#STRICT} to be one of those
  */
 public record QueueSettings(
         @Nullable Pfc pfc, Threshold limit, @Nullable Ecn ecn, int weight) {
-    public static final int STRICT = 0;
-
     /**
      * When to pause the port's peer. These count the bytes that came in through the port, wherever they wait.
      *

@@ -10,6 +10,7 @@ import org.jroce.fabric.cable.PacketBuffer;
 import org.jroce.fabric.cable.Wire;
 import org.jroce.fabric.clock.Event;
 import org.jroce.fabric.clock.EventQueue;
+import org.jroce.transport.schedule.Arbiter;
 import org.jspecify.annotations.Nullable;
 
 /** Eight egress queues and the wire that they share, with PFC in both directions. */
@@ -41,7 +42,8 @@ public final class SwitchPort extends Event {
         this.requests = requests;
         this.priorityOfDscp =
                 settings.priorityOfDscp().stream().mapToInt(Integer::intValue).toArray();
-        this.arbiter = new Arbiter(settings.queues());
+        this.arbiter = new Arbiter(
+                settings.queues().stream().mapToInt(QueueSettings::weight).toArray());
         this.pauses = new PauseTimers(settings.losslessPriorities(), wire.rateBps());
         for (int priority = 0; priority < queues.length; priority++) {
             QueueSettings queue = settings.queues().get(priority);

@@ -14,6 +14,8 @@ import org.jroce.core.wire.TrafficClass;
  * <p>Packets for the NIC's own QPs have queues of their own, so that they never wait for the wire.
  */
 public final class Scheduler {
+    public static final int MAX_WEIGHT = 1000;
+
     // A source's rank is its priority, and these two bits.
     static final int CONTROL = TrafficClass.PRIORITIES;
     private static final int LOOPBACK = 2 * TrafficClass.PRIORITIES;
@@ -25,16 +27,27 @@ public final class Scheduler {
     private final ReadyList[] lines = new ReadyList[Integer.SIZE];
     private final long[] pausedSinceNs = new long[TrafficClass.PRIORITIES];
     private final int turnPackets;
-    private final PriorityWeights weights;
+    private final Arbiter arbiter;
     private int busyRanks;
     private int pausedRanks;
     private int ranksServedFirst = WIRE_RANKS;
     private long linkFullSinceNs = Time.NEVER;
 
     public Scheduler(int turnPackets, Map<Integer, Integer> weightsByPriority) {
-        this.weights = new PriorityWeights(weightsByPriority);
+        this.arbiter = new Arbiter(weightsByRank(weightsByPriority));
         this.turnPackets = turnPackets;
         Arrays.setAll(lines, rank -> new ReadyList());
+    }
+
+    /** Every rank is strict until a priority is given a weight. The lower priorities then have 1 by default. */
+    private static int[] weightsByRank(Map<Integer, Integer> weightsByPriority) {
+        int[] weights = new int[Integer.SIZE];
+        Arrays.fill(weights, Arbiter.STRICT);
+        if (!weightsByPriority.isEmpty()) {
+            Arrays.fill(weights, 0, TrafficClass.FIRST_STRICT_PRIORITY, 1);
+            weightsByPriority.forEach((priority, weight) -> weights[priority] = weight);
+        }
+        return weights;
     }
 
     /** Names the queue in which packets with these headers wait. */
@@ -108,14 +121,12 @@ public final class Scheduler {
         int sent = 0;
         int asked = 0;
         while (sent < maxPackets && (busyRanks & ranks) != 0 && claim(transmitter, isLoopback, nowNs)) {
-            int rank = nextRank(busyRanks & ranks);
+            int rank = arbiter.choose(busyRanks & ranks);
             ReadyList line = lines[rank];
             asked++;
             if (line.sources.getFirst().transmit(transmitter, nowNs)) {
                 sent++;
-                if (weights.hasWeight(rank)) {
-                    weights.onSent(rank, transmitter.lastLineBytes());
-                }
+                arbiter.onSent(rank, transmitter.lastLineBytes());
                 if (++line.sentThisTurn == turnPackets) {
                     line.sources.addLast(line.endTurn());
                 }
@@ -131,14 +142,6 @@ public final class Scheduler {
             }
         }
         return asked;
-    }
-
-    /** The highest strict rank goes first. Those that have weights share what is left. */
-    private int nextRank(int readyRanks) {
-        int strictRanks = readyRanks & ~weights.priorities;
-        return strictRanks == 0
-                ? weights.next(readyRanks)
-                : Integer.SIZE - 1 - Integer.numberOfLeadingZeros(strictRanks);
     }
 
     void add(PacketSource source) {
