@@ -51,7 +51,7 @@ public final class Capture implements AutoCloseable {
         if (nowPs < EventQueue.toPs(request.fromNs()) || frames > request.maxFrames()) {
             return;
         }
-        Frame frame = pool.unpack(packet, new Frame(ByteBuffer.allocate(Frame.MAX_BYTES)));
+        Frame frame = pool.unpack(packet, new Frame(ByteBuffer.allocate(packet.wireBytes)));
         if (view.parse(frame) == Packet.Shape.ROCE) {
             frame.bytes().setMemory(view.payloadOffset(), packet.wireBytes - view.payloadOffset(), (byte) 0);
             view.seal(view.ipv4().id(), icrc);

@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Copies frames into packet buffers and back. Buffers are reused, so that a run makes no garbage. */
 public final class PacketPool {
+    /** Other simulators use payloads that are no RoCE path MTU, up to this. */
+    public static final int MAX_SIMULATED_MTU_BYTES = 9000;
+
     /** Ethernet with a tag, IPv4, UDP, the BTH, a RETH and immediate data. */
     private static final int HEADER_BYTES = 80;
 
@@ -26,7 +29,7 @@ public final class PacketPool {
     }
 
     public static PacketPool ofHeadersOnly() {
-        return new PacketPool(HEADER_BYTES, Frame.MAX_BYTES);
+        return new PacketPool(HEADER_BYTES, MAX_SIMULATED_MTU_BYTES + Frame.MAX_OVERHEAD_BYTES);
     }
 
     public static PacketPool ofWholeFrames(int longestFrameBytes) {

@@ -67,7 +67,8 @@ public final class Host extends Event {
         this.settings = settings;
         this.events = events;
         this.wire = wire;
-        long headroomBytes = Wire.headroomBytes(wire.rateBps(), delayNs, Frame.MAX_BYTES);
+        int longestFrameBytes = Math.max(Frame.MAX_BYTES, settings.pathMtuBytes() + Frame.MAX_OVERHEAD_BYTES);
+        long headroomBytes = Wire.headroomBytes(wire.rateBps(), delayNs, longestFrameBytes);
         this.buffer = new ReceiveBuffer(events, pool, settings, headroomBytes, this::deliver);
         this.link = new CableLink(pool, wire, buffer);
         // A paced packet may find the wire taken by another, and the pacer makes up for that much.

@@ -1,5 +1,7 @@
 package org.jroce.fabric.scenario;
 
+import org.jroce.fabric.cable.PacketPool;
+
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -132,9 +134,20 @@ final class NicReader {
     }
 
     private static int mtuBytes(Entry nic) {
-        Function<String, Integer> parser =
-                text -> PathMtu.require((int) Math.min(Units.parseBytes(text), Integer.MAX_VALUE));
-        return nic.read("mtu", mtu -> Values.read(mtu, parser), DEFAULT_MTU_BYTES);
+        return nic.read("mtu", mtu -> Values.read(mtu, NicReader::payloadBytes), DEFAULT_MTU_BYTES);
+    }
+
+    /** The ns-3 models use whole thousands. Other sizes are refused, because 1500 is more likely a link's MTU. */
+    private static int payloadBytes(String text) {
+        int bytes = (int) Math.min(Units.parseBytes(text), Integer.MAX_VALUE);
+        if (bytes > 0 && bytes <= PacketPool.MAX_SIMULATED_MTU_BYTES && bytes % 1000 == 0) {
+            return bytes;
+        }
+        try {
+            return PathMtu.require(bytes);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(e.getMessage() + ". A simulation also takes 1000, 2000 and so on to 9000", e);
+        }
     }
 
     private static DcqcnSettings dcqcn(Entry section) {

@@ -1,5 +1,7 @@
 package org.jroce.verbs.internal.core;
 
+import org.jroce.core.wire.PathMtu;
+
 import static java.util.Objects.requireNonNull;
 
 import java.util.EnumMap;
@@ -23,6 +25,9 @@ public final class QpAttributes {
     private final Map<QpAttribute, Integer> values = new EnumMap<>(QpAttribute.class);
     private @Nullable Route route;
     private int trafficClass;
+
+    /** A simulation's path MTU, which need not be one that has a code; 0 to go by the code. */
+    private int exactPathMtuBytes;
     /** libibverbs has no attribute for this choice. */
     private boolean resumeWithFirst = true;
 
@@ -40,15 +45,20 @@ public final class QpAttributes {
         QpAttributes attributes = new QpAttributes()
                 .withState(QpState.RTR)
                 .withPath(connection.route(), connection.trafficClass())
-                .with(QpAttribute.PATH_MTU, Integer.numberOfTrailingZeros(connection.pathMtuBytes()) - 7)
+                .with(QpAttribute.PATH_MTU, codeOfPathMtu(connection.pathMtuBytes()))
                 .with(QpAttribute.DEST_QPN, connection.remoteQpn())
                 .with(QpAttribute.RQ_PSN, connection.expectedPsn());
+        attributes.exactPathMtuBytes = connection.pathMtuBytes();
         attributes.resumeWithFirst = responder.resumeWithFirst();
         return !service.isReliable()
                 ? attributes
                 : attributes
                         .with(QpAttribute.MAX_DEST_RD_ATOMIC, responder.responderResources())
                         .with(QpAttribute.MIN_RNR_TIMER, responder.rnrTimerCode());
+    }
+
+    private static int codeOfPathMtu(int bytes) {
+        return Integer.numberOfTrailingZeros(Integer.highestOneBit(Math.min(bytes, PathMtu.MAX_BYTES))) - 7;
     }
 
     /** For a UC or UD QP. */
@@ -141,6 +151,7 @@ public final class QpAttributes {
         if (change.route != null) {
             withPath(change.route, change.trafficClass);
             resumeWithFirst = change.resumeWithFirst;
+            exactPathMtuBytes = change.exactPathMtuBytes;
         }
     }
 
@@ -157,7 +168,7 @@ public final class QpAttributes {
                 requireNonNull(route),
                 get(QpAttribute.DEST_QPN),
                 get(QpAttribute.RQ_PSN),
-                pathMtuBytes(),
+                exactPathMtuBytes > 0 ? exactPathMtuBytes : pathMtuBytes(),
                 trafficClass);
     }
 
