@@ -1,23 +1,27 @@
 package org.jroce.cli;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import org.jroce.cc.Algorithm;
+import org.jroce.core.units.Units;
+import org.jroce.transport.delivery.ExtensionSettings;
+import org.jroce.verbs.CongestionAlgorithm;
 import org.jroce.verbs.Dcqcn;
 import org.jroce.verbs.DeviceOptions;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The flags that say how fast a NIC lets its QPs send. */
 final class CongestionFlags {
-    /** The values of {@code --cc}. */
-    enum CongestionControl {
-        DCQCN,
-        NONE
-    }
+    private static final String DCQCN = "dcqcn";
+    private static final String NONE = "none";
 
-    @Option(names = "--cc", paramLabel = "dcqcn|none", description = "Congestion control (default: dcqcn).")
-    private CongestionControl congestionControl = CongestionControl.DCQCN;
+    @Mixin
+    private AlgorithmFlags algorithm = new AlgorithmFlags();
 
     @Option(
             names = "--dcqcn",
@@ -32,23 +36,80 @@ final class CongestionFlags {
             description = "The most packets in flight to the peer; 0 for no bound (default: 128).")
     private int windowPackets = 128;
 
+    @Option(
+            names = "--base-rtt",
+            paramLabel = "TIME",
+            description =
+                    "The round-trip time of the idle path, from which windows and timeouts follow (default: 1ms).")
+    private @Nullable String baseRtt;
+
+    @Option(
+            names = "--recovery",
+            paramLabel = "go-back-n|selective",
+            description =
+                    "What is resent after a loss. Selective repeat needs this flag at both ends (default: go-back-n).")
+    private String recovery = "go-back-n";
+
+    @Option(
+            names = "--spray",
+            paramLabel = "PORTS",
+            description = "Spread each QP's packets over this many UDP source ports. Needs --recovery selective.")
+    private int sprayPorts = 1;
+
     void describeIn(Map<String, Object> settings) {
         settings.put("window_packets", windowPackets);
-        settings.put("cc", congestionControl.name().toLowerCase(Locale.ROOT));
-        if (congestionControl == CongestionControl.DCQCN) {
-            settings.put("dcqcn", dcqcnParameters().parameters());
+        Optional<CongestionAlgorithm> other = otherAlgorithm();
+        settings.put("cc", other.map(CongestionAlgorithm::name).orElse(algorithm.is(NONE) ? NONE : DCQCN));
+        if (other.isPresent()) {
+            settings.put("cc_parameters", other.get().parameters());
+        } else if (!algorithm.is(NONE)) {
+            settings.put(DCQCN, dcqcnParameters().parameters());
         }
+        settings.put("recovery", isSelective() ? "selective" : "go-back-n");
+        settings.put("spray_ports", sprayPorts);
     }
 
     DeviceOptions.Builder applyAlgorithm(DeviceOptions.Builder options) {
-        if (congestionControl == CongestionControl.DCQCN) {
-            options.congestionControl(Flags.read("--dcqcn", this::dcqcnParameters));
-        } else if (dcqcn.isEmpty()) {
+        options.congestionControl(Flags.read("--dcqcn", this::dcqcnParameters));
+        otherAlgorithm().ifPresent(options::congestionAlgorithm);
+        if (algorithm.is(NONE)) {
+            if (!dcqcn.isEmpty() || !algorithm.parameters().isEmpty()) {
+                throw new IllegalArgumentException(
+                        (dcqcn.isEmpty() ? "--cc-param" : "--dcqcn") + " has no effect with --cc none");
+            }
             options.noCongestionControl();
-        } else {
-            throw new IllegalArgumentException("--dcqcn has no effect with --cc none");
         }
-        return options;
+        if (baseRtt != null) {
+            String time = baseRtt;
+            Flags.read("--base-rtt", () -> options.baseRtt(Duration.ofNanos(Units.parseTimeNs(time))));
+        }
+        if (isSelective()) {
+            options.selectiveRepeat();
+        }
+        return Flags.read("--spray", () -> options.spray(sprayPorts));
+    }
+
+    private boolean isSelective() {
+        return Flags.read("--recovery", () -> ExtensionSettings.isSelective(recovery));
+    }
+
+    /** Empty for DCQCN and for none. */
+    private Optional<CongestionAlgorithm> otherAlgorithm() {
+        Optional<CongestionAlgorithm> plugin = algorithm.plugin().map(CongestionAlgorithm::load);
+        String name =
+                algorithm.name().orElse(plugin.map(CongestionAlgorithm::name).orElse(DCQCN));
+        if (plugin.isPresent() && !plugin.get().name().equals(name)) {
+            throw new IllegalArgumentException("--plugin gives " + plugin.get().name() + ", but --cc asks for " + name);
+        }
+        if (plugin.isEmpty() && (name.equals(DCQCN) || name.equals(NONE))) {
+            return Optional.empty();
+        }
+        if (plugin.isEmpty() && Algorithm.BUILT_IN.stream().noneMatch(each -> each.isNamed(name))) {
+            throw new IllegalArgumentException(
+                    "--cc: '" + name + "' is not one of " + AlgorithmFlags.NAMES + ". Your own needs --plugin FILE");
+        }
+        CongestionAlgorithm chosen = plugin.orElseGet(() -> CongestionAlgorithm.named(name));
+        return Optional.of(Flags.read("--cc-param", () -> chosen.with(algorithm.parameters())));
     }
 
     void applyWindow(DeviceOptions.Builder options) {
@@ -57,22 +118,14 @@ final class CongestionFlags {
 
     /** A preset is applied first wherever it is on the command line, so that it never overrides another setting. */
     Dcqcn dcqcnParameters() {
-        Dcqcn parameters = Dcqcn.defaults();
-        List<String[]> settings = new ArrayList<>();
-        for (String setting : dcqcn) {
-            String[] nameAndValue = setting.split("=", 2);
-            if (nameAndValue.length != 2) {
-                throw new IllegalArgumentException(
-                        "'" + setting + "' is not NAME=VALUE, such as preset=paper or g=1/256");
-            }
-            if (nameAndValue[0].strip().equalsIgnoreCase("preset")) {
-                parameters = Dcqcn.preset(nameAndValue[1]);
-            } else {
-                settings.add(nameAndValue);
-            }
+        Map<String, String> settings = AlgorithmFlags.byName(dcqcn, "preset=paper or g=1/256");
+        if (algorithm.plugin().isEmpty() && algorithm.name().orElse(DCQCN).equals(DCQCN)) {
+            settings.putAll(algorithm.parameters());
         }
-        for (String[] nameAndValue : settings) {
-            parameters = parameters.with(nameAndValue[0], nameAndValue[1]);
+        String preset = settings.remove("preset");
+        Dcqcn parameters = preset == null ? Dcqcn.defaults() : Dcqcn.preset(preset);
+        for (Map.Entry<String, String> setting : settings.entrySet()) {
+            parameters = parameters.with(setting.getKey(), setting.getValue());
         }
         return parameters;
     }

@@ -9,6 +9,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jroce.cc.ControllerFailure;
 import org.jroce.linux.sys.Errno;
 import org.jroce.linux.sys.LinuxException;
 import org.jroce.report.RunFailure;
@@ -164,6 +165,12 @@ public final class Main {
             return INTERRUPTED;
         }
         boolean badInput = e instanceof IllegalArgumentException;
+        for (Throwable cause = e; cause != null && !badInput; cause = cause.getCause()) {
+            if (cause instanceof ControllerFailure) {
+                err.println("jroce: " + cause.getMessage()); // It may have been thrown on an engine's thread.
+                return FAILED;
+            }
+        }
         if (!(badInput
                 || e instanceof RunFailure
                 || e instanceof DeviceException

@@ -29,7 +29,7 @@ final class StepLink implements Link {
 
     @Override
     public @Nullable Frame claim() {
-        return hasRoom ? Frame.of(new byte[Frame.MAX_BYTES]) : null;
+        return hasRoom ? Frame.of(new byte[Frame.ROOM_BYTES]) : null;
     }
 
     @Override

@@ -62,7 +62,12 @@ final class Alpha {
         value = (1 - settings.g) * value + settings.g;
     }
 
-    double lastValue() {
-        return value;
+    /** The same as {@link #valueAt}, but it changes nothing. */
+    double peek(long nowNs) {
+        Alpha copy = new Alpha(settings);
+        copy.value = value;
+        copy.periodStartNs = periodStartNs;
+        copy.cnpInPeriod = cnpInPeriod;
+        return copy.valueAt(nowNs);
     }
 }

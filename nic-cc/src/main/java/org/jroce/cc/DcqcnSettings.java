@@ -30,9 +30,7 @@ public final class DcqcnSettings {
     final int fastRecoverySteps;
     final double aiRateBps;
     final double haiRateBps;
-    final long cnpIntervalNs;
-    private final int cnpDscp;
-    private final boolean backlogCnp;
+    private final CnpSettings cnps;
     private final Map<DcqcnParameter, String> texts;
 
     private DcqcnSettings(Map<DcqcnParameter, String> texts) {
@@ -55,9 +53,10 @@ public final class DcqcnSettings {
         fastRecoverySteps = (int) value(DcqcnParameter.FAST_RECOVERY_STEPS);
         aiRateBps = value(DcqcnParameter.AI_RATE);
         haiRateBps = value(DcqcnParameter.HAI_RATE);
-        cnpIntervalNs = (long) value(DcqcnParameter.CNP_INTERVAL);
-        cnpDscp = (int) value(DcqcnParameter.CNP_DSCP);
-        backlogCnp = value(DcqcnParameter.BACKLOG_CNP) != 0;
+        cnps = new CnpSettings(
+                (long) value(DcqcnParameter.CNP_INTERVAL),
+                (int) value(DcqcnParameter.CNP_DSCP),
+                value(DcqcnParameter.BACKLOG_CNP) != 0);
         if (minRateBps < Pacer.MIN_RATE_BPS) {
             throw new IllegalArgumentException(
                     "DCQCN's min_rate must be at least " + Units.formatRate(Pacer.MIN_RATE_BPS));
@@ -85,12 +84,8 @@ public final class DcqcnSettings {
         return Collections.unmodifiableMap(byName);
     }
 
-    public int cnpDscp() {
-        return cnpDscp;
-    }
-
-    public boolean backlogCnp() {
-        return backlogCnp;
+    public CnpSettings cnps() {
+        return cnps;
     }
 
     private double value(DcqcnParameter parameter) {

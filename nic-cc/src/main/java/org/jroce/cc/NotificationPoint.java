@@ -3,7 +3,7 @@ package org.jroce.cc;
 import org.jroce.core.units.Time;
 
 /**
- * The receiver's half of DCQCN, for one QP. The first CE mark draws a CNP at once. After that each interval yields at
+ * Decides when one QP's receiver sends a CNP. The first CE mark draws a CNP at once. After that each interval yields at
  * most one, at its end, and only if a mark arrived in it.
  */
 public final class NotificationPoint {
@@ -11,8 +11,8 @@ public final class NotificationPoint {
     private long earliestCnpNs;
     private boolean markIsUnanswered;
 
-    public NotificationPoint(DcqcnSettings settings) {
-        this.intervalNs = settings.cnpIntervalNs;
+    public NotificationPoint(CnpSettings settings) {
+        this.intervalNs = settings.intervalNs();
     }
 
     public void onMark() {

@@ -1,9 +1,13 @@
 package org.jroce.cc;
 
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import org.jroce.cc.api.Controller;
+import org.jroce.cc.api.Signal;
 import org.jroce.core.observe.Probe;
 import org.jroce.core.observe.RateStep;
 import org.jroce.core.units.Time;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The sender's half of DCQCN, for one QP: CNPs cut the rate, and time and bytes without CNPs raise it again.
@@ -21,7 +25,9 @@ import org.jspecify.annotations.Nullable;
  * <p>A QP starts unlimited, is limited from its first CNP, and is unlimited again once back at the line rate. No timer
  * runs by itself: each method first works out what the timers would have done since the last call.
  */
-public final class ReactionPoint {
+public final class ReactionPoint implements Controller {
+    static final Set<Signal> SIGNALS = Set.of(Signal.CNP);
+
     /** After this many halvings of its distance from the target, nothing is left of an earlier rate. */
     private static final int STEPS_THAT_MATTER = 64;
 
@@ -52,8 +58,14 @@ public final class ReactionPoint {
         this.alpha = new Alpha(settings);
     }
 
+    @Override
+    public Set<Signal> signals() {
+        return SIGNALS;
+    }
+
+    @Override
     public void onCnp(long nowNs) {
-        advanceTo(nowNs);
+        onTime(nowNs);
         if (!limited) {
             startLimiting(nowNs);
         }
@@ -68,9 +80,10 @@ public final class ReactionPoint {
         alpha.onCnp(nowNs);
     }
 
+    @Override
     public void onSent(int bytes, long nowNs) {
         meter.onSent(bytes, nowNs);
-        advanceTo(nowNs);
+        onTime(nowNs);
         if (limited && settings.byteCounter > 0) {
             bytesSinceIncrease += bytes;
             if (bytesSinceIncrease >= settings.byteCounter) {
@@ -82,19 +95,15 @@ public final class ReactionPoint {
         }
     }
 
-    /** The rate that the QP may send at; infinite while it is not limited. */
-    public double rateBps(long nowNs) {
-        advanceTo(nowNs);
+    /** Infinite while the QP is not limited. */
+    @Override
+    public double rateBps() {
         return limited ? currentBps : Double.POSITIVE_INFINITY;
     }
 
-    public double alpha(long nowNs) {
-        advanceTo(nowNs);
-        return limited ? alpha.valueAt(nowNs) : settings.initialAlpha;
-    }
-
     /** When the rate next rises, if no CNP comes first. */
-    public long nextIncreaseNs() {
+    @Override
+    public long deadlineNs() {
         return nextIncreaseNs;
     }
 
@@ -150,7 +159,8 @@ public final class ReactionPoint {
         probe.rateChanged(nowNs, step, currentBps, targetBps, alpha.valueAt(nowNs));
     }
 
-    private void advanceTo(long nowNs) {
+    @Override
+    public void onTime(long nowNs) {
         if (cutIsWaiting && earliestCutNs <= nowNs) {
             runRateTimerUntil(earliestCutNs);
             cut(earliestCutNs);
@@ -208,11 +218,16 @@ public final class ReactionPoint {
         return Math.max(rateBps, Math.min(settings.minRateBps, lineRateBps));
     }
 
-    /** The variables of the equations above, as of their last update. */
-    public record RpSnapshot(double currentBps, double targetBps, double alpha, long timerStage, long byteStage) {}
-
-    /** Null while the rate is not limited. It changes nothing. */
-    public @Nullable RpSnapshot snapshot() {
-        return limited ? new RpSnapshot(currentBps, targetBps, alpha.lastValue(), timerStage, byteStage) : null;
+    /** The variables of the equations above. There are none while the rate is not limited. */
+    @Override
+    public Map<String, Number> variables(long nowNs) {
+        Map<String, Number> variables = new LinkedHashMap<>();
+        if (limited) {
+            variables.put("target_rate_bps", targetBps);
+            variables.put("alpha", alpha.peek(nowNs));
+            variables.put("nT", timerStage);
+            variables.put("nB", byteStage);
+        }
+        return variables;
     }
 }

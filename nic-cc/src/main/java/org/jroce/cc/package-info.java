@@ -1,5 +1,6 @@
 /**
- * Congestion control: DCQCN chooses a rate, and a pacer enforces it. Time is always passed in.
+ * Congestion control: a controller, DCQCN by default, chooses a rate, and a pacer enforces it. Time is always passed
+ * in.
  *
  * <p>Internal: it may change in any release.
  */

@@ -10,10 +10,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.jroce.cc.Algorithm;
+import org.jroce.cc.CongestionSettings;
+import org.jroce.cc.DcqcnSettings;
 import org.jroce.core.fault.Fault;
 import org.jroce.core.units.Time;
 import org.jroce.core.wire.PathMtu;
 import org.jroce.core.wire.TrafficClass;
+import org.jroce.transport.delivery.ExtensionSettings;
 import org.jroce.transport.engine.PfcSettings;
 import org.jroce.transport.schedule.Scheduler;
 import org.jroce.transport.schedule.SendWindow;
@@ -42,7 +46,9 @@ public final class DeviceOptions {
 
     final Threading threading;
     final long busyPollNs;
-    final @Nullable Dcqcn dcqcn;
+    final CongestionSettings congestion;
+    final ExtensionSettings extension;
+    final long baseRttNs;
     final double lineRateBps;
     final int windowPackets;
     final int pathMtuBytes;
@@ -62,7 +68,12 @@ public final class DeviceOptions {
     private DeviceOptions(Builder builder) {
         threading = builder.threading;
         busyPollNs = builder.busyPollNs;
-        dcqcn = builder.dcqcn;
+        DcqcnSettings dcqcn = builder.dcqcn.settings;
+        congestion = builder.algorithm == null
+                ? CongestionSettings.of(dcqcn)
+                : CongestionSettings.of(builder.algorithm, dcqcn);
+        extension = new ExtensionSettings(builder.isSelective, builder.sprayPorts, builder.sprayPorts > 1);
+        baseRttNs = builder.baseRttNs;
         lineRateBps = builder.lineRateBps;
         windowPackets = builder.windowPackets;
         pathMtuBytes = builder.pathMtuBytes;
@@ -92,7 +103,14 @@ public final class DeviceOptions {
     public static final class Builder {
         private Threading threading = Threading.OWN_THREAD;
         private long busyPollNs = Time.MILLISECOND_NS;
-        private @Nullable Dcqcn dcqcn = Dcqcn.defaults();
+        private Dcqcn dcqcn = Dcqcn.defaults();
+
+        /** Null for DCQCN. */
+        private @Nullable Algorithm algorithm;
+
+        private boolean isSelective;
+        private int sprayPorts = 1;
+        private long baseRttNs = Time.MILLISECOND_NS;
         private double lineRateBps;
         private int windowPackets = 128;
         private int pathMtuBytes;
@@ -129,6 +147,43 @@ public final class DeviceOptions {
         /** The default is {@link Dcqcn#defaults}. */
         public Builder congestionControl(Dcqcn dcqcn) {
             this.dcqcn = requireNonNull(dcqcn);
+            this.algorithm = null;
+            return this;
+        }
+
+        /**
+         * Gives RC QPs this algorithm in place of DCQCN. If it needs ACKs, UC and UD QPs keep DCQCN, with the
+         * parameters of an earlier {@link #congestionControl}. Those also say how the device sends CNPs.
+         */
+        public Builder congestionAlgorithm(CongestionAlgorithm chosen) {
+            this.algorithm = chosen.algorithm;
+            return this;
+        }
+
+        /**
+         * The round-trip time of an idle path. The windows and timeouts of {@link #congestionAlgorithm} and
+         * {@link #selectiveRepeat} follow from it. The default is 1 ms, which allows for the delays of programs.
+         */
+        public Builder baseRtt(Duration time) {
+            if (time.compareTo(Duration.ofNanos(1)) < 0 || time.compareTo(Duration.ofSeconds(10)) > 0) {
+                throw new IllegalArgumentException("the base RTT must be from 1 ns to 10 s");
+            }
+            this.baseRttNs = time.toNanos();
+            return this;
+        }
+
+        /**
+         * Has RC QPs send again only the packets that are lost. This is jroce's own extension. A connection whose peer
+         * has not asked for it too uses Go-Back-N.
+         */
+        public Builder selectiveRepeat() {
+            this.isSelective = true;
+            return this;
+        }
+
+        /** Spreads each RC QP's packets over this many UDP source ports. More than 1 needs {@link #selectiveRepeat}. */
+        public Builder spray(int ports) {
+            this.sprayPorts = Arguments.range("the ports to spray over", ports, 1, ExtensionSettings.MAX_SPRAY_PORTS);
             return this;
         }
 
@@ -136,7 +191,7 @@ public final class DeviceOptions {
          * The device then sends no CNPs, ignores those it gets, and leaves the ECN bits as the traffic class has them.
          */
         public Builder noCongestionControl() {
-            this.dcqcn = null;
+            this.algorithm = Algorithm.NONE;
             return this;
         }
 
@@ -283,8 +338,14 @@ public final class DeviceOptions {
             return this;
         }
 
-        /** @throws IllegalArgumentException if {@link #xdp()} goes with {@link #offload} or {@link #vlan} */
+        /**
+         * @throws IllegalArgumentException if {@link #xdp()} goes with {@link #offload} or {@link #vlan}, or
+         *     {@link #spray} lacks {@link #selectiveRepeat}
+         */
         public DeviceOptions build() {
+            if (sprayPorts > 1 && !isSelective) {
+                throw new IllegalArgumentException("spraying reorders packets, so it needs --recovery selective");
+            }
             if (xdp && offload) {
                 throw new IllegalArgumentException("AF_XDP has no segmentation offload; drop --xdp or --offload");
             }

@@ -34,11 +34,13 @@ final class EngineFactory {
     private EngineFactory() {}
 
     static int pathMtu(Port port, DeviceOptions options) {
-        int carried = PathMtu.forLinkMtu(port.linkMtuBytes());
+        int jethBytes = NicSettings.longestJethBytes(options.congestion, options.extension);
+        int carried = PathMtu.forLinkMtu(port.linkMtuBytes() - jethBytes);
         int wanted = options.pathMtuBytes == 0 ? Math.max(carried, PathMtu.MIN_BYTES) : options.pathMtuBytes;
         if (wanted > carried) {
             throw new IllegalArgumentException("a path MTU of " + wanted + " needs a link MTU of at least "
-                    + PathMtu.linkMtuNeeded(wanted) + ", and " + port.name() + " has " + port.linkMtuBytes()
+                    + (PathMtu.linkMtuNeeded(wanted) + jethBytes) + (jethBytes > 0 ? " with jroce's extension" : "")
+                    + ", and " + port.name() + " has " + port.linkMtuBytes()
                     + (carried == 0 ? "" : ", which carries " + carried));
         }
         return wanted;
@@ -78,8 +80,10 @@ final class EngineFactory {
         boolean paced = options.lineRateBps > 0;
         double speedBps = paced ? options.lineRateBps : port.speedBps();
         return new NicSettings(
-                options.dcqcn == null ? null : options.dcqcn.settings,
+                options.congestion,
+                options.extension,
                 speedBps > 0 ? speedBps : ASSUMED_SPEED_BPS,
+                options.baseRttNs,
                 paced,
                 PACER_SLACK_NS,
                 options.windowPackets,

@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 final class SendBatch {
     static final int MAX_PACKETS = GsoBatch.MAX_PACKETS;
 
-    private static final int ROOM_BYTES = BitUtil.align(VnetHeader.LENGTH + Frame.MAX_BYTES, BitUtil.CACHE_LINE_LENGTH);
+    private static final int ROOM_BYTES =
+            BitUtil.align(VnetHeader.LENGTH + Frame.ROOM_BYTES, BitUtil.CACHE_LINE_LENGTH);
 
     /** A full queue drains much sooner. A frame that is refused for this long is dropped, since it blocks the rest. */
     private static final long SEND_TIMEOUT_NS = 20 * Time.MILLISECOND_NS;
@@ -95,7 +96,7 @@ final class SendBatch {
             return null;
         }
         roomOffset = gsoBatch.roomForNext(nextOffset + prefixBytes);
-        return frame.moveToRoom(roomOffset, Frame.MAX_BYTES);
+        return frame.moveToRoom(roomOffset, Frame.ROOM_BYTES);
     }
 
     void commit(Frame claimed) {

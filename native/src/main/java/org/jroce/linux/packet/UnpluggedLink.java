@@ -11,7 +11,7 @@ import org.jroce.core.wire.Frame;
 /** A port with no cable: every frame is lost. It sleeps as a real link does, so that other processes can wake it. */
 public final class UnpluggedLink implements Link {
     private final Sleeper sleeper = new Sleeper(List.of());
-    private final Frame room = new Frame(ByteBuffer.allocateDirect(Frame.MAX_BYTES));
+    private final Frame room = new Frame(ByteBuffer.allocateDirect(Frame.ROOM_BYTES));
     private long lostFrames;
 
     public Sleeper sleeper() {
@@ -25,7 +25,7 @@ public final class UnpluggedLink implements Link {
 
     @Override
     public Frame claim() {
-        return room.moveToRoom(0, Frame.MAX_BYTES);
+        return room.moveToRoom(0, Frame.ROOM_BYTES);
     }
 
     @Override

@@ -44,7 +44,9 @@ final class XdpSender {
 
     @Nullable
     Frame claim() {
-        return freeSlotCount == 0 ? null : frame.moveToRoom(freeSlots[freeSlotCount - 1] * SLOT_BYTES, Frame.MAX_BYTES);
+        return freeSlotCount == 0
+                ? null
+                : frame.moveToRoom(freeSlots[freeSlotCount - 1] * SLOT_BYTES, Frame.ROOM_BYTES);
     }
 
     void commit(int length) {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * multicast frame goes both ways.
  */
 public final class LoopbackLink extends ForwardingLink {
-    private final Frame room = new Frame(ByteBuffer.allocateDirect(Frame.MAX_BYTES));
+    private final Frame room = new Frame(ByteBuffer.allocateDirect(Frame.ROOM_BYTES));
     private final MemoryLink sending;
     private final MemoryLink receiving;
     private int waitingFrames;
@@ -45,7 +45,7 @@ public final class LoopbackLink extends ForwardingLink {
 
     @Override
     public @Nullable Frame claimLoopback() {
-        return sending.claim() == null ? null : room.moveToRoom(0, Frame.MAX_BYTES);
+        return sending.claim() == null ? null : room.moveToRoom(0, Frame.ROOM_BYTES);
     }
 
     @Override

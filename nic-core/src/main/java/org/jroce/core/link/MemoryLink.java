@@ -36,7 +36,7 @@ public final class MemoryLink implements Link {
     private final LongFunction<@Nullable MemoryLink> portByMac;
     private final IntFunction<@Nullable MemoryLink> portByNumber;
     private final Map<MemoryLink, FrameRing> outputs = new HashMap<>();
-    private final Frame leaving = new Frame(ByteBuffer.allocateDirect(Frame.MAX_BYTES));
+    private final Frame leaving = new Frame(ByteBuffer.allocateDirect(Frame.ROOM_BYTES));
     private final AtomicBoolean woken = new AtomicBoolean();
     private volatile FrameRing[] inputs = {};
     private volatile @Nullable Thread sleeper;
@@ -81,7 +81,7 @@ public final class MemoryLink implements Link {
 
     @Override
     public @Nullable Frame claim() {
-        return unstick() ? leaving.moveToRoom(0, Frame.MAX_BYTES) : null;
+        return unstick() ? leaving.moveToRoom(0, Frame.ROOM_BYTES) : null;
     }
 
     @Override

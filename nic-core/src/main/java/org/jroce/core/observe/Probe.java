@@ -132,6 +132,20 @@ public final class Probe {
         }
     }
 
+    public void limitsChanged(String algorithm, boolean isCut, double rateBps, double windowBytes) {
+        count(isCut ? Counter.RP_RATE_DECREASES : Counter.RP_RATE_INCREASES);
+        if (listener != null) {
+            emit(listener, new TraceEvent.LimitsChanged(algorithm, rateBps, windowBytes));
+        }
+    }
+
+    public void noted(Counter reason, int subject) {
+        count(reason);
+        if (listener != null) {
+            emit(listener, new TraceEvent.Noted(reason, subject));
+        }
+    }
+
     public void managed(Counter direction, CmMessage message) {
         count(direction);
         if (listener != null) {

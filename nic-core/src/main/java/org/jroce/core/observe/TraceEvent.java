@@ -86,6 +86,23 @@ public sealed interface TraceEvent {
         }
     }
 
+    /** Another algorithm chose a new rate or window. Each is infinite if it sets no limit. */
+    record LimitsChanged(String algorithm, double rateBps, double windowBytes) implements TraceEvent {
+        @Override
+        public String toString() {
+            return algorithm + " sets rate " + (Double.isFinite(rateBps) ? Units.formatRate(rateBps) : "unlimited")
+                    + " and window " + (Double.isFinite(windowBytes) ? Units.formatBytes(windowBytes) : "unlimited");
+        }
+    }
+
+    /** jroce's extension decided something about a sequence number or a source port, and this counter moved. */
+    record Noted(Counter reason, int subject) implements TraceEvent {
+        @Override
+        public String toString() {
+            return reason.label() + " " + Integer.toUnsignedString(subject) + " (" + reason.meaning() + ")";
+        }
+    }
+
     /** The connection manager sent or received a message, in the packet of the event before. */
     record Managed(boolean sent, CmMessage message) implements TraceEvent {
         @Override

@@ -57,6 +57,14 @@ public final class Units {
         return whole(number(quantity).scaleByPowerOfTen(exponent), text, "a whole number of nanoseconds");
     }
 
+    /** A number without a unit, such as {@code 5}, {@code -0.25} or {@code 1e-3}. */
+    public static double parseNumber(String text) {
+        if (text.length() > MAX_TEXT_LENGTH || !text.strip().matches("-?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d{1,2})?")) {
+            throw refuse(text, "a number such as 5 or 0.25");
+        }
+        return Double.parseDouble(text);
+    }
+
     /** A number from 0 to 1, from {@code 0.25}, {@code 25%} or {@code 1/4}. */
     public static double parseFraction(String text) {
         String expected = "a fraction from 0 to 1, such as 0.25, 25% or 1/4";

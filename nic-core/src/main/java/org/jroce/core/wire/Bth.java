@@ -126,6 +126,9 @@ public final class Bth extends Header {
                 LENGTH,
                 () -> String.format(
                         "BTH %s to QP 0x%06x PSN %d%s",
-                        Opcode.of(opcode()), destinationQp(), psn(), ackRequest() ? " AckReq" : ""));
+                        opcode() == Jeth.BTH_OPCODE ? "opcode 0xea" : Opcode.of(opcode()),
+                        destinationQp(),
+                        psn(),
+                        ackRequest() ? " AckReq" : ""));
     }
 }

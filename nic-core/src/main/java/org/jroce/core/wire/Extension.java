@@ -14,7 +14,9 @@ public enum Extension {
     /** The R_Key that a SEND invalidates. */
     IETH(4),
     /** Sixteen zero bytes. */
-    CNP_RESERVED(16);
+    CNP_RESERVED(16),
+    /** Only in jroce's own feedback packet. */
+    SACK_ETH(SackEth.LENGTH);
 
     private final int length;
 

@@ -13,6 +13,9 @@ public final class Frame {
     /** The longest frame that RoCE can need. */
     public static final int MAX_BYTES = MAX_OVERHEAD_BYTES + PathMtu.MAX_BYTES;
 
+    /** Room for any frame that jroce builds, its own extension included. */
+    public static final int ROOM_BYTES = MAX_BYTES + Jeth.MAX_LENGTH;
+
     /** The FCS, the preamble and the gap between frames: they take time on a wire, though no buffer holds them. */
     private static final int LINE_OVERHEAD_BYTES = 4 + 8 + 12;
 

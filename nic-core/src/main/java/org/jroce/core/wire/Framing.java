@@ -40,7 +40,7 @@ public enum Framing {
         return networkHeaderLength;
     }
 
-    boolean hasUdp() {
+    public boolean hasUdp() {
         return udpLength > 0;
     }
 

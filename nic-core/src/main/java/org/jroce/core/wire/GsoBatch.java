@@ -42,7 +42,8 @@ public final class GsoBatch {
         start = offset;
         end = offset + length;
         packets = 1;
-        takesMore = headers.locate(memory, offset);
+        // A switch may change a packet that has a JETH, which it cannot do inside a batch.
+        takesMore = headers.locate(memory, offset) && !headers.isExtended(offset);
         segmentBytes = length - headers.length();
     }
 
@@ -76,7 +77,8 @@ public final class GsoBatch {
         if (!takesMore
                 || bytes > segmentBytes
                 || length() + bytes > MAX_BYTES
-                || !headers.matchSegment(offset, packets)) {
+                || !headers.matchSegment(offset, packets)
+                || headers.isExtended(offset)) {
             return false;
         }
         uncoverEnd();

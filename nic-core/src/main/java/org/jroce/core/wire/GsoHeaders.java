@@ -36,6 +36,11 @@ final class GsoHeaders {
         return true;
     }
 
+    /** Whether the frame that starts here, with these headers, has jroce's extension. */
+    boolean isExtended(int frameStart) {
+        return (memory.getByte(frameStart + length) & 0xFF) == Jeth.BTH_OPCODE;
+    }
+
     int length() {
         return length;
     }

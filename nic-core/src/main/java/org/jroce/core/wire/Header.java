@@ -15,6 +15,10 @@ abstract class Header {
         this.offset = offset;
     }
 
+    final void wrapWithin(Header part, int field) {
+        part.wrap(buffer, offset + field);
+    }
+
     /** For a {@code toString}, which a debugger also calls on a flyweight that lies on no frame, or past its end. */
     final String describe(int length, Supplier<String> fields) {
         return offset + length <= buffer.capacity()
@@ -62,6 +66,14 @@ abstract class Header {
 
     final void put64(int field, long value) {
         buffer.putLong(offset + field, value, BIG_ENDIAN);
+    }
+
+    final void getBytes(int field, byte[] into, int length) {
+        buffer.getBytes(offset + field, into, 0, length);
+    }
+
+    final void putBytes(int field, byte[] from, int length) {
+        buffer.putBytes(offset + field, from, 0, length);
     }
 
     final boolean getFlag(int field, int mask) {

@@ -41,8 +41,9 @@ public final class Icrc {
         };
         int start = packet.networkOffset();
         int length = packet.icrcOffset() - start;
-        int copiedBytes =
-                length <= SHORT_PACKET_BYTES ? length : packet.framing().length() + Bth.LENGTH;
+        int copiedBytes = length <= SHORT_PACKET_BYTES && !packet.isExtended()
+                ? length
+                : packet.framing().length() + Bth.LENGTH;
         packet.frame().bytes().getBytes(start, masked, LRH_LENGTH, copiedBytes);
         for (int i = 0; i < mask.length; i++) {
             int at = LRH_LENGTH + i * Long.BYTES;
@@ -50,7 +51,12 @@ public final class Icrc {
         }
         crc.reset();
         crc.update(masked, 0, LRH_LENGTH + copiedBytes);
-        if (copiedBytes < length) {
+        if (packet.isExtended()) {
+            // Switches write the hop records, so they are left out.
+            int jethOffset = start + copiedBytes;
+            packet.frame().feed(crc, jethOffset, jethOffset + Jeth.FIXED_LENGTH);
+            packet.frame().feed(crc, jethOffset + packet.jeth().length(), packet.icrcOffset());
+        } else if (copiedBytes < length) {
             packet.frame().feed(crc, start + copiedBytes, packet.icrcOffset());
         }
         return (int) crc.getValue();

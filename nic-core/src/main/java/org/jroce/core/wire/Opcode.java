@@ -97,6 +97,9 @@ public enum Opcode {
     XRC_ATOMIC_WRITE(0xBD, Operation.ATOMIC_WRITE, ONLY, XRCETH, RETH),
     XRC_UNSUPPORTED(0xB5, Operation.UNSUPPORTED, ONLY),
 
+    /** jroce's own. It exists only in a {@link Jeth}. */
+    FEEDBACK(Jeth.BTH_OPCODE, Operation.FEEDBACK, ONLY, Extension.SACK_ETH),
+
     /** Stands for every other opcode. */
     UNKNOWN(0xFF, Operation.UNSUPPORTED, ONLY);
 
@@ -111,7 +114,7 @@ public enum Opcode {
             default -> UNKNOWN;
         });
         for (Opcode opcode : values()) {
-            BY_CODE[opcode.code] = opcode;
+            BY_CODE[opcode.code] = opcode == FEEDBACK ? UNKNOWN : opcode;
             Extension last = opcode.has(IMMEDIATE) ? IMMEDIATE : opcode.has(IETH) ? IETH : null;
             BY_MEANING[meaning(opcode.service, opcode.operation, opcode.position, last)] = opcode;
         }
@@ -140,6 +143,10 @@ public enum Opcode {
 
     public static Opcode of(int code) {
         return BY_CODE[code];
+    }
+
+    static Opcode ofJeth(int code) {
+        return code == FEEDBACK.code ? FEEDBACK : of(code);
     }
 
     public static Opcode of(Service service, Operation operation, Position position) {

@@ -13,6 +13,8 @@ public enum Operation {
     ACK,
     ATOMIC_ACK,
     CNP,
+    /** jroce's own: tells a sender which packets have arrived, and what they met on the way. */
+    FEEDBACK,
     /** Reserved opcodes, and operations that jroce lacks. */
     UNSUPPORTED;
 
@@ -29,7 +31,12 @@ public enum Operation {
         return this == READ || isAtomic() || this == FLUSH || this == ATOMIC_WRITE;
     }
 
-    /** Responses go to the requester half of a QP; everything else but a CNP goes to the responder half. */
+    /** True for the packets that are about other packets, and belong to no transport service. */
+    public boolean isNotification() {
+        return this == CNP || this == FEEDBACK;
+    }
+
+    /** Responses go to the requester half of a QP; everything else but a notification goes to the responder half. */
     public boolean isResponse() {
         return this == READ_RESPONSE || this == ACK || this == ATOMIC_ACK;
     }

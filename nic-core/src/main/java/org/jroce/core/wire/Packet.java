@@ -3,7 +3,6 @@ package org.jroce.core.wire;
 import static java.nio.ByteOrder.BIG_ENDIAN;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
-import java.util.StringJoiner;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jroce.core.address.Gid;
 
@@ -11,7 +10,7 @@ import org.jroce.core.address.Gid;
  * A RoCE packet, seen in place inside a frame. One instance serves packet after packet.
  *
  * <pre>
- * Ethernet | IP | UDP | BTH | extension headers | payload | pad | ICRC
+ * Ethernet | IP | UDP | BTH | (JETH) | extension headers | payload | pad | ICRC
  * </pre>
  *
  * <p>{@link #parse} checks every length once. After it succeeds no accessor throws for a header that the opcode has,
@@ -38,14 +37,18 @@ public final class Packet {
     private final AtomicEth atomicEth = new AtomicEth();
     private final Deth deth = new Deth();
     private final Feth feth = new Feth();
+    private final Jeth jeth = new Jeth();
+    private final SackEth sackEth = new SackEth();
 
     private Frame frame = Frame.of(new byte[0]);
     private Framing framing = Framing.ROCE_V2_IPV4;
     private Opcode opcode = Opcode.UNKNOWN;
     private int networkOffset;
     private int bthOffset;
+    private int jethLength;
     private int payloadLength;
     private int icrcOffset;
+    private boolean isPayloadPlaced;
 
     public Shape parse(Frame frame) {
         if (frame.storedLength() < Ethernet.LENGTH + Ethernet.VLAN_TAG_LENGTH) {
@@ -87,12 +90,20 @@ public final class Packet {
             return Shape.TRUNCATED;
         }
         opcode = Opcode.of(bth.opcode());
+        if (opcode == Opcode.UNKNOWN && startsJeth(Math.min(end, frame.storedLength()))) {
+            opcode = jeth().opcode();
+            jethLength = jeth().length();
+        }
         icrcOffset = end - Icrc.LENGTH;
         payloadLength = icrcOffset - bth.padCount() - payloadOffset();
         if (payloadLength < 0) {
             return Shape.MALFORMED;
         }
         return frame.storedLength() < payloadOffset() ? Shape.TRUNCATED : Shape.ROCE;
+    }
+
+    private boolean startsJeth(int end) {
+        return end >= bthOffset + Bth.LENGTH + Jeth.FIXED_LENGTH && jeth().isPresent();
     }
 
     /**
@@ -107,10 +118,20 @@ public final class Packet {
         int padCount = -payloadLength & 3;
         this.opcode = opcode;
         this.payloadLength = payloadLength;
-        this.icrcOffset = payloadOffset() + payloadLength + padCount;
+        setLengths(padCount);
+        bth.write(opcode, padCount, destinationQp, psn);
+        if (opcode.has(Extension.CNP_RESERVED)) {
+            bytes.setMemory(offsetOf(Extension.CNP_RESERVED), Extension.CNP_RESERVED.length(), (byte) 0);
+        }
+        // Zeroes the pad. What spills over is room for the ICRC, which comes later.
+        bytes.putInt(icrcOffset - padCount, 0);
+        return this;
+    }
+
+    private void setLengths(int padCount) {
+        icrcOffset = payloadOffset() + payloadLength + padCount;
         int end = icrcOffset + Icrc.LENGTH;
         frame.length(end);
-
         if (isIpv4()) {
             ipv4.totalLength(end - networkOffset);
         } else {
@@ -119,13 +140,27 @@ public final class Packet {
         if (framing.hasUdp()) {
             udp.datagramLength(Udp.LENGTH + end - bthOffset);
         }
-        bth.write(opcode, padCount, destinationQp, psn);
-        if (opcode.has(Extension.CNP_RESERVED)) {
-            bytes.setMemory(offsetOf(Extension.CNP_RESERVED), Extension.CNP_RESERVED.length(), (byte) 0);
-        }
-        // Zeroes the pad. What spills over is room for the ICRC, which comes later.
-        bytes.putInt(icrcOffset - padCount, 0);
-        return this;
+    }
+
+    /** Puts an empty JETH into a packet that is not yet sealed. A simulated packet has no payload to move. */
+    public Jeth extend(int hopRecords, boolean movesPayload) {
+        int start = bthOffset + Bth.LENGTH;
+        int end = movesPayload ? icrcOffset : payloadOffset();
+        jethLength = Jeth.lengthWith(hopRecords);
+        frame.bytes().putBytes(start + jethLength, frame.bytes(), start, end - start);
+        setLengths(bth.padCount());
+        bth.opcode(Jeth.BTH_OPCODE);
+        jeth().write(opcode, hopRecords);
+        return jeth;
+    }
+
+    /** Cuts the payload off a packet with a JETH, as a switch does whose queue is full. */
+    public void trim(Icrc icrc) {
+        payloadLength = 0;
+        bth.padCount(0);
+        jeth().setTrimmed();
+        setLengths(0);
+        seal(isIpv4() ? ipv4.id() : 0, icrc);
     }
 
     /** Sets the IP ID without the checksums, for a link on which no byte can be corrupted. */
@@ -149,6 +184,8 @@ public final class Packet {
         this.framing = framing;
         this.networkOffset = networkOffset;
         this.bthOffset = networkOffset + framing.length();
+        this.jethLength = 0;
+        this.isPayloadPlaced = false;
         ipv4.wrap(frame.bytes(), networkOffset);
         ipv6.wrap(frame.bytes(), networkOffset);
         udp.wrap(frame.bytes(), bthOffset - Udp.LENGTH);
@@ -205,6 +242,34 @@ public final class Packet {
 
     public int psn() {
         return bth.psn();
+    }
+
+    /** Whether it has a JETH. {@link #opcode} is then the standard one that the JETH holds. */
+    public boolean isExtended() {
+        return jethLength > 0;
+    }
+
+    public Jeth jeth() {
+        return jeth.at(frame.bytes(), bthOffset + Bth.LENGTH);
+    }
+
+    /** Whether its payload may reach memory before that of the packets ahead of it. */
+    public boolean isSelective() {
+        return isExtended() && jeth().has(Jeth.SELECTIVE);
+    }
+
+    /** Whether it came early and its payload was stored then. The frame no longer has that payload. */
+    public boolean isPayloadPlaced() {
+        return isPayloadPlaced;
+    }
+
+    public void isPayloadPlaced(boolean isPlaced) {
+        isPayloadPlaced = isPlaced;
+    }
+
+    public SackEth sackEth() {
+        sackEth.wrap(frame.bytes(), offsetOf(Extension.SACK_ETH));
+        return sackEth;
     }
 
     public Reth reth() {
@@ -275,7 +340,7 @@ public final class Packet {
     }
 
     public int payloadOffset() {
-        return bthOffset + opcode.headersLength();
+        return bthOffset + jethLength + opcode.headersLength();
     }
 
     public int payloadLength() {
@@ -357,15 +422,19 @@ public final class Packet {
         return networkOffset;
     }
 
+    public int bthOffset() {
+        return bthOffset;
+    }
+
     int icrcOffset() {
         return icrcOffset;
     }
 
-    private int offsetOf(Extension extension) {
+    int offsetOf(Extension extension) {
         if (!opcode.has(extension)) {
             throw new IllegalStateException(opcode + " has no " + extension);
         }
-        return bthOffset + opcode.offsetOf(extension);
+        return bthOffset + jethLength + opcode.offsetOf(extension);
     }
 
     /** A debugger may call it at any time, even in the middle of {@link #parse}, so it moves no flyweight. */
@@ -374,45 +443,6 @@ public final class Packet {
         if (bthOffset == 0 || frame.bytes().capacity() < payloadOffset()) {
             return "no Packet";
         }
-        StringJoiner text = new StringJoiner(", ").add(bth.toString());
-        if (opcode.has(Extension.DETH)) {
-            text.add(describe(new Deth(), Extension.DETH));
-        }
-        if (opcode.has(Extension.XRCETH)) {
-            text.add(String.format("XRCETH SRQ 0x%06x", srqNumber()));
-        }
-        if (opcode.has(Extension.FETH)) {
-            text.add(describe(new Feth(), Extension.FETH));
-        }
-        if (opcode.has(Extension.ATOMIC_ETH)) {
-            text.add(describe(new AtomicEth(), Extension.ATOMIC_ETH));
-        }
-        if (opcode.has(Extension.RETH)) {
-            text.add(describe(new Reth(), Extension.RETH));
-        }
-        if (opcode.has(Extension.AETH)) {
-            text.add(describe(new Aeth(), Extension.AETH));
-        }
-        if (opcode.has(Extension.ATOMIC_ACK_ETH)) {
-            text.add("original value " + originalValue());
-        }
-        if (opcode.has(Extension.IMMEDIATE)) {
-            text.add(String.format("immediate 0x%08x", immediate()));
-        }
-        if (opcode.has(Extension.IETH)) {
-            text.add(String.format("IETH R_Key 0x%08x", keyToInvalidate()));
-        }
-        if (payloadLength > 0) {
-            text.add(payloadLength + " bytes");
-        }
-        if (isCongestionMarked()) {
-            text.add("CE");
-        }
-        return text.toString();
-    }
-
-    private String describe(Header header, Extension extension) {
-        header.wrap(frame.bytes(), offsetOf(extension));
-        return header.toString();
+        return PacketText.of(this);
     }
 }

@@ -9,6 +9,8 @@ public final class TransitHeaders {
     private final Ipv4 ipv4 = new Ipv4();
     private final Ipv6 ipv6 = new Ipv6();
     private final Udp ports = new Udp();
+    private final Jeth jeth = new Jeth();
+    private int portsOffset;
     private boolean isIpv4;
     private boolean isIpv6;
     private boolean hasPorts;
@@ -23,7 +25,8 @@ public final class TransitHeaders {
         isIpv4 = ethernet.type() == Ethernet.TYPE_IPV4 && leftBytes >= Ipv4.LENGTH && !ipv4.hasOptions();
         isIpv6 = ethernet.type() == Ethernet.TYPE_IPV6 && leftBytes >= Ipv6.LENGTH;
         int ipBytes = isIpv4 ? Ipv4.LENGTH : Ipv6.LENGTH;
-        ports.wrap(frame.bytes(), offset + ipBytes);
+        portsOffset = offset + ipBytes;
+        ports.wrap(frame.bytes(), portsOffset);
         hasPorts = leftBytes >= ipBytes + Udp.LENGTH && (carries(Udp.PROTOCOL) || carries(TCP));
         return this;
     }
@@ -48,6 +51,21 @@ public final class TransitHeaders {
         hash = (hash ^ hash >>> 29) * GOLDEN_RATIO + (carries(TCP) ? TCP : 0);
         return (hash ^ hash >>> 29) * GOLDEN_RATIO
                 + (hasPorts ? ports.sourcePort() << 16 | ports.destinationPort() : 0);
+    }
+
+    /**
+     * Where the frame that was located has a whole JETH, or 0 if it has none. A frame with a UDP checksum counts as
+     * having none, since a change would spoil that.
+     */
+    public int jethOffset(Frame frame) {
+        int offset = portsOffset + Udp.LENGTH + Bth.LENGTH;
+        boolean isThere = offset + Jeth.FIXED_LENGTH <= frame.storedLength()
+                && jeth.at(frame.bytes(), offset).isPresent()
+                && offset + jeth.length() <= frame.storedLength()
+                && carries(Udp.PROTOCOL)
+                && ports.destinationPort() == Udp.ROCE_PORT
+                && ports.checksum() == 0;
+        return isThere ? offset : 0;
     }
 
     /** Leaves the frame as it is after this many routers, which have given it this traffic class. */

@@ -23,6 +23,8 @@ import org.jroce.core.observe.TraceListener;
 import org.jroce.core.units.Time;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.GsoBatch;
+import org.jroce.core.wire.Route;
+import org.jroce.core.wire.Service;
 import org.jroce.transport.cm.CmHost;
 import org.jroce.transport.cm.ConnectionManager;
 import org.jroce.transport.memory.RegionTable;
@@ -236,6 +238,16 @@ public final class Engine implements Agent {
 
     public MulticastGroups multicastGroups() {
         return multicastGroups;
+    }
+
+    /** Returns the number by which work requests name it. */
+    public int addAddressVector(int protectionDomain, Route route, int trafficClass) {
+        int sentClass = nic.trafficClassOf(Service.UD, route, trafficClass);
+        return addressVectors().add(new AddressVector(protectionDomain, route, sentClass));
+    }
+
+    public NicSettings settings() {
+        return nic.settings();
     }
 
     public Handles<AddressVector> addressVectors() {

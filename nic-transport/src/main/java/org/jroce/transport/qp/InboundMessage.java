@@ -152,16 +152,38 @@ public final class InboundMessage {
         if (access != Verdict.ACCEPTED || writeLength == 0) {
             return access;
         }
-        boolean stored = target.domain()
+        return packet.isPayloadPlaced() || store(packet, bytesPlaced) ? Verdict.ACCEPTED : Verdict.MEMORY_FAULT;
+    }
+
+    /** Memory may put a store off until the next packet's, but under selective repeat that may have been made. */
+    private boolean store(Packet packet, long offset) {
+        long followingBytes = packet.isSelective() ? 0 : writeLength - offset - packet.payloadLength();
+        return target.domain()
                 .get(writeRkey)
                 .write(
-                        writeAddress + bytesPlaced,
+                        writeAddress + offset,
                         packet.frame().bytes(),
                         packet.payloadOffset(),
                         packet.payloadLength(),
-                        leftAfterThis,
+                        followingBytes,
                         this);
-        return stored ? Verdict.ACCEPTED : Verdict.MEMORY_FAULT;
+    }
+
+    /**
+     * Stores a Middle packet of the WRITE in progress before its turn, when it passes the chain of checks again. The
+     * length of a SEND is not known until its end, so a packet beyond a gap may be another message's.
+     */
+    public boolean placeEarly(Packet packet, int packetsAhead) {
+        long offset = bytesPlaced + (long) packetsAhead * pathMtuBytes;
+        return inProgress == Operation.WRITE
+                && packet.opcode().operation() == Operation.WRITE
+                && packetsAhead > 0
+                && packet.payloadLength() == pathMtuBytes
+                && offset + pathMtuBytes < writeLength
+                && qp.grants(Rights.REMOTE_WRITE)
+                && Verdict.ofAccess(target.domain(), writeRkey, Rights.REMOTE_WRITE, writeAddress, writeLength)
+                        == Verdict.ACCEPTED
+                && store(packet, offset);
     }
 
     /** The key is invalid before the application sees the SEND's completion. */

@@ -2,12 +2,19 @@ package org.jroce.transport.qp;
 
 import java.util.random.RandomGenerator;
 import org.agrona.concurrent.NanoClock;
+import org.jroce.cc.CnpSettings;
 import org.jroce.core.link.Link;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.observe.Counters;
 import org.jroce.core.observe.Probe;
+import org.jroce.core.wire.Packet;
+import org.jroce.core.wire.Route;
+import org.jroce.core.wire.Service;
+import org.jroce.core.wire.TrafficClass;
+import org.jroce.transport.delivery.FrameCopies;
 import org.jroce.transport.memory.RegionTable;
 import org.jroce.transport.queue.Handles;
+import org.jroce.transport.schedule.RateLimiter;
 import org.jroce.transport.schedule.Scheduler;
 import org.jroce.transport.schedule.SendWindows;
 import org.jroce.transport.schedule.Timers;
@@ -23,6 +30,7 @@ public final class Nic {
     private final Timers timers = new Timers();
     private final Handles<AddressVector> addressVectors = new Handles<>();
     private final SendWindows windows;
+    private final FrameCopies frameCopies;
     private boolean isPortUp = true;
     private boolean hasCqOverrun;
 
@@ -32,6 +40,7 @@ public final class Nic {
         this.link = link;
         this.probe = probe;
         this.windows = new SendWindows(settings.windowPackets(), settings.turnPackets(), timers);
+        this.frameCopies = new FrameCopies(link.carriesPayload());
         this.regions = new RegionTable(random);
         this.scheduler = new Scheduler(settings.turnPackets(), settings.weightsByPriority());
     }
@@ -89,8 +98,44 @@ public final class Nic {
         return happened;
     }
 
-    boolean isBacklogged() {
-        return link.isBacklogged();
+    /**
+     * Whether a packet of data met congestion. Our receive ring is the last queue on its path, and no switch marks
+     * that.
+     */
+    public boolean showsCongestion(Packet packet, Probe qpProbe) {
+        CnpSettings cnps = settings.congestion().cnps();
+        if (packet.isCongestionMarked()) {
+            qpProbe.congested(Counter.NP_ECN_MARKED_ROCE_PACKETS);
+        } else if (cnps != null && cnps.marksBacklog() && packet.framing().hasUdp() && link.isBacklogged()) {
+            qpProbe.congested(Counter.NP_BACKLOG_MARKED_PACKETS);
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    /**
+     * Switches mark only ECN-capable IP packets, so a QP that heeds marks sends ECT whatever the application asked for.
+     */
+    public int trafficClassOf(Service service, Route route, int askedClass) {
+        boolean heedsMarks = settings.congestion().algorithmFor(service).usesEcn()
+                || (service.isReliable() && settings.extension().sprayPorts() > 1);
+        return heedsMarks && route.framing().hasUdp()
+                ? TrafficClass.of(TrafficClass.dscp(askedClass), TrafficClass.ECT_0)
+                : askedClass;
+    }
+
+    public RateLimiter newRateLimiter(Service service, int pathMtuBytes, Probe qpProbe) {
+        return new RateLimiter(
+                settings.congestion().algorithmFor(service),
+                settings.pathFigures(pathMtuBytes),
+                settings.pacerSlackNs(),
+                timers,
+                qpProbe);
+    }
+
+    FrameCopies frameCopies() {
+        return frameCopies;
     }
 
     public SendWindows windows() {

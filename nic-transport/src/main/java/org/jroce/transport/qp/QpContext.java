@@ -5,7 +5,6 @@ import org.agrona.DirectBuffer;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.observe.Probe;
 import org.jroce.core.units.Time;
-import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Route;
 import org.jroce.core.wire.Service;
@@ -18,6 +17,7 @@ import org.jroce.transport.queue.Status;
 import org.jroce.transport.queue.Verb;
 import org.jroce.transport.queue.WorkQueue;
 import org.jroce.transport.queue.WorkRequest;
+import org.jroce.transport.schedule.RateLimiter;
 import org.jspecify.annotations.Nullable;
 
 /** The QP context that every transport service has: a state, two work queues, and two CQs to report to. */
@@ -57,7 +57,7 @@ public abstract class QpContext {
         this.ownTarget = new RequestTarget(domain, receiveQueue, config.receiveCq());
     }
 
-    /** Takes a packet of this QP's service, or a CNP, in state RTR, RTS or SQD. */
+    /** Takes a packet of this QP's service, or a notification, in state RTR, RTS or SQD. */
     protected abstract void receive(Packet packet, long nowNs);
 
     /** The send queue has a new request, or has been released. */
@@ -122,10 +122,22 @@ public abstract class QpContext {
         return state == QpState.RTS || state == QpState.SQD;
     }
 
-    /** The rate that DCQCN allows; infinite while it sets no limit. */
-    public final double rateLimitBps(long nowNs) {
+    /** Null until it is connected, or for UD ready to send. */
+    public @Nullable RateLimiter rateLimiter() {
         Peer peer = peer();
-        return peer == null ? Double.POSITIVE_INFINITY : peer.rateLimiter().rateBps(nowNs);
+        return peer == null ? null : peer.rateLimiter();
+    }
+
+    /** The rate that congestion control allows; infinite while it sets no limit. */
+    public final double rateLimitBps(long nowNs) {
+        RateLimiter limiter = rateLimiter();
+        return limiter == null ? Double.POSITIVE_INFINITY : limiter.rateBps(nowNs);
+    }
+
+    /** Its estimate of congestion, or NaN while it has none. */
+    public final double alpha(long nowNs) {
+        RateLimiter limiter = rateLimiter();
+        return limiter == null ? Double.NaN : limiter.alpha(nowNs);
     }
 
     public final void toInit(int remoteRights) {
@@ -242,7 +254,8 @@ public abstract class QpContext {
     public final void onPacket(Packet packet, long nowNs) {
         if (state != QpState.RTR && !hasRequester()) {
             probe.dropped(Counter.RX_QP_NOT_READY);
-        } else if (packet.opcode() != Opcode.CNP && packet.opcode().service() != config.service()) {
+        } else if (!packet.opcode().operation().isNotification()
+                && packet.opcode().service() != config.service()) {
             probe.dropped(Counter.RX_WRONG_SERVICE);
         } else {
             receive(packet, nowNs);
@@ -418,9 +431,10 @@ public abstract class QpContext {
                 receiveQueue.requests().size(),
                 peer == null
                         ? null
-                        : peer.rateLimiter()
-                                .snapshot(
-                                        nic.scheduler().isPaused(peer.envelope().priority())),
+                        : QpSnapshot.Rate.of(
+                                peer.rateLimiter(),
+                                nic.scheduler().isPaused(peer.envelope().priority()),
+                                nic.clock().nanoTime()),
                 sending(),
                 receiving());
     }

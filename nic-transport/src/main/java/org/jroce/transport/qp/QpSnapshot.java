@@ -3,12 +3,14 @@ package org.jroce.transport.qp;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
-import org.jroce.cc.ReactionPoint;
+import org.jroce.cc.Algorithm;
+import org.jroce.cc.api.Controller;
 import org.jroce.core.units.Time;
 import org.jroce.core.units.Units;
 import org.jroce.core.wire.Operation;
 import org.jroce.core.wire.Psn;
 import org.jroce.core.wire.Service;
+import org.jroce.transport.schedule.RateLimiter;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,8 +26,23 @@ public record QpSnapshot(
         @Nullable Rate rate,
         @Nullable Sending sending,
         @Nullable Receiving receiving) {
-    /** @param limit null while DCQCN is off, or sets no limit */
-    public record Rate(boolean isPausedByPfc, boolean usesDcqcn, ReactionPoint.@Nullable RpSnapshot limit) {}
+    /** The rate and the window are infinite while they set no limit. */
+    public record Rate(
+            boolean isPausedByPfc,
+            boolean isControlled,
+            double rateBps,
+            double windowBytes,
+            Map<String, Number> variables) {
+        static Rate of(RateLimiter limiter, boolean isPausedByPfc, long nowNs) {
+            Controller controller = limiter.controller();
+            return new Rate(
+                    isPausedByPfc,
+                    !limiter.algorithm().equals(Algorithm.NONE),
+                    controller.rateBps(),
+                    controller.windowBytes(),
+                    controller.variables(nowNs));
+        }
+    }
 
     /** @param retries only on RC */
     public record Sending(int nextPsn, @Nullable Retries retries) {}
@@ -66,15 +83,20 @@ public record QpSnapshot(
 
     private static void add(Rate rate, Map<String, Object> values) {
         values.put("paused by PFC", rate.isPausedByPfc);
-        if (rate.limit == null) {
-            values.put("rate", rate.usesDcqcn ? "not limited" : "no congestion control");
-            return;
+        String unlimited = rate.isControlled ? "not limited" : "no congestion control";
+        values.put("rate", Double.isFinite(rate.rateBps) ? Units.formatRate(rate.rateBps) : unlimited);
+        if (Double.isFinite(rate.windowBytes)) {
+            values.put("window", Units.formatBytes(rate.windowBytes));
         }
-        values.put("rate", Units.formatRate(rate.limit.currentBps()));
-        values.put("target rate", Units.formatRate(rate.limit.targetBps()));
-        values.put("alpha", String.format(Locale.ROOT, "%.4f", rate.limit.alpha()));
-        values.put("nT", rate.limit.timerStage());
-        values.put("nB", rate.limit.byteStage());
+        rate.variables.forEach((name, value) -> {
+            if (name.endsWith("_bps") && Double.isFinite(value.doubleValue())) {
+                values.put(name.replace("_bps", "").replace('_', ' '), Units.formatRate(value.doubleValue()));
+            } else {
+                values.put(
+                        name,
+                        value instanceof Double ? String.format(Locale.ROOT, "%.4f", value.doubleValue()) : value);
+            }
+        });
     }
 
     private static void add(Sending sending, Map<String, Object> values) {

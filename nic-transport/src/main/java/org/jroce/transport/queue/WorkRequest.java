@@ -114,9 +114,11 @@ public final class WorkRequest {
 
     /** Stores a packet's payload in the buffers, starting at an offset. False if a key, range or right is bad. */
     public boolean scatter(Domain domain, long offset, Packet packet) {
-        boolean isLast = packet.opcode().position().endsMessage();
-        return buffers.scatter(
-                domain, offset, packet.frame().bytes(), packet.payloadOffset(), packet.payloadLength(), isLast);
+        // Under selective repeat the next packet may have been stored already, so no store may wait for it.
+        boolean isLast = packet.opcode().position().endsMessage() || packet.isSelective();
+        return packet.isPayloadPlaced()
+                || buffers.scatter(
+                        domain, offset, packet.frame().bytes(), packet.payloadOffset(), packet.payloadLength(), isLast);
     }
 
     /** Takes over a receive request, so that its place in the queue is free while the message arrives. */

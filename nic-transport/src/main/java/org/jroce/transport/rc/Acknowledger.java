@@ -62,7 +62,7 @@ final class Acknowledger extends PacketSource {
         }
         answer.due = false;
         peer.begin(transmitter, opcode, Psn.of(answer.sequence), 0).aeth().write(answer.syndrome, answer.msn);
-        transmitter.send(probe);
+        peer.sender().sendAck(transmitter, nowNs);
         probe.count(Syndrome.isAck(answer.syndrome) ? Counter.TX_ACKS : Counter.TX_NAKS);
         return true;
     }

@@ -7,11 +7,13 @@ import org.jroce.core.wire.Operation;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Psn;
 import org.jroce.core.wire.Syndrome;
+import org.jroce.transport.qp.Peer;
 import org.jroce.transport.qp.QpConnection;
 import org.jroce.transport.qp.QpContext;
 import org.jroce.transport.qp.QpSnapshot;
 import org.jroce.transport.qp.RequestBuilder;
 import org.jroce.transport.queue.Status;
+import org.jroce.transport.queue.Verb;
 import org.jroce.transport.queue.WorkQueue;
 import org.jroce.transport.schedule.Timer;
 
@@ -19,6 +21,7 @@ import org.jroce.transport.schedule.Timer;
 final class Completer {
     private final QpContext qp;
     private final Probe probe;
+    private final Peer peer;
     private final QpConnection connection;
     private final RequesterPolicy policy;
     private final SendProgress progress;
@@ -38,11 +41,11 @@ final class Completer {
     private int retriesLeft;
     private int rnrRetriesLeft;
 
-    Completer(
-            QpContext qp, QpConnection connection, RequesterPolicy policy, SendProgress progress, Requester requester) {
+    Completer(QpContext qp, Peer peer, RequesterPolicy policy, SendProgress progress, Requester requester) {
         this.qp = qp;
         this.probe = qp.probe();
-        this.connection = connection;
+        this.peer = peer;
+        this.connection = peer.connection();
         this.policy = policy;
         this.progress = progress;
         this.requester = requester;
@@ -100,6 +103,13 @@ final class Completer {
                 onNak(syndrome, nowNs);
             }
         }
+    }
+
+    /** For selective repeat: stores a Middle packet from beyond a gap in the response to the oldest READ. */
+    boolean placeEarly(Packet packet) {
+        return progress.isOutstanding(packet.psn())
+                && qp.sendQueue().oldest().verb() == Verb.READ
+                && responseData.store(qp.sendQueue().oldest(), packet) == Status.SUCCESS;
     }
 
     private void onResponseData(Packet packet, long nowNs) {
@@ -160,9 +170,12 @@ final class Completer {
     /** A whole ACK timeout in which the port took nothing costs a retry, as one in which the peer said nothing does. */
     private void onPortTimer() {
         restartPortTimer();
-        if (!ackTimer.isArmed() && requester.heldSinceNs() <= qp.nic().clock().nanoTime() - policy.timeoutNs()) {
+        long timeoutAgoNs = qp.nic().clock().nanoTime() - policy.timeoutNs();
+        if (!ackTimer.isArmed() && requester.heldSinceNs() <= timeoutAgoNs) {
             probe.count(Counter.PORT_HELD_TIMEOUT_ERR);
             retry(Counter.PORT_HELD_TIMEOUT_ERR);
+        } else if (!ackTimer.isArmed() && peer.sender().unansweredSinceNs() <= timeoutAgoNs) {
+            onTimeout(); // A window that a silent peer keeps shut lets no packet out that could time out.
         }
     }
 
@@ -210,6 +223,7 @@ final class Completer {
         ackTimer.cancel();
         portTimer.cancel();
         probe.wentBack(cause, progress.unackedPsn(), progress.goBack());
+        peer.sender().onWentBack(cause, qp.nic().clock().nanoTime());
         requester.onQueueChanged();
     }
 
@@ -219,6 +233,7 @@ final class Completer {
             probe.acknowledged(Psn.previous(psn), Psn.distance(progress.unackedPsn(), psn));
             probe.count(Counter.REQ_COMPLETED_BYTES, progress.payloadBytesBefore(psn));
             progress.acknowledgeBefore(psn);
+            peer.sender().onAcknowledged(psn, nowNs);
             retriesLeft = policy.retries();
             rnrRetriesLeft = policy.rnrRetries();
             wentBackForGap = false;

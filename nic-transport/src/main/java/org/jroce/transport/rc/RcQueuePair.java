@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import org.jroce.core.observe.Counter;
 import org.jroce.core.wire.Packet;
+import org.jroce.core.wire.Position;
+import org.jroce.transport.delivery.PacketSink;
 import org.jroce.transport.qp.Nic;
 import org.jroce.transport.qp.Peer;
 import org.jroce.transport.qp.QpConfig;
@@ -33,7 +35,7 @@ public class RcQueuePair extends QpContext {
 
     public void toReadyToReceive(QpConnection connection, ResponderPolicy policy) {
         advance(QpState.INIT, QpState.RTR);
-        peer = new Peer(this, connection);
+        peer = new Peer(this, connection, new ExtensionSink());
         responder = new Responder(this, peer, policy);
     }
 
@@ -61,9 +63,12 @@ public class RcQueuePair extends QpContext {
 
     @Override
     protected void receive(Packet packet, long nowNs) {
-        if (!requireNonNull(peer).admit(packet, nowNs)) {
-            return;
+        if (requireNonNull(peer).admit(packet, nowNs)) {
+            dispatch(packet, nowNs);
         }
+    }
+
+    private void dispatch(Packet packet, long nowNs) {
         if (!packet.opcode().operation().isResponse()) {
             requireNonNull(responder).onRequest(packet);
         } else if (requester != null) {
@@ -106,5 +111,27 @@ public class RcQueuePair extends QpContext {
     @Override
     protected QpSnapshot.@Nullable Receiving receiving() {
         return responder == null ? null : responder.snapshot();
+    }
+
+    /** Packets with jroce's extension reach the two halves through here. */
+    private final class ExtensionSink implements PacketSink {
+        /** One packet may release many that were waiting, and any of them may end the QP. */
+        @Override
+        public void onInOrder(Packet packet, long nowNs) {
+            if (state() != QpState.ERROR) {
+                dispatch(packet, nowNs);
+            }
+        }
+
+        /** The last packet of a message always waits for its turn, because programs poll its last byte. */
+        @Override
+        public boolean placeEarly(Packet packet) {
+            if (packet.opcode().position() != Position.MIDDLE) {
+                return false;
+            }
+            return packet.opcode().operation().isResponse()
+                    ? requester != null && requester.completer().placeEarly(packet)
+                    : requireNonNull(responder).placeEarly(packet);
+        }
     }
 }

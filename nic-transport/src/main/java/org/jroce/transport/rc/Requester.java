@@ -38,7 +38,7 @@ final class Requester extends PacketSource {
                 .join(connection.route().remoteGid(), peer.envelope().priority());
         this.window = peerWindow.new Share(this::wake);
         this.progress = new SendProgress(qp.sendQueue(), window, connection.pathMtuBytes(), firstPsn);
-        this.completer = new Completer(qp, connection, policy, progress, this);
+        this.completer = new Completer(qp, peer, policy, progress, this);
         peer.rateLimiter().wakeOnRelease(this);
     }
 
@@ -74,7 +74,7 @@ final class Requester extends PacketSource {
     @Override
     protected boolean transmit(Transmitter transmitter, long nowNs) {
         WorkRequest request = nextRequestToSend();
-        if (request == null || mustWait(request) || !peer.rateLimiter().allowsSending(nowNs)) {
+        if (request == null || mustWait(request) || !peer.sender().allowsRequest(nowNs)) {
             window.leaveLine();
             return false;
         }
@@ -92,9 +92,10 @@ final class Requester extends PacketSource {
         }
         boolean ackRequested = packet.opcode().position().endsMessage()
                 || windowRoom == 1
-                || progress.packetsSinceAckRequest() + 1 >= peerWindow.packetsPerAck();
+                || progress.packetsSinceAckRequest() + 1 >= peerWindow.packetsPerAck()
+                || peer.sender().wantsAcks();
         packet.bth().ackRequest(ackRequested);
-        peer.rateLimiter().onSent(transmitter.send(qp.probe()), nowNs);
+        peer.sender().sendData(transmitter, nowNs);
 
         qp.probe().count(Counter.TX_REQUEST_PACKETS);
         if (progress.isResending()) {

@@ -149,6 +149,11 @@ final class Responder {
                 "refused the peer's request, because " + verdict.reason() + " (" + request + ")");
     }
 
+    /** For selective repeat: stores a Middle packet from beyond a gap in the WRITE that is arriving. */
+    boolean placeEarly(Packet packet) {
+        return message.placeEarly(packet, Psn.distance(Psn.of(expected), packet.psn()));
+    }
+
     void changeRnrTimer(int code) {
         rnrNak = Syndrome.rnrNak(code);
     }

@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The responder resources, each of which holds one READ or atomic. This class accepts those requests, answers them in
- * PSN order at the rate that DCQCN allows, and remembers the last few. A duplicate READ reads memory again; a duplicate
- * atomic gets the saved result, and is never executed twice.
+ * PSN order at the rate that congestion control allows, and remembers the last few. A duplicate READ reads memory
+ * again; a duplicate atomic gets the saved result, and is never executed twice.
  */
 final class ResponderResources extends PacketSource {
     private final QpContext qp;
@@ -142,7 +142,7 @@ final class ResponderResources extends PacketSource {
     @Override
     protected boolean transmit(Transmitter transmitter, long nowNs) {
         ResponderResource resource = oldestDue();
-        if (resource == null || !peer.rateLimiter().allowsSending(nowNs)) {
+        if (resource == null || !peer.sender().allowsResponse(nowNs)) {
             return false;
         }
         Verdict verdict = resource.operation.isAtomic()
@@ -152,8 +152,7 @@ final class ResponderResources extends PacketSource {
             responder.refuse(verdict, resource.nextSequence, "a READ that was being answered");
             return false;
         }
-        Packet sent = transmitter.send(qp.probe());
-        peer.rateLimiter().onSent(sent, nowNs);
+        Packet sent = peer.sender().sendData(transmitter, nowNs);
         if (resource.nextSequence >= freshSequence) {
             freshSequence = resource.nextSequence + 1;
             qp.probe().count(Counter.TX_READ_BYTES, sent.payloadLength());

@@ -8,6 +8,7 @@ import org.jroce.core.observe.Probe;
 import org.jroce.core.wire.Envelope;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Icrc;
+import org.jroce.core.wire.Jeth;
 import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Packet;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +48,24 @@ public final class Transmitter {
     /** Starts the packet. Nothing leaves unless {@link #send} follows. */
     public Packet begin(Envelope envelope, Opcode opcode, int destinationQp, int psn, int payloadLength) {
         return packet.layOut(requireNonNull(room), envelope, opcode, destinationQp, psn, payloadLength);
+    }
+
+    /** The packet that was begun. */
+    public Packet packet() {
+        return packet;
+    }
+
+    /** Starts the packet as a copy of an earlier one, under today's envelope. */
+    public void beginAgain(Envelope envelope, Packet earlier) {
+        begin(envelope, earlier.opcode(), earlier.bth().destinationQp(), earlier.psn(), earlier.payloadLength());
+        int start = packet.bthOffset();
+        int length = earlier.frame().storedLength() - start;
+        packet.frame().bytes().putBytes(start, earlier.frame().bytes(), start, length);
+    }
+
+    /** Gives the packet that was begun a JETH. */
+    public Jeth extend(int hopRecords) {
+        return packet.extend(hopRecords, link.carriesPayload());
     }
 
     /** Returns the packet, of which only the lengths may still be read. */

@@ -34,7 +34,7 @@ public final class UcQueuePair extends QpContext {
 
     public void toReadyToReceive(QpConnection connection) {
         advance(QpState.INIT, QpState.RTR);
-        peer = new Peer(this, connection);
+        peer = new Peer(this, connection, null);
         message = new InboundMessage(this, connection.pathMtuBytes());
         expectedPsn = connection.expectedPsn();
     }
@@ -119,28 +119,18 @@ public final class UcQueuePair extends QpContext {
         UcSender(Peer to, int firstPsn) {
             super(
                     UcQueuePair.this,
+                    to.rateLimiter(),
                     Scheduler.queueOf(to.envelope()),
                     to.connection().pathMtuBytes(),
                     firstPsn);
             this.to = to;
             this.builder = new RequestBuilder(UcQueuePair.this, to.connection().pathMtuBytes());
-            to.rateLimiter().wakeOnRelease(this);
         }
 
         @Override
         @Nullable
         Packet build(Transmitter transmitter, WorkRequest request, int psn) {
             return builder.build(transmitter, to.envelope(), to.connection().remoteQpn(), request, psn);
-        }
-
-        @Override
-        boolean allowsSending(long nowNs) {
-            return to.rateLimiter().allowsSending(nowNs);
-        }
-
-        @Override
-        void onSent(Packet packet, long nowNs) {
-            to.rateLimiter().onSent(packet, nowNs);
         }
     }
 }

@@ -11,6 +11,7 @@ import org.jroce.core.wire.Bth;
 import org.jroce.core.wire.Ipv6;
 import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Packet;
+import org.jroce.core.wire.Service;
 import org.jroce.transport.memory.Domain;
 import org.jroce.transport.qp.AddressVector;
 import org.jroce.transport.qp.Nic;
@@ -23,13 +24,14 @@ import org.jroce.transport.qp.RequestBuilder;
 import org.jroce.transport.qp.Verdict;
 import org.jroce.transport.queue.Status;
 import org.jroce.transport.queue.WorkRequest;
+import org.jroce.transport.schedule.RateLimiter;
 import org.jroce.transport.schedule.Scheduler;
 import org.jroce.transport.schedule.Transmitter;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An unreliable datagram QP: one packet a message, to and from any QP that knows the Q_Key. Having no connection to
- * keep a rate for, it has no congestion control.
+ * An unreliable datagram QP: one packet a message, to and from any QP that knows the Q_Key. It has one rate for all its
+ * destinations.
  */
 public final class UdQueuePair extends QpContext {
     /**
@@ -40,6 +42,7 @@ public final class UdQueuePair extends QpContext {
 
     private final UnsafeBuffer grh = new UnsafeBuffer(new byte[GRH_BYTES]);
     private final WorkRequest receive;
+    private final DatagramCnps cnps;
     private Supplier<List<Gid>> localGids = List::of;
     private int qkey;
     private int pathMtuBytes;
@@ -48,6 +51,7 @@ public final class UdQueuePair extends QpContext {
     public UdQueuePair(Nic nic, int qpn, QpConfig config) {
         super(nic, qpn, config);
         this.receive = receiveQueue().newHolder();
+        this.cnps = new DatagramCnps(nic, probe());
     }
 
     public void toReadyToReceive(int qkey, int pathMtuBytes, Supplier<List<Gid>> localGids) {
@@ -70,8 +74,13 @@ public final class UdQueuePair extends QpContext {
             return;
         }
         probe().received(packet);
-        if (packet.isCongestionMarked()) {
-            probe().count(Counter.NP_ECN_MARKED_ROCE_PACKETS);
+        if (packet.opcode() == Opcode.CNP) {
+            requireNonNull(sender).limiter.onCnp(nowNs);
+            return;
+        }
+        // Every member of a group would answer a mark, so none does.
+        if (nic().showsCongestion(packet, probe()) && packet.bth().destinationQp() != Bth.MULTICAST_QPN) {
+            cnps.onMark(packet, nowNs);
         }
         if (receiveQueue().take(receive)) {
             deliver(packet);
@@ -82,8 +91,11 @@ public final class UdQueuePair extends QpContext {
 
     /** The Q_Key must be the QP's own (IBA C9-50), and the payload at most one path MTU (C9-205). */
     private @Nullable Counter findFault(Packet packet) {
+        if (packet.isExtended()) {
+            return Counter.RX_UNAGREED_EXTENSION;
+        }
         if (packet.opcode() == Opcode.CNP) {
-            return Counter.RP_CNP_IGNORED;
+            return sender != null && isForThisHost(packet) ? null : Counter.RP_CNP_IGNORED;
         }
         if (packet.bth().destinationQp() != Bth.MULTICAST_QPN && !isForThisHost(packet)) {
             return Counter.RX_WRONG_ADDRESS;
@@ -141,6 +153,7 @@ public final class UdQueuePair extends QpContext {
 
     @Override
     protected void stop(QpState next) {
+        cnps.stop();
         if (sender != null) {
             sender.stop();
             sender = null;
@@ -150,6 +163,11 @@ public final class UdQueuePair extends QpContext {
     @Override
     public @Nullable Peer peer() {
         return null;
+    }
+
+    @Override
+    public @Nullable RateLimiter rateLimiter() {
+        return sender == null ? null : sender.limiter;
     }
 
     public void changeQkey(int qkey) {
@@ -173,14 +191,14 @@ public final class UdQueuePair extends QpContext {
         private final RequestBuilder builder = new RequestBuilder(UdQueuePair.this, pathMtuBytes);
 
         UdSender(int firstPsn) {
-            super(UdQueuePair.this, 0, pathMtuBytes, firstPsn);
+            super(UdQueuePair.this, nic().newRateLimiter(Service.UD, pathMtuBytes, probe()), 0, pathMtuBytes, firstPsn);
         }
 
         /** A datagram has the priority of its address handle. */
         @Override
         boolean allowsSending(long nowNs) {
             AddressVector to = nic().addressVectors().find(sendQueue().oldest().addressHandle());
-            return to == null || !movesTo(Scheduler.queueOf(to.envelope()));
+            return to == null || (!movesTo(Scheduler.queueOf(to.envelope())) && super.allowsSending(nowNs));
         }
 
         @Override

@@ -9,6 +9,7 @@ import org.jroce.transport.qp.RequestBuilder;
 import org.jroce.transport.queue.Status;
 import org.jroce.transport.queue.WorkRequest;
 import org.jroce.transport.schedule.PacketSource;
+import org.jroce.transport.schedule.RateLimiter;
 import org.jroce.transport.schedule.Transmitter;
 import org.jspecify.annotations.Nullable;
 
@@ -18,29 +19,31 @@ import org.jspecify.annotations.Nullable;
  */
 abstract class UnreliableSender extends PacketSource {
     private final QpContext qp;
+    final RateLimiter limiter;
     private final int pathMtuBytes;
     private int nextPsn;
     private boolean inMessage;
     private boolean stopped;
 
-    UnreliableSender(QpContext qp, int queue, int pathMtuBytes, int firstPsn) {
+    UnreliableSender(QpContext qp, RateLimiter limiter, int queue, int pathMtuBytes, int firstPsn) {
         super(qp.nic().scheduler(), Lane.DATA, queue);
         this.qp = qp;
         this.pathMtuBytes = pathMtuBytes;
         this.nextPsn = firstPsn;
+        this.limiter = limiter;
+        limiter.wakeOnRelease(this);
     }
 
     /** Builds the request's packet with this PSN, or notes in the request why it cannot and returns null. */
     abstract @Nullable Packet build(Transmitter transmitter, WorkRequest request, int psn);
 
     boolean allowsSending(long nowNs) {
-        return true;
+        return limiter.allowsSending(0, nowNs);
     }
-
-    void onSent(Packet packet, long nowNs) {}
 
     final void stop() {
         stopped = true;
+        limiter.stop();
     }
 
     @Override
@@ -58,7 +61,7 @@ abstract class UnreliableSender extends PacketSource {
             return false;
         }
         Packet sent = transmitter.send(qp.probe());
-        onSent(sent, nowNs);
+        limiter.onSent(sent, nowNs);
         qp.probe().count(Counter.REQ_COMPLETED_BYTES, sent.payloadLength());
         qp.probe().count(Counter.TX_REQUEST_PACKETS);
         nextPsn = Psn.next(nextPsn);

@@ -16,7 +16,7 @@ public final class XrcInitiator extends RcQueuePair {
     @Override
     protected void receive(Packet packet, long nowNs) {
         Operation operation = packet.opcode().operation();
-        if (operation.isResponse() || operation == Operation.CNP) {
+        if (operation.isResponse() || operation.isNotification()) {
             super.receive(packet, nowNs);
         } else {
             probe().dropped(Counter.RX_WRONG_SERVICE);

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.SplittableRandom;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.jroce.cc.CongestionSettings;
 import org.jroce.cc.DcqcnSettings;
 import org.jroce.core.address.Gid;
 import org.jroce.core.observe.Counter;
@@ -25,6 +26,7 @@ import org.jroce.core.wire.Reth;
 import org.jroce.core.wire.Service;
 import org.jroce.core.wire.Syndrome;
 import org.jroce.core.wire.TrafficClass;
+import org.jroce.transport.delivery.ExtensionSettings;
 import org.jroce.transport.engine.Engine;
 import org.jroce.transport.engine.EngineMode;
 import org.jroce.transport.engine.PfcSettings;
@@ -103,7 +105,15 @@ final class Victim {
         DcqcnSettings dcqcn = has(OTHER_DCQCN) ? PAPER : DcqcnSettings.DEFAULT;
         engine = new Engine(
                 new NicSettings(
-                        has(NO_DCQCN) ? null : dcqcn, 10e9, has(PACED), 0, has(SMALL_WINDOW) ? 4 : 128, 2, Map.of()),
+                        has(NO_DCQCN) ? CongestionSettings.NONE : CongestionSettings.of(dcqcn),
+                        ExtensionSettings.NONE,
+                        10e9,
+                        10_000,
+                        has(PACED),
+                        0,
+                        has(SMALL_WINDOW) ? 4 : 128,
+                        2,
+                        Map.of()),
                 PfcSettings.OFF,
                 EngineMode.PLAIN,
                 link,

@@ -12,6 +12,8 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.jroce.cc.Algorithm;
+import org.jroce.cc.CongestionSettings;
 import org.jroce.cc.DcqcnSettings;
 import org.jroce.core.address.Gid;
 import org.jroce.core.address.MacAddress;
@@ -27,6 +29,7 @@ import org.jroce.core.wire.Psn;
 import org.jroce.core.wire.Route;
 import org.jroce.core.wire.Service;
 import org.jroce.core.wire.TrafficClass;
+import org.jroce.transport.delivery.ExtensionSettings;
 import org.jroce.transport.engine.Engine;
 import org.jroce.transport.engine.EngineMode;
 import org.jroce.transport.engine.PfcSettings;
@@ -76,6 +79,8 @@ final class Bench {
     /** What a test may change before the QP is connected. */
     static final class Setup {
         DcqcnSettings dcqcn = DcqcnSettings.preset("paper");
+        Algorithm algorithm;
+        ExtensionSettings extension = ExtensionSettings.NONE;
         RequesterPolicy retries = retries(14, 7, 7);
         ResponderPolicy responder = new ResponderPolicy(12, 4, true);
         PfcSettings pfc = PfcSettings.OFF;
@@ -89,6 +94,13 @@ final class Bench {
         boolean paced;
         boolean postsDuringPass;
         boolean connected = true;
+
+        CongestionSettings congestion() {
+            if (dcqcn == null) {
+                return CongestionSettings.NONE;
+            }
+            return algorithm == null ? CongestionSettings.of(dcqcn) : CongestionSettings.of(algorithm, dcqcn);
+        }
     }
 
     Bench() {
@@ -100,7 +112,8 @@ final class Bench {
         changes.accept(setup);
         cq = new CompletionRing(setup.cqDepth, () -> events.add("overrun"));
         engine = new Engine(
-                new NicSettings(setup.dcqcn, 40e9, setup.paced, 0, setup.window, 1, Map.of()),
+                new NicSettings(
+                        setup.congestion(), setup.extension, 40e9, 10_000, setup.paced, 0, setup.window, 1, Map.of()),
                 setup.pfc,
                 new EngineMode(setup.postsDuringPass, false, null, null),
                 link,

@@ -1,7 +1,6 @@
 package org.jroce.verbs.internal.core;
 
 import org.jroce.core.wire.Route;
-import org.jroce.transport.qp.AddressVector;
 
 /** An address handle. */
 public final class Ah extends VerbsObject {
@@ -12,7 +11,7 @@ public final class Ah extends VerbsObject {
     public Ah(Pd pd, Route route, int trafficClass) {
         super("address handle");
         this.pd = pd;
-        this.number = pd.context.engine.addressVectors().add(new AddressVector(pd.number, route, trafficClass));
+        this.number = pd.context.engine.addAddressVector(pd.number, route, trafficClass);
         use(pd);
     }
 

@@ -1,12 +1,11 @@
 package org.jroce.verbs.internal.core;
 
-import org.jroce.core.wire.PathMtu;
-
 import static java.util.Objects.requireNonNull;
 
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Set;
+import org.jroce.core.wire.PathMtu;
 import org.jroce.core.wire.Route;
 import org.jroce.core.wire.Service;
 import org.jroce.transport.qp.QpConnection;

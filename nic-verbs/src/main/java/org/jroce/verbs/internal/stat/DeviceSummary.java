@@ -6,7 +6,6 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jroce.transport.engine.Engine;
-import org.jroce.transport.qp.Peer;
 import org.jroce.transport.qp.QpState;
 import org.jroce.verbs.internal.device.Driver;
 
@@ -44,11 +43,13 @@ public record DeviceSummary(
         DoubleSummaryStatistics alphas = new DoubleSummaryStatistics();
         engine.forEachQueuePair(qp -> {
             states.merge(qp.state().name(), 1, Integer::sum);
-            Peer peer = qp.peer();
             double rateBps = qp.rateLimitBps(nowNs);
-            if (peer != null && Double.isFinite(rateBps)) {
+            if (Double.isFinite(rateBps)) {
                 rates.accept(rateBps);
-                alphas.accept(peer.rateLimiter().alpha(nowNs));
+                double alpha = qp.alpha(nowNs);
+                if (!Double.isNaN(alpha)) {
+                    alphas.accept(alpha);
+                }
             }
         });
         return new DeviceSummary(

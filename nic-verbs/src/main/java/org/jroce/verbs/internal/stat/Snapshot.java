@@ -31,7 +31,7 @@ public record Snapshot(long pid, String device, long timeNs, Map<String, Long> c
 
     /**
      * @param peer "-" if it has none
-     * @param rateLimitBps infinite while DCQCN sets no limit
+     * @param rateLimitBps infinite while congestion control sets no limit
      * @param alpha NaN without DCQCN
      */
     public record QpStatus(
@@ -60,7 +60,7 @@ public record Snapshot(long pid, String device, long timeNs, Map<String, Long> c
                     peer == null ? "-" : peer.connection().route().remoteGid().toString(),
                     peer == null ? 0 : peer.connection().remoteQpn(),
                     qp.rateLimitBps(nowNs),
-                    peer == null ? Double.NaN : peer.rateLimiter().alpha(nowNs),
+                    qp.alpha(nowNs),
                     counters));
         });
         qps.sort(Comparator.comparing(QpStatus::qpn));
