@@ -17,7 +17,7 @@ import org.jroce.transport.schedule.Arbiter;
 import org.jspecify.annotations.Nullable;
 
 /** The settings of a switch that may differ from port to port. */
-record PortReader(long enoughHeadroomBytes, int longestFrameBytes) {
+record PortReader(double rateBps, long enoughHeadroomBytes, int longestFrameBytes) {
     static final List<String> KEYS = List.of("queues", "trust", "dscp", "watchdog", "clear_ecn");
 
     private static final List<String> QUEUES = List.of("0", "1", "2", "3", "4", "5", "6", "7", "all");
@@ -54,7 +54,7 @@ record PortReader(long enoughHeadroomBytes, int longestFrameBytes) {
         return new QueueSettings(
                 queue.read("pfc", Values::onOrOff, false) ? pfc : null,
                 queue.read("limit", this::threshold, DEFAULT_LIMIT),
-                queue.find("ecn").map(PortReader::ecn).orElse(null),
+                queue.find("ecn").map(this::ecn).orElse(null),
                 queue.read(
                         "weight",
                         PortReader::weight,
@@ -95,7 +95,7 @@ record PortReader(long enoughHeadroomBytes, int longestFrameBytes) {
                 : Threshold.fixed(Values.bytes(entry, longestFrameBytes, MAX_BYTES));
     }
 
-    private static @Nullable Ecn ecn(Entry entry) {
+    private @Nullable Ecn ecn(Entry entry) {
         if (Values.isOff(entry)) {
             return null;
         }
@@ -103,14 +103,20 @@ record PortReader(long enoughHeadroomBytes, int longestFrameBytes) {
             throw entry.refuse("needs its thresholds: {kmin: 5KB, kmax: 200KB, pmax: 1%}, or one, such as 80KB");
         }
         if (!entry.isMapping()) {
-            return new Ecn(bytes(entry), bytes(entry), 1);
+            return new Ecn(ecnBytes(entry), ecnBytes(entry), 1);
         }
         entry.allowing(List.of("kmin", "kmax", "pmax"));
-        Ecn ecn = new Ecn(bytes(entry.get("kmin")), bytes(entry.get("kmax")), Values.share(entry.get("pmax")));
+        Ecn ecn = new Ecn(ecnBytes(entry.get("kmin")), ecnBytes(entry.get("kmax")), Values.share(entry.get("pmax")));
         if (ecn.kminBytes() > ecn.kmaxBytes()) {
             throw entry.get("kmin").conflict("must not be above kmax, which is " + entry.get("kmax"));
         }
         return ecn;
+    }
+
+    /** A time stands for what the port sends in that time, so one threshold suits ports of all rates. */
+    private long ecnBytes(Entry entry) {
+        boolean isTime = entry.text().matches("(?i)[\\d.]+\\h*[nuµμm]?s(ec)?");
+        return isTime ? Math.round(Values.timeNs(entry, 0) * rateBps / 8e9) : bytes(entry);
     }
 
     private static List<Integer> priorityOfDscp(Entry exceptions) {

@@ -91,8 +91,8 @@ public final class SwitchReader {
         List<String> patterns = matching(exceptions, spec.name);
         long headroomBytes = Wire.headroomBytes(spec.rateBps, spec.delayNs, longestFrameBytes);
         return known.computeIfAbsent(
-                List.of(patterns, headroomBytes),
-                key -> new PortReader(headroomBytes, longestFrameBytes)
+                List.of(patterns, spec.rateBps, headroomBytes),
+                key -> new PortReader(spec.rateBps, headroomBytes, longestFrameBytes)
                         .read(merge(section.without("buffer", "ports"), exceptions, patterns)));
     }
 
