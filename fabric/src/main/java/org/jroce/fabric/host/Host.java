@@ -47,6 +47,7 @@ public final class Host extends Event {
     final Int2ObjectHashMap<QpPair> pairs = new Int2ObjectHashMap<>();
 
     private final int number;
+    private final String name;
     private final HostSettings settings;
     private final EventQueue events;
     private final Wire wire;
@@ -57,6 +58,7 @@ public final class Host extends Event {
 
     public Host(
             int number,
+            String name,
             HostSettings settings,
             Wire wire,
             long delayNs,
@@ -64,6 +66,7 @@ public final class Host extends Event {
             PacketPool pool,
             RandomGenerator random) {
         this.number = number;
+        this.name = name;
         this.settings = settings;
         this.events = events;
         this.wire = wire;
@@ -198,6 +201,6 @@ public final class Host extends Event {
     }
 
     public String name() {
-        return "h" + number;
+        return name;
     }
 }

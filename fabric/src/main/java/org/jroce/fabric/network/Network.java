@@ -86,7 +86,7 @@ public final class Network {
     private void addHost(int node, HostSettings settings, Topology.CableEnd end, SplittableRandom random) {
         Wire out = wire(end.cable(), node);
         long delayNs = topology.cables().get(end.cable()).delayNs();
-        Host host = new Host(node, settings, out, delayNs, clocks.get(node), pool, random);
+        Host host = new Host(node, topology.nameOf(node), settings, out, delayNs, clocks.get(node), pool, random);
         wire(end.cable(), end.peer()).connectTo(host::receive);
         hosts.add(host);
         links.add(new DirectedLink(host.name() + ">" + end.name(), node, end.peer(), out, host::pausedNs));
