@@ -17,6 +17,9 @@ final class SimOutputFlags {
     @Mixin
     private StudyOutputFlags results = new StudyOutputFlags();
 
+    @Mixin
+    private FctFlag fct = new FctFlag();
+
     @Option(names = "--pcap", paramLabel = "FILE", description = "Capture one link of the first case.")
     @Nullable
     Path pcap;
@@ -38,6 +41,7 @@ final class SimOutputFlags {
     void check(Path scenario) {
         ResultFile.requireWritable("--pcap", pcap);
         results.check(scenario, "--pcap", pcap);
+        fct.check(scenario, results, pcap);
         Flags.require(
                 pcapLink.isEmpty() || (pcapLink.size() == 2 && pcap != null),
                 "--pcap-link takes two ends, such as h0,s0, and needs --pcap");
@@ -53,6 +57,7 @@ final class SimOutputFlags {
 
     void write(StudyResult result, Console console) {
         results.write(result, console);
+        fct.write(result, console);
         if (result.captureWasCutShort()) {
             console.notice("the capture stops after " + pcapFrames + " frames; see --pcap-frames and --pcap-from");
         }

@@ -43,7 +43,7 @@ final class StudyOutputFlags {
         Path folder = csvFolder;
         if (folder != null) {
             ResultFile.makeFolder(folder);
-            Csv.of(result).forEach((name, text) -> ResultFile.write(folder.resolve(name), text));
+            Csv.of(result).forEach((name, lines) -> ResultFile.write(folder.resolve(name), lines));
         }
     }
 }

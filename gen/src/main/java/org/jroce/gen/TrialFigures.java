@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jroce.core.observe.Counter;
+import org.jroce.fabric.result.FlowLog;
 import org.jroce.fabric.result.HostResult;
 import org.jroce.fabric.result.Result;
 import org.jroce.fabric.result.SimFinding;
@@ -53,10 +54,12 @@ record TrialFigures(
                                 flows.findings(endNs == 0 ? 0 : warmupNs).stream())
                         .toList(),
                 flows.tenants(),
+                null,
+                List.of(),
                 flows.flows(),
                 List.of(),
                 List.of());
-        return new SimOutcome(result, plan.scenario().topology(), plots, hosts);
+        return new SimOutcome(result, plan.scenario().topology(), plots, hosts, new FlowLog());
     }
 
     private static Stream<SimFinding> findingsOf(HostResult host) {

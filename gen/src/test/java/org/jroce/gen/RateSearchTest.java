@@ -41,7 +41,15 @@ class RateSearchTest {
         for (OptionalDouble share = search.nextShare(); share.isPresent(); share = search.nextShare()) {
             List<Workload> traffic = search.trafficAt(share.getAsDouble());
             Result result = new Simulation(new Scenario(
-                            own.topology(), own.switches(), own.hosts(), traffic, List.of(), own.durationNs(), 0, 1))
+                            own.topology(),
+                            own.switches(),
+                            own.hosts(),
+                            traffic,
+                            List.of(),
+                            own.durationNs(),
+                            0,
+                            1,
+                            List.of()))
                     .run(done -> {})
                     .result();
             search.judge(share.getAsDouble(), result, List.of());

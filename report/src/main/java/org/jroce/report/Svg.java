@@ -55,9 +55,10 @@ public final class Svg {
     }
 
     /** @param legend the CSS classes whose colours the caption explains */
-    public void caption(String text, List<String> legend) {
+    public Element caption(String text, List<String> legend) {
         Element caption = figure.appendElement("figcaption").addClass("note").text(text);
         legend.forEach(name -> caption.appendElement("span").addClass(name).text(name));
+        return caption;
     }
 
     private Element path(String steps) {

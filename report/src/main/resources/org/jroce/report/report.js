@@ -3,7 +3,7 @@
 
 /**
  * @typedef {{name: string, values: (number | "NaN")[]}} Line
- * @typedef {{unit: string, step_us: number, warmup_us: number, lines: Line[]}} Plot
+ * @typedef {{unit: string, start_us: number, step_us: number, warmup_us: number, lines: Line[]}} Plot
  */
 
 const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7b3294", "#8c510a", "#666", "#b2b200"];
@@ -36,6 +36,8 @@ function shadeWarmUp(chart, warmupMs) {
  */
 function draw(figure, plot) {
   const timesMs = plot.lines[0].values.map((_, step) => ((step + 1) * plot.step_us) / 1000);
+  const warmupMs = (plot.warmup_us - plot.start_us) / 1000;
+  const timeUnit = plot.start_us > 0 ? `ms after ${plot.start_us / 1e6} s` : "ms";
   const lines = plot.lines.map((line) => line.values.map((value) => (value === "NaN" ? null : value)));
   const chart = new uPlot(
     {
@@ -43,7 +45,7 @@ function draw(figure, plot) {
       height: HEIGHT,
       cursor: { sync: { key: figure.closest("section")?.id ?? "" } },
       scales: { x: { time: false }, y: { range: (_chart, _min, max) => [0, max > 0 ? max * 1.05 : 1] } },
-      axes: [{ label: plot.warmup_us > 0 ? "ms; the warm-up is shaded" : "ms", labelSize: 16, size: 32 }, { label: plot.unit, size: 62 }],
+      axes: [{ label: warmupMs > 0 ? `${timeUnit}; the warm-up is shaded` : timeUnit, labelSize: 16, size: 32 }, { label: plot.unit, size: 62 }],
       series: [
         { label: "time", value: (_chart, value) => withUnit(value, "ms") },
         ...plot.lines.map((line, index) => /** @type {uPlot.Series} */ ({
@@ -52,7 +54,7 @@ function draw(figure, plot) {
           value: (_chart, value) => withUnit(value, plot.unit),
         })),
       ],
-      hooks: { drawClear: [(drawn) => shadeWarmUp(drawn, plot.warmup_us / 1000)] },
+      hooks: { drawClear: [(drawn) => shadeWarmUp(drawn, warmupMs)] },
     },
     [timesMs, ...lines],
     figure,

@@ -1,5 +1,6 @@
 package org.jroce.fabric.document;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -25,15 +26,27 @@ import org.jspecify.annotations.Nullable;
  * @param key the path from the root, such as {@code traffic.0.size}
  * @param scalar null for a list or a mapping
  * @param items null unless it is a list
+ * @param folder that of its file, from which a relative path in its value starts
  */
 public record Entry(
         String origin,
         String key,
         @Nullable String scalar,
         @Nullable List<Entry> items,
-        Map<String, Entry> fields) {
+        Map<String, Entry> fields,
+        Path folder) {
     private static final int LONGEST_QUOTE = 60;
     private static final int MOST_CHOICES_LISTED = 24;
+
+    /** An entry that is from no file, or holds no path. */
+    public Entry(
+            String origin,
+            String key,
+            @Nullable String scalar,
+            @Nullable List<Entry> items,
+            Map<String, Entry> fields) {
+        this(origin, key, scalar, items, fields, Path.of(""));
+    }
 
     public static Entry emptyMapping(String origin, String key) {
         return new Entry(origin, key, null, null, Map.of());
@@ -176,7 +189,7 @@ public record Entry(
                 : IntStream.range(0, own.size())
                         .mapToObj(i -> own.get(i).movedTo(newKey + "." + i))
                         .toList();
-        return new Entry(origin, newKey, scalar, movedItems, movedFields);
+        return new Entry(origin, newKey, scalar, movedItems, movedFields, folder);
     }
 
     private String keyOf(String name) {

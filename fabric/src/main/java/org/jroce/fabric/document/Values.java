@@ -1,6 +1,7 @@
 package org.jroce.fabric.document;
 
 import java.math.BigDecimal;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
@@ -105,6 +106,11 @@ public final class Values {
             throw place.refuse("a name has from 1 to " + LONGEST_NAME + " characters, and no control characters");
         }
         return name;
+    }
+
+    /** A relative path starts at the scenario's folder, or at the working folder if the command line gave it. */
+    public static Path path(Entry entry) {
+        return read(entry, entry.folder()::resolve);
     }
 
     public static <T> T read(Entry entry, Function<String, T> parser) {

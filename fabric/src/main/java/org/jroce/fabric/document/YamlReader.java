@@ -38,9 +38,11 @@ public final class YamlReader {
 
     private final String source;
     private final boolean hasLines;
+    private final Path folder;
     private int entries;
 
-    private YamlReader(String source, boolean hasLines) {
+    private YamlReader(String source, boolean hasLines, Path folder) {
+        this.folder = folder;
         this.source = source;
         this.hasLines = hasLines;
     }
@@ -50,24 +52,28 @@ public final class YamlReader {
             throw new ScenarioError(file + " is a folder, not a scenario");
         }
         try (InputStream in = new FileInputStream(file.toFile())) {
-            return read(file.toString(), in.readNBytes(MAX_BYTES + 1));
+            return read(file.toString(), in.readNBytes(MAX_BYTES + 1), file.resolveSibling(""));
         } catch (IOException e) {
             throw new ScenarioError("cannot read " + e.getMessage());
         }
     }
 
     public static Entry read(String source, byte[] bytes) {
+        return read(source, bytes, Path.of(""));
+    }
+
+    private static Entry read(String source, byte[] bytes, Path folder) {
         if (bytes.length > MAX_BYTES) {
             throw new ScenarioError(source + ": a scenario may have at most " + (MAX_BYTES >> 20) + " MiB");
         }
-        return new YamlReader(source, true).read(new UnicodeReader(new ByteArrayInputStream(bytes)));
+        return new YamlReader(source, true, folder).read(new UnicodeReader(new ByteArrayInputStream(bytes)));
     }
 
     /** A value from the command line, such as {@code 80KB} or {@code [1, 2]}. */
     public static Entry readValue(String flag, String text) {
         boolean isStructured = text.strip().matches("(?s)[\\[{\"'].*");
         return isStructured
-                ? new YamlReader(flag, false).read(new StringReader(text))
+                ? new YamlReader(flag, false, Path.of("")).read(new StringReader(text))
                 : new Entry(flag, "", text.strip(), null, Map.of());
     }
 
@@ -108,7 +114,7 @@ public final class YamlReader {
         if (node instanceof ScalarNode scalar) {
             String text =
                     node.getTag().equals(Tag.NULL) ? "" : scalar.getValue().strip();
-            return new Entry(origin, key, text, null, Map.of());
+            return new Entry(origin, key, text, null, Map.of(), folder);
         }
         if (node instanceof SequenceNode sequence) {
             List<Entry> items = new ArrayList<>();

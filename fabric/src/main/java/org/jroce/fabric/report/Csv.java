@@ -8,7 +8,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
 import org.jroce.fabric.run.StudyResult;
@@ -20,14 +19,19 @@ import org.jroce.report.TimelineFile;
 public final class Csv {
     private Csv() {}
 
-    /** Returns the text of each file, by file name. */
-    public static Map<String, String> of(StudyResult study) {
-        Map<String, String> files = new LinkedHashMap<>();
+    /** Returns the lines of each file, by file name. */
+    public static Map<String, Stream<String>> of(StudyResult study) {
+        Map<String, Stream<String>> files = new LinkedHashMap<>();
         files.put("tenants.csv", byCase(study, each -> each.result().tenants()));
         files.put("flows.csv", byCase(study, each -> each.result().flows()));
         files.put("queues.csv", byCase(study, each -> each.result().queues()));
         files.put("links.csv", byCase(study, each -> each.result().links()));
         files.put("timeline.csv", byCase(study, each -> samples(each.outcome().plots())));
+        List<StudyResult.Case> logged = FctFiles.casesOf(study);
+        if (!logged.isEmpty()) {
+            files.put("slowdown.csv", byCase(study, each -> each.result().slowdown()));
+            files.put("fct.csv", FctFiles.csvLines(logged));
+        }
         if (study.sweep() != null) {
             files.put("sweep.csv", print(study.sweep().points().stream().map(Json::treeOf)));
         }
@@ -49,8 +53,12 @@ public final class Csv {
                 for (int step = 0; step < line.values().size(); step++) {
                     float value = line.values().get(step);
                     if (!Float.isNaN(value)) {
-                        samples.add(
-                                new Sample(plot.title(), line.name(), (step + 1) * plot.stepUs(), value, plot.unit()));
+                        samples.add(new Sample(
+                                plot.title(),
+                                line.name(),
+                                plot.startUs() + (step + 1) * plot.stepUs(),
+                                value,
+                                plot.unit()));
                     }
                 }
             }
@@ -58,13 +66,13 @@ public final class Csv {
         return samples;
     }
 
-    private static String byCase(StudyResult study, Function<StudyResult.Case, List<? extends Record>> rows) {
+    private static Stream<String> byCase(StudyResult study, Function<StudyResult.Case, List<? extends Record>> rows) {
         return print(study.cases().stream()
                 .flatMap(each -> rows.apply(each).stream()
                         .map(row -> StudyJson.objectFor(each).<ObjectNode>setAll(Json.treeOf(row)))));
     }
 
-    private static String print(Stream<ObjectNode> trees) {
+    private static Stream<String> print(Stream<ObjectNode> trees) {
         List<Map<String, String>> rows =
                 trees.map(tree -> flatten("", tree, new LinkedHashMap<>())).toList();
         List<String> columns =
@@ -72,8 +80,7 @@ public final class Csv {
         return Stream.concat(
                         Stream.of(columns),
                         rows.stream().map(row -> columns.stream().map(row::get).toList()))
-                .map(cells -> CSVFormat.RFC4180.format(cells.toArray()) + "\r\n")
-                .collect(Collectors.joining());
+                .map(cells -> CSVFormat.RFC4180.format(cells.toArray()) + "\r\n");
     }
 
     private static Map<String, String> flatten(String prefix, JsonNode tree, Map<String, String> row) {

@@ -33,6 +33,7 @@ public final class SimReport {
         } else if (study.cases().size() > 1) {
             addContents(body.appendElement("section"), study.cases());
         }
+        SlowdownPicture.addTo(body, study.cases());
         for (int i = 0; i < study.cases().size(); i++) {
             StudyResult.Case each = study.cases().get(i);
             String heading = sweep == null ? each.variant().name() : "The best point";
@@ -70,6 +71,7 @@ public final class SimReport {
                 .forEach(finding ->
                         findings.appendElement("li").addClass(finding.kind()).text(finding.text()));
         Tables.tenants(result, MAX_ROWS).addTo(section);
+        SlowdownTables.addTo(section, result);
         if (each.outcome().isSimulated()) {
             new TopologyPicture(each.outcome().topology(), result).addTo(section);
         } else {

@@ -53,6 +53,7 @@ public final class Summary {
         if (study.cases().size() > 1) {
             text.add("").add("== Side by side");
             text.add(Tables.cases(study.cases(), MAX_ROWS));
+            text.add(SlowdownTables.cases(study.cases(), MAX_ROWS));
         }
         return text.toString();
     }
@@ -64,6 +65,7 @@ public final class Summary {
         if (result.flows().size() > result.tenants().size()) {
             text.add(Tables.flows(result, MAX_FLOWS));
         }
+        SlowdownTables.addTo(text, result);
         text.add(Tables.queues(result.queues().stream().limit(MAX_QUEUES).toList(), MAX_QUEUES));
         text.add(Tables.hosts(outcome.hosts(), MAX_POINTS));
         text.add("");

@@ -2,6 +2,7 @@ package org.jroce.fabric.result;
 
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One simulation. Rates, means and latencies leave the warm-up out, and counts cover the whole run.
@@ -9,6 +10,8 @@ import java.util.Map;
  * @param total all flows together
  * @param dataPackets all that the hosts sent but ACKs, NAKs, CNPs and pauses
  * @param pauseFrames not counting those that only resume
+ * @param flowCompletion null without a simulated trace or Poisson traffic
+ * @param slowdown twenty buckets by size, or none if no such flow finished
  * @param queues those that were used, the deepest first
  */
 public record Result(
@@ -25,6 +28,8 @@ public record Result(
         Map<String, Long> dropsByReason,
         List<SimFinding> findings,
         List<TenantResult> tenants,
+        @Nullable FlowCompletion flowCompletion,
+        List<SlowdownBucket> slowdown,
         List<FlowResult> flows,
         List<QueueResult> queues,
         List<LinkResult> links) {}

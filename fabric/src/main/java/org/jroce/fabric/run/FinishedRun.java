@@ -9,6 +9,7 @@ import org.jroce.core.observe.Counter;
 import org.jroce.fabric.cable.Drops;
 import org.jroce.fabric.host.Host;
 import org.jroce.fabric.network.Network;
+import org.jroce.fabric.result.FlowLog;
 import org.jroce.fabric.result.LinkResult;
 import org.jroce.fabric.result.QueueResult;
 import org.jroce.fabric.result.Result;
@@ -20,7 +21,8 @@ import org.jroce.fabric.watch.QueueWatch;
 import org.jroce.fabric.watch.Sampler;
 
 /** A simulation that has stopped, from which the figures are read. */
-record FinishedRun(Scenario scenario, Network network, Cluster cluster, Sampler sampler, long measuredFromNs) {
+record FinishedRun(
+        Scenario scenario, Network network, Cluster cluster, Sampler sampler, FlowLog log, long measuredFromNs) {
     Result result() {
         List<QueueResult> queues = sampler.queues().stream()
                 .map(watch -> watch.result(measuredNs()))
@@ -39,6 +41,7 @@ record FinishedRun(Scenario scenario, Network network, Cluster cluster, Sampler 
                         .toList(),
                 nowNs(),
                 measuredFromNs);
+        SlowdownFigures slowdown = new SlowdownFigures(log, measuredFromNs);
         return new Result(
                 scenario.seed(),
                 nowNs() / 1e3,
@@ -51,11 +54,16 @@ record FinishedRun(Scenario scenario, Network network, Cluster cluster, Sampler 
                 pauseFrames,
                 drops.total(),
                 drops.byLabel(),
-                Stream.concat(
-                                new Findings(this, queues, links).all().stream(),
-                                flows.findings(scenario.warmupNs()).stream())
+                Stream.of(
+                                scenario.notices(),
+                                new Findings(this, queues, links).all(),
+                                flows.findings(scenario.warmupNs()),
+                                slowdown.findings())
+                        .flatMap(List::stream)
                         .toList(),
                 flows.tenants(),
+                slowdown.overall(),
+                slowdown.buckets(),
                 flows.flows(),
                 queues,
                 links);

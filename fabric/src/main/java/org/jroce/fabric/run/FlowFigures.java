@@ -166,11 +166,12 @@ public record FlowFigures(List<Row> rows, long endNs, long measuredFromNs) {
 
     private Optional<SimFinding> finding(String kind, Predicate<Row> applies, Function<Row, String> describeExample) {
         List<Row> some = rows.stream().filter(applies).toList();
+        String noun = some.stream().allMatch(row -> row.flow.label().trace()) ? "sender" : "flow";
         return some.stream()
                 .findFirst()
                 .map(example -> new SimFinding(
                         kind,
-                        Cells.count(some.size(), "flow") + describeExample.apply(example) + ".",
+                        Cells.count(some.size(), noun) + describeExample.apply(example) + ".",
                         List.of(example.flow.name())));
     }
 }

@@ -10,12 +10,14 @@ import org.jroce.fabric.document.Entry;
 import org.jroce.fabric.document.Values;
 import org.jroce.fabric.network.FaultScheduler;
 import org.jroce.fabric.network.Network;
+import org.jroce.fabric.result.FlowLog;
 import org.jroce.fabric.result.Result;
 import org.jroce.fabric.result.SimOutcome;
 import org.jroce.fabric.scenario.Nodes;
 import org.jroce.fabric.scenario.Scenario;
 import org.jroce.fabric.traffic.Cluster;
 import org.jroce.fabric.traffic.Flow;
+import org.jroce.fabric.traffic.IdealTimes;
 import org.jroce.fabric.traffic.SimulatedHosts;
 import org.jroce.fabric.traffic.Workload;
 import org.jroce.fabric.watch.Sampler;
@@ -33,20 +35,24 @@ public final class Simulation {
     private final EventQueue events;
     private final Cluster cluster;
     private final Sampler sampler;
+    private final FlowLog log = new FlowLog();
     private final boolean outlastsFlows;
+    private final long idleNs;
     private long measuredFromNs;
 
     public Simulation(Scenario scenario) {
         List<SplittableRandom> randoms = randomsOf(scenario.seed());
         this.scenario = scenario;
+        this.idleNs = scenario.idleNs();
         this.network = new Network(scenario, randoms.get(0));
         this.events = network.events();
         this.outlastsFlows =
                 scenario.durationNs() > 0 && scenario.traffic().stream().anyMatch(Workload::isEndless);
         this.cluster = new Cluster(
-                new SimulatedHosts(network.hosts()),
+                new SimulatedHosts(network.hosts(), events, new IdealTimes(scenario.topology(), scenario.hosts()), log),
                 randoms.get(1),
                 outlastsFlows ? () -> {} : network.timeline()::end);
+        cluster.skipIdleTime(idleNs);
         FaultScheduler.schedule(scenario, network, randoms.get(2));
         scenario.traffic().forEach(workload -> workload.start(cluster));
         this.sampler = new Sampler(scenario, network, cluster.flowsByTenant());
@@ -82,6 +88,18 @@ public final class Simulation {
 
     /** @param progress is called now and then with the share that is done */
     public SimOutcome run(DoubleConsumer progress) throws InterruptedException {
+        try {
+            runToTheEnd(progress);
+            cluster.onRunEnded(events.nowNs());
+        } finally {
+            cluster.closeFiles();
+        }
+        log.onRunEnded(events.nowNs());
+        Result result = new FinishedRun(scenario, network, cluster, sampler, log, measuredFromNs).result();
+        return new SimOutcome(result, scenario.topology(), sampler.plots(), List.of(), log);
+    }
+
+    private void runToTheEnd(DoubleConsumer progress) throws InterruptedException {
         long endNs = scenario.durationNs() > 0 ? scenario.durationNs() : Values.MAX_TIME_NS;
         while (events.nowNs() < endNs && !(cluster.checkProgress(events.nowNs()) && shouldGiveUp())) {
             boolean warming = measuredFromNs < scenario.warmupNs();
@@ -100,9 +118,6 @@ public final class Simulation {
             }
         }
         progress.accept(1);
-        cluster.onRunEnded(events.nowNs());
-        Result result = new FinishedRun(scenario, network, cluster, sampler, measuredFromNs).result();
-        return new SimOutcome(result, scenario.topology(), sampler.plots(), List.of());
     }
 
     private void runUntil(long untilNs, DoubleConsumer progress) throws InterruptedException {
@@ -110,7 +125,9 @@ public final class Simulation {
             if (Thread.interrupted()) {
                 throw new InterruptedException();
             }
-            double shareOfTime = scenario.durationNs() == 0 ? 0 : (double) events.nowNs() / scenario.durationNs();
+            double shareOfTime = scenario.durationNs() == 0
+                    ? 0
+                    : Math.max(0.0, events.nowNs() - idleNs) / (scenario.durationNs() - idleNs);
             progress.accept(outlastsFlows ? shareOfTime : Math.max(shareOfTime, cluster.shareDone(events.nowNs())));
         } while (!network.timeline().runUntil(EventQueue.toPs(untilNs), TURNS_AT_A_TIME));
     }

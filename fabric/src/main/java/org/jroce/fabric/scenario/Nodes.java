@@ -68,27 +68,36 @@ public final class Nodes {
 
     List<Integer> hosts(Entry place, String text) {
         Set<Integer> hosts = new LinkedHashSet<>();
-        int last = topology.hosts() - 1;
+        int first = topology.idOf(0);
+        int last = topology.idOf(topology.hosts() - 1);
         for (String part : text.split(",", -1)) {
             Matcher range = RANGE.matcher(asNumbers(place, part.strip()));
             int low = range.matches() ? Integer.parseInt(range.group(1)) : -1;
             int high = low < 0 || range.group(2) == null ? low : Integer.parseInt(range.group(2));
             if (low < 0 || low > high || high > last) {
-                throw place.refuse(Entry.quote(part.strip()) + " is not a host from 0 to " + last
-                        + ", a range of them such as 0-" + last + ", or all");
+                throw place.refuse(Entry.quote(part.strip()) + " is not a host from " + first + " to " + last
+                        + ", a range of them such as " + first + "-" + last + ", or all");
             }
-            for (int host = low; host <= high; host++) {
+            for (int host = hostOf(place, low); host <= hostOf(place, high); host++) {
                 if (!hosts.add(host)) {
-                    throw place.refuse("names host " + host + " twice");
+                    throw place.refuse("names host " + topology.idOf(host) + " twice");
                 }
             }
         }
         return List.copyOf(hosts);
     }
 
+    private int hostOf(Entry place, int id) {
+        int host = topology.hostOf(id);
+        if (host < 0) {
+            throw place.refuse(topology.whyNoHost(id));
+        }
+        return host;
+    }
+
     private String asNumbers(Entry place, String part) {
         if (hostNames.contains(part)) {
-            return String.valueOf(hostNames.indexOf(part));
+            return String.valueOf(topology.idOf(hostNames.indexOf(part)));
         }
         boolean isAmbiguous = part.matches("[hH]\\d.*")
                 && IntStream.range(0, hostNames.size())
@@ -98,12 +107,12 @@ public final class Nodes {
             throw place.refuse(Entry.quote(part) + " is no host's name, and no number or range of numbers"
                     + Entry.choices(part, hostNames));
         }
-        return part.equalsIgnoreCase("all") ? "0-" + (topology.hosts() - 1) : part;
+        return part.equalsIgnoreCase("all") ? topology.idOf(0) + "-" + topology.idOf(topology.hosts() - 1) : part;
     }
 
-    /** A host may also be named by its number alone. */
+    /** A host, or a switch of a topology file, may also be named by its number alone. */
     int node(Entry place, String name) {
-        Integer node = byName.getOrDefault(name, byName.get("h" + name));
+        Integer node = byName.getOrDefault(name, byName.getOrDefault("h" + name, byName.get("s" + name)));
         if (node == null) {
             throw place.refuse(Entry.quote(name) + " is no host or switch" + Entry.choices(name, byName.keySet()));
         }

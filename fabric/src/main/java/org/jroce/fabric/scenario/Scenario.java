@@ -1,18 +1,24 @@
 package org.jroce.fabric.scenario;
 
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jroce.core.units.Units;
 import org.jroce.fabric.document.Entry;
 import org.jroce.fabric.document.ScenarioError;
 import org.jroce.fabric.document.Values;
 import org.jroce.fabric.host.HostSettings;
+import org.jroce.fabric.result.SimFinding;
 import org.jroce.fabric.topology.Topology;
+import org.jroce.fabric.traffic.Trace;
 import org.jroce.fabric.traffic.Workload;
 
 /**
  * One simulation, with nothing left to look up or check.
  *
  * @param durationNs 0 to run until the flows that have an end have reached it
+ * @param warmupNs at least {@link #idleNs}
+ * @param notices of what its files have and the run leaves out
  */
 public record Scenario(
         Topology topology,
@@ -22,7 +28,8 @@ public record Scenario(
         List<ScheduledFault> faults,
         long durationNs,
         long warmupNs,
-        long seed) {
+        long seed,
+        List<SimFinding> notices) {
     public static final List<String> KEYS = List.of(
             "topology",
             "switch",
@@ -41,14 +48,17 @@ public record Scenario(
     public static Scenario of(Entry root) {
         root.allowing(KEYS);
         long seed = root.read("seed", entry -> Values.number(entry, 0, Long.MAX_VALUE), 1L);
-        Topology topology = TopologyReader.read(root.get("topology"));
+        TopologyReader.Layout layout = TopologyReader.read(root.get("topology"));
+        Topology topology = layout.topology();
+        List<SimFinding> notices = new ArrayList<>(layout.notices());
         Nodes nodes = new Nodes(topology, Nodes.hostNames(root));
         NicReader nics = new NicReader(root, nodes);
         List<SwitchSettings> switches = SwitchReader.readAll(root, topology, nics.longestFrameBytes());
-        List<Workload> traffic = new TrafficReader(nodes, seed).readAll(root.get("traffic"));
+        List<Workload> traffic = new TrafficReader(nodes, seed, notices).readAll(root.get("traffic"));
 
         long durationNs = root.read("duration", entry -> Values.timeNs(entry, 1), 0L);
         long warmupNs = root.read("warmup", entry -> Values.timeNs(entry, 0), 0L);
+        long idleNs = idleNs(traffic);
         if (durationNs == 0 && traffic.stream().allMatch(Workload::isEndless)) {
             throw root.refuse("needs a duration, since none of its traffic ends");
         }
@@ -57,11 +67,44 @@ public record Scenario(
         }
         if (durationNs > 0
                 && traffic.stream().allMatch(workload -> workload.common().startNs() >= durationNs)) {
-            throw root.get("duration").conflict("ends before any traffic starts");
+            throw root.get("duration")
+                    .conflict("ends before any traffic starts" + (idleNs == 0 ? "" : ". " + clockOfTrace(idleNs)));
         }
-        List<ScheduledFault> faults = root.listOf("faults").stream()
-                .map(entry -> ScheduledFault.of(entry, nodes))
+        if (warmupNs > 0 && warmupNs < idleNs) {
+            notices.add(new SimFinding(
+                    "warmup", "The warm-up leaves no flow out. " + clockOfTrace(idleNs) + ".", List.of()));
+        }
+        List<ScheduledFault> faults = Stream.concat(
+                        layout.losses().stream(),
+                        root.listOf("faults").stream().map(entry -> ScheduledFault.of(entry, nodes)))
                 .toList();
-        return new Scenario(topology, switches, nics.readAll(switches), traffic, faults, durationNs, warmupNs, seed);
+        return new Scenario(
+                topology,
+                switches,
+                nics.readAll(switches),
+                traffic,
+                faults,
+                durationNs,
+                Math.max(warmupNs, idleNs),
+                seed,
+                notices);
+    }
+
+    private static String clockOfTrace(long idleNs) {
+        return "Times count from 0, and the first flow starts at " + Units.formatTime(idleNs);
+    }
+
+    /** How long nothing happens at the start of a scenario with a trace. The averages and the plots leave it out. */
+    public long idleNs() {
+        return idleNs(traffic);
+    }
+
+    private static long idleNs(List<Workload> traffic) {
+        return traffic.stream().anyMatch(Trace.class::isInstance)
+                ? traffic.stream()
+                        .mapToLong(workload -> workload.common().startNs())
+                        .min()
+                        .orElseThrow()
+                : 0;
     }
 }

@@ -8,38 +8,63 @@ import java.util.stream.Stream;
 import org.jroce.core.units.Time;
 import org.jroce.fabric.document.Entry;
 import org.jroce.fabric.document.Values;
+import org.jroce.fabric.result.SimFinding;
 import org.jroce.fabric.topology.Shapes;
 import org.jroce.fabric.topology.Topology;
 
 /** The section {@code topology}. */
 final class TopologyReader {
-    private static final List<String> KINDS = List.of("star", "leaf-spine", "fat-tree", "custom");
+    private static final List<String> KINDS = List.of("star", "leaf-spine", "fat-tree", "custom", "ns3");
     private static final List<String> COMMON_KEYS = List.of("kind", "link", "delay", "links", "routes");
     private static final long DEFAULT_DELAY_NS = Time.MICROSECOND_NS;
     private static final int MAX_K = 24;
 
+    /**
+     * A topology, and what else a topology file says.
+     *
+     * @param losses of its links that have an error rate
+     * @param notices of what was left out
+     * @param mtuBytes that of the file's own simulator; 0 for none
+     */
+    record Layout(Topology topology, List<ScheduledFault> losses, List<SimFinding> notices, int mtuBytes) {}
+
     private TopologyReader() {}
 
-    static Topology read(Entry section) {
+    static Layout read(Entry section) {
         List<String> ownKeys =
-                List.of("hosts", "leaves", "spines", "hosts_per_leaf", "parallel", "uplink", "k", "switches");
+                List.of("hosts", "leaves", "spines", "hosts_per_leaf", "parallel", "uplink", "k", "switches", "file");
         String kind = Values.oneOf(allowing(section, ownKeys).get("kind"), KINDS);
+        if (kind.equals("ns3")) {
+            Layout file = TopologyFile.read(
+                    section.allowing(List.of("kind", "file", "links", "routes")).get("file"));
+            return new Layout(
+                    amended(file.topology(), section, section.listOf("links")),
+                    file.losses,
+                    file.notices,
+                    file.mtuBytes);
+        }
         Topology shape = switch (kind) {
             case "star" -> Shapes.star(hosts(allowing(section, List.of("hosts"))), speeds(section));
             case "leaf-spine" -> leafSpine(section);
             case "fat-tree" -> fatTree(allowing(section, List.of("k", "uplink")));
             default -> custom(allowing(section, List.of("hosts", "switches")));
         };
+        List<Entry> changes = kind.equals("custom") ? List.of() : section.listOf("links");
+        return new Layout(amended(shape, section, changes), List.of(), List.of(), 0);
+    }
+
+    /** With these links changed, and with the section's routes. */
+    private static Topology amended(Topology shape, Entry section, List<Entry> changes) {
         Nodes nodes = new Nodes(shape);
         List<Topology.Cable> cables = new ArrayList<>(shape.cables());
-        for (Entry link : kind.equals("custom") ? List.<Entry>of() : section.listOf("links")) {
+        for (Entry link : changes) {
             for (int number : nodes.cables(link, endsOf(link))) {
                 cables.set(number, changed(cables.get(number), link));
             }
         }
         List<Topology.StaticRoute> routes = new ArrayList<>();
         section.listOf("routes").forEach(route -> routes.addAll(routes(route, nodes)));
-        return new Topology(shape.hosts(), shape.switches(), List.copyOf(cables), List.copyOf(routes));
+        return new Topology(shape.hostIds(), shape.switches(), List.copyOf(cables), List.copyOf(routes));
     }
 
     private static Entry allowing(Entry section, List<String> keys) {
@@ -59,7 +84,7 @@ final class TopologyReader {
                 section.read("delay", TopologyReader::delayNs, DEFAULT_DELAY_NS));
     }
 
-    private static long delayNs(Entry entry) {
+    static long delayNs(Entry entry) {
         long delayNs = Values.timeNs(entry, 0);
         if (delayNs > 100 * Time.MILLISECOND_NS) {
             throw entry.refuse("must be at most 100 ms");

@@ -21,6 +21,7 @@ import org.jroce.fabric.document.Entry;
 import org.jroce.fabric.document.Values;
 import org.jroce.fabric.host.Marking;
 import org.jroce.fabric.host.QpPair;
+import org.jroce.fabric.result.SimFinding;
 import org.jroce.fabric.traffic.Messages;
 import org.jroce.fabric.traffic.PoissonArrivals;
 import org.jroce.fabric.traffic.RingAllReduce;
@@ -51,14 +52,18 @@ final class TrafficReader {
             "permutation", STREAM + " hosts shift",
             "all-to-all", STREAM + " hosts",
             "ring-allreduce", COMMON + " hosts rings order repeat compute",
-            "poisson", COMMON + " op stop hosts from to load sizes"));
+            "poisson", COMMON + " op stop hosts from to load sizes",
+            "trace", "pattern name tenant start priority dscp vlan source_port op stop file"));
 
     private final Nodes nodes;
     private final Random random;
     private final List<Workload> traffic = new ArrayList<>();
+    private final List<SimFinding> notices;
     private int flows;
 
-    TrafficReader(Nodes nodes, long seed) {
+    /** @param notices takes a note of what a file has and the run leaves out */
+    TrafficReader(Nodes nodes, long seed, List<SimFinding> notices) {
+        this.notices = notices;
         this.nodes = nodes;
         this.random = new Random(new SplittableRandom(seed).nextLong());
     }
@@ -80,6 +85,7 @@ final class TrafficReader {
         switch (pattern) {
             case "ring-allreduce" -> addRings(entry, common);
             case "poisson" -> addArrivals(entry, common);
+            case "trace" -> addTrace(entry, common);
             case "permutation" -> permute(entry, messages(entry, common, false));
             case "all-to-all" -> connectAll(hosts(entry), hosts(entry), messages(entry, common, false));
             default -> connectListed(entry, pattern.equals("incast"), messages(entry, common, pattern.equals("probe")));
@@ -94,14 +100,14 @@ final class TrafficReader {
                 .map(value -> QpPair.Op.valueOf(value.toUpperCase(Locale.ROOT)))
                 .orElse(pattern.equals("ring-allreduce") ? QpPair.Op.WRITE_IMM : QpPair.Op.WRITE);
         String name = entry.read("name", Values::name, "");
-        Marking marking = marking(entry);
+        Marking marking = marking(entry, DEFAULT_PRIORITY);
         long stopNs = entry.read("stop", stop -> Values.timeNs(stop, startNs + 1), Time.NEVER);
         return new Workload.Common(name, tenant, op, marking, startNs, stopNs, place);
     }
 
-    private static Marking marking(Entry entry) {
+    private static Marking marking(Entry entry, int defaultPriority) {
         Optional<Integer> dscp = entry.find("dscp").map(value -> Values.integer(value, 0, 63));
-        int usualPriority = dscp.map(value -> value / 8).orElse(DEFAULT_PRIORITY);
+        int usualPriority = dscp.map(value -> value / 8).orElse(defaultPriority);
         int priority =
                 entry.read("priority", value -> Values.integer(value, 0, TrafficClass.PRIORITIES - 1), usualPriority);
         Vlan vlan = entry.find("vlan")
@@ -118,7 +124,7 @@ final class TrafficReader {
 
     /** Returns a function that adds this entry's flows from one host to another. */
     private BiConsumer<Integer, Integer> messages(Entry entry, Workload.Common common, boolean probe) {
-        int size = probe && !entry.has("size") ? PROBE_BYTES : size(entry.get("size"));
+        int size = probe && !entry.has("size") ? PROBE_BYTES : SizesReader.size(entry.get("size"));
         int burst = entry.read("burst", count -> Values.integer(count, 1, 1_000_000), 1);
         double paceBps = entry.read("rate", Values::rateBps, Double.POSITIVE_INFINITY);
         double usualPeriodNs = probe && !entry.has("rate") ? PROBE_PERIOD_NS : 8e9 * size * burst / paceBps;
@@ -134,7 +140,7 @@ final class TrafficReader {
         double spreadBps = burst == 1 ? paceBps : Double.POSITIVE_INFINITY;
         return (from, to) -> {
             if (from.equals(to)) {
-                throw entry.refuse("host " + from + " cannot send to itself");
+                throw entry.refuse("host " + nodes.topology().idOf(from) + " cannot send to itself");
             }
             for (int i = 0; i < qps; i++) {
                 add(entry, new Messages(common, from, to, size, count, depth, periodNs, burst, spreadBps, probe));
@@ -203,38 +209,24 @@ final class TrafficReader {
         if (load == 0 || entry.has("size") == entry.has("sizes")) {
             throw entry.refuse("needs a load above 0, and either 'size' or 'sizes'");
         }
-        SizeDistribution sizes =
-                entry.has("size") ? SizeDistribution.always(size(entry.get("size"))) : sizes(entry.get("sizes"));
+        SizeDistribution sizes = entry.has("size")
+                ? SizeDistribution.always(SizesReader.size(entry.get("size")))
+                : SizesReader.read(entry.get("sizes"));
         for (Integer host : from) {
             if (to.equals(List.of(host))) {
-                throw entry.refuse("host " + host + " cannot send to itself");
+                throw entry.refuse("host " + nodes.topology().idOf(host) + " cannot send to itself");
             }
             add(entry, new PoissonArrivals(common, host, to, sizes, load, MAX_POISSON_CONNECTIONS / from.size()));
         }
     }
 
-    private static SizeDistribution sizes(Entry entry) {
-        if (!entry.isMapping()) {
-            List<String> names =
-                    SizeDistribution.PUBLISHED.keySet().stream().sorted().toList();
-            return requireNonNull(SizeDistribution.PUBLISHED.get(Values.oneOf(entry, names)));
-        }
-        List<SizeDistribution.CdfPoint> points = new ArrayList<>();
-        SizeDistribution.CdfPoint last = new SizeDistribution.CdfPoint(0, 0);
-        for (Map.Entry<String, Entry> field : entry.asMapping().entrySet()) {
-            Entry share = field.getValue();
-            SizeDistribution.CdfPoint point = new SizeDistribution.CdfPoint(
-                    size(new Entry(share.origin(), share.key(), field.getKey(), null, Map.of())), Values.share(share));
-            if (point.bytes() <= last.bytes() || point.share() < last.share()) {
-                throw share.refuse("the sizes must rise, and each share counts all messages up to its size");
-            }
-            points.add(point);
-            last = point;
-        }
-        if (last.share() != 1) {
-            throw entry.refuse("must end at 100%, as in {10KB: 60%, 1MB: 100%}");
-        }
-        return new SizeDistribution(points);
+    /** The entry's priority or DSCP, if it gives one, replaces those of the file. */
+    private void addTrace(Entry entry, Workload.Common common) {
+        boolean hasOwn = entry.has("priority") || entry.has("dscp");
+        List<Marking> markings = IntStream.range(0, TrafficClass.PRIORITIES)
+                .mapToObj(priority -> hasOwn ? common.marking() : marking(entry, priority))
+                .toList();
+        add(entry, TraceReader.read(entry.get("file"), nodes.topology(), common, markings, notices));
     }
 
     private List<Integer> hosts(Entry entry) {
@@ -249,10 +241,6 @@ final class TrafficReader {
         List<Integer> shuffled = new ArrayList<>(hosts);
         Collections.shuffle(shuffled, random);
         return shuffled;
-    }
-
-    private static int size(Entry entry) {
-        return (int) Values.bytes(entry, 1, WorkRequest.MAX_MESSAGE_BYTES);
     }
 
     private static long repeat(Entry count) {

@@ -3,6 +3,7 @@ package org.jroce.fabric.topology;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,9 +15,10 @@ import java.util.stream.Stream;
 /**
  * Hosts, switches and the cables between them. Nodes are numbered with the hosts first, and each host has one cable.
  *
+ * @param hostIds rising: the number by which a scenario knows each host. Only a topology file leaves gaps
  * @param routes those that are fixed; all others follow the shortest paths
  */
-public record Topology(int hosts, List<String> switches, List<Cable> cables, List<StaticRoute> routes) {
+public record Topology(List<Integer> hostIds, List<String> switches, List<Cable> cables, List<StaticRoute> routes) {
     public static final int MAX_HOSTS = 4096;
     public static final int MAX_SWITCHES = 1024;
     public static final int MAX_CABLES = 16_384;
@@ -31,16 +33,43 @@ public record Topology(int hosts, List<String> switches, List<Cable> cables, Lis
     /** At this switch, frames for this host go to this neighbour. */
     public record StaticRoute(int at, int host, int via) {}
 
+    /** With the hosts' IDs counted from 0. */
+    public Topology(int hosts, List<String> switches, List<Cable> cables, List<StaticRoute> routes) {
+        this(IntStream.range(0, hosts).boxed().toList(), switches, cables, routes);
+    }
+
+    public int hosts() {
+        return hostIds.size();
+    }
+
+    public int idOf(int host) {
+        return hostIds.get(host);
+    }
+
+    /** Negative if no host has this ID. */
+    public int hostOf(int id) {
+        return Collections.binarySearch(hostIds, id);
+    }
+
+    /** The end of an error message, for an ID that is no host's. */
+    public String whyNoHost(int id) {
+        if (switches.contains("s" + id)) {
+            return "node " + id + " is a switch, and only a host can send or receive";
+        }
+        return "the topology has no host " + id + ". Its " + hosts() + " hosts have IDs from " + idOf(0) + " to "
+                + idOf(hosts() - 1);
+    }
+
     public int nodes() {
-        return hosts + switches.size();
+        return hosts() + switches.size();
     }
 
     public boolean isHost(int node) {
-        return node < hosts;
+        return node < hosts();
     }
 
     public String nameOf(int node) {
-        return isHost(node) ? "h" + node : switches.get(node - hosts);
+        return isHost(node) ? "h" + idOf(node) : switches.get(node - hosts());
     }
 
     public List<String> names() {

@@ -13,10 +13,12 @@ public final class Cluster {
     final Hosts hosts;
 
     final SplittableRandom random;
+    final List<Trace.Replay> traces = new ArrayList<>();
     private final List<Flow> flows = new ArrayList<>();
     private final Runnable onAllFinished;
     private int unfinished;
     private long nextCheckNs;
+    private long idleNs;
 
     /** @param onAllFinished runs when the last flow that has an end has reached it */
     public Cluster(Hosts hosts, SplittableRandom random, Runnable onAllFinished) {
@@ -53,17 +55,28 @@ public final class Cluster {
         return finite == 0 ? 0 : sum / finite;
     }
 
+    /** The run counts as having begun at this time. */
+    public void skipIdleTime(long untilNs) {
+        idleNs = untilNs;
+    }
+
     /** Records the flows' progress if the run has grown by 5% since the last time, and returns whether it has. */
     public boolean checkProgress(long nowNs) {
         if (nowNs < nextCheckNs) {
             return false;
         }
-        nextCheckNs = nowNs + nowNs / 20;
+        nextCheckNs = nowNs + (nowNs - idleNs) / 20;
         flows.forEach(flow -> flow.noteProgress(nowNs));
         return true;
     }
 
+    /** Closes the files of its traces. */
+    public void closeFiles() {
+        traces.forEach(Trace.Replay::close);
+    }
+
     public void onRunEnded(long nowNs) {
+        traces.forEach(Trace.Replay::logTheRest);
         for (Flow flow : flows) {
             flow.noteProgress(nowNs);
             flow.countOverdueMessages(nowNs);

@@ -29,8 +29,11 @@ public final class Flow {
 
     private @Nullable String failure;
 
-    /** @param plannedBytes 0 if that is not known */
-    public record Label(String from, String to, boolean probe, boolean endless, double plannedBytes) {}
+    /**
+     * @param plannedBytes 0 if that is not known
+     * @param trace whether it stands for all the flows that a trace gives one sender
+     */
+    public record Label(String from, String to, boolean probe, boolean endless, double plannedBytes, boolean trace) {}
 
     Flow(Workload.Common common, Label label, FlowConnections connections) {
         this.connections = connections;

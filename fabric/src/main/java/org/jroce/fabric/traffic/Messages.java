@@ -57,7 +57,7 @@ public record Messages(
             this.cluster = cluster;
             this.flow = cluster.add(
                     FlowShape.between(plan.common, plan.from, plan.to, plan.depth, plan.sizeBytes),
-                    new Flow.Label(from, to, plan.probe, plan.isEndless(), plannedBytes));
+                    new Flow.Label(from, to, plan.probe, plan.isEndless(), plannedBytes, false));
             this.channel = flow.connections().connect(plan.to, this);
             this.dueNs = new long[plan.depth];
             flow.trackWaitingMessages(this::waitingSinceNs);

@@ -1,13 +1,10 @@
 package org.jroce.fabric.traffic;
 
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.SplittableRandom;
 import org.jroce.core.units.Time;
 import org.jroce.fabric.clock.Event;
 import org.jroce.fabric.clock.EventQueue;
-import org.jroce.fabric.host.MessageChannel;
 import org.jroce.fabric.host.QpPair;
 
 /**
@@ -37,8 +34,7 @@ public record PoissonArrivals(
 
         private final SplittableRandom random;
         private final double meanGapPs;
-        private final Flow flow;
-        private final Set<MessageInFlight> transfers = new LinkedHashSet<>();
+        private final Transfers transfers;
 
         ArrivalSource(PoissonArrivals plan, Cluster cluster) {
             this.plan = plan;
@@ -46,10 +42,11 @@ public record PoissonArrivals(
 
             this.random = cluster.random.split();
             this.meanGapPs = 8e12 * plan.sizes.meanBytes() / (plan.load * cluster.hosts.linkRateBps(plan.from));
-            this.flow = cluster.add(
+            this.transfers = new Transfers(
+                    cluster,
                     new FlowShape(plan.common, plan.from, plan.to, 1, plan.sizes.maxBytes(), true),
-                    new Flow.Label(cluster.hosts.nameOf(plan.from), "any", false, plan.isEndless(), 0));
-            flow.trackWaitingMessages(() -> transfers.stream().mapToLong(transfer -> transfer.startNs));
+                    new Flow.Label(cluster.hosts.nameOf(plan.from), "any", false, plan.isEndless(), 0, false),
+                    this::finishIfDone);
         }
 
         private EventQueue clock() {
@@ -72,47 +69,22 @@ public record PoissonArrivals(
                 to = plan.to.get(random.nextInt(plan.to.size()));
             } while (to == plan.from);
             int bytes = plan.sizes.draw(random);
-            if (transfers.size() < plan.maxConnections) {
-                new MessageInFlight(to).channel.post(0, bytes);
+            // A READ is posted by the other host, whose clock may be ahead. That shifts the start, not the latency.
+            long startNs = cluster.hosts
+                    .clockOf(plan.common.op() == QpPair.Op.READ ? to : plan.from)
+                    .nowNs();
+            int logged = transfers.logIfThereIsRoom(to, bytes, startNs);
+            if (transfers.underWay() < plan.maxConnections) {
+                transfers.begin(logged, to, bytes, startNs);
             } else {
-                flow.onTurnedAway();
+                transfers.flow().onTurnedAway();
             }
             scheduleAfter(clock().nowPs());
         }
 
         private void finishIfDone() {
-            if (clock().nowNs() >= plan.common.stopNs() && transfers.isEmpty()) {
-                cluster.finish(flow, clock().nowNs(), null);
-            }
-        }
-
-        private final class MessageInFlight implements QpPair.DeliveryListener {
-            private final long startNs;
-            private final MessageChannel channel;
-
-            MessageInFlight(int to) {
-                this.channel = flow.connections().connect(to, this);
-                // A READ is posted by the other host, whose clock may be ahead. That shifts the start, not the latency.
-                this.startNs = channel.clock().nowNs();
-                transfers.add(this);
-            }
-
-            @Override
-            public void onCompleted(long message) {
-                flow.onMessageDone(channel.clock().nowNs() - startNs);
-                end();
-            }
-
-            @Override
-            public void onFailed(String reason) {
-                flow.onFailure(reason);
-                end();
-            }
-
-            private void end() {
-                transfers.remove(this);
-                flow.connections().disconnect(channel);
-                finishIfDone();
+            if (clock().nowNs() >= plan.common.stopNs() && transfers.underWay() == 0) {
+                cluster.finish(transfers.flow(), clock().nowNs(), null);
             }
         }
     }

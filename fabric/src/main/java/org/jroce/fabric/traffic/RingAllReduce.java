@@ -68,7 +68,8 @@ public record RingAllReduce(Common common, List<Integer> ranks, int chunkBytes, 
                             cluster.hosts.nameOf(to),
                             false,
                             plan.isEndless(),
-                            plannedBytes));
+                            plannedBytes,
+                            false));
             this.channel = flow.connections().connect(to, this);
             this.roundStartNs = plan.common.startNs();
             flow.trackWaitingMessages(() -> LongStream.of(roundStartNs));

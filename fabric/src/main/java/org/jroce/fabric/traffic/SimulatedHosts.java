@@ -10,11 +10,17 @@ import org.jroce.fabric.clock.EventQueue;
 import org.jroce.fabric.host.Host;
 import org.jroce.fabric.host.MessageChannel;
 import org.jroce.fabric.host.QpPair;
+import org.jroce.fabric.result.FlowLog;
 import org.jroce.transport.memory.HollowMemory;
 import org.jroce.transport.queue.WorkRequest;
 
-/** Connects flows through the engines of a simulated network. */
-public record SimulatedHosts(List<Host> hosts) implements Hosts {
+/**
+ * Connects flows through the engines of a simulated network.
+ *
+ * @param commonClock for events that concern several hosts
+ */
+public record SimulatedHosts(List<Host> hosts, EventQueue commonClock, IdealTimes idealTimes, FlowLog log)
+        implements Hosts {
     private static final List<Counter> KEPT =
             List.of(Counter.RP_CNP_HANDLED, Counter.RETRANSMITTED_PACKETS, Counter.LOCAL_ACK_TIMEOUT_ERR);
 

@@ -17,7 +17,7 @@ public record SizeDistribution(List<CdfPoint> points) {
             "storage",
             table("4:22.93 8:69.21 16:80.61 32:90.47 64:93.53 128:96.77 256:97.53 2000:100"));
 
-    /** Both rise from each point to the next, and the last share is 1. */
+    /** Neither falls from one point to the next, and the last share is 1. Two points of one size make it exact. */
     public record CdfPoint(double bytes, double share) {}
 
     public static SizeDistribution always(int bytes) {
@@ -42,7 +42,7 @@ public record SizeDistribution(List<CdfPoint> points) {
     }
 
     public int maxBytes() {
-        return (int) points.get(points.size() - 1).bytes;
+        return (int) Math.ceil(points.get(points.size() - 1).bytes);
     }
 
     int draw(RandomGenerator random) {

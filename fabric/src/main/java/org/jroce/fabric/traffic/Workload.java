@@ -25,5 +25,9 @@ public interface Workload {
      * @param stopNs after which no message is begun
      * @param entry its place in the scenario's list of traffic
      */
-    record Common(String name, String tenant, QpPair.Op op, Marking marking, long startNs, long stopNs, int entry) {}
+    record Common(String name, String tenant, QpPair.Op op, Marking marking, long startNs, long stopNs, int entry) {
+        public Common with(Marking newMarking, long newStartNs) {
+            return new Common(name, tenant, op, newMarking, newStartNs, stopNs, entry);
+        }
+    }
 }

@@ -39,6 +39,7 @@ public final class Sampler {
     private final List<FlowWatch> tenants;
 
     private final DeadlockWatch deadlocks;
+    private final long startNs;
     private long stepNs;
     private int steps;
 
@@ -66,12 +67,13 @@ public final class Sampler {
                 .map(flow -> new FlowWatch(flow.name(), List.of(flow)))
                 .toList();
 
+        this.startNs = scenario.idleNs();
         this.stepNs = (ports.size() > MANY_PORTS ? 4 : 1) * Time.MICROSECOND_NS;
         this.deadlocks = new DeadlockWatch(network, topology);
     }
 
     public long nextStepNs() {
-        return (steps + 1) * stepNs;
+        return startNs + (steps + 1) * stepNs;
     }
 
     /** The clock must be at {@link #nextStepNs}. */
@@ -153,6 +155,6 @@ public final class Sampler {
     private Plot plot(String title, String unit, Stream<Series> chosen) {
         List<Plot.Line> lines = chosen.map(series -> series.toLine(steps)).toList();
         boolean isEmpty = lines.stream().flatMap(each -> each.values().stream()).allMatch(value -> value.isNaN());
-        return new Plot(title, unit, stepNs / 1e3, isEmpty ? List.of() : lines);
+        return new Plot(title, unit, startNs / 1e3, stepNs / 1e3, isEmpty ? List.of() : lines);
     }
 }

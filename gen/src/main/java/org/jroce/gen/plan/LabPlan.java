@@ -71,6 +71,7 @@ public record LabPlan(List<PlanHost> hosts, Scenario scenario, boolean hasTopolo
      */
     public static LabPlan of(Entry document, @Nullable Duration duration, Consumer<List<String>> flagCheck) {
         Scenario scenario = Scenario.of(document);
+        refuseFiles(document);
         List<Entry> entries = document.get("hosts").asList();
         List<String> names = Nodes.hostNames(document);
         String shell = document.read("shell", Entry::text, "ssh -o BatchMode=yes");
@@ -105,6 +106,18 @@ public record LabPlan(List<PlanHost> hosts, Scenario scenario, boolean hasTopolo
         }
         plan.checkTraffic(document);
         return plan;
+    }
+
+    private static void refuseFiles(Entry document) {
+        if (document.get("topology").has("file")) {
+            throw document.get("topology")
+                    .refuse("only sim reads kind: ns3. Describe the real hosts' links with another kind");
+        }
+        for (Entry traffic : document.listOf("traffic")) {
+            if (traffic.has("file")) {
+                throw traffic.refuse("only sim replays a trace. On real hosts, use pattern: poisson with sizes: FILE");
+            }
+        }
     }
 
     private static void refuseWhatOnlyASimulationHas(Entry document) {

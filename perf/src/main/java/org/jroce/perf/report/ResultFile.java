@@ -2,12 +2,14 @@ package org.jroce.perf.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.BufferedOutputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks and writes the files that results go to. */
@@ -48,9 +50,21 @@ public final class ResultFile {
     }
 
     public static void write(Path file, String text) {
+        write(file, Stream.of(text));
+    }
+
+    /** For a text that is too long to hold. Each line brings its own end. */
+    public static void write(Path file, Stream<String> lines) {
         // Not a FileChannel, which would close itself if Ctrl-C has interrupted this thread.
-        try (OutputStream out = new FileOutputStream(file.toFile())) {
-            out.write(text.getBytes(UTF_8));
+        try (OutputStream out = new BufferedOutputStream(new FileOutputStream(file.toFile()))) {
+            // An iterator would gather a whole inner stream of a flatMap.
+            lines.forEach(line -> {
+                try {
+                    out.write(line.getBytes(UTF_8));
+                } catch (IOException e) {
+                    throw failure(file, e);
+                }
+            });
         } catch (IOException e) {
             throw failure(file, e);
         }

@@ -1,0 +1,81 @@
+package org.jroce.fabric.topology;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.agrona.collections.Int2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The best way from one host to another in the intact network. Where ECMP has a choice, that is the way whose slowest
+ * link is the fastest, and of those the one with the least delay.
+ */
+public final class Paths {
+    private static final Comparator<Hop> BEST_FIRST =
+            Comparator.comparingDouble(Hop::slowestBps).reversed().thenComparingLong(Hop::delayNs);
+
+    private final Topology topology;
+    private final List<List<Topology.CableEnd>> ends;
+    private final Routes routes;
+
+    /** By switch and destination. */
+    private final Int2ObjectHashMap<Optional<Hop>> known = new Int2ObjectHashMap<>();
+
+    /**
+     * The way from a switch to the destination's switch.
+     *
+     * @param cable null if they are the same
+     */
+    private record Hop(
+            Topology.@Nullable Cable cable, @Nullable Hop next, double slowestBps, long delayNs) {
+        Hop after(Topology.Cable first) {
+            return new Hop(first, this, Math.min(slowestBps, first.rateBps()), delayNs + first.delayNs());
+        }
+    }
+
+    public Paths(Topology topology) {
+        this.topology = topology;
+        this.ends = topology.ends();
+        this.routes = new Routes(topology, cable -> true);
+    }
+
+    /** Empty if no route leads there. */
+    public List<Topology.Cable> between(int from, int to) {
+        Topology.CableEnd first = ends.get(from).get(0);
+        List<Topology.Cable> cables = new ArrayList<>();
+        best(first.peer(), to).ifPresent(way -> {
+            cables.add(cableOf(first));
+            for (Hop hop = way; hop.cable != null; hop = requireNonNull(hop.next)) {
+                cables.add(hop.cable);
+            }
+            cables.add(cableOf(ends.get(to).get(0)));
+        });
+        return cables;
+    }
+
+    private Optional<Hop> best(int node, int to) {
+        int lastSwitch = ends.get(to).get(0).peer();
+        // Without static routes, the hosts of one switch share their ways as far as that switch.
+        int key = node * topology.nodes() + (topology.routes().isEmpty() ? lastSwitch : to);
+        Optional<Hop> way = known.get(key);
+        if (way == null) {
+            known.put(key, Optional.empty()); // Static routes may form a loop, which then ends here.
+            way = node == lastSwitch
+                    ? Optional.of(new Hop(null, null, Double.POSITIVE_INFINITY, 0))
+                    : IntStream.of(routes.of(node - topology.hosts())[to])
+                            .mapToObj(ends.get(node)::get)
+                            .flatMap(end -> best(end.peer(), to).map(rest -> rest.after(cableOf(end))).stream())
+                            .min(BEST_FIRST);
+            known.put(key, way);
+        }
+        return way;
+    }
+
+    private Topology.Cable cableOf(Topology.CableEnd end) {
+        return topology.cables().get(end.cable());
+    }
+}
