@@ -1,5 +1,6 @@
 package org.jroce.fabric.scenario;
 
+import org.jroce.fabric.document.YamlReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -52,7 +53,7 @@ public record Scenario(
         Topology topology = layout.topology();
         List<SimFinding> notices = new ArrayList<>(layout.notices());
         Nodes nodes = new Nodes(topology, Nodes.hostNames(root));
-        NicReader nics = new NicReader(root, nodes);
+        NicReader nics = new NicReader(withMtuOf(layout, root), nodes);
         List<SwitchSettings> switches = SwitchReader.readAll(root, topology, nics.longestFrameBytes());
         List<Workload> traffic = new TrafficReader(nodes, seed, notices).readAll(root.get("traffic"));
 
@@ -88,6 +89,12 @@ public record Scenario(
                 Math.max(warmupNs, idleNs),
                 seed,
                 notices);
+    }
+
+    private static Entry withMtuOf(TopologyReader.Layout layout, Entry root) {
+        return layout.mtuBytes() == 0 || root.section("nic").has("mtu")
+                ? root
+                : root.with("nic.mtu", YamlReader.readValue("the defaults", String.valueOf(layout.mtuBytes())));
     }
 
     private static String clockOfTrace(long idleNs) {
