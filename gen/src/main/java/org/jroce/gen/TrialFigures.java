@@ -38,6 +38,7 @@ record TrialFigures(
                 plan.scenario().seed(),
                 endNs / 1e3,
                 measuredFromNs / 1e3,
+                0,
                 flows.total(),
                 count(Counter.TX_PACKETS)
                         - count(Counter.TX_ACKS)

@@ -126,7 +126,7 @@ public final class ColumnFile implements AutoCloseable {
 
     public boolean isWholeNumber(int column) {
         String digits = words.get(column);
-        return digits.length() <= MAX_DIGITS && StringUtils.containsOnly(digits, "0123456789");
+        return digits.length() <= MAX_DIGITS && StringUtils.isNumeric(digits);
     }
 
     /** As {@link Values#number}, but with no entry made for a good word, since a file may have millions. */

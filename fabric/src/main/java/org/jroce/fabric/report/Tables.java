@@ -26,8 +26,10 @@ public final class Tables {
 
     public static String totals(SimOutcome outcome) {
         Result result = outcome.result();
-        return Cells.time(result.simulatedUs()) + (outcome.isSimulated() ? " simulated" : " on real hosts")
-                + (result.warmupUs() > 0 ? ", " + Cells.time(result.warmupUs()) + " of it warm-up" : "")
+        double idleUs = result.idleUs();
+        return Cells.time(result.simulatedUs() - idleUs) + (outcome.isSimulated() ? " simulated" : " on real hosts")
+                + (idleUs > 0 ? " from the first flow's start at " + Cells.time(idleUs) : "")
+                + (result.warmupUs() > idleUs ? ", " + Cells.time(result.warmupUs() - idleUs) + " of it warm-up" : "")
                 + ". Data packets " + Cells.count(result.dataPackets()) + ", resent "
                 + Cells.count(result.retransmittedPackets())
                 + ", marks " + Cells.count(result.marks()) + ", CNPs " + Cells.count(result.cnps()) + ", pause frames "

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One simulation. Rates, means and latencies leave the warm-up out, and counts cover the whole run.
  *
+ * @param idleUs the part of the warm-up before the first flow of a scenario with a trace
  * @param total all flows together
  * @param dataPackets all that the hosts sent but ACKs, NAKs, CNPs and pauses
  * @param pauseFrames not counting those that only resume
@@ -18,6 +19,7 @@ public record Result(
         long seed,
         double simulatedUs,
         double warmupUs,
+        double idleUs,
         TenantResult total,
         long dataPackets,
         long retransmittedPackets,

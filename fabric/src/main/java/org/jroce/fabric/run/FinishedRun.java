@@ -1,5 +1,6 @@
 package org.jroce.fabric.run;
 
+import org.jroce.core.units.Units;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -46,6 +47,7 @@ record FinishedRun(
                 scenario.seed(),
                 nowNs() / 1e3,
                 measuredFromNs / 1e3,
+                scenario.idleNs() / 1e3,
                 flows.total(),
                 count(Counter.TX_PACKETS) - controlPackets,
                 count(Counter.RETRANSMITTED_PACKETS),
@@ -67,6 +69,14 @@ record FinishedRun(
                 flows.flows(),
                 queues,
                 links);
+    }
+
+    /** Such as "at 5 ms". A trace starts at about 2 s, beside which the digits that matter would be rounded away. */
+    String when(long timeNs) {
+        long idleNs = scenario.idleNs();
+        return idleNs == 0 || timeNs < idleNs
+                ? "at " + Units.formatTime(timeNs)
+                : Units.formatTime(timeNs - idleNs) + " after the first flow's start";
     }
 
     long nowNs() {

@@ -30,7 +30,7 @@ record PauseFindings(FinishedRun run, List<LinkResult> links, List<SimFinding> f
         watch.first().ifPresent(deadlock -> {
             List<String> cycle =
                     deadlock.cycle().stream().map(EgressQueue::toString).toList();
-            String text = "A PFC deadlock formed at " + Units.formatTime(deadlock.sinceNs())
+            String text = "A PFC deadlock formed " + run.when(deadlock.sinceNs())
                     + ". Each of these queues waited for the next, and the last for the first: "
                     + String.join(", ", cycle) + ". "
                     + (watch.stillHolds(deadlock) ? "It still held at the end." : "It was broken later.");
@@ -94,7 +94,7 @@ record PauseFindings(FinishedRun run, List<LinkResult> links, List<SimFinding> f
                 .map(worst -> "They reached " + Cells.count(paused.size(), "link") + ", and held " + worst.name()
                         + " for " + Cells.wholePercent(worst.pausedShare()) + " of the time.")
                 .orElse("No link was held " + (run.measuredFromNs() > 0 ? "after the warm-up." : "by them."));
-        String text = "The pauses began at " + Units.formatTime(timeNs) + ", when " + when + ". " + reach;
+        String text = "The pauses began " + run.when(timeNs) + ", when " + when + ". " + reach;
         return new SimFinding("pauses", text, List.of(place));
     }
 
@@ -106,11 +106,11 @@ record PauseFindings(FinishedRun run, List<LinkResult> links, List<SimFinding> f
         if (!shut.isEmpty()) {
             EgressQueue first = shut.get(0);
             QueueMeter meter = first.meter();
-            String text = "The watchdog shut " + first + " at " + Units.formatTime(meter.firstStormNs())
+            String text = "The watchdog shut " + first + " " + run.when(meter.firstStormNs())
                     + (meter.storms() > 1 ? ", " + meter.storms() + " times in all" : "")
                     + (meter.lastRestoredNs() == Time.NEVER
                             ? ", and never opened it again."
-                            : ", and last opened it again at " + Units.formatTime(meter.lastRestoredNs()) + ".")
+                            : ", and last opened it again " + run.when(meter.lastRestoredNs()) + ".")
                     + (shut.size() > 1 ? " It also shut " + Cells.count(shut.size() - 1, "other queue") + "." : "");
             found.add(new SimFinding(
                     "watchdog", text, shut.stream().map(EgressQueue::toString).toList()));
