@@ -59,6 +59,16 @@ class BadInputTest {
     }
 
     @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            topology={kind: ns3, file: FILE}       | 3 1 2;2;0 2 1G 1us 0;1 2 1G 1us 0 | only sim reads kind: ns3
+            traffic.0={pattern: trace, file: FILE} | 1;0 1 3 100 1000 2                | only sim replays a trace
+            """)
+    void realHostsTakeNoFileOfTopologyOrFlows(String setting, String lines, String message) throws IOException {
+        Path file = Files.writeString(folder.resolve("file.txt"), lines.replace(';', '\n'));
+        aBadPlanIsRefusedWithItsLine("hosts: [a, b]", "--set=" + setting.replace("FILE", file.toString()), message);
+    }
+
+    @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             qp                                         | Give --peer-qpn
             qp --peer-qpn 0x1000000                    | --peer-qpn: '0x1000000' is not a number from 0 to 0xffffff

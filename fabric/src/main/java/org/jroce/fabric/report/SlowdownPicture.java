@@ -87,7 +87,8 @@ final class SlowdownPicture {
         }
         for (int bucket = 0; bucket < firstBuckets.size(); bucket++) {
             svg.text(x(bucket), HEIGHT - BOTTOM + 18, Cells.bytes((double)
-                    firstBuckets.get(bucket).maxBytes())).addClass("size");
+                            firstBuckets.get(bucket).maxBytes()))
+                    .addClass("size");
         }
         svg.text(WIDTH / 2, HEIGHT - 4, "flow size");
         Element legend = cases.size() > 1 ? svg.caption("", List.of()) : null;

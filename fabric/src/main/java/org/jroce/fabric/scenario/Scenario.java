@@ -1,6 +1,5 @@
 package org.jroce.fabric.scenario;
 
-import org.jroce.fabric.document.YamlReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -8,6 +7,7 @@ import org.jroce.core.units.Units;
 import org.jroce.fabric.document.Entry;
 import org.jroce.fabric.document.ScenarioError;
 import org.jroce.fabric.document.Values;
+import org.jroce.fabric.document.YamlReader;
 import org.jroce.fabric.host.HostSettings;
 import org.jroce.fabric.result.SimFinding;
 import org.jroce.fabric.topology.Topology;

@@ -3,6 +3,9 @@ package org.jroce.gen.agent;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +30,7 @@ import org.jroce.verbs.DeviceOptions;
 import org.jroce.verbs.MemoryNetwork;
 import org.jroce.verbs.Threading;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -125,9 +129,13 @@ class HostTrafficTest {
                 });
     }
 
-    @Test
-    void randomArrivalsAreThoseOfTheSimulator() throws InterruptedException {
-        String traffic = "{pattern: poisson, load: 10%, sizes: {1KB: 50%, 9KB: 100%}, stop: 40ms, op: send}";
+    @ParameterizedTest
+    @ValueSource(strings = {"{1KB: 50%, 9KB: 100%}", "{exact: {1KB: 50%, 9KB: 50%}}", "FILE"})
+    void randomArrivalsAreThoseOfTheSimulator(String sizes, @TempDir Path folder)
+            throws InterruptedException, IOException {
+        Path file = Files.writeString(folder.resolve("sizes.txt"), "0 0\n1000 50\n9000 100\n");
+        String traffic = "{pattern: poisson, load: 10%, stop: 40ms, op: send, sizes: "
+                + sizes.replace("FILE", file.toString()) + "}";
         List<FlowResult> simulated = new Simulation(planOf(traffic).scenario())
                 .run(share -> {})
                 .result()
