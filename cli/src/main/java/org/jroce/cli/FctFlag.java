@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jroce.fabric.report.FctFiles;
 import org.jroce.fabric.run.StudyResult;
+import org.jroce.fabric.scenario.Scenario;
 import org.jroce.perf.report.ResultFile;
 import org.jroce.report.Console;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +31,11 @@ final class FctFlag {
             console.notice("--fct wrote nothing: only trace and poisson traffic has completion times for each flow");
         }
         for (StudyResult.Case each : cases) {
-            ResultFile.write(FctFiles.pathOf(file, result, each), FctFiles.textLines(each.outcome()));
+            Path path = FctFiles.pathOf(file, result, each);
+            Scenario.filesOf(each.variant().document())
+                    .forEach(input ->
+                            Flags.requireDifferentFiles("--fct and the scenario's files", Stream.of(path, input)));
+            ResultFile.write(path, FctFiles.textLines(each.outcome()));
         }
     }
 }

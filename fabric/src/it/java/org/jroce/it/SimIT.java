@@ -41,6 +41,21 @@ class SimIT {
     }
 
     @Test
+    void aTraceGivesSlowdownAndAnFctFile() throws IOException {
+        Path flows = Files.writeString(folder.resolve("flows.txt"), "1\n0 1 3 100 5000 2\n");
+        Path fct = folder.resolve("fct.txt");
+        String trace = "--set=traffic=[{pattern: trace, file: " + flows + "}]";
+        JsonNode json =
+                JsonOutput.of(sim(trace, "--case=plain", "--json", "--fct", fct).succeeded().out());
+
+        assertThat(json.at("/slowdown")).hasSize(20);
+        assertThat(json.at("/slowdown/19/p99").asDouble()).isBetween(1.0, 1.01);
+        assertThat(Files.readString(fct)).startsWith("0b000001 0b000101 10000 100 5000 2000000000 ");
+        assertThat(sim(trace, "--case=plain", "--fct", flows).err()).contains("must be different files");
+        assertThat(flows).hasContent("1\n0 1 3 100 5000 2\n");
+    }
+
+    @Test
     void theJsonHasItsKeysAndTheCsvTheSameFigures() throws IOException {
         JsonNode json = JsonOutput.of(
                 sim("--json", "--csv", folder.resolve("csv")).succeeded().out());

@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import com.fasterxml.jackson.annotation.PropertyAccessor;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -120,6 +123,21 @@ class ResearchFilesTest {
                         line -> assertThat(line).matches("0b000101 0b000401 10000 100 5000 2000001000 \\d+ \\d+\n"),
                         line -> assertThat(line).startsWith("0b000401 0b000201 10000 200 70 2001000000 "),
                         line -> assertThat(line).startsWith("0b000101 0b000401 10001 100 1 2002000000 "));
+    }
+
+    @Test
+    void anOutcomeSurvivesJson() throws IOException {
+        ObjectMapper mapper =
+                new ObjectMapper().setVisibility(PropertyAccessor.IS_GETTER, JsonAutoDetect.Visibility.NONE);
+        SimOutcome copy = mapper.readValue(mapper.writeValueAsBytes(run(TRACE)), SimOutcome.class);
+        assertThat(FctFiles.textLines(copy)).containsExactlyElementsOf(fctLines());
+    }
+
+    @Test
+    void aScenarioListsItsFiles() throws IOException {
+        String yaml = TRACE.replace("}]", "}, {pattern: poisson, sizes: a.txt}, {pattern: poisson, sizes: hadoop}]");
+        assertThat(Scenario.filesOf(YamlReader.read(write("scenario.yaml", yaml))))
+                .containsExactly(folder.resolve("topology.txt"), folder.resolve("flows.txt"), folder.resolve("a.txt"));
     }
 
     @Test

@@ -1,5 +1,6 @@
 package org.jroce.fabric;
 
+import org.jroce.fabric.traffic.Trace;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -140,6 +141,15 @@ class SlowdownTest {
         Result result = run(Stream.of("0 1 3 100 1100000000 0"), "nic.mtu=9000").result();
         assertThat(result.flows().get(0).bytes()).isEqualTo(1_100_000_000);
         assertThat(result.flowCompletion().slowdown().max()).isLessThan(1.001);
+    }
+
+    @Test
+    void flowsBeyondTheLimitWaitAndAreNotLost() throws IOException {
+        int flows = Trace.MAX_CONNECTIONS + 2000;
+        Stream<String> lines = IntStream.range(0, flows).mapToObj(i -> (i < flows - 1 ? "0 1" : "2 3") + " 3 100 1 0");
+        Result result = run(lines).result();
+        assertThat(result.flowCompletion().finished()).isEqualTo(flows);
+        assertThat(Sim.finding(result, "overload").text()).contains("waited");
     }
 
     @Test

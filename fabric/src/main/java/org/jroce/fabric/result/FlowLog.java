@@ -1,5 +1,6 @@
 package org.jroce.fabric.result;
 
+import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -10,8 +11,10 @@ import org.jroce.core.units.Time;
 
 /**
  * The start, the size and the completion time of each flow of a trace, and of each message of Poisson traffic. There
- * may be millions, so each is only a place in some lists of numbers.
+ * may be millions, so each is only a place in some lists of numbers. The log of a finished run can be stored as JSON
+ * and read back.
  */
+@JsonAutoDetect(fieldVisibility = JsonAutoDetect.Visibility.ANY)
 public final class FlowLog {
     public static final int MAX_FLOWS = 10_000_000;
     public static final long MAX_FLOW_BYTES = 100_000_000_000L;
@@ -28,7 +31,7 @@ public final class FlowLog {
     private static final long PENDING = -1;
 
     private final List<Source> sources = new ArrayList<>();
-    private final Map<Source, Integer> sourceNumbers = new HashMap<>();
+    private final transient Map<Source, Integer> sourceNumbers = new HashMap<>();
     private final IntArrayList sourceOf = new IntArrayList();
     private final IntArrayList receivers = new IntArrayList();
     private final IntArrayList ports = new IntArrayList();

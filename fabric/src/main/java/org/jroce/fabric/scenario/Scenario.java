@@ -1,5 +1,6 @@
 package org.jroce.fabric.scenario;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -89,6 +90,16 @@ public record Scenario(
                 Math.max(warmupNs, idleNs),
                 seed,
                 notices);
+    }
+
+    /** The files of topology, flows and sizes that a valid scenario names. */
+    public static List<Path> filesOf(Entry root) {
+        Stream<Entry> ofTraffic = root.listOf("traffic").stream()
+                .flatMap(
+                        entry -> entry.find("file").or(() -> entry.find("sizes").filter(SizesReader::isFile)).stream());
+        return Stream.concat(root.get("topology").find("file").stream(), ofTraffic)
+                .map(Values::path)
+                .toList();
     }
 
     private static Entry withMtuOf(TopologyReader.Layout layout, Entry root) {

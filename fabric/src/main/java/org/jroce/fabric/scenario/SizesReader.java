@@ -29,9 +29,14 @@ final class SizesReader {
         }
         List<String> names =
                 SizeDistribution.PUBLISHED.keySet().stream().sorted().toList();
-        boolean isFile = !names.contains(entry.text())
-                && (entry.text().matches(".*[./\\\\].*") || Files.isRegularFile(Values.path(entry)));
-        return isFile ? file(entry) : requireNonNull(SizeDistribution.PUBLISHED.get(Values.oneOf(entry, names)));
+        return isFile(entry) ? file(entry) : requireNonNull(SizeDistribution.PUBLISHED.get(Values.oneOf(entry, names)));
+    }
+
+    /** A word that is neither a file nor like a path is taken for a name, so that a misspelt one gets a hint. */
+    static boolean isFile(Entry entry) {
+        return !entry.isMapping()
+                && !SizeDistribution.PUBLISHED.containsKey(entry.text())
+                && (entry.text().matches(".*[./].*") || Files.isRegularFile(Values.path(entry)));
     }
 
     static int size(Entry entry) {

@@ -26,7 +26,7 @@ public record Trace(
         Common common, Entry file, Topology topology, long shiftNs, List<Marking> markings, List<Sender> senders)
         implements Workload {
     /** Further flows wait at their senders, so that an overload takes bounded memory. */
-    public static final int MAX_CONNECTIONS = 65_536;
+    public static final int MAX_CONNECTIONS = 32_768;
 
     /** All clocks must be equal to read the file, which costs time, so many flows are read at once. */
     private static final int FLOWS_AT_A_TIME = 1024;
