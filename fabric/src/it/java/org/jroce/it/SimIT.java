@@ -45,8 +45,8 @@ class SimIT {
         Path flows = Files.writeString(folder.resolve("flows.txt"), "1\n0 1 3 100 5000 2\n");
         Path fct = folder.resolve("fct.txt");
         String trace = "--set=traffic=[{pattern: trace, file: " + flows + "}]";
-        JsonNode json =
-                JsonOutput.of(sim(trace, "--case=plain", "--json", "--fct", fct).succeeded().out());
+        JsonNode json = JsonOutput.of(
+                sim(trace, "--case=plain", "--json", "--fct", fct).succeeded().out());
 
         assertThat(json.at("/slowdown")).hasSize(20);
         assertThat(json.at("/slowdown/19/p99").asDouble()).isBetween(1.0, 1.01);

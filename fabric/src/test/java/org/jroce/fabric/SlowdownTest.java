@@ -1,6 +1,5 @@
 package org.jroce.fabric;
 
-import org.jroce.fabric.traffic.Trace;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -15,6 +14,7 @@ import org.jroce.fabric.result.FlowLog;
 import org.jroce.fabric.result.Result;
 import org.jroce.fabric.result.SimOutcome;
 import org.jroce.fabric.result.SlowdownBucket;
+import org.jroce.fabric.traffic.Trace;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
