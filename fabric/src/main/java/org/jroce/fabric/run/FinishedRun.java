@@ -6,9 +6,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jroce.core.observe.Counter;
+import org.jroce.core.units.Units;
 import org.jroce.fabric.cable.Drops;
 import org.jroce.fabric.host.Host;
 import org.jroce.fabric.network.Network;
+import org.jroce.fabric.result.FlowLog;
 import org.jroce.fabric.result.LinkResult;
 import org.jroce.fabric.result.QueueResult;
 import org.jroce.fabric.result.Result;
@@ -20,7 +22,8 @@ import org.jroce.fabric.watch.QueueWatch;
 import org.jroce.fabric.watch.Sampler;
 
 /** A simulation that has stopped, from which the figures are read. */
-record FinishedRun(Scenario scenario, Network network, Cluster cluster, Sampler sampler, long measuredFromNs) {
+record FinishedRun(
+        Scenario scenario, Network network, Cluster cluster, Sampler sampler, FlowLog log, long measuredFromNs) {
     Result result() {
         List<QueueResult> queues = sampler.queues().stream()
                 .map(watch -> watch.result(measuredNs()))
@@ -39,10 +42,12 @@ record FinishedRun(Scenario scenario, Network network, Cluster cluster, Sampler 
                         .toList(),
                 nowNs(),
                 measuredFromNs);
+        SlowdownFigures slowdown = new SlowdownFigures(log, measuredFromNs);
         return new Result(
                 scenario.seed(),
                 nowNs() / 1e3,
                 measuredFromNs / 1e3,
+                scenario.idleNs() / 1e3,
                 flows.total(),
                 count(Counter.TX_PACKETS) - controlPackets,
                 count(Counter.RETRANSMITTED_PACKETS),
@@ -51,14 +56,27 @@ record FinishedRun(Scenario scenario, Network network, Cluster cluster, Sampler 
                 pauseFrames,
                 drops.total(),
                 drops.byLabel(),
-                Stream.concat(
-                                new Findings(this, queues, links).all().stream(),
-                                flows.findings(scenario.warmupNs()).stream())
+                Stream.of(
+                                scenario.notices(),
+                                new Findings(this, queues, links).all(),
+                                flows.findings(scenario.warmupNs()),
+                                slowdown.findings())
+                        .flatMap(List::stream)
                         .toList(),
                 flows.tenants(),
+                slowdown.overall(),
+                slowdown.buckets(),
                 flows.flows(),
                 queues,
                 links);
+    }
+
+    /** Such as "at 5 ms". A trace starts at about 2 s, beside which the digits that matter would be rounded away. */
+    String when(long timeNs) {
+        long idleNs = scenario.idleNs();
+        return idleNs == 0 || timeNs < idleNs
+                ? "at " + Units.formatTime(timeNs)
+                : Units.formatTime(timeNs - idleNs) + " after the first flow's start";
     }
 
     long nowNs() {
