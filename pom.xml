@@ -177,6 +177,16 @@
         <version>1.14.1</version>
       </dependency>
       <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-statistics-descriptive</artifactId>
+        <version>1.2</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-statistics-interval</artifactId>
+        <version>1.2</version>
+      </dependency>
+      <dependency>
         <groupId>io.prometheus</groupId>
         <artifactId>prometheus-metrics-bom</artifactId>
         <version>1.10.0</version>

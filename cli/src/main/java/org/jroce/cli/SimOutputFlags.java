@@ -43,6 +43,10 @@ final class SimOutputFlags {
                 "--pcap-link takes two ends, such as h0,s0, and needs --pcap");
     }
 
+    boolean writesFiles() {
+        return pcap != null || results.writesFiles();
+    }
+
     Capture.@Nullable Request capture() {
         long fromNs = Flags.read("--pcap-from", () -> Units.parseTimeNs(pcapFrom));
         Flags.range("--pcap-frames", pcapFrames, 1, Long.MAX_VALUE);

@@ -3,6 +3,7 @@ package org.jroce.cli;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import org.jroce.fabric.run.Seeds;
 import org.jroce.fabric.run.Study;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -24,10 +25,19 @@ final class StudyFlags {
             description = "Try each of these values, with each of any other sweep.")
     private List<String> sweeps = new ArrayList<>();
 
+    @Option(
+            names = "--seeds",
+            paramLabel = "N",
+            description = "Run with this many seeds, and give means with 95%% intervals.")
+    private @Nullable Integer seeds;
+
     Study.Choices read() {
         return new Study.Choices(
                 Flags.settings("--set", settings, UnaryOperator.identity()),
                 Flags.settings("--sweep", sweeps, values -> values.startsWith("[") ? values : "[" + values + "]"),
-                onlyCase);
+                onlyCase,
+                seeds == null
+                        ? Seeds.NONE
+                        : Seeds.consecutive(Flags.range("--seeds", seeds.intValue(), 1, Seeds.MAX_COUNT)));
     }
 }

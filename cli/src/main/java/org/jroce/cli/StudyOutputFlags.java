@@ -35,6 +35,10 @@ final class StudyOutputFlags {
         ResultFile.requireWritableFolder("--csv", csvFolder);
     }
 
+    boolean writesFiles() {
+        return report != null || csvFolder != null;
+    }
+
     void write(StudyResult result, Console console) {
         console.out().println(json ? StudyJson.of(result) : Summary.of(result));
         if (report != null) {

@@ -14,10 +14,10 @@ import org.jroce.fabric.document.Values;
 import org.jroce.fabric.document.YamlReader;
 import org.jroce.fabric.result.SimOutcome;
 import org.jroce.fabric.run.FlowFigures;
+import org.jroce.fabric.run.RunFigures;
 import org.jroce.fabric.run.Simulation;
 import org.jroce.fabric.run.Study;
 import org.jroce.fabric.run.StudyResult;
-import org.jroce.fabric.run.Sweep;
 import org.jroce.fabric.run.Variant;
 import org.jroce.fabric.scenario.Scenario;
 import org.jroce.fabric.traffic.Workload;
@@ -37,6 +37,7 @@ public final class GenRun {
     private final Study study;
     private final GenOptions options;
     private final Console console;
+    private final Consumer<List<String>> flagCheck;
     private final List<LabPlan> plans;
     private boolean wasInterrupted;
     private boolean hasFailed;
@@ -68,8 +69,10 @@ public final class GenRun {
         this.study = study;
         this.options = options;
         this.console = console;
-        this.plans = study.variants().stream()
-                .map(variant -> LabPlan.of(variant.document(), options.duration, flagCheck))
+        this.flagCheck = flagCheck;
+        this.plans = study.allRuns().stream()
+                .filter(study::isFirstSeed)
+                .map(this::planOf)
                 .toList();
         Entry first = study.variants().get(0).document();
         if (plans.stream().anyMatch(plan -> !plan.hosts().equals(plans.get(0).hosts()))) {
@@ -78,6 +81,9 @@ public final class GenRun {
         if (options.searches) {
             if (plans.size() > 1) {
                 throw first.refuse("has several cases or a sweep, and --search takes one. Choose it with --case");
+            }
+            if (study.seeds().runs() > 1) {
+                throw new IllegalArgumentException("--search takes one seed");
             }
             RateSearch.check(plans.get(0), first);
         }
@@ -91,29 +97,30 @@ public final class GenRun {
 
     /** After Ctrl-C, the result has what was measured until then. */
     public StudyResult run(RunLog log) throws InterruptedException {
-        List<StudyResult.Case> cases = new ArrayList<>();
+        List<SimOutcome> outcomes = new ArrayList<>();
         try (Lab lab = new Lab(plans.get(0).hosts(), options.launcher, options.hostTimeout, console)) {
             lab.awaitHosts();
             if (options.searches) {
                 return search(lab, log);
             }
-            for (int i = 0; i < plans.size() && !wasInterrupted; i++) {
-                Variant variant = study.variants().get(i);
-                String label = study.isSweep() ? variant.describe() : variant.name();
-                trial(lab, plans.get(i), plans.get(i).scenario().traffic(), log, label, cases.isEmpty())
-                        .ifPresent(figures -> cases.add(new StudyResult.Case(variant, figures.outcome())));
+            for (int run = 0; run < study.runs() && !wasInterrupted; run++) {
+                LabPlan plan = planOf(run);
+                trial(lab, plan, plan.scenario().traffic(), log, study.describe(run), outcomes.isEmpty())
+                        .ifPresent(figures -> outcomes.add(figures.outcome()));
             }
         }
-        if (study.isSweep()) {
-            Sweep sweep = Sweep.of(
-                    cases.stream()
-                            .map(each -> Sweep.Point.of(each.variant(), each.result()))
-                            .toList(),
-                    study.conflicts());
-            return new StudyResult(study.title(), List.of(cases.get(sweep.best())), sweep, null, false);
-        }
-        return new StudyResult(
-                study.title(), options.compares && !wasInterrupted ? withSimulations(cases) : cases, null, null, false);
+        StudyResult real = resultOf(outcomes);
+        return options.compares && !wasInterrupted
+                ? new StudyResult(study.title(), withSimulations(real.cases()), null, null, false)
+                : real;
+    }
+
+    private LabPlan planOf(int run) {
+        return LabPlan.of(study.documentOf(run), options.duration, flagCheck);
+    }
+
+    private StudyResult resultOf(List<SimOutcome> outcomes) throws InterruptedException {
+        return StudyResult.of(study, outcomes.stream().map(RunFigures::of).toList(), outcomes::get);
     }
 
     /** Whether a host or a flow has failed, or a search has found no rate. */
@@ -189,35 +196,47 @@ public final class GenRun {
         hasFailed |= search.result().rateGbps() == null;
         return new StudyResult(
                 study.title(),
-                List.of(new StudyResult.Case(study.variants().get(0), requireNonNull(shown))),
+                List.of(new StudyResult.Case(study.variants().get(0), requireNonNull(shown), null)),
                 null,
                 search.result(),
                 false);
     }
 
-    private List<StudyResult.Case> withSimulations(List<StudyResult.Case> real) {
+    private List<StudyResult.Case> withSimulations(List<StudyResult.Case> real) throws InterruptedException {
+        List<StudyResult.Case> simulated = resultOf(simulateAll()).cases();
         List<StudyResult.Case> both = new ArrayList<>();
-        for (StudyResult.Case each : real) {
-            Variant variant = each.variant();
-            both.add(new StudyResult.Case(renamed(variant, "real"), each.outcome()));
-            try {
-                if (!wasInterrupted) {
-                    console.notice(("simulating " + variant.name()).strip());
-                    Entry document = options.duration == null
-                            ? variant.document()
-                            : variant.document()
-                                    .with("duration", YamlReader.readValue("-D", options.duration.toNanos() + "ns"));
-                    both.add(new StudyResult.Case(
-                            renamed(variant, "simulated"), new Simulation(Scenario.of(document)).run(share -> {})));
-                }
-            } catch (InterruptedException e) {
-                wasInterrupted = true;
+        for (int i = 0; i < real.size(); i++) {
+            both.add(renamed(real.get(i), "real"));
+            if (i < simulated.size()) {
+                both.add(renamed(simulated.get(i), "simulated"));
             }
         }
         return both;
     }
 
-    private static Variant renamed(Variant variant, String kind) {
-        return new Variant((variant.name() + " " + kind).strip(), variant.settings(), variant.document());
+    /** After Ctrl-C, returns the runs that have finished. */
+    private List<SimOutcome> simulateAll() {
+        List<SimOutcome> outcomes = new ArrayList<>();
+        try {
+            for (int run = 0; run < study.runs(); run++) {
+                console.notice(("simulating " + study.describe(run)).strip());
+                Entry document = options.duration == null
+                        ? study.documentOf(run)
+                        : study.documentOf(run)
+                                .with("duration", YamlReader.readValue("-D", options.duration.toNanos() + "ns"));
+                outcomes.add(new Simulation(Scenario.of(document)).run(share -> {}));
+            }
+        } catch (InterruptedException e) {
+            wasInterrupted = true;
+        }
+        return outcomes;
+    }
+
+    private static StudyResult.Case renamed(StudyResult.Case each, String kind) {
+        Variant variant = each.variant();
+        return new StudyResult.Case(
+                new Variant((variant.name() + " " + kind).strip(), variant.settings(), variant.document()),
+                each.outcome(),
+                each.seeds());
     }
 }

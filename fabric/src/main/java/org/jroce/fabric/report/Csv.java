@@ -28,6 +28,9 @@ public final class Csv {
         files.put("queues.csv", byCase(study, each -> each.result().queues()));
         files.put("links.csv", byCase(study, each -> each.result().links()));
         files.put("timeline.csv", byCase(study, each -> samples(each.outcome().plots())));
+        if (study.cases().get(0).seeds() != null) {
+            files.put("seeds.csv", byCase(study, each -> SeedTables.rows(each.seeds())));
+        }
         if (study.sweep() != null) {
             files.put("sweep.csv", print(study.sweep().points().stream().map(Json::treeOf)));
         }
@@ -83,7 +86,7 @@ public final class Csv {
                 flatten(prefix + field.getKey() + ".", value, row);
             } else if (value.isFloatingPointNumber()) {
                 row.put(prefix + field.getKey(), new BigDecimal(value.asText()).toPlainString());
-            } else if (!(value.isNull() && field.getKey().equals("latency"))) {
+            } else if (!value.isArray() && !(value.isNull() && field.getKey().equals("latency"))) {
                 row.put(
                         prefix + field.getKey(),
                         value.isTextual() ? TimelineFile.asText(value.asText()) : value.asText(""));

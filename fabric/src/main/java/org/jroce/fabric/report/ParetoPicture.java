@@ -4,13 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
+import java.util.stream.DoubleStream;
+import org.jroce.fabric.run.MeanInterval;
 import org.jroce.fabric.run.Sweep;
 import org.jroce.report.Cells;
 import org.jroce.report.Page;
 import org.jroce.report.Svg;
 import org.jsoup.nodes.Element;
 
-/** A sweep's points, with latency across on a logarithmic scale and goodput upwards. The front is joined by a line. */
+/** A sweep's points, with latency across on a logarithmic scale and goodput upwards. */
 final class ParetoPicture {
     private static final double WIDTH = 1100;
     private static final double HEIGHT = 400;
@@ -28,9 +30,14 @@ final class ParetoPicture {
         this.points = sweep.points().stream()
                 .filter(point -> point.latencyP99Us() != null)
                 .toList();
-        this.logLatencies =
-                points.stream().mapToDouble(ParetoPicture::logLatency).summaryStatistics();
-        this.goodputs = points.stream().mapToDouble(Sweep.Point::goodputGbps).summaryStatistics();
+        this.logLatencies = points.stream()
+                .flatMapToDouble(point -> DoubleStream.of(
+                        lowLogLatency(point), log(latencyOf(point).highOrMean())))
+                .summaryStatistics();
+        this.goodputs = points.stream()
+                .flatMapToDouble(
+                        point -> DoubleStream.of(lowGbps(point), point.goodput().highOrMean()))
+                .summaryStatistics();
     }
 
     void addTo(Element section) {
@@ -40,23 +47,44 @@ final class ParetoPicture {
         }
         Svg svg = new Svg(section, "pareto", "Goodput against latency", WIDTH, HEIGHT);
         addAxes(svg);
-        List<Sweep.Point> front =
-                sweep.front().stream().filter(points::contains).toList();
-        for (int i = 1; i < front.size(); i++) {
-            svg.line(x(front.get(i - 1)), y(front.get(i - 1)), x(front.get(i)), y(front.get(i)))
-                    .addClass("front");
-        }
+        addFront(svg);
+        points.stream().filter(point -> point.seeds() != null).forEach(point -> addIntervals(svg, point));
         Sweep.Point best = sweep.points().get(sweep.best());
         for (Sweep.Point point : points) {
             Element dot = svg.circle(x(point), y(point), point.equals(best) ? 8 : 5);
             dot.addClass(point.equals(best) ? "best" : point.pareto() ? "front" : "beaten");
-            String figures = Cells.rate(point.goodputGbps()) + ", " + Cells.time(point.latencyP99Us());
+            String figures = Cells.rate(point.goodputGbps()) + ", " + Cells.time(point.latencyP99Us()) + ", fairness "
+                    + Cells.index(point.jainIndex());
             Svg.explain(dot, point.settings() + "\n" + figures);
         }
         if (points.contains(best)) {
             svg.text(x(best), y(best) - 14, "best");
         }
-        svg.caption("The line is the Pareto front. Point at a dot to see its settings.", List.of());
+        svg.caption(
+                "Blue dots are the Pareto front. Those off the line are on it for their fairness. "
+                        + (best.seeds() == null ? "" : "The crosses are 95% intervals. ")
+                        + "Point at a dot to see its settings.",
+                List.of());
+    }
+
+    /** Joins the points that would be on the front by goodput and latency alone. */
+    private void addFront(Svg svg) {
+        Sweep.Point last = null;
+        for (Sweep.Point point : sweep.front()) {
+            if (point.latencyP99Us() != null && (last == null || point.goodputGbps() > last.goodputGbps())) {
+                if (last != null) {
+                    svg.line(x(last), y(last), x(point), y(point)).addClass("front");
+                }
+                last = point;
+            }
+        }
+    }
+
+    private void addIntervals(Svg svg, Sweep.Point point) {
+        svg.line(x(lowLogLatency(point)), y(point), x(log(latencyOf(point).highOrMean())), y(point))
+                .addClass("interval");
+        svg.line(x(point), y(lowGbps(point)), x(point), y(point.goodput().highOrMean()))
+                .addClass("interval");
     }
 
     private void addAxes(Svg svg) {
@@ -73,7 +101,7 @@ final class ParetoPicture {
     }
 
     private double x(Sweep.Point point) {
-        return x(logLatency(point));
+        return x(log(latencyOf(point).mean()));
     }
 
     private double y(Sweep.Point point) {
@@ -88,8 +116,22 @@ final class ParetoPicture {
         return HEIGHT - MARGIN - (gbps - goodputs.getMin()) / span(goodputs) * (HEIGHT - 2 * MARGIN);
     }
 
-    private static double logLatency(Sweep.Point point) {
-        return Math.log(Math.max(1e-3, requireNonNull(point.latencyP99Us())));
+    private static MeanInterval latencyOf(Sweep.Point point) {
+        return requireNonNull(point.latency());
+    }
+
+    /** A wide interval reaches below zero, which a logarithmic scale cannot show. */
+    private static double lowLogLatency(Sweep.Point point) {
+        MeanInterval us = latencyOf(point);
+        return log(Math.max(us.lowOrMean(), us.mean() / 10));
+    }
+
+    private static double lowGbps(Sweep.Point point) {
+        return Math.max(0, point.goodput().lowOrMean());
+    }
+
+    private static double log(double us) {
+        return Math.log(Math.max(1e-3, us));
     }
 
     private static double span(DoubleSummaryStatistics values) {

@@ -3,6 +3,7 @@ package org.jroce.fabric.report;
 import java.util.List;
 import org.jroce.fabric.result.Result;
 import org.jroce.fabric.result.SearchResult;
+import org.jroce.fabric.run.SeedMeans;
 import org.jroce.fabric.run.StudyResult;
 import org.jroce.fabric.run.Sweep;
 import org.jroce.fabric.run.Variant;
@@ -43,9 +44,10 @@ public final class SimReport {
 
     private static void addSweep(Element section, Sweep sweep, Variant best) {
         section.appendElement("h2").text("Goodput against latency");
-        section.appendElement("p").text(Tables.verdict(sweep, best));
+        SweepTables.verdict(sweep, best)
+                .forEach(sentence -> section.appendElement("p").text(sentence));
         new ParetoPicture(sweep).addTo(section);
-        Tables.points(sweep, sweep.points()).addTo(section);
+        SweepTables.points(sweep, sweep.points()).addTo(section);
     }
 
     private static void addContents(Element section, List<StudyResult.Case> cases) {
@@ -64,6 +66,12 @@ public final class SimReport {
             section.appendElement("h2").text(heading);
         }
         section.appendElement("p").appendElement("code").text(each.variant().describe());
+        SeedMeans means = each.seeds();
+        if (means != null) {
+            section.appendElement("p").text(SeedTables.heading(means));
+            SeedTables.of(means, MAX_ROWS).forEach(table -> table.addTo(section));
+            section.appendElement("p").text(SeedTables.firstSeed(result));
+        }
         section.appendElement("p").text(Tables.totals(each.outcome()));
         Element findings = section.appendElement("ul").addClass("findings");
         result.findings()

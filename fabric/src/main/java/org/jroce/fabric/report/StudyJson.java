@@ -2,6 +2,7 @@ package org.jroce.fabric.report;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import org.jroce.fabric.run.SeedMeans;
 import org.jroce.fabric.run.StudyResult;
 import org.jroce.report.Json;
 
@@ -30,6 +31,10 @@ public final class StudyJson {
     private static ObjectNode tree(StudyResult.Case each) {
         ObjectNode tree =
                 objectFor(each).putPOJO("settings", each.variant().settings()).setAll(Json.treeOf(each.result()));
+        SeedMeans means = each.seeds();
+        if (means != null) {
+            tree.set("seeds", means.tree());
+        }
         if (!each.outcome().isSimulated()) {
             tree.putArray("hosts")
                     .addAll(each.outcome().hosts().stream().map(Json::treeOf).toList());

@@ -4,6 +4,7 @@ import org.jroce.fabric.result.Result;
 import org.jroce.fabric.result.SearchResult;
 import org.jroce.fabric.result.SimOutcome;
 import org.jroce.fabric.result.SwitchResult;
+import org.jroce.fabric.run.SeedMeans;
 import org.jroce.fabric.run.StudyResult;
 import org.jroce.fabric.run.Sweep;
 import org.jroce.fabric.run.Variant;
@@ -34,8 +35,9 @@ public final class Summary {
         TerminalText text = new TerminalText().add(study.title());
         Sweep sweep = study.sweep();
         if (sweep != null) {
-            text.add(Tables.points(sweep, sweep.points().size() <= MAX_POINTS ? sweep.points() : sweep.front()));
-            text.add("").add(Tables.verdict(sweep, study.cases().get(0).variant()));
+            text.add(SweepTables.points(sweep, sweep.points().size() <= MAX_POINTS ? sweep.points() : sweep.front()));
+            text.add("");
+            SweepTables.verdict(sweep, study.cases().get(0).variant()).forEach(text::add);
         }
         SearchResult search = study.search();
         if (search != null) {
@@ -47,6 +49,12 @@ public final class Summary {
             text.add("");
             if (sweep == null && !(variant.name() + variant.describe()).isEmpty()) {
                 text.add("== " + (variant.name() + "  " + variant.describe()).strip());
+            }
+            SeedMeans means = each.seeds();
+            if (means != null) {
+                text.add(SeedTables.heading(means));
+                SeedTables.of(means, MAX_TENANTS).forEach(text::add);
+                text.add("").add(SeedTables.firstSeed(each.result()));
             }
             add(text, each.outcome());
         }

@@ -15,8 +15,6 @@ import org.jroce.fabric.result.SearchResult;
 import org.jroce.fabric.result.SimOutcome;
 import org.jroce.fabric.result.TenantResult;
 import org.jroce.fabric.run.StudyResult;
-import org.jroce.fabric.run.Sweep;
-import org.jroce.fabric.run.Variant;
 import org.jroce.report.Cells;
 import org.jroce.report.Table;
 
@@ -123,6 +121,9 @@ public final class Tables {
 
     /** One row for each tenant of each case. */
     public static Table<?> cases(List<StudyResult.Case> cases, int maxRows) {
+        if (cases.stream().allMatch(each -> each.seeds() != null)) {
+            return SeedTables.cases(cases, maxRows);
+        }
         record TenantRow(String name, Result result, TenantResult tenant) {
             /** A figure of the whole case is shown only in the row of its first tenant. */
             String once(String figure) {
@@ -150,30 +151,5 @@ public final class Tables {
         return result.queues().isEmpty()
                 ? Cells.NONE
                 : Cells.bytes(result.queues().get(0).meanBytes());
-    }
-
-    public static Table<?> points(Sweep sweep, List<Sweep.Point> points) {
-        Sweep.Point best = sweep.points().get(sweep.best());
-        Table<Sweep.Point> table = new Table<>(points, points.size());
-        for (String key : best.settings().keySet()) {
-            table.names(key, point -> point.settings().getOrDefault(key, ""));
-        }
-        return table.figures("goodput", point -> Cells.rate(point.goodputGbps()))
-                .figures("latency p99", point -> Cells.time(point.latencyP99Us()))
-                .figures("fairness", point -> Cells.index(point.jainIndex()))
-                .figures("pauses", point -> Cells.count(point.pauseFrames()))
-                .figures("drops", point -> Cells.count(point.drops()))
-                .figures(
-                        "broken flows",
-                        point -> point.brokenFlows() == 0 ? Cells.NONE : Cells.count(point.brokenFlows()))
-                .figures("", point -> point.equals(best) ? "best" : point.pareto() ? "front" : "");
-    }
-
-    /** Returns a sentence that says how many points were tried, and which was best. */
-    public static String verdict(Sweep sweep, Variant best) {
-        return "Of " + Cells.count(sweep.points().size(), "point")
-                + (sweep.conflicts() > 0 ? " (" + sweep.conflicts() + " more had conflicting settings)" : "")
-                + ", the lowest latency within " + Math.round(100 * (1 - Sweep.NEARLY_ALL))
-                + "% of the highest goodput is at: " + best.describe();
     }
 }

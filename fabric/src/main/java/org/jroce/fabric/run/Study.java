@@ -1,9 +1,11 @@
 package org.jroce.fabric.run;
 
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jroce.fabric.document.Entry;
 import org.jroce.fabric.document.ScenarioError;
@@ -12,13 +14,15 @@ import org.jroce.fabric.scenario.Scenario;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All the simulations that one scenario file asks for. They are checked before any of them runs.
+ * All the simulations that one scenario file asks for. They are checked before any of them runs. A run is one variant
+ * with one seed. Runs are numbered from 0, with all the seeds of a variant together.
  *
  * @param variants the cases, or the points of the sweep
  * @param conflicts how many points were left out because their settings contradict each other
  */
-public record Study(String title, List<Variant> variants, boolean isSweep, int conflicts) {
+public record Study(String title, List<Variant> variants, boolean isSweep, int conflicts, Seeds seeds) {
     public static final int MAX_VARIANTS = 1000;
+    public static final int MAX_RUNS = 50_000;
 
     private static final List<String> OWN_KEYS = List.of("title", "cases", "sweep");
 
@@ -30,8 +34,21 @@ public record Study(String title, List<Variant> variants, boolean isSweep, int c
     public record Choices(
             Map<String, Entry> settings,
             Map<String, Entry> sweep,
-            @Nullable String onlyCase) {
+            @Nullable String onlyCase,
+            Seeds seeds) {
         public static final Choices NONE = new Choices(Map.of(), Map.of(), null);
+
+        public Choices(Map<String, Entry> settings, Map<String, Entry> sweep, @Nullable String onlyCase) {
+            this(settings, sweep, onlyCase, Seeds.NONE);
+        }
+    }
+
+    public Study {
+        if ((long) variants.size() * seeds.runs() > MAX_RUNS) {
+            throw new IllegalArgumentException(variants.size() + " cases or points with " + seeds.count()
+                    + " seeds each are too many: at most " + MAX_RUNS + " runs are allowed");
+        }
+        variants.forEach(variant -> seeds.of(variant, seeds.runs() - 1)); // Throws if the last seed is too large.
     }
 
     /** @throws ScenarioError for the first mistake */
@@ -48,17 +65,63 @@ public record Study(String title, List<Variant> variants, boolean isSweep, int c
                 .toList();
         Map<String, Entry> sweep = new LinkedHashMap<>(root.section("sweep").asMapping());
         sweep.keySet().removeAll(choices.settings.keySet()); // A key that the command line sets is not swept.
+        if (choices.seeds.areAveraged()) {
+            if (choices.sweep.containsKey(Seeds.KEY)) {
+                throw new IllegalArgumentException("--seeds and --sweep seed=... both choose the seeds; give one");
+            }
+            sweep.remove(Seeds.KEY);
+        }
         sweep.putAll(choices.sweep);
         if (sweep.isEmpty()) {
             cases.forEach(each -> Scenario.of(each.document()));
-            return new Study(title, cases, false, 0);
+            return new Study(title, cases, false, 0, choices.seeds);
         }
+        requireFewCombinations(sweep.values());
+        Entry listed = sweep.remove(Seeds.KEY); // A seed is no setting: the best seed would only be the luckiest.
+        Seeds seeds = listed == null ? choices.seeds : Seeds.listedIn(listed);
         List<Variant> points = points(cases.get(0), sweep);
         List<Variant> possible = points.stream().filter(Study::isPossible).toList();
         if (possible.isEmpty()) {
             Scenario.of(points.get(0).document()); // Throws its conflict.
         }
-        return new Study(title, possible, true, points.size() - possible.size());
+        return new Study(title, possible, true, points.size() - possible.size(), seeds);
+    }
+
+    public int runs() {
+        return variants.size() * seeds.runs();
+    }
+
+    public List<Integer> allRuns() {
+        return IntStream.range(0, runs()).boxed().toList();
+    }
+
+    /** The position of the run's variant in {@link #variants}. */
+    public int positionOf(int run) {
+        return run / seeds.runs();
+    }
+
+    public Variant variantOf(int run) {
+        return variants.get(positionOf(run));
+    }
+
+    /** Only the first seed of a variant is ever shown in full. */
+    public boolean isFirstSeed(int run) {
+        return run % seeds.runs() == 0;
+    }
+
+    public long seedOf(int run) {
+        return seeds.of(variantOf(run), run % seeds.runs());
+    }
+
+    public Entry documentOf(int run) {
+        return variantOf(run).document().with(Seeds.KEY, Seeds.entryOf(seedOf(run)));
+    }
+
+    /** Tells the run from the others. Empty if there are no others. */
+    public String describe(int run) {
+        Variant variant = variantOf(run);
+        return ((isSweep ? variant.describe() : variant.name()) + (seeds.areAveraged() ? " seed=" + seedOf(run) : ""))
+                .strip();
     }
 
     private static List<Variant> cases(Entry root, Choices choices) {
@@ -99,14 +162,21 @@ public record Study(String title, List<Variant> variants, boolean isSweep, int c
         return variant;
     }
 
+    private static void requireFewCombinations(Collection<Entry> axes) {
+        long combinations = 1;
+        for (Entry axis : axes) {
+            combinations *= axis.asList().size();
+            if (combinations == 0 || combinations > MAX_VARIANTS) {
+                throw axis.refuse(
+                        "a sweep needs a value for each key, and may have at most " + MAX_VARIANTS + " points");
+            }
+        }
+    }
+
     private static List<Variant> points(Variant base, Map<String, Entry> sweep) {
         List<Variant> points = List.of(new Variant(base.name(), Map.of(), base.document()));
         for (Map.Entry<String, Entry> axis : sweep.entrySet()) {
             List<Entry> values = axis.getValue().asList();
-            if (values.isEmpty() || (long) points.size() * values.size() > MAX_VARIANTS) {
-                throw axis.getValue()
-                        .refuse("a sweep needs a value for each key, and may have at most " + MAX_VARIANTS + " points");
-            }
             points = points.stream()
                     .flatMap(point -> values.stream().map(value -> point.with(axis.getKey(), value)))
                     .toList();

@@ -1,28 +1,41 @@
 package org.jroce.fabric.run;
 
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.jroce.fabric.result.MessageLatency;
-import org.jroce.fabric.result.Result;
-import org.jroce.fabric.result.TenantResult;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Throughput against latency, over a sweep's points.
+ * Goodput, fairness and latency over a sweep's points.
  *
- * @param best of the points within {@link #NEARLY_ALL} of the highest goodput, that with the lowest latency
+ * @param best of the front's points with {@link #NEARLY_ALL} of the highest goodput, and of those the ones within
+ *     {@link #FAIRNESS_MARGIN} of the highest fairness, that with the lowest latency
+ * @param overlapping the points that the seeds do not tell from the best
  */
-public record Sweep(List<Point> points, int conflicts, int best) {
+public record Sweep(List<Point> points, int conflicts, int best, List<Integer> overlapping) {
     public static final double NEARLY_ALL = 0.95;
 
+    /** Jain's index is slow to fall: at 0.95, one of four flows can have half the rate of another. */
+    public static final double FAIRNESS_MARGIN = 0.02;
+
+    private static final String GOODPUT = "/total/goodput_gbps";
+    private static final String LATENCY = "/total/latency/p99_us";
+    private static final String FAIRNESS = "/total/jain_index";
+
     /**
-     * One combination of settings.
+     * One combination of settings. Its figures are means over its seeds.
      *
-     * @param latencyP99Us that of the probes, if there are any; null if no message completed
-     * @param brokenFlows those that failed or stalled
-     * @param pareto whether no other point is as good in both, and better in one
+     * @param latencyP99Us that of the probes, if there are any; null if with some seed no message completed
+     * @param pauseFrames rounded up, as the drops are, so that a rare one shows
+     * @param brokenFlows those that failed or stalled, added up over the seeds
+     * @param pareto whether no other point is as good in goodput, latency and fairness, and better in one
+     * @param seeds null if no means were asked for
      */
     public record Point(
             Map<String, String> settings,
@@ -32,61 +45,118 @@ public record Sweep(List<Point> points, int conflicts, int best) {
             long pauseFrames,
             long drops,
             int brokenFlows,
-            boolean pareto) {
-        public static Point of(Variant variant, Result result) {
-            TenantResult total = result.total();
-            MessageLatency latency = total.latency();
+            boolean pareto,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            SeedMeans seeds) {
+        static Point of(Variant variant, SeedMeans means, boolean showsSeeds) {
+            MeanInterval latency = means.at(LATENCY);
+            MeanInterval fairness = means.at(FAIRNESS);
+            ToDoubleFunction<String> mean =
+                    pointer -> requireNonNull(means.at(pointer)).mean();
+            double brokenFlows = mean.applyAsDouble("/total/failed_flows") + mean.applyAsDouble("/total/stalled_flows");
             return new Point(
                     variant.settings(),
-                    total.goodputGbps(),
-                    latency == null ? null : latency.p99Us(),
-                    total.jainIndex(),
-                    result.pauseFrames(),
-                    result.drops(),
-                    total.failedFlows() + total.stalledFlows(),
-                    false);
+                    mean.applyAsDouble(GOODPUT),
+                    latency == null || latency.samples() < means.count() ? null : latency.mean(),
+                    fairness == null ? null : fairness.mean(),
+                    (long) Math.ceil(mean.applyAsDouble("/pause_frames")),
+                    (long) Math.ceil(mean.applyAsDouble("/drops")),
+                    (int) Math.round(brokenFlows * means.count()),
+                    false,
+                    showsSeeds ? means : null);
+        }
+
+        public MeanInterval goodput() {
+            return intervalOf(GOODPUT, goodputGbps);
+        }
+
+        public @Nullable MeanInterval latency() {
+            return latencyP99Us == null ? null : intervalOf(LATENCY, latencyP99Us);
+        }
+
+        public @Nullable MeanInterval fairness() {
+            return jainIndex == null ? null : intervalOf(FAIRNESS, jainIndex);
+        }
+
+        private MeanInterval intervalOf(String pointer, double mean) {
+            return seeds == null ? MeanInterval.of(mean) : requireNonNull(seeds.at(pointer));
         }
 
         private double latencyOrWorst() {
             return Objects.requireNonNullElse(latencyP99Us, Double.POSITIVE_INFINITY);
         }
 
+        /** To two decimals, or else differences that nobody cares about would put most points on the front. */
+        private long fairnessPercent() {
+            return Math.round(100 * Objects.requireNonNullElse(jainIndex, 0.0));
+        }
+
         /** Fewer broken flows always win, because a broken flow frees bandwidth and makes the others look better. */
         private boolean beats(Point other) {
-            if (brokenFlows != other.brokenFlows) {
-                return brokenFlows < other.brokenFlows;
-            }
+            return brokenFlows != other.brokenFlows
+                    ? brokenFlows < other.brokenFlows
+                    : isAsGoodAs(other) && !other.isAsGoodAs(this);
+        }
+
+        private boolean isAsGoodAs(Point other) {
             return goodputGbps >= other.goodputGbps
                     && latencyOrWorst() <= other.latencyOrWorst()
-                    && (goodputGbps > other.goodputGbps || latencyOrWorst() < other.latencyOrWorst());
+                    && fairnessPercent() >= other.fairnessPercent();
+        }
+
+        /** Latency makes the last choice, so a point need only come near the best in the other two figures. */
+        private boolean overlaps(Point best) {
+            MeanInterval own = latency();
+            MeanInterval bests = best.latency();
+            return brokenFlows == best.brokenFlows
+                    && (own == null || bests == null ? own == null && bests == null : own.overlaps(bests))
+                    && goodput().highOrMean() >= NEARLY_ALL * best.goodput().lowOrMean()
+                    && fairnessOrWorst().highOrMean() >= best.fairnessOrWorst().lowOrMean() - FAIRNESS_MARGIN;
+        }
+
+        private MeanInterval fairnessOrWorst() {
+            return Objects.requireNonNullElse(fairness(), MeanInterval.of(0));
         }
 
         private Point among(List<Point> all) {
             boolean unbeaten = all.stream().noneMatch(other -> other.beats(this));
-            return new Point(settings, goodputGbps, latencyP99Us, jainIndex, pauseFrames, drops, brokenFlows, unbeaten);
+            return new Point(
+                    settings, goodputGbps, latencyP99Us, jainIndex, pauseFrames, drops, brokenFlows, unbeaten, seeds);
         }
     }
 
-    public static Sweep of(List<Point> measured, int conflicts) {
+    static Sweep of(List<Point> measured, int conflicts) {
         List<Point> points =
                 measured.stream().map(point -> point.among(measured)).toList();
-        double highestGbps = points.stream()
-                .filter(Point::pareto)
-                .mapToDouble(Point::goodputGbps)
-                .max()
-                .orElseThrow();
-        Point best = points.stream()
-                .filter(point -> point.pareto && point.goodputGbps >= NEARLY_ALL * highestGbps)
+        List<Point> front = points.stream().filter(Point::pareto).toList();
+        double highestGbps =
+                front.stream().mapToDouble(Point::goodputGbps).max().orElseThrow();
+        List<Point> fast = front.stream()
+                .filter(point -> point.goodputGbps >= NEARLY_ALL * highestGbps)
+                .toList();
+        long fairestPercent =
+                fast.stream().mapToLong(Point::fairnessPercent).max().orElseThrow();
+        Point best = fast.stream()
+                .filter(point -> point.fairnessPercent() >= fairestPercent - Math.round(100 * FAIRNESS_MARGIN))
                 .min(Comparator.comparingDouble(Point::latencyOrWorst))
                 .orElseThrow();
-        return new Sweep(points, conflicts, points.indexOf(best));
+        int position = points.indexOf(best);
+        List<Integer> overlapping = IntStream.range(0, points.size())
+                .filter(i -> i != position
+                        && best.goodput().samples() > 1
+                        && points.get(i).overlaps(best))
+                .boxed()
+                .toList();
+        return new Sweep(points, conflicts, position, overlapping);
     }
 
-    /** From the lowest latency to the highest goodput. */
+    /** From the lowest latency to the highest. */
     public List<Point> front() {
         return points.stream()
                 .filter(Point::pareto)
-                .sorted(Comparator.comparingDouble(Point::goodputGbps))
+                .sorted(Comparator.comparingDouble(Point::latencyOrWorst)
+                        .thenComparingDouble(point -> -point.goodputGbps))
                 .toList();
     }
 }

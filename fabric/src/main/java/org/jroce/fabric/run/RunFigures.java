@@ -1,0 +1,21 @@
+package org.jroce.fabric.run;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
+import org.jroce.fabric.result.SimOutcome;
+import org.jroce.report.Json;
+
+/**
+ * The part of a run's result that can be compared between seeds. It is small enough to keep for every run.
+ *
+ * @param tree with the keys of the JSON
+ */
+public record RunFigures(long seed, ObjectNode tree) {
+    /** Which flows, queues, links and findings there are, or their order, may depend on the seed. */
+    private static final List<String> LEFT_OUT = List.of("seed", "warmup_us", "findings", "flows", "queues", "links");
+
+    public static RunFigures of(SimOutcome outcome) {
+        return new RunFigures(
+                outcome.result().seed(), Json.treeOf(outcome.result()).remove(LEFT_OUT));
+    }
+}
