@@ -109,7 +109,7 @@ final class GenCommand extends Subcommand {
                 document -> LabPlan.complete(document, duration != null));
         GenRun run = new GenRun(study, options, AgentFlags::parse, console);
         Path rows = timeline.file();
-        output.check(file, "--timeline", rows);
+        output.check("the scenario", file, "--timeline", rows);
         StudyResult result;
         try (Metrics metrics = metricsFlag.serve(console);
                 TimelineFile timelineFile = rows == null ? null : new TimelineFile(rows, RunLog.COLUMNS)) {

@@ -3,12 +3,23 @@ package org.jroce.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 import org.jroce.fabric.cable.Capture;
+import org.jroce.fabric.run.RunStore;
 import org.jroce.fabric.run.Study;
 import org.jroce.fabric.run.StudyResult;
 import org.jroce.fabric.run.StudyRunner;
 import org.jroce.fabric.scenario.BuiltIn;
+import org.jroce.fabric.shard.FinishedRuns;
+import org.jroce.fabric.shard.Merge;
+import org.jroce.fabric.shard.RunsInFolder;
+import org.jroce.fabric.shard.RunsInMemory;
+import org.jroce.fabric.shard.Shard;
+import org.jroce.fabric.shard.ShardFile;
+import org.jroce.fabric.shard.StudyKeys;
+import org.jroce.fabric.slurm.JobArray;
+import org.jroce.fabric.slurm.TaskScript;
 import org.jroce.linux.sys.LibC;
 import org.jroce.report.Cells;
 import org.jroce.report.Console;
@@ -41,16 +52,22 @@ final class SimCommand extends Subcommand {
     @Option(
             names = "--threads",
             paramLabel = "N",
-            description = "Run this many cases or points at once (default: one on each core).")
-    private int threads = Runtime.getRuntime().availableProcessors();
+            description = "Run this many simulations at once (default: one on each core).")
+    private @Nullable Integer threads;
 
     @Mixin
     private SimOutputFlags output = new SimOutputFlags();
 
+    @Mixin
+    private ClusterFlags cluster = new ClusterFlags();
+
     @Override
     public Integer call() throws InterruptedException {
         Console console = console();
-        if (scenario == null) {
+        cluster.check(output);
+        if (!cluster.merged.isEmpty()) {
+            merge(console);
+        } else if (scenario == null) {
             Flags.require(
                     commandLine().getParseResult().matchedOptions().isEmpty(),
                     "name a scenario. 'jroce sim' alone lists the built-in ones");
@@ -65,30 +82,100 @@ final class SimCommand extends Subcommand {
         return 0;
     }
 
-    private void run(String source, Console console) throws InterruptedException {
-        Flags.range("--threads", threads, 1, MAX_THREADS);
+    private void merge(Console console) throws InterruptedException {
+        Flags.require(
+                scenario != null || choices.read().equals(Study.Choices.NONE),
+                "--set, --case, --sweep and --seeds need a scenario. --merge needs none of them for shards");
+        Merge.filesIn(cluster.merged).forEach(file -> output.check("a shard", file));
+        output.write(Merge.of(cluster.merged, scenario == null ? null : keysOf(studyOf(scenario))), console);
+    }
+
+    private Study studyOf(String source) {
         Study study = Study.of(source, BuiltIn.fileOrBuiltIn(source), choices.read());
-        output.check(Path.of(source));
+        output.check("the scenario", Path.of(source));
+        return study;
+    }
+
+    private static StudyKeys keysOf(Study study) {
+        return new StudyKeys(study, Main.versionText(), List.of());
+    }
+
+    private void run(String source, Console console) throws InterruptedException {
+        int parallel = threads == null
+                ? Runtime.getRuntime().availableProcessors()
+                : Flags.range("--threads", threads.intValue(), 1, MAX_THREADS);
+        Shard shard = cluster.shard();
+        Study study = studyOf(source);
         Capture.Request capture = output.capture();
+        Path folder = cluster.folder(source);
+        RunsInFolder kept = folder == null ? null : new RunsInFolder(folder, keysOf(study));
         StandardOutput.watchUntilFirstWrite(console.out());
         long startNs = System.nanoTime();
-        StudyResult result;
-        try (ProgressBar bar =
-                new ProgressBar(isTerminal() ? console.err() : Console.silent().err())) {
-            result = new StudyRunner(study, threads, capture, bar).run();
+        if (kept != null) {
+            resume(kept, shard, source, console);
         }
+        long packets = shard == null
+                ? runWhole(study, parallel, capture, kept, console)
+                : runShard(shard, study, parallel, kept, console);
         double seconds = (System.nanoTime() - startNs) / 1e9;
-        output.write(result, console);
-        long packets = result.cases().stream()
-                .mapToLong(each -> each.result().dataPackets())
-                .sum();
         if (Thread.interrupted()) {
             throw new InterruptedException();
         }
         console.notice(String.format(Locale.ROOT, "took %.1f s", seconds)
-                + (study.isSweep()
+                + (study.isSweep() || cluster.slurm || packets == 0
                         ? ""
                         : ", at " + Cells.count(Math.round(packets / seconds)) + " data packets a second"));
+    }
+
+    /** Says what is already done, and with --slurm has the cluster do the rest. */
+    private void resume(RunsInFolder kept, @Nullable Shard shard, String source, Console console)
+            throws InterruptedException {
+        Study study = kept.keys().study();
+        List<Integer> runs = shard == null ? study.allRuns() : shard.runsOf(study);
+        int done = runs.size() - kept.missingOf(runs).size();
+        if (done > 0) {
+            console.notice("resuming: " + kept.folder() + " holds " + done + " of " + Cells.count(runs.size(), "run"));
+        }
+        if (cluster.taskKey != null) {
+            JobArray.requireUnchanged(kept, cluster.taskKey);
+        } else if (cluster.slurm) {
+            List<String> words = originalArguments();
+            TaskScript script = cluster.script(source, words.subList(1, words.size()), threads);
+            new JobArray(kept, script, cluster.maxTasks(), console).finish();
+        }
+    }
+
+    /** Returns the number of data packets that were simulated. */
+    private long runWhole(
+            Study study, int parallel, Capture.@Nullable Request capture, @Nullable RunStore kept, Console console)
+            throws InterruptedException {
+        StudyRunner runner;
+        StudyResult result;
+        try (ProgressBar bar = progressBar(console)) {
+            runner = new StudyRunner(study, parallel, capture, kept == null ? RunStore.NONE : kept, bar);
+            result = runner.run();
+        }
+        output.write(result, console);
+        return runner.dataPackets();
+    }
+
+    private long runShard(Shard shard, Study study, int parallel, @Nullable RunsInFolder kept, Console console)
+            throws InterruptedException {
+        StudyKeys keys = kept == null ? keysOf(study) : kept.keys();
+        FinishedRuns finished = kept == null ? new RunsInMemory(study) : kept;
+        StudyRunner runner;
+        try (ProgressBar bar = progressBar(console)) {
+            runner = new StudyRunner(study, parallel, null, finished, bar);
+            runner.finish(shard.runsOf(study));
+        }
+        if (cluster.taskKey == null) {
+            ShardFile.of(shard, keys, finished).print(console.out());
+        }
+        return runner.dataPackets();
+    }
+
+    private static ProgressBar progressBar(Console console) {
+        return new ProgressBar(isTerminal() ? console.err() : Console.silent().err());
     }
 
     private static boolean isTerminal() {

@@ -35,9 +35,9 @@ final class SimOutputFlags {
     private long pcapFrames = 100_000;
 
     /** Checks the output paths before the run, so that a bad one wastes no run and overwrites no input. */
-    void check(Path scenario) {
+    void check(String inputName, Path input) {
         ResultFile.requireWritable("--pcap", pcap);
-        results.check(scenario, "--pcap", pcap);
+        results.check(inputName, input, "--pcap", pcap);
         Flags.require(
                 pcapLink.isEmpty() || (pcapLink.size() == 2 && pcap != null),
                 "--pcap-link takes two ends, such as h0,s0, and needs --pcap");

@@ -27,11 +27,10 @@ final class StudyOutputFlags {
     private @Nullable Path csvFolder;
 
     /** Checks the output paths before the run, so that a bad one wastes no run and overwrites no input. */
-    void check(Path scenario, String otherFlag, @Nullable Path otherFile) {
+    void check(String inputName, Path input, String otherFlag, @Nullable Path otherFile) {
         ResultFile.requireWritable("--report", report);
         Flags.requireDifferentFiles(
-                "the scenario, --report, " + otherFlag + " and --csv",
-                Stream.of(scenario, report, otherFile, csvFolder));
+                inputName + ", --report, " + otherFlag + " and --csv", Stream.of(input, report, otherFile, csvFolder));
         ResultFile.requireWritableFolder("--csv", csvFolder);
     }
 
