@@ -41,6 +41,19 @@ class SimIT {
     }
 
     @Test
+    void aMissingSbatchIsOneLine() {
+        ProgramResult result = Program.run(
+                "env",
+                "PATH=" + folder,
+                Path.of(System.getProperty("java.home"), "bin", "java"),
+                List.of("-jar", Jroce.ROOT.resolve("cli/target/jroce.jar")),
+                List.of("sim", scenario, "--slurm", "--keep", folder.resolve("kept")));
+        assertThat(result.status()).isOne();
+        assertThat(result.err()).hasLineCount(1).contains("needs Slurm's sbatch");
+        assertThat(folder.resolve("kept")).doesNotExist();
+    }
+
+    @Test
     void theJsonHasItsKeysAndTheCsvTheSameFigures() throws IOException {
         JsonNode json = JsonOutput.of(
                 sim("--json", "--csv", folder.resolve("csv")).succeeded().out());

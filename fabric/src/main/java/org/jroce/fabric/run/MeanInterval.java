@@ -2,6 +2,7 @@ package org.jroce.fabric.run;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Objects;
+import java.util.stream.DoubleStream;
 import org.apache.commons.statistics.descriptive.Mean;
 import org.apache.commons.statistics.descriptive.Variance;
 import org.apache.commons.statistics.interval.Interval;
@@ -19,10 +20,12 @@ public record MeanInterval(
     private static final double ERROR_RATE = 0.05;
 
     public static MeanInterval of(double... values) {
-        double mean = Mean.of(values).getAsDouble();
-        if (values.length == 1) {
-            return new MeanInterval(mean, null, null, 1);
+        double first = values[0];
+        if (DoubleStream.of(values).allMatch(value -> value == first)) {
+            Double end = values.length == 1 ? null : first; // A sum would change the last digit.
+            return new MeanInterval(first, end, end, values.length);
         }
+        double mean = Mean.of(values).getAsDouble();
         Interval interval = NormalConfidenceInterval.MEAN.fromErrorRate(
                 mean, Variance.of(values).getAsDouble(), values.length, ERROR_RATE);
         return new MeanInterval(mean, interval.getLowerBound(), interval.getUpperBound(), values.length);

@@ -52,17 +52,16 @@ public record Sweep(List<Point> points, int conflicts, int best, List<Integer> o
         static Point of(Variant variant, SeedMeans means, boolean showsSeeds) {
             MeanInterval latency = means.at(LATENCY);
             MeanInterval fairness = means.at(FAIRNESS);
-            ToDoubleFunction<String> mean =
-                    pointer -> requireNonNull(means.at(pointer)).mean();
-            double brokenFlows = mean.applyAsDouble("/total/failed_flows") + mean.applyAsDouble("/total/stalled_flows");
+            ToDoubleFunction<String> sum =
+                    pointer -> Math.rint(requireNonNull(means.at(pointer)).mean() * means.count());
             return new Point(
                     variant.settings(),
-                    mean.applyAsDouble(GOODPUT),
+                    requireNonNull(means.at(GOODPUT)).mean(),
                     latency == null || latency.samples() < means.count() ? null : latency.mean(),
                     fairness == null ? null : fairness.mean(),
-                    (long) Math.ceil(mean.applyAsDouble("/pause_frames")),
-                    (long) Math.ceil(mean.applyAsDouble("/drops")),
-                    (int) Math.round(brokenFlows * means.count()),
+                    (long) Math.ceil(sum.applyAsDouble("/pause_frames") / means.count()),
+                    (long) Math.ceil(sum.applyAsDouble("/drops") / means.count()),
+                    (int) (sum.applyAsDouble("/total/failed_flows") + sum.applyAsDouble("/total/stalled_flows")),
                     false,
                     showsSeeds ? means : null);
         }
@@ -110,7 +109,7 @@ public record Sweep(List<Point> points, int conflicts, int best, List<Integer> o
             MeanInterval own = latency();
             MeanInterval bests = best.latency();
             return brokenFlows == best.brokenFlows
-                    && (own == null || bests == null ? own == null && bests == null : own.overlaps(bests))
+                    && (own == null ? bests == null : (bests != null && own.overlaps(bests)))
                     && goodput().highOrMean() >= NEARLY_ALL * best.goodput().lowOrMean()
                     && fairnessOrWorst().highOrMean() >= best.fairnessOrWorst().lowOrMean() - FAIRNESS_MARGIN;
         }

@@ -1,14 +1,11 @@
 package org.jroce.fabric.scenario;
 
-import org.jroce.fabric.cable.PacketPool;
-
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jroce.cc.DcqcnParameter;
 import org.jroce.cc.DcqcnSettings;
@@ -17,6 +14,7 @@ import org.jroce.core.units.Units;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.PathMtu;
 import org.jroce.core.wire.TrafficClass;
+import org.jroce.fabric.cable.PacketPool;
 import org.jroce.fabric.document.Entry;
 import org.jroce.fabric.document.Values;
 import org.jroce.fabric.document.YamlReader;
@@ -146,7 +144,8 @@ final class NicReader {
         try {
             return PathMtu.require(bytes);
         } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException(e.getMessage() + ". A simulation also takes 1000, 2000 and so on to 9000", e);
+            throw new IllegalArgumentException(
+                    e.getMessage() + ". A simulation also takes 1000, 2000 and so on to 9000", e);
         }
     }
 

@@ -52,7 +52,7 @@ final class SlurmClient {
     }
 
     /** @param text standard output and standard error together */
-    private record Answer(boolean succeeded, String text) {}
+    private record CommandOutput(boolean succeeded, String text) {}
 
     SlurmClient(String jobName) {
         this.jobName = jobName;
@@ -77,7 +77,7 @@ final class SlurmClient {
     /** Returns the job's ID. */
     String submit(String script, String tasks, Path logFolder) throws InterruptedException {
         String logs = logFolder.toString().replace("%", "%%") + "/%A_%a.log";
-        Answer answer = run(
+        CommandOutput output = run(
                 script,
                 List.of(
                         "sbatch",
@@ -86,9 +86,9 @@ final class SlurmClient {
                         "--array=" + tasks,
                         "--output=" + logs,
                         "--error=" + logs));
-        Matcher job = SUBMITTED.matcher(answer.text);
-        if (!answer.succeeded || !job.find()) {
-            throw new RunFailure("sbatch did not submit the job:\n" + answer.text.strip());
+        Matcher job = SUBMITTED.matcher(output.text);
+        if (!output.succeeded || !job.find()) {
+            throw new RunFailure("sbatch did not submit the job:\n" + output.text.strip());
         }
         return job.group(1);
     }
@@ -99,7 +99,7 @@ final class SlurmClient {
 
     /** Slurm forgets a task some minutes after its end. */
     List<ArrayTask> tasks() throws InterruptedException {
-        Answer answer = run(
+        CommandOutput output = run(
                 "",
                 List.of(
                         "squeue",
@@ -110,10 +110,10 @@ final class SlurmClient {
                         "--states=all",
                         "--noheader",
                         "--format=%F %K %T %r"));
-        if (!answer.succeeded) {
-            throw new RunFailure("squeue failed: " + answer.text.strip());
+        if (!output.succeeded) {
+            throw new RunFailure("squeue failed: " + output.text.strip());
         }
-        return TASK.matcher(answer.text)
+        return TASK.matcher(output.text)
                 .results()
                 .map(row -> new ArrayTask(row.group(1), Integer.parseInt(row.group(2)), row.group(3), row.group(4)))
                 .toList();
@@ -127,12 +127,12 @@ final class SlurmClient {
         return List.of("scancel", "--name=" + jobName);
     }
 
-    private static Answer run(String input, List<String> command) throws InterruptedException {
+    private static CommandOutput run(String input, List<String> command) throws InterruptedException {
         Process process = start(command);
         try {
             // A read cannot be interrupted, so another thread does it.
             CompletableFuture<String> text = CompletableFuture.supplyAsync(() -> converse(process, input));
-            return new Answer(process.waitFor() == 0, text.join());
+            return new CommandOutput(process.waitFor() == 0, text.join());
         } finally {
             process.destroy();
         }
