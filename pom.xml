@@ -177,6 +177,21 @@
         <version>1.14.1</version>
       </dependency>
       <dependency>
+        <groupId>commons-codec</groupId>
+        <artifactId>commons-codec</artifactId>
+        <version>1.19.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-statistics-descriptive</artifactId>
+        <version>1.2</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-statistics-interval</artifactId>
+        <version>1.2</version>
+      </dependency>
+      <dependency>
         <groupId>io.prometheus</groupId>
         <artifactId>prometheus-metrics-bom</artifactId>
         <version>1.10.0</version>

@@ -32,6 +32,9 @@ public final class Csv {
             files.put("slowdown.csv", byCase(study, each -> each.result().slowdown()));
             files.put("fct.csv", FctFiles.csvLines(logged));
         }
+        if (study.cases().get(0).seeds() != null) {
+            files.put("seeds.csv", byCase(study, each -> SeedTables.rows(each.seeds())));
+        }
         if (study.sweep() != null) {
             files.put("sweep.csv", print(study.sweep().points().stream().map(Json::treeOf)));
         }
@@ -90,7 +93,7 @@ public final class Csv {
                 flatten(prefix + field.getKey() + ".", value, row);
             } else if (value.isFloatingPointNumber()) {
                 row.put(prefix + field.getKey(), new BigDecimal(value.asText()).toPlainString());
-            } else if (!(value.isNull() && field.getKey().equals("latency"))) {
+            } else if (!value.isArray() && !(value.isNull() && field.getKey().equals("latency"))) {
                 row.put(
                         prefix + field.getKey(),
                         value.isTextual() ? TimelineFile.asText(value.asText()) : value.asText(""));
