@@ -7,6 +7,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import org.jroce.fabric.document.Entry;
+import org.jroce.fabric.run.Study;
+import org.jroce.fabric.scenario.CongestionReader;
+import org.jroce.verbs.CongestionAlgorithm;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -44,6 +48,23 @@ final class AlgorithmFlags {
 
     Map<String, String> parameters() {
         return byName(parameters, "eta=90%");
+    }
+
+    /** The flags act on a scenario as {@code --set nic.cc=NAME} and {@code --set nic.NAME.KEY=VALUE} do. */
+    Study studyOf(String source, Entry scenario, Study.Choices choices) {
+        Entry root = plugin == null ? scenario : CongestionReader.withPlugin(scenario, plugin);
+        Map<String, Entry> settings = new LinkedHashMap<>();
+        name().ifPresent(chosen -> settings.put("nic.cc", new Entry("--cc", "", chosen, null, Map.of())));
+        String owner = name().or(() ->
+                        plugin().map(file -> CongestionAlgorithm.load(file).name()))
+                .orElseGet(() ->
+                        root.section("nic").read("cc", Entry::text, "dcqcn").toLowerCase(Locale.ROOT));
+        parameters()
+                .forEach((key, value) ->
+                        settings.put("nic." + owner + "." + key, new Entry("--cc-param", "", value, null, Map.of())));
+        settings.putAll(choices.settings());
+        return Study.of(
+                source, root, new Study.Choices(settings, choices.sweep(), choices.onlyCase(), choices.seeds()));
     }
 
     /** Of two settings with one name, the later wins. */

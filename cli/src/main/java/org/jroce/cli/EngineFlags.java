@@ -35,7 +35,8 @@ final class EngineFlags {
     @Option(
             names = "--line-rate",
             paramLabel = "RATE",
-            description = "Send no faster than this, such as 2.5G or 800Mbps, and let DCQCN recover to it.")
+            description =
+                    "Send no faster than this, such as 2.5G or 800Mbps, and let congestion control recover to it.")
     private @Nullable String lineRate;
 
     @Option(
@@ -156,6 +157,7 @@ final class EngineFlags {
         if (!faults.isEmpty()) {
             DropReport.unusedFaultsWarning(device.counters()).ifPresent(console::notice);
         }
+        DropReport.unagreedExtensionWarning(device.counters()).ifPresent(console::notice);
         if (withCounters) {
             device.counters().forEach((name, value) -> console.out().println(name + ": " + value));
         }

@@ -16,9 +16,9 @@ final class FctFlag {
     @Option(names = "--fct", paramLabel = "FILE", description = "Write each flow's completion time, as HPCC's fct.txt.")
     private @Nullable Path file;
 
-    void check(Path scenario, StudyOutputFlags others, @Nullable Path pcap) {
+    void check(String inputName, Path scenario, StudyOutputFlags others, @Nullable Path pcap) {
         ResultFile.requireWritable("--fct", file);
-        others.check(scenario, "--fct", file);
+        others.check(inputName, scenario, "--fct", file);
         Flags.requireDifferentFiles("--fct and --pcap", Stream.of(file, pcap));
     }
 

@@ -49,6 +49,9 @@ final class SimCommand extends Subcommand {
     @Mixin
     private StudyFlags choices = new StudyFlags();
 
+    @Mixin
+    private AlgorithmFlags algorithm = new AlgorithmFlags();
+
     @Option(
             names = "--threads",
             paramLabel = "N",
@@ -91,7 +94,7 @@ final class SimCommand extends Subcommand {
     }
 
     private Study studyOf(String source) {
-        Study study = Study.of(source, BuiltIn.fileOrBuiltIn(source), choices.read());
+        Study study = algorithm.studyOf(source, BuiltIn.fileOrBuiltIn(source), choices.read());
         output.check("the scenario", Path.of(source));
         return study;
     }

@@ -41,7 +41,7 @@ final class SimOutputFlags {
     void check(String inputName, Path input) {
         ResultFile.requireWritable("--pcap", pcap);
         results.check(inputName, input, "--pcap", pcap);
-        fct.check(input, results, pcap);
+        fct.check(inputName, input, results, pcap);
         Flags.require(
                 pcapLink.isEmpty() || (pcapLink.size() == 2 && pcap != null),
                 "--pcap-link takes two ends, such as h0,s0, and needs --pcap");

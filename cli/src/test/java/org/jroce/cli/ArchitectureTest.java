@@ -24,6 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ArchitectureTest {
+    private static final Set<String> PUBLIC = Set.of("org.jroce.verbs", "org.jroce.cc.api");
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("org.jroce");
@@ -43,7 +44,7 @@ class ArchitectureTest {
         "inspect,inspect report core",
         "qp,qp perf report verbs linux core",
         "check,check qp perf report verbs linux core",
-        "gen,gen stat perf fabric report verbs cc linux core",
+        "gen,gen stat perf fabric report verbs transport cc linux core",
         "learn,learn fabric report verbs transport core",
         "demo,demo perf report verbs core",
         "doctor,doctor linux core",
@@ -84,7 +85,7 @@ class ArchitectureTest {
     @Test
     void thePublicApiNamesNoInternalType() {
         List<JavaClass> api = CLASSES.stream()
-                .filter(type -> type.getPackageName().equals("org.jroce.verbs")
+                .filter(type -> PUBLIC.contains(type.getPackageName())
                         && type.getModifiers().contains(JavaModifier.PUBLIC))
                 .toList();
         Stream<JavaClass> supertypes = api.stream().flatMap(type -> type.getAllClassesSelfIsAssignableTo().stream());
@@ -97,7 +98,7 @@ class ArchitectureTest {
         assertThat(Stream.concat(supertypes, inMembers)
                         .map(JavaClass::getPackageName)
                         .filter(name -> name.startsWith("org.")))
-                .containsOnly("org.jroce.verbs");
+                .containsOnly("org.jroce.verbs", "org.jroce.cc.api");
     }
 
     @Test
@@ -123,6 +124,17 @@ class ArchitectureTest {
                 .callMethod(System.class, "nanoTime")
                 .orShould()
                 .callMethod(System.class, "currentTimeMillis")
+                .check(CLASSES);
+    }
+
+    @Test
+    void theBuiltInAlgorithmsCouldBePlugins() {
+        classes()
+                .that()
+                .resideInAPackage("org.jroce.cc.algorithm")
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage("org.jroce.cc.algorithm", "org.jroce.cc.api", "java..", "org.jspecify..", "")
                 .check(CLASSES);
     }
 
@@ -179,7 +191,7 @@ class ArchitectureTest {
     @Test
     void thePublicApiNamesOnlyItsOwnTypesAndTheJdks() {
         assertThat(CLASSES.stream()
-                        .filter(type -> type.getPackageName().equals("org.jroce.verbs"))
+                        .filter(type -> PUBLIC.contains(type.getPackageName()))
                         .filter(type -> type.getModifiers().contains(JavaModifier.PUBLIC))
                         .flatMap(type -> type.getAllMembers().stream())
                         .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC))
@@ -188,6 +200,6 @@ class ArchitectureTest {
                         .map(JavaClass::getPackageName)
                         .distinct())
                 .contains("org.jroce.verbs")
-                .allMatch(name -> name.equals("org.jroce.verbs") || name.startsWith("java."));
+                .allMatch(name -> PUBLIC.contains(name) || name.startsWith("java."));
     }
 }

@@ -3,6 +3,7 @@ package org.jroce.cc;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -120,9 +121,19 @@ public final class Algorithm {
         return name;
     }
 
+    /** As it is written in a sentence. Most are abbreviations. */
+    public String title() {
+        return name.equals("swift") ? "Swift" : name.toUpperCase(Locale.ROOT);
+    }
+
     /** Those that were set, as they were written. */
     public Map<String, String> parameters() {
         return parameters;
+    }
+
+    /** False for DCQCN and for none, which take nothing from a {@link ControllerSetup}. */
+    public boolean readsSetup() {
+        return constructor != null;
     }
 
     public boolean uses(Signal signal) {

@@ -10,6 +10,7 @@ import org.jroce.core.link.PcapWriter;
 import org.jroce.core.units.Time;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Icrc;
+import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Packet;
 import org.jroce.fabric.clock.EventQueue;
 import org.jroce.fabric.clock.Timeline;
@@ -53,7 +54,8 @@ public final class Capture implements AutoCloseable {
         }
         Frame frame = pool.unpack(packet, new Frame(ByteBuffer.allocate(packet.wireBytes)));
         if (view.parse(frame) == Packet.Shape.ROCE) {
-            frame.bytes().setMemory(view.payloadOffset(), packet.wireBytes - view.payloadOffset(), (byte) 0);
+            int zerosFrom = view.payloadOffset() + (view.opcode() == Opcode.FEEDBACK ? view.payloadLength() : 0);
+            frame.bytes().setMemory(zerosFrom, packet.wireBytes - zerosFrom, (byte) 0);
             view.seal(view.ipv4().id(), icrc);
         }
         recent.add(new TimedFrame(nowPs, frame));

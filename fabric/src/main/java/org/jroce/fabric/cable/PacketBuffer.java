@@ -14,6 +14,10 @@ public final class PacketBuffer {
     byte[] bytes;
     int storedBytes;
     int wireBytes;
+
+    /** Where jroce's own header starts, or 0 if there is none. */
+    int jethOffset;
+
     int trafficClass;
     int vlanPriority;
     int ipv4Destination;
@@ -40,6 +44,10 @@ public final class PacketBuffer {
 
     public int dscp() {
         return TrafficClass.dscp(trafficClass);
+    }
+
+    public void dscp(int dscp) {
+        trafficClass = TrafficClass.of(dscp, ecn());
     }
 
     public int ecn() {

@@ -1,8 +1,13 @@
 package org.jroce.fabric.cable;
 
 import java.nio.ByteBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
 import org.jroce.core.wire.Ethernet;
 import org.jroce.core.wire.Frame;
+import org.jroce.core.wire.Icrc;
+import org.jroce.core.wire.Jeth;
+import org.jroce.core.wire.Opcode;
+import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.TransitHeaders;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +24,10 @@ public final class PacketPool {
     private final Frame outgoing;
     private final Frame incoming;
     private final TransitHeaders headers = new TransitHeaders();
+    private final UnsafeBuffer stored = new UnsafeBuffer();
+    private final Jeth jeth = new Jeth();
+    private final Packet view = new Packet();
+    private final Icrc icrc = new Icrc();
     private @Nullable PacketBuffer spare;
 
     private PacketPool(int keptBytes, int longestFrameBytes) {
@@ -29,7 +38,7 @@ public final class PacketPool {
     }
 
     public static PacketPool ofHeadersOnly() {
-        return new PacketPool(HEADER_BYTES, MAX_SIMULATED_MTU_BYTES + Frame.MAX_OVERHEAD_BYTES);
+        return new PacketPool(HEADER_BYTES, MAX_SIMULATED_MTU_BYTES + Frame.MAX_OVERHEAD_BYTES + Jeth.MAX_LENGTH);
     }
 
     public static PacketPool ofWholeFrames(int longestFrameBytes) {
@@ -42,9 +51,12 @@ public final class PacketPool {
     }
 
     public PacketBuffer pack(Frame frame) {
-        PacketBuffer packet = take(Math.min(frame.storedLength(), keptBytes));
-        frame.bytes().getBytes(0, packet.bytes, 0, packet.storedBytes);
         Ethernet ethernet = headers.locate(frame).ethernet();
+        int jethOffset = headers.jethOffset(frame);
+        PacketBuffer packet =
+                take(Math.min(frame.storedLength(), jethOffset == 0 ? keptBytes : keptBytesOf(frame, jethOffset)));
+        frame.bytes().getBytes(0, packet.bytes, 0, packet.storedBytes);
+        packet.jethOffset = jethOffset;
         packet.wireBytes = frame.wireLength();
         packet.trafficClass = headers.trafficClass();
         packet.vlanPriority = ethernet.isTagged() ? ethernet.vlanPriority() : PacketBuffer.UNTAGGED;
@@ -54,6 +66,35 @@ public final class PacketPool {
         packet.routers = 0;
         packet.unfinishedWork = 0;
         return packet;
+    }
+
+    /** The payload of feedback is a bitmap, which must arrive. */
+    private int keptBytesOf(Frame frame, int jethOffset) {
+        jeth.at(frame.bytes(), jethOffset);
+        return jeth.opcode() == Opcode.FEEDBACK ? frame.storedLength() : keptBytes + jeth.length();
+    }
+
+    /** Null if the packet has none. The view is good until the next call of the pool. */
+    public @Nullable Jeth jethOf(PacketBuffer packet) {
+        if (packet.jethOffset == 0) {
+            return null;
+        }
+        stored.wrap(packet.bytes);
+        return jeth.at(stored, packet.jethOffset);
+    }
+
+    /** Cuts a packet with a JETH down to its headers. Returns false if those do not make sense. */
+    public boolean trim(PacketBuffer packet) {
+        Frame frame = incoming.moveTo(0, packet.wireBytes, packet.wireBytes);
+        frame.bytes().putBytes(0, packet.bytes, 0, packet.storedBytes);
+        if (view.parse(frame) != Packet.Shape.ROCE) {
+            return false;
+        }
+        view.trim(icrc);
+        packet.wireBytes = frame.wireLength();
+        packet.storedBytes = Math.min(packet.storedBytes, packet.wireBytes);
+        frame.bytes().getBytes(0, packet.bytes, 0, packet.storedBytes);
+        return true;
     }
 
     /** The frame is valid until the next call. Bytes that were not stored are zeros. */
@@ -80,7 +121,7 @@ public final class PacketPool {
         } else {
             spare = packet.next;
         }
-        if (packet.bytes.length < storedBytes || packet.bytes.length > Math.max(roomBytes, Frame.MAX_BYTES)) {
+        if (packet.bytes.length < storedBytes || packet.bytes.length > Math.max(roomBytes, Frame.ROOM_BYTES)) {
             packet.bytes = new byte[roomBytes];
         }
         packet.storedBytes = storedBytes;

@@ -74,6 +74,10 @@ public final class Wire extends Event {
         return sentLineBytes * psPerByte - Math.max(0, freePs - events.nowPs());
     }
 
+    public long sentLineBytes() {
+        return sentLineBytes;
+    }
+
     public Drops drops() {
         return drops;
     }

@@ -71,15 +71,18 @@ public final class Host extends Event {
         this.events = events;
         this.wire = wire;
         int longestFrameBytes = Math.max(Frame.MAX_BYTES, settings.pathMtuBytes() + Frame.MAX_OVERHEAD_BYTES);
-        long headroomBytes = Wire.headroomBytes(wire.rateBps(), delayNs, longestFrameBytes);
+        long headroomBytes =
+                Wire.headroomBytes(wire.rateBps(), delayNs, longestFrameBytes + settings.longestJethBytes());
         this.buffer = new ReceiveBuffer(events, pool, settings, headroomBytes, this::deliver);
         this.link = new CableLink(pool, wire, buffer);
         // A paced packet may find the wire taken by another, and the pacer makes up for that much.
         long frameNs = (long) Math.ceil(8e9 * (settings.pathMtuBytes() + Frame.MAX_OVERHEAD_BYTES) / wire.rateBps());
         this.engine = new Engine(
                 new NicSettings(
-                        settings.dcqcn(),
+                        settings.congestion(),
+                        settings.extension(),
                         wire.rateBps(),
+                        settings.baseRttNs(),
                         false,
                         frameNs,
                         settings.windowPackets(),

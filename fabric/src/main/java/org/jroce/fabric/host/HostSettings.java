@@ -1,13 +1,17 @@
 package org.jroce.fabric.host;
 
 import java.util.Map;
+import org.jroce.cc.Algorithm;
+import org.jroce.cc.CongestionSettings;
 import org.jroce.cc.DcqcnSettings;
-import org.jspecify.annotations.Nullable;
+import org.jroce.transport.delivery.ExtensionSettings;
+import org.jroce.transport.qp.NicSettings;
 
 /**
  * One simulated NIC.
  *
- * @param dcqcn null for no congestion control
+ * @param dcqcn its parameters, which also say how CNPs are sent under another algorithm
+ * @param baseRttNs 0 if nothing on this NIC depends on it
  * @param pfcPriorities a bit for each
  * @param windowPackets 0 for no send window, as on an RNIC
  * @param receiveBps how fast the host takes frames from the NIC
@@ -15,7 +19,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record HostSettings(
         int pathMtuBytes,
-        @Nullable DcqcnSettings dcqcn,
+        Algorithm algorithm,
+        DcqcnSettings dcqcn,
+        ExtensionSettings extension,
+        long baseRttNs,
         int pfcPriorities,
         long stormNs,
         int timeoutCode,
@@ -23,4 +30,13 @@ public record HostSettings(
         int windowPackets,
         double receiveBps,
         long receiveBufferBytes,
-        Map<Integer, Integer> weightsByPriority) {}
+        Map<Integer, Integer> weightsByPriority) {
+    public CongestionSettings congestion() {
+        return CongestionSettings.of(algorithm, dcqcn);
+    }
+
+    /** How much longer than a standard packet its packets may be. */
+    public int longestJethBytes() {
+        return NicSettings.longestJethBytes(congestion(), extension);
+    }
+}

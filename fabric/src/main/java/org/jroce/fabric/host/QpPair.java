@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Objects;
 import org.agrona.MutableDirectBuffer;
 import org.agrona.concurrent.ringbuffer.RingBuffer;
+import org.jroce.cc.Algorithm;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.wire.Route;
 import org.jroce.core.wire.Service;
@@ -15,13 +16,13 @@ import org.jroce.transport.memory.HollowMemory;
 import org.jroce.transport.memory.Memory;
 import org.jroce.transport.memory.Rights;
 import org.jroce.transport.qp.QpConnection;
-import org.jroce.transport.qp.RateLimiter;
 import org.jroce.transport.queue.PostRecord;
 import org.jroce.transport.queue.QueueShape;
 import org.jroce.transport.queue.Verb;
 import org.jroce.transport.queue.WorkRequest;
 import org.jroce.transport.rc.RequesterPolicy;
 import org.jroce.transport.rc.ResponderPolicy;
+import org.jroce.transport.schedule.RateLimiter;
 import org.jroce.verbs.internal.core.Mr;
 import org.jroce.verbs.internal.core.Qp;
 import org.jroce.verbs.internal.core.QpAttributes;
@@ -73,6 +74,9 @@ public final class QpPair implements MessageChannel {
         this.receiver = open(to, op == Op.READ ? depth : 0, op.tellsReceiver() ? depth : 0, sink);
         connect(sender, receiver, marking, depth);
         connect(receiver, sender, marking, depth);
+        // As if they had told each other while they exchanged their QP numbers.
+        requireNonNull(sender.qp.context.peer()).agree(to.engine.settings());
+        requireNonNull(receiver.qp.context.peer()).agree(from.engine.settings());
         for (int i = 0; op.tellsReceiver() && i < depth; i++) {
             postReceive();
         }
@@ -162,23 +166,24 @@ public final class QpPair implements MessageChannel {
         rateLimiter().setCeiling(payloadBps, sender.host.engine.clockNs());
     }
 
-    /** What DCQCN allows now, and at most the line rate. */
+    /** What congestion control allows now, and at most the line rate. A window counts as that much in a base RTT. */
     public double rateBps() {
-        return Math.min(
-                sender.qp.context.rateLimitBps(sender.host.engine.clockNs()),
+        double pacedBps = Math.min(
+                rateLimiter().rateBps(sender.host.engine.clockNs()),
                 sender.host.wire().rateBps());
+        double windowBytes = rateLimiter().controller().windowBytes();
+        return Double.isFinite(windowBytes)
+                ? Math.min(pacedBps, 8e9 * windowBytes / sender.host.settings().baseRttNs())
+                : pacedBps;
     }
 
-    public boolean usesDcqcn() {
-        return sender.host.settings().dcqcn() != null;
+    public boolean isControlled() {
+        return !sender.host.settings().algorithm().equals(Algorithm.NONE);
     }
 
-    /** NaN while DCQCN is not limiting it. */
+    /** NaN while its congestion control has none. */
     public double alpha() {
-        long nowNs = sender.host.engine.clockNs();
-        return rateLimiter().rateBps(nowNs) < sender.host.wire().rateBps()
-                ? rateLimiter().alpha(nowNs)
-                : Double.NaN;
+        return rateLimiter().alpha(sender.host.engine.clockNs());
     }
 
     /** Over both ends. */

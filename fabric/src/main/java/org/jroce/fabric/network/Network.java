@@ -94,7 +94,7 @@ public final class Network {
 
     private Switch addSwitch(int node, SwitchSettings settings, List<Topology.CableEnd> ends, SplittableRandom random) {
         Switch added = new Switch(topology.nameOf(node), settings.bufferBytes(), clocks.get(node), pool, random);
-        Router router = new Router(added, random.nextLong());
+        Router router = new Router(added, settings, clocks.get(node), random);
         MacAddress mac = new MacAddress(FIRST_SWITCH_MAC + switches.size());
         for (Topology.CableEnd end : ends) {
             Wire out = wire(end.cable(), node);

@@ -1,27 +1,44 @@
 package org.jroce.fabric.network;
 
 import java.util.List;
+import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.agrona.collections.Hashing;
 import org.jroce.fabric.cable.DropReason;
 import org.jroce.fabric.cable.PacketBuffer;
+import org.jroce.fabric.clock.EventQueue;
 import org.jroce.fabric.host.Host;
+import org.jroce.fabric.scenario.SwitchSettings;
 import org.jroce.fabric.switching.Switch;
 import org.jroce.fabric.switching.SwitchPort;
 
-/** Chooses the egress port of a simulated switch by destination, and among equal paths by the five-tuple (ECMP). */
+/** Chooses the egress port of a simulated switch by destination, and among equal ways as it is set to. */
 public final class Router {
+    /** Flows whose hashes meet in this table count as one, as in a real switch. */
+    private static final int FLOWLETS = 4096;
+
     private final Switch owner;
+    private final SwitchSettings settings;
+    private final EventQueue events;
+    private final RandomGenerator random;
+    private final long[] flowletEndsNs;
+    private final long[] flowletSalts;
 
     /** Each switch hashes differently. Otherwise flows that share a link at one tier would share one at the next. */
     private final long salt;
 
     private int[][] portsByHost = {};
 
-    Router(Switch owner, long salt) {
+    Router(Switch owner, SwitchSettings settings, EventQueue events, RandomGenerator random) {
         this.owner = owner;
-        this.salt = salt;
+        this.settings = settings;
+        this.events = events;
+        this.random = random;
+        this.salt = random.nextLong();
+        int flowlets = settings.balancing() == SwitchSettings.Balancing.FLOWLET ? FLOWLETS : 0;
+        this.flowletEndsNs = new long[flowlets];
+        this.flowletSalts = new long[flowlets];
     }
 
     void use(int[][] portsByHost) {
@@ -39,8 +56,43 @@ public final class Router {
         } else if (!packet.survivesHop()) {
             owner.refuse(packet, in, DropReason.TTL_EXPIRED);
         } else {
-            owner.forward(packet, in, owner.ports().get(ways[choose(packet.fiveTupleHash(), salt, ways.length)]));
+            owner.forward(packet, in, owner.ports().get(ways[ways.length == 1 ? 0 : balance(packet, in, ways)]));
         }
+    }
+
+    private int balance(PacketBuffer packet, SwitchPort in, int[] ways) {
+        return switch (settings.balancing()) {
+            case ECMP -> choose(packet.fiveTupleHash(), salt, ways.length);
+            case SPRAY -> random.nextInt(ways.length);
+            case FLOWLET -> choose(packet.fiveTupleHash(), saltOfFlowlet(packet), ways.length);
+            case ADAPTIVE -> leastLoaded(ways, in.classify(packet));
+        };
+    }
+
+    private long saltOfFlowlet(PacketBuffer packet) {
+        int flowlet = choose(packet.fiveTupleHash(), salt, FLOWLETS);
+        if (events.nowNs() >= flowletEndsNs[flowlet]) {
+            flowletSalts[flowlet] = random.nextLong();
+        }
+        flowletEndsNs[flowlet] = events.nowNs() + settings.flowletGapNs();
+        return flowletSalts[flowlet];
+    }
+
+    /** The way that would send the packet soonest. The search starts at random, so that idle ways are used alike. */
+    private int leastLoaded(int[] ways, int priority) {
+        int best = 0;
+        double bestWaitPs = Double.POSITIVE_INFINITY;
+        for (int i = 0, start = random.nextInt(ways.length); i < ways.length; i++) {
+            int way = (start + i) % ways.length;
+            SwitchPort port = owner.ports().get(ways[way]);
+            double waitPs = Math.max(0, port.wire().freePs() - events.nowPs())
+                    + 8e12 * port.queue(priority).bytes() / port.wire().rateBps();
+            if (waitPs < bestWaitPs) {
+                best = way;
+                bestWaitPs = waitPs;
+            }
+        }
+        return best;
     }
 
     /** ECMP: the same five-tuple always takes the same way. */

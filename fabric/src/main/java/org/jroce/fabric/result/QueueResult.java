@@ -10,6 +10,7 @@ import java.util.Map;
  * @param peakBytes over the whole run
  * @param pausedShare of the time, by the port's peer
  * @param pauseFrames sent to the port's peer
+ * @param trims the packets that lost their payload in place of being dropped
  * @param storms how often the watchdog shut it
  */
 public record QueueResult(
@@ -26,4 +27,5 @@ public record QueueResult(
         long pauseFrames,
         long storms,
         long drops,
-        Map<String, Long> dropsByReason) {}
+        Map<String, Long> dropsByReason,
+        long trims) {}

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param idleUs the part of the warm-up before the first flow of a scenario with a trace
  * @param total all flows together
- * @param dataPackets all that the hosts sent but ACKs, NAKs, CNPs and pauses
+ * @param dataPackets all that the hosts sent but ACKs, NAKs, CNPs, feedback and pauses
  * @param pauseFrames not counting those that only resume
  * @param flowCompletion null without a simulated trace or Poisson traffic
  * @param slowdown twenty buckets by size, or none if no such flow finished

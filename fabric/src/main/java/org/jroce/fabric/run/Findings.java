@@ -9,12 +9,15 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jroce.cc.Algorithm;
 import org.jroce.core.units.Units;
 import org.jroce.fabric.cable.DropReason;
 import org.jroce.fabric.host.Host;
+import org.jroce.fabric.host.HostSettings;
 import org.jroce.fabric.network.Router;
 import org.jroce.fabric.result.LinkResult;
 import org.jroce.fabric.result.QueueResult;
@@ -90,11 +93,14 @@ final class Findings {
         boolean hasEcn = run.usedQueues()
                 .anyMatch(each ->
                         each.toString().equals(queue.name()) && each.settings().ecn() != null);
-        boolean usesDcqcn = run.scenario().hosts().stream().anyMatch(host -> host.dcqcn() != null);
-        if (usesDcqcn && queue.marks() == 0) {
-            text += hasEcn
-                    ? " It marked nothing, so DCQCN never heard of it."
-                    : " ECN is off there, so DCQCN never heard of it.";
+        Optional<String> listener = run.scenario().hosts().stream()
+                .map(HostSettings::algorithm)
+                .filter(Algorithm::usesEcn)
+                .map(Algorithm::title)
+                .findFirst();
+        if (listener.isPresent() && queue.marks() == 0) {
+            text += (hasEcn ? " It marked nothing, so " : " ECN is off there, so ") + listener.get()
+                    + " never heard of it.";
         }
         add("bottleneck", text, queue.name());
     }

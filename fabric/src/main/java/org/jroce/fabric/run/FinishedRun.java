@@ -35,7 +35,11 @@ record FinishedRun(
         long pauseFrames =
                 network.hosts().stream().mapToLong(Host::pauseFramesSent).sum()
                         + network.ports().mapToLong(SwitchPort::pauseFramesSent).sum();
-        long controlPackets = count(Counter.TX_ACKS) + count(Counter.TX_NAKS) + count(Counter.NP_CNP_SENT);
+        long controlPackets = count(Counter.TX_ACKS)
+                + count(Counter.TX_NAKS)
+                + count(Counter.NP_CNP_SENT)
+                + count(Counter.EXT_TX_FEEDBACK)
+                + count(Counter.SR_RESENT_ACKS);
         FlowFigures flows = new FlowFigures(
                 cluster.flows().stream()
                         .map(flow -> new FlowFigures.Row(flow, flow.progress(nowNs())))
@@ -50,7 +54,7 @@ record FinishedRun(
                 scenario.idleNs() / 1e3,
                 flows.total(),
                 count(Counter.TX_PACKETS) - controlPackets,
-                count(Counter.RETRANSMITTED_PACKETS),
+                count(Counter.RETRANSMITTED_PACKETS) + count(Counter.SR_RESENT_RESPONSES),
                 queues.stream().mapToLong(QueueResult::marks).sum(),
                 count(Counter.NP_CNP_SENT),
                 pauseFrames,

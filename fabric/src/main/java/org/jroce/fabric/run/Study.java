@@ -10,6 +10,7 @@ import java.util.stream.Stream;
 import org.jroce.fabric.document.Entry;
 import org.jroce.fabric.document.ScenarioError;
 import org.jroce.fabric.document.Values;
+import org.jroce.fabric.scenario.CongestionReader;
 import org.jroce.fabric.scenario.Scenario;
 import org.jspecify.annotations.Nullable;
 
@@ -58,7 +59,9 @@ public record Study(String title, List<Variant> variants, boolean isSweep, int c
 
     /** @param completion adds to each case what the file may leave out */
     public static Study of(String source, Entry root, Choices choices, UnaryOperator<Entry> completion) {
-        root.allowing(Stream.concat(Scenario.KEYS.stream(), OWN_KEYS.stream()).toList());
+        root.without(CongestionReader.PLUGIN_KEY)
+                .allowing(
+                        Stream.concat(Scenario.KEYS.stream(), OWN_KEYS.stream()).toList());
         String title = root.read("title", Values::name, source);
         List<Variant> cases = cases(root, choices).stream()
                 .map(each -> new Variant(each.name(), each.settings(), completion.apply(each.document())))

@@ -7,7 +7,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.jroce.cc.DcqcnParameter;
+import org.jroce.cc.Algorithm;
+import org.jroce.cc.CongestionSettings;
 import org.jroce.cc.DcqcnSettings;
 import org.jroce.core.units.TimeoutCode;
 import org.jroce.core.units.Units;
@@ -19,8 +20,11 @@ import org.jroce.fabric.document.Entry;
 import org.jroce.fabric.document.Values;
 import org.jroce.fabric.document.YamlReader;
 import org.jroce.fabric.host.HostSettings;
+import org.jroce.fabric.topology.Paths;
 import org.jroce.fabric.topology.Topology;
+import org.jroce.transport.delivery.ExtensionSettings;
 import org.jroce.transport.engine.PfcSettings;
+import org.jroce.transport.qp.NicSettings;
 import org.jroce.transport.schedule.Scheduler;
 import org.jroce.transport.schedule.SendWindow;
 
@@ -28,8 +32,9 @@ import org.jroce.transport.schedule.SendWindow;
 final class NicReader {
     private static final List<String> KEYS = List.of(
             "mtu",
-            "cc",
-            "dcqcn",
+            "base_rtt",
+            "recovery",
+            "spray",
             "pfc",
             "storm_watchdog",
             "timeout",
@@ -38,39 +43,52 @@ final class NicReader {
             "weights",
             "receive_rate",
             "receive_buffer");
-    private static final List<String> DCQCN_KEYS = Stream.concat(
-                    Stream.of("preset"), Stream.of(DcqcnParameter.values()).map(DcqcnParameter::label))
-            .toList();
-
     private static final int DEFAULT_MTU_BYTES = 1024;
     private static final int DEFAULT_TIMEOUT_CODE = 14;
 
+    private static final int DEFAULT_SPRAY_PORTS = 128;
     private static final int MAX_RETRIES = 7;
     private static final long DEFAULT_RECEIVE_BUFFER_BYTES = 256_000;
 
     /** A plan is for real hosts, so it starts from the wire's defaults, in the simulator too. */
     private static final Entry ON_REAL_HOSTS =
-            YamlReader.readValue("the defaults", "{window: 128, dcqcn: {preset: software}}");
+            YamlReader.readValue("the defaults", "{window: 128, base_rtt: 1ms, dcqcn: {preset: software}}");
 
     private final Topology topology;
+    private final CongestionReader congestion;
     private final List<Entry> byHost;
+
+    /** 0 until a NIC needs it, since it takes a search of the whole network. */
+    private long longestRoundTripNs;
 
     NicReader(Entry root, Nodes nodes) {
         this.topology = nodes.topology();
-        Entry forAll = root.section("nic").allowing(KEYS).without();
+        this.congestion = new CongestionReader(root);
+        List<String> keys = Stream.concat(congestion.keys(), KEYS.stream()).toList();
+        Entry forAll = root.section("nic").allowing(keys).without();
         this.byHost = new ArrayList<>(
                 Collections.nCopies(topology.hosts(), root.has("hosts") ? ON_REAL_HOSTS.mergedWith(forAll) : forAll));
         root.section("nics").asMapping().forEach((hosts, own) -> {
             Map<Entry, Entry> merged = new HashMap<>();
             for (int host : nodes.hosts(own, hosts)) {
-                Entry changes = own.allowing(KEYS).without();
+                Entry changes = own.allowing(keys).without();
                 byHost.set(host, merged.computeIfAbsent(byHost.get(host), base -> base.mergedWith(changes)));
             }
         });
     }
 
     int longestFrameBytes() {
-        return byHost.stream().distinct().mapToInt(NicReader::mtuBytes).max().orElseThrow() + Frame.MAX_OVERHEAD_BYTES;
+        return byHost.stream()
+                        .distinct()
+                        .mapToInt(nic -> mtuBytes(nic) + longestJethBytes(nic))
+                        .max()
+                        .orElseThrow()
+                + Frame.MAX_OVERHEAD_BYTES;
+    }
+
+    private int longestJethBytes(Entry nic) {
+        return NicSettings.longestJethBytes(
+                CongestionSettings.of(congestion.algorithm(nic), DcqcnSettings.DEFAULT), extension(nic, false));
     }
 
     /** A NIC takes its lossless priorities from the port that it is plugged into, as with DCBX. */
@@ -78,6 +96,7 @@ final class NicReader {
         List<List<Topology.CableEnd>> ends = topology.ends();
         HostSettings[] hosts = new HostSettings[topology.hosts()];
         Map<List<Object>, HostSettings> known = new HashMap<>();
+        boolean switchesReorder = switches.stream().anyMatch(each -> each.balancing() != SwitchSettings.Balancing.ECMP);
         for (int node = topology.hosts(); node < topology.nodes(); node++) {
             for (int port = 0; port < ends.get(node).size(); port++) {
                 int peer = ends.get(node).get(port).peer();
@@ -85,19 +104,25 @@ final class NicReader {
                         switches.get(node - topology.hosts()).ports().get(port).losslessPriorities();
                 if (topology.isHost(peer)) {
                     hosts[peer] = known.computeIfAbsent(
-                            List.of(byHost.get(peer), lossless), key -> read(byHost.get(peer), lossless));
+                            List.of(byHost.get(peer), lossless),
+                            key -> read(byHost.get(peer), lossless, switchesReorder));
                 }
             }
         }
         return List.of(hosts);
     }
 
-    private static HostSettings read(Entry nic, int losslessPriorities) {
-        DcqcnSettings dcqcn = dcqcn(nic.section("dcqcn"));
-        boolean usesDcqcn = nic.read("cc", NicReader::isDcqcn, true);
+    private HostSettings read(Entry nic, int losslessPriorities, boolean switchesReorder) {
+        Algorithm algorithm = congestion.algorithm(nic);
+        ExtensionSettings extension = extension(nic, switchesReorder);
+        long baseRttNs = nic.read("base_rtt", time -> time.is("auto") ? 0 : Values.timeNs(time, 1), 0L);
+        boolean needsBaseRtt = algorithm.readsSetup() || extension.isSelective();
         return new HostSettings(
                 mtuBytes(nic),
-                usesDcqcn ? dcqcn : null,
+                algorithm,
+                CongestionReader.dcqcn(nic),
+                extension,
+                baseRttNs == 0 && needsBaseRtt ? longestRoundTripNs() : baseRttNs,
                 nic.read("pfc", pfc -> Values.isOn(pfc) ? losslessPriorities : priorities(pfc), losslessPriorities),
                 nic.read("storm_watchdog", NicReader::timeNsOrOff, PfcSettings.DEFAULT_STORM_NS),
                 nic.read("timeout", NicReader::timeoutCode, DEFAULT_TIMEOUT_CODE),
@@ -111,6 +136,32 @@ final class NicReader {
                 weights(nic.section("weights")));
     }
 
+    private static ExtensionSettings extension(Entry nic, boolean switchesReorder) {
+        boolean isSelective = nic.read("recovery", name -> Values.read(name, ExtensionSettings::isSelective), false);
+        int sprayPorts = nic.read("spray", NicReader::sprayPorts, 1);
+        if (sprayPorts > 1 && !isSelective) {
+            throw nic.get("spray").conflict("spraying reorders packets, so it needs recovery: selective");
+        }
+        return new ExtensionSettings(isSelective, sprayPorts, switchesReorder || sprayPorts > 1);
+    }
+
+    private static int sprayPorts(Entry spray) {
+        if (Values.isOff(spray) || spray.is("0", "1")) {
+            return 1;
+        }
+        return Values.isOn(spray) ? DEFAULT_SPRAY_PORTS : Values.integer(spray, 1, ExtensionSettings.MAX_SPRAY_PORTS);
+    }
+
+    /** For a full packet and its feedback. */
+    private long longestRoundTripNs() {
+        if (longestRoundTripNs == 0) {
+            longestRoundTripNs = new Paths(topology)
+                    .longestRoundTripNs(
+                            Frame.lineBytesOf(longestFrameBytes()), Frame.lineBytesOf(Frame.MAX_OVERHEAD_BYTES));
+        }
+        return longestRoundTripNs;
+    }
+
     private static Map<Integer, Integer> weights(Entry section) {
         Map<Integer, Integer> weights = new TreeMap<>();
         section.asMapping()
@@ -121,10 +172,6 @@ final class NicReader {
                                 TrafficClass.PRIORITIES - 1),
                         Values.integer(weight, 1, Scheduler.MAX_WEIGHT)));
         return weights;
-    }
-
-    private static boolean isDcqcn(Entry cc) {
-        return !Values.isOff(cc) && Values.oneOf(cc, List.of("dcqcn", "none")).equals("dcqcn");
     }
 
     private static long timeNsOrOff(Entry time) {
@@ -147,18 +194,6 @@ final class NicReader {
             throw new IllegalArgumentException(
                     e.getMessage() + ". A simulation also takes 1000, 2000 and so on to 9000", e);
         }
-    }
-
-    private static DcqcnSettings dcqcn(Entry section) {
-        section.allowing(DCQCN_KEYS);
-        String preset = section.read("preset", name -> Values.oneOf(name, DcqcnParameter.PRESETS), "paper");
-        DcqcnSettings settings = DcqcnSettings.preset(preset);
-        for (Map.Entry<String, Entry> field :
-                section.without("preset").asMapping().entrySet()) {
-            DcqcnSettings before = settings;
-            settings = Values.read(field.getValue(), text -> before.with(field.getKey(), text));
-        }
-        return settings;
     }
 
     private static int priorities(Entry entry) {

@@ -22,7 +22,7 @@ record PortReader(double rateBps, long enoughHeadroomBytes, int longestFrameByte
 
     private static final List<String> QUEUES = List.of("0", "1", "2", "3", "4", "5", "6", "7", "all");
     private static final List<String> QUEUE_KEYS =
-            List.of("pfc", "xoff", "xon", "xon_offset", "headroom", "limit", "ecn", "weight");
+            List.of("pfc", "xoff", "xon", "xon_offset", "headroom", "limit", "trim", "ecn", "weight");
     private static final long MAX_BYTES = 1L << 32;
     private static final int DSCPS = 64;
     private static final Threshold DEFAULT_XOFF = Threshold.dynamic(1.0 / 8);
@@ -54,6 +54,7 @@ record PortReader(double rateBps, long enoughHeadroomBytes, int longestFrameByte
         return new QueueSettings(
                 queue.read("pfc", Values::onOrOff, false) ? pfc : null,
                 queue.read("limit", this::threshold, DEFAULT_LIMIT),
+                queue.read("trim", Values::onOrOff, false),
                 queue.find("ecn").map(this::ecn).orElse(null),
                 queue.read(
                         "weight",

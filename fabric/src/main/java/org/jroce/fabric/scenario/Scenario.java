@@ -48,7 +48,7 @@ public record Scenario(
 
     /** @throws ScenarioError for the first mistake */
     public static Scenario of(Entry root) {
-        root.allowing(KEYS);
+        root.without(CongestionReader.PLUGIN_KEY).allowing(KEYS);
         long seed = root.read("seed", entry -> Values.number(entry, 0, Long.MAX_VALUE), 1L);
         TopologyReader.Layout layout = TopologyReader.read(root.get("topology"));
         Topology topology = layout.topology();
@@ -92,12 +92,16 @@ public record Scenario(
                 notices);
     }
 
-    /** The files of topology, flows and sizes that a valid scenario names. */
+    /** The files of topology, flows, sizes and a plug-in that a valid scenario names. */
     public static List<Path> filesOf(Entry root) {
         Stream<Entry> ofTraffic = root.listOf("traffic").stream()
                 .flatMap(
                         entry -> entry.find("file").or(() -> entry.find("sizes").filter(SizesReader::isFile)).stream());
-        return Stream.concat(root.get("topology").find("file").stream(), ofTraffic)
+        return Stream.of(
+                        root.get("topology").find("file").stream(),
+                        ofTraffic,
+                        root.find(CongestionReader.PLUGIN_KEY).stream())
+                .flatMap(files -> files)
                 .map(Values::path)
                 .toList();
     }

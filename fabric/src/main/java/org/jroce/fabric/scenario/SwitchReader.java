@@ -6,9 +6,11 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jroce.core.units.Time;
 import org.jroce.core.units.Units;
 import org.jroce.fabric.cable.Wire;
 import org.jroce.fabric.document.Entry;
@@ -20,6 +22,8 @@ import org.jroce.fabric.topology.Topology;
 public final class SwitchReader {
     private static final long DEFAULT_BUFFER_BYTES = 12_000_000;
     private static final long MAX_BUFFER_BYTES = 1L << 32;
+    private static final long DEFAULT_FLOWLET_GAP_NS = 50 * Time.MICROSECOND_NS;
+    private static final String[] OWN_KEYS = {"buffer", "balancing", "flowlet_gap", "ports"};
 
     private final Entry section;
     private final int longestFrameBytes;
@@ -31,8 +35,8 @@ public final class SwitchReader {
     public record PortSpec(String name, double rateBps, long delayNs) {}
 
     public SwitchReader(Entry section, int longestFrameBytes) {
-        this.section = section.allowing(Stream.concat(Stream.of("buffer", "ports"), PortReader.KEYS.stream())
-                .toList());
+        this.section = section.allowing(
+                Stream.concat(Stream.of(OWN_KEYS), PortReader.KEYS.stream()).toList());
         this.longestFrameBytes = longestFrameBytes;
     }
 
@@ -83,7 +87,13 @@ public final class SwitchReader {
                     .conflict("the headroom of " + name + " takes " + Units.formatBytes(headroomBytes)
                             + ", which leaves nothing of a buffer of " + Units.formatBytes(bufferBytes));
         }
-        return new SwitchSettings(bufferBytes, ports);
+        String balancing = section.read(
+                "balancing", entry -> Values.oneOf(entry, List.of("ecmp", "spray", "flowlet", "adaptive")), "ecmp");
+        return new SwitchSettings(
+                bufferBytes,
+                SwitchSettings.Balancing.valueOf(balancing.toUpperCase(Locale.ROOT)),
+                section.read("flowlet_gap", entry -> Values.timeNs(entry, 1), DEFAULT_FLOWLET_GAP_NS),
+                ports);
     }
 
     private PortSettings read(PortSpec spec) {
@@ -93,7 +103,7 @@ public final class SwitchReader {
         return known.computeIfAbsent(
                 List.of(patterns, spec.rateBps, headroomBytes),
                 key -> new PortReader(spec.rateBps, headroomBytes, longestFrameBytes)
-                        .read(merge(section.without("buffer", "ports"), exceptions, patterns)));
+                        .read(merge(section.without(OWN_KEYS), exceptions, patterns)));
     }
 
     private static Entry merge(Entry base, Entry exceptions, List<String> patterns) {

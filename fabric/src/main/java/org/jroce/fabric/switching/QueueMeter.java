@@ -8,6 +8,7 @@ public final class QueueMeter {
     final Drops drops = new Drops();
     long sentBytes;
     long marks;
+    long trims;
     long clearedMarks;
     long pauseFramesSent;
     long storms;
@@ -49,6 +50,10 @@ public final class QueueMeter {
 
     public long marks() {
         return marks;
+    }
+
+    public long trims() {
+        return trims;
     }
 
     public long clearedMarks() {

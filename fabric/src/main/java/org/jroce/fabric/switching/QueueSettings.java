@@ -8,11 +8,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param pfc null for a lossy priority
  * @param limit where lossy frames are dropped
+ * @param trims whether packets of selective repeat lose only their payload there
  * @param ecn null to mark nothing
  * @param weight its share of what the strict queues leave; {@link Arbiter#STRICT} to be one of those
  */
 public record QueueSettings(
-        @Nullable Pfc pfc, Threshold limit, @Nullable Ecn ecn, int weight) {
+        @Nullable Pfc pfc,
+        Threshold limit,
+        boolean trims,
+        @Nullable Ecn ecn,
+        int weight) {
     /**
      * When to pause the port's peer. These count the bytes that came in through the port, wherever they wait.
      *

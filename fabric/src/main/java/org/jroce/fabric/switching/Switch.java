@@ -9,7 +9,10 @@ import java.util.Optional;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 import org.jroce.cc.PauseRequests;
+import org.jroce.core.wire.Jeth;
+import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.PauseFrame;
+import org.jroce.core.wire.TrafficClass;
 import org.jroce.fabric.cable.DropReason;
 import org.jroce.fabric.cable.PacketBuffer;
 import org.jroce.fabric.cable.PacketPool;
@@ -22,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * pause it. Lossy frames are limited at the queue that they leave by, and dropped. The caller chooses the egress port.
  */
 public final class Switch {
+    private static final int TRIMMED_PRIORITY = TrafficClass.FIRST_STRICT_PRIORITY;
+    private static final int TRIMMED_DSCP = 8 * TRIMMED_PRIORITY;
+
     final EventQueue events;
     final PacketPool pool;
     final RandomGenerator random;
@@ -64,7 +70,10 @@ public final class Switch {
 
     /** Queues a frame at its egress port, or drops it. */
     public void forward(PacketBuffer packet, SwitchPort in, SwitchPort out) {
-        int priority = in.classify(packet);
+        forward(packet, in, out, in.classify(packet));
+    }
+
+    private void forward(PacketBuffer packet, SwitchPort in, SwitchPort out, int priority) {
         int bytes = packet.wireBytes();
         EgressQueue queue = out.queue(priority);
         IngressAccount account = queue.settings.pfc() == null ? null : in.account(priority);
@@ -80,14 +89,30 @@ public final class Switch {
                 drop(packet, in, priority, DropReason.HEADROOM_FULL);
             }
         } else if (bytes > freeBytes) {
-            drop(packet, out, priority, DropReason.BUFFER_FULL);
+            trimOrDrop(packet, in, queue, DropReason.BUFFER_FULL);
         } else if (queue.bytes() + bytes > queue.settings.limit().bytes(freeBytes)) {
-            drop(packet, out, priority, DropReason.QUEUE_FULL);
+            trimOrDrop(packet, in, queue, DropReason.QUEUE_FULL);
         } else {
             freeBytes -= bytes;
             packet.charge(in.number(), false);
             out.enqueue(packet, priority);
         }
+    }
+
+    /**
+     * A trimmed packet goes on in the queue of CNPs, and so tells its receiver of the loss a whole queue's delay
+     * sooner. Feedback goes that way whole. Any other receiver would take a trimmed packet for a damaged one.
+     */
+    private void trimOrDrop(PacketBuffer packet, SwitchPort in, EgressQueue queue, DropReason reason) {
+        Jeth jeth = queue.settings.trims() && queue.priority() != TRIMMED_PRIORITY ? pool.jethOf(packet) : null;
+        boolean isFeedback = jeth != null && jeth.opcode() == Opcode.FEEDBACK;
+        if (jeth == null || !jeth.has(Jeth.SELECTIVE) || !(isFeedback || pool.trim(packet))) {
+            drop(packet, queue.port(), queue.priority(), reason);
+            return;
+        }
+        queue.meter.trims += isFeedback ? 0 : 1;
+        packet.dscp(TRIMMED_DSCP);
+        forward(packet, in, queue.port(), TRIMMED_PRIORITY);
     }
 
     /** Drops a frame that cannot be routed. */

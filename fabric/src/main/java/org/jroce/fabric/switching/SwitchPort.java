@@ -4,6 +4,7 @@ import org.jroce.cc.PauseRequests;
 import org.jroce.cc.PauseTimers;
 import org.jroce.core.units.Time;
 import org.jroce.core.wire.Frame;
+import org.jroce.core.wire.Jeth;
 import org.jroce.core.wire.TrafficClass;
 import org.jroce.fabric.cable.DropReason;
 import org.jroce.fabric.cable.PacketBuffer;
@@ -142,6 +143,10 @@ public final class SwitchPort extends Event {
         if (settings.clearsMarks() && packet.ecn() == TrafficClass.CE) {
             packet.ecn(TrafficClass.ECT_0);
             queue.meter.clearedMarks++;
+        }
+        Jeth jeth = owner.pool.jethOf(packet);
+        if (jeth != null) {
+            jeth.addHop(events.nowNs(), wire.sentLineBytes(), queue.bytes(), wire.rateBps());
         }
         wire.send(packet);
     }

@@ -6,6 +6,8 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
@@ -55,6 +57,27 @@ public final class Paths {
             cables.add(cableOf(ends.get(to).get(0)));
         });
         return cables;
+    }
+
+    /** The longest that a frame and its answer take between any two hosts, if no queue holds them up. */
+    public long longestRoundTripNs(int frameLineBytes, int answerLineBytes) {
+        ToDoubleFunction<Topology.Cable> bothWaysNs =
+                cable -> 2 * cable.delayNs() + 8e9 * (frameLineBytes + answerLineBytes) / cable.rateBps();
+        // The hosts of one switch differ only in their own cables, so the two slowest stand for them all.
+        List<Integer> farthest = IntStream.range(0, topology.hosts())
+                .boxed()
+                .sorted(Comparator.comparingDouble(
+                        host -> -bothWaysNs.applyAsDouble(cableOf(ends.get(host).get(0)))))
+                .collect(Collectors.groupingBy(host -> ends.get(host).get(0).peer()))
+                .values()
+                .stream()
+                .flatMap(hosts -> hosts.stream().limit(2))
+                .toList();
+        return (long) Math.ceil(farthest.stream()
+                .flatMap(from -> farthest.stream().filter(to -> from < to).map(to -> between(from, to)))
+                .mapToDouble(way -> way.stream().mapToDouble(bothWaysNs).sum())
+                .max()
+                .orElse(1));
     }
 
     private Optional<Hop> best(int node, int to) {

@@ -99,7 +99,7 @@ public record SimulatedHosts(List<Host> hosts, EventQueue commonClock, IdealTime
         }
 
         private Optional<QpPair> oldest() {
-            return open.stream().findFirst().filter(QpPair::usesDcqcn);
+            return open.stream().findFirst().filter(QpPair::isControlled);
         }
     }
 }

@@ -4,7 +4,7 @@ import java.util.List;
 import org.jroce.core.observe.Counter;
 import org.jroce.fabric.traffic.Flow;
 
-/** The goodput of one flow or tenant, and for one flow what DCQCN does to it. */
+/** The goodput of one flow or tenant, and for one flow what congestion control does to it. */
 final class FlowWatch {
     final Series goodputGbps;
     final Series rateGbps;

@@ -66,6 +66,7 @@ public final class QueueWatch {
                 meter.pauseFramesSent(),
                 meter.storms(),
                 meter.drops().total(),
-                meter.drops().byLabel());
+                meter.drops().byLabel(),
+                meter.trims());
     }
 }

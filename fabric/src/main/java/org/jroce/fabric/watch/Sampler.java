@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jroce.cc.Algorithm;
 import org.jroce.core.units.Time;
 import org.jroce.fabric.host.HostSettings;
 import org.jroce.fabric.network.Network;
@@ -29,6 +30,7 @@ public final class Sampler {
     /** With more ports than this, sampling takes much of the run time, so the first step is longer. */
     private static final int MANY_PORTS = 256;
 
+    private final String controlTitle;
     private final Network network;
     private final Topology topology;
     private final List<SwitchPort> ports;
@@ -44,6 +46,7 @@ public final class Sampler {
     private int steps;
 
     public Sampler(Scenario scenario, Network network, Map<String, List<Flow>> flowsByTenant) {
+        this.controlTitle = controlTitleOf(scenario);
         this.network = network;
         this.topology = scenario.topology();
         this.ports = network.ports().toList();
@@ -121,6 +124,19 @@ public final class Sampler {
         return deadlocks;
     }
 
+    /** The algorithm of all hosts that have one. */
+    private static String controlTitleOf(Scenario scenario) {
+        List<String> titles = scenario.hosts().stream()
+                .map(HostSettings::algorithm)
+                .filter(algorithm -> !algorithm.equals(Algorithm.NONE))
+                .map(Algorithm::title)
+                .distinct()
+                .toList();
+        return titles.size() > 1
+                ? "Congestion control"
+                : titles.stream().findFirst().orElse("DCQCN");
+    }
+
     public List<Plot> plots() {
         boolean few = flows.size() <= MAX_LINES;
         String goodput = few ? "Goodput" : "Goodput by tenant";
@@ -133,8 +149,8 @@ public final class Sampler {
                         .toList();
         return List.of(
                 plot(goodput, "Gb/s", (few ? flows : tenants).stream().map(flow -> flow.goodputGbps)),
-                plot("DCQCN's rate" + which, "Gb/s", cut.stream().map(flow -> flow.rateGbps)),
-                plot("DCQCN's alpha" + which, "", cut.stream().map(flow -> flow.alpha)),
+                plot(controlTitle + "'s rate" + which, "Gb/s", cut.stream().map(flow -> flow.rateGbps)),
+                plot(controlTitle + "'s alpha" + which, "", cut.stream().map(flow -> flow.alpha)),
                 plot(
                         "Queues, at their peak in each step",
                         "KB",

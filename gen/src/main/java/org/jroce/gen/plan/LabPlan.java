@@ -9,7 +9,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jroce.cc.DcqcnSettings;
+import org.jroce.cc.Algorithm;
 import org.jroce.core.units.Time;
 import org.jroce.core.wire.PathMtu;
 import org.jroce.core.wire.TrafficClass;
@@ -248,12 +248,20 @@ public record LabPlan(List<PlanHost> hosts, Scenario scenario, boolean hasTopolo
     public List<String> nicFlags(int host) {
         HostSettings nic = scenario.hosts().get(host);
         PlanHost own = hosts.get(host);
-        DcqcnSettings dcqcn = nic.dcqcn();
         List<String> flags = new ArrayList<>(List.of("--window=" + nic.windowPackets()));
-        if (dcqcn == null) {
-            flags.add("--cc=none");
-        } else {
-            dcqcn.asText().forEach((name, value) -> flags.add("--dcqcn=" + name + "=" + value));
+        if (!nic.algorithm().isNamed("dcqcn")) {
+            flags.add("--cc=" + nic.algorithm().name());
+        }
+        if (!nic.algorithm().equals(Algorithm.NONE)) {
+            nic.dcqcn().asText().forEach((name, value) -> flags.add("--dcqcn=" + name + "=" + value));
+        }
+        nic.algorithm().parameters().forEach((name, value) -> flags.add("--cc-param=" + name + "=" + value));
+        if (nic.extension().isSelective()) {
+            flags.addAll(
+                    List.of("--recovery=selective", "--spray=" + nic.extension().sprayPorts()));
+        }
+        if (nic.longestJethBytes() > 0) {
+            flags.add("--base-rtt=" + nic.baseRttNs() + "ns");
         }
         IntStream.range(0, TrafficClass.PRIORITIES)
                 .filter(priority -> (nic.pfcPriorities() >> priority & 1) != 0)

@@ -259,7 +259,7 @@ public final class SelectiveSender extends NumberingSender {
             transmitter.beginAgain(delivery.envelope(), earlier);
             send(transmitter, sent, nowNs);
             if (earlier.opcode().operation().isResponse()) {
-                probe.count(Counter.SR_RESENT_RESPONSES);
+                probe.count(sent.bytes == 0 ? Counter.SR_RESENT_ACKS : Counter.SR_RESENT_RESPONSES);
             } else {
                 probe.count(Counter.TX_REQUEST_PACKETS);
                 probe.count(Counter.RETRANSMITTED_PACKETS);

@@ -40,6 +40,9 @@ record TestRunner(Plan plan, TestDevices devices, Reporting reporting, MemoryBud
             if (injectsFaults && results.hasStarted()) {
                 DropReport.unusedFaultsWarning(counters.read()).ifPresent(console::notice);
             }
+            if (results.hasStarted()) {
+                DropReport.unagreedExtensionWarning(counters.read()).ifPresent(console::notice);
+            }
             results.finish(error);
             device.onTestEnd();
         }
