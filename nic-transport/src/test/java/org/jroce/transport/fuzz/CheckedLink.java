@@ -11,6 +11,7 @@ import org.jroce.core.link.Link;
 import org.jroce.core.observe.Counters;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Icrc;
+import org.jroce.core.wire.Jeth;
 import org.jroce.core.wire.Packet;
 
 /** Hands the input's frames to the engine, and checks and keeps those that it sends. */
@@ -20,7 +21,7 @@ final class CheckedLink implements Link {
     boolean full;
     boolean backlogged;
 
-    private final byte[] room = new byte[Frame.MAX_BYTES];
+    private final byte[] room = new byte[Frame.ROOM_BYTES];
     private final Frame leaving = new Frame(ByteBuffer.wrap(room));
     private final Packet packet = new Packet();
     private final Icrc icrc = new Icrc();
@@ -42,7 +43,7 @@ final class CheckedLink implements Link {
     /** A real link's room still holds an earlier frame, so a byte that the engine leaves unwritten is a leak too. */
     @Override
     public Frame claim() {
-        Arrays.fill(room, 0, Frame.MAX_OVERHEAD_BYTES + Victim.MTU, secret);
+        Arrays.fill(room, 0, Frame.MAX_OVERHEAD_BYTES + Jeth.MAX_LENGTH + Victim.MTU, secret);
         return full ? null : leaving.moveToRoom(0, room.length);
     }
 

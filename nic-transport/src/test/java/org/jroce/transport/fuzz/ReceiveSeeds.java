@@ -9,7 +9,9 @@ import java.util.List;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.wire.Bth;
 import org.jroce.core.wire.Ethernet;
+import org.jroce.core.wire.ExtensionOffer;
 import org.jroce.core.wire.Ipv4;
+import org.jroce.core.wire.Jeth;
 import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Service;
 import org.jroce.core.wire.Syndrome;
@@ -36,7 +38,7 @@ public final class ReceiveSeeds {
             this.name = lane + "-" + name;
             this.lane = lane;
             this.proof = proof;
-            put(options);
+            put(options >> 8, options);
         }
 
         byte[] bytes() {
@@ -44,7 +46,11 @@ public final class ReceiveSeeds {
         }
 
         private Seed packet(int flags, Victim.Fields fields) {
-            put(Step.PACKET.ordinal(), flags, lane.ordinal(), fields.opcode().code(), fields.psn());
+            return packet(Step.PACKET, flags, fields);
+        }
+
+        private Seed packet(Step step, int flags, Victim.Fields fields) {
+            put(step.ordinal(), flags, lane.ordinal(), fields.opcode().code(), fields.psn());
             put(fields.payloadBytes() >> 8, fields.payloadBytes(), fields.area().ordinal());
             put(fields.offset() >> 8, fields.offset(), (int) fields.length() >> 8, (int) fields.length());
             return put(fields.syndrome());
@@ -57,6 +63,28 @@ public final class ReceiveSeeds {
         private Seed access(String opcode, int psn, int payloadBytes, Area area, int offset, int length) {
             Opcode named = Opcode.valueOf(opcode.equals("CNP") ? opcode : lane.service + "_" + opcode);
             return packet(0, new Victim.Fields(named, psn, payloadBytes, area, offset, length, Syndrome.ACK));
+        }
+
+        private Seed offer(int wishes) {
+            return put(Step.OFFER.ordinal(), 0, lane.ordinal(), -1, wishes);
+        }
+
+        /** Its RETH, if it has one, names four packets of memory. */
+        private Seed numbered(Opcode opcode, int psn, int payloadBytes, int sequence, int jethFlags) {
+            Victim.Fields fields = new Victim.Fields(opcode, psn, payloadBytes, Area.OPEN, 0, 4 * MTU, Syndrome.ACK);
+            return packet(Step.NUMBERED, ReceiveTarget.MARKED, fields).jeth(sequence, jethFlags);
+        }
+
+        /** It counts as many packets as it expects, and one of them as marked. */
+        private Seed feedback(int sequence, int jethFlags, int expected, int bitmap) {
+            put(Step.FEEDBACK.ordinal(), 0, lane.ordinal(), 0, expected, 0, expected, 0, 1);
+            return put(Long.BYTES, 0, 0, 0, 0, 0, 0, 0, bitmap).jeth(sequence, jethFlags);
+        }
+
+        /** A first attempt with one hop record, whose counts grow with the sequence number. */
+        private Seed jeth(int sequence, int flags) {
+            put(sequence >> 8, sequence, 0, flags, 1, 1);
+            return put(0, 0, sequence, 0, 0, 0, sequence, 0, 0x04, 0x00, 0x6C, 0xC4);
         }
 
         private Seed nak(int psn, int syndrome) {
@@ -103,6 +131,10 @@ public final class ReceiveSeeds {
             }
         }
         corpus.addTrespasses();
+        for (int algorithm = 0; algorithm <= Victim.ACK_DRIVEN.size(); algorithm++) {
+            corpus.addSelectiveRepeat(algorithm % 2 == 0 ? FuzzedQp.RC_IPV4 : FuzzedQp.RC_IPV6_SHARED, algorithm);
+            corpus.addAgreements(FuzzedQp.RC_IPV4, algorithm);
+        }
         return corpus.seeds;
     }
 
@@ -163,6 +195,58 @@ public final class ReceiveSeeds {
                 .nak(1, Syndrome.NAK_SEQUENCE_ERROR)
                 .nak(1, Syndrome.NAK_REMOTE_ACCESS_ERROR)
                 .put(Step.RECONNECT.ordinal(), lane.ordinal());
+    }
+
+    /** The victim's first work has the sequence numbers 0 and 1 for the SEND, 2 for the READ and 3 for the atomic. */
+    private void addSelectiveRepeat(FuzzedQp lane, int algorithm) {
+        int options = Victim.SELECTIVE | Victim.SPRAYED | Victim.AGREED | algorithm << Victim.ALGORITHM_SHIFT;
+        int selective = Jeth.SELECTIVE;
+        add("early-write-" + algorithm, lane, options, Counter.SR_RX_PLACED_EARLY)
+                .numbered(Opcode.RC_WRITE_FIRST, 0, MTU, 0, selective)
+                .numbered(Opcode.RC_WRITE_LAST, 3, MTU, 3, selective)
+                .numbered(Opcode.RC_WRITE_MIDDLE, 2, MTU, 2, selective)
+                .numbered(Opcode.RC_WRITE_MIDDLE, 1, MTU, 1, selective);
+        add("early-response-" + algorithm, lane, options | Victim.TRACED, Counter.SR_RX_OUT_OF_ORDER)
+                .feedback(1, selective, 2, 0)
+                .numbered(Opcode.RC_ACKNOWLEDGE, 1, 0, 0, selective)
+                .numbered(Opcode.RC_READ_RESPONSE_MIDDLE, 3, MTU, 2, selective)
+                .numbered(Opcode.RC_READ_RESPONSE_FIRST, 2, MTU, 1, selective)
+                .numbered(Opcode.RC_READ_RESPONSE_LAST, 4, 88, 3, selective);
+        add("trimmed-" + algorithm, lane, options, Counter.SR_RX_TRIMMED)
+                .numbered(Opcode.RC_SEND_ONLY, 0, 0, 0, selective | Jeth.TRIMMED)
+                .numbered(Opcode.RC_READ_REQUEST, 0, 0, 0, selective)
+                .numbered(Opcode.RC_READ_REQUEST, 0, 0, 0, selective);
+        add("far-ahead-" + algorithm, lane, options, Counter.SR_RX_NO_ROOM)
+                .numbered(Opcode.RC_SEND_ONLY, 0, 8, 1900, selective)
+                .numbered(Opcode.RC_SEND_ONLY, 0, 8, 2100, selective);
+        add("overtaken-" + algorithm, lane, options, Counter.SR_OVERTAKEN)
+                .put(Step.TIME.ordinal(), 13)
+                .feedback(1, selective | Jeth.MARKED, 0, 0b10)
+                .put(Step.TIME.ordinal(), 15)
+                .feedback(0, selective, 2, 0);
+        add("trim-reported-" + algorithm, lane, options, Counter.SR_TRIMS_REPORTED)
+                .feedback(0, selective | Jeth.TRIMMED, 0, 0);
+    }
+
+    private void addAgreements(FuzzedQp lane, int algorithm) {
+        int options = algorithm << Victim.ALGORITHM_SHIFT;
+        add("unagreed-" + algorithm, lane, options, Counter.RX_UNAGREED_EXTENSION)
+                .feedback(0, 0, 1, 0)
+                .numbered(Opcode.RC_SEND_ONLY, 0, 8, 0, Jeth.SELECTIVE);
+        add("late-offer-" + algorithm, lane, options | Victim.SELECTIVE, Counter.EXT_RX_FEEDBACK)
+                .packet("ACKNOWLEDGE", 1, 0)
+                .offer(ExtensionOffer.SELECTIVE | ExtensionOffer.ANSWER)
+                .numbered(Opcode.RC_READ_REQUEST, 0, 0, 0, Jeth.SELECTIVE)
+                .put(Step.TIME.ordinal(), 13)
+                .feedback(0, Jeth.SELECTIVE, 1, 0);
+        Counter proof = algorithm == 0 ? Counter.EXT_TX_FEEDBACK : Counter.EXT_RX_FEEDBACK;
+        add("feedback-only-" + algorithm, lane, options | Victim.AGREED, proof)
+                .numbered(Opcode.RC_SEND_ONLY, 0, 8, 0, Jeth.NO_CNP)
+                .put(Step.TIME.ordinal(), 13)
+                .feedback(0, Jeth.MARKED, 1, 0)
+                .put(Step.TIME.ordinal(), 13)
+                .feedback(1, 0, 2, 0)
+                .offer(ExtensionOffer.FEEDBACK);
     }
 
     private void addTrespasses() {

@@ -5,10 +5,11 @@ import java.util.HexFormat;
 import java.util.List;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Opcode;
+import org.jroce.core.wire.Packet;
 import org.jroce.transport.queue.Verb;
 
 /**
- * The fuzz target for the receive path: {@code tools/fuzz receive}. An input is a byte of {@link Victim} options and
+ * The fuzz target for the receive path: {@code tools/fuzz receive}. An input is two bytes of {@link Victim} options and
  * then {@link Step}s. {@link ReceiveSeeds} writes the same format.
  */
 public final class ReceiveTarget {
@@ -36,7 +37,11 @@ public final class ReceiveTarget {
         /** The link fills or empties, or reports a backlog. */
         LINK,
         DEREGISTER,
-        RECONNECT
+        RECONNECT,
+        OFFER,
+        /** A {@link #PACKET} with a JETH. */
+        NUMBERED,
+        FEEDBACK
     }
 
     private ReceiveTarget() {}
@@ -58,10 +63,13 @@ public final class ReceiveTarget {
 
     static Victim play(byte[] bytes, byte secret) {
         Input input = new Input(bytes);
-        Victim victim = new Victim(input.u8(), secret);
+        Victim victim = new Victim(input.u16(), secret);
         for (int steps = 0; steps < MAX_STEPS && input.hasMore(); steps++) {
             switch (input.oneOf(STEPS)) {
-                case PACKET -> packet(victim, input);
+                case PACKET -> packet(victim, input, false);
+ case NUMBERED -> packet(victim, input, true);
+ case OFFER -> offer(victim, input);
+ case FEEDBACK -> feedback(victim, input);
                 case RAW -> arrive(victim, input, input.u8(), input.take(input.u16()));
                 case TIME -> victim.pass(1L << input.u8() % 36);
                 case POST -> post(victim, input);
@@ -78,7 +86,7 @@ public final class ReceiveTarget {
         return victim;
     }
 
-    private static void packet(Victim victim, Input input) {
+    private static void packet(Victim victim, Input input, boolean isNumbered) {
         int flags = input.u8();
         FuzzedQp lane = input.oneOf(FuzzedQp.EXPOSED);
         Victim.Fields fields = new Victim.Fields(
@@ -89,7 +97,19 @@ public final class ReceiveTarget {
                 input.s16(),
                 Integer.toUnsignedLong(input.s16()),
                 input.u8());
-        arrive(victim, input, flags, victim.frame(lane, fields, (flags & MARKED) != 0, (flags & NO_ACK_REQUEST) == 0));
+        Packet packet = victim.layOut(lane, fields, (flags & MARKED) != 0, (flags & NO_ACK_REQUEST) == 0);
+        arrive(victim, input, flags, isNumbered ? ExtensionFrames.numbered(packet, input) : packet.frame().toBytes());
+    }
+
+    private static void offer(Victim victim, Input input) {
+        int flags = input.u8();
+        FuzzedQp lane = input.oneOf(FuzzedQp.EXPOSED);
+        arrive(victim, input, flags, ExtensionFrames.offer(victim, lane, input.s8(), input.u8()));
+    }
+
+    private static void feedback(Victim victim, Input input) {
+        int flags = input.u8();
+        arrive(victim, input, flags, ExtensionFrames.feedback(victim, input.oneOf(FuzzedQp.EXPOSED), input));
     }
 
     private static void arrive(Victim victim, Input input, int flags, byte[] original) {

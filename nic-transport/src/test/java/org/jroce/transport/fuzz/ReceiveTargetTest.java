@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -18,7 +19,7 @@ class ReceiveTargetTest {
     void aSeedBreaksNoRuleAndDoesWhatItIsFor(ReceiveSeeds.Seed seed) {
         ReceiveTarget.fuzzerTestOneInput(seed.bytes());
         Victim victim = ReceiveTarget.play(seed.bytes(), (byte) 1);
-        Victim untouched = ReceiveTarget.play(new byte[0], (byte) 1);
+        Victim untouched = ReceiveTarget.play(Arrays.copyOf(seed.bytes(), Short.BYTES), (byte) 1);
         assertThat(victim.engine.counters().get(seed.proof))
                 .isGreaterThan(untouched.engine.counters().get(seed.proof));
     }

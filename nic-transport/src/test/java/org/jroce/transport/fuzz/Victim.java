@@ -8,16 +8,20 @@ import java.util.Map;
 import java.util.SplittableRandom;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.jroce.cc.Algorithm;
 import org.jroce.cc.CongestionSettings;
 import org.jroce.cc.DcqcnSettings;
+import org.jroce.cc.api.Signal;
 import org.jroce.core.address.Gid;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.units.Time;
 import org.jroce.core.wire.AtomicEth;
 import org.jroce.core.wire.Envelope;
 import org.jroce.core.wire.Extension;
+import org.jroce.core.wire.ExtensionOffer;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Icrc;
+import org.jroce.core.wire.Jeth;
 import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Operation;
 import org.jroce.core.wire.Packet;
@@ -56,7 +60,7 @@ import org.jroce.transport.unreliable.UdQueuePair;
 final class Victim {
     static final int MTU = 256;
 
-    // The bits of an input's first byte.
+    // The bits of an input's first two bytes.
     static final int NO_DCQCN = 1;
     static final int PACED = 2;
     static final int SMALL_WINDOW = 4;
@@ -65,6 +69,17 @@ final class Victim {
     static final int SMALL_CQ = 32;
     static final int TRACED = 64;
     static final int OTHER_DCQCN = 128;
+    static final int SELECTIVE = 256;
+    static final int SPRAYED = 512;
+
+    /** The peers have offered all of the extension before the first work is posted. */
+    static final int AGREED = 1024;
+
+    /** The bits from this one up choose the algorithm, so that 0 is DCQCN. */
+    static final int ALGORITHM_SHIFT = 11;
+
+    static final List<Algorithm> ACK_DRIVEN =
+            Algorithm.BUILT_IN.stream().filter(each -> each.uses(Signal.ACK)).toList();
 
     /** Both directions start here, so that they soon wrap. */
     private static final int FIRST_PSN = Psn.MAX - 2;
@@ -105,8 +120,10 @@ final class Victim {
         DcqcnSettings dcqcn = has(OTHER_DCQCN) ? PAPER : DcqcnSettings.DEFAULT;
         engine = new Engine(
                 new NicSettings(
-                        has(NO_DCQCN) ? CongestionSettings.NONE : CongestionSettings.of(dcqcn),
-                        ExtensionSettings.NONE,
+                        has(NO_DCQCN) ? CongestionSettings.NONE : congestion(dcqcn),
+                        has(SELECTIVE)
+                                ? new ExtensionSettings(true, has(SPRAYED) ? 4 : 1, has(SPRAYED))
+                                : ExtensionSettings.NONE,
                         10e9,
                         10_000,
                         has(PACED),
@@ -143,9 +160,19 @@ final class Victim {
             reconnect(lane);
         }
         for (FuzzedQp lane : FuzzedQp.EXPOSED) {
+            if (has(AGREED) && lane.service == Service.RC) {
+                int wishes = ExtensionOffer.FEEDBACK | ExtensionOffer.SELECTIVE;
+                deliver(Frame.of(ExtensionFrames.offer(this, lane, -1, wishes)));
+                settle();
+            }
             postFirstWork(lane);
         }
         settle();
+    }
+
+    private CongestionSettings congestion(DcqcnSettings dcqcn) {
+        int choice = (options >> ALGORITHM_SHIFT) % (ACK_DRIVEN.size() + 1);
+        return choice == 0 ? CongestionSettings.of(dcqcn) : CongestionSettings.of(ACK_DRIVEN.get(choice - 1), dcqcn);
     }
 
     /** On RC the PSNs are 0 and 1 for the SEND, 2 to 4 for the READ, and 5 for the atomic. */
@@ -212,9 +239,14 @@ final class Victim {
 
     /** A well-formed frame from a lane's peer. Each payload byte is 0x40 plus the PSN. */
     byte[] frame(FuzzedQp lane, Fields fields, boolean marked, boolean ackRequest) {
+        return layOut(lane, fields, marked, ackRequest).frame().toBytes();
+    }
+
+    /** The same as a packet, whose frame has room for a JETH. */
+    Packet layOut(FuzzedQp lane, Fields fields, boolean marked, boolean ackRequest) {
         Opcode opcode = fields.opcode();
         Envelope envelope = new Envelope(lane.route.reversed(), marked ? TrafficClass.CE : TrafficClass.ECT_0, 0);
-        Frame frame = Frame.of(new byte[2 * Frame.MAX_OVERHEAD_BYTES + fields.payloadBytes()]);
+        Frame frame = Frame.of(new byte[2 * (Frame.MAX_OVERHEAD_BYTES + Jeth.MAX_LENGTH) + fields.payloadBytes()]);
         int psn = Psn.add(FIRST_PSN, fields.psn());
         Packet packet =
                 new Packet().layOut(frame, envelope, opcode, qps.get(lane).qpn(), psn, fields.payloadBytes());
@@ -234,7 +266,7 @@ final class Victim {
             packet.deth().write(QKEY, PEER_QPN);
         }
         packet.seal(1, new Icrc());
-        return frame.toBytes();
+        return packet;
     }
 
     /** Queues a frame for the next pass, unless it is for the bystander. */
