@@ -9,8 +9,8 @@ import java.util.Optional;
 import java.util.function.BiConsumer;
 import org.jroce.check.CheckResult.TracedPacket;
 import org.jroce.core.wire.Extension;
+import org.jroce.core.wire.ExtensionOffer;
 import org.jroce.core.wire.Frame;
-import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.PauseFrame;
 import org.jroce.core.wire.Psn;
@@ -85,6 +85,9 @@ public final class ScriptedQp {
     }
 
     void onPacket(Packet packet, boolean hasGoodIcrc, long arrivedNs) {
+        if (hasGoodIcrc && ExtensionOffer.isOffer(packet)) {
+            return; // Like a stock requester it drops this stale ACK, so the peer keeps to standard RoCE.
+        }
         long psn = relativePsn(packet);
         if (listener == null || evidence.size() < MAX_KEPT) {
             PacketLine line = PacketLine.of(packet, psn);
@@ -105,7 +108,7 @@ public final class ScriptedQp {
     }
 
     private long relativePsn(Packet packet) {
-        if (packet.opcode() == Opcode.CNP) {
+        if (packet.opcode().operation().isNotification()) {
             return 0;
         }
         if (packet.opcode().operation().isResponse()) {

@@ -10,11 +10,13 @@ import org.jroce.core.wire.AtomicEth;
 import org.jroce.core.wire.Bth;
 import org.jroce.core.wire.Ethernet;
 import org.jroce.core.wire.Extension;
+import org.jroce.core.wire.ExtensionOffer;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Framing;
 import org.jroce.core.wire.Icrc;
 import org.jroce.core.wire.Ipv4;
 import org.jroce.core.wire.Ipv6;
+import org.jroce.core.wire.Jeth;
 import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Operation;
 import org.jroce.core.wire.Packet;
@@ -202,7 +204,7 @@ final class FieldCheck {
                 .or(() -> bth.isInDefaultPartition()
                         ? Optional.empty()
                         : differs("P_Key", bth.pkey(), Bth.DEFAULT_PKEY, Short.BYTES))
-                .or(() -> opcode == Opcode.CNP
+                .or(() -> opcode.operation().isNotification()
                                 || (opcode.service() == own.service() && opcode.operation() != Operation.UNSUPPORTED)
                         ? Optional.empty()
                         : wrong(
@@ -215,6 +217,9 @@ final class FieldCheck {
     /** Only the first request can be judged from its numbers. What follows depends on what was lost. */
     private Optional<WrongField> sequenceNumber() {
         Opcode opcode = packet.opcode();
+        if (ExtensionOffer.isOffer(packet)) {
+            return Optional.empty();
+        }
         if (opcode.operation().isResponse()) {
             lastResponse = (opcode == Opcode.RC_ACKNOWLEDGE
                             ? Syndrome.describe(packet.aeth().syndrome())
@@ -226,6 +231,9 @@ final class FieldCheck {
             return Optional.empty();
         }
         hasSeenFirstPsn = packet.psn() == firstPsn;
+        if (packet.isSelective()) {
+            return Optional.empty(); // It may have overtaken the first request.
+        }
         int ahead = Psn.distance(firstPsn, packet.psn());
         return differs("first PSN", packet.psn(), firstPsn, 3)
                 .map(wrong -> ahead < 0 || ahead > MOST_LOST_PACKETS
@@ -236,11 +244,11 @@ final class FieldCheck {
 
     private Optional<WrongField> startOfMessage() {
         Opcode opcode = packet.opcode();
-        if (opcode == Opcode.CNP || opcode.operation().isResponse()) {
+        if (opcode.operation().isNotification() || opcode.operation().isResponse()) {
             return Optional.empty();
         }
         hasSeenStart |= opcode.position().startsMessage();
-        return hasSeenStart ? Optional.empty() : wrong("opcode", opcode + ", but no message has begun");
+        return hasSeenStart || packet.isSelective() ? Optional.empty() : wrong("opcode", opcode + ", but no message has begun");
     }
 
     private Optional<WrongField> target() {
@@ -282,6 +290,9 @@ final class FieldCheck {
     }
 
     private Optional<WrongField> payloadLength() {
+        if (packet.isExtended() && packet.jeth().has(Jeth.TRIMMED)) {
+            return Optional.empty();
+        }
         int bytes = packet.payloadLength();
         Opcode opcode = packet.opcode();
         if (opcode.position().endsMessage() ? bytes > own.pathMtuBytes() : bytes != own.pathMtuBytes()) {

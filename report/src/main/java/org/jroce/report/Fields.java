@@ -4,20 +4,26 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.stream.Collectors;
 import org.apache.commons.text.WordUtils;
 import org.jroce.core.address.Gid;
 import org.jroce.core.cm.Mad;
+import org.jroce.core.units.Units;
 import org.jroce.core.wire.Bth;
 import org.jroce.core.wire.Ethernet;
 import org.jroce.core.wire.Extension;
+import org.jroce.core.wire.ExtensionOffer;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Framing;
+import org.jroce.core.wire.HopRecord;
 import org.jroce.core.wire.Icrc;
 import org.jroce.core.wire.Ipv4;
 import org.jroce.core.wire.Ipv6;
+import org.jroce.core.wire.Jeth;
 import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.PauseFrame;
+import org.jroce.core.wire.SackEth;
 import org.jroce.core.wire.Syndrome;
 import org.jroce.core.wire.TrafficClass;
 import org.jroce.core.wire.TransitHeaders;
@@ -43,6 +49,9 @@ public final class Fields {
         fields.addEthernet();
         fields.addNetwork(packet);
         fields.addBth(packet);
+        if (packet.isExtended()) {
+            fields.addJeth(packet.jeth());
+        }
         fields.addExtensions(packet);
         fields.addRest(packet, icrc);
         return fields.fields;
@@ -122,12 +131,44 @@ public final class Fields {
         Bth bth = packet.bth();
         String flags = (bth.solicited() ? "solicited, " : "") + (bth.migReq() ? "MigReq, " : "") + "pad "
                 + bth.padCount() + ", version " + bth.version();
-        header("BTH").add("opcode", 1, packet.opcode()).add("flags", 1, flags);
+        String hops = packet.isExtended() ? "hops passed: " + packet.jeth().hopsPassed() : "";
+        header("BTH").add("opcode", 1, packet.isExtended() ? "jroce's own: a JETH follows" : packet.opcode()).add("flags", 1, flags);
         add("P_Key", 2, bth.isInDefaultPartition() ? "the default partition" : "")
-                .add("congestion", 1, bth.becn() ? "BECN" : "");
+                .add("congestion", 1, bth.becn() ? ("BECN " + hops).strip() : hops);
         add("destination QP", 3, bth.destinationQp())
                 .add("AckReq", 1, bth.ackRequest() ? "yes" : "no")
                 .add("PSN", 3, bth.psn());
+    }
+
+    private void addJeth(Jeth jeth) {
+        boolean isFeedback = jeth.opcode() == Opcode.FEEDBACK;
+        header("JETH").add("opcode", 1, jeth.opcode()).add("flags", 1, ExtensionText.flags(jeth));
+        add("attempt", 1, jeth.attempt() + (jeth.attempt() == 0 ? ", the first sending" : ", a resend"));
+        add("hop records", 1, jeth.hopRecords());
+        add("sequence", 4, Integer.toUnsignedString(jeth.sequence()) + (isFeedback ? ", of the packet answered" : ""));
+        for (int index = 0; index < jeth.hopRecords(); index++) {
+            header("Hop " + (index + 1));
+            if (index < jeth.filledHops()) {
+                HopRecord hop = jeth.hop(index);
+                add("time", 4, Integer.toUnsignedString(hop.timeNs()) + " ns");
+                add("sent", 4, Integer.toUnsignedString(hop.sentBytes()) + " bytes");
+                add("queue", 2, hop.queueBytes() + " bytes").add("rate", 2, Units.formatRate(hop.rateBps()));
+            } else {
+                add("record", HopRecord.LENGTH, "not filled in");
+            }
+        }
+    }
+
+    private void addSack(Packet packet) {
+        SackEth sack = packet.sackEth();
+        header("SACK").add("expected", 4, Integer.toUnsignedString(sack.expectedSequence()));
+        add("arrived", 2, sack.arrivedPackets() + " packets").add("marked", 2, sack.markedPackets() + " of them");
+        String ranges = SackRange.of(packet).stream().map(SackRange::toString).collect(Collectors.joining(", "));
+        boolean isCut = frame.storedLength() < packet.payloadOffset() + packet.payloadLength();
+        add(
+                "bitmap",
+                packet.payloadLength(),
+                "has " + (ranges.isEmpty() ? "none" : ranges) + (isCut ? ", as far as it was captured" : ""));
     }
 
     private void addExtensions(Packet packet) {
@@ -158,9 +199,12 @@ public final class Fields {
                     .add("compare", 8, packet.atomicEth().compare());
         }
         if (opcode.has(Extension.AETH)) {
+            Object msn = ExtensionOffer.isOffer(packet)
+                    ? ExtensionOffer.describe(ExtensionOffer.flagsOf(packet))
+                    : packet.aeth().msn();
             header("AETH")
                     .add("syndrome", 1, Syndrome.describe(packet.aeth().syndrome()))
-                    .add("MSN", 3, packet.aeth().msn());
+                    .add("MSN", 3, msn);
         }
         if (opcode.has(Extension.ATOMIC_ACK_ETH)) {
             header("AtomicAck").add("original value", 8, packet.originalValue());
@@ -179,8 +223,12 @@ public final class Fields {
     private void addRest(Packet packet, String icrc) {
         Mad mad =
                 packet.isWhole() && packet.bth().destinationQp() == Mad.QPN ? Mad.parse(packet.copyOfPayload()) : null;
-        header("Payload")
+        if (packet.opcode().has(Extension.SACK_ETH)) {
+            addSack(packet);
+        } else {
+            header("Payload")
                 .add("data", packet.payloadLength(), mad == null ? packet.payloadLength() + " bytes" : mad.message());
+        }
         add("pad", packet.bth().padCount(), "to a multiple of 4").header("ICRC").add("ICRC", Icrc.LENGTH, icrc);
     }
 

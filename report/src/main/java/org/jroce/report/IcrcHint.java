@@ -42,7 +42,7 @@ public final class IcrcHint {
         maskedBth
                 .frame()
                 .bytes()
-                .putByte(packet.payloadOffset() - packet.opcode().headersLength() + BTH_VARIANT_BYTE, (byte) 0xFF);
+                .putByte(packet.bthOffset() + BTH_VARIANT_BYTE, (byte) 0xFF);
         if (carried == unmasked || carried == unmaskedCrc(maskedBth, LRH_BYTES)) {
             return "it takes the TTL, the traffic class and the checksums as they are, and not as ones";
         }

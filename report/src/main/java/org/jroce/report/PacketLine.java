@@ -5,10 +5,13 @@ import static java.util.Objects.requireNonNull;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jroce.core.wire.Extension;
+import org.jroce.core.wire.ExtensionOffer;
+import org.jroce.core.wire.Jeth;
 import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Operation;
 import org.jroce.core.wire.Packet;
@@ -23,6 +26,9 @@ import org.jroce.core.wire.Syndrome;
  */
 public record PacketLine(String name, long psn, Map<String, String> words) {
     public static final String BYTES = "B";
+
+    private static final String OFFER = "OFFER";
+    private static final Set<String> WITHOUT_PSN = Set.of(Opcode.CNP.name(), Opcode.FEEDBACK.name(), OFFER);
 
     private static final Map<String, Integer> SYNDROMES = Map.of(
             "ACK", Syndrome.ACK,
@@ -63,6 +69,9 @@ public record PacketLine(String name, long psn, Map<String, String> words) {
         Opcode opcode = packet.opcode();
         Map<String, String> words = new LinkedHashMap<>();
         Operation operation = opcode.operation();
+        if (operation == Operation.FEEDBACK) {
+            return ofFeedback(packet);
+        }
         if (packet.payloadLength() > 0
                 || operation == Operation.SEND
                 || operation == Operation.WRITE
@@ -87,8 +96,47 @@ public record PacketLine(String name, long psn, Map<String, String> words) {
         if (packet.isCongestionMarked()) {
             words.put("CE", "");
         }
+        if (packet.isExtended()) {
+            addJeth(packet.jeth(), words);
+        }
         return new PacketLine(
                 operation == Operation.ACK ? nameOf(packet.aeth().syndrome()) : nameOf(opcode), relativePsn, words);
+    }
+
+    /** Only a caller that knows the connection can tell an offer from an ACK whose MSN has grown that high. */
+    public static PacketLine ofOffer(Packet offer) {
+        int flags = ExtensionOffer.flagsOf(offer);
+        Map<String, String> words = new LinkedHashMap<>();
+        addFlag(words, "answer", (flags & ExtensionOffer.ANSWER) != 0);
+        addFlag(words, "feedback", (flags & ExtensionOffer.FEEDBACK) != 0);
+        addFlag(words, "selective", (flags & ExtensionOffer.SELECTIVE) != 0);
+        return new PacketLine(OFFER, 0, words);
+    }
+
+    private static PacketLine ofFeedback(Packet feedback) {
+        Map<String, String> words = new LinkedHashMap<>();
+        addJeth(feedback.jeth(), words);
+        words.put("expects", Integer.toUnsignedString(feedback.sackEth().expectedSequence()));
+        List<SackRange> ranges = SackRange.of(feedback);
+        if (!ranges.isEmpty()) {
+            words.put("has", SackRange.briefly(ranges));
+        }
+        return new PacketLine(nameOf(Opcode.FEEDBACK), 0, words);
+    }
+
+    private static void addJeth(Jeth jeth, Map<String, String> words) {
+        words.put("sequence", Integer.toUnsignedString(jeth.sequence()));
+        if (jeth.attempt() > 0) {
+            words.put("attempt", String.valueOf(jeth.attempt()));
+        }
+        addFlag(words, "trimmed", jeth.has(Jeth.TRIMMED));
+        addFlag(words, "marked", jeth.has(Jeth.MARKED));
+    }
+
+    private static void addFlag(Map<String, String> words, String word, boolean isSet) {
+        if (isSet) {
+            words.put(word, "");
+        }
     }
 
     public static String describe(Packet packet, long relativePsn) {
@@ -142,7 +190,7 @@ public record PacketLine(String name, long psn, Map<String, String> words) {
 
     @Override
     public String toString() {
-        StringJoiner text = new StringJoiner(" ").add(name.equals("CNP") ? name : name + " " + psn);
+        StringJoiner text = new StringJoiner(" ").add(WITHOUT_PSN.contains(name) ? name : name + " " + psn);
         words.forEach((word, value) ->
                 text.add(word.equals(BYTES) ? value + BYTES : value.isEmpty() ? word : word + "=" + value));
         return text.toString();

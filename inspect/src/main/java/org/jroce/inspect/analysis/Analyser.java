@@ -31,6 +31,7 @@ public final class Analyser implements CaptureReader.RecordListener {
     private final Incidents incidents = new Incidents();
     private final Connections connections = new Connections(incidents);
     private final Cnps cnps = new Cnps(connections);
+    private final ExtensionAnalyser extension = new ExtensionAnalyser(connections);
     private final CmLog cm = new CmLog(connections, cnps);
     private final Map<IcrcState, MutableLong> icrcs = new EnumMap<>(IcrcState.class);
     private final Map<MacAddress, Analysis.Pauses> pauses = new LinkedHashMap<>();
@@ -46,13 +47,18 @@ public final class Analyser implements CaptureReader.RecordListener {
     public interface PacketObserver {
         /**
          * @param timeNs since the first record
-         * @param place null if it belongs to no connection, or is a CNP whose connection does not show until later
+         * @param place null if it belongs to no connection, or to one that does not show until later
          */
         void onPacket(CaptureRecord record, long timeNs, Packet packet, IcrcState icrc, @Nullable Placement place);
     }
 
-    /** @param incidents how many the capture has had, with any that this packet showed */
-    public record Placement(int connection, long relativePsn, long incidents) {}
+    /**
+     * A packet's place in its connection.
+     *
+     * @param relativePsn 0 for a CNP, feedback or an offer
+     * @param incidents how many the capture has had, with any that this packet showed
+     */
+    public record Placement(int connection, long relativePsn, long incidents, boolean isFromRequester, boolean isOffer) {}
 
     private enum Remark {
         MARKS("Packets marked CE"),
@@ -93,6 +99,9 @@ public final class Analyser implements CaptureReader.RecordListener {
         if (packet.opcode() == Opcode.CNP) {
             return placeCnp(record, packet, icrc);
         }
+        if (packet.opcode() == Opcode.FEEDBACK || extension.isOffer(record, packet)) {
+            return placeFeedbackOrOffer(record, packet, icrc);
+        }
         boolean isManagement = packet.bth().destinationQp() == Mad.QPN;
         Connections.OneWay way = isManagement ? null : connections.of(record, packet);
         if (way == null) {
@@ -115,10 +124,31 @@ public final class Analyser implements CaptureReader.RecordListener {
         // A hint is slow to work out, so it is left empty for an incident that will not be kept.
         String icrcHint =
                 icrc != IcrcState.BAD ? null : incidents.total() < Incidents.MAX_KEPT ? IcrcHint.of(packet) : "";
-        if (connection.onPacket(record, packet, icrcHint)) {
+        int joined = connection.count(record, packet, icrcHint);
+        if (joined > 1) {
             remark(Remark.CUT_TRAINS, record);
         }
-        return new Placement(connection.number, connection.sequenceOf(packet.psn()), incidents.total());
+        if (packet.isExtended()) {
+            extension.onNumbered(connection, record, packet, joined);
+        } else {
+            connection.follow(record, packet, joined);
+        }
+        boolean isRequest = !packet.opcode().operation().isResponse();
+        return new Placement(connection.number, connection.sequenceOf(packet.psn()), incidents.total(), isRequest, false);
+    }
+
+    private @Nullable Placement placeFeedbackOrOffer(CaptureRecord record, Packet packet, IcrcState icrc) {
+        if (extension.isCopy(record, packet)) {
+            remark(Remark.COPIES, record);
+            return null;
+        }
+        remarkOnStray(record, packet, icrc);
+        boolean isOffer = packet.opcode() != Opcode.FEEDBACK;
+        ObservedConnection connection =
+                isOffer ? extension.onOffer(record, packet) : extension.onFeedback(record, packet, icrc == IcrcState.BAD);
+        return connection == null
+                ? null
+                : new Placement(connection.number, 0, incidents.total(), connection.isForResponder(packet), isOffer);
     }
 
     private @Nullable Placement placeCnp(CaptureRecord record, Packet cnp, IcrcState icrc) {
@@ -130,7 +160,7 @@ public final class Analyser implements CaptureReader.RecordListener {
         cnpCount++;
         remarkOnStray(record, cnp, icrc);
         ObservedConnection connection = cnps.count(target, record.timeNs());
-        return connection == null ? null : new Placement(connection.number, 0, incidents.total());
+        return connection == null ? null : new Placement(connection.number, 0, incidents.total(), false, false);
     }
 
     /** Counts the mark or bad ICRC of a packet that belongs to no connection's PSN stream. */
@@ -186,6 +216,7 @@ public final class Analyser implements CaptureReader.RecordListener {
     }
 
     public Analysis finish(CaptureReader.Totals totals) {
+        extension.finish();
         cnps.finish();
         connections.finish();
         List<ConnectionResult> results =
@@ -201,7 +232,7 @@ public final class Analyser implements CaptureReader.RecordListener {
                 count.packets.get(),
                 count.firstFrame,
                 remark.words + ": " + count.packets + ", the first in frame " + count.firstFrame + "."
-                        + (remark == Remark.MARKS && cnpCount == 0 ? " No CNP answers them." : ""))));
+                        + (remark == Remark.MARKS && cnpCount == 0 && !extension.hasFeedback() ? " No CNP answers them." : ""))));
         for (Analysis.Pauses sender : pauses.values()) {
             String text = "Pause frames from " + sender.from() + " for the priorities " + sender.priorities() + ": "
                     + sender.pauses() + ", the first in frame " + sender.firstFrame() + ".";
@@ -212,6 +243,7 @@ public final class Analyser implements CaptureReader.RecordListener {
                     + ". The packets of each share its frame number.";
             findings.add(Finding.general("trains", totals.gsoBatches(), 0, text));
         }
+        findings.addAll(extension.findings().toList());
         findings.addAll(Stream.concat(cm.findings(), incidents.findings()).toList());
         return new Analysis(
                 totals.records(),
@@ -224,6 +256,7 @@ public final class Analyser implements CaptureReader.RecordListener {
                 results,
                 cm.entries(),
                 List.copyOf(pauses.values()),
+                extension.totals(),
                 findings,
                 totals.warning());
     }

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
-import org.jroce.core.wire.Opcode;
+import org.jroce.core.wire.Jeth;
 import org.jroce.core.wire.Operation;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Syndrome;
@@ -52,6 +52,7 @@ public final class ConnectionDrawings implements Analyser.PacketObserver {
         private long packets;
         private long stride = 1;
         private long highest = -1;
+        private int highestSequence = -1;
         private Mark lastRequest = Mark.REQUEST;
 
         public List<Dot> dots() {
@@ -60,6 +61,15 @@ public final class ConnectionDrawings implements Analyser.PacketObserver {
 
         public List<LadderArrow> arrows() {
             return arrows;
+        }
+
+        /** Under selective repeat, a first sending with a low PSN and a low sequence number was only overtaken. */
+        private boolean isResend(Packet request, long relativePsn) {
+            if (!request.isSelective()) {
+                return relativePsn <= highest;
+            }
+            Jeth jeth = request.jeth();
+            return jeth.attempt() > 0 || (relativePsn <= highest && jeth.sequence() - highestSequence > 0);
         }
 
         /**
@@ -96,17 +106,22 @@ public final class ConnectionDrawings implements Analyser.PacketObserver {
             return;
         }
         Drawing drawing = drawings.computeIfAbsent(place.connection(), number -> new Drawing());
-        Mark mark = markOf(packet, place.relativePsn() <= drawing.highest);
-        boolean isRequest = mark == Mark.REQUEST || mark == Mark.RESEND;
+        boolean hasPsn = !packet.opcode().operation().isNotification() && !place.isOffer();
+        boolean isRequest = hasPsn && place.isFromRequester();
+        Mark mark = markOf(packet, isRequest, isRequest && drawing.isResend(packet, place.relativePsn()));
         boolean isTurn = mark == Mark.NAK || (mark == Mark.RESEND && drawing.lastRequest != Mark.RESEND);
-        if (packet.opcode() != Opcode.CNP) {
+        if (hasPsn) {
             drawing.add(new Dot(timeNs, place.relativePsn(), mark), isTurn);
         }
-        drawing.highest = isRequest ? Math.max(drawing.highest, place.relativePsn()) : drawing.highest;
+        if (isRequest && place.relativePsn() > drawing.highest) {
+            drawing.highest = place.relativePsn();
+            drawing.highestSequence = packet.isSelective() ? packet.jeth().sequence() : -1;
+        }
         drawing.lastRequest = isRequest ? mark : drawing.lastRequest;
         if (drawing.arrows.size() < MAX_ARROWS) {
-            String text = PacketLine.describe(packet, place.relativePsn()) + (icrc == IcrcState.BAD ? " bad ICRC" : "");
-            addArrow(drawing, new LadderArrow(record.number(), timeNs, isRequest, text, isTrouble || isTurn, false));
+            PacketLine line = place.isOffer() ? PacketLine.ofOffer(packet) : PacketLine.of(packet, place.relativePsn());
+            String text = line + (icrc == IcrcState.BAD ? " bad ICRC" : "");
+            addArrow(drawing, new LadderArrow(record.number(), timeNs, place.isFromRequester(), text, isTrouble || isTurn, false));
         }
     }
 
@@ -123,13 +138,13 @@ public final class ConnectionDrawings implements Analyser.PacketObserver {
         }
     }
 
-    private static Mark markOf(Packet packet, boolean wasSeen) {
-        if (packet.opcode().operation().isResponse() || packet.opcode() == Opcode.CNP) {
+    private static Mark markOf(Packet packet, boolean isRequest, boolean isResend) {
+        if (!isRequest) {
             return packet.opcode().operation() == Operation.ACK
                             && !Syndrome.isAck(packet.aeth().syndrome())
                     ? Mark.NAK
                     : Mark.RESPONSE;
         }
-        return wasSeen ? Mark.RESEND : Mark.REQUEST;
+        return isResend ? Mark.RESEND : Mark.REQUEST;
     }
 }

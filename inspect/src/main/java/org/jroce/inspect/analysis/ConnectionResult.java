@@ -1,5 +1,6 @@
 package org.jroce.inspect.analysis;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param incidents by the kinds of their findings
  * @param reaction from a NAK until the resend
  * @param recovery from the first sign of a loss until the packet is acknowledged
+ * @param extension null, and left out of the JSON, for a standard connection
  */
 public record ConnectionResult(
         int number,
@@ -33,7 +35,8 @@ public record ConnectionResult(
         long marks,
         long cnps,
         @Nullable Double cnpsPerSecond,
-        @Nullable Times cnpInterval) {
+        @Nullable Times cnpInterval,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ExtensionResult extension) {
     /** @param qp null if no packet for it is in the capture */
     public record QpAddress(String address, @Nullable Integer qp) {
         @Override

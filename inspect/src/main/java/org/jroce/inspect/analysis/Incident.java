@@ -31,7 +31,11 @@ public final class Incident {
         /** The responder waits for a PSN that the requester does not have. */
         PSN_MISMATCH,
         RNR,
-        FATAL_NAK;
+        FATAL_NAK,
+        /** Sent again alone, by selective repeat. */
+        SELECTIVE_RESEND,
+        /** A switch has cut its payload off. */
+        TRIMMED;
 
         public String label() {
             return name().toLowerCase(Locale.ROOT);
@@ -122,6 +126,8 @@ public final class Incident {
             case RNR ->
                 which + " draws an " + detail + " in frame " + frame + ": the responder had no receive request.";
             case FATAL_NAK -> which + " draws a " + detail + " in frame " + frame + ", which ends the connection.";
+            case SELECTIVE_RESEND -> which + " is resent by selective repeat in frame " + frame + ", " + detail + ".";
+            case TRIMMED -> which + " is trimmed in frame " + frame + ": a switch had no room for its payload.";
         };
         boolean wasAsked = askedFrame > 0 && kind != Category.RNR;
         // A resend that answers the NAK may start elsewhere, and the PSN is then still missing.

@@ -40,6 +40,7 @@ final class ObservedConnection {
     final ExpectedPsn expected = new ExpectedPsn();
     final CnpTally cnps = new CnpTally();
     final ResendRequests resendRequests = new ResendRequests();
+    final ExtensionTally extension = new ExtensionTally();
 
     /** Whether the lowest PSN that was seen is a later packet of its message, and so cannot be a starting PSN. */
     boolean startsInMidMessage;
@@ -130,8 +131,23 @@ final class ObservedConnection {
         return hasReads && onlyReads;
     }
 
-    /** Returns true if the packet is a GSO batch that the capture cut short, so that it could not be segmented. */
-    boolean onPacket(CaptureRecord record, Packet packet, @Nullable String badIcrcHint) {
+    /** The address decides, unless both QPs are on one host. */
+    boolean isForResponder(Packet packet) {
+        return requester.equals(responder)
+                ? packet.bth().destinationQp() == responderQp
+                : packet.destination().equals(responder);
+    }
+
+    /** Whether the PSN is among those that it has used, or soon after them. */
+    boolean hasReached(int psn) {
+        return sequenceOf(psn) >= 0 && distanceTo(psn) <= ObservedStream.LONGEST_BURST_PSNS;
+    }
+
+    /**
+     * Counts a packet as it is captured. Returns how many packets it stands for: more than one for a GSO batch that the
+     * capture cut short, so that it could not be segmented.
+     */
+    int count(CaptureRecord record, Packet packet, @Nullable String badIcrcHint) {
         firstFrame = packets++ == 0 ? record.number() : firstFrame;
         firstNs = packets == 1 ? record.timeNs() : firstNs;
         lastNs = record.timeNs();
@@ -140,16 +156,22 @@ final class ObservedConnection {
         Operation operation = packet.opcode().operation();
         boolean isResponse = operation.isResponse();
         hasReads |= operation == Operation.READ || operation == Operation.READ_RESPONSE;
-        if (isResponse) {
-            expected.onResponse(record.number(), packet);
-        }
         if (badIcrcHint != null) {
             lastBadIcrc =
                     new Incident(Incident.Category.BAD_ICRC, isResponse ? responses : requests, sequence, 1, record);
             lastBadIcrc.detail = badIcrcHint;
             report(lastBadIcrc);
         }
-        int joined = segmentation.onPacket(packet);
+        return segmentation.onPacket(packet);
+    }
+
+    /** Follows the PSN of a packet that has been counted. Under selective repeat that happens once, and in its turn. */
+    void follow(CaptureRecord record, Packet packet, int joined) {
+        long sequence = sequenceOf(packet.psn());
+        boolean isResponse = packet.opcode().operation().isResponse();
+        if (isResponse) {
+            expected.onResponse(record.number(), packet);
+        }
         segmentation.judgeSkips(requests);
         latest = sequence;
         long bytes = Segmentation.payloadBytes(packet, joined);
@@ -162,7 +184,26 @@ final class ObservedConnection {
             }
         }
         insideResponse &= joined == 1; // The last packet of a GSO batch may have ended its message.
-        return joined > 1;
+    }
+
+    /** The next request, or the next response, may lie any distance further on without a gap. */
+    void allowGap(boolean inResponses) {
+        (inResponses ? responses : requests).allowSkip(ANY_SKIP);
+        unsizedReadBytes = inResponses ? unsizedReadBytes : 0;
+    }
+
+    /** Reports what happened to this very packet. */
+    void report(Incident.Category kind, CaptureRecord record, Packet packet, int packets, String detail) {
+        ObservedStream stream = packet.opcode().operation().isResponse() ? responses : requests;
+        Incident incident = new Incident(kind, stream, sequenceOf(packet.psn()), packets, record);
+        incident.detail = detail;
+        report(incident);
+    }
+
+    private static boolean isNew(ObservedStream stream, CaptureRecord record, Packet packet, Part part, long psns) {
+        return packet.isSelective()
+                ? stream.onPacketInOrder(record, part.sequence, psns)
+                : stream.onPacket(record, part.sequence, psns, part.ipId);
     }
 
     private void onRequest(CaptureRecord record, Packet packet, Part part) {
@@ -183,7 +224,7 @@ final class ObservedConnection {
         if (sequence < requests.first()) {
             startsInMidMessage = !opcode.position().startsMessage();
         }
-        if (service == Service.UD || requests.onPacket(record, sequence, psns, part.ipId)) {
+        if (service == Service.UD || isNew(requests, record, packet, part, psns)) {
             payloadBytes += part.payloadBytes;
             if (opcode.position().startsMessage()
                     && (!part.isUnseen || opcode.position().endsMessage())) {
@@ -196,6 +237,9 @@ final class ObservedConnection {
         if (unsizedReadBytes > 0) {
             requests.allowSkip(segmentation.mostPsns(readBytes) - psns);
         }
+        if (isRead && packet.isExtended() && record.endsInHeaders()) {
+            allowGap(false); // Its length was not captured.
+        }
     }
 
     private void onResponse(CaptureRecord record, Packet packet, Part part) {
@@ -206,7 +250,7 @@ final class ObservedConnection {
             if (!insideResponse && !(onlyReads && responderQp != UNKNOWN_QP)) {
                 responses.allowSkip(ANY_SKIP); // Other requests may lie between two READs.
             }
-            payloadBytes += responses.onPacket(record, sequence, 1, part.ipId) ? part.payloadBytes : 0;
+            payloadBytes += isNew(responses, record, packet, part, 1) ? part.payloadBytes : 0;
             insideResponse = !opcode.position().endsMessage();
         }
         if (Syndrome.isAck(syndrome)) {
@@ -357,6 +401,7 @@ final class ObservedConnection {
                 marks,
                 cnps.count(),
                 spanNs > 0 ? cnps.count() * 1e9 / spanNs : null,
-                ConnectionResult.Times.of(cnps.gapsNs()));
+                ConnectionResult.Times.of(cnps.gapsNs()),
+ extension.result());
     }
 }

@@ -156,6 +156,12 @@ final class ObservedStream {
         return isNew;
     }
 
+    /** The same for a packet that has been put back into the order of sending, so that its own IP ID says nothing. */
+    boolean onPacketInOrder(CaptureRecord record, long sequence, long psns) {
+        frontier = latest == Long.MIN_VALUE ? sequence : frontier;
+        return onPacket(record, sequence, psns, (latestIpId + 1) & 0xFFFF);
+    }
+
     private void place(CaptureRecord record, long sequence, long psns, int ipId) {
         if (goesBack(sequence)) {
             stepBack = new StepBack(new Incident(Incident.Category.TIMEOUT, this, sequence, psns, record));

@@ -28,7 +28,9 @@ final class Segmentation {
         Opcode opcode = packet.opcode();
         int bytes = packet.payloadLength();
         if (opcode.position().endsMessage()) {
+            // A snap length that suits standard packets cuts off a RETH that lies behind hop records.
             long ownBytes = opcode.operation() == Operation.WRITE && opcode.has(Extension.RETH)
+                    && !(packet.isExtended() && packet.reth().dmaLength() == 0)
                     ? Math.min(packet.reth().dmaLength(), mostMtuBytes)
                     : mostMtuBytes;
             if (bytes > ownBytes && !packet.isWhole()) {
@@ -53,7 +55,7 @@ final class Segmentation {
     private static boolean isBatchOf(Packet packet, int mtuBytes) {
         int rest = packet.payloadLength() - mtuBytes;
         int segmentBytes = overheadBytes(packet) + mtuBytes;
-        return rest > 0 && (rest % segmentBytes == 0 || rest % segmentBytes == Bth.LENGTH + mtuBytes + Icrc.LENGTH);
+        return rest > 0 && (rest % segmentBytes == 0 || rest % segmentBytes == leastOverheadBytes(packet) + mtuBytes);
     }
 
     private static int packetsIn(Packet batch, int payloadBytes) {
@@ -63,12 +65,17 @@ final class Segmentation {
     }
 
     private static int overheadBytes(Packet packet) {
-        return packet.opcode().headersLength() + Icrc.LENGTH;
+        return packet.payloadOffset() - packet.bthOffset() + Icrc.LENGTH;
+    }
+
+    /** That of a packet in the middle of the same message. */
+    private static int leastOverheadBytes(Packet packet) {
+        return Bth.LENGTH + (packet.isExtended() ? packet.jeth().length() : 0) + Icrc.LENGTH;
     }
 
     /** Returns the payload of a GSO batch, without the headers of the packets after the first. */
     static long payloadBytes(Packet packet, int packets) {
-        int between = packet.opcode().position().endsMessage() ? overheadBytes(packet) : Bth.LENGTH + Icrc.LENGTH;
+        int between = packet.opcode().position().endsMessage() ? overheadBytes(packet) : leastOverheadBytes(packet);
         return Math.max(0, packet.payloadLength() - (packets - 1L) * between);
     }
 

@@ -9,10 +9,27 @@ public final class CaptureRecord {
     long capturePoint;
     long tunnelId;
     boolean isTunnelMarked;
+    boolean endsInHeaders;
     int linkType;
     int offset;
     int storedBytes;
     int wireBytes;
+
+    /** Returns a record that stays valid when this one moves on. */
+    public CaptureRecord copy() {
+        CaptureRecord copy = new CaptureRecord();
+        copy.number = number;
+        copy.timeNs = timeNs;
+        copy.capturePoint = capturePoint;
+        copy.tunnelId = tunnelId;
+        copy.endsInHeaders = endsInHeaders;
+        return copy;
+    }
+
+    /** Whether the snap length cut into the headers after the BTH, whose missing fields then read as zeros. */
+    public boolean endsInHeaders() {
+        return endsInHeaders;
+    }
 
     /** From 1, as in Wireshark. */
     public long number() {

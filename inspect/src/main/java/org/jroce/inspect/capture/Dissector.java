@@ -11,6 +11,7 @@ import org.jroce.core.wire.Framing;
 import org.jroce.core.wire.GsoSegmenter;
 import org.jroce.core.wire.Icrc;
 import org.jroce.core.wire.Ipv4;
+import org.jroce.core.wire.Jeth;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.PauseFrame;
 import org.jroce.core.wire.TrafficClass;
@@ -19,7 +20,7 @@ import org.jroce.core.wire.Udp;
 
 /** Tells RoCE packets, segmentation-offload (GSO) batches and pause frames from the rest. */
 final class Dissector {
-    /** More than the headers of any packet. */
+    /** More than the headers of any standard packet. */
     private static final int PADDED_BYTES = 128;
 
     private static final int SHORTEST_SEGMENT_BYTES = Bth.LENGTH + Icrc.LENGTH;
@@ -31,7 +32,7 @@ final class Dissector {
     private final PauseFrame pause = new PauseFrame();
     private final TransitHeaders headers = new TransitHeaders();
     private final GsoSegmenter segmenter = new GsoSegmenter();
-    private final Frame padded = Frame.of(new byte[PADDED_BYTES]);
+    private final Frame padded = Frame.of(new byte[PADDED_BYTES + Jeth.MAX_LENGTH]);
     private long gsoBatches;
 
     Dissector(CaptureReader.RecordListener listener) {
@@ -44,10 +45,13 @@ final class Dissector {
 
     void dissect(CaptureRecord record, Frame frame) {
         Packet.Shape shape = parse(record, frame);
+        record.endsInHeaders = shape == Packet.Shape.TRUNCATED;
         if (shape == Packet.Shape.NOT_ROCE) {
             dissectOther(record, frame);
         } else if (shape != Packet.Shape.ROCE) {
             dissectPart(record, frame, shape);
+        } else if (!packet.isWhole() && frame.storedLength() < packet.bthOffset() + leastHeaderBytes()) {
+            listener.onUnreadable(record, Packet.Shape.TRUNCATED);
         } else if (!packet.isWhole()) {
             listener.onPacket(record, packet, IcrcState.TRUNCATED);
         } else if (icrc.isValid(packet)) {
@@ -70,14 +74,16 @@ final class Dissector {
     private void dissectPart(CaptureRecord record, Frame frame, Packet.Shape shape) {
         int stored = frame.storedLength();
         Packet.Shape whole = shape;
-        if (stored < Math.min(PADDED_BYTES, frame.wireLength())) {
-            padded.moveTo(0, PADDED_BYTES, frame.wireLength()).bytes().setMemory(0, PADDED_BYTES, (byte) 0);
+        // The hop records of a JETH push the other headers further out.
+        int paddedBytes = Math.max(PADDED_BYTES, packet.isExtended() ? packet.payloadOffset() : 0);
+        if (stored < Math.min(paddedBytes, frame.wireLength())) {
+            padded.moveTo(0, paddedBytes, frame.wireLength()).bytes().setMemory(0, paddedBytes, (byte) 0);
             padded.bytes().putBytes(0, frame.bytes(), 0, stored);
             whole = parse(record, padded);
         } else if (stored < Ethernet.LENGTH + Ipv4.LENGTH + Udp.LENGTH) {
             whole = Packet.Shape.NOT_ROCE;
         }
-        if (whole == Packet.Shape.ROCE && stored >= bthOffset() + Bth.LENGTH) {
+        if (whole == Packet.Shape.ROCE && stored >= packet.bthOffset() + leastHeaderBytes()) {
             listener.onPacket(record, packet, IcrcState.TRUNCATED);
         } else if (whole == Packet.Shape.NOT_ROCE) {
             listener.onOther(record);
@@ -102,7 +108,7 @@ final class Dissector {
 
     /** A capture does not keep a GSO batch's segment size, but each segment starts with a BTH for the same QP. */
     private boolean cutIfGsoBatch(CaptureRecord record, Frame frame) {
-        int first = bthOffset();
+        int first = packet.bthOffset();
         int end = packet.payloadOffset() + packet.payloadLength() + packet.bth().padCount() + Icrc.LENGTH;
         int longest = Math.min(end - first - SHORTEST_SEGMENT_BYTES, Frame.MAX_BYTES);
         for (int size = SHORTEST_SEGMENT_BYTES;
@@ -138,7 +144,8 @@ final class Dissector {
         }
     }
 
-    private int bthOffset() {
-        return packet.payloadOffset() - packet.opcode().headersLength();
+    /** The true opcode of an extended packet is in its JETH, so without that the packet cannot be understood. */
+    private int leastHeaderBytes() {
+        return Bth.LENGTH + (packet.bth().opcode() == Jeth.BTH_OPCODE ? Jeth.FIXED_LENGTH : 0);
     }
 }

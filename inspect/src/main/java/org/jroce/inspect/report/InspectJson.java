@@ -35,6 +35,7 @@ public final class InspectJson implements Analyser.PacketObserver {
         key("payload_bytes").append(packet.payloadLength());
         key("ce").append(packet.isCongestionMarked());
         key("connection").append(place == null ? "null" : String.valueOf(place.connection()));
+        ExtensionJson.append(line, record, packet, place);
         write(line.append('}'));
         separator = ",\n";
     }

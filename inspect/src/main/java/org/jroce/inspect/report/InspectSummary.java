@@ -5,6 +5,7 @@ import org.jroce.core.wire.Packet;
 import org.jroce.inspect.analysis.Analysis;
 import org.jroce.inspect.capture.CaptureRecord;
 import org.jroce.inspect.capture.IcrcState;
+import org.jroce.report.ExtensionText;
 import org.jroce.report.TerminalText;
 
 /** The analysis of a capture, for a terminal. */
@@ -24,12 +25,13 @@ public final class InspectSummary {
     public static String lineOf(CaptureRecord record, long timeNs, Packet packet, IcrcState icrc) {
         return String.format(
                 Locale.ROOT,
-                "%7d %11.6f %s > %s  %s%s",
+                "%7d %11.6f %s > %s  %s%s%s",
                 record.number(),
                 timeNs / 1e9,
                 packet.source(),
                 packet.destination(),
                 packet,
+                ExtensionText.after(packet),
                 icrc == IcrcState.BAD ? ", bad ICRC" : "");
     }
 }

@@ -18,7 +18,7 @@ public final class InspectTables {
         return "Frames " + Cells.count(analysis.records()) + ", RoCE packets " + Cells.count(analysis.packets())
                 + ", in "
                 + Cells.time(analysis.seconds() * 1e6) + ". ICRCs: " + listed(analysis.icrc()) + ". Marks "
-                + Cells.count(analysis.marks()) + ", CNPs " + Cells.count(analysis.cnps()) + ".";
+                + Cells.count(analysis.marks()) + ", CNPs " + Cells.count(analysis.cnps()) + "." + ExtensionTables.totals(analysis);
     }
 
     /** Returns the tables that have rows. */
@@ -29,6 +29,8 @@ public final class InspectTables {
         return Stream.of(
                         connections(analysis.connections(), maxRows),
                         troubles(troubled, maxRows),
+                        ExtensionTables.connections(analysis, maxRows),
+                        ExtensionTables.offers(analysis, maxRows),
                         cm(analysis.cm(), maxRows))
                 .filter(table -> !table.isEmpty());
     }

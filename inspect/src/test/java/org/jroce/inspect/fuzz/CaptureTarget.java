@@ -25,7 +25,7 @@ public final class CaptureTarget {
                 json.onPacket(record, timeNs, packet, icrc, place);
                 drawings.onPacket(record, timeNs, packet, icrc, place);
                 FrameView.of(record.number(), packet, icrc);
-                packet.toString();
+                InspectSummary.lineOf(record, timeNs, packet, icrc);
             });
         } catch (IllegalArgumentException e) {
             if (String.valueOf(e.getMessage()).startsWith("it ")) {

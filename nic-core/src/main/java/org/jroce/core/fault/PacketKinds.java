@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jroce.core.cm.Mad;
+import org.jroce.core.wire.ExtensionOffer;
 import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Operation;
 import org.jroce.core.wire.Packet;
@@ -26,10 +27,13 @@ final class PacketKinds {
         KINDS.put(
                 "ack",
                 packet -> is(packet, Operation.ACK)
-                        && Syndrome.isAck(packet.aeth().syndrome()));
+                        && Syndrome.isAck(packet.aeth().syndrome())
+                        && !ExtensionOffer.isOffer(packet));
         KINDS.put("nak", PacketKinds::isNak);
         KINDS.put("cnp", packet -> is(packet, Operation.CNP));
         KINDS.put("cm", PacketKinds::isManagement);
+        KINDS.put("feedback", packet -> is(packet, Operation.FEEDBACK));
+        KINDS.put("offer", ExtensionOffer::isOffer);
     }
 
     private PacketKinds() {}
@@ -37,7 +41,7 @@ final class PacketKinds {
     static Predicate<Packet> named(String word) {
         if (word.matches("0x\\p{XDigit}{1,2}|\\d{1,2}|[12]\\d\\d")) {
             int code = word.startsWith("0x") ? Integer.decode(word) : Integer.parseInt(word);
-            return packet -> packet.bth().opcode() == code;
+            return packet -> packet.bth().opcode() == code || (packet.isExtended() && packet.opcode().code() == code);
         }
         String name = word.toUpperCase(Locale.ROOT).replace('-', '_');
         List<Opcode> opcodes = Stream.of(Opcode.values())
@@ -52,7 +56,7 @@ final class PacketKinds {
 
     /** Requests, and the responses that bring data. */
     static boolean isData(Packet packet) {
-        return !is(packet, Operation.ACK) && !is(packet, Operation.CNP) && !isManagement(packet);
+        return !is(packet, Operation.ACK) && !packet.opcode().operation().isNotification() && !isManagement(packet);
     }
 
     static boolean isNak(Packet packet) {

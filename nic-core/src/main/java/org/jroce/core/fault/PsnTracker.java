@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.agrona.collections.Long2LongHashMap;
 import org.jroce.core.address.Gid;
-import org.jroce.core.wire.Opcode;
+import org.jroce.core.wire.ExtensionOffer;
 import org.jroce.core.wire.Operation;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Psn;
@@ -29,7 +29,7 @@ final class PsnTracker {
     private int otherConnections;
 
     /**
-     * Every field is {@link #UNKNOWN} for a CNP or a CM message.
+     * Every field is {@link #UNKNOWN} for a CNP, a CM message, feedback or an offer of the extension.
      *
      * @param connection counted from 0, in the order of their first requests
      * @param psn counted from the connection's first PSN
@@ -58,6 +58,11 @@ final class PsnTracker {
         final Long2LongHashMap rounds = new Long2LongHashMap(0);
         long highest = -1;
 
+        /** The JETH's sequence number in the packet with the highest PSN, if that was sent under selective repeat. */
+        int highestSequence;
+
+        boolean isHighestSelective;
+
         PsnStream(int connection, int firstPsn) {
             this.connection = connection;
             this.firstPsn = firstPsn;
@@ -67,23 +72,36 @@ final class PsnTracker {
             return highest + Psn.distance(Psn.of(firstPsn + highest), psn);
         }
 
-        PsnPosition track(int psn) {
-            long relative = relative(psn);
-            if (relative > highest) {
+        PsnPosition track(Packet packet) {
+            long relative = relative(packet.psn());
+            boolean isHighest = relative > highest;
+            // Under selective repeat a low PSN need not be a resend, and a high one may be. The JETH says which.
+            int attempt = packet.isSelective() ? packet.jeth().attempt() : 0;
+            long usualEarlierRounds = isHighest || wasOvertaken(packet) ? 0 : 1;
+            if (isHighest) {
                 highest = relative;
+                isHighestSelective = packet.isSelective();
+                highestSequence = isHighestSelective ? packet.jeth().sequence() : 0;
+            }
+            if (isHighest && attempt == 0) {
                 return new PsnPosition(connection, relative, 1);
             }
             if (rounds.size() == MAX_REMEMBERED_RESENDS) {
                 rounds.clear();
             }
-            rounds.put(relative, rounds.getOrDefault(relative, 1) + 1);
+            rounds.put(relative, Math.max(attempt, rounds.getOrDefault(relative, usualEarlierRounds)) + 1);
             return new PsnPosition(connection, relative, rounds.get(relative));
+        }
+
+        private boolean wasOvertaken(Packet packet) {
+            return isHighestSelective && packet.isSelective() && packet.jeth().sequence() - highestSequence < 0;
         }
     }
 
     PsnPosition track(Packet packet, Hop hop) {
         StreamKey key = StreamKey.of(packet, typeOf(packet));
-        if (packet.opcode() == Opcode.CNP
+        if (packet.opcode().operation().isNotification()
+                || ExtensionOffer.isOffer(packet)
                 || PacketKinds.isManagement(packet)
                 || (streams.size() == MAX_STREAMS && !streams.containsKey(key))) {
             return UNTRACKED;
@@ -95,7 +113,7 @@ final class PsnTracker {
                     : matchToRequests(key, packet.psn());
             streams.put(key, stream);
         }
-        return stream.track(packet.psn());
+        return stream.track(packet);
     }
 
     /** The QP that sent the packet, once a response has revealed that QP; otherwise {@link #UNKNOWN}. */
