@@ -29,7 +29,7 @@ class ReactionPointTest {
     void oneCnpHalvesTheRateAndFastRecoveryWinsItBack() {
         ReactionPoint flow = at40G(PAPER);
         flow.onCnp(0);
-        assertThat(LongStream.rangeClosed(0, 5).mapToObj(step -> flow.rateBps(step * 55 * US) / 1e9))
+        assertThat(LongStream.rangeClosed(0, 5).mapToObj(step -> rateBps(flow, step * 55 * US) / 1e9))
                 .containsExactly(20.0, 30.0, 35.0, 37.5, 38.75, 39.375);
     }
 
@@ -54,14 +54,14 @@ class ReactionPointTest {
     void theCutUsesAlphaAsItWasBeforeTheCnp() {
         ReactionPoint flow = at40G(PAPER.with("initial_alpha", "1/2").with("g", "1/4"));
         flow.onCnp(0);
-        assertThat(flow.rateBps(0)).isEqualTo(30e9);
-        assertThat(flow.alpha(0)).isEqualTo(0.625);
+        assertThat(rateBps(flow, 0)).isEqualTo(30e9);
+        assertThat(flow.variables(0).get("alpha")).isEqualTo(0.625);
     }
 
     @Test
     void theTimerAloneReachesAdditiveIncreaseButNeverHyperIncrease() {
         ReactionPoint flow = cutTwice(PAPER);
-        flow.rateBps(8 * 55 * US);
+        rateBps(flow, 8 * 55 * US);
         assertThat(changes)
                 .map(change -> change.targetBps() / 1e9)
                 .containsExactly(20.0, 20.0, 20.0, 20.0, 20.0, 20.04, 20.08, 20.12);
@@ -74,7 +74,7 @@ class ReactionPointTest {
         ReactionPoint flow = cutTwice(PAPER);
         long nowNs = 7 * 55 * US;
         double targetBps = 20e9 + 2 * 40e6;
-        flow.rateBps(nowNs);
+        rateBps(flow, nowNs);
         changes.clear();
         for (int i = 0; i < 8; i++) {
             flow.onSent(10_000_000, nowNs);
@@ -91,8 +91,8 @@ class ReactionPointTest {
         for (int i = 0; i < 100; i++) {
             flow.onCnp(0);
         }
-        assertThat(flow.rateBps(0)).isEqualTo(1e6);
-        assertThat(flow.rateBps(Time.SECOND_NS)).isInfinite();
+        assertThat(rateBps(flow, 0)).isEqualTo(1e6);
+        assertThat(rateBps(flow, Time.SECOND_NS)).isInfinite();
     }
 
     @Test
@@ -101,8 +101,8 @@ class ReactionPointTest {
         for (int us = 0; us < 4; us++) {
             flow.onCnp(us * US);
         }
-        assertThat(flow.rateBps(3 * US)).isCloseTo(20e9, withinPercentage(0.2));
-        assertThat(flow.rateBps(4 * US)).isCloseTo(10e9, withinPercentage(0.3));
+        assertThat(rateBps(flow, 3 * US)).isCloseTo(20e9, withinPercentage(0.2));
+        assertThat(rateBps(flow, 4 * US)).isCloseTo(10e9, withinPercentage(0.3));
         assertThat(changes).map(RateChanged::targetBps).containsExactly(40e9, 40e9);
     }
 
@@ -124,7 +124,7 @@ class ReactionPointTest {
             flow.onSent(5000, nowNs);
         }
         flow.onCnp(nowNs);
-        assertThat(flow.rateBps(nowNs)).isCloseTo(afterCutBps, withinPercentage(1));
+        assertThat(rateBps(flow, nowNs)).isCloseTo(afterCutBps, withinPercentage(1));
     }
 
     @Test
@@ -136,15 +136,15 @@ class ReactionPointTest {
             flow.onSent(4000, nowNs);
         }
         flow.onCnp(nowNs);
-        assertThat(flow.rateBps(nowNs)).isCloseTo(2e9, withinPercentage(1));
+        assertThat(rateBps(flow, nowNs)).isCloseTo(2e9, withinPercentage(1));
     }
 
     @Test
     void theFirstCnpRateAndTheCeilingCanBeSet() {
         ReactionPoint flow = at40G(PAPER.with("first_cnp_rate", "10G").with("max_rate", "12G"));
         flow.onCnp(0);
-        assertThat(flow.rateBps(0)).isEqualTo(5e9);
-        assertThat(flow.rateBps(100 * 55 * US)).isInfinite();
+        assertThat(rateBps(flow, 0)).isEqualTo(5e9);
+        assertThat(rateBps(flow, 100 * 55 * US)).isInfinite();
     }
 
     @Property(seed = "1", tries = 300)
@@ -161,12 +161,17 @@ class ReactionPointTest {
             stepper.onSent(1, 0);
         }
         for (long i = 1; i <= expiries; i++) {
-            stepper.rateBps(i * 55 * US);
+            rateBps(stepper, i * 55 * US);
         }
         long endNs = expiries * 55 * US;
         changes.clear();
-        assertThat(sleeper.rateBps(endNs)).isCloseTo(stepper.rateBps(endNs), within(1.0));
+        assertThat(rateBps(sleeper, endNs)).isCloseTo(rateBps(stepper, endNs), within(1.0));
         assertThat(changes).hasSizeLessThanOrEqualTo(64);
+    }
+
+    private static double rateBps(ReactionPoint flow, long nowNs) {
+        flow.onTime(nowNs);
+        return flow.rateBps();
     }
 
     private ReactionPoint cutTwice(DcqcnSettings settings) {

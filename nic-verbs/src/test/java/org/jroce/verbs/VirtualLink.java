@@ -33,7 +33,7 @@ public final class VirtualLink implements Link {
 
     private final LongSupplier clock;
     private final FaultInjector injector = new FaultInjector(List.of(), this::sendFreeNs);
-    private final Frame room = Frame.of(new byte[Frame.MAX_BYTES]);
+    private final Frame room = Frame.of(new byte[Frame.ROOM_BYTES]);
     private final Queue<InFlight> inFlight =
             new PriorityQueue<>(Comparator.comparingLong(InFlight::arrivalNs).thenComparingLong(InFlight::order));
     private final Queue<byte[]> ring = new ArrayDeque<>();
@@ -92,7 +92,7 @@ public final class VirtualLink implements Link {
 
     @Override
     public Frame claim() {
-        return sendFreeNs <= clock.getAsLong() ? room.moveToRoom(0, Frame.MAX_BYTES) : null;
+        return sendFreeNs <= clock.getAsLong() ? room.moveToRoom(0, Frame.ROOM_BYTES) : null;
     }
 
     @Override

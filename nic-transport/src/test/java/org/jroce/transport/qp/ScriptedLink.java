@@ -35,7 +35,7 @@ final class ScriptedLink implements Link {
 
     @Override
     public Frame claim() {
-        return full ? null : Frame.of(new byte[Frame.MAX_BYTES]);
+        return full ? null : Frame.of(new byte[Frame.ROOM_BYTES]);
     }
 
     @Override

@@ -2,6 +2,7 @@ package org.jroce.verbs.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -12,6 +13,7 @@ import org.jroce.core.units.Time;
 import org.jroce.core.wire.Psn;
 import org.jroce.verbs.Completion;
 import org.jroce.verbs.CompletionStatus;
+import org.jroce.verbs.CongestionAlgorithm;
 import org.jroce.verbs.ConnectOptions;
 import org.jroce.verbs.Dcqcn;
 import org.jroce.verbs.DeviceOptions;
@@ -30,16 +32,24 @@ import org.jroce.verbs.VirtualPair;
  */
 final class SeededRun {
     private static final int REQUESTS = 60;
-    private static final long TIMEOUT_NS = Time.SECOND_NS;
+    private static final long TIMEOUT_NS = 5 * Time.SECOND_NS;
 
     private final SplittableRandom random;
+    private final boolean isSelective;
+
+    /** With a long ACK timeout, selective repeat alone must repair any number of faults. */
+    private final boolean isPatient;
+
     private final int mtu;
     private final VirtualPair pair;
     private final List<SimulatedHost> hosts;
     private final List<CheckedFlow> flows = new ArrayList<>();
 
-    SeededRun(long seed) {
+    /** @param isSelective whether both devices use selective repeat. Otherwise one does now and then */
+    SeededRun(long seed, boolean isSelective) {
         random = new SplittableRandom(seed);
+        this.isSelective = isSelective;
+        this.isPatient = isSelective && random.nextBoolean();
         mtu = pick(256, 256, 512, 1024);
         pair = new VirtualPair(seed, random.nextBoolean(), this::randomOptions, this::randomOptions);
         hosts = pair.devices.stream()
@@ -50,7 +60,7 @@ final class SeededRun {
             link.sendCostNs = pick(100, 1_000, 5_000);
             link.receiveCostNs = pick(0, 0, 2_000);
             link.delayNs = pick(1_000, 10_000, 50_000);
-            link.filter = new RandomFaults(link, hosts.get(1 - side), () -> pair.nowNs, random);
+            link.filter = new RandomFaults(link, hosts.get(1 - side), () -> pair.nowNs, random, isPatient);
         }
         connect(Transport.RC);
         for (int more = random.nextInt(4); more > 0; more--) {
@@ -174,7 +184,7 @@ final class SeededRun {
                         peer,
                         ConnectOptions.builder()
                                 .path(path)
-                                .ackTimeout(pick(8, 9))
+                                .ackTimeout(isPatient ? 14 : pick(8, 9))
                                 .rnrTimer(pick(1, 8, 12))
                                 .initiatorDepth(initiatorDepth)
                                 .responderResources(initiatorDepth)
@@ -189,6 +199,18 @@ final class SeededRun {
 
     private DeviceOptions.Builder randomOptions(DeviceOptions.Builder options) {
         options.pathMtu(mtu).sendWindow(pick(0, 1, 4, 20, 128));
+        options.baseRtt(Duration.ofNanos(pick(5_000, 30_000, 100_000)));
+        if (isSelective || random.nextInt(8) == 0) {
+            options.selectiveRepeat().spray(pick(1, 1, 4, 128));
+        }
+        if (random.nextInt(3) == 0) {
+            options.congestionControl(Dcqcn.defaults().with("min_rate", "100Mbps"));
+            return options.congestionAlgorithm(pick(
+                    CongestionAlgorithm.named("dctcp"),
+                    CongestionAlgorithm.named("timely").with(Map.of("min_rate", "100Mbps")),
+                    CongestionAlgorithm.named("hpcc"),
+                    CongestionAlgorithm.named("swift").with(Map.of("min_cwnd", "1"))));
+        }
         String preset = pick("none", "software", "paper", "connectx");
         // The floor keeps a paced READ response quicker than the short ACK timeout.
         return preset.equals("none")

@@ -52,12 +52,23 @@ class SimulationTest {
                         "req_transport_retries_exceeded",
                         "cm_retransmits",
                         "cm_duplicates",
-                        "fault_delays");
+                        "fault_delays",
+                        "ext_feedback_timeouts",
+                        "sr_overtaken",
+                        "sr_trims_reported",
+                        "sr_late_arrivals",
+                        "sr_resent_acks",
+                        "sr_resent_responses",
+                        "sr_rx_placed_early",
+                        "sr_rx_duplicates",
+                        "spray_ports_skipped",
+                        "spray_ports_retired");
     }
 
     private static Map<String, Long> run(long seed) {
         try {
-            Map<String, Long> counters = new SeededRun(seed).run();
+            Map<String, Long> counters = new SeededRun(seed, false).run();
+            new SeededRun(seed, true).run().forEach((name, value) -> counters.merge(name, value, Long::sum));
             new Churn(seed).run().forEach((name, value) -> counters.merge(name, value, Long::sum));
             return counters;
         } catch (AssertionError | RuntimeException e) {

@@ -118,7 +118,7 @@ class BenchmarksTest {
 
         for (int i = 0; i < cnps * DcqcnBenchmark.PACKETS_PER_CNP; i++) {
             benchmark.step();
-            assertThat(benchmark.flow.rateBps(benchmark.nowNs)).isLessThan(40e9);
+            assertThat(benchmark.flow.rateBps()).isLessThan(40e9);
         }
 
         // CNPs are 204.8 us apart, and the rate timer expires every 55 us.

@@ -23,7 +23,8 @@ public class DcqcnBenchmark extends Defaults {
         if (packets++ % PACKETS_PER_CNP == 0) {
             flow.onCnp(nowNs);
         }
-        pacer.setRate(flow.rateBps(nowNs), nowNs);
+        flow.onTime(nowNs);
+        pacer.setRate(flow.rateBps(), nowNs);
         pacer.onSent(1100, nowNs);
         flow.onSent(1100, nowNs);
         return pacer.releaseNs();
