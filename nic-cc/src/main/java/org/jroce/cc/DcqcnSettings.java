@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
+import java.util.Locale;
 import java.util.Map;
 import org.jroce.core.units.Units;
 
@@ -33,7 +34,10 @@ public final class DcqcnSettings {
     private final CnpSettings cnps;
     private final Map<DcqcnParameter, String> texts;
 
-    private DcqcnSettings(Map<DcqcnParameter, String> texts) {
+    private final String preset;
+
+    private DcqcnSettings(String preset, Map<DcqcnParameter, String> texts) {
+        this.preset = preset;
         this.texts = texts;
         g = value(DcqcnParameter.G);
         initialAlpha = value(DcqcnParameter.INITIAL_ALPHA);
@@ -68,13 +72,13 @@ public final class DcqcnSettings {
         for (DcqcnParameter parameter : DcqcnParameter.values()) {
             texts.put(parameter, parameter.valueIn(name));
         }
-        return new DcqcnSettings(texts);
+        return new DcqcnSettings(name.strip().toLowerCase(Locale.ROOT), texts);
     }
 
     public DcqcnSettings with(String name, String value) {
         Map<DcqcnParameter, String> changed = new EnumMap<>(texts);
         changed.put(DcqcnParameter.named(name), value.strip());
-        return new DcqcnSettings(changed);
+        return new DcqcnSettings(preset, changed);
     }
 
     /** Every value as it was written, by name. */
@@ -82,6 +86,19 @@ public final class DcqcnSettings {
         Map<String, String> byName = new LinkedHashMap<>();
         texts.forEach((parameter, text) -> byName.put(parameter.label(), text));
         return Collections.unmodifiableMap(byName);
+    }
+
+    /** The preset that it started from. */
+    public String presetName() {
+        return preset;
+    }
+
+    public double aiRateBps() {
+        return aiRateBps;
+    }
+
+    public double haiRateBps() {
+        return haiRateBps;
     }
 
     public CnpSettings cnps() {

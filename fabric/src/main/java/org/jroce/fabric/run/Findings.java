@@ -25,7 +25,10 @@ import org.jroce.fabric.result.SimFinding;
 import org.jroce.fabric.switching.SwitchPort;
 import org.jroce.report.Cells;
 
-/** Puts into words where the traffic waited, and what was lost. {@link PauseFindings} covers PFC. */
+/**
+ * Puts into words where the traffic waited, and what was lost. {@link PauseFindings} covers PFC, and
+ * {@link TransportFindings} the NICs.
+ */
 final class Findings {
     /** A shorter queue forms even without congestion, when frames happen to arrive together. */
     private static final double STANDING_QUEUE_BYTES = 2000;
@@ -58,6 +61,15 @@ final class Findings {
         pauses.addOrigin();
         pauses.addStorms();
         Stream.of(DropReason.values()).forEach(this::addDrops);
+        TransportFindings transport = new TransportFindings(run, found);
+        queues.stream()
+                .max(Comparator.comparingLong(QueueResult::marks))
+                .map(queue -> linksByName.get(queue.node() + ">" + queue.port()))
+                .ifPresent(transport::addUnsuitedPreset);
+        transport.addTrims(queues);
+        transport.addReordering();
+        transport.addDisagreement();
+        transport.addBaseRtt();
         return found;
     }
 
