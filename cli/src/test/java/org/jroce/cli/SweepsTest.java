@@ -19,7 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Seeds, shards and kept runs, from the command line. In each line, @ stands for the test's folder. */
+/** Seeds, shards and kept runs, from the command line. @ is the test's folder, and ~ a space in a word. */
 class SweepsTest {
     private static final String SCENARIO = """
             title: Grüße
@@ -45,7 +45,7 @@ class SweepsTest {
     private Printed sim(int status, String line) {
         String[] words = Stream.of(("sim " + line).split(" +", -1))
                 .filter(word -> !word.isEmpty())
-                .map(word -> word.replace("@", folder + "/"))
+                .map(word -> word.replace('~', ' ').replace("@", folder + "/"))
                 .toArray(String[]::new);
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
@@ -99,6 +99,9 @@ class SweepsTest {
         assertThat(goodput.get("high").asDouble()).isCloseTo(mean + distance, within(1e-3));
         assertThat(all.at("/seeds/values")).hasToString("[7,8]");
         assertThat(all.at("/cases/1/seeds/tenants/1/name").asText()).isEqualTo("bulk");
+        assertThat(all.at("/seeds/slowdown")).hasSize(20);
+        assertThat(all.at("/seeds/slowdown/19/p99/high").asDouble())
+                .isGreaterThan(all.at("/seeds/slowdown/19/p99/mean").asDouble());
         assertThat(json("@s.yaml").has("seeds")).isFalse();
     }
 
@@ -115,7 +118,7 @@ class SweepsTest {
     @Test
     void theTablesTheCsvAndTheReportHaveIntervals() {
         String text = out("@s.yaml --seeds 3 --sweep nic.retries=6,7 --csv @csv --report @r.html");
-        assertThat(text).contains("b/s +/- ", "overlaps that of 1 other point");
+        assertThat(text).contains("b/s +/- ", "overlaps that of 1 other point").containsPattern("up to .*B .* \\+/- ");
         assertThat(folder.resolve("r.html")).content().contains("b/s +/- ", "class=\"interval\"");
         assertThat(folder.resolve("csv/sweep.csv")).content().contains("seeds.total.goodput_gbps.low");
         assertThat(folder.resolve("csv/seeds.csv"))
@@ -127,10 +130,12 @@ class SweepsTest {
     @ParameterizedTest
     @ValueSource(strings = {"", "--seeds 2", "--sweep nic.mtu=512,4096", "--sweep nic.mtu=512,4096 --seeds 2"})
     void mergedShardsAndKeptRunsGiveWhatALocalRunDoes(String flags) throws IOException {
+        Files.createDirectory(folder.resolve("local"));
+        Files.createDirectory(folder.resolve("merged"));
         for (int i = 1; i <= 3; i++) {
             shard(i + ".json", flags + " --shard " + i + "/3" + (i == 2 ? "" : " --keep @kept"));
         }
-        String text = out("@s.yaml " + flags + " --csv @local --report @local.html");
+        String text = out("@s.yaml " + flags + " --csv @local --fct @local/fct.txt --report @local.html");
         String json = out("@s.yaml --json " + flags);
         for (String line : List.of(
                 "--merge @3.json @1.json @2.json",
@@ -138,7 +143,8 @@ class SweepsTest {
                 "@s.yaml " + flags + " --keep @kept",
                 "@s.yaml " + flags + " --merge @kept")) {
             assertThat(out(line + " --json")).isEqualTo(json);
-            assertThat(out(line + " --csv @merged --report @merged.html")).isEqualTo(text);
+            assertThat(out(line + " --csv @merged --fct @merged/fct.txt --report @merged.html"))
+                    .isEqualTo(text);
             assertThat(folder.resolve("merged.html")).hasSameBinaryContentAs(folder.resolve("local.html"));
             for (Path file : filesIn("local")) {
                 assertThat(folder.resolve("merged").resolve(file.getFileName())).hasSameBinaryContentAs(file);
@@ -193,17 +199,32 @@ class SweepsTest {
         assertThat(refusal("@s.yaml --seeds 4 --merge @kept")).contains("lacks 2 of 8 runs", "without seed=4");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            traffic.0.sizes=@in.txt | 0 0;9000 100 | 0 0;8000 100
+            traffic.0={pattern:~trace,file:~@in.txt} | 1;0 1 3 100 9000 0 | 1;0 1 3 100 8000 0
+            topology={kind:~ns3,file:~@in.txt} | 3 1 2;2;0 2 9G 1us 0;1 2 9G 1us 0 | 3 1 2;2;0 2 9G 1us 0;1 2 9G 0 0
+            """)
+    void aChangedFileMakesItsRunsStale(String setting, String before, String after) throws IOException {
+        String line = "@s.yaml --keep @kept --set " + setting;
+        Files.writeString(folder.resolve("in.txt"), before.replace(';', '\n'));
+        out(line);
+        assertThat(sim(0, line).err).contains("holds 2 of 2 runs");
+        Files.writeString(folder.resolve("in.txt"), after.replace(';', '\n'));
+        assertThat(sim(0, line).err).doesNotContain("resuming");
+    }
+
     @Test
     void aDamagedOrRenamedRunIsDoneAgain() throws IOException {
         String line = "@s.yaml --seeds 2 --json --keep @kept";
         String expected = out(line);
-        List<Path> files = filesIn("kept/runs");
+        List<Path> files = filesIn("kept/finished-runs");
         Files.writeString(files.get(0), Files.readString(files.get(0)).substring(0, 99));
         Files.writeString(files.get(1), Files.readString(files.get(3)));
         Printed resumed = sim(0, line);
         assertThat(resumed.err).contains("holds 2 of 4 runs");
         assertThat(resumed.out).isEqualTo(expected);
-        assertThat(filesIn("kept/runs")).isEqualTo(files);
+        assertThat(filesIn("kept/finished-runs")).isEqualTo(files);
     }
 
     @ParameterizedTest

@@ -81,7 +81,7 @@ class SlurmIT {
                         .hasSameBinaryContentAs(file));
         assertThat(filesIn(KEPT + "/logs")).hasSize(3);
 
-        Files.delete(filesIn(KEPT + "/runs").get(0));
+        Files.delete(filesIn(KEPT + "/finished-runs").get(0));
         ProgramResult resumed = sim(flags, "--slurm").await().succeeded();
         assertThat(resumed.err()).contains("holds 5 of 6 runs", "1 run in 1 task");
         assertThat(resumed.out()).isEqualTo(local);

@@ -9,6 +9,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.DoubleFunction;
 import java.util.function.Function;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jroce.fabric.result.Result;
 import org.jroce.fabric.run.MeanInterval;
@@ -40,8 +42,10 @@ final class SeedTables {
         return "Seed " + result.seed() + " alone:";
     }
 
-    static List<Table<?>> of(SeedMeans means, int maxTenants) {
-        return List.of(tenants(means, maxTenants), totals(means));
+    static List<Table<?>> of(SeedMeans means, int maxTenants, IntPredicate showsBucket) {
+        return Stream.<Table<?>>of(tenants(means, maxTenants), totals(means), slowdownBySize(means, showsBucket))
+                .filter(table -> !table.isEmpty())
+                .toList();
     }
 
     private static Table<?> tenants(SeedMeans means, int maxRows) {
@@ -65,6 +69,55 @@ final class SeedTables {
                 .figures("CNPs", column(means, "/cnps", SeedTables::number))
                 .figures("pause frames", column(means, "/pause_frames", SeedTables::number))
                 .figures("drops", column(means, "/drops", SeedTables::number));
+    }
+
+    /** The slowdown of a bucket or of a whole case. */
+    private record SlowdownMeans(String name, SeedMeans means, JsonNode slowdown) {
+        String cell(String pointer) {
+            return column(means, pointer, SlowdownTables::factor).apply(slowdown);
+        }
+
+        /** As in a bucket, a failed flow counts too. */
+        String unfinished() {
+            JsonNode all = means.tree().path("flow_completion");
+            double flows = slowdown.has("unfinished")
+                    ? slowdown.at("/unfinished/mean").doubleValue()
+                    : all.at("/unfinished/mean").doubleValue()
+                            + all.at("/failed/mean").doubleValue();
+            return flows == 0 ? Cells.NONE : number(flows);
+        }
+    }
+
+    /** Each seed has its own buckets, so their sizes are means too. */
+    private static Table<?> slowdownBySize(SeedMeans means, IntPredicate showsBucket) {
+        JsonNode buckets = means.tree().path("slowdown");
+        Stream<SlowdownMeans> bySize = IntStream.range(0, buckets.size())
+                .filter(showsBucket)
+                .mapToObj(buckets::path)
+                .map(bucket -> new SlowdownMeans(
+                        "up to " + Cells.bytes(bucket.at("/max_bytes/mean").doubleValue()), means, bucket));
+        return slowdown("flow size", Stream.concat(bySize, Stream.of(overall("all", means))), Integer.MAX_VALUE);
+    }
+
+    static Table<?> slowdownByCase(List<StudyResult.Case> cases, int maxRows) {
+        return slowdown(
+                "case",
+                cases.stream().map(each -> overall(each.variant().name(), requireNonNull(each.seeds()))),
+                maxRows);
+    }
+
+    private static SlowdownMeans overall(String name, SeedMeans means) {
+        return new SlowdownMeans(name, means, means.tree().at("/flow_completion/slowdown"));
+    }
+
+    private static Table<?> slowdown(String heading, Stream<SlowdownMeans> rows, int maxRows) {
+        return new Table<>(rows.filter(row -> row.slowdown.isObject()).toList(), maxRows)
+                .names(heading, SlowdownMeans::name)
+                .figures("unfinished", SlowdownMeans::unfinished)
+                .figures("slowdown mean", row -> row.cell("/mean"))
+                .figures("p50", row -> row.cell("/p50"))
+                .figures("p95", row -> row.cell("/p95"))
+                .figures("p99", row -> row.cell("/p99"));
     }
 
     /** One row for each tenant of each case. */

@@ -70,7 +70,7 @@ public final class SimReport {
         SeedMeans means = each.seeds();
         if (means != null) {
             section.appendElement("p").text(SeedTables.heading(means));
-            SeedTables.of(means, MAX_ROWS).forEach(table -> table.addTo(section));
+            SeedTables.of(means, MAX_ROWS, bucket -> true).forEach(table -> table.addTo(section));
             section.appendElement("p").text(SeedTables.firstSeed(result));
         }
         section.appendElement("p").text(Tables.totals(each.outcome()));

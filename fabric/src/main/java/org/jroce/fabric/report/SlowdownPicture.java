@@ -1,11 +1,16 @@
 package org.jroce.fabric.report;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
 import org.jroce.fabric.result.SlowdownBucket;
+import org.jroce.fabric.run.MeanInterval;
+import org.jroce.fabric.run.SeedMeans;
 import org.jroce.fabric.run.StudyResult;
 import org.jroce.report.Cells;
+import org.jroce.report.Json;
 import org.jroce.report.Page;
 import org.jroce.report.Svg;
 import org.jsoup.nodes.Element;
@@ -24,19 +29,18 @@ final class SlowdownPicture {
 
     private final List<StudyResult.Case> cases;
     private final String percentile;
-    private final ToDoubleFunction<SlowdownBucket> slowdown;
-    private final List<SlowdownBucket> firstBuckets;
+    private final String key;
+    private final List<MeanInterval> maxBytes;
     private final List<Long> ticks;
 
-    private SlowdownPicture(
-            List<StudyResult.Case> cases, String percentile, ToDoubleFunction<SlowdownBucket> slowdown) {
+    private SlowdownPicture(List<StudyResult.Case> cases, String percentile, String key) {
         this.cases = cases;
         this.percentile = percentile;
-        this.slowdown = slowdown;
-        this.firstBuckets = cases.get(0).result().slowdown();
+        this.key = key;
+        this.maxBytes = figures(cases.get(0), "max_bytes");
         this.ticks = ticksUpTo(cases.stream()
-                .flatMap(each -> each.result().slowdown().stream())
-                .mapToDouble(slowdown)
+                .flatMap(each -> figures(each, key).stream())
+                .mapToDouble(MeanInterval::highOrMean)
                 .max()
                 .orElseThrow());
     }
@@ -54,14 +58,18 @@ final class SlowdownPicture {
         if (all.size() > 1) {
             SlowdownTables.cases(cases, cases.size()).addTo(section);
         }
-        new SlowdownPicture(drawn, "median", SlowdownBucket::p50).draw(section);
-        new SlowdownPicture(drawn, "95th percentile", SlowdownBucket::p95).draw(section);
-        new SlowdownPicture(drawn, "99th percentile", SlowdownBucket::p99).draw(section);
+        new SlowdownPicture(drawn, "median", "p50").draw(section);
+        new SlowdownPicture(drawn, "95th percentile", "p95").draw(section);
+        new SlowdownPicture(drawn, "99th percentile", "p99").draw(section);
         Page.addNote(
                 section,
                 "Slowdown is a flow's completion time over its time on an idle network. Each bucket holds 5% of the"
                         + " finished flows, and is labelled with its largest size"
-                        + (drawn.size() > 1 ? " in the first case." : ".") + " Point at a dot to see its figures."
+                        + (drawn.size() > 1 ? " in the first case." : ".")
+                        + (cases.get(0).seeds() == null
+                                ? ""
+                                : " The dots are means over the seeds, with 95% intervals.")
+                        + " Point at a dot to see its figures."
                         + (cases.size() > MAX_CASES ? " Only the first " + MAX_CASES + " cases are drawn." : ""));
     }
 
@@ -85,9 +93,11 @@ final class SlowdownPicture {
             svg.line(LEFT, y((double) tick), WIDTH - RIGHT, y((double) tick)).addClass("grid");
             svg.text(LEFT / 2, y((double) tick) + 4, Cells.count(tick));
         }
-        for (int bucket = 0; bucket < firstBuckets.size(); bucket++) {
-            svg.text(x(bucket), HEIGHT - BOTTOM + 18, Cells.bytes((double)
-                            firstBuckets.get(bucket).maxBytes()))
+        for (int bucket = 0; bucket < maxBytes.size(); bucket++) {
+            svg.text(
+                            x(bucket),
+                            HEIGHT - BOTTOM + 18,
+                            Cells.bytes(maxBytes.get(bucket).mean()))
                     .addClass("size");
         }
         svg.text(WIDTH / 2, HEIGHT - 4, "flow size");
@@ -103,21 +113,42 @@ final class SlowdownPicture {
     }
 
     private void drawCase(Svg svg, StudyResult.Case each, String colour) {
-        List<SlowdownBucket> buckets = each.result().slowdown();
-        double[] values = buckets.stream().mapToDouble(slowdown).toArray();
-        for (int i = 0; i < values.length; i++) {
+        List<MeanInterval> values = figures(each, key);
+        List<MeanInterval> minBytes = figures(each, "min_bytes");
+        List<MeanInterval> ownMaxBytes = figures(each, "max_bytes");
+        for (int i = 0; i < values.size(); i++) {
+            MeanInterval value = values.get(i);
             if (i > 0) {
-                svg.line(x(i - 1), y(values[i - 1]), x(i), y(values[i])).addClass(colour);
+                svg.line(x(i - 1), y(values.get(i - 1).mean()), x(i), y(value.mean()))
+                        .addClass(colour);
             }
-            String figures = SlowdownTables.sizes(buckets.get(i)) + ": " + SlowdownTables.factor(values[i]);
+            if (value.samples() > 1) {
+                svg.line(x(i), y(Math.max(1, value.lowOrMean())), x(i), y(value.highOrMean()))
+                        .addClass(colour)
+                        .addClass("interval");
+            }
+            String figures = SlowdownTables.sizes(
+                            minBytes.get(i).mean(), ownMaxBytes.get(i).mean()) + ": "
+                    + SeedTables.cell(value, SlowdownTables::factor);
             Svg.explain(
-                    svg.circle(x(i), y(values[i]), 3).addClass(colour),
+                    svg.circle(x(i), y(value.mean()), 3).addClass(colour),
                     (each.variant().name() + "\n" + figures).strip());
         }
     }
 
+    /** One figure of each bucket, by its key in the JSON. */
+    private static List<MeanInterval> figures(StudyResult.Case each, String key) {
+        SeedMeans means = each.seeds();
+        List<SlowdownBucket> buckets = each.result().slowdown();
+        return IntStream.range(0, buckets.size())
+                .mapToObj(i -> means == null
+                        ? MeanInterval.of(Json.treeOf(buckets.get(i)).path(key).doubleValue())
+                        : requireNonNull(means.at("/slowdown/" + i + "/" + key)))
+                .toList();
+    }
+
     private double x(int bucket) {
-        return LEFT + (bucket + 0.5) * (WIDTH - LEFT - RIGHT) / firstBuckets.size();
+        return LEFT + (bucket + 0.5) * (WIDTH - LEFT - RIGHT) / maxBytes.size();
     }
 
     private double y(double value) {

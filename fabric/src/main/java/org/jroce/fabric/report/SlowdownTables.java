@@ -15,7 +15,7 @@ import org.jsoup.nodes.Element;
 /** Flow completion, as sentences and tables. Without a trace or Poisson traffic, there are none. */
 final class SlowdownTables {
     /** The terminal shows the buckets of the smallest and the largest flows, and three between them. */
-    private static final List<Integer> FEW_BUCKETS = List.of(0, 4, 9, 14, 19);
+    static final List<Integer> FEW_BUCKETS = List.of(0, 4, 9, 14, 19);
 
     private SlowdownTables() {}
 
@@ -56,7 +56,10 @@ final class SlowdownTables {
     private static Table<?> bySize(FlowCompletion all, List<SlowdownBucket> buckets) {
         record SizeRow(String sizes, SlowdownBucket bucket) {}
         List<SizeRow> rows = new ArrayList<>();
-        buckets.stream().distinct().forEach(bucket -> rows.add(new SizeRow(sizes(bucket), bucket)));
+        buckets.stream()
+                .distinct()
+                .forEach(bucket ->
+                        rows.add(new SizeRow(sizes((double) bucket.minBytes(), (double) bucket.maxBytes()), bucket)));
         FlowCompletion.Spread spread = all.slowdown();
         if (spread != null) {
             int unfinished = all.unfinished() + all.failed();
@@ -84,6 +87,9 @@ final class SlowdownTables {
 
     /** One row for each case in which a flow finished. */
     static Table<?> cases(List<StudyResult.Case> cases, int maxRows) {
+        if (cases.stream().allMatch(each -> each.seeds() != null)) {
+            return SeedTables.slowdownByCase(cases, maxRows);
+        }
         record CaseRow(String name, FlowCompletion all, FlowCompletion.Spread slowdown) {}
         List<CaseRow> rows = new ArrayList<>();
         for (StudyResult.Case each : cases) {
@@ -102,9 +108,8 @@ final class SlowdownTables {
                 .figures("p99", row -> factor(row.slowdown.p99()));
     }
 
-    static String sizes(SlowdownBucket bucket) {
-        return (bucket.minBytes() == bucket.maxBytes() ? "" : Cells.bytes((double) bucket.minBytes()) + " to ")
-                + Cells.bytes((double) bucket.maxBytes());
+    static String sizes(double minBytes, double maxBytes) {
+        return (minBytes == maxBytes ? "" : Cells.bytes(minBytes) + " to ") + Cells.bytes(maxBytes);
     }
 
     static String factor(double slowdown) {

@@ -53,7 +53,8 @@ public final class Summary {
             SeedMeans means = each.seeds();
             if (means != null) {
                 text.add(SeedTables.heading(means));
-                SeedTables.of(means, MAX_TENANTS).forEach(text::add);
+                SeedTables.of(means, MAX_TENANTS, SlowdownTables.FEW_BUCKETS::contains)
+                        .forEach(text::add);
                 text.add("").add(SeedTables.firstSeed(each.result()));
             }
             add(text, each.outcome());

@@ -12,7 +12,8 @@ import org.jroce.report.Json;
  */
 public record RunFigures(long seed, ObjectNode tree) {
     /** Which flows, queues, links and findings there are, or their order, may depend on the seed. */
-    private static final List<String> LEFT_OUT = List.of("seed", "warmup_us", "findings", "flows", "queues", "links");
+    private static final List<String> LEFT_OUT =
+            List.of("seed", "warmup_us", "idle_us", "findings", "flows", "queues", "links");
 
     public static RunFigures of(SimOutcome outcome) {
         return new RunFigures(

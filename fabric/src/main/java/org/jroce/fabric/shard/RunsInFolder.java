@@ -15,7 +15,7 @@ import java.util.UUID;
 
 /** Finished runs, a file for each, named by its key. Several processes and studies may share the folder. */
 public final class RunsInFolder extends FinishedRuns {
-    private static final String RUNS = "runs";
+    private static final String RUNS = "finished-runs";
 
     private final Path folder;
     private final StudyKeys keys;
@@ -65,6 +65,7 @@ public final class RunsInFolder extends FinishedRuns {
     /** The file gets its name only when it is complete and on the disk. */
     @Override
     void put(int run, StoredRun stored) {
+        keys.requireUnchangedFiles();
         Path partial = folder.resolve(RUNS).resolve(UUID.randomUUID() + ".partial");
         try {
             Files.createDirectories(folder.resolve(RUNS));

@@ -50,6 +50,7 @@ public record ShardFile(
     record VariantOutline(String name, Map<String, String> settings) {}
 
     public static ShardFile of(Shard shard, StudyKeys keys, FinishedRuns finished) {
+        keys.requireUnchangedFiles();
         List<StoredRun> runs = shard.runsOf(keys.study()).stream()
                 .map(run -> finished.find(run)
                         .orElseThrow(() -> new RunFailure("a kept run was removed before the shard was complete")))

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import org.jroce.fabric.result.FlowLog;
 
 /** The JSON of shards and of kept runs. Unlike that of the results, it is read back, and must lose nothing. */
 final class StoredJson {
@@ -27,7 +28,11 @@ final class StoredJson {
             .enable(DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES)
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
+            .addMixIn(FlowLog.class, ByItsFields.class)
             .build();
+
+    @JsonAutoDetect(fieldVisibility = JsonAutoDetect.Visibility.ANY)
+    private interface ByItsFields {}
 
     private StoredJson() {}
 }

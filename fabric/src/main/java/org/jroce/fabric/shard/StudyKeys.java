@@ -7,12 +7,13 @@ import org.jroce.fabric.document.Entry;
 import org.jroce.fabric.run.Seeds;
 import org.jroce.fabric.run.Study;
 import org.jroce.fabric.run.Variant;
+import org.jroce.fabric.scenario.Scenario;
 
 /** Checksums of all that decides a study's results, so that no run is ever taken for another. */
 public final class StudyKeys {
     private final Study study;
     private final String program;
-    private final String otherInputs;
+    private final InputFiles files = new InputFiles();
     private final List<String> variants;
 
     /**
@@ -22,10 +23,9 @@ public final class StudyKeys {
     public StudyKeys(Study study, String version, List<Path> otherFiles) {
         this.study = study;
         this.program = version + " (" + ProgramChecksum.HEX.substring(0, 16) + ")";
-        Checksum others = new Checksum();
-        otherFiles.forEach(others::addContentsOf);
-        this.otherInputs = others.hex();
-        this.variants = study.variants().stream().map(this::keyOf).toList();
+        this.variants = study.variants().stream()
+                .map(variant -> keyOf(variant, otherFiles))
+                .toList();
     }
 
     public Study study() {
@@ -60,8 +60,15 @@ public final class StudyKeys {
         return new Checksum().add(ofInputs()).add(program).add(place).hex();
     }
 
-    private String keyOf(Variant variant) {
-        Checksum checksum = new Checksum().add(otherInputs);
+    /** A run reads its files as it goes, so call this before its result is stored under these keys. */
+    void requireUnchangedFiles() {
+        files.requireUnchanged();
+    }
+
+    private String keyOf(Variant variant, List<Path> otherFiles) {
+        Checksum checksum = new Checksum();
+        otherFiles.forEach(file -> checksum.add(files.checksumOf(file)));
+        Scenario.filesOf(variant.document()).forEach(file -> checksum.add(files.checksumOf(file)));
         add(checksum, variant.document().without(Seeds.KEY));
         return checksum.hex();
     }
