@@ -89,6 +89,25 @@ class GenIT {
         }
     }
 
+    @Test
+    void eachSeedIsARunOnTheHosts() throws IOException {
+        Path plan = plan("""
+                hosts: [{name: h0, flags: --warm_up 0}, {name: h1, flags: --warm_up 0}]
+                topology: {kind: star, hosts: 2, link: 100M}
+                nic: {timeout: 4s}
+                traffic: {from: h0, to: h1, size: 1KiB, repeat: 5}
+                """);
+        try (RunningNet net = network().up("--hosts 2")) {
+            ProgramResult result = gen(net, plan, "--seeds 2 --compare").await().succeeded();
+            assertThat(result.err()).contains("running seed=2", "simulating seed=2");
+            assertThat(JsonOutput.of(result.out()).get("cases")).hasSize(2).allSatisfy(each -> {
+                assertThat(each.at("/seeds/values")).hasToString("[1,2]");
+                assertThat(each.at("/seeds/total/latency/messages/mean").asDouble())
+                        .isEqualTo(5);
+            });
+        }
+    }
+
     private static double goodputOf(JsonNode some) {
         return some.get("goodput_gbps").asDouble();
     }
