@@ -100,7 +100,7 @@ final class SimCommand extends Subcommand {
     }
 
     private static StudyKeys keysOf(Study study) {
-        return new StudyKeys(study, Main.versionText(), List.of());
+        return new StudyKeys(study, Main.versionText());
     }
 
     private void run(String source, Console console) throws InterruptedException {

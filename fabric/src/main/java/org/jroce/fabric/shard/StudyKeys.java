@@ -16,16 +16,11 @@ public final class StudyKeys {
     private final InputFiles files = new InputFiles();
     private final List<String> variants;
 
-    /**
-     * @param version of jroce
-     * @param otherFiles those besides the scenario's own whose contents decide the results
-     */
-    public StudyKeys(Study study, String version, List<Path> otherFiles) {
+    /** @param version of jroce */
+    public StudyKeys(Study study, String version) {
         this.study = study;
         this.program = version + " (" + ProgramChecksum.HEX.substring(0, 16) + ")";
-        this.variants = study.variants().stream()
-                .map(variant -> keyOf(variant, otherFiles))
-                .toList();
+        this.variants = study.variants().stream().map(this::keyOf).toList();
     }
 
     public Study study() {
@@ -65,9 +60,8 @@ public final class StudyKeys {
         files.requireUnchanged();
     }
 
-    private String keyOf(Variant variant, List<Path> otherFiles) {
+    private String keyOf(Variant variant) {
         Checksum checksum = new Checksum();
-        otherFiles.forEach(file -> checksum.add(files.checksumOf(file)));
         Scenario.filesOf(variant.document()).forEach(file -> checksum.add(files.checksumOf(file)));
         add(checksum, variant.document().without(Seeds.KEY));
         return checksum.hex();
