@@ -127,7 +127,7 @@ public final class Simulation {
             }
             double shareOfTime = scenario.durationNs() == 0
                     ? 0
-                    : Math.max(0.0, events.nowNs() - idleNs) / (scenario.durationNs() - idleNs);
+                    : (double) Math.max(0, events.nowNs() - idleNs) / (scenario.durationNs() - idleNs);
             progress.accept(outlastsFlows ? shareOfTime : Math.max(shareOfTime, cluster.shareDone(events.nowNs())));
         } while (!network.timeline().runUntil(EventQueue.toPs(untilNs), TURNS_AT_A_TIME));
     }

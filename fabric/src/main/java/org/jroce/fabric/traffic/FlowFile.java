@@ -33,7 +33,7 @@ public final class FlowFile implements AutoCloseable {
      * One flow.
      *
      * @param from the host's number in the topology, which need not be its ID in the file
-     * @param port the file's {@code dport}, by which analysis scripts tell kinds of traffic apart
+     * @param port the file's destination port, by which analysis scripts tell kinds of traffic apart
      */
     public record Row(int from, int to, int priority, int port, long bytes, long startNs) {}
 
