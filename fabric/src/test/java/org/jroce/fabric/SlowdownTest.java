@@ -14,7 +14,7 @@ import org.jroce.fabric.result.FlowLog;
 import org.jroce.fabric.result.Result;
 import org.jroce.fabric.result.SimOutcome;
 import org.jroce.fabric.result.SlowdownBucket;
-import org.jroce.fabric.traffic.Trace;
+import org.jroce.fabric.traffic.FlowTrace;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -145,7 +145,7 @@ class SlowdownTest {
 
     @Test
     void flowsBeyondTheLimitWaitAndAreNotLost() throws IOException {
-        int flows = Trace.MAX_CONNECTIONS + 2000;
+        int flows = FlowTrace.MAX_CONNECTIONS + 2000;
         Stream<String> lines = IntStream.range(0, flows).mapToObj(i -> (i < flows - 1 ? "0 1" : "2 3") + " 3 100 1 0");
         Result result = run(lines).result();
         assertThat(result.flowCompletion().finished()).isEqualTo(flows);

@@ -11,7 +11,7 @@ import org.jroce.fabric.result.FlowCompletion;
 import org.jroce.fabric.result.FlowLog;
 import org.jroce.fabric.result.SimFinding;
 import org.jroce.fabric.result.SlowdownBucket;
-import org.jroce.fabric.traffic.Trace;
+import org.jroce.fabric.traffic.FlowTrace;
 import org.jroce.report.Cells;
 import org.jspecify.annotations.Nullable;
 
@@ -113,7 +113,7 @@ final class SlowdownFigures {
     List<SimFinding> findings() {
         List<SimFinding> found = new ArrayList<>();
         if (log.wasAnyHeldBack()) {
-            String text = "A trace had more than " + Cells.count(Trace.MAX_CONNECTIONS, "flow") + " under way, so"
+            String text = "A trace had more than " + Cells.count(FlowTrace.MAX_CONNECTIONS, "flow") + " under way, so"
                     + " further flows waited at their senders. The wait counts in their completion times.";
             found.add(new SimFinding("overload", text, List.of()));
         }

@@ -12,7 +12,7 @@ import org.jroce.fabric.document.YamlReader;
 import org.jroce.fabric.host.HostSettings;
 import org.jroce.fabric.result.SimFinding;
 import org.jroce.fabric.topology.Topology;
-import org.jroce.fabric.traffic.Trace;
+import org.jroce.fabric.traffic.FlowTrace;
 import org.jroce.fabric.traffic.Workload;
 
 /**
@@ -50,7 +50,7 @@ public record Scenario(
     public static Scenario of(Entry root) {
         root.without(CongestionReader.PLUGIN_KEY).allowing(KEYS);
         long seed = root.read("seed", entry -> Values.number(entry, 0, Long.MAX_VALUE), 1L);
-        TopologyReader.Layout layout = TopologyReader.read(root.get("topology"));
+        TopologyReader.NetworkLayout layout = TopologyReader.read(root.get("topology"));
         Topology topology = layout.topology();
         List<SimFinding> notices = new ArrayList<>(layout.notices());
         Nodes nodes = new Nodes(topology, Nodes.hostNames(root));
@@ -106,7 +106,7 @@ public record Scenario(
                 .toList();
     }
 
-    private static Entry withMtuOf(TopologyReader.Layout layout, Entry root) {
+    private static Entry withMtuOf(TopologyReader.NetworkLayout layout, Entry root) {
         return layout.mtuBytes() == 0 || root.section("nic").has("mtu")
                 ? root
                 : root.with("nic.mtu", YamlReader.readValue("the defaults", String.valueOf(layout.mtuBytes())));
@@ -122,7 +122,7 @@ public record Scenario(
     }
 
     private static long idleNs(List<Workload> traffic) {
-        return traffic.stream().anyMatch(Trace.class::isInstance)
+        return traffic.stream().anyMatch(FlowTrace.class::isInstance)
                 ? traffic.stream()
                         .mapToLong(workload -> workload.common().startNs())
                         .min()

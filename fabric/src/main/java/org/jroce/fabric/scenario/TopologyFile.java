@@ -44,13 +44,13 @@ final class TopologyFile {
         this.file = file;
     }
 
-    static TopologyReader.Layout read(Entry name) {
+    static TopologyReader.NetworkLayout read(Entry name) {
         try (ColumnFile file = new ColumnFile(name)) {
             return new TopologyFile(file).readAll();
         }
     }
 
-    private TopologyReader.Layout readAll() {
+    private TopologyReader.NetworkLayout readAll() {
         file.next();
         boolean isSimAi = file.columns() == SIMAI_COLUMNS;
         file.requireColumns(HPCC_COLUMNS, isSimAi ? SIMAI_COLUMNS : HPCC_COLUMNS, FIRST_LINE);
@@ -73,7 +73,8 @@ final class TopologyFile {
             throw file.refuse("fewer than two hosts have a link to a switch");
         }
         noteWhatIsLeftOut(hostCount);
-        return new TopologyReader.Layout(topology(), losses, notices, isSimAi ? SIMAI_MTU_BYTES : HPCC_MTU_BYTES);
+        return new TopologyReader.NetworkLayout(
+                topology(), losses, notices, isSimAi ? SIMAI_MTU_BYTES : HPCC_MTU_BYTES);
     }
 
     /** The NVSwitches come first, and the list may run over several lines. */

@@ -26,18 +26,18 @@ final class TopologyReader {
      * @param notices of what was left out
      * @param mtuBytes that of the file's own simulator; 0 for none
      */
-    record Layout(Topology topology, List<ScheduledFault> losses, List<SimFinding> notices, int mtuBytes) {}
+    record NetworkLayout(Topology topology, List<ScheduledFault> losses, List<SimFinding> notices, int mtuBytes) {}
 
     private TopologyReader() {}
 
-    static Layout read(Entry section) {
+    static NetworkLayout read(Entry section) {
         List<String> ownKeys =
                 List.of("hosts", "leaves", "spines", "hosts_per_leaf", "parallel", "uplink", "k", "switches", "file");
         String kind = Values.oneOf(allowing(section, ownKeys).get("kind"), KINDS);
         if (kind.equals("ns3")) {
-            Layout file = TopologyFile.read(
+            NetworkLayout file = TopologyFile.read(
                     section.allowing(List.of("kind", "file", "links", "routes")).get("file"));
-            return new Layout(
+            return new NetworkLayout(
                     amended(file.topology(), section, section.listOf("links")),
                     file.losses,
                     file.notices,
@@ -50,7 +50,7 @@ final class TopologyReader {
             default -> custom(allowing(section, List.of("hosts", "switches")));
         };
         List<Entry> changes = kind.equals("custom") ? List.of() : section.listOf("links");
-        return new Layout(amended(shape, section, changes), List.of(), List.of(), 0);
+        return new NetworkLayout(amended(shape, section, changes), List.of(), List.of(), 0);
     }
 
     /** With these links changed, and with the section's routes. */

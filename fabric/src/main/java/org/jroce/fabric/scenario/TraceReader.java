@@ -9,7 +9,7 @@ import org.jroce.fabric.host.Marking;
 import org.jroce.fabric.result.SimFinding;
 import org.jroce.fabric.topology.Topology;
 import org.jroce.fabric.traffic.FlowFile;
-import org.jroce.fabric.traffic.Trace;
+import org.jroce.fabric.traffic.FlowTrace;
 import org.jroce.fabric.traffic.Workload;
 
 /** Checks a whole flow file before the run, and keeps only what each sender has to do. */
@@ -20,18 +20,18 @@ final class TraceReader {
      * @param common its start is added to the file's times
      * @param markings for each of the file's priorities
      */
-    static Trace read(
+    static FlowTrace read(
             Entry name, Topology topology, Workload.Common common, List<Marking> markings, List<SimFinding> notices) {
-        Map<Integer, Trace.Sender> senders = new TreeMap<>();
+        Map<Integer, FlowTrace.Sender> senders = new TreeMap<>();
         try (FlowFile file = new FlowFile(name, topology)) {
-            for (FlowFile.Row row = file.next(); row != null; row = file.next()) {
+            for (FlowFile.FlowLine row = file.next(); row != null; row = file.next()) {
                 long startNs = common.startNs() + row.startNs();
                 if (startNs < common.stopNs()) {
                     Marking marking = markings.get(row.priority());
                     senders.merge(
-                            Trace.keyOf(row.from(), marking),
-                            new Trace.Sender(row.from(), row.to(), marking, startNs, 1, row.bytes()),
-                            Trace.Sender::followedBy);
+                            FlowTrace.keyOf(row.from(), marking),
+                            new FlowTrace.Sender(row.from(), row.to(), marking, startNs, 1, row.bytes()),
+                            FlowTrace.Sender::followedBy);
                 }
             }
             file.uncounted()
@@ -40,11 +40,11 @@ final class TraceReader {
                     .ifPresent(text -> notices.add(new SimFinding("left_out", text, List.of())));
         }
         long firstNs = senders.values().stream()
-                .mapToLong(Trace.Sender::startNs)
+                .mapToLong(FlowTrace.Sender::startNs)
                 .min()
                 .orElseThrow(() -> name.refuse("the file has no flow"
                         + (common.stopNs() == Time.NEVER ? "" : " that starts before the stop")));
-        return new Trace(
+        return new FlowTrace(
                 common.with(common.marking(), firstNs),
                 name,
                 topology,

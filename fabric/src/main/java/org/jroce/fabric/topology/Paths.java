@@ -17,25 +17,25 @@ import org.jspecify.annotations.Nullable;
  * link is the fastest, and of those the one with the least delay.
  */
 public final class Paths {
-    private static final Comparator<Hop> BEST_FIRST =
-            Comparator.comparingDouble(Hop::slowestBps).reversed().thenComparingLong(Hop::delayNs);
+    private static final Comparator<RestOfPath> BEST_FIRST =
+            Comparator.comparingDouble(RestOfPath::slowestBps).reversed().thenComparingLong(RestOfPath::delayNs);
 
     private final Topology topology;
     private final List<List<Topology.CableEnd>> ends;
     private final Routes routes;
 
     /** By switch and destination. */
-    private final Int2ObjectHashMap<Optional<Hop>> known = new Int2ObjectHashMap<>();
+    private final Int2ObjectHashMap<Optional<RestOfPath>> known = new Int2ObjectHashMap<>();
 
     /**
      * The way from a switch to the destination's switch.
      *
      * @param cable null if they are the same
      */
-    private record Hop(
-            Topology.@Nullable Cable cable, @Nullable Hop next, double slowestBps, long delayNs) {
-        Hop after(Topology.Cable first) {
-            return new Hop(first, this, Math.min(slowestBps, first.rateBps()), delayNs + first.delayNs());
+    private record RestOfPath(
+            Topology.@Nullable Cable cable, @Nullable RestOfPath next, double slowestBps, long delayNs) {
+        RestOfPath after(Topology.Cable first) {
+            return new RestOfPath(first, this, Math.min(slowestBps, first.rateBps()), delayNs + first.delayNs());
         }
     }
 
@@ -51,7 +51,7 @@ public final class Paths {
         List<Topology.Cable> cables = new ArrayList<>();
         best(first.peer(), to).ifPresent(way -> {
             cables.add(cableOf(first));
-            for (Hop hop = way; hop.cable != null; hop = requireNonNull(hop.next)) {
+            for (RestOfPath hop = way; hop.cable != null; hop = requireNonNull(hop.next)) {
                 cables.add(hop.cable);
             }
             cables.add(cableOf(ends.get(to).get(0)));
@@ -80,15 +80,15 @@ public final class Paths {
                 .orElse(1));
     }
 
-    private Optional<Hop> best(int node, int to) {
+    private Optional<RestOfPath> best(int node, int to) {
         int lastSwitch = ends.get(to).get(0).peer();
         // Without static routes, the hosts of one switch share their ways as far as that switch.
         int key = node * topology.nodes() + (topology.routes().isEmpty() ? lastSwitch : to);
-        Optional<Hop> way = known.get(key);
+        Optional<RestOfPath> way = known.get(key);
         if (way == null) {
             known.put(key, Optional.empty()); // Static routes may form a loop, which then ends here.
             way = node == lastSwitch
-                    ? Optional.of(new Hop(null, null, Double.POSITIVE_INFINITY, 0))
+                    ? Optional.of(new RestOfPath(null, null, Double.POSITIVE_INFINITY, 0))
                     : IntStream.of(routes.of(node - topology.hosts())[to])
                             .mapToObj(ends.get(node)::get)
                             .flatMap(end -> best(end.peer(), to).map(rest -> rest.after(cableOf(end))).stream())

@@ -13,7 +13,7 @@ public final class Cluster {
     final Hosts hosts;
 
     final SplittableRandom random;
-    final List<Trace.Replay> traces = new ArrayList<>();
+    final List<FlowTrace.Replay> traces = new ArrayList<>();
     private final List<Flow> flows = new ArrayList<>();
     private final Runnable onAllFinished;
     private int unfinished;
@@ -72,11 +72,11 @@ public final class Cluster {
 
     /** Closes the files of its traces. */
     public void closeFiles() {
-        traces.forEach(Trace.Replay::close);
+        traces.forEach(FlowTrace.Replay::close);
     }
 
     public void onRunEnded(long nowNs) {
-        traces.forEach(Trace.Replay::logTheRest);
+        traces.forEach(FlowTrace.Replay::logTheRest);
         for (Flow flow : flows) {
             flow.noteProgress(nowNs);
             flow.countOverdueMessages(nowNs);

@@ -35,7 +35,7 @@ public final class FlowFile implements AutoCloseable {
      * @param from the host's number in the topology, which need not be its ID in the file
      * @param port the file's destination port, by which analysis scripts tell kinds of traffic apart
      */
-    public record Row(int from, int to, int priority, int port, long bytes, long startNs) {}
+    public record FlowLine(int from, int to, int priority, int port, long bytes, long startNs) {}
 
     public FlowFile(Entry name, Topology topology) {
         this.file = new ColumnFile(name);
@@ -59,7 +59,7 @@ public final class FlowFile implements AutoCloseable {
     }
 
     /** Null after the last flow that the first line counts. */
-    public @Nullable Row next() {
+    public @Nullable FlowLine next() {
         if (flowsRead == count) {
             return null;
         }
@@ -104,13 +104,13 @@ public final class FlowFile implements AutoCloseable {
         }
     }
 
-    private Row row() {
+    private FlowLine row() {
         int from = host(0, "src");
         int to = host(1, "dst");
         if (from == to) {
             throw file.refuse("host " + topology.idOf(from) + " cannot send to itself");
         }
-        Row row = new Row(
+        FlowLine row = new FlowLine(
                 from,
                 to,
                 (int) file.wholeNumber(2, "priority", 0, TrafficClass.PRIORITIES - 1),

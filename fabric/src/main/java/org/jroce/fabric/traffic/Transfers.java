@@ -15,7 +15,7 @@ final class Transfers {
     private final FlowShape shape;
     private final Flow flow;
     private final Runnable onEnded;
-    private final Set<Transfer> underWay = new LinkedHashSet<>();
+    private final Set<MessageInFlight> underWay = new LinkedHashSet<>();
 
     /** Null on real hosts, where the time on an idle network is not known. */
     private final @Nullable SimulatedHosts simulated;
@@ -62,16 +62,16 @@ final class Transfers {
 
     /** @param startNs when it was due */
     void begin(int logged, int to, long bytes, long startNs) {
-        new Transfer(logged, to, bytes, startNs).postNext();
+        new MessageInFlight(logged, to, bytes, startNs).postNext();
     }
 
-    private final class Transfer implements QpPair.DeliveryListener {
+    private final class MessageInFlight implements QpPair.DeliveryListener {
         private final int logged;
         private final long startNs;
         private final MessageChannel channel;
         private long unpostedBytes;
 
-        Transfer(int logged, int to, long bytes, long startNs) {
+        MessageInFlight(int logged, int to, long bytes, long startNs) {
             this.logged = logged;
             this.unpostedBytes = bytes;
             this.startNs = startNs;

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param shiftNs is added to the file's times
  * @param markings for each of the file's priorities
  */
-public record Trace(
+public record FlowTrace(
         Common common, Entry file, Topology topology, long shiftNs, List<Marking> markings, List<Sender> senders)
         implements Workload {
     /** Further flows wait at their senders, so that an overload takes bounded memory. */
@@ -70,7 +70,7 @@ public record Trace(
 
     /** Reads the file a little ahead of the time, and hands each flow to its sender. */
     static final class Replay extends Event {
-        private final Trace plan;
+        private final FlowTrace plan;
         private final Cluster cluster;
         private final SimulatedHosts hosts;
         private final Int2ObjectHashMap<TraceSource> sources = new Int2ObjectHashMap<>();
@@ -78,7 +78,7 @@ public record Trace(
         private long unread;
         private int connections;
 
-        private Replay(Trace plan, Cluster cluster, SimulatedHosts hosts) {
+        private Replay(FlowTrace plan, Cluster cluster, SimulatedHosts hosts) {
             this.plan = plan;
             this.cluster = cluster;
             this.hosts = hosts;
@@ -107,7 +107,7 @@ public record Trace(
             if (file == null) {
                 file = new FlowFile(plan.file, plan.topology);
             }
-            FlowFile.Row row = file.next();
+            FlowFile.FlowLine row = file.next();
             TraceSource source = row == null ? null : sources.get(keyOf(row.from(), plan.markings.get(row.priority())));
             if (row == null || source == null) {
                 throw file.refuse("the file has changed since the run began");
@@ -151,7 +151,7 @@ public record Trace(
                         this::onEnded);
             }
 
-            void add(FlowFile.Row row) {
+            void add(FlowFile.FlowLine row) {
                 long startNs = plan.shiftNs + row.startNs();
                 if (waiting.isEmpty()) {
                     clock().schedule(this, EventQueue.toPs(startNs));
