@@ -22,6 +22,10 @@ final class FctFlag {
         Flags.requireDifferentFiles("--fct and --pcap", Stream.of(file, pcap));
     }
 
+    boolean isGiven() {
+        return file != null;
+    }
+
     void write(StudyResult result, Console console) {
         if (file == null) {
             return;

@@ -48,7 +48,7 @@ final class SimOutputFlags {
     }
 
     boolean writesFiles() {
-        return pcap != null || results.writesFiles();
+        return pcap != null || fct.isGiven() || results.writesFiles();
     }
 
     Capture.@Nullable Request capture() {
