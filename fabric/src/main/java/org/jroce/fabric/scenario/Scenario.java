@@ -98,7 +98,7 @@ public record Scenario(
                 .flatMap(
                         entry -> entry.find("file").or(() -> entry.find("sizes").filter(SizesReader::isFile)).stream());
         return Stream.of(
-                        root.get("topology").find("file").stream(),
+                        root.section("topology").find("file").stream(),
                         ofTraffic,
                         root.find(CongestionReader.PLUGIN_KEY).stream())
                 .flatMap(files -> files)
