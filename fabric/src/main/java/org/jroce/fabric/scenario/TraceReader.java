@@ -22,7 +22,7 @@ final class TraceReader {
      */
     static FlowTrace read(
             Entry name, Topology topology, Workload.Common common, List<Marking> markings, List<SimFinding> notices) {
-        Map<Integer, FlowTrace.Sender> senders = new TreeMap<>();
+        Map<Integer, FlowTrace.TraceSender> senders = new TreeMap<>();
         try (FlowFile file = new FlowFile(name, topology)) {
             for (FlowFile.FlowLine row = file.next(); row != null; row = file.next()) {
                 long startNs = common.startNs() + row.startNs();
@@ -30,8 +30,8 @@ final class TraceReader {
                     Marking marking = markings.get(row.priority());
                     senders.merge(
                             FlowTrace.keyOf(row.from(), marking),
-                            new FlowTrace.Sender(row.from(), row.to(), marking, startNs, 1, row.bytes()),
-                            FlowTrace.Sender::followedBy);
+                            new FlowTrace.TraceSender(row.from(), row.to(), marking, startNs, 1, row.bytes()),
+                            FlowTrace.TraceSender::followedBy);
                 }
             }
             file.uncounted()
@@ -40,7 +40,7 @@ final class TraceReader {
                     .ifPresent(text -> notices.add(new SimFinding("left_out", text, List.of())));
         }
         long firstNs = senders.values().stream()
-                .mapToLong(FlowTrace.Sender::startNs)
+                .mapToLong(FlowTrace.TraceSender::startNs)
                 .min()
                 .orElseThrow(() -> name.refuse("the file has no flow"
                         + (common.stopNs() == Time.NEVER ? "" : " that starts before the stop")));

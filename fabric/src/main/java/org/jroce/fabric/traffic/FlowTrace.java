@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param markings for each of the file's priorities
  */
 public record FlowTrace(
-        Common common, Entry file, Topology topology, long shiftNs, List<Marking> markings, List<Sender> senders)
+        Common common, Entry file, Topology topology, long shiftNs, List<Marking> markings, List<TraceSender> senders)
         implements Workload {
     /** Further flows wait at their senders, so that an overload takes bounded memory. */
     public static final int MAX_CONNECTIONS = 32_768;
@@ -36,16 +36,16 @@ public record FlowTrace(
      *
      * @param to {@link #ANY} if it sends to several hosts
      */
-    public record Sender(int from, int to, Marking marking, long startNs, int flows, long bytes) {
+    public record TraceSender(int from, int to, Marking marking, long startNs, int flows, long bytes) {
         static final int ANY = -1;
 
-        public Sender followedBy(Sender later) {
-            return new Sender(
+        public TraceSender followedBy(TraceSender later) {
+            return new TraceSender(
                     from, to == later.to ? to : ANY, marking, startNs, flows + later.flows, bytes + later.bytes);
         }
     }
 
-    /** The same for all flows of one {@link Sender}. */
+    /** The same for all flows of one {@link TraceSender}. */
     public static int keyOf(int from, Marking marking) {
         return from * TrafficClass.PRIORITIES + marking.priority();
     }
@@ -84,7 +84,7 @@ public record FlowTrace(
             this.hosts = hosts;
             List<Integer> all =
                     IntStream.range(0, plan.topology.hosts()).boxed().toList();
-            for (Sender sender : plan.senders) {
+            for (TraceSender sender : plan.senders) {
                 sources.put(keyOf(sender.from, sender.marking), new TraceSource(sender, all));
                 unread += sender.flows;
             }
@@ -131,7 +131,7 @@ public record FlowTrace(
         }
 
         private final class TraceSource extends Event {
-            private final Sender sender;
+            private final TraceSender sender;
             private final Transfers transfers;
 
             /** The log's numbers of the flows that have been read, and have not begun. */
@@ -139,9 +139,9 @@ public record FlowTrace(
 
             private int unfinished;
 
-            TraceSource(Sender sender, List<Integer> all) {
+            TraceSource(TraceSender sender, List<Integer> all) {
                 Common common = plan.common.with(sender.marking, sender.startNs);
-                String to = sender.to == Sender.ANY ? "any" : hosts.nameOf(sender.to);
+                String to = sender.to == TraceSender.ANY ? "any" : hosts.nameOf(sender.to);
                 this.sender = sender;
                 this.unfinished = sender.flows;
                 this.transfers = new Transfers(
