@@ -38,10 +38,12 @@ public record ShardFile(
             return new StudyOutline(study.title(), variants, study.isSweep(), study.conflicts(), study.seeds());
         }
 
-        /** It can be reported, but not run. */
+        /** Its scenarios are empty, so it can be reported, but not run. */
         Study toStudy() {
+            Entry empty = Entry.emptyMapping(title, "");
+            Entry scenario = empty.with("topology", empty);
             List<Variant> bare = variants.stream()
-                    .map(variant -> new Variant(variant.name, variant.settings, Entry.emptyMapping(title, "")))
+                    .map(variant -> new Variant(variant.name, variant.settings, scenario))
                     .toList();
             return new Study(title, bare, sweep, conflicts, seeds);
         }
@@ -50,6 +52,7 @@ public record ShardFile(
     record VariantOutline(String name, Map<String, String> settings) {}
 
     public static ShardFile of(Shard shard, StudyKeys keys, FinishedRuns finished) {
+        keys.requireUnchangedFiles();
         List<StoredRun> runs = shard.runsOf(keys.study()).stream()
                 .map(run -> finished.find(run)
                         .orElseThrow(() -> new RunFailure("a kept run was removed before the shard was complete")))

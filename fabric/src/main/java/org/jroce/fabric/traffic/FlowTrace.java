@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param shiftNs is added to the file's times
  * @param markings for each of the file's priorities
  */
-public record Trace(
-        Common common, Entry file, Topology topology, long shiftNs, List<Marking> markings, List<Sender> senders)
+public record FlowTrace(
+        Common common, Entry file, Topology topology, long shiftNs, List<Marking> markings, List<TraceSender> senders)
         implements Workload {
     /** Further flows wait at their senders, so that an overload takes bounded memory. */
     public static final int MAX_CONNECTIONS = 32_768;
@@ -36,16 +36,16 @@ public record Trace(
      *
      * @param to {@link #ANY} if it sends to several hosts
      */
-    public record Sender(int from, int to, Marking marking, long startNs, int flows, long bytes) {
+    public record TraceSender(int from, int to, Marking marking, long startNs, int flows, long bytes) {
         static final int ANY = -1;
 
-        public Sender followedBy(Sender later) {
-            return new Sender(
+        public TraceSender followedBy(TraceSender later) {
+            return new TraceSender(
                     from, to == later.to ? to : ANY, marking, startNs, flows + later.flows, bytes + later.bytes);
         }
     }
 
-    /** The same for all flows of one {@link Sender}. */
+    /** The same for all flows of one {@link TraceSender}. */
     public static int keyOf(int from, Marking marking) {
         return from * TrafficClass.PRIORITIES + marking.priority();
     }
@@ -70,7 +70,7 @@ public record Trace(
 
     /** Reads the file a little ahead of the time, and hands each flow to its sender. */
     static final class Replay extends Event {
-        private final Trace plan;
+        private final FlowTrace plan;
         private final Cluster cluster;
         private final SimulatedHosts hosts;
         private final Int2ObjectHashMap<TraceSource> sources = new Int2ObjectHashMap<>();
@@ -78,13 +78,13 @@ public record Trace(
         private long unread;
         private int connections;
 
-        private Replay(Trace plan, Cluster cluster, SimulatedHosts hosts) {
+        private Replay(FlowTrace plan, Cluster cluster, SimulatedHosts hosts) {
             this.plan = plan;
             this.cluster = cluster;
             this.hosts = hosts;
             List<Integer> all =
                     IntStream.range(0, plan.topology.hosts()).boxed().toList();
-            for (Sender sender : plan.senders) {
+            for (TraceSender sender : plan.senders) {
                 sources.put(keyOf(sender.from, sender.marking), new TraceSource(sender, all));
                 unread += sender.flows;
             }
@@ -107,7 +107,7 @@ public record Trace(
             if (file == null) {
                 file = new FlowFile(plan.file, plan.topology);
             }
-            FlowFile.Row row = file.next();
+            FlowFile.FlowLine row = file.next();
             TraceSource source = row == null ? null : sources.get(keyOf(row.from(), plan.markings.get(row.priority())));
             if (row == null || source == null) {
                 throw file.refuse("the file has changed since the run began");
@@ -131,7 +131,7 @@ public record Trace(
         }
 
         private final class TraceSource extends Event {
-            private final Sender sender;
+            private final TraceSender sender;
             private final Transfers transfers;
 
             /** The log's numbers of the flows that have been read, and have not begun. */
@@ -139,9 +139,9 @@ public record Trace(
 
             private int unfinished;
 
-            TraceSource(Sender sender, List<Integer> all) {
+            TraceSource(TraceSender sender, List<Integer> all) {
                 Common common = plan.common.with(sender.marking, sender.startNs);
-                String to = sender.to == Sender.ANY ? "any" : hosts.nameOf(sender.to);
+                String to = sender.to == TraceSender.ANY ? "any" : hosts.nameOf(sender.to);
                 this.sender = sender;
                 this.unfinished = sender.flows;
                 this.transfers = new Transfers(
@@ -151,7 +151,7 @@ public record Trace(
                         this::onEnded);
             }
 
-            void add(FlowFile.Row row) {
+            void add(FlowFile.FlowLine row) {
                 long startNs = plan.shiftNs + row.startNs();
                 if (waiting.isEmpty()) {
                     clock().schedule(this, EventQueue.toPs(startNs));
