@@ -14,16 +14,22 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jroce.core.wire.Ethernet;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Icrc;
+import org.jroce.core.wire.Ipv4;
+import org.jroce.core.wire.Jeth;
 import org.jroce.core.wire.Packet;
+import org.jroce.core.wire.Udp;
 import org.jroce.inspect.analysis.Analyser;
 import org.jroce.inspect.analysis.Analysis;
 import org.jroce.inspect.capture.CaptureReader;
 import org.jroce.verbs.Access;
 import org.jroce.verbs.Completion;
 import org.jroce.verbs.CompletionQueue;
+import org.jroce.verbs.CongestionAlgorithm;
 import org.jroce.verbs.ConnectOptions;
 import org.jroce.verbs.Connection;
 import org.jroce.verbs.DeviceOptions;
@@ -39,30 +45,39 @@ import org.jroce.verbs.Threading;
 /** Makes captures of two devices in memory, and reads them back. */
 public final class Captures {
     static final int MTU_BYTES = 1024;
+    static final int BTH_OFFSET = Ethernet.LENGTH + Ipv4.LENGTH + Udp.LENGTH;
 
     private Captures() {}
 
     /** Twenty messages of eight packets, four at a time. The capture is at the requester, where the faults are too. */
     static byte[] of(boolean reads, String... faults) {
-        return capture(false, reads, faults);
+        return capture(false, reads, options -> options, faults);
     }
 
     /** The same WRITEs, after RDMA CM has connected the QPs. */
     static byte[] overCm(String... faults) {
-        return capture(true, false, faults);
+        return capture(true, false, options -> options, faults);
     }
 
-    private static byte[] capture(boolean byCm, boolean reads, String... faults) {
+    /** The same between two devices that spray under selective repeat, and ask for hop records. */
+    static byte[] selective(boolean reads, String... faults) {
+        CongestionAlgorithm hpcc = CongestionAlgorithm.named("hpcc");
+        return capture(
+                false, reads, options -> options.selectiveRepeat().spray(4).congestionAlgorithm(hpcc), faults);
+    }
+
+    private static byte[] capture(
+            boolean byCm, boolean reads, UnaryOperator<DeviceOptions.Builder> both, String... faults) {
         try {
             Path file = Files.createTempFile("captures", ".pcap");
-            DeviceOptions.Builder requester = DeviceOptions.builder()
+            DeviceOptions.Builder requester = both.apply(DeviceOptions.builder())
                     .threading(Threading.CALLER)
                     .pathMtu(MTU_BYTES)
                     .pcap(file);
             Stream.of(faults).forEach(requester::fault);
             try (DevicePair pair = DevicePair.open(
                     requester.build(),
-                    DeviceOptions.builder()
+                    both.apply(DeviceOptions.builder())
                             .threading(Threading.CALLER)
                             .pathMtu(MTU_BYTES)
                             .build())) {
@@ -210,6 +225,14 @@ public final class Captures {
                 pcap(LITTLE_ENDIAN, 1, 80, writes.subList(0, 20)),
                 pcap(BIG_ENDIAN, 1, 80, reads.subList(0, 20)),
                 pcap(List.of(writes.get(0))),
+                pcap(
+                        LITTLE_ENDIAN,
+                        1,
+                        150,
+                        framesOf(selective(false, "drop,psn=17")).stream()
+                                .filter(frame -> frame.length < 1000 || frame[BTH_OFFSET] == (byte) Jeth.BTH_OPCODE)
+                                .limit(14)
+                                .toList()),
                 pcap(Stream.of(Tunnel.values())
                         .map(tunnel -> tunnel.around(shortOnes.get(0)))
                         .toList()),

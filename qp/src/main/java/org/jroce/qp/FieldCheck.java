@@ -248,7 +248,9 @@ final class FieldCheck {
             return Optional.empty();
         }
         hasSeenStart |= opcode.position().startsMessage();
-        return hasSeenStart || packet.isSelective() ? Optional.empty() : wrong("opcode", opcode + ", but no message has begun");
+        return hasSeenStart || packet.isSelective()
+                ? Optional.empty()
+                : wrong("opcode", opcode + ", but no message has begun");
     }
 
     private Optional<WrongField> target() {

@@ -132,7 +132,9 @@ public final class Fields {
         String flags = (bth.solicited() ? "solicited, " : "") + (bth.migReq() ? "MigReq, " : "") + "pad "
                 + bth.padCount() + ", version " + bth.version();
         String hops = packet.isExtended() ? "hops passed: " + packet.jeth().hopsPassed() : "";
-        header("BTH").add("opcode", 1, packet.isExtended() ? "jroce's own: a JETH follows" : packet.opcode()).add("flags", 1, flags);
+        header("BTH")
+                .add("opcode", 1, packet.isExtended() ? "jroce's own: a JETH follows" : packet.opcode())
+                .add("flags", 1, flags);
         add("P_Key", 2, bth.isInDefaultPartition() ? "the default partition" : "")
                 .add("congestion", 1, bth.becn() ? ("BECN " + hops).strip() : hops);
         add("destination QP", 3, bth.destinationQp())
@@ -227,7 +229,10 @@ public final class Fields {
             addSack(packet);
         } else {
             header("Payload")
-                .add("data", packet.payloadLength(), mad == null ? packet.payloadLength() + " bytes" : mad.message());
+                    .add(
+                            "data",
+                            packet.payloadLength(),
+                            mad == null ? packet.payloadLength() + " bytes" : mad.message());
         }
         add("pad", packet.bth().padCount(), "to a multiple of 4").header("ICRC").add("ICRC", Icrc.LENGTH, icrc);
     }

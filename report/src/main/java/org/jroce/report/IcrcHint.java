@@ -39,10 +39,7 @@ public final class IcrcHint {
         }
         int unmasked = unmaskedCrc(packet, LRH_BYTES);
         Packet maskedBth = packet.copy();
-        maskedBth
-                .frame()
-                .bytes()
-                .putByte(packet.bthOffset() + BTH_VARIANT_BYTE, (byte) 0xFF);
+        maskedBth.frame().bytes().putByte(packet.bthOffset() + BTH_VARIANT_BYTE, (byte) 0xFF);
         if (carried == unmasked || carried == unmaskedCrc(maskedBth, LRH_BYTES)) {
             return "it takes the TTL, the traffic class and the checksums as they are, and not as ones";
         }

@@ -13,7 +13,8 @@ public record SackRange(long first, long last) {
     /** Reads as much of the bitmap as the frame has kept. */
     public static List<SackRange> of(Packet feedback) {
         SackEth sack = feedback.sackEth();
-        int storedBytes = Math.min(feedback.payloadLength(), feedback.frame().storedLength() - feedback.payloadOffset());
+        int storedBytes =
+                Math.min(feedback.payloadLength(), feedback.frame().storedLength() - feedback.payloadOffset());
         int bits = storedBytes / Long.BYTES * Long.SIZE;
         int start = SackEth.bitmapStart(sack.expectedSequence());
         List<SackRange> ranges = new ArrayList<>();

@@ -58,7 +58,8 @@ public final class Analyser implements CaptureReader.RecordListener {
      * @param relativePsn 0 for a CNP, feedback or an offer
      * @param incidents how many the capture has had, with any that this packet showed
      */
-    public record Placement(int connection, long relativePsn, long incidents, boolean isFromRequester, boolean isOffer) {}
+    public record Placement(
+            int connection, long relativePsn, long incidents, boolean isFromRequester, boolean isOffer) {}
 
     private enum Remark {
         MARKS("Packets marked CE"),
@@ -134,7 +135,8 @@ public final class Analyser implements CaptureReader.RecordListener {
             connection.follow(record, packet, joined);
         }
         boolean isRequest = !packet.opcode().operation().isResponse();
-        return new Placement(connection.number, connection.sequenceOf(packet.psn()), incidents.total(), isRequest, false);
+        return new Placement(
+                connection.number, connection.sequenceOf(packet.psn()), incidents.total(), isRequest, false);
     }
 
     private @Nullable Placement placeFeedbackOrOffer(CaptureRecord record, Packet packet, IcrcState icrc) {
@@ -144,8 +146,9 @@ public final class Analyser implements CaptureReader.RecordListener {
         }
         remarkOnStray(record, packet, icrc);
         boolean isOffer = packet.opcode() != Opcode.FEEDBACK;
-        ObservedConnection connection =
-                isOffer ? extension.onOffer(record, packet) : extension.onFeedback(record, packet, icrc == IcrcState.BAD);
+        ObservedConnection connection = isOffer
+                ? extension.onOffer(record, packet)
+                : extension.onFeedback(record, packet, icrc == IcrcState.BAD);
         return connection == null
                 ? null
                 : new Placement(connection.number, 0, incidents.total(), connection.isForResponder(packet), isOffer);
@@ -232,7 +235,9 @@ public final class Analyser implements CaptureReader.RecordListener {
                 count.packets.get(),
                 count.firstFrame,
                 remark.words + ": " + count.packets + ", the first in frame " + count.firstFrame + "."
-                        + (remark == Remark.MARKS && cnpCount == 0 && !extension.hasFeedback() ? " No CNP answers them." : ""))));
+                        + (remark == Remark.MARKS && cnpCount == 0 && !extension.hasFeedback()
+                                ? " No CNP answers them."
+                                : ""))));
         for (Analysis.Pauses sender : pauses.values()) {
             String text = "Pause frames from " + sender.from() + " for the priorities " + sender.priorities() + ": "
                     + sender.pauses() + ", the first in frame " + sender.firstFrame() + ".";

@@ -40,7 +40,12 @@ public record Analysis(
 
     /** One offer of the extension, or the answer to one, and what its sender asks for. */
     public record OfferEntry(
-            long frame, String from, ConnectionResult.QpAddress to, boolean answer, boolean feedback, boolean selectiveRepeat) {}
+            long frame,
+            String from,
+            ConnectionResult.QpAddress to,
+            boolean answer,
+            boolean feedback,
+            boolean selectiveRepeat) {}
 
     /** The pause frames of one sender. */
     public record Pauses(String from, List<Integer> priorities, long pauses, long resumes, long firstFrame) {}

@@ -121,7 +121,10 @@ public final class ConnectionDrawings implements Analyser.PacketObserver {
         if (drawing.arrows.size() < MAX_ARROWS) {
             PacketLine line = place.isOffer() ? PacketLine.ofOffer(packet) : PacketLine.of(packet, place.relativePsn());
             String text = line + (icrc == IcrcState.BAD ? " bad ICRC" : "");
-            addArrow(drawing, new LadderArrow(record.number(), timeNs, place.isFromRequester(), text, isTrouble || isTurn, false));
+            addArrow(
+                    drawing,
+                    new LadderArrow(
+                            record.number(), timeNs, place.isFromRequester(), text, isTrouble || isTurn, false));
         }
     }
 

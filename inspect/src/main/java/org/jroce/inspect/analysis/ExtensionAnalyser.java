@@ -60,7 +60,11 @@ final class ExtensionAnalyser {
     private record Sending(QpKey hosts, long tunnelId, int udpSourcePort, int sequence) {
         static Sending of(QpKey key, CaptureRecord record, Packet packet) {
             int port = packet.framing().hasUdp() ? packet.udp().sourcePort() : 0;
-            return new Sending(key.ofRequests().ofHosts(), record.tunnelId(), port, packet.jeth().sequence());
+            return new Sending(
+                    key.ofRequests().ofHosts(),
+                    record.tunnelId(),
+                    port,
+                    packet.jeth().sequence());
         }
     }
 
@@ -165,7 +169,9 @@ final class ExtensionAnalyser {
     private @Nullable Inbound sentBy(QpKey key, long tunnelId) {
         ObservedConnection asRequester = connections.at(key.ofResponses(), tunnelId);
         ObservedConnection asResponder = connections.at(key.ofRequests(), tunnelId);
-        int peerQp = asRequester != null ? asRequester.responderQp : asResponder != null ? asResponder.requesterQp : UNKNOWN_QP;
+        int peerQp = asRequester != null
+                ? asRequester.responderQp
+                : asResponder != null ? asResponder.requesterQp : UNKNOWN_QP;
         return streams.get(key.opposite(peerQp).ofRequests(), tunnelId);
     }
 
@@ -185,19 +191,29 @@ final class ExtensionAnalyser {
                 : new Analysis.ExtensionTotals(feedbackPackets, offerPackets, List.copyOf(offers));
     }
 
-    /** The sequence numbers that never came have no PSN and no frame, so each connection has one finding for them all. */
+    /**
+     * The sequence numbers that never came have no PSN and no frame, so each connection has one finding for them all.
+     */
     Stream<Finding> findings() {
         return connections.all().stream()
                 .flatMap(each -> Stream.of(
-                        neverCame(each, "uncaptured", each.extension.uncapturedPackets, "feedback says that they arrived: the capture dropped them"),
-                        neverCame(each, "missing", each.extension.missingPackets, "later ones did: they were lost, or still under way when the capture ended")))
+                        neverCame(
+                                each,
+                                "uncaptured",
+                                each.extension.uncapturedPackets,
+                                "feedback says that they arrived: the capture dropped them"),
+                        neverCame(
+                                each,
+                                "missing",
+                                each.extension.missingPackets,
+                                "later ones did: they were lost, or still under way when the capture ended")))
                 .filter(finding -> finding.packets() > 0)
                 .limit(Incidents.MAX_KEPT);
     }
 
     private static Finding neverCame(ObservedConnection connection, String kind, long packets, String although) {
-        String text = "Connection " + connection.number + ": " + packets + " of its sequence numbers never came, although "
-                + although + ".";
+        String text = "Connection " + connection.number + ": " + packets
+                + " of its sequence numbers never came, although " + although + ".";
         return new Finding(kind, connection.number, null, null, packets, List.of(), text);
     }
 }

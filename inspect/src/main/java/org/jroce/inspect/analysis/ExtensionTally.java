@@ -26,7 +26,8 @@ final class ExtensionTally {
         numberedPackets += joined;
         isSelective |= packet.isSelective();
         if (packet.framing().hasUdp()) {
-            (packet.opcode().operation().isResponse() ? responsePorts : requestPorts).add(packet.udp().sourcePort());
+            (packet.opcode().operation().isResponse() ? responsePorts : requestPorts)
+                    .add(packet.udp().sourcePort());
         }
         addHops(packet.jeth());
     }

@@ -119,7 +119,8 @@ public final class Incident {
                 which + " is missing before frame " + frame + " but was acknowledged: the capture dropped it.";
             case RESENT -> which + " is sent again in frame " + frame + ". The other direction would show why.";
             case LOST_FURTHER_ON -> which + " was lost beyond the point of capture.";
-            case DUPLICATE -> which + " comes twice in a row, at frame " + frame + ".";
+            case DUPLICATE ->
+                which + " comes " + (detail.isEmpty() ? "twice in a row" : detail) + ", at frame " + frame + ".";
             case BAD_ICRC -> which + " has a bad ICRC in frame " + frame + ": " + detail + ".";
             case TIMEOUT -> which + " is sent again in frame " + frame + " with no NAK before it, " + detail + ".";
             case PSN_MISMATCH -> which + " is what the responder expects in frame " + frame + ", but " + detail + ".";

@@ -3,7 +3,9 @@ package org.jroce.inspect.analysis;
 import static java.util.Objects.requireNonNull;
 
 import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.agrona.collections.MutableInteger;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Jeth;
@@ -16,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  * The packets with a JETH that go to one QP: the requests of one connection, and the responses of another.
  *
  * <p>Under selective repeat it does what the receiver does. It keeps what comes early, and gives each packet to its
- * connection once and in order. The PSNs then show only what the transport itself did, such as a retry after an RNR NAK.
+ * connection once and in order. The PSNs then show only what the transport itself did, such as a retry after an RNR
+ * NAK.
  */
 final class NumberedStream {
     /** No sender is further than this ahead of the oldest packet that its peer lacks. */
@@ -25,9 +28,14 @@ final class NumberedStream {
     /** In all streams together. */
     private static final int MAX_EARLY_PACKETS = 1 << 17;
 
+    private static final int MAX_OWED_PACKETS = 256;
     private static final long UNKNOWN = Long.MIN_VALUE;
 
     private final NavigableMap<Long, EarlyPacket> early = new TreeMap<>();
+
+    /** The latest numbers whose resend came first. If the first sending follows, it is late and no duplicate. */
+    private final NavigableSet<Long> firstSendingsOwed = new TreeSet<>();
+
     private final MutableInteger allEarlyPackets;
     private @Nullable ObservedConnection ofRequests;
     private @Nullable ObservedConnection ofResponses;
@@ -90,7 +98,10 @@ final class NumberedStream {
         } else {
             byte[] headers = new byte[packet.payloadOffset()];
             packet.frame().bytes().getBytes(0, headers);
-            early.put(sequence, new EarlyPacket(connection, record.copy(), headers, packet.frame().wireLength(), joined));
+            early.put(
+                    sequence,
+                    new EarlyPacket(
+                            connection, record.copy(), headers, packet.frame().wireLength(), joined));
             allEarlyPackets.increment();
         }
         releaseBefore(highest - SPAN_PACKETS, false);
@@ -99,12 +110,21 @@ final class NumberedStream {
         }
     }
 
-    private void classify(ObservedConnection connection, CaptureRecord record, Packet packet, int joined, boolean wasSeen) {
+    private void classify(
+            ObservedConnection connection, CaptureRecord record, Packet packet, int joined, boolean wasSeen) {
         Jeth jeth = packet.jeth();
         long sequence = unwrap(jeth.sequence());
         boolean repeatsLatest = sequence == latest && jeth.attempt() == latestAttempt;
-        if (repeatsLatest) {
-            connection.report(Incident.Category.DUPLICATE, record, packet, joined, "");
+        boolean repeatsFirstSending = jeth.attempt() == 0 && !firstSendingsOwed.remove(sequence) && wasSeen;
+        if (jeth.attempt() > 0 && !wasSeen) {
+            firstSendingsOwed.add(sequence);
+            if (firstSendingsOwed.size() > MAX_OWED_PACKETS) {
+                firstSendingsOwed.pollFirst();
+            }
+        }
+        if (repeatsLatest || repeatsFirstSending) {
+            connection.report(
+                    Incident.Category.DUPLICATE, record, packet, joined, repeatsLatest ? "" : "a second time");
         } else if (jeth.attempt() > 0) {
             if (packet.opcode().operation() == Operation.ACK) {
                 connection.extension.resentAcks += joined;
@@ -170,6 +190,7 @@ final class NumberedStream {
         expected = UNKNOWN;
         highest = UNKNOWN;
         latest = UNKNOWN;
+        firstSendingsOwed.clear();
     }
 
     /** The QP has been connected again, and its numbers start from 0. */

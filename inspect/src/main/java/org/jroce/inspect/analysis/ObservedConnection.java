@@ -402,6 +402,6 @@ final class ObservedConnection {
                 cnps.count(),
                 spanNs > 0 ? cnps.count() * 1e9 / spanNs : null,
                 ConnectionResult.Times.of(cnps.gapsNs()),
- extension.result());
+                extension.result());
     }
 }

@@ -29,8 +29,9 @@ final class Segmentation {
         int bytes = packet.payloadLength();
         if (opcode.position().endsMessage()) {
             // A snap length that suits standard packets cuts off a RETH that lies behind hop records.
-            long ownBytes = opcode.operation() == Operation.WRITE && opcode.has(Extension.RETH)
-                    && !(packet.isExtended() && packet.reth().dmaLength() == 0)
+            long ownBytes = opcode.operation() == Operation.WRITE
+                            && opcode.has(Extension.RETH)
+                            && !(packet.isExtended() && packet.reth().dmaLength() == 0)
                     ? Math.min(packet.reth().dmaLength(), mostMtuBytes)
                     : mostMtuBytes;
             if (bytes > ownBytes && !packet.isWhole()) {

@@ -21,7 +21,9 @@ final class ExtensionJson {
             int flags = ExtensionOffer.flagsOf(packet);
             line.append(",\"offer\":{\"answer\":").append((flags & ExtensionOffer.ANSWER) != 0);
             key(line, "feedback").append((flags & ExtensionOffer.FEEDBACK) != 0);
-            key(line, "selective_repeat").append((flags & ExtensionOffer.SELECTIVE) != 0).append('}');
+            key(line, "selective_repeat")
+                    .append((flags & ExtensionOffer.SELECTIVE) != 0)
+                    .append('}');
         }
         if (!packet.isExtended()) {
             return;
@@ -65,7 +67,12 @@ final class ExtensionJson {
         key(line, "ranges").append('[');
         String separator = "";
         for (SackRange range : SackRange.of(feedback)) {
-            line.append(separator).append('[').append(range.first()).append(',').append(range.last()).append(']');
+            line.append(separator)
+                    .append('[')
+                    .append(range.first())
+                    .append(',')
+                    .append(range.last())
+                    .append(']');
             separator = ",";
         }
         line.append("]}");

@@ -24,8 +24,9 @@ final class ExtensionTables {
     }
 
     static Table<?> connections(Analysis analysis, int maxRows) {
-        List<ConnectionResult> extended =
-                analysis.connections().stream().filter(each -> each.extension() != null).toList();
+        List<ConnectionResult> extended = analysis.connections().stream()
+                .filter(each -> each.extension() != null)
+                .toList();
         return new Table<>(extended, maxRows)
                 .names("#", each -> String.valueOf(each.number()))
                 .names("extension", each -> of(each).selectiveRepeat() ? "selective repeat" : "feedback")

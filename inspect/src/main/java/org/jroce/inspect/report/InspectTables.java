@@ -18,7 +18,8 @@ public final class InspectTables {
         return "Frames " + Cells.count(analysis.records()) + ", RoCE packets " + Cells.count(analysis.packets())
                 + ", in "
                 + Cells.time(analysis.seconds() * 1e6) + ". ICRCs: " + listed(analysis.icrc()) + ". Marks "
-                + Cells.count(analysis.marks()) + ", CNPs " + Cells.count(analysis.cnps()) + "." + ExtensionTables.totals(analysis);
+                + Cells.count(analysis.marks()) + ", CNPs " + Cells.count(analysis.cnps()) + "."
+                + ExtensionTables.totals(analysis);
     }
 
     /** Returns the tables that have rows. */

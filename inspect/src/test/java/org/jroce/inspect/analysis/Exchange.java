@@ -39,6 +39,23 @@ final class Exchange {
         return this;
     }
 
+    /** A packet with a JETH that has two hop records. */
+    Exchange numbered(Route route, Opcode opcode, int qp, int psn, int payloadBytes, Consumer<Packet> fields) {
+        Packet packet = new Packet()
+                .layOut(
+                        Frame.of(new byte[Frame.ROOM_BYTES]),
+                        new Envelope(route, TrafficClass.ECT_0, 50_000),
+                        opcode,
+                        qp,
+                        Psn.of(psn),
+                        payloadBytes);
+        packet.extend(2, true);
+        fields.accept(packet);
+        packet.seal(0, new Icrc());
+        frames.add(packet.frame().toBytes());
+        return this;
+    }
+
     /** SENDs from A, with these PSNs. */
     Exchange send(int qp, int firstPsn, int lastPsn) {
         for (int psn = firstPsn; psn <= lastPsn; psn++) {

@@ -41,7 +41,8 @@ final class PacketKinds {
     static Predicate<Packet> named(String word) {
         if (word.matches("0x\\p{XDigit}{1,2}|\\d{1,2}|[12]\\d\\d")) {
             int code = word.startsWith("0x") ? Integer.decode(word) : Integer.parseInt(word);
-            return packet -> packet.bth().opcode() == code || (packet.isExtended() && packet.opcode().code() == code);
+            return packet -> packet.bth().opcode() == code
+                    || (packet.isExtended() && packet.opcode().code() == code);
         }
         String name = word.toUpperCase(Locale.ROOT).replace('-', '_');
         List<Opcode> opcodes = Stream.of(Opcode.values())

@@ -6,15 +6,20 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jroce.core.address.Gid;
 import org.jroce.core.address.MacAddress;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.wire.Envelope;
+import org.jroce.core.wire.ExtensionOffer;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Icrc;
+import org.jroce.core.wire.Jeth;
 import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.PauseFrame;
@@ -162,6 +167,64 @@ class FaultTest {
                 .as("bytes allocated, under one a packet")
                 .isLessThan(packets);
         assertThat(injector.counters().get(Counter.FAULT_DROPS)).isBetween(9_500L, 10_500L);
+    }
+
+    /** PSN 1 is overtaken by 2 and then resent, and the first sending of 3 never gets here. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            drop,psn=0             | write0
+            drop,psn=1             | write1
+            drop,psn=1,round=2     | write1again
+            drop,psn=3             | ''
+            drop,psn=3,round=2     | write3again
+            drop,qp=1              | ''
+            drop,op=data           | write0 write2 write1 write1again write3again
+            drop,op=0x0a,psn=2     | write2
+            drop,op=feedback       | feedback
+            drop,op=offer          | offer
+            drop,op=ack            | ''
+            """)
+    void theExtensionsPacketsAreToldApart(String fault, String expected) {
+        plant(fault);
+        Map<String, Frame> frames = new LinkedHashMap<>();
+        frames.put("offer", extended(Opcode.RC_ACKNOWLEDGE, 5000, offer -> ExtensionOffer.write(offer, 0)));
+        frames.put("feedback", extended(Opcode.FEEDBACK, 9000, feedback -> feedback.extend(0, true)));
+        for (String name : List.of("write0", "write2", "write1", "write1again", "write3again")) {
+            int psn = name.charAt("write".length()) - '0';
+            int attempt = name.endsWith("again") ? 1 : 0;
+            frames.put(
+                    name,
+                    extended(
+                            Opcode.RC_WRITE_ONLY,
+                            psn,
+                            write -> write.extend(0, true).number(psn, attempt, Jeth.SELECTIVE)));
+        }
+        frames.values().removeIf(frame -> injector.admit(frame, Hop.SENT));
+        assertThat(String.join(" ", frames.keySet())).isEqualTo(expected);
+    }
+
+    private static Frame extended(Opcode opcode, int psn, Consumer<Packet> change) {
+        Frame frame = Frame.of(new byte[Frame.ROOM_BYTES]);
+        Envelope envelope = new Envelope(ROUTE, TrafficClass.ECT_0, 1);
+        Packet packet = new Packet().layOut(frame, envelope, opcode, 0x20, Psn.add(FIRST_PSN, psn), 0);
+        change.accept(packet);
+        packet.seal(0, new Icrc());
+        return frame;
+    }
+
+    @Test
+    void anOfferDoesNotMatchItsQpToAnotherConnection() {
+        plant("drop,in,op=ack,qp=1");
+        pass(Hop.SENT, Opcode.RC_WRITE_ONLY, 0x20, 0);
+        Frame offer = packet(Hop.RECEIVED, Opcode.RC_ACKNOWLEDGE, 0x31, 999);
+        Packet packet = new Packet();
+        packet.parse(offer);
+        ExtensionOffer.write(packet, ExtensionOffer.SELECTIVE);
+        assertThat(injector.admit(offer, Hop.RECEIVED)).isTrue();
+        pass(Hop.SENT, Opcode.RC_WRITE_ONLY, 0x21, 1000);
+        pass(Hop.RECEIVED, Opcode.RC_ACKNOWLEDGE, 0x31, 1000);
+        pass(Hop.RECEIVED, Opcode.RC_ACKNOWLEDGE, 0x30, 0);
+        assertThat(passed).containsExactly("0", "1000", "A0");
     }
 
     @Test

@@ -67,9 +67,9 @@ public final class ReceiveTarget {
         for (int steps = 0; steps < MAX_STEPS && input.hasMore(); steps++) {
             switch (input.oneOf(STEPS)) {
                 case PACKET -> packet(victim, input, false);
- case NUMBERED -> packet(victim, input, true);
- case OFFER -> offer(victim, input);
- case FEEDBACK -> feedback(victim, input);
+                case NUMBERED -> packet(victim, input, true);
+                case OFFER -> offer(victim, input);
+                case FEEDBACK -> feedback(victim, input);
                 case RAW -> arrive(victim, input, input.u8(), input.take(input.u16()));
                 case TIME -> victim.pass(1L << input.u8() % 36);
                 case POST -> post(victim, input);
@@ -98,7 +98,13 @@ public final class ReceiveTarget {
                 Integer.toUnsignedLong(input.s16()),
                 input.u8());
         Packet packet = victim.layOut(lane, fields, (flags & MARKED) != 0, (flags & NO_ACK_REQUEST) == 0);
-        arrive(victim, input, flags, isNumbered ? ExtensionFrames.numbered(packet, input) : packet.frame().toBytes());
+        arrive(
+                victim,
+                input,
+                flags,
+                isNumbered
+                        ? ExtensionFrames.numbered(packet, input)
+                        : packet.frame().toBytes());
     }
 
     private static void offer(Victim victim, Input input) {
