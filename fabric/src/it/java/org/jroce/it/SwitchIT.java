@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +15,8 @@ import org.jroce.verbs.DeviceOptions;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * {@code jroce switch} between three hosts on veth pairs. Hosts 1 and 2 send to host 3. {@code SwitchTest} shows in
@@ -102,6 +105,51 @@ class SwitchIT {
                 .map(i -> Jroce.writeBw(hosts.get(i), common + i + " 198.18.0.3"))
                 .toList();
         return clients.stream().map(Report::of).toList();
+    }
+
+    /**
+     * The server is a default one. How the rates settle is for the simulator's tests, since here it depends on the
+     * machine.
+     */
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "dctcp|g=1/2",
+                "timely|t_low=1us,t_high=2us,min_rate=10Mbps",
+                "hpcc|eta=50%",
+                "swift|base_target=1us,min_cwnd=2"
+            })
+    void eachAlgorithmSlowsAProcessDownThroughTheSwitch(String algorithm, String parameters) {
+        startSwitch("--rate 20M --set queues.all.ecn=2KB --set queues.all.limit=10MB");
+        String common = "-d wire0 -s 16384 -n 30 --counters --verify" + Jroce.NO_ACK_TIMEOUT;
+        Program server = Jroce.writeBw(hosts.get(2), common).awaitOutput("listening");
+        Report client = Report.of(Jroce.writeBw(
+                hosts.get(0),
+                common + "--base-rtt 100ms --line-rate 20M --cc " + algorithm + " --cc-param " + parameters
+                        + " 198.18.0.3"));
+        assertThat(Report.of(server).verifiedBytes()).isEqualTo(30 * 16384);
+        assertThat(client.counter("ext_agreed")).isOne();
+        assertThat(client.counter("ext_rx_feedback")).isPositive();
+        // The first change is from no limit to the initial one.
+        assertThat(client.counter("rp_rate_decreases")).isGreaterThan(1);
+        assertThat(client.counter("rx_icrc_encapsulated")).isZero();
+        endSwitch();
+    }
+
+    @Test
+    void aQueueThatTrimsHasEachPacketResentAtOnce() {
+        startSwitch("--rate 10M --set queues.0.trim=true --set queues.0.limit=" + 20 * FRAME_BYTES + "B");
+        DeviceOptions.Builder selective =
+                DeviceOptions.builder().noCongestionControl().selectiveRepeat().baseRtt(Duration.ofSeconds(10));
+        JroceEnd sender = openNic(1, selective);
+        JroceEnd receiver = openNic(3, selective);
+        sendBursts(List.of(sender), receiver);
+        receiver.awaitCount("rx_write_requests", 1 + BURST_FRAMES);
+        JsonNode totals = endSwitch();
+        assertThat(totals.at("/drops_by_reason")).isEmpty();
+        assertThat(totals.at("/queues/0/trims").asLong()).isPositive().isEqualTo(receiver.counter("sr_rx_trimmed"));
+        assertThat(receiver.counter("rx_icrc_encapsulated")).isZero();
     }
 
     @Test

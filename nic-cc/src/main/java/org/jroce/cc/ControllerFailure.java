@@ -6,6 +6,9 @@ import java.util.stream.Stream;
 public final class ControllerFailure extends RuntimeException {
     private static final long serialVersionUID = 1;
 
+    /** An exception from a method that the algorithm called belongs to the line that called it. */
+    private static final String ENGINE_CLASSES = "org\\.jroce\\.(?!cc\\.algorithm).*";
+
     ControllerFailure(String algorithm, String what) {
         super("the congestion control " + algorithm + " " + what);
     }
@@ -16,7 +19,8 @@ public final class ControllerFailure extends RuntimeException {
 
     private static String placeOf(Throwable cause) {
         return Stream.of(cause.getStackTrace())
-                .filter(frame -> frame.getModuleName() == null)
+                .filter(frame ->
+                        frame.getModuleName() == null && !frame.getClassName().matches(ENGINE_CLASSES))
                 .findFirst()
                 .map(frame ->
                         " in " + frame.getMethodName() + " (" + frame.getFileName() + ":" + frame.getLineNumber() + ")")

@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jroce.core.observe.Counter;
+import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Service;
 import org.jroce.transport.queue.PostRecord;
 import org.jroce.transport.queue.Status;
@@ -98,6 +99,21 @@ class UnreliableTest {
     }
 
     @Test
+    void udAnswersEachSendersMarksAndHeedsCnps() {
+        ud.inject("UD_SEND_ONLY 0 8B CE", "UD_SEND_ONLY 1 8B CE");
+        ud.inject(ud.build("UD_SEND_ONLY 0 8B CE", packet -> packet.deth().write(Bench.QKEY, 0x77)));
+        assertThat(ud.takeSent())
+                .allMatch(packet -> packet.opcode() == Opcode.CNP)
+                .map(packet -> packet.bth().destinationQp())
+                .containsExactly(Bench.PEER_QPN, 0x77);
+
+        ud.post(Verb.RECEIVE, 4096);
+        ud.inject("CNP");
+        ud.expectCompletions();
+        assertThat(ud.qp.rateLimitBps(0)).isEqualTo(20e9);
+    }
+
+    @Test
     void aDatagramLandsBehindItsIpHeader() {
         ud.post(Verb.RECEIVE, 48);
         byte[] frame = ud.build("UD_SEND_ONLY_IMMEDIATE 6 8B imm=3", packet -> {});
@@ -108,11 +124,7 @@ class UnreliableTest {
     }
 
     @ParameterizedTest
-    @CsvSource({
-        "UD_SEND_ONLY 0 8B qkey=5,RX_BAD_QKEY",
-        "UD_SEND_ONLY 0 1028B,RESP_INVALID_REQUEST",
-        "CNP,RP_CNP_IGNORED"
-    })
+    @CsvSource({"UD_SEND_ONLY 0 8B qkey=5,RX_BAD_QKEY", "UD_SEND_ONLY 0 1028B,RESP_INVALID_REQUEST"})
     void aBadDatagramTakesNoReceiveRequest(String line, Counter counter) {
         ud.post(Verb.RECEIVE, 4096);
         ud.inject(line);

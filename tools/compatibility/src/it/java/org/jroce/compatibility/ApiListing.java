@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Prints one line for each public type and member of {@code org.jroce.verbs}. An inherited member is listed under each
+ * Prints one line for each public type and member of the public packages. An inherited member is listed under each
  * class that has it, so moving a method to a superclass changes no line.
  */
 public final class ApiListing {
@@ -25,15 +25,17 @@ public final class ApiListing {
 
     private ApiListing() {}
 
-    /** The only argument is the jar of nic-verbs, which must also be on the class path. */
+    /** The arguments are the jars that hold those packages, which must also be on the class path. */
     public static void main(String[] arguments) throws IOException, ReflectiveOperationException {
         Set<String> lines = new TreeSet<>();
-        try (JarFile jar = new JarFile(arguments[0])) {
-            for (String file : jar.stream().map(JarEntry::getName).toList()) {
-                if (file.matches("org/jroce/verbs/[^/]+\\.class")) {
-                    Class<?> type = Class.forName(file.replace(".class", "").replace('/', '.'));
-                    if (isPublic(type)) {
-                        describe(type).forEach(fact -> lines.add(type.getName() + ": " + fact));
+        for (String path : arguments) {
+            try (JarFile jar = new JarFile(path)) {
+                for (String file : jar.stream().map(JarEntry::getName).toList()) {
+                    if (file.matches("org/jroce/(verbs|cc/api)/[^/]+\\.class")) {
+                        Class<?> type = Class.forName(file.replace(".class", "").replace('/', '.'));
+                        if (isPublic(type)) {
+                            describe(type).forEach(fact -> lines.add(type.getName() + ": " + fact));
+                        }
                     }
                 }
             }
