@@ -215,6 +215,17 @@ class SweepsTest {
     }
 
     @Test
+    void aChangedPluginMakesItsRunsStale() throws IOException {
+        String line = "@s.yaml --case with --keep @kept --plugin @Idle.java";
+        String source = "public class Idle implements org.jroce.cc.api.Controller {}";
+        Files.writeString(folder.resolve("Idle.java"), source);
+        out(line);
+        assertThat(sim(0, line).err).contains("holds 1 of 1 run");
+        Files.writeString(folder.resolve("Idle.java"), source.replace("{}", "{ int unused; }"));
+        assertThat(sim(0, line).err).doesNotContain("resuming");
+    }
+
+    @Test
     void aDamagedOrRenamedRunIsDoneAgain() throws IOException {
         String line = "@s.yaml --seeds 2 --json --keep @kept";
         String expected = out(line);

@@ -205,13 +205,13 @@ final class SeedTables {
             return Cells.NONE;
         }
         String mean = format.apply(figure.mean());
-        double distance = figure.highOrMean() - figure.mean();
-        return figure.high() == null
-                ? mean
-                : mean + " +/- "
-                        + (distance == 0
-                                ? "0"
-                                : format.apply(rounded(distance, 2).doubleValue()));
+        if (figure.high() == null) {
+            return mean;
+        }
+        double distance = rounded(figure.highOrMean() - figure.mean(), 2).doubleValue();
+        // A format with fixed decimals would pad it with zeros that look like precision.
+        return mean + " +/- "
+                + (distance == 0 ? "0" : format.apply(distance).replaceFirst("(\\.0+|(\\.\\d*[1-9])0+)$", "$2"));
     }
 
     /** A mean of counts, or a ratio. */
