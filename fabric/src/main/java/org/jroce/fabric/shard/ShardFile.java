@@ -38,12 +38,10 @@ public record ShardFile(
             return new StudyOutline(study.title(), variants, study.isSweep(), study.conflicts(), study.seeds());
         }
 
-        /** Its scenarios are empty, so it can be reported, but not run. */
+        /** It can be reported, but not run. */
         Study toStudy() {
-            Entry empty = Entry.emptyMapping(title, "");
-            Entry scenario = empty.with("topology", empty);
             List<Variant> bare = variants.stream()
-                    .map(variant -> new Variant(variant.name, variant.settings, scenario))
+                    .map(variant -> new Variant(variant.name, variant.settings, Entry.emptyMapping(title, "")))
                     .toList();
             return new Study(title, bare, sweep, conflicts, seeds);
         }
