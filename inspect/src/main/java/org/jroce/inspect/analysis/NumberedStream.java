@@ -48,8 +48,7 @@ final class NumberedStream {
     private long latest = UNKNOWN;
     private int latestAttempt;
 
-    private record EarlyPacket(
-            ObservedConnection connection, CaptureRecord record, byte[] headers, int wireBytes, int joined) {}
+    private record EarlyPacket(ObservedConnection connection, CaptureRecord record, Frame headers, int joined) {}
 
     NumberedStream(MutableInteger allEarlyPackets) {
         this.allEarlyPackets = allEarlyPackets;
@@ -96,18 +95,19 @@ final class NumberedStream {
             expected = sequence + joined;
             connection.follow(record, packet, joined);
         } else {
-            byte[] headers = new byte[packet.payloadOffset()];
-            packet.frame().bytes().getBytes(0, headers);
-            early.put(
-                    sequence,
-                    new EarlyPacket(
-                            connection, record.copy(), headers, packet.frame().wireLength(), joined));
+            early.put(sequence, new EarlyPacket(connection, record.copy(), headersOf(packet), joined));
             allEarlyPackets.increment();
         }
         releaseBefore(highest - SPAN_PACKETS, false);
         if (allEarlyPackets.get() > MAX_EARLY_PACKETS) {
             releaseBefore(highest, false);
         }
+    }
+
+    private static Frame headersOf(Packet packet) {
+        byte[] headers = new byte[packet.payloadOffset()];
+        packet.frame().bytes().getBytes(0, headers);
+        return Frame.of(headers).moveTo(0, headers.length, packet.frame().wireLength());
     }
 
     private void classify(
@@ -167,7 +167,7 @@ final class NumberedStream {
             }
             expected = Math.max(expected, next + kept.joined);
             Packet packet = new Packet();
-            packet.parse(Frame.of(kept.headers).moveTo(0, kept.headers.length, kept.wireBytes));
+            packet.parse(kept.headers);
             kept.connection.follow(kept.record, packet, kept.joined);
         }
     }
