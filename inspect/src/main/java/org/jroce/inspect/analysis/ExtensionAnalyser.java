@@ -20,47 +20,47 @@ final class ExtensionAnalyser {
     private static final int MAX_TARGETS = 2 * Connections.MAX_CONNECTIONS;
 
     private final Connections connections;
-    private final QpMap<Inbound> streams = new QpMap<>();
+    private final QpMap<InboundStream> streams = new QpMap<>();
     private final List<NumberedStream> allStreams = new ArrayList<>();
-    private final QpMap<Target> targets = new QpMap<>();
+    private final QpMap<FeedbackTarget> targets = new QpMap<>();
     private final MutableInteger earlyPackets = new MutableInteger();
     private final List<Analysis.OfferEntry> offers = new ArrayList<>();
 
     /** The latest packets of the streams that have had no feedback yet, oldest first. */
-    private final Map<Sending, Inbound> unanswered = new LinkedHashMap<>();
+    private final Map<SentNumber, InboundStream> unanswered = new LinkedHashMap<>();
 
     private long offerPackets;
     private long feedbackPackets;
 
     /** The stream to one QP, and whether its feedback has been found. */
-    private static final class Inbound {
+    private static final class InboundStream {
         final NumberedStream stream;
         boolean isAnswered;
 
-        Inbound(NumberedStream stream) {
+        InboundStream(NumberedStream stream) {
             this.stream = stream;
         }
     }
 
     /** A QP that has been sent offers or feedback. */
-    private static final class Target {
+    private static final class FeedbackTarget {
         /** Where they were first seen. */
         final long capturePoint;
 
         /** What this QP sends. */
         @Nullable
-        Inbound sent;
+        InboundStream sent;
 
-        Target(long capturePoint) {
+        FeedbackTarget(long capturePoint) {
             this.capturePoint = capturePoint;
         }
     }
 
     /** Feedback comes from the UDP source port of the packet that it answers, and repeats that packet's number. */
-    private record Sending(QpKey hosts, long tunnelId, int udpSourcePort, int sequence) {
-        static Sending of(QpKey key, CaptureRecord record, Packet packet) {
+    private record SentNumber(QpKey hosts, long tunnelId, int udpSourcePort, int sequence) {
+        static SentNumber of(QpKey key, CaptureRecord record, Packet packet) {
             int port = packet.framing().hasUdp() ? packet.udp().sourcePort() : 0;
-            return new Sending(
+            return new SentNumber(
                     key.ofRequests().ofHosts(),
                     record.tunnelId(),
                     port,
@@ -86,11 +86,11 @@ final class ExtensionAnalyser {
         return targetOf(record, packet).capturePoint != record.capturePoint();
     }
 
-    private Target targetOf(CaptureRecord record, Packet packet) {
+    private FeedbackTarget targetOf(CaptureRecord record, Packet packet) {
         QpKey key = QpKey.of(packet).ofRequests();
-        Target target = targets.get(key, record.tunnelId());
+        FeedbackTarget target = targets.get(key, record.tunnelId());
         if (target == null) {
-            target = new Target(record.capturePoint());
+            target = new FeedbackTarget(record.capturePoint());
             if (targets.size() < MAX_TARGETS) {
                 targets.put(key, record.tunnelId(), target);
             }
@@ -114,7 +114,7 @@ final class ExtensionAnalyser {
                     (flags & ExtensionOffer.SELECTIVE) != 0));
         }
         // A QP that still offers has numbered nothing, so any numbers so far were those of an earlier connection.
-        Inbound earlier = isAnswer ? null : streams.get(key.ofRequests(), record.tunnelId());
+        InboundStream earlier = isAnswer ? null : streams.get(key.ofRequests(), record.tunnelId());
         if (earlier != null) {
             earlier.stream.releaseAll();
         }
@@ -125,14 +125,14 @@ final class ExtensionAnalyser {
     /** @param joined how many packets this one stands for */
     void onNumbered(ObservedConnection connection, CaptureRecord record, Packet packet, int joined) {
         QpKey key = QpKey.of(packet).ofRequests();
-        Inbound inbound = streams.get(key, record.tunnelId());
+        InboundStream inbound = streams.get(key, record.tunnelId());
         if (inbound == null) {
-            inbound = new Inbound(new NumberedStream(earlyPackets));
+            inbound = new InboundStream(new NumberedStream(earlyPackets));
             streams.put(key, record.tunnelId(), inbound);
             allStreams.add(inbound.stream);
         }
         if (!inbound.isAnswered) {
-            unanswered.put(Sending.of(key, record, packet), inbound);
+            unanswered.put(SentNumber.of(key, record, packet), inbound);
             if (unanswered.size() > MAX_UNANSWERED) {
                 unanswered.remove(unanswered.keySet().iterator().next());
             }
@@ -145,14 +145,14 @@ final class ExtensionAnalyser {
     ObservedConnection onFeedback(CaptureRecord record, Packet feedback, boolean isDamaged) {
         feedbackPackets++;
         QpKey key = QpKey.of(feedback);
-        Target target = targetOf(record, feedback);
-        Inbound answered = unanswered.remove(Sending.of(key.opposite(UNKNOWN_QP), record, feedback));
+        FeedbackTarget target = targetOf(record, feedback);
+        InboundStream answered = unanswered.remove(SentNumber.of(key.opposite(UNKNOWN_QP), record, feedback));
         // Two QPs may share a port, so a match replaces an earlier one only if its stream has no feedback of its own.
         if (answered != null && !answered.isAnswered) {
             answered.isAnswered = true;
             target.sent = answered;
         }
-        Inbound sent = target.sent != null ? target.sent : sentBy(key, record.tunnelId());
+        InboundStream sent = target.sent != null ? target.sent : sentBy(key, record.tunnelId());
         if (sent == null) {
             return null;
         }
@@ -166,7 +166,7 @@ final class ExtensionAnalyser {
     }
 
     /** The stream from the QP of this key to its peer, if a connection has shown which QP that is. */
-    private @Nullable Inbound sentBy(QpKey key, long tunnelId) {
+    private @Nullable InboundStream sentBy(QpKey key, long tunnelId) {
         ObservedConnection asRequester = connections.at(key.ofResponses(), tunnelId);
         ObservedConnection asResponder = connections.at(key.ofRequests(), tunnelId);
         int peerQp = asRequester != null
