@@ -50,9 +50,9 @@ public final class DropReport {
         return missing <= 0 || counters.getOrDefault("rx_packets", 0L) == 0
                 ? Optional.empty()
                 : Optional.of("warning: the peer did not agree to jroce's extension on " + missing + " of " + wanted
-                        + " connections. Selective repeat needs jroce with --recovery selective at both ends, and"
-                        + " Go-Back-N ran in its place. From a peer that is not jroce, --cc gets round-trip times, but no"
-                        + " ECN echo or telemetry");
+                        + " connections. Selective repeat needs jroce with --recovery selective at both ends;"
+                        + " otherwise Go-Back-N runs. A peer that is not jroce gives --cc round-trip times, but no"
+                        + " ECN echo and no telemetry");
     }
 
     static boolean isDrop(String counter) {

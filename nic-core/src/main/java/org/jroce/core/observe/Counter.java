@@ -70,6 +70,7 @@ public enum Counter {
     EXT_WANTED("connections that asked their peer for jroce's extension"),
     EXT_AGREED("those of them that got all that they asked for"),
     EXT_TX_OFFERS("offers of the extension sent, answers included"),
+    EXT_RX_EARLY_OFFERS("offers that came before their QP was ready, which its own offer or a later one makes up for"),
     EXT_TX_FEEDBACK("feedback packets sent"),
     EXT_RX_FEEDBACK("feedback packets received"),
     EXT_FEEDBACK_TIMEOUTS("times that packets were in flight and no feedback came"),

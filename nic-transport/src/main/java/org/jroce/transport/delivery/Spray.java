@@ -67,7 +67,7 @@ final class Spray {
     void onLost(int portIndex, long nowNs) {
         if (retiredUntilNs[portIndex] <= nowNs && ++lossesInARow[portIndex] >= LOSSES_TO_RETIRE) {
             int doublings = Math.min(lossesInARow[portIndex] - LOSSES_TO_RETIRE, MAX_DOUBLINGS);
-            retiredUntilNs[portIndex] = nowNs + (RETIRED_RTTS * baseRttNs << doublings);
+            retiredUntilNs[portIndex] = nowNs + ((RETIRED_RTTS * baseRttNs) << doublings);
             probe.noted(Counter.SPRAY_PORTS_RETIRED, portIndex);
         }
     }

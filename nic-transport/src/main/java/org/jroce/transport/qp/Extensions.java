@@ -14,23 +14,27 @@ import org.jroce.transport.delivery.PacketSink;
 import org.jroce.transport.delivery.SelectiveSender;
 import org.jroce.transport.schedule.PacketSource;
 import org.jroce.transport.schedule.Scheduler;
+import org.jroce.transport.schedule.Timer;
 import org.jroce.transport.schedule.Transmitter;
 import org.jspecify.annotations.Nullable;
 
 /**
  * jroce's extension on one RC connection: it agrees on it with the peer, and then holds its parts.
  *
- * <p>Traffic never waits for the agreement. It is standard RoCE until the peer's offer or answer has come, and for ever
- * with a peer that gives none.
+ * <p>Traffic is standard RoCE until the peer's offer or answer has come, and for ever with a peer that gives none.
+ * Under selective repeat the first request waits a little for that, so that not even the first loss makes it go back.
  */
 final class Extensions extends PacketSource {
     /** An offer is lost if the peer's QP is not ready yet, so it is repeated while the peer is heard. */
     private static final int MAX_OFFERS = 8;
 
+    private static final int WAITED_RTTS = 20;
+
     private final QpContext qp;
     private final Peer peer;
     private final PacketSink sink;
     private final int wishes;
+    private final Timer waitTimer;
 
     private @Nullable FeedbackSender receiver;
     private @Nullable NumberingSender sender;
@@ -46,6 +50,7 @@ final class Extensions extends PacketSource {
         this.peer = peer;
         this.sink = sink;
         this.wishes = qp.nic().settings().wishes();
+        this.waitTimer = new Timer(qp.nic().timers(), peer.rateLimiter()::wakeSources);
         if (wishes != 0) {
             qp.probe().count(Counter.EXT_WANTED);
             isOfferDue = true;
@@ -66,6 +71,10 @@ final class Extensions extends PacketSource {
         return true;
     }
 
+    boolean isAwaitingAnswer() {
+        return !isSettled && qp.nic().settings().extension().isSelective() && (offers == 0 || waitTimer.isArmed());
+    }
+
     void onOffer(int flags) {
         agree(flags);
         isAnswerDue |= (flags & ExtensionOffer.ANSWER) == 0;
@@ -79,6 +88,7 @@ final class Extensions extends PacketSource {
         }
         isSettled = true;
         isOfferDue = false;
+        waitTimer.cancel();
         boolean isSelective = (wishes & peerWishes & ExtensionOffer.SELECTIVE) != 0;
         if (wishes != 0 && (isSelective || (wishes & ExtensionOffer.SELECTIVE) == 0)) {
             qp.probe().noted(Counter.EXT_AGREED, wishes);
@@ -96,6 +106,7 @@ final class Extensions extends PacketSource {
         if (sender != null) {
             peer.sendThrough(sender);
         }
+        peer.rateLimiter().wakeSources();
     }
 
     private void onExtended(Packet packet, boolean showsCongestion, long nowNs) {
@@ -124,6 +135,9 @@ final class Extensions extends PacketSource {
         ExtensionOffer.write(offer, wishes | (isAnswerDue ? ExtensionOffer.ANSWER : 0));
         transmitter.send(qp.probe());
         qp.probe().count(Counter.EXT_TX_OFFERS);
+        if (isOfferDue && offers == 0) {
+            waitTimer.arm(nowNs + WAITED_RTTS * qp.nic().settings().baseRttNs());
+        }
         if (isOfferDue) {
             nextOfferNs = offers == 0 ? nowNs : nowNs + (qp.nic().settings().baseRttNs() << offers);
             offers++;
@@ -134,6 +148,7 @@ final class Extensions extends PacketSource {
     }
 
     void stop() {
+        waitTimer.cancel();
         isOfferDue = false;
         isAnswerDue = false;
         if (receiver != null) {

@@ -74,6 +74,11 @@ public final class Peer {
         return sender;
     }
 
+    /** If not, the rate limiter's sources are woken when that may have changed. */
+    public boolean allowsRequest(long nowNs) {
+        return (extensions == null || !extensions.isAwaitingAnswer()) && sender.allowsRequest(nowNs);
+    }
+
     public Packet begin(Transmitter transmitter, Opcode opcode, int psn, int payloadLength) {
         return transmitter.begin(envelope, opcode, connection.remoteQpn(), psn, payloadLength);
     }
@@ -151,7 +156,6 @@ public final class Peer {
 
     void sendThrough(Sender next) {
         sender = next;
-        rateLimiter.wakeSources();
     }
 
     public void stop() {

@@ -5,6 +5,7 @@ import org.agrona.DirectBuffer;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.observe.Probe;
 import org.jroce.core.units.Time;
+import org.jroce.core.wire.ExtensionOffer;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Route;
 import org.jroce.core.wire.Service;
@@ -253,7 +254,7 @@ public abstract class QpContext {
      */
     public final void onPacket(Packet packet, long nowNs) {
         if (state != QpState.RTR && !hasRequester()) {
-            probe.dropped(Counter.RX_QP_NOT_READY);
+            probe.dropped(ExtensionOffer.isOffer(packet) ? Counter.EXT_RX_EARLY_OFFERS : Counter.RX_QP_NOT_READY);
         } else if (!packet.opcode().operation().isNotification()
                 && packet.opcode().service() != config.service()) {
             probe.dropped(Counter.RX_WRONG_SERVICE);

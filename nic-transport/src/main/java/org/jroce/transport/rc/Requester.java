@@ -74,7 +74,7 @@ final class Requester extends PacketSource {
     @Override
     protected boolean transmit(Transmitter transmitter, long nowNs) {
         WorkRequest request = nextRequestToSend();
-        if (request == null || mustWait(request) || !peer.sender().allowsRequest(nowNs)) {
+        if (request == null || mustWait(request) || !peer.allowsRequest(nowNs)) {
             window.leaveLine();
             return false;
         }

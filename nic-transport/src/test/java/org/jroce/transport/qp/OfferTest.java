@@ -58,6 +58,7 @@ class OfferTest {
         Bench nic = new Bench(setup -> setup.extension = new ExtensionSettings(true, 16, true));
         for (int psn = 0; psn < 20; psn++) {
             nic.post(Verb.WRITE, 8);
+            nic.after(Time.MILLISECOND_NS);
             nic.inject("ACK " + psn);
             nic.after(10 * Time.MILLISECOND_NS);
         }
@@ -72,6 +73,15 @@ class OfferTest {
                 .hasSize(8)
                 .containsOnly("ACK -1 msn=" + 0xEA5E12);
         assertThat(nic.count(Counter.EXT_AGREED)).isZero();
+    }
+
+    @Test
+    void theFirstRequestWaitsForTheAnswer() {
+        Bench nic = new Bench(setup -> setup.extension = new ExtensionSettings(true, 1, false));
+        nic.post(Verb.WRITE, 8);
+        assertThat(withoutOffers(nic)).isEmpty();
+        nic.inject(offer(nic, ExtensionOffer.SELECTIVE | ExtensionOffer.ANSWER));
+        assertThat(nic.takeSent()).singleElement().matches(Packet::isSelective);
     }
 
     @Test
