@@ -12,6 +12,7 @@ import org.jroce.fabric.result.Result;
 import org.jroce.fabric.result.SimOutcome;
 import org.jroce.fabric.run.Study;
 import org.jroce.fabric.run.StudyResult;
+import org.jroce.report.Json;
 import org.jroce.report.Plot;
 import org.junit.jupiter.api.Test;
 
@@ -67,14 +68,36 @@ class PropertiesTest {
     }
 
     @Tag("slow")
+    @Property(seed = "3", tries = 150)
+    void selectiveRepeatFinishesUnderAnyAlgorithmBalancingAndQueue(@ForAll long seed) {
+        SplittableRandom random = new SplittableRandom(~seed);
+        String[] changes = {
+            "nic.recovery=selective",
+            "nic.cc=" + pick(random, "none", "dcqcn", "dctcp", "timely", "hpcc", "swift"),
+            "nic.swift.min_cwnd=0.5",
+            "nic.spray=" + pick(random, "off", "4", "on"),
+            "switch.balancing=" + pick(random, "ecmp", "spray", "flowlet", "adaptive"),
+            "switch.queues.3=" + pick(random, "{pfc: true, xoff: 40KB}", "{limit: 9KB}", "{limit: 9KB, trim: true}")
+        };
+        Result result = Sim.run(anyScenario(seed), changes);
+        // One timeout of RC takes 67 ms, so none was needed.
+        assertThat(result.total().completionUs())
+                .as(anyScenario(seed) + List.of(changes))
+                .isLessThan(60_000);
+        assertThat(result.total().failedFlows()).isZero();
+    }
+
+    @Tag("slow")
     @Property(seed = "2", tries = 15)
     void oneSeedGivesOneResultOnAnyNumberOfThreads(@ForAll long seed) {
         Study study = Sim.study(anyScenario(seed) + "cases: {a: {}, b: {}, other: {seed: 1000}}");
         List<SimOutcome> alone = Sim.run(study, 1).cases().stream()
                 .map(StudyResult.Case::outcome)
                 .toList();
-        assertThat(Sim.run(study, 3).cases()).map(StudyResult.Case::outcome).isEqualTo(alone);
-        assertThat(alone.get(0)).isEqualTo(alone.get(1));
+        assertThat(Sim.run(study, 3).cases())
+                .map(each -> Json.treeOf(each.outcome()))
+                .isEqualTo(alone.stream().map(Json::treeOf).toList());
+        assertThat(Json.treeOf(alone.get(0))).isEqualTo(Json.treeOf(alone.get(1)));
         assertThat(alone.get(0).result().flows())
                 .isNotEqualTo(alone.get(2).result().flows());
     }

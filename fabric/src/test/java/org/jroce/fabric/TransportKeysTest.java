@@ -82,8 +82,8 @@ class TransportKeysTest {
         String[] fast = {
             "topology.link=400G",
             "nic.mtu=4096",
-            "duration=14ms",
-            "warmup=10ms",
+            "duration=7ms",
+            "warmup=5ms",
             "switch.queues.3.ecn={kmin: 5KB, kmax: 200KB, pmax: 1%}"
         };
         Result timid = Sim.run(TWO_TO_ONE, fast);

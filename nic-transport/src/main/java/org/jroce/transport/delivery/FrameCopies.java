@@ -26,8 +26,9 @@ public final class FrameCopies {
         return copyOf(packet, carriesPayload);
     }
 
-    boolean hasRoomForEarly(Packet packet) {
-        return earlyFrames < MAX_EARLY_FRAMES
+    /** A connection may keep as many as are still free, so that a few stuck ones never take all the room. */
+    boolean hasRoomForEarly(Packet packet, int ownFrames) {
+        return ownFrames < MAX_EARLY_FRAMES - earlyFrames
                 && (!carriesPayload || packet.frame().wireLength() <= Frame.ROOM_BYTES);
     }
 

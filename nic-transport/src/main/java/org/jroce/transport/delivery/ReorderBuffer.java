@@ -47,7 +47,7 @@ final class ReorderBuffer {
     }
 
     private void keep(Packet packet, int sequence) {
-        if (!delivery.copies().hasRoomForEarly(packet)) {
+        if (!delivery.copies().hasRoomForEarly(packet, early.size())) {
             delivery.probe().dropped(Counter.SR_RX_NO_ROOM);
             return;
         }

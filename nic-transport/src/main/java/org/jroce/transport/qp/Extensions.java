@@ -42,6 +42,7 @@ final class Extensions extends PacketSource {
     private boolean isOfferDue;
     private boolean isAnswerDue;
     private int offers;
+    private int offersLeft = MAX_OFFERS;
     private long nextOfferNs = Long.MIN_VALUE;
 
     Extensions(QpContext qp, Peer peer, PacketSink sink) {
@@ -64,7 +65,7 @@ final class Extensions extends PacketSource {
             onExtended(packet, showsCongestion, nowNs);
             return false;
         }
-        if (!isSettled && offers < MAX_OFFERS && nowNs >= nextOfferNs) {
+        if (!isSettled && offersLeft > 0 && nowNs >= nextOfferNs) {
             isOfferDue = true;
             wake();
         }
@@ -72,7 +73,18 @@ final class Extensions extends PacketSource {
     }
 
     boolean isAwaitingAnswer() {
-        return !isSettled && qp.nic().settings().extension().isSelective() && (offers == 0 || waitTimer.isArmed());
+        return !isSettled
+                && qp.nic().settings().extension().isSelective()
+                && ((offers == 0 && isOfferDue) || waitTimer.isArmed());
+    }
+
+    /** Soft-RoCE fails its QP if any ACK, however stale, comes while it awaits the rest of a READ response. */
+    void onReadResponse() {
+        if (offersLeft > 0) {
+            offersLeft = 0;
+            isOfferDue = false;
+            peer.rateLimiter().wakeSources(); // A request may have been waiting for the first offer to leave.
+        }
     }
 
     void onOffer(int flags) {
@@ -141,6 +153,7 @@ final class Extensions extends PacketSource {
         if (isOfferDue) {
             nextOfferNs = offers == 0 ? nowNs : nowNs + (qp.nic().settings().baseRttNs() << offers);
             offers++;
+            offersLeft--;
         }
         isOfferDue = false;
         isAnswerDue = false;

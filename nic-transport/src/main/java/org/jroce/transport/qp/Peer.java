@@ -32,6 +32,9 @@ public final class Peer {
 
     private Sender sender;
 
+    /** At least as many as were sent. */
+    private long requestsAllowed;
+
     /** Null while neither end has asked for more than standard RoCE. */
     private @Nullable Extensions extensions;
 
@@ -76,10 +79,14 @@ public final class Peer {
 
     /** If not, the rate limiter's sources are woken when that may have changed. */
     public boolean allowsRequest(long nowNs) {
+        requestsAllowed++;
         return (extensions == null || !extensions.isAwaitingAnswer()) && sender.allowsRequest(nowNs);
     }
 
     public Packet begin(Transmitter transmitter, Opcode opcode, int psn, int payloadLength) {
+        if (extensions != null && opcode.operation() == Operation.READ_RESPONSE) {
+            extensions.onReadResponse();
+        }
         return transmitter.begin(envelope, opcode, connection.remoteQpn(), psn, payloadLength);
     }
 
@@ -122,9 +129,7 @@ public final class Peer {
     }
 
     private boolean isOffer(Packet packet) {
-        return ExtensionOffer.isOffer(packet)
-                && sink != null
-                && probe.counters().get(Counter.TX_PACKETS) < ExtensionOffer.EARLY_PACKETS;
+        return ExtensionOffer.isOffer(packet) && sink != null && requestsAllowed < ExtensionOffer.EARLY_PACKETS;
     }
 
     /** For two ends that have told each other their wishes out of band, so that the first packet has the extension. */

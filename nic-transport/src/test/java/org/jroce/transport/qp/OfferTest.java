@@ -85,6 +85,16 @@ class OfferTest {
     }
 
     @Test
+    void noOfferFollowsAReadResponse() {
+        Bench nic = new Bench(setup -> setup.algorithm = recorder);
+        nic.inject("READ_REQUEST 0 length=2048");
+        assertThat(nic.takeSent()).map(ExtensionOffer::isOffer).containsExactly(true, true, false, false);
+        nic.after(Time.SECOND_NS);
+        nic.inject("WRITE_ONLY 2 8B");
+        nic.expectSilence();
+    }
+
+    @Test
     void standardAcksGiveAControllerItsTimesAndLossesAndItsWindowHolds() {
         Bench nic = new Bench(setup -> setup.algorithm = recorder);
         nic.post(Verb.WRITE, 5 * 1024);
