@@ -88,7 +88,7 @@ class OfferTest {
     void noOfferFollowsAReadResponse() {
         Bench nic = new Bench(setup -> setup.algorithm = recorder);
         nic.inject("READ_REQUEST 0 length=2048");
-        assertThat(nic.takeSent()).map(ExtensionOffer::isOffer).containsExactly(true, true, false, false);
+        assertThat(nic.takeSent()).map(ExtensionOffer::isOffer).containsExactly(true, false, false);
         nic.after(Time.SECOND_NS);
         nic.inject("WRITE_ONLY 2 8B");
         nic.expectSilence();
