@@ -32,10 +32,12 @@ class VerbsTest {
 
     @BeforeEach
     void connect() {
-        DeviceOptions options = DeviceOptions.builder()
-                .threading(threading)
-                .busyPoll(Duration.ZERO)
-                .build();
+        connectWith(DeviceOptions.builder());
+    }
+
+    private void connectWith(DeviceOptions.Builder builder) {
+        DeviceOptions options =
+                builder.threading(threading).busyPoll(Duration.ZERO).build();
         pair = DevicePair.open(options, options);
         near = new ConnectionEnd(pair.first(), qp -> qp.maxBuffers(3).sendDepth(4096));
         far = new ConnectionEnd(pair.second(), qp -> qp.maxBuffers(3).receiveDepth(2));
@@ -290,6 +292,21 @@ class VerbsTest {
 
     @Test
     void postingPollingAndThePacketPathMakeNoGarbage() throws InterruptedException {
+        assertNoGarbage();
+    }
+
+    @Test
+    void feedbackAndSelectiveRepeatMakeNoGarbage() throws InterruptedException {
+        pair.close();
+        connectWith(DeviceOptions.builder()
+                .congestionAlgorithm(CongestionAlgorithm.named("hpcc"))
+                .selectiveRepeat()
+                .spray(8));
+        assertNoGarbage();
+        assertThat(near.device.counters().get("ext_rx_feedback")).isPositive();
+    }
+
+    private void assertNoGarbage() throws InterruptedException {
         com.sun.management.ThreadMXBean threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
         long[] ids = Thread.getAllStackTraces().keySet().stream()
                 .filter(thread ->
