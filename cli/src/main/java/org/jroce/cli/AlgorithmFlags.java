@@ -14,7 +14,7 @@ import org.jroce.verbs.CongestionAlgorithm;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The flags that choose a congestion control, for the wire and for the simulator. */
+/** The flags that choose a congestion control and a way of recovery, for the wire and for the simulator. */
 final class AlgorithmFlags {
     static final String NAMES = "dcqcn, dctcp, timely, hpcc, swift or none";
 
@@ -33,6 +33,32 @@ final class AlgorithmFlags {
             split = ",",
             description = "Set a parameter of the congestion control or the plug-in. May be repeated.")
     private List<String> parameters = new ArrayList<>();
+
+    @Option(
+            names = "--base-rtt",
+            paramLabel = "TIME",
+            description =
+                    "The idle round-trip time, from which windows and timeouts follow (default: 1ms on the wire).")
+    @Nullable
+    String baseRtt;
+
+    @Option(
+            names = "--recovery",
+            paramLabel = "go-back-n|selective",
+            description =
+                    "What is resent after a loss. Selective repeat needs this flag at both ends (default: go-back-n).")
+    @Nullable
+    String recovery;
+
+    @Option(
+            names = "--spray",
+            paramLabel = "PORTS",
+            description = "Spread each QP's packets over this many UDP source ports. Needs --recovery selective.")
+    private @Nullable Integer sprayPorts;
+
+    int sprayPorts() {
+        return sprayPorts == null ? 1 : sprayPorts;
+    }
 
     Optional<String> name() {
         return Optional.ofNullable(name).map(text -> text.strip().toLowerCase(Locale.ROOT));
@@ -54,17 +80,24 @@ final class AlgorithmFlags {
     Study studyOf(String source, Entry scenario, Study.Choices choices) {
         Entry root = plugin == null ? scenario : CongestionReader.withPlugin(scenario, plugin);
         Map<String, Entry> settings = new LinkedHashMap<>();
-        name().ifPresent(chosen -> settings.put("nic.cc", new Entry("--cc", "", chosen, null, Map.of())));
+        set(settings, "--cc", "nic.cc", name);
+        set(settings, "--base-rtt", "nic.base_rtt", baseRtt);
+        set(settings, "--recovery", "nic.recovery", recovery);
+        set(settings, "--spray", "nic.spray", sprayPorts);
         String owner = name().or(() ->
                         plugin().map(file -> CongestionAlgorithm.load(file).name()))
                 .orElseGet(() ->
                         root.section("nic").read("cc", Entry::text, "dcqcn").toLowerCase(Locale.ROOT));
-        parameters()
-                .forEach((key, value) ->
-                        settings.put("nic." + owner + "." + key, new Entry("--cc-param", "", value, null, Map.of())));
+        parameters().forEach((key, value) -> set(settings, "--cc-param", "nic." + owner + "." + key, value));
         settings.putAll(choices.settings());
         return Study.of(
                 source, root, new Study.Choices(settings, choices.sweep(), choices.onlyCase(), choices.seeds()));
+    }
+
+    private static void set(Map<String, Entry> settings, String flag, String key, @Nullable Object value) {
+        if (value != null) {
+            settings.put(key, new Entry(flag, "", value.toString().strip(), null, Map.of()));
+        }
     }
 
     /** Of two settings with one name, the later wins. */

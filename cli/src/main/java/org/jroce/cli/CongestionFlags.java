@@ -11,7 +11,6 @@ import org.jroce.transport.delivery.ExtensionSettings;
 import org.jroce.verbs.CongestionAlgorithm;
 import org.jroce.verbs.Dcqcn;
 import org.jroce.verbs.DeviceOptions;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
@@ -36,26 +35,6 @@ final class CongestionFlags {
             description = "The most packets in flight to the peer; 0 for no bound (default: 128).")
     private int windowPackets = 128;
 
-    @Option(
-            names = "--base-rtt",
-            paramLabel = "TIME",
-            description =
-                    "The round-trip time of the idle path, from which windows and timeouts follow (default: 1ms).")
-    private @Nullable String baseRtt;
-
-    @Option(
-            names = "--recovery",
-            paramLabel = "go-back-n|selective",
-            description =
-                    "What is resent after a loss. Selective repeat needs this flag at both ends (default: go-back-n).")
-    private String recovery = "go-back-n";
-
-    @Option(
-            names = "--spray",
-            paramLabel = "PORTS",
-            description = "Spread each QP's packets over this many UDP source ports. Needs --recovery selective.")
-    private int sprayPorts = 1;
-
     void describeIn(Map<String, Object> settings) {
         settings.put("window_packets", windowPackets);
         Optional<CongestionAlgorithm> other = otherAlgorithm();
@@ -66,7 +45,7 @@ final class CongestionFlags {
             settings.put(DCQCN, dcqcnParameters().parameters());
         }
         settings.put("recovery", isSelective() ? "selective" : "go-back-n");
-        settings.put("spray_ports", sprayPorts);
+        settings.put("spray_ports", algorithm.sprayPorts());
     }
 
     DeviceOptions.Builder applyAlgorithm(DeviceOptions.Builder options) {
@@ -79,18 +58,19 @@ final class CongestionFlags {
             }
             options.noCongestionControl();
         }
-        if (baseRtt != null) {
-            String time = baseRtt;
+        if (algorithm.baseRtt != null) {
+            String time = algorithm.baseRtt;
             Flags.read("--base-rtt", () -> options.baseRtt(Duration.ofNanos(Units.parseTimeNs(time))));
         }
         if (isSelective()) {
             options.selectiveRepeat();
         }
-        return Flags.read("--spray", () -> options.spray(sprayPorts));
+        return Flags.read("--spray", () -> options.spray(algorithm.sprayPorts()));
     }
 
     private boolean isSelective() {
-        return Flags.read("--recovery", () -> ExtensionSettings.isSelective(recovery));
+        return Flags.read(
+                "--recovery", () -> algorithm.recovery != null && ExtensionSettings.isSelective(algorithm.recovery));
     }
 
     /** Empty for DCQCN and for none. */

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jroce.core.units.Units;
 import org.jroce.perf.DropReport;
+import org.jroce.perf.TransportWarnings;
 import org.jroce.report.Console;
 import org.jroce.verbs.Device;
 import org.jroce.verbs.DeviceOptions;
@@ -157,7 +158,7 @@ final class EngineFlags {
         if (!faults.isEmpty()) {
             DropReport.unusedFaultsWarning(device.counters()).ifPresent(console::notice);
         }
-        DropReport.unagreedExtensionWarning(device.counters()).ifPresent(console::notice);
+        TransportWarnings.of(device.counters()).forEach(console::notice);
         if (withCounters) {
             device.counters().forEach((name, value) -> console.out().println(name + ": " + value));
         }

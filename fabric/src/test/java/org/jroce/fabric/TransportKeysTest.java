@@ -74,7 +74,7 @@ class TransportKeysTest {
     void aQueueThatTrimsDropsStandardPackets() {
         Result result = Sim.run(TWO_TO_ONE, "nic.cc=none", "switch.queues.3={limit: 20KB, trim: true}");
         assertThat(queue(result, "s0>h2 q3").trims()).isZero();
-        assertThat(result.drops()).isPositive();
+        assertThat(finding(result, "trims").text()).contains("dropped instead");
     }
 
     @Test

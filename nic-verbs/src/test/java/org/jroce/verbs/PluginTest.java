@@ -67,7 +67,7 @@ class PluginTest {
 
     @Test
     void aJarLoads() throws IOException {
-        Path source = Files.writeString(folder.resolve("Aimd.java"), example());
+        Path source = Files.writeString(folder.resolve("Aimd.java"), "package org.jroce.cc.algorithm;" + example());
         String classes = folder.resolve("classes").toString();
         Path jar = folder.resolve("aimd.jar");
         String api = Controller.class
@@ -94,6 +94,7 @@ class PluginTest {
                 "A.java|class A implements Controller {} class B extends A {}|and has [A, B]",
                 "A.java|class A implements Controller { A(int x) {} }|takes a ControllerSetup or nothing",
                 "A.java|class A implements Controller { int x = 1 / 0; }|/ by zero in <init> (A.java:2)",
+                "A.java|class Dcqcn implements Controller {}|the name dcqcn is taken",
                 "A.jar|text|it is no jar",
                 "A.class|text|one .java file or a .jar"
             })

@@ -43,18 +43,6 @@ public final class DropReport {
                 : Optional.of("warning: --fault struck no packet");
     }
 
-    /** Warns if a peer was left on standard RoCE, so that the run is not mistaken for one with jroce's extension. */
-    public static Optional<String> unagreedExtensionWarning(Map<String, Long> counters) {
-        long wanted = counters.getOrDefault("ext_wanted", 0L);
-        long missing = wanted - counters.getOrDefault("ext_agreed", 0L);
-        return missing <= 0 || counters.getOrDefault("rx_packets", 0L) == 0
-                ? Optional.empty()
-                : Optional.of("warning: the peer did not agree to jroce's extension on " + missing + " of " + wanted
-                        + " connections. Selective repeat needs jroce with --recovery selective at both ends;"
-                        + " otherwise Go-Back-N runs. A peer that is not jroce gives --cc round-trip times, but no"
-                        + " ECN echo and no telemetry");
-    }
-
     static boolean isDrop(String counter) {
         return MEANINGS.containsKey(counter);
     }

@@ -7,6 +7,7 @@ import java.util.Map;
 import org.jroce.cc.DcqcnSettings;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.units.Units;
+import org.jroce.fabric.cable.DropReason;
 import org.jroce.fabric.host.Host;
 import org.jroce.fabric.host.HostSettings;
 import org.jroce.fabric.result.LinkResult;
@@ -102,10 +103,16 @@ final class TransportFindings {
             String text =
                     "The fabric trimmed " + Cells.count(trims, "packet") + " to their headers, most at " + place + ".";
             found.add(new SimFinding("trims", text, List.of(place)));
+        } else if (run.usedQueues()
+                .anyMatch(queue ->
+                        queue.settings().trims() && queue.meter().drops().of(DropReason.QUEUE_FULL) > 0)) {
+            add(
+                    "trims",
+                    "A queue that may trim dropped instead. Only packets of nic.recovery: selective can be trimmed.");
         }
     }
 
-    /** Much follows from it, and few scenarios show it. */
+    /** The simulator usually computes the base RTT itself, so the user would not otherwise learn it. */
     void addBaseRtt() {
         List<Long> used = run.scenario().hosts().stream()
                 .map(HostSettings::baseRttNs)

@@ -65,6 +65,10 @@ final class NicReader {
         this.topology = nodes.topology();
         this.congestion = new CongestionReader(root);
         List<String> keys = Stream.concat(congestion.keys(), KEYS.stream()).toList();
+        congestion.keys().filter(KEYS::contains).forEach(name -> {
+            throw new IllegalArgumentException(
+                    "--plugin: nic." + name + " is a key already, so the class needs another name");
+        });
         Entry forAll = root.section("nic").allowing(keys).without();
         this.byHost = new ArrayList<>(
                 Collections.nCopies(topology.hosts(), root.has("hosts") ? ON_REAL_HOSTS.mergedWith(forAll) : forAll));

@@ -51,6 +51,9 @@ public final class Hpcc implements Controller {
         tNs = (double) setup.baseRttNs();
         wInitBytes = setup.bdpBytes();
         eta = setup.fraction("eta", 0.95);
+        if (eta == 0) {
+            throw new IllegalArgumentException("eta must be above 0");
+        }
         maxStage = setup.number("max_stage", 5);
         wAiBytes = setup.bytes("w_ai", wInitBytes * (1 - eta) / EXPECTED_FLOWS);
         wMinBytes = setup.rateBps("min_rate", setup.lineRateBps() / 1000) * tNs / 8e9;

@@ -22,6 +22,9 @@ import org.jroce.cc.api.Signal;
  * the base RTT stands in for its scaling by the number of hops.
  */
 public final class Swift implements Controller {
+    /** On a slow path the paper's least window would leave gaps in which the peer's READ runs out of retries. */
+    private static final double LONGEST_GAP_NS = 10e6;
+
     private final int packetBytes;
     private final double baseTargetNs;
     private final double fsRangeNs;
@@ -53,8 +56,11 @@ public final class Swift implements Controller {
         beta = setup.fraction("beta", 0.8);
         maxMdf = setup.fraction("max_mdf", 0.5);
         cwnd = setup.bdpBytes() / packetBytes;
-        minCwnd = setup.number("min_cwnd", 0.001);
+        minCwnd = setup.number("min_cwnd", Math.min(Math.max(0.001, rttNs / LONGEST_GAP_NS), 1));
         maxCwnd = setup.number("max_cwnd", Math.max(2, 2 * cwnd));
+        if (minCwnd <= 0 || maxCwnd <= 0) {
+            throw new IllegalArgumentException("min_cwnd and max_cwnd must be above 0");
+        }
     }
 
     @Override

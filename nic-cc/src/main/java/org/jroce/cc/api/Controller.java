@@ -11,6 +11,9 @@ import java.util.Set;
  * or nothing. One thread calls an instance, on the packet path, so it should neither block nor allocate. Times are in
  * nanoseconds on the engine's clock, which may be a virtual one. Sizes and rates count whole frames as a link does,
  * with their headers, preamble and gap.
+ *
+ * <p>Not every instance serves the user's traffic. jroce makes some to check the parameters, on a made-up path, and
+ * more for its warm-up. The runs of a sweep share the class, and so its static fields, across threads.
  */
 public interface Controller {
     /** What the algorithm wants to hear. It is asked once, and must be the same for every QP. */

@@ -65,6 +65,9 @@ public enum Counter {
     RP_CNP_IGNORED("CNPs that came while congestion control was off, or had no use for them"),
     RP_RATE_DECREASES("cuts of the rate or the window"),
     RP_RATE_INCREASES("increases of the rate or the window"),
+    RP_ACKS("acknowledgements given to a congestion control that listens to them"),
+    RP_ACKS_SLOW("those of them that took more than three base round-trip times"),
+    RP_ACKS_WITHOUT_TELEMETRY("those of them that lacked the telemetry that it asked for"),
 
     // jroce's extension: feedback, selective repeat and spraying.
     EXT_WANTED("connections that asked their peer for jroce's extension"),

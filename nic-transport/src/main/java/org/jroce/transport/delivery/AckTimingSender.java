@@ -67,7 +67,7 @@ public final class AckTimingSender extends Sender {
     }
 
     @Override
-    public void onWentBack(Counter cause, long nowNs) {
+    public void onRetry(Counter cause, long nowNs) {
         repeatsDue += flight.size();
         flight.clear();
         if (cause != Counter.RNR_NAK_RETRY_ERR && cause != Counter.PORT_HELD_TIMEOUT_ERR) {

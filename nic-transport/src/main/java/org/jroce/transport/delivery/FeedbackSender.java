@@ -25,7 +25,7 @@ public final class FeedbackSender extends PacketSource {
     private final PacketSink sink;
     private final @Nullable ReorderBuffer reorderBuffer;
 
-    /** Each has an attempt above a sequence number. */
+    /** The trimmed packets to report. Each has its attempt in the high 32 bits, and its sequence number in the low. */
     private final LongArrayQueue trimsDue = new LongArrayQueue();
 
     private byte[] hopRecords = {};

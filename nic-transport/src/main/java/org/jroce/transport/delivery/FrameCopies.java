@@ -12,17 +12,29 @@ public final class FrameCopies {
     /** A peer decides how many come early, so all connections together may keep only this many. */
     private static final int MAX_EARLY_FRAMES = 1 << 14;
 
+    /** A peer also decides how many READ responses are out. */
+    private static final int MAX_SENT_FRAMES = 1 << 14;
+
+    private static final int MAX_SPARE_FRAMES = 1 << 12;
+
     private static final int HEADER_ROOM_BYTES = Frame.ROOM_BYTES - PathMtu.MAX_BYTES + AtomicEth.LENGTH;
 
     private final boolean carriesPayload;
     private final ArrayDeque<Frame> spare = new ArrayDeque<>(0);
     private int earlyFrames;
+    private int sentFrames;
 
     public FrameCopies(boolean carriesPayload) {
         this.carriesPayload = carriesPayload;
     }
 
-    Frame copyOf(Packet packet) {
+    /** A connection may always have one packet out, whose feedback then wakes it. */
+    boolean hasRoomForSent(int ownFrames) {
+        return ownFrames == 0 || ownFrames < MAX_SENT_FRAMES - sentFrames;
+    }
+
+    Frame copyOfSent(Packet packet) {
+        sentFrames++;
         return copyOf(packet, carriesPayload);
     }
 
@@ -47,8 +59,15 @@ public final class FrameCopies {
         return copy;
     }
 
-    void release(Frame copy) {
-        spare.push(copy);
+    private void release(Frame copy) {
+        if (spare.size() < MAX_SPARE_FRAMES) {
+            spare.push(copy);
+        }
+    }
+
+    void releaseSent(Frame copy) {
+        sentFrames--;
+        release(copy);
     }
 
     void releaseEarly(Frame copy) {

@@ -186,7 +186,7 @@ public class NumberingSender extends Sender {
     void onTimeout(long nowNs) {}
 
     @Override
-    public final void onWentBack(Counter cause, long nowNs) {
+    public final void onRetry(Counter cause, long nowNs) {
         onPeerHeard(nowNs);
         if (cause == Counter.LOCAL_ACK_TIMEOUT_ERR && !flight.isEmpty()) {
             timer.arm(nowNs); // The requester has few retries, and each must lead to a packet.

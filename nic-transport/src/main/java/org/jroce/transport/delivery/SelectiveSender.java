@@ -63,7 +63,10 @@ public final class SelectiveSender extends NumberingSender {
     /** What is lost goes before what is new. */
     @Override
     public boolean allowsResponse(long nowNs) {
-        return lost.first() == null && flight.size() < delivery.spanPackets() - KEPT_FOR_ACKS && hasRoom(nowNs);
+        return lost.first() == null
+                && flight.size() < delivery.spanPackets() - KEPT_FOR_ACKS
+                && delivery.copies().hasRoomForSent(flight.size())
+                && hasRoom(nowNs);
     }
 
     private boolean hasRoom(long nowNs) {
@@ -82,7 +85,7 @@ public final class SelectiveSender extends NumberingSender {
     @Override
     SentPacket add(Packet packet, long nowNs) {
         SentPacket sent = super.add(packet, nowNs);
-        sent.copy = delivery.copies().copyOf(packet);
+        sent.copy = delivery.copies().copyOfSent(packet);
         sent.firstSentNs = nowNs;
         sent.wasOvertaken = false;
         return sent;
@@ -138,7 +141,7 @@ public final class SelectiveSender extends NumberingSender {
         leaveList(sent);
         report.bytes += sent.bytes;
         sent.copy = null;
-        delivery.copies().release(copy);
+        delivery.copies().releaseSent(copy);
         if (spray != null) {
             spray.onArrived(sent.portIndex);
         }
@@ -165,7 +168,7 @@ public final class SelectiveSender extends NumberingSender {
         }
     }
 
-    /** The next packet that is as late is waited for. */
+    /** Widens the reordering window, so that the next packet that is this late is not taken for lost. */
     private void onLate(SentPacket sent, long nowNs) {
         long lateNs = nowNs - sent.firstSentNs - newestRttNs;
         if (lateNs >= reorderingWindowNs) {
@@ -218,6 +221,11 @@ public final class SelectiveSender extends NumberingSender {
     }
 
     @Override
+    public boolean isRepairingSince(long timeNs) {
+        return !flight.isEmpty() && flight.oldest().firstSentNs <= timeNs;
+    }
+
+    @Override
     void onTimeout(long nowNs) {
         SentPacket longestOut = onTheirWay.first();
         if (lost.first() == null && longestOut != null) {
@@ -232,7 +240,7 @@ public final class SelectiveSender extends NumberingSender {
             SentPacket sent = flight.removeOldest();
             if (sent.copy != null) {
                 leaveList(sent);
-                delivery.copies().release(requireNonNull(sent.copy));
+                delivery.copies().releaseSent(requireNonNull(sent.copy));
                 sent.copy = null;
             }
         }

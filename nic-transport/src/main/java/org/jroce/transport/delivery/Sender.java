@@ -56,8 +56,13 @@ public class Sender {
     /** The requester has learnt that all before this PSN have arrived. */
     public void onAcknowledged(int psn, long nowNs) {}
 
-    /** The requester will send its unacknowledged packets again. */
-    public void onWentBack(Counter cause, long nowNs) {}
+    /** The requester has used a retry. It sends its unacknowledged packets again, unless those are being repaired. */
+    public void onRetry(Counter cause, long nowNs) {}
+
+    /** Whether a packet that first left by then is still missing, and will be sent again without the requester. */
+    public boolean isRepairingSince(long timeNs) {
+        return false;
+    }
 
     public void onPeerHeard(long nowNs) {}
 

@@ -155,7 +155,7 @@ public final class InboundMessage {
         return packet.isPayloadPlaced() || store(packet, bytesPlaced) ? Verdict.ACCEPTED : Verdict.MEMORY_FAULT;
     }
 
-    /** Memory may put a store off until the next packet's, but under selective repeat that may have been made. */
+    /** Under selective repeat the next packet may have been stored already, so no store may wait for it. */
     private boolean store(Packet packet, long offset) {
         long followingBytes = packet.isSelective() ? 0 : writeLength - offset - packet.payloadLength();
         return target.domain()

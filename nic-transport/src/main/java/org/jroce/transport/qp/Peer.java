@@ -32,7 +32,7 @@ public final class Peer {
 
     private Sender sender;
 
-    /** At least as many as were sent. */
+    /** An upper bound on the request packets sent so far, and so on the MSN of a true ACK. */
     private long requestsAllowed;
 
     /** Null while neither end has asked for more than standard RoCE. */

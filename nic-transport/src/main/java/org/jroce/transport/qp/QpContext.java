@@ -1,11 +1,14 @@
 package org.jroce.transport.qp;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Objects;
 import org.agrona.DirectBuffer;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.observe.Probe;
 import org.jroce.core.units.Time;
 import org.jroce.core.wire.ExtensionOffer;
+import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Route;
 import org.jroce.core.wire.Service;
@@ -253,7 +256,10 @@ public abstract class QpContext {
      * (IBA C9-37 to C9-39).
      */
     public final void onPacket(Packet packet, long nowNs) {
-        if (state != QpState.RTR && !hasRequester()) {
+        if (state == QpState.ERROR && packet.opcode() == Opcode.FEEDBACK && peer() != null) {
+            requireNonNull(peer())
+                    .admit(packet, nowNs); // The responses that were due before a refusal still need their window.
+        } else if (state != QpState.RTR && !hasRequester()) {
             probe.dropped(ExtensionOffer.isOffer(packet) ? Counter.EXT_RX_EARLY_OFFERS : Counter.RX_QP_NOT_READY);
         } else if (!packet.opcode().operation().isNotification()
                 && packet.opcode().service() != config.service()) {

@@ -196,7 +196,13 @@ final class Completer {
         }
         evidence.onRetry();
         retriesLeft--;
-        goBack(cause);
+        long nowNs = qp.nic().clock().nanoTime();
+        if (cause == Counter.LOCAL_ACK_TIMEOUT_ERR && peer.sender().isRepairingSince(nowNs - policy.timeoutNs() / 2)) {
+            peer.sender().onRetry(cause, nowNs); // Selective repeat is at work, and going back would only add copies.
+            restartAckTimer(nowNs);
+        } else {
+            goBack(cause);
+        }
     }
 
     /** The wait is at least as long as the NAK asks (IBA C9-130), and RNR retries have their own count (C9-132). */
@@ -223,7 +229,7 @@ final class Completer {
         ackTimer.cancel();
         portTimer.cancel();
         probe.wentBack(cause, progress.unackedPsn(), progress.goBack());
-        peer.sender().onWentBack(cause, qp.nic().clock().nanoTime());
+        peer.sender().onRetry(cause, qp.nic().clock().nanoTime());
         requester.onQueueChanged();
     }
 

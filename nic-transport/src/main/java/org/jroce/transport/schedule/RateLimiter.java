@@ -26,6 +26,7 @@ public final class RateLimiter {
     private final Probe probe;
     private final Algorithm algorithm;
     private final Controller controller;
+    private final long slowRttNs;
     private final Pacer pacer;
     private final Timer releaseTimer;
     private final List<PacketSource> sources = new ArrayList<>(2);
@@ -35,6 +36,7 @@ public final class RateLimiter {
         this.probe = probe;
         this.algorithm = algorithm;
         this.controller = algorithm.newController(path, probe);
+        this.slowRttNs = 3 * path.baseRttNs();
         this.pacer = new Pacer(pacerSlackNs);
         this.releaseTimer = new Timer(timers, this::wakeSources);
     }
@@ -59,6 +61,11 @@ public final class RateLimiter {
 
     public void onAck(Ack ack, long nowNs) {
         if (algorithm.uses(Signal.ACK)) {
+            probe.count(Counter.RP_ACKS);
+            probe.count(Counter.RP_ACKS_SLOW, ack.rttNs() > slowRttNs ? 1 : 0);
+            if (algorithm.uses(Signal.TELEMETRY) && ack.hops().isEmpty()) {
+                probe.count(Counter.RP_ACKS_WITHOUT_TELEMETRY);
+            }
             controller.onAck(ack, nowNs);
             pacer.setRate(rateBps(nowNs), nowNs);
         }

@@ -2,6 +2,7 @@ package org.jroce.perf.run;
 
 import java.util.function.Consumer;
 import org.jroce.perf.DropReport;
+import org.jroce.perf.TransportWarnings;
 import org.jroce.perf.control.CmControlListener;
 import org.jroce.perf.control.ControlChannel;
 import org.jroce.perf.measure.Tally;
@@ -41,7 +42,7 @@ record TestRunner(Plan plan, TestDevices devices, Reporting reporting, MemoryBud
                 DropReport.unusedFaultsWarning(counters.read()).ifPresent(console::notice);
             }
             if (results.hasStarted()) {
-                DropReport.unagreedExtensionWarning(counters.read()).ifPresent(console::notice);
+                TransportWarnings.of(counters.read()).forEach(console::notice);
             }
             results.finish(error);
             device.onTestEnd();

@@ -73,8 +73,8 @@ public final class Plugins {
             // A jar may have been packed with jroce's own classes.
             List<String> classNames = jar.stream()
                     .map(ZipEntry::getName)
-                    .filter(entry ->
-                            entry.endsWith(".class") && !entry.contains("-") && !entry.startsWith("org/jroce/"))
+                    .filter(entry -> entry.endsWith(".class") && !entry.contains("-"))
+                    .filter(entry -> Controller.class.getClassLoader().getResource(entry) == null)
                     .map(entry -> entry.substring(0, entry.lastIndexOf('.')).replace('/', '.'))
                     .toList();
             URL[] urls = {file.toUri().toURL()};
@@ -116,7 +116,12 @@ public final class Plugins {
                 .orElseThrow(() -> new IllegalArgumentException(
                         file + ": " + type.getName() + " needs a constructor that takes a ControllerSetup or nothing"));
         constructor.setAccessible(true);
-        return Algorithm.of(type.getSimpleName().toLowerCase(Locale.ROOT), setup -> construct(constructor, setup));
+        String name = type.getSimpleName().toLowerCase(Locale.ROOT);
+        if (name.equals("dcqcn") || name.equals("none")) {
+            throw new IllegalArgumentException(file + ": the name " + name + " is taken. Call the class My"
+                    + type.getSimpleName() + ", for example");
+        }
+        return Algorithm.of(name, setup -> construct(constructor, setup));
     }
 
     private static Controller construct(Constructor<?> constructor, ControllerSetup setup) {
