@@ -88,7 +88,7 @@ class DocsTest {
     void theScenariosOfThePublishedResultsAreValid() throws IOException {
         try (Stream<Path> files = Files.list(Path.of("..", "docs", "published"))) {
             assertThat(files.map(file -> Study.of("", YamlReader.read(file), Study.Choices.NONE)))
-                    .hasSize(6);
+                    .hasSize(8);
         }
     }
 
