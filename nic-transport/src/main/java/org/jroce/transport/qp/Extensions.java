@@ -14,23 +14,27 @@ import org.jroce.transport.delivery.PacketSink;
 import org.jroce.transport.delivery.SelectiveSender;
 import org.jroce.transport.schedule.PacketSource;
 import org.jroce.transport.schedule.Scheduler;
+import org.jroce.transport.schedule.Timer;
 import org.jroce.transport.schedule.Transmitter;
 import org.jspecify.annotations.Nullable;
 
 /**
  * jroce's extension on one RC connection: it agrees on it with the peer, and then holds its parts.
  *
- * <p>Traffic never waits for the agreement. It is standard RoCE until the peer's offer or answer has come, and for ever
- * with a peer that gives none.
+ * <p>Traffic is standard RoCE until the peer's offer or answer has come, and for ever with a peer that gives none.
+ * Under selective repeat the first request waits a little for that, so that not even the first loss makes it go back.
  */
 final class Extensions extends PacketSource {
     /** An offer is lost if the peer's QP is not ready yet, so it is repeated while the peer is heard. */
     private static final int MAX_OFFERS = 8;
 
+    private static final int WAITED_RTTS = 20;
+
     private final QpContext qp;
     private final Peer peer;
     private final PacketSink sink;
     private final int wishes;
+    private final Timer waitTimer;
 
     private @Nullable FeedbackSender receiver;
     private @Nullable NumberingSender sender;
@@ -38,6 +42,7 @@ final class Extensions extends PacketSource {
     private boolean isOfferDue;
     private boolean isAnswerDue;
     private int offers;
+    private int offersLeft = MAX_OFFERS;
     private long nextOfferNs = Long.MIN_VALUE;
 
     Extensions(QpContext qp, Peer peer, PacketSink sink) {
@@ -46,6 +51,7 @@ final class Extensions extends PacketSource {
         this.peer = peer;
         this.sink = sink;
         this.wishes = qp.nic().settings().wishes();
+        this.waitTimer = new Timer(qp.nic().timers(), peer.rateLimiter()::wakeSources);
         if (wishes != 0) {
             qp.probe().count(Counter.EXT_WANTED);
             isOfferDue = true;
@@ -59,11 +65,26 @@ final class Extensions extends PacketSource {
             onExtended(packet, showsCongestion, nowNs);
             return false;
         }
-        if (!isSettled && offers < MAX_OFFERS && nowNs >= nextOfferNs) {
+        if (!isSettled && offersLeft > 0 && nowNs >= nextOfferNs) {
             isOfferDue = true;
             wake();
         }
         return true;
+    }
+
+    boolean isAwaitingAnswer() {
+        return !isSettled
+                && qp.nic().settings().extension().isSelective()
+                && ((offers == 0 && isOfferDue) || waitTimer.isArmed());
+    }
+
+    /** Soft-RoCE fails its QP if any ACK, however stale, comes while it awaits the rest of a READ response. */
+    void onReadResponse() {
+        if (offersLeft > 0) {
+            offersLeft = 0;
+            isOfferDue = false;
+            peer.rateLimiter().wakeSources(); // A request may have been waiting for the first offer to leave.
+        }
     }
 
     void onOffer(int flags) {
@@ -79,6 +100,7 @@ final class Extensions extends PacketSource {
         }
         isSettled = true;
         isOfferDue = false;
+        waitTimer.cancel();
         boolean isSelective = (wishes & peerWishes & ExtensionOffer.SELECTIVE) != 0;
         if (wishes != 0 && (isSelective || (wishes & ExtensionOffer.SELECTIVE) == 0)) {
             qp.probe().noted(Counter.EXT_AGREED, wishes);
@@ -96,6 +118,7 @@ final class Extensions extends PacketSource {
         if (sender != null) {
             peer.sendThrough(sender);
         }
+        peer.rateLimiter().wakeSources();
     }
 
     private void onExtended(Packet packet, boolean showsCongestion, long nowNs) {
@@ -124,9 +147,13 @@ final class Extensions extends PacketSource {
         ExtensionOffer.write(offer, wishes | (isAnswerDue ? ExtensionOffer.ANSWER : 0));
         transmitter.send(qp.probe());
         qp.probe().count(Counter.EXT_TX_OFFERS);
+        if (isOfferDue && offers == 0) {
+            waitTimer.arm(nowNs + WAITED_RTTS * qp.nic().settings().baseRttNs());
+        }
         if (isOfferDue) {
             nextOfferNs = offers == 0 ? nowNs : nowNs + (qp.nic().settings().baseRttNs() << offers);
             offers++;
+            offersLeft--;
         }
         isOfferDue = false;
         isAnswerDue = false;
@@ -134,6 +161,7 @@ final class Extensions extends PacketSource {
     }
 
     void stop() {
+        waitTimer.cancel();
         isOfferDue = false;
         isAnswerDue = false;
         if (receiver != null) {

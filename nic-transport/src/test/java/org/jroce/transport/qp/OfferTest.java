@@ -58,6 +58,7 @@ class OfferTest {
         Bench nic = new Bench(setup -> setup.extension = new ExtensionSettings(true, 16, true));
         for (int psn = 0; psn < 20; psn++) {
             nic.post(Verb.WRITE, 8);
+            nic.after(Time.MILLISECOND_NS);
             nic.inject("ACK " + psn);
             nic.after(10 * Time.MILLISECOND_NS);
         }
@@ -72,6 +73,25 @@ class OfferTest {
                 .hasSize(8)
                 .containsOnly("ACK -1 msn=" + 0xEA5E12);
         assertThat(nic.count(Counter.EXT_AGREED)).isZero();
+    }
+
+    @Test
+    void theFirstRequestWaitsForTheAnswer() {
+        Bench nic = new Bench(setup -> setup.extension = new ExtensionSettings(true, 1, false));
+        nic.post(Verb.WRITE, 8);
+        assertThat(withoutOffers(nic)).isEmpty();
+        nic.inject(offer(nic, ExtensionOffer.SELECTIVE | ExtensionOffer.ANSWER));
+        assertThat(nic.takeSent()).singleElement().matches(Packet::isSelective);
+    }
+
+    @Test
+    void noOfferFollowsAReadResponse() {
+        Bench nic = new Bench(setup -> setup.algorithm = recorder);
+        nic.inject("READ_REQUEST 0 length=2048");
+        assertThat(nic.takeSent()).map(ExtensionOffer::isOffer).containsExactly(true, false, false);
+        nic.after(Time.SECOND_NS);
+        nic.inject("WRITE_ONLY 2 8B");
+        nic.expectSilence();
     }
 
     @Test
