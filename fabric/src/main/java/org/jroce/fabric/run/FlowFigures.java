@@ -8,6 +8,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jroce.core.units.Time;
 import org.jroce.core.units.Units;
 import org.jroce.fabric.result.FlowResult;
@@ -137,7 +138,8 @@ public record FlowFigures(List<Row> rows, long endNs, long measuredFromNs) {
                         finding(
                                 "failed_flows",
                                 row -> row.progress.failure() != null,
-                                row -> " failed, such as " + row.flow.name() + ": " + row.progress.failure()),
+                                row -> " failed, such as " + row.flow.name() + ": "
+                                        + StringUtils.stripEnd(row.progress.failure(), ".")),
                         finding(
                                 "stalled_flows",
                                 this::hasStalled,
