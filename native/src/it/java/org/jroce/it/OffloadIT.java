@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** {@code --offload} between two jroce processes, with the GSO batches left whole and with them cut on the way. */
 class OffloadIT {
     private static final String FLAGS = " --verify --counters" + Jroce.NO_ACK_TIMEOUT;
-    private static final String DATA = Pcap.ROCE + " && infiniband.bth.opcode != 17";
+    private static final String DATA = Pcap.ROCE + " && infiniband.bth.opcode != 17 && !(" + Pcap.CNP + ")";
 
     @RegisterExtension
     final Lan lan = new Lan();

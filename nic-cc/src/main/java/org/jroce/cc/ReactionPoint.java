@@ -218,7 +218,7 @@ public final class ReactionPoint implements Controller {
         return Math.max(rateBps, Math.min(settings.minRateBps, lineRateBps));
     }
 
-    /** The variables of the equations above. There are none while the rate is not limited. */
+    /** The variables of the equations above. While the rate is not limited there is only alpha, at its first value. */
     @Override
     public Map<String, Number> variables(long nowNs) {
         Map<String, Number> variables = new LinkedHashMap<>();
@@ -227,6 +227,8 @@ public final class ReactionPoint implements Controller {
             variables.put("alpha", alpha.peek(nowNs));
             variables.put("nT", timerStage);
             variables.put("nB", byteStage);
+        } else {
+            variables.put("alpha", settings.initialAlpha);
         }
         return variables;
     }

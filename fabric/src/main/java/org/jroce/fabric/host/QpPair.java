@@ -181,9 +181,10 @@ public final class QpPair implements MessageChannel {
         return !sender.host.settings().algorithm().equals(Algorithm.NONE);
     }
 
-    /** NaN while its congestion control has none. */
+    /** NaN while its congestion control sets no limit. */
     public double alpha() {
-        return rateLimiter().alpha(sender.host.engine.clockNs());
+        double alpha = rateLimiter().alpha(sender.host.engine.clockNs());
+        return rateLimiter().isLimiting() ? alpha : Double.NaN;
     }
 
     /** Over both ends. */

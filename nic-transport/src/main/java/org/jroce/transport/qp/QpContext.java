@@ -138,7 +138,7 @@ public abstract class QpContext {
         return limiter == null ? Double.POSITIVE_INFINITY : limiter.rateBps(nowNs);
     }
 
-    /** Its estimate of congestion, or NaN while it has none. */
+    /** Its estimate of congestion, or NaN if it has none. */
     public final double alpha(long nowNs) {
         RateLimiter limiter = rateLimiter();
         return limiter == null ? Double.NaN : limiter.alpha(nowNs);

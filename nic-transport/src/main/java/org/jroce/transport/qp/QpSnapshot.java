@@ -40,7 +40,7 @@ public record QpSnapshot(
                     !limiter.algorithm().equals(Algorithm.NONE),
                     controller.rateBps(),
                     controller.windowBytes(),
-                    controller.variables(nowNs));
+                    limiter.isLimiting() ? controller.variables(nowNs) : Map.of());
         }
     }
 

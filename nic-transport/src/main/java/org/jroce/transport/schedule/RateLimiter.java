@@ -119,10 +119,15 @@ public final class RateLimiter {
         return controller.rateBps();
     }
 
-    /** The controller's estimate of congestion, or NaN while it has none. */
+    /** The controller's estimate of congestion, or NaN if it has none. */
     public double alpha(long nowNs) {
         controller.onTime(nowNs);
         return controller.variables(nowNs).getOrDefault("alpha", Double.NaN).doubleValue();
+    }
+
+    /** Whether the controller set a rate or a window when it was last asked. */
+    public boolean isLimiting() {
+        return Double.isFinite(controller.rateBps()) || Double.isFinite(controller.windowBytes());
     }
 
     public Algorithm algorithm() {
