@@ -111,6 +111,13 @@ class NetIT {
     }
 
     @Test
+    void aStockProgramRunsOverTheExtensionAtTheLargestPathMtu() {
+        net.up("--hosts 2 --cc hpcc --recovery selective");
+        pingPong(net);
+        assertThat(net.status().at("/hosts/0/counters/ext_agreed").asLong()).isOne();
+    }
+
+    @Test
     void anIncastIsMarkedAndPausedAndLosesNothing() {
         Needs.programs("ib_write_bw");
         net.up("--hosts 3 --rate 100M --pfc 0 --window 0 --set queues.all.ecn=10KB --set queues.all.xoff=20KB");

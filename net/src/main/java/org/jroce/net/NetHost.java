@@ -44,7 +44,7 @@ final class NetHost implements AutoCloseable {
                 Sysctl.trySet("net/ipv6/conf/default/router_solicitations", 0);
                 Sysctl.trySet("net/ipv6/conf/default/accept_dad", 0);
             });
-            int mtuBytes = Math.max(ETHERNET_MTU_BYTES, PathMtu.linkMtuNeeded(settings.pathMtuBytes()));
+            int mtuBytes = Math.max(ETHERNET_MTU_BYTES, PathMtu.linkMtuWithExtension(settings.pathMtuBytes()));
             machine.plugInto(ofSwitch, name, macOf(number), addressOf(number), mtuBytes);
             if (settings.hosts() > MOST_HOSTS_WITH_ARP) {
                 IntStream.range(0, settings.hosts())

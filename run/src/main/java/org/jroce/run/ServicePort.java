@@ -10,7 +10,6 @@ import java.util.random.RandomGenerator;
 import org.jroce.core.address.Gid;
 import org.jroce.core.address.MacAddress;
 import org.jroce.core.link.LoopbackLink;
-import org.jroce.core.wire.Jeth;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.PathMtu;
 import org.jroce.core.wire.Route;
@@ -84,7 +83,7 @@ final class ServicePort implements Port {
 
     @Override
     public int linkMtuBytes() {
-        return wire == null ? PathMtu.linkMtuNeeded(PathMtu.MAX_BYTES) + Jeth.MAX_LENGTH : wire.linkMtuBytes();
+        return wire == null ? PathMtu.linkMtuWithExtension(PathMtu.MAX_BYTES) : wire.linkMtuBytes();
     }
 
     @Override

@@ -27,6 +27,11 @@ public final class PathMtu {
         return pathMtuBytes + HEADER_ALLOWANCE_BYTES;
     }
 
+    /** For the links that jroce makes itself, so that any of its packets fits. */
+    public static int linkMtuWithExtension(int pathMtuBytes) {
+        return linkMtuNeeded(pathMtuBytes) + Jeth.MAX_LENGTH;
+    }
+
     /** A message of no bytes still takes a packet. */
     public static int packetsFor(long messageBytes, int pathMtuBytes) {
         return (int) Math.max(1, (messageBytes + pathMtuBytes - 1) / pathMtuBytes);

@@ -11,7 +11,6 @@ import org.jroce.core.address.Gid;
 import org.jroce.core.address.MacAddress;
 import org.jroce.core.link.Link;
 import org.jroce.core.link.MemoryLink;
-import org.jroce.core.wire.Jeth;
 import org.jroce.core.wire.PathMtu;
 import org.jroce.core.wire.Route;
 import org.jroce.transport.engine.QpnRange;
@@ -85,7 +84,7 @@ public record MemoryPort(String name, Link link, MacAddress mac, Gid gid, Suppli
 
     @Override
     public int linkMtuBytes() {
-        return PathMtu.linkMtuNeeded(PathMtu.MAX_BYTES) + Jeth.MAX_LENGTH;
+        return PathMtu.linkMtuWithExtension(PathMtu.MAX_BYTES);
     }
 
     @Override
