@@ -120,13 +120,15 @@ class NetIT {
     @Test
     void anIncastIsMarkedAndPausedAndLosesNothing() {
         Needs.programs("ib_write_bw");
-        net.up("--hosts 3 --rate 100M --pfc 0 --window 0 --set queues.all.ecn=10KB --set queues.all.xoff=20KB");
+        // The floor keeps DCQCN from slowing the senders, which it may otherwise do before any pause is needed.
+        net.up("--hosts 3 --rate 100M --pfc 0 --window 0 --set queues.all.ecn=10KB --set queues.all.xoff=20KB"
+                + " --dcqcn min_rate=100Mbps");
         List<Program> programs = new ArrayList<>();
         for (int port : List.of(7001, 7002)) {
-            programs.add(net.server("h2", port, "ib_write_bw -F -u 20 -n 100 -p " + port));
+            programs.add(net.server("h2", port, "ib_write_bw -F -u 20 -n 200 -p " + port));
         }
         for (int host = 0; host < 2; host++) {
-            programs.add(net.net("exec h" + host, "exec ib_write_bw -F -u 20 -n 100 h2 -p " + (7001 + host)));
+            programs.add(net.net("exec h" + host, "exec ib_write_bw -F -u 20 -n 200 h2 -p " + (7001 + host)));
         }
         programs.forEach(program -> program.await().succeeded());
 
