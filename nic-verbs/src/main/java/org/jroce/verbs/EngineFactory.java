@@ -10,6 +10,7 @@ import org.jroce.core.link.Link;
 import org.jroce.core.link.PcapWriter;
 import org.jroce.core.observe.TraceListener;
 import org.jroce.core.units.Time;
+import org.jroce.core.wire.DscpMap;
 import org.jroce.core.wire.GsoBatch;
 import org.jroce.core.wire.PathMtu;
 import org.jroce.transport.cm.CmHost;
@@ -91,6 +92,7 @@ final class EngineFactory {
                 Math.min(
                         options.offload ? GsoBatch.MAX_PACKETS : TURN_PACKETS,
                         paced ? turnPacketsAt(speedBps) : Integer.MAX_VALUE),
+                DscpMap.DEFAULT,
                 options.weightsByPriority);
     }
 

@@ -10,6 +10,7 @@ import org.agrona.concurrent.MessageHandler;
 import org.jroce.core.address.Gid;
 import org.jroce.core.address.MacAddress;
 import org.jroce.core.observe.Counter;
+import org.jroce.core.wire.DscpMap;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Route;
 import org.jroce.fabric.cable.Drops;
@@ -87,6 +88,7 @@ public final class Host extends Event {
                         frameNs,
                         settings.windowPackets(),
                         1,
+                        DscpMap.DEFAULT,
                         settings.weightsByPriority()),
                 new PfcSettings(settings.pfcPriorities(), mac(), settings.stormNs()),
                 EngineMode.PLAIN,

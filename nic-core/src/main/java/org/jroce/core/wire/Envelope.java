@@ -15,7 +15,6 @@ public final class Envelope {
     private final Framing framing;
     private final int trafficClass;
     private final int udpSourcePort;
-    private final int priority;
     private final boolean isLoopback;
     private final byte[] template;
 
@@ -29,7 +28,6 @@ public final class Envelope {
         this.framing = route.framing();
         this.trafficClass = trafficClass;
         this.udpSourcePort = udpSourcePort;
-        this.priority = vlan == null ? TrafficClass.priority(trafficClass) : vlan.priority();
         this.isLoopback = route.isLoopback();
         this.template = new byte[Ethernet.LENGTH + (vlan == null ? 0 : Ethernet.VLAN_TAG_LENGTH) + framing.length()];
         this.written = firstHop.get();
@@ -62,8 +60,9 @@ public final class Envelope {
     }
 
     /** That of the VLAN tag if there is one, and otherwise that of the DSCP. */
-    public int priority() {
-        return priority;
+    public int priority(DscpMap map) {
+        Vlan vlan = route.vlan();
+        return vlan == null ? map.priorityOf(TrafficClass.dscp(trafficClass)) : vlan.priority();
     }
 
     public boolean isLoopback() {

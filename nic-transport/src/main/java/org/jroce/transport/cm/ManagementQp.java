@@ -36,7 +36,7 @@ final class ManagementQp {
 
     void send(Route route, int trafficClass, Mad mad) {
         Envelope envelope = new Envelope(route, trafficClass, route.udpSourcePort(Mad.QPN, Mad.QPN));
-        MadSender sender = senders.computeIfAbsent(Scheduler.queueOf(envelope), MadSender::new);
+        MadSender sender = senders.computeIfAbsent(scheduler.queueOf(envelope), MadSender::new);
         if (sender.waiting.size() == MAX_WAITING) {
             probe.dropped(Counter.CM_OVERFLOW);
             return;

@@ -9,7 +9,6 @@ import org.jroce.core.wire.Operation;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.SackEth;
 import org.jroce.transport.schedule.PacketSource;
-import org.jroce.transport.schedule.Scheduler;
 import org.jroce.transport.schedule.Transmitter;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +42,7 @@ public final class FeedbackSender extends PacketSource {
     private int udpSourcePort;
 
     public FeedbackSender(Delivery delivery, PacketSink sink, boolean isSelective) {
-        super(delivery.scheduler(), Lane.CONTROL, Scheduler.queueOf(delivery.envelope()));
+        super(delivery.scheduler(), Lane.CONTROL, delivery.scheduler().queueOf(delivery.envelope()));
         this.delivery = delivery;
         this.sink = sink;
         this.reorderBuffer = isSelective ? new ReorderBuffer(delivery, sink) : null;

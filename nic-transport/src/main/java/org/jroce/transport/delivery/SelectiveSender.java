@@ -10,7 +10,6 @@ import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.SackEth;
 import org.jroce.transport.schedule.PacketSource;
 import org.jroce.transport.schedule.RateLimiter;
-import org.jroce.transport.schedule.Scheduler;
 import org.jroce.transport.schedule.Timer;
 import org.jroce.transport.schedule.Transmitter;
 import org.jspecify.annotations.Nullable;
@@ -251,7 +250,7 @@ public final class SelectiveSender extends NumberingSender {
 
     private final class Resender extends PacketSource {
         Resender() {
-            super(delivery.scheduler(), Lane.DATA, Scheduler.queueOf(delivery.envelope()));
+            super(delivery.scheduler(), Lane.DATA, delivery.scheduler().queueOf(delivery.envelope()));
         }
 
         @Override

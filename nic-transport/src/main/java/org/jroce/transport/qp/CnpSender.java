@@ -11,7 +11,6 @@ import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Route;
 import org.jroce.core.wire.TrafficClass;
 import org.jroce.transport.schedule.PacketSource;
-import org.jroce.transport.schedule.Scheduler;
 import org.jroce.transport.schedule.Timer;
 import org.jroce.transport.schedule.Transmitter;
 
@@ -30,11 +29,11 @@ public final class CnpSender extends PacketSource {
     private boolean enabled;
 
     public CnpSender(Nic nic, Route route, int remoteQpn, Probe probe) {
-        this(nic, envelopeFor(route, settingsOf(nic)), remoteQpn, probe);
+        this(nic, envelopeFor(nic, route), remoteQpn, probe);
     }
 
     private CnpSender(Nic nic, Envelope envelope, int remoteQpn, Probe probe) {
-        super(nic.scheduler(), Lane.CONTROL, Scheduler.queueOf(envelope));
+        super(nic.scheduler(), Lane.CONTROL, nic.scheduler().queueOf(envelope));
         this.probe = probe;
         this.envelope = envelope;
         this.remoteQpn = remoteQpn;
@@ -47,9 +46,10 @@ public final class CnpSender extends PacketSource {
         return Objects.requireNonNullElse(nic.settings().congestion().cnps(), OFF);
     }
 
-    private static Envelope envelopeFor(Route route, CnpSettings settings) {
-        int trafficClass = TrafficClass.of(settings.dscp(), TrafficClass.ECT_0);
-        return new Envelope(route.withVlanPriority(TrafficClass.priority(trafficClass)), trafficClass, UDP_SOURCE_PORT);
+    private static Envelope envelopeFor(Nic nic, Route route) {
+        int dscp = settingsOf(nic).dscp();
+        Route tagged = route.withVlanPriority(nic.settings().dscpMap().priorityOf(dscp));
+        return new Envelope(tagged, TrafficClass.of(dscp, TrafficClass.ECT_0), UDP_SOURCE_PORT);
     }
 
     /** A packet marked CE is answered by a CNP, and one CNP may stand for several marks (IBA CA17-44). */

@@ -13,7 +13,6 @@ import org.jroce.transport.delivery.NumberingSender;
 import org.jroce.transport.delivery.PacketSink;
 import org.jroce.transport.delivery.SelectiveSender;
 import org.jroce.transport.schedule.PacketSource;
-import org.jroce.transport.schedule.Scheduler;
 import org.jroce.transport.schedule.Timer;
 import org.jroce.transport.schedule.Transmitter;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +45,7 @@ final class Extensions extends PacketSource {
     private long nextOfferNs = Long.MIN_VALUE;
 
     Extensions(QpContext qp, Peer peer, PacketSink sink) {
-        super(qp.nic().scheduler(), Lane.CONTROL, Scheduler.queueOf(peer.envelope()));
+        super(qp.nic().scheduler(), Lane.CONTROL, qp.nic().scheduler().queueOf(peer.envelope()));
         this.qp = qp;
         this.peer = peer;
         this.sink = sink;

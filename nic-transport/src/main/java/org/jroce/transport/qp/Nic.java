@@ -42,7 +42,7 @@ public final class Nic {
         this.windows = new SendWindows(settings.windowPackets(), settings.turnPackets(), timers);
         this.frameCopies = new FrameCopies(link.carriesPayload());
         this.regions = new RegionTable(random);
-        this.scheduler = new Scheduler(settings.turnPackets(), settings.weightsByPriority());
+        this.scheduler = new Scheduler(settings.turnPackets(), settings.dscpMap(), settings.weightsByPriority());
     }
 
     public NicSettings settings() {

@@ -5,6 +5,7 @@ import org.jroce.cc.CongestionSettings;
 import org.jroce.cc.PathFigures;
 import org.jroce.cc.api.Signal;
 import org.jroce.core.wire.Bth;
+import org.jroce.core.wire.DscpMap;
 import org.jroce.core.wire.Ethernet;
 import org.jroce.core.wire.ExtensionOffer;
 import org.jroce.core.wire.Frame;
@@ -23,7 +24,7 @@ import org.jroce.transport.delivery.ExtensionSettings;
  * @param pacerSlackNs how late the engine may run and still make up for it
  * @param windowPackets the most packets in flight to one peer; 0 for no bound
  * @param turnPackets how many packets one QP sends before the next one's turn
- * @param weightsByPriority empty for strict priorities
+ * @param weightsByPriority empty for strict priorities; a weight of 0 makes one priority strict
  */
 public record NicSettings(
         CongestionSettings congestion,
@@ -34,6 +35,7 @@ public record NicSettings(
         long pacerSlackNs,
         int windowPackets,
         int turnPackets,
+        DscpMap dscpMap,
         Map<Integer, Integer> weightsByPriority) {
     /** Ethernet, IPv4, UDP, the BTH and the ICRC. */
     private static final int USUAL_OVERHEAD_BYTES =

@@ -68,6 +68,10 @@ public final class Peer {
         return envelope;
     }
 
+    public int priority() {
+        return qp.nic().scheduler().priorityOf(envelope);
+    }
+
     public RateLimiter rateLimiter() {
         return rateLimiter;
     }

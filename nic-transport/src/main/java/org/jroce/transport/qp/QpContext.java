@@ -440,7 +440,7 @@ public abstract class QpContext {
                         ? null
                         : QpSnapshot.Rate.of(
                                 peer.rateLimiter(),
-                                nic.scheduler().isPaused(peer.envelope().priority()),
+                                nic.scheduler().isPaused(peer.priority()),
                                 nic.clock().nanoTime()),
                 sending(),
                 receiving());

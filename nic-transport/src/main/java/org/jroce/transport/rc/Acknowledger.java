@@ -10,7 +10,6 @@ import org.jroce.core.wire.Syndrome;
 import org.jroce.transport.qp.Peer;
 import org.jroce.transport.qp.QpContext;
 import org.jroce.transport.schedule.PacketSource;
-import org.jroce.transport.schedule.Scheduler;
 import org.jroce.transport.schedule.Transmitter;
 
 /**
@@ -27,7 +26,7 @@ final class Acknowledger extends PacketSource {
     private final Answer ack = new Answer();
 
     Acknowledger(QpContext qp, Peer peer, ResponderResources resources) {
-        super(qp.nic().scheduler(), Lane.CONTROL, Scheduler.queueOf(peer.envelope()));
+        super(qp.nic().scheduler(), Lane.CONTROL, qp.nic().scheduler().queueOf(peer.envelope()));
         this.peer = peer;
         this.probe = qp.probe();
         this.opcode = Opcode.of(qp.service(), Operation.ACK, Position.ONLY);

@@ -94,9 +94,7 @@ final class Diagnosis {
 
     private @Nullable String likelyCause(Counter lastCause) {
         if (lastCause == Counter.PORT_HELD_TIMEOUT_ERR) {
-            return qp.nic()
-                            .scheduler()
-                            .isPaused(requireNonNull(qp.peer()).envelope().priority())
+            return qp.nic().scheduler().isPaused(requireNonNull(qp.peer()).priority())
                     ? "PFC has kept this QP's priority paused"
                     : "the port holds our frames and sends none: it is paused, or its queue is stuck";
         }

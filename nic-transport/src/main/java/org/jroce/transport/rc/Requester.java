@@ -9,7 +9,6 @@ import org.jroce.transport.qp.RequestBuilder;
 import org.jroce.transport.queue.Status;
 import org.jroce.transport.queue.WorkRequest;
 import org.jroce.transport.schedule.PacketSource;
-import org.jroce.transport.schedule.Scheduler;
 import org.jroce.transport.schedule.SendWindow;
 import org.jroce.transport.schedule.Transmitter;
 import org.jspecify.annotations.Nullable;
@@ -27,15 +26,13 @@ final class Requester extends PacketSource {
     private boolean stopped;
 
     Requester(QpContext qp, Peer peer, int firstPsn, RequesterPolicy policy) {
-        super(qp.nic().scheduler(), Lane.DATA, Scheduler.queueOf(peer.envelope()));
+        super(qp.nic().scheduler(), Lane.DATA, qp.nic().scheduler().queueOf(peer.envelope()));
         QpConnection connection = peer.connection();
         this.qp = qp;
         this.peer = peer;
         this.builder = new RequestBuilder(qp, connection.pathMtuBytes());
         this.initiatorDepth = ResponderPolicy.roundUp(policy.initiatorDepth());
-        this.peerWindow = qp.nic()
-                .windows()
-                .join(connection.route().remoteGid(), peer.envelope().priority());
+        this.peerWindow = qp.nic().windows().join(connection.route().remoteGid(), peer.priority());
         this.window = peerWindow.new Share(this::wake);
         this.progress = new SendProgress(qp.sendQueue(), window, connection.pathMtuBytes(), firstPsn);
         this.completer = new Completer(qp, peer, policy, progress, this);
@@ -66,9 +63,7 @@ final class Requester extends PacketSource {
         window.leaveLine();
         window.hold(0);
         window.setBusy(false);
-        qp.nic()
-                .windows()
-                .leave(peer.connection().route().remoteGid(), peer.envelope().priority());
+        qp.nic().windows().leave(peer.connection().route().remoteGid(), peer.priority());
     }
 
     @Override

@@ -17,7 +17,6 @@ import org.jroce.transport.qp.Peer;
 import org.jroce.transport.qp.QpContext;
 import org.jroce.transport.qp.Verdict;
 import org.jroce.transport.schedule.PacketSource;
-import org.jroce.transport.schedule.Scheduler;
 import org.jroce.transport.schedule.Transmitter;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +45,7 @@ final class ResponderResources extends PacketSource {
     private long freshSequence;
 
     ResponderResources(QpContext qp, Peer peer, Responder responder, ResponderPolicy policy) {
-        super(qp.nic().scheduler(), Lane.DATA, Scheduler.queueOf(peer.envelope()));
+        super(qp.nic().scheduler(), Lane.DATA, qp.nic().scheduler().queueOf(peer.envelope()));
         this.qp = qp;
         this.peer = peer;
         this.responder = responder;

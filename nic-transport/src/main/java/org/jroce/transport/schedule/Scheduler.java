@@ -4,6 +4,7 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Map;
 import org.jroce.core.units.Time;
+import org.jroce.core.wire.DscpMap;
 import org.jroce.core.wire.Envelope;
 import org.jroce.core.wire.TrafficClass;
 
@@ -28,12 +29,14 @@ public final class Scheduler {
     private final long[] pausedSinceNs = new long[TrafficClass.PRIORITIES];
     private final int turnPackets;
     private final Arbiter arbiter;
+    private final DscpMap dscpMap;
     private int busyRanks;
     private int pausedRanks;
     private int ranksServedFirst = WIRE_RANKS;
     private long linkFullSinceNs = Time.NEVER;
 
-    public Scheduler(int turnPackets, Map<Integer, Integer> weightsByPriority) {
+    public Scheduler(int turnPackets, DscpMap dscpMap, Map<Integer, Integer> weightsByPriority) {
+        this.dscpMap = dscpMap;
         this.arbiter = new Arbiter(weightsByRank(weightsByPriority));
         this.turnPackets = turnPackets;
         Arrays.setAll(lines, rank -> new ReadyList());
@@ -50,9 +53,14 @@ public final class Scheduler {
         return weights;
     }
 
+    /** Packets with these headers are scheduled and paused at this priority. */
+    public int priorityOf(Envelope envelope) {
+        return envelope.priority(dscpMap);
+    }
+
     /** Names the queue in which packets with these headers wait. */
-    public static int queueOf(Envelope envelope) {
-        return envelope.priority() | (envelope.isLoopback() ? LOOPBACK : 0);
+    public int queueOf(Envelope envelope) {
+        return priorityOf(envelope) | (envelope.isLoopback() ? LOOPBACK : 0);
     }
 
     public boolean isIdle() {

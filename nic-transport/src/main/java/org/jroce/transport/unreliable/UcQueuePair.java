@@ -17,7 +17,6 @@ import org.jroce.transport.qp.RequestBuilder;
 import org.jroce.transport.qp.Verdict;
 import org.jroce.transport.queue.Status;
 import org.jroce.transport.queue.WorkRequest;
-import org.jroce.transport.schedule.Scheduler;
 import org.jroce.transport.schedule.Transmitter;
 import org.jspecify.annotations.Nullable;
 
@@ -120,7 +119,7 @@ public final class UcQueuePair extends QpContext {
             super(
                     UcQueuePair.this,
                     to.rateLimiter(),
-                    Scheduler.queueOf(to.envelope()),
+                    nic().scheduler().queueOf(to.envelope()),
                     to.connection().pathMtuBytes(),
                     firstPsn);
             this.to = to;

@@ -25,7 +25,6 @@ import org.jroce.transport.qp.Verdict;
 import org.jroce.transport.queue.Status;
 import org.jroce.transport.queue.WorkRequest;
 import org.jroce.transport.schedule.RateLimiter;
-import org.jroce.transport.schedule.Scheduler;
 import org.jroce.transport.schedule.Transmitter;
 import org.jspecify.annotations.Nullable;
 
@@ -198,7 +197,7 @@ public final class UdQueuePair extends QpContext {
         @Override
         boolean allowsSending(long nowNs) {
             AddressVector to = nic().addressVectors().find(sendQueue().oldest().addressHandle());
-            return to == null || (!movesTo(Scheduler.queueOf(to.envelope())) && super.allowsSending(nowNs));
+            return to == null || (!movesTo(nic().scheduler().queueOf(to.envelope())) && super.allowsSending(nowNs));
         }
 
         @Override

@@ -16,6 +16,7 @@ import org.jroce.core.address.Gid;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.units.Time;
 import org.jroce.core.wire.AtomicEth;
+import org.jroce.core.wire.DscpMap;
 import org.jroce.core.wire.Envelope;
 import org.jroce.core.wire.Extension;
 import org.jroce.core.wire.ExtensionOffer;
@@ -130,6 +131,7 @@ final class Victim {
                         0,
                         has(SMALL_WINDOW) ? 4 : 128,
                         2,
+                        DscpMap.DEFAULT,
                         Map.of()),
                 PfcSettings.OFF,
                 EngineMode.PLAIN,

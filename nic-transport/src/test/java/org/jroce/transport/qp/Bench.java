@@ -19,6 +19,7 @@ import org.jroce.core.address.Gid;
 import org.jroce.core.address.MacAddress;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.observe.TraceEvent;
+import org.jroce.core.wire.DscpMap;
 import org.jroce.core.wire.Envelope;
 import org.jroce.core.wire.Extension;
 import org.jroce.core.wire.Frame;
@@ -113,7 +114,16 @@ final class Bench {
         cq = new CompletionRing(setup.cqDepth, () -> events.add("overrun"));
         engine = new Engine(
                 new NicSettings(
-                        setup.congestion(), setup.extension, 40e9, 10_000, setup.paced, 0, setup.window, 1, Map.of()),
+                        setup.congestion(),
+                        setup.extension,
+                        40e9,
+                        10_000,
+                        setup.paced,
+                        0,
+                        setup.window,
+                        1,
+                        DscpMap.DEFAULT,
+                        Map.of()),
                 setup.pfc,
                 new EngineMode(setup.postsDuringPass, false, null, null),
                 link,
