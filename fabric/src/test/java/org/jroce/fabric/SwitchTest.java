@@ -189,7 +189,7 @@ class SwitchTest {
 
     @Test
     void aNicThatDisagreesWithItsSwitchOnThePriorityIsNamed() {
-        Result result = Sim.run(TWO_TO_ONE, "switch.dscp={8: 5}", "traffic.1.priority=5");
+        Result result = Sim.run(TWO_TO_ONE, "switch.dscp={8: 5}", "nic.dscp={}", "traffic.1.priority=5");
         assertThat(result.dropsByReason()).containsOnlyKeys("headroom_full");
         assertThat(finding(result, "priority_mismatch").text())
                 .contains("h0>h2 at priority 1, but its switch queues it at 5");

@@ -88,7 +88,7 @@ public final class Host extends Event {
                         frameNs,
                         settings.windowPackets(),
                         1,
-                        DscpMap.DEFAULT,
+                        settings.dscpMap(),
                         settings.weightsByPriority()),
                 new PfcSettings(settings.pfcPriorities(), mac(), settings.stormNs()),
                 EngineMode.PLAIN,

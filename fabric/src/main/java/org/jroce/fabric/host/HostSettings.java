@@ -1,5 +1,6 @@
 package org.jroce.fabric.host;
 
+import org.jroce.core.wire.DscpMap;
 import java.util.Map;
 import org.jroce.cc.Algorithm;
 import org.jroce.cc.CongestionSettings;
@@ -15,7 +16,7 @@ import org.jroce.transport.qp.NicSettings;
  * @param pfcPriorities a bit for each
  * @param windowPackets 0 for no send window, as on an RNIC
  * @param receiveBps how fast the host takes frames from the NIC
- * @param weightsByPriority empty for strict priorities
+ * @param weightsByPriority empty for strict priorities; a weight of 0 makes one priority strict
  */
 public record HostSettings(
         int pathMtuBytes,
@@ -30,6 +31,7 @@ public record HostSettings(
         int windowPackets,
         double receiveBps,
         long receiveBufferBytes,
+        DscpMap dscpMap,
         Map<Integer, Integer> weightsByPriority) {
     public CongestionSettings congestion() {
         return CongestionSettings.of(algorithm, dcqcn);

@@ -1,5 +1,6 @@
 package org.jroce.fabric.host;
 
+import org.jroce.core.wire.DscpMap;
 import org.jroce.core.wire.Route;
 import org.jroce.core.wire.TrafficClass;
 import org.jroce.core.wire.Vlan;
@@ -12,8 +13,9 @@ import org.jspecify.annotations.Nullable;
  * @param udpSourcePort 0 for the one that follows from the QP numbers
  */
 public record Marking(int dscp, @Nullable Vlan vlan, int udpSourcePort) {
-    public int priority() {
-        return vlan == null ? TrafficClass.priority(trafficClass()) : vlan.priority();
+    /** At a NIC with this map. */
+    public int priority(DscpMap map) {
+        return vlan == null ? map.priorityOf(dscp) : vlan.priority();
     }
 
     int trafficClass() {

@@ -1,5 +1,6 @@
 package org.jroce.fabric.run;
 
+import org.jroce.core.wire.DscpMap;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,6 +25,11 @@ import org.jroce.fabric.watch.Sampler;
 /** A simulation that has stopped, from which the figures are read. */
 record FinishedRun(
         Scenario scenario, Network network, Cluster cluster, Sampler sampler, FlowLog log, long measuredFromNs) {
+    /** Of the hosts, by name. */
+    Map<String, DscpMap> dscpMaps() {
+        return scenario.dscpMapsBy(scenario.topology()::nameOf);
+    }
+
     Result result() {
         List<QueueResult> queues = sampler.queues().stream()
                 .map(watch -> watch.result(measuredNs()))
@@ -45,7 +51,8 @@ record FinishedRun(
                         .map(flow -> new FlowFigures.Row(flow, flow.progress(nowNs())))
                         .toList(),
                 nowNs(),
-                measuredFromNs);
+                measuredFromNs,
+                dscpMaps());
         SlowdownFigures slowdown = new SlowdownFigures(log, measuredFromNs);
         return new Result(
                 scenario.seed(),

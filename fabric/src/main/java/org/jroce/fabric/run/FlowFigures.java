@@ -1,5 +1,7 @@
 package org.jroce.fabric.run;
 
+import java.util.Map;
+import org.jroce.core.wire.DscpMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
@@ -26,8 +28,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param endNs when the run ended
  * @param measuredFromNs when its warm-up did
+ * @param dscpMaps of the hosts, by name
  */
-public record FlowFigures(List<Row> rows, long endNs, long measuredFromNs) {
+public record FlowFigures(List<Row> rows, long endNs, long measuredFromNs, Map<String, DscpMap> dscpMaps) {
     /** A flow, and how far it got. */
     public record Row(Flow flow, FlowProgress progress) {}
 
@@ -63,7 +66,7 @@ public record FlowFigures(List<Row> rows, long endNs, long measuredFromNs) {
                 flow.common().tenant(),
                 flow.label().from(),
                 flow.label().to(),
-                flow.common().marking().priority(),
+                flow.common().marking().priority(dscpMaps.getOrDefault(flow.label().from(), DscpMap.DEFAULT)),
                 goodputGbps(List.of(row)),
                 row.progress.deliveredBytes(),
                 completionUs(List.of(row)),

@@ -1,5 +1,6 @@
 package org.jroce.fabric.run;
 
+import org.jroce.core.wire.DscpMap;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Comparator;
@@ -42,15 +43,14 @@ record PauseFindings(FinishedRun run, List<LinkResult> links, List<SimFinding> f
     void addPriorityMismatch() {
         Map<String, PortSettings> portsByPeer = new HashMap<>();
         run.network().ports().forEach(port -> portsByPeer.put(port.name(), port.settings()));
+        Map<String, DscpMap> dscpMaps = run.dscpMaps();
         for (Flow flow : run.cluster().flows()) {
             Marking marking = flow.common().marking();
             PortSettings port = requireNonNull(portsByPeer.get(flow.label().from()));
-            int atSwitch = !port.trustsVlan()
-                    ? port.priorityOfDscp().get(marking.dscp())
-                    : marking.vlan() == null ? 0 : marking.priority();
-            if (atSwitch != marking.priority()
-                    && (port.losslessPriorities() & (1 << atSwitch | 1 << marking.priority())) != 0) {
-                String text = "The NIC sends " + flow.name() + " at priority " + marking.priority()
+            int atNic = marking.priority(requireNonNull(dscpMaps.get(flow.label().from())));
+            int atSwitch = port.priorityOf(marking.dscp(), marking.vlan());
+            if (atSwitch != atNic && (port.losslessPriorities() & (1 << atSwitch | 1 << atNic)) != 0) {
+                String text = "The NIC sends " + flow.name() + " at priority " + atNic
                         + ", but its switch queues it at " + atSwitch
                         + ". No pause that is meant for it holds it, so it is not lossless.";
                 found.add(new SimFinding("priority_mismatch", text, List.of(flow.name())));

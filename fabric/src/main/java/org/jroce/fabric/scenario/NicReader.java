@@ -1,5 +1,8 @@
 package org.jroce.fabric.scenario;
 
+import org.jroce.fabric.switching.PortSettings;
+import java.util.IdentityHashMap;
+import org.jroce.core.wire.DscpMap;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -40,6 +43,7 @@ final class NicReader {
             "timeout",
             "retries",
             "window",
+            "dscp",
             "weights",
             "receive_rate",
             "receive_buffer");
@@ -95,28 +99,28 @@ final class NicReader {
                 CongestionSettings.of(congestion.algorithm(nic), DcqcnSettings.DEFAULT), extension(nic, false));
     }
 
-    /** A NIC takes its lossless priorities from the port that it is plugged into, as with DCBX. */
+    /** A NIC takes its lossless priorities, DSCP map and weights from the port that it is plugged into, as with DCBX. */
     List<HostSettings> readAll(List<SwitchSettings> switches) {
         List<List<Topology.CableEnd>> ends = topology.ends();
         HostSettings[] hosts = new HostSettings[topology.hosts()];
-        Map<List<Object>, HostSettings> known = new HashMap<>();
+        // Equal settings are nearly always one object, and to hash them whole would take longer than to read them.
+        Map<Entry, Map<PortSettings, HostSettings>> known = new IdentityHashMap<>();
         boolean switchesReorder = switches.stream().anyMatch(each -> each.balancing() != SwitchSettings.Balancing.ECMP);
         for (int node = topology.hosts(); node < topology.nodes(); node++) {
             for (int port = 0; port < ends.get(node).size(); port++) {
                 int peer = ends.get(node).get(port).peer();
-                int lossless =
-                        switches.get(node - topology.hosts()).ports().get(port).losslessPriorities();
-                if (topology.isHost(peer)) {
-                    hosts[peer] = known.computeIfAbsent(
-                            List.of(byHost.get(peer), lossless),
-                            key -> read(byHost.get(peer), lossless, switchesReorder));
+                PortSettings plugged = switches.get(node - topology.hosts()).ports().get(port);
+                if (topology.isHost(peer) && hosts[peer] == null) {
+                    hosts[peer] = known.computeIfAbsent(byHost.get(peer), nic -> new IdentityHashMap<>())
+                            .computeIfAbsent(plugged, key -> read(byHost.get(peer), plugged, switchesReorder));
                 }
             }
         }
         return List.of(hosts);
     }
 
-    private HostSettings read(Entry nic, int losslessPriorities, boolean switchesReorder) {
+    private HostSettings read(Entry nic, PortSettings port, boolean switchesReorder) {
+        int losslessPriorities = port.losslessPriorities();
         Algorithm algorithm = congestion.algorithm(nic);
         ExtensionSettings extension = extension(nic, switchesReorder);
         long baseRttNs = nic.read("base_rtt", time -> time.is("auto") ? 0 : Values.timeNs(time, 1), 0L);
@@ -137,7 +141,8 @@ final class NicReader {
                         "receive_buffer",
                         size -> Values.bytes(size, 4L * Frame.MAX_BYTES, 1L << 30),
                         DEFAULT_RECEIVE_BUFFER_BYTES),
-                weights(nic.section("weights")));
+                nic.read("dscp", exceptions -> new DscpMap(PortReader.priorityOfDscp(exceptions)), port.dscpMap()),
+                nic.read("weights", NicReader::weights, port.weightsForNic()));
     }
 
     private static ExtensionSettings extension(Entry nic, boolean switchesReorder) {
@@ -167,6 +172,9 @@ final class NicReader {
     }
 
     private static Map<Integer, Integer> weights(Entry section) {
+        if (section.is("strict")) {
+            return Map.of();
+        }
         Map<Integer, Integer> weights = new TreeMap<>();
         section.asMapping()
                 .forEach((priority, weight) -> weights.put(
@@ -174,7 +182,7 @@ final class NicReader {
                                 new Entry(weight.origin(), weight.key(), priority, null, Map.of()),
                                 0,
                                 TrafficClass.PRIORITIES - 1),
-                        Values.integer(weight, 1, Scheduler.MAX_WEIGHT)));
+                        PortReader.weight(weight)));
         return weights;
     }
 

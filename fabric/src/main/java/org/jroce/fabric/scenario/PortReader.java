@@ -44,6 +44,7 @@ record PortReader(double rateBps, long enoughHeadroomBytes, int longestFrameByte
                 port.read("trust", trust -> Values.oneOf(trust, List.of("dscp", "vlan")), "dscp")
                         .equals("vlan"),
                 priorityOfDscp(port.section("dscp")),
+                queues.asMapping().values().stream().anyMatch(queue -> queue.has("weight")),
                 port.read("clear_ecn", Values::onOrOff, false),
                 port.find("watchdog").map(PortReader::watchdog).orElse(null));
     }
@@ -62,7 +63,7 @@ record PortReader(double rateBps, long enoughHeadroomBytes, int longestFrameByte
                         priority >= TrafficClass.FIRST_STRICT_PRIORITY ? Arbiter.STRICT : 1));
     }
 
-    private static int weight(Entry entry) {
+    static int weight(Entry entry) {
         if (entry.is("strict")) {
             return Arbiter.STRICT;
         }
@@ -120,7 +121,7 @@ record PortReader(double rateBps, long enoughHeadroomBytes, int longestFrameByte
         return isTime ? Math.round(Values.timeNs(entry, 0) * rateBps / 8e9) : bytes(entry);
     }
 
-    private static List<Integer> priorityOfDscp(Entry exceptions) {
+    static List<Integer> priorityOfDscp(Entry exceptions) {
         exceptions.allowing(IntStream.range(0, DSCPS).mapToObj(String::valueOf).toList());
         Function<Entry, Integer> priority = entry -> Values.integer(entry, 0, TrafficClass.PRIORITIES - 1);
         return IntStream.range(0, DSCPS)

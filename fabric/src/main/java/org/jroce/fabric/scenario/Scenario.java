@@ -1,5 +1,10 @@
 package org.jroce.fabric.scenario;
 
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.function.IntFunction;
+import java.util.Map;
+import org.jroce.core.wire.DscpMap;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,7 +61,8 @@ public record Scenario(
         Nodes nodes = new Nodes(topology, Nodes.hostNames(root));
         NicReader nics = new NicReader(withMtuOf(layout, root), nodes);
         List<SwitchSettings> switches = SwitchReader.readAll(root, topology, nics.longestFrameBytes());
-        List<Workload> traffic = new TrafficReader(nodes, seed, notices).readAll(root.get("traffic"));
+        List<HostSettings> hosts = nics.readAll(switches);
+        List<Workload> traffic = new TrafficReader(nodes, new MarkingReader(nodes, hosts), seed, notices).readAll(root.get("traffic"));
 
         long durationNs = root.read("duration", entry -> Values.timeNs(entry, 1), 0L);
         long warmupNs = root.read("warmup", entry -> Values.timeNs(entry, 0), 0L);
@@ -83,7 +89,7 @@ public record Scenario(
         return new Scenario(
                 topology,
                 switches,
-                nics.readAll(switches),
+                hosts,
                 traffic,
                 faults,
                 durationNs,
@@ -114,6 +120,13 @@ public record Scenario(
 
     private static String clockOfTrace(long idleNs) {
         return "Times count from 0, and the first flow starts at " + Units.formatTime(idleNs);
+    }
+
+    /** Each NIC's map, under the name of its host. */
+    public Map<String, DscpMap> dscpMapsBy(IntFunction<String> nameOfHost) {
+        return IntStream.range(0, hosts.size())
+                .boxed()
+                .collect(Collectors.toMap(nameOfHost::apply, host -> hosts.get(host).dscpMap()));
     }
 
     /** How long nothing happens at the start of a scenario with a trace. The averages and the plots leave it out. */

@@ -1,5 +1,9 @@
 package org.jroce.fabric.scenario;
 
+import org.jroce.core.wire.TrafficClass;
+import java.util.stream.IntStream;
+import java.util.function.IntFunction;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -18,16 +22,17 @@ final class TraceReader {
 
     /**
      * @param common its start is added to the file's times
-     * @param markings for each of the file's priorities
+     * @param markingOf a priority of the file. It is asked only for those in use, since another may have no DSCP
      */
     static FlowTrace read(
-            Entry name, Topology topology, Workload.Common common, List<Marking> markings, List<SimFinding> notices) {
+            Entry name, Topology topology, Workload.Common common, IntFunction<Marking> markingOf, List<SimFinding> notices) {
         Map<Integer, FlowTrace.TraceSender> senders = new TreeMap<>();
+        Map<Integer, Marking> markings = new HashMap<>();
         try (FlowFile file = new FlowFile(name, topology)) {
             for (FlowFile.FlowLine row = file.next(); row != null; row = file.next()) {
                 long startNs = common.startNs() + row.startNs();
                 if (startNs < common.stopNs()) {
-                    Marking marking = markings.get(row.priority());
+                    Marking marking = markings.computeIfAbsent(row.priority(), markingOf::apply);
                     senders.merge(
                             FlowTrace.keyOf(row.from(), marking),
                             new FlowTrace.TraceSender(row.from(), row.to(), marking, startNs, 1, row.bytes()),
@@ -49,7 +54,7 @@ final class TraceReader {
                 name,
                 topology,
                 common.startNs(),
-                markings,
+                IntStream.range(0, TrafficClass.PRIORITIES).mapToObj(priority -> markings.getOrDefault(priority, common.marking())).toList(),
                 List.copyOf(senders.values()));
     }
 }

@@ -35,11 +35,6 @@ final class TrafficReader {
 
     private static final int MAX_POISSON_CONNECTIONS = 32_768;
     private static final int BYTES_IN_FLIGHT = 1 << 20;
-    private static final int DEFAULT_PRIORITY = 3;
-
-    /** What RoCE networks usually give priority 3. */
-    private static final int DSCP_OF_DEFAULT_PRIORITY = 26;
-
     private static final int PROBE_BYTES = 64;
     private static final long PROBE_PERIOD_NS = 20 * Time.MICROSECOND_NS;
 
@@ -56,15 +51,17 @@ final class TrafficReader {
             "trace", "pattern name tenant start priority dscp vlan source_port op stop file"));
 
     private final Nodes nodes;
+    private final MarkingReader markings;
     private final Random random;
     private final List<Workload> traffic = new ArrayList<>();
     private final List<SimFinding> notices;
     private int flows;
 
     /** @param notices takes a note of what a file has and the run leaves out */
-    TrafficReader(Nodes nodes, long seed, List<SimFinding> notices) {
+    TrafficReader(Nodes nodes, MarkingReader markings, long seed, List<SimFinding> notices) {
         this.notices = notices;
         this.nodes = nodes;
+        this.markings = markings;
         this.random = new Random(new SplittableRandom(seed).nextLong());
     }
 
@@ -92,7 +89,7 @@ final class TrafficReader {
         }
     }
 
-    private static Workload.Common common(Entry entry, String pattern, int place) {
+    private Workload.Common common(Entry entry, String pattern, int place) {
         String tenant = entry.read("tenant", Values::name, pattern.equals("probe") ? "probes" : "default");
         long startNs = entry.read("start", start -> Values.timeNs(start, 0), 0L);
         QpPair.Op op = entry.find("op")
@@ -100,26 +97,9 @@ final class TrafficReader {
                 .map(value -> QpPair.Op.valueOf(value.toUpperCase(Locale.ROOT)))
                 .orElse(pattern.equals("ring-allreduce") ? QpPair.Op.WRITE_IMM : QpPair.Op.WRITE);
         String name = entry.read("name", Values::name, "");
-        Marking marking = marking(entry, DEFAULT_PRIORITY);
+        Marking marking = markings.read(entry);
         long stopNs = entry.read("stop", stop -> Values.timeNs(stop, startNs + 1), Time.NEVER);
         return new Workload.Common(name, tenant, op, marking, startNs, stopNs, place);
-    }
-
-    private static Marking marking(Entry entry, int defaultPriority) {
-        Optional<Integer> dscp = entry.find("dscp").map(value -> Values.integer(value, 0, 63));
-        int usualPriority = dscp.map(value -> value / 8).orElse(defaultPriority);
-        int priority =
-                entry.read("priority", value -> Values.integer(value, 0, TrafficClass.PRIORITIES - 1), usualPriority);
-        Vlan vlan = entry.find("vlan")
-                .map(id -> new Vlan(Values.integer(id, 0, 4094), priority))
-                .orElse(null);
-        if (vlan == null && dscp.isPresent() && dscp.get() / 8 != priority) {
-            throw entry.get("priority").conflict("without a VLAN it follows from the DSCP, and is " + dscp.get() / 8);
-        }
-        return new Marking(
-                dscp.orElse(priority == DEFAULT_PRIORITY ? DSCP_OF_DEFAULT_PRIORITY : 8 * priority),
-                vlan,
-                entry.read("source_port", port -> port.is("auto") ? 0 : Values.integer(port, 1, 65_535), 0));
     }
 
     /** Returns a function that adds this entry's flows from one host to another. */
@@ -222,11 +202,7 @@ final class TrafficReader {
 
     /** The entry's priority or DSCP, if it gives one, replaces those of the file. */
     private void addTrace(Entry entry, Workload.Common common) {
-        boolean hasOwn = entry.has("priority") || entry.has("dscp");
-        List<Marking> markings = IntStream.range(0, TrafficClass.PRIORITIES)
-                .mapToObj(priority -> hasOwn ? common.marking() : marking(entry, priority))
-                .toList();
-        add(entry, TraceReader.read(entry.get("file"), nodes.topology(), common, markings, notices));
+        add(entry, TraceReader.read(entry.get("file"), nodes.topology(), common, priority -> markings.read(entry, priority), notices));
     }
 
     private List<Integer> hosts(Entry entry) {

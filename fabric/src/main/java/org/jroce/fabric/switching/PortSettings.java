@@ -1,5 +1,9 @@
 package org.jroce.fabric.switching;
 
+import org.jroce.core.wire.Vlan;
+import java.util.TreeMap;
+import java.util.Map;
+import org.jroce.core.wire.DscpMap;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -8,12 +12,14 @@ import org.jspecify.annotations.Nullable;
  * One port of a switch.
  *
  * @param trustsVlan whether an arriving frame's priority is its tag's, and 0 without one, instead of its DSCP's
+ * @param hasWeights whether the scenario gives any of its queues a weight
  * @param clearsMarks whether CE is turned back into ECT on the way out, as a misconfigured hop does
  */
 public record PortSettings(
         List<QueueSettings> queues,
         boolean trustsVlan,
         List<Integer> priorityOfDscp,
+        boolean hasWeights,
         boolean clearsMarks,
         @Nullable WatchdogTimes watchdog) {
     /** How long a queue must be stuck to be shut, and how long no pause must come for it to be opened again. */
@@ -25,6 +31,27 @@ public record PortSettings(
                 .filter(priority -> queues.get(priority).pfc() != null)
                 .map(priority -> 1 << priority)
                 .sum();
+    }
+
+    public DscpMap dscpMap() {
+        return new DscpMap(priorityOfDscp);
+    }
+
+    /** The weights that a NIC takes from this port, by priority. Empty, for strict priorities, if it was given none. */
+    public Map<Integer, Integer> weightsForNic() {
+        Map<Integer, Integer> weights = new TreeMap<>();
+        for (int priority = 0; hasWeights && priority < queues.size(); priority++) {
+            weights.put(priority, queues.get(priority).weight());
+        }
+        return weights;
+    }
+
+    /** The priority of an arriving frame. */
+    public int priorityOf(int dscp, @Nullable Vlan vlan) {
+        if (!trustsVlan) {
+            return priorityOfDscp.get(dscp);
+        }
+        return vlan == null ? 0 : vlan.priority();
     }
 
     public long headroomBytes() {

@@ -25,8 +25,7 @@ import org.jspecify.annotations.Nullable;
  * pause it. Lossy frames are limited at the queue that they leave by, and dropped. The caller chooses the egress port.
  */
 public final class Switch {
-    private static final int TRIMMED_PRIORITY = TrafficClass.FIRST_STRICT_PRIORITY;
-    private static final int TRIMMED_DSCP = 8 * TRIMMED_PRIORITY;
+    static final int TRIMMED_PRIORITY = TrafficClass.FIRST_STRICT_PRIORITY;
 
     final EventQueue events;
     final PacketPool pool;
@@ -111,7 +110,7 @@ public final class Switch {
             return;
         }
         queue.meter.trims += isFeedback ? 0 : 1;
-        packet.dscp(TRIMMED_DSCP);
+        packet.dscp(queue.port().trimmedDscp);
         forward(packet, in, queue.port(), TRIMMED_PRIORITY);
     }
 

@@ -1,5 +1,6 @@
 package org.jroce.fabric.switching;
 
+import org.jroce.core.wire.DscpMap;
 import org.jroce.cc.PauseRequests;
 import org.jroce.cc.PauseTimers;
 import org.jroce.core.units.Time;
@@ -16,13 +17,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Eight egress queues and the wire that they share, with PFC in both directions. */
 public final class SwitchPort extends Event {
+    /** What a packet that is trimmed here gets, so that later hops keep it in the same queue. */
+    final int trimmedDscp;
+
     private final Switch owner;
     private final EventQueue events;
     private final int number;
     private final String name;
     private final PortSettings settings;
     private final Wire wire;
-    private final int[] priorityOfDscp;
+    private final DscpMap dscpMap;
     private final EgressQueue[] queues = new EgressQueue[TrafficClass.PRIORITIES];
     private final @Nullable IngressAccount[] accounts = new IngressAccount[TrafficClass.PRIORITIES];
     private final Arbiter arbiter;
@@ -41,8 +45,8 @@ public final class SwitchPort extends Event {
         this.settings = settings;
         this.wire = wire;
         this.requests = requests;
-        this.priorityOfDscp =
-                settings.priorityOfDscp().stream().mapToInt(Integer::intValue).toArray();
+        this.dscpMap = settings.dscpMap();
+        this.trimmedDscp = dscpMap.dscpOf(Switch.TRIMMED_PRIORITY).orElse(DscpMap.usualDscpOf(Switch.TRIMMED_PRIORITY));
         this.arbiter = new Arbiter(
                 settings.queues().stream().mapToInt(QueueSettings::weight).toArray());
         this.pauses = new PauseTimers(settings.losslessPriorities(), wire.rateBps());
@@ -66,7 +70,7 @@ public final class SwitchPort extends Event {
     }
 
     public int classify(PacketBuffer packet) {
-        return settings.trustsVlan() ? Math.max(0, packet.vlanPriority()) : priorityOfDscp[packet.dscp()];
+        return settings.trustsVlan() ? Math.max(0, packet.vlanPriority()) : dscpMap.priorityOf(packet.dscp());
     }
 
     @Nullable

@@ -1,5 +1,6 @@
 package org.jroce.fabric.traffic;
 
+import org.jroce.core.wire.DscpMap;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.agrona.collections.Int2ObjectHashMap;
@@ -47,7 +48,7 @@ public record FlowTrace(
 
     /** The same for all flows of one {@link TraceSender}. */
     public static int keyOf(int from, Marking marking) {
-        return from * TrafficClass.PRIORITIES + marking.priority();
+        return (from * TrafficClass.PRIORITIES + marking.priority(DscpMap.DEFAULT)) * DscpMap.DSCPS + marking.dscp();
     }
 
     @Override

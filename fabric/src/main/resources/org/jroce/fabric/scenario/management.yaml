@@ -5,7 +5,7 @@ topology: {kind: star, hosts: 5, link: 25Gbps, delay: 1us}
 switch:
   queues:
     3: {pfc: true}
-nic: {cc: none}
+nic: {cc: none, dscp: {}}
 traffic:
   - {tenant: storage, from: 0-3, to: 4, size: 1MB, repeat: forever}
   - {tenant: management, pattern: probe, from: 0, to: 4, size: 200B, every: 100us, dscp: 16}

@@ -15,7 +15,7 @@ import org.jroce.core.wire.TrafficClass;
  * <p>Packets for the NIC's own QPs have queues of their own, so that they never wait for the wire.
  */
 public final class Scheduler {
-    public static final int MAX_WEIGHT = 1000;
+    public static final int MAX_WEIGHT = 9999;
 
     // A source's rank is its priority, and these two bits.
     static final int CONTROL = TrafficClass.PRIORITIES;
