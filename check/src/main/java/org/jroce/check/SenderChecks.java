@@ -8,6 +8,7 @@ import java.util.stream.IntStream;
 import org.jroce.check.Judgement.CheckVerdict;
 import org.jroce.core.units.Time;
 import org.jroce.core.units.Units;
+import org.jroce.core.wire.DscpMap;
 import org.jroce.core.wire.PauseFrame;
 import org.jroce.perf.plan.TestOperation;
 import org.jroce.report.Cells;
@@ -35,7 +36,7 @@ final class SenderChecks {
 
     private SenderChecks() {}
 
-    static List<Check> all(boolean withPauses) {
+    static List<Check> all(boolean withPauses, DscpMap mapOfPeer) {
         Check cnps = new Check(
                 "rate-after-cnp",
                 "CNPs cut the sender's rate, and it recovers when they stop.",
@@ -43,7 +44,11 @@ final class SenderChecks {
                 1,
                 qps -> thenStall(qps.get(0), cnps(qps.get(0))));
         Check pauses = new Check(
-                "obeys-pause", "Pause frames for its priority stop the sender.", STREAM, 1, qps -> pauses(qps.get(0)));
+                "obeys-pause",
+                "Pause frames for its priority stop the sender.",
+                STREAM,
+                1,
+                qps -> pauses(qps.get(0), mapOfPeer));
         return withPauses ? List.of(cnps, pauses) : List.of(cnps);
     }
 
@@ -89,21 +94,22 @@ final class SenderChecks {
                 responder.curve(start));
     }
 
-    private static Judgement pauses(ScriptedQp qp) throws InterruptedException {
+    private static Judgement pauses(ScriptedQp qp, DscpMap mapOfPeer) throws InterruptedException {
         WriteResponder responder = new WriteResponder(qp);
         double baseGbps = requireStream(responder.baseGbps(WARM_UP_NS));
         int start = responder.bin();
-        double controlGbps = responder.gbpsWhile(() -> qp.sendPause(responder.priority(), 0), PAUSE_GAP_NS, PHASE_NS);
+        int priority = responder.priority(mapOfPeer);
+        double controlGbps = responder.gbpsWhile(() -> qp.sendPause(priority, 0), PAUSE_GAP_NS, PHASE_NS);
         qp.evidence().clear();
-        double pausedGbps = responder.gbpsWhile(
-                () -> qp.sendPause(responder.priority(), PauseFrame.MAX_QUANTA), PAUSE_GAP_NS, PHASE_NS);
-        qp.sendPause(responder.priority(), 0);
+        double pausedGbps =
+                responder.gbpsWhile(() -> qp.sendPause(priority, PauseFrame.MAX_QUANTA), PAUSE_GAP_NS, PHASE_NS);
+        qp.sendPause(priority, 0);
         boolean obeys = pausedGbps < CLEAR_CUT * Math.min(baseGbps, controlGbps);
         return new Judgement(
                 obeys ? CheckVerdict.MEASURED : CheckVerdict.UNSUPPORTED,
                 obeys ? "" : "a lower rate",
                 Cells.rate(baseGbps) + " at first, and " + Cells.rate(pausedGbps) + " while priority "
-                        + responder.priority()
+                        + priority
                         + " was paused"
                         + (obeys ? "" : ": PFC is off, or a port or switch on the way takes the frames"),
                 Map.of("calm_gbps", baseGbps, "paused_gbps", pausedGbps),

@@ -13,6 +13,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jroce.check.CheckResult.TracedPacket;
 import org.jroce.check.Judgement.CheckVerdict;
+import org.jroce.core.wire.DscpMap;
 import org.jroce.report.RunFailure;
 
 /** Runs checks against a peer, in as few runs of its perftest as they allow. */
@@ -25,13 +26,16 @@ public record Suite(Testbed testbed, Options options) implements Checker {
      */
     public record Options(int tcpPort, int dscp, Duration answerTimeout, Duration startUpTime) {}
 
-    /** @param withPauses whether to include the check that sends pause frames */
-    public static List<Check> builtIn(boolean withPauses) {
+    /**
+     * @param withPauses whether to include the check that sends pause frames
+     * @param mapOfPeer says which priority that check pauses
+     */
+    public static List<Check> builtIn(boolean withPauses, DscpMap mapOfPeer) {
         return Stream.of(
                         Script.builtIn("responder"),
                         Script.builtIn("requester"),
                         CnpChecks.ALL,
-                        SenderChecks.all(withPauses))
+                        SenderChecks.all(withPauses, mapOfPeer))
                 .flatMap(List::stream)
                 .toList();
     }

@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.agrona.collections.LongArrayList;
 import org.jroce.core.units.Time;
+import org.jroce.core.wire.DscpMap;
 import org.jroce.core.wire.Operation;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.TrafficClass;
@@ -55,8 +56,8 @@ final class WriteResponder {
         return bin;
     }
 
-    int priority() {
-        return TrafficClass.priority(trafficClass);
+    int priority(DscpMap mapOfPeer) {
+        return mapOfPeer.priorityOf(TrafficClass.dscp(trafficClass));
     }
 
     double gbps(int fromBin, int untilBin) {

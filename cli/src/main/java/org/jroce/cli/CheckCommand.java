@@ -116,6 +116,9 @@ final class CheckCommand extends Subcommand {
     @Option(names = "--pause", description = "Add the check that sends PFC pause frames.")
     private boolean pause;
 
+    @Mixin
+    private DscpMapFlag ofPeer = new DscpMapFlag();
+
     @Option(names = "--patience", paramLabel = "SECONDS", description = "How long an answer may take (default: 2).")
     private String answerTimeout = "2";
 
@@ -172,7 +175,7 @@ final class CheckCommand extends Subcommand {
     }
 
     private List<Check> checks() {
-        List<Check> all = script == null ? Suite.builtIn(pause) : Script.read(script);
+        List<Check> all = script == null ? Suite.builtIn(pause, ofPeer.map()) : Script.read(script);
         List<String> names = all.stream().map(Check::name).toList();
         Flags.require(Set.copyOf(names).size() == names.size(), "two checks have the same name");
         Flags.require(

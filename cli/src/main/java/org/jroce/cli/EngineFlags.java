@@ -47,13 +47,16 @@ final class EngineFlags {
             description = "Obey and send PFC pause frames for these priorities, such as 3 or 0,3.")
     private List<Integer> pfcPriorities = new ArrayList<>();
 
+    @Mixin
+    private DscpMapFlag dscpMap = new DscpMapFlag();
+
     @Option(
             names = "--weights",
             paramLabel = "PRIORITY=WEIGHT",
             split = ",",
-            description =
-                    "Share the port among priorities by weight, such as 3=70,4=30 (default: the higher goes first).")
-    private Map<Integer, Integer> weights = new TreeMap<>();
+            description = "Share the port among priorities by weight, such as 3=70,4=30,5=strict"
+                    + " (default: the higher goes first).")
+    private Map<Integer, String> weights = new TreeMap<>();
 
     @Option(names = "--offload", description = "Hand runs of packets to the kernel in one piece, for it to cut apart.")
     private boolean offload;
@@ -80,6 +83,8 @@ final class EngineFlags {
         settings.put("offload", offload);
         settings.put("xdp", xdp);
         settings.put("pfc", pfcPriorities);
+        settings.put("dscp_map", dscpMap.given());
+        settings.put("weights", weights);
         settings.put("faults", faults);
         congestion.describeIn(settings);
         if (lineRate != null) {
@@ -127,7 +132,8 @@ final class EngineFlags {
                 "--pfc",
                 () -> options.pfc(
                         pfcPriorities.stream().mapToInt(Integer::intValue).toArray()));
-        Flags.apply("--weights", () -> weights.forEach(options::priorityWeight));
+        dscpMap.given().forEach(options::dscpPriority);
+        Flags.apply("--weights", () -> weights.forEach((priority, weight) -> applyWeight(options, priority, weight)));
         faults.forEach(options::fault);
         if (pcap != null) {
             options.pcap(pcapOf(engine));
@@ -136,6 +142,15 @@ final class EngineFlags {
             options.trace(err::println);
         }
         return options;
+    }
+
+    private static void applyWeight(DeviceOptions.Builder options, int priority, String weight) {
+        if (weight.equalsIgnoreCase("strict")) {
+            options.strictPriority(priority);
+        } else {
+            Flags.require(weight.matches("-?\\d{1,9}"), "a weight is a whole number or strict, not '" + weight + "'");
+            options.priorityWeight(priority, Integer.parseInt(weight));
+        }
     }
 
     /** The second engine's {@code run.pcap} is {@code run-2.pcap}. */

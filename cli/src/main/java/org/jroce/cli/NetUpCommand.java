@@ -4,8 +4,10 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import org.jroce.core.wire.PathMtu;
 import org.jroce.fabric.live.LiveSwitch;
+import org.jroce.fabric.switching.PortSettings;
 import org.jroce.linux.process.StandardStreams;
 import org.jroce.net.Net;
 import org.jroce.net.NetFolder;
@@ -15,6 +17,7 @@ import org.jroce.report.Console;
 import org.jroce.run.ServiceWarmUp;
 import org.jroce.stat.metrics.Metrics;
 import org.jroce.stat.metrics.SwitchMetrics;
+import org.jroce.transport.schedule.Arbiter;
 import org.jroce.verbs.DeviceOptions;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -101,24 +104,36 @@ final class NetUpCommand extends Subcommand {
     private NetSettings settings() {
         Flags.range("--hosts", hosts, 1, LiveSwitch.MAX_PORTS);
         double rateBps = SwitchFlags.rateBps(rate == null ? UNLIMITED_RATE : rate);
-        DeviceOptions.Builder nics = pathOptions().publishStatistics();
-        Flags.read("--mtu", () -> nics.pathMtu(pathMtuBytes));
+        SwitchFlags.GivenSwitch given = ofSwitch.settings(rateBps);
+        List<String> names = NetSettings.hostNames(hosts);
+        List<DeviceOptions> nics = given.portsNamed(names).stream()
+                .map(port -> nicOn(port, rateBps))
+                .toList();
+        return new NetSettings(hosts, pathMtuBytes, nics, given::on, ofSwitch.faults(names), pcap);
+    }
+
+    /** As in the simulator, a NIC takes its DSCP map and its weights from the port that it is plugged into. */
+    private DeviceOptions nicOn(PortSettings port, double rateBps) {
+        DeviceOptions.Builder nic = pathOptions().publishStatistics();
+        port.dscpMap().exceptions().forEach(nic::dscpPriority);
+        port.weightsForNic().forEach((priority, weight) -> {
+            if (weight == Arbiter.STRICT) {
+                nic.strictPriority(priority);
+            } else {
+                nic.priorityWeight(priority, weight);
+            }
+        });
+        Flags.read("--mtu", () -> nic.pathMtu(pathMtuBytes));
         Flags.read(
                 "--pfc",
-                () -> nics.pfc(ofSwitch.pfcPriorities.stream()
+                () -> nic.pfc(ofSwitch.pfcPriorities.stream()
                         .mapToInt(Integer::intValue)
                         .toArray()));
-        congestion.applyWindow(nics);
+        congestion.applyWindow(nic);
         if (rate != null) {
-            Flags.read("--rate", () -> nics.lineRate(rateBps));
+            Flags.read("--rate", () -> nic.lineRate(rateBps));
         }
-        return new NetSettings(
-                hosts,
-                pathMtuBytes,
-                nics.build(),
-                ofSwitch.settings(rateBps),
-                ofSwitch.faults(NetSettings.hostNames(hosts)),
-                pcap);
+        return nic.build();
     }
 
     /** All the NICs and the programs share a few cores, so an idle NIC sleeps at once. */

@@ -91,7 +91,7 @@ final class SwitchCommand extends Subcommand {
         Flags.require(
                 names.size() <= LiveSwitch.MAX_PORTS, "a switch may have at most " + LiveSwitch.MAX_PORTS + " ports");
         Flags.require(Set.copyOf(names).size() == names.size(), "an interface can be only one port");
-        Function<List<HostInterface>, LiveSettings> onPorts = flags.settings(rateBps);
+        Function<List<HostInterface>, LiveSettings> onPorts = flags.settings(rateBps)::on;
         List<HostInterface> interfaces =
                 names.stream().map(HostInterface::running).toList();
         Flags.require(

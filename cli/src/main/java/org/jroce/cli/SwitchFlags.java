@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jroce.core.fault.Fault;
 import org.jroce.core.wire.TrafficClass;
@@ -13,8 +12,10 @@ import org.jroce.fabric.document.Entry;
 import org.jroce.fabric.document.Values;
 import org.jroce.fabric.document.YamlReader;
 import org.jroce.fabric.live.LiveSettings;
+import org.jroce.fabric.switching.PortSettings;
 import org.jroce.linux.net.HostInterface;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The flags that configure a switch, for {@code switch} and {@code net up}. */
@@ -25,6 +26,9 @@ final class SwitchFlags {
             split = ",",
             description = "Make these priorities lossless, such as 3 or 0,3.")
     List<Integer> pfcPriorities = new ArrayList<>();
+
+    @Mixin
+    private DscpMapFlag dscpMap = new DscpMapFlag();
 
     @Option(names = "--config", paramLabel = "FILE", description = "Take the section 'switch' of this scenario.")
     private @Nullable Path config;
@@ -53,18 +57,32 @@ final class SwitchFlags {
         return faults;
     }
 
-    /** Reads the flags and the file now. The result takes the switch's ports. */
-    Function<List<HostInterface>, LiveSettings> settings(double rateBps) {
+    /** What the flags and the file say, which can be applied to any ports. */
+    record GivenSwitch(double rateBps, Entry section, Map<String, Entry> changes) {
+        LiveSettings on(List<HostInterface> ports) {
+            return LiveSettings.of(ports, rateBps, section, changes);
+        }
+
+        List<PortSettings> portsNamed(List<String> names) {
+            return LiveSettings.read(names, rateBps, section, changes).ports();
+        }
+    }
+
+    /** Reads the flags and the file now. */
+    GivenSwitch settings(double rateBps) {
         Map<String, Entry> changes = new LinkedHashMap<>();
         for (int priority : pfcPriorities) {
             changes.put(
                     "queues." + Flags.range("--pfc", priority, 0, TrafficClass.PRIORITIES - 1) + ".pfc",
                     YamlReader.readValue("--pfc", "true"));
         }
+        dscpMap.given()
+                .forEach((dscp, priority) ->
+                        changes.put("dscp." + dscp, YamlReader.readValue("--dscp-map", priority.toString())));
         changes.putAll(Flags.settings("--set", settings, UnaryOperator.identity()));
         Entry section = config == null
                 ? Entry.emptyMapping("", "")
                 : YamlReader.read(config).get("switch").without();
-        return ports -> LiveSettings.of(ports, rateBps, section, changes);
+        return new GivenSwitch(rateBps, section, changes);
     }
 }

@@ -25,6 +25,7 @@ import org.jroce.check.Testbed;
 import org.jroce.cli.BrokenPeer.Passing;
 import org.jroce.core.wire.AtomicEth;
 import org.jroce.core.wire.Bth;
+import org.jroce.core.wire.DscpMap;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Syndrome;
 import org.junit.jupiter.api.Tag;
@@ -38,7 +39,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Each check that can pass is failed by a peer that breaks its rule, and passed by the same peer unbroken. */
 @Tag("slow")
 class ChecksTest {
-    private static final List<Check> CHECKS = Suite.builtIn(false);
+    private static final List<Check> CHECKS = Suite.builtIn(false, DscpMap.DEFAULT);
     private static final Set<String> MEASUREMENTS = Set.of("cnp-interval", "cnp-scope", "rate-after-cnp");
     private static final int WRONG_KEY_BITS = 0x005A_5A00;
 

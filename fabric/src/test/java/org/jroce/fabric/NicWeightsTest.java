@@ -11,16 +11,22 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class NicWeightsTest {
     private static List<Double> goodputsGbps(String weights, String start) {
+        return goodputsWith("nic.weights=" + weights, "traffic.0.start=" + start, "switch.queues.3.weight=5");
+    }
+
+    private static List<Double> goodputsWith(String... changes) {
         String text = """
                 topology: {kind: star, hosts: 3, link: 10G}
-                nic: {cc: none, weights: %s}
+                nic: {cc: none}
                 traffic:
-                  - {from: 0, to: 1, size: 64KiB, repeat: forever, priority: 3, start: %s}
+                  - {from: 0, to: 1, size: 64KiB, repeat: forever, priority: 3}
                   - {from: 0, to: 2, size: 512B, repeat: forever, priority: 4}
                 duration: 4ms
                 warmup: 2ms
-                """.formatted(weights, start);
-        return Sim.run(text).flows().stream().map(FlowResult::goodputGbps).toList();
+                """;
+        return Sim.run(text, changes).flows().stream()
+                .map(FlowResult::goodputGbps)
+                .toList();
     }
 
     /** The second start shows that a priority gains nothing from having been idle. */
@@ -34,6 +40,21 @@ class NicWeightsTest {
 
     @Test
     void withoutWeightsTheHigherGoesFirst() {
+        assertThat(goodputsWith().get(0)).isZero();
         assertThat(goodputsGbps("{}", "0").get(0)).isZero();
+        assertThat(goodputsGbps("strict", "0").get(0)).isZero();
+    }
+
+    @Test
+    void aStrictPriorityGoesBeforeAHigherOneWithAWeight() {
+        assertThat(goodputsGbps("{3: strict, 4: 30}", "0").get(1)).isZero();
+    }
+
+    /** The first weight is the default one, and counts only because it is given. */
+    @ParameterizedTest
+    @ValueSource(ints = {1, 3, 9999})
+    void aNicTakesTheWeightsOfItsPort(int weight) {
+        assertThat(goodputsWith("switch.queues.3.weight=" + weight).get(0))
+                .isCloseTo(10.0 * weight / (weight + 1) * 1024 / (1024 + 82), withinPercentage(1));
     }
 }

@@ -29,7 +29,11 @@ record TrialFigures(
     SimOutcome outcome() {
         long warmupNs = plan.scenario().warmupNs();
         long measuredFromNs = warmupNs < endNs ? warmupNs : 0;
-        FlowFigures flows = new FlowFigures(rows, endNs, measuredFromNs, plan.scenario().dscpMapsBy(host -> plan.hosts().get(host).name()));
+        FlowFigures flows = new FlowFigures(
+                rows,
+                endNs,
+                measuredFromNs,
+                plan.scenario().dscpMapsBy(host -> plan.hosts().get(host).name()));
         Map<String, Long> drops = new LinkedHashMap<>();
         Stream.of(Counter.values())
                 .filter(counter -> counter.isDrop() && count(counter) > 0)

@@ -55,7 +55,7 @@ final class NetHost implements AutoCloseable {
             service = machine.call(() -> VerbsService.forHost(
                     name,
                     PrivateHost.INTERFACE,
-                    settings.ofNics(),
+                    settings.ofNics().get(number),
                     () -> network.newService(name),
                     warning -> log.accept(name + ": " + warning)));
             warnings = machine.call(() -> HostIdentity.assume(name, hostsLines(settings.hosts()), service.folder()));

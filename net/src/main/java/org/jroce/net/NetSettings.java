@@ -13,12 +13,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * What {@code jroce net up} was asked for.
  *
+ * @param ofNics for each host
  * @param ofSwitch is given the switch's ports, which are named after the hosts
  */
 public record NetSettings(
         int hosts,
         int pathMtuBytes,
-        DeviceOptions ofNics,
+        List<DeviceOptions> ofNics,
         Function<List<HostInterface>, LiveSettings> ofSwitch,
         List<Fault> faults,
         @Nullable Path pcap) {

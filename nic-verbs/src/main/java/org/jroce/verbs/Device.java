@@ -351,9 +351,11 @@ public final class Device extends Resource implements Waitable {
                     "our address " + local + " and the peer's " + remote + " are of different families");
         }
         MacAddress nextHop = path.destinationMac;
-        return path.applyTo(Platform.ask(() -> nextHop == null
-                ? port.route(local, remote, path.vlanId())
-                : port.routeThrough(nextHop, local, remote, path.vlanId())));
+        return path.applyTo(
+                Platform.ask(() -> nextHop == null
+                        ? port.route(local, remote, path.vlanId())
+                        : port.routeThrough(nextHop, local, remote, path.vlanId())),
+                engine.settings().dscpMap());
     }
 
     /** Closes the device, and all that was created from it. Closing it again does nothing. */

@@ -15,10 +15,12 @@ import org.jroce.cc.CongestionSettings;
 import org.jroce.cc.DcqcnSettings;
 import org.jroce.core.fault.Fault;
 import org.jroce.core.units.Time;
+import org.jroce.core.wire.DscpMap;
 import org.jroce.core.wire.PathMtu;
 import org.jroce.core.wire.TrafficClass;
 import org.jroce.transport.delivery.ExtensionSettings;
 import org.jroce.transport.engine.PfcSettings;
+import org.jroce.transport.schedule.Arbiter;
 import org.jroce.transport.schedule.Scheduler;
 import org.jroce.transport.schedule.SendWindow;
 import org.jroce.verbs.internal.Devices;
@@ -54,6 +56,7 @@ public final class DeviceOptions {
     final int pathMtuBytes;
     final int pfcPriorities;
     final long pauseStormNs;
+    final DscpMap dscpMap;
     final Map<Integer, Integer> weightsByPriority;
     final int vlanId;
     final boolean offload;
@@ -80,6 +83,7 @@ public final class DeviceOptions {
         pfcPriorities = builder.pfcPriorities;
         pauseStormNs = builder.pauseStormNs;
         vlanId = builder.vlanId;
+        dscpMap = builder.dscpMap;
         weightsByPriority = Map.copyOf(builder.weightsByPriority);
         offload = builder.offload;
         xdp = builder.xdp;
@@ -117,6 +121,7 @@ public final class DeviceOptions {
         private int pfcPriorities;
         private long pauseStormNs = PfcSettings.DEFAULT_STORM_NS;
         private int vlanId;
+        private DscpMap dscpMap = DscpMap.DEFAULT;
         private final Map<Integer, Integer> weightsByPriority = new HashMap<>();
         private boolean offload;
         private boolean xdp;
@@ -234,6 +239,27 @@ public final class DeviceOptions {
             weightsByPriority.put(
                     Arguments.range("a priority", priority, 0, TrafficClass.PRIORITIES - 1),
                     Arguments.range("a weight", weight, 1, Scheduler.MAX_WEIGHT));
+            return this;
+        }
+
+        /**
+         * Lets this priority go before all those that share the port {@link #priorityWeight by weight}. It counts as
+         * giving a weight, so the priorities below 6 that have none then share the rest equally.
+         */
+        public Builder strictPriority(int priority) {
+            weightsByPriority.put(
+                    Arguments.range("a priority", priority, 0, TrafficClass.PRIORITIES - 1), Arbiter.STRICT);
+            return this;
+        }
+
+        /**
+         * Gives packets with this DSCP this priority, by which they are scheduled and paused. It is also their default
+         * priority in a VLAN tag. A DSCP that is not given one has an eighth of its value.
+         */
+        public Builder dscpPriority(int dscp, int priority) {
+            this.dscpMap = dscpMap.with(Map.of(
+                    Arguments.range("a DSCP", dscp, 0, DscpMap.DSCPS - 1),
+                    Arguments.range("a priority", priority, 0, TrafficClass.PRIORITIES - 1)));
             return this;
         }
 

@@ -10,7 +10,6 @@ import org.jroce.core.link.Link;
 import org.jroce.core.link.PcapWriter;
 import org.jroce.core.observe.TraceListener;
 import org.jroce.core.units.Time;
-import org.jroce.core.wire.DscpMap;
 import org.jroce.core.wire.GsoBatch;
 import org.jroce.core.wire.PathMtu;
 import org.jroce.transport.cm.CmHost;
@@ -52,6 +51,7 @@ final class EngineFactory {
         try {
             link = wiring.linkWrapper().apply(link);
             FaultyLinks faulty = new FaultyLinks(options.faults, wiring.clock());
+            faulty.setDscpMap(options.dscpMap);
             link = options.faults.isEmpty() ? link : faulty.receiving(link);
             if (options.pcap != null) {
                 link = new CaptureLink(link, new PcapWriter(options.pcap, new OffsetEpochNanoClock()::nanoTime));
@@ -92,7 +92,7 @@ final class EngineFactory {
                 Math.min(
                         options.offload ? GsoBatch.MAX_PACKETS : TURN_PACKETS,
                         paced ? turnPacketsAt(speedBps) : Integer.MAX_VALUE),
-                DscpMap.DEFAULT,
+                options.dscpMap,
                 options.weightsByPriority);
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.Objects;
 import org.jroce.core.address.MacAddress;
+import org.jroce.core.wire.DscpMap;
 import org.jroce.core.wire.Framing;
 import org.jroce.core.wire.Route;
 import org.jroce.core.wire.TrafficClass;
@@ -46,10 +47,10 @@ public final class PathOptions {
     }
 
     /** The route has a tag already if it is a VLAN interface's. */
-    Route applyTo(Route route) {
+    Route applyTo(Route route, DscpMap dscpMap) {
         int priority = vlan != null
                 ? vlan.priority()
-                : Objects.requireNonNullElse(serviceLevel, TrafficClass.priority(trafficClass));
+                : Objects.requireNonNullElse(serviceLevel, dscpMap.priorityOf(TrafficClass.dscp(trafficClass)));
         Vlan tag = route.vlan() == null ? vlan : new Vlan(route.vlanId(), priority);
         return route.framedAs(version == RoceVersion.V1 ? Framing.ROCE_V1 : route.framing(), hopLimit, tag)
                 .withFlowLabel(flowLabel)
@@ -106,7 +107,7 @@ public final class PathOptions {
             return this;
         }
 
-        /** On a VLAN interface, the priority in each frame's tag. The default is an eighth of the DSCP. */
+        /** On a VLAN interface, the priority in each frame's tag. The default is that of the DSCP. */
         public Builder serviceLevel(int priority) {
             this.serviceLevel = Arguments.range("the service level", priority, 0, 7);
             return this;

@@ -56,7 +56,7 @@ record AddressAttributes(
         Route route = device.findRoute(device.gids.require(gidIndex), remote, TimeUnit.MILLISECONDS.toNanos(waitedMs));
         ErrnoException.check(route != null, Errno.EINPROGRESS, "the next hop has yet to answer ARP");
         int priority = serviceLevel == 0
-                ? TrafficClass.priority(trafficClass)
+                ? device.priorityOf(trafficClass)
                 : Math.floorMod(serviceLevel, TrafficClass.PRIORITIES);
         return requireNonNull(route).withFlowLabel(flowLabel).withVlanPriority(priority);
     }

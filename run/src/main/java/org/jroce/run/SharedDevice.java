@@ -7,6 +7,7 @@ import java.util.random.RandomGenerator;
 import org.jroce.core.address.Gid;
 import org.jroce.core.wire.PathMtu;
 import org.jroce.core.wire.Route;
+import org.jroce.core.wire.TrafficClass;
 import org.jroce.linux.sys.Errno;
 import org.jroce.linux.sys.LinuxException;
 import org.jroce.transport.engine.Engine;
@@ -77,6 +78,10 @@ final class SharedDevice implements AutoCloseable {
         this.gids = new GidTable(port.gids());
         this.cmContext = newContext();
         this.xrcDomains = new XrcDomains(newContext());
+    }
+
+    int priorityOf(int trafficClass) {
+        return engine.settings().dscpMap().priorityOf(TrafficClass.dscp(trafficClass));
     }
 
     Context newContext() {

@@ -10,7 +10,6 @@ import org.jroce.core.wire.Bth;
 import org.jroce.core.wire.Psn;
 import org.jroce.core.wire.Route;
 import org.jroce.core.wire.Service;
-import org.jroce.core.wire.TrafficClass;
 import org.jroce.linux.sys.Errno;
 import org.jroce.transport.cm.CmConnection;
 import org.jroce.transport.cm.CmFailure;
@@ -95,7 +94,7 @@ final class UserCmConnection implements VerbsObject.Owner {
 
     static UserCmConnection active(UserCmId owner, Route route, int port, Requests.ConnParam given) {
         ConnectionParameters parameters = parameters(owner, given, newPsn(owner));
-        Route tagged = route.withVlanPriority(TrafficClass.priority(owner.options.trafficClass));
+        Route tagged = route.withVlanPriority(owner.program.device.priorityOf(owner.options.trafficClass));
         CmEndpoint endpoint = CmEndpoint.connect(owner.program.device.cmContext, tagged, port, parameters, () -> {});
         return new UserCmConnection(owner, endpoint, true, parameters);
     }

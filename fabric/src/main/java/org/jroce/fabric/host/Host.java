@@ -10,7 +10,6 @@ import org.agrona.concurrent.MessageHandler;
 import org.jroce.core.address.Gid;
 import org.jroce.core.address.MacAddress;
 import org.jroce.core.observe.Counter;
-import org.jroce.core.wire.DscpMap;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Route;
 import org.jroce.fabric.cable.Drops;

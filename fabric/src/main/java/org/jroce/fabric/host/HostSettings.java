@@ -1,10 +1,10 @@
 package org.jroce.fabric.host;
 
-import org.jroce.core.wire.DscpMap;
 import java.util.Map;
 import org.jroce.cc.Algorithm;
 import org.jroce.cc.CongestionSettings;
 import org.jroce.cc.DcqcnSettings;
+import org.jroce.core.wire.DscpMap;
 import org.jroce.transport.delivery.ExtensionSettings;
 import org.jroce.transport.qp.NicSettings;
 

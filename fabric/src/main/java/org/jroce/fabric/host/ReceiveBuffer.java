@@ -57,7 +57,9 @@ final class ReceiveBuffer extends Event {
             deliver(packet);
             return false;
         }
-        int priority = packet.vlanPriority() == PacketBuffer.UNTAGGED ? settings.dscpMap().priorityOf(packet.dscp()) : packet.vlanPriority();
+        int priority = packet.vlanPriority() == PacketBuffer.UNTAGGED
+                ? settings.dscpMap().priorityOf(packet.dscp())
+                : packet.vlanPriority();
         boolean lossless = (settings.pfcPriorities() >> priority & 1) != 0;
         if (packets.bytes() + packet.wireBytes() > settings.receiveBufferBytes() + (lossless ? headroomBytes : 0)) {
             drops.add(DropReason.NIC_FULL, 1);

@@ -30,19 +30,22 @@ public record LiveSettings(List<HostInterface> interfaces, double rateBps, Switc
     /** @param changes dotted keys of a scenario's section {@code switch}, which {@code section} has too */
     public static LiveSettings of(
             List<HostInterface> interfaces, double rateBps, Entry section, Map<String, Entry> changes) {
+        List<String> names = interfaces.stream().map(HostInterface::name).toList();
+        return new LiveSettings(interfaces, rateBps, read(names, rateBps, section, changes));
+    }
+
+    /** The same for ports that need not exist yet. */
+    public static SwitchSettings read(
+            List<String> portNames, double rateBps, Entry section, Map<String, Entry> changes) {
         Entry settings = defaults(rateBps).mergedWith(section);
         for (Map.Entry<String, Entry> change : changes.entrySet()) {
             settings = settings.with(change.getKey().replaceFirst("^switch\\.", ""), change.getValue());
         }
-        List<SwitchReader.PortSpec> specs = interfaces.stream()
-                .map(each -> new SwitchReader.PortSpec(each.name(), rateBps, 0))
+        List<SwitchReader.PortSpec> specs = portNames.stream()
+                .map(name -> new SwitchReader.PortSpec(name, rateBps, 0))
                 .toList();
-        SwitchReader.requireEachToMatch(
-                settings.section("ports"),
-                specs.stream().map(SwitchReader.PortSpec::name).toList(),
-                "port");
-        return new LiveSettings(
-                interfaces, rateBps, new SwitchReader(settings, Frame.MAX_BYTES).read("the switch", specs));
+        SwitchReader.requireEachToMatch(settings.section("ports"), portNames, "port");
+        return new SwitchReader(settings, Frame.MAX_BYTES).read("the switch", specs);
     }
 
     private static Entry defaults(double rateBps) {

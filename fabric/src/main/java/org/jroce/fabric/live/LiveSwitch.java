@@ -77,6 +77,14 @@ public final class LiveSwitch implements AutoCloseable {
     public LiveSwitch(LiveSettings live, List<Fault> faults) {
         this.injector = faults.isEmpty() ? null : new FaultInjector(faults, events::nowNs);
         this.fabric = new Switch("switch", live.settings().bufferBytes(), events, pool, new SplittableRandom());
+        if (injector != null) {
+            injector.setDscpMaps(hop -> fabric.ports().stream()
+                    .filter(port -> port.name().equals(hop.in()))
+                    .findFirst()
+                    .orElseThrow()
+                    .settings()
+                    .dscpMap());
+        }
         try {
             for (HostInterface each : live.interfaces()) {
                 addPort(each, live.rateBps(), live.settings().ports().get(sockets.size()));

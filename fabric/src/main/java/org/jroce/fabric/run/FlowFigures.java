@@ -1,9 +1,8 @@
 package org.jroce.fabric.run;
 
-import java.util.Map;
-import org.jroce.core.wire.DscpMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -13,6 +12,7 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jroce.core.units.Time;
 import org.jroce.core.units.Units;
+import org.jroce.core.wire.DscpMap;
 import org.jroce.fabric.result.FlowResult;
 import org.jroce.fabric.result.MessageLatency;
 import org.jroce.fabric.result.SimFinding;
@@ -66,7 +66,9 @@ public record FlowFigures(List<Row> rows, long endNs, long measuredFromNs, Map<S
                 flow.common().tenant(),
                 flow.label().from(),
                 flow.label().to(),
-                flow.common().marking().priority(dscpMaps.getOrDefault(flow.label().from(), DscpMap.DEFAULT)),
+                flow.common()
+                        .marking()
+                        .priority(dscpMaps.getOrDefault(flow.label().from(), DscpMap.DEFAULT)),
                 goodputGbps(List.of(row)),
                 row.progress.deliveredBytes(),
                 completionUs(List.of(row)),

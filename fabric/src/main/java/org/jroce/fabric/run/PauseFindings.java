@@ -1,6 +1,5 @@
 package org.jroce.fabric.run;
 
-import org.jroce.core.wire.DscpMap;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Comparator;
@@ -11,6 +10,7 @@ import java.util.Optional;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.units.Time;
 import org.jroce.core.units.Units;
+import org.jroce.core.wire.DscpMap;
 import org.jroce.fabric.host.Host;
 import org.jroce.fabric.host.Marking;
 import org.jroce.fabric.result.LinkResult;
@@ -47,7 +47,8 @@ record PauseFindings(FinishedRun run, List<LinkResult> links, List<SimFinding> f
         for (Flow flow : run.cluster().flows()) {
             Marking marking = flow.common().marking();
             PortSettings port = requireNonNull(portsByPeer.get(flow.label().from()));
-            int atNic = marking.priority(requireNonNull(dscpMaps.get(flow.label().from())));
+            int atNic =
+                    marking.priority(requireNonNull(dscpMaps.get(flow.label().from())));
             int atSwitch = port.priorityOf(marking.dscp(), marking.vlan());
             if (atSwitch != atNic && (port.losslessPriorities() & (1 << atSwitch | 1 << atNic)) != 0) {
                 String text = "The NIC sends " + flow.name() + " at priority " + atNic

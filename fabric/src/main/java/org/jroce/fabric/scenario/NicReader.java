@@ -1,11 +1,9 @@
 package org.jroce.fabric.scenario;
 
-import org.jroce.fabric.switching.PortSettings;
-import java.util.IdentityHashMap;
-import org.jroce.core.wire.DscpMap;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -15,6 +13,7 @@ import org.jroce.cc.CongestionSettings;
 import org.jroce.cc.DcqcnSettings;
 import org.jroce.core.units.TimeoutCode;
 import org.jroce.core.units.Units;
+import org.jroce.core.wire.DscpMap;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.PathMtu;
 import org.jroce.core.wire.TrafficClass;
@@ -23,12 +22,12 @@ import org.jroce.fabric.document.Entry;
 import org.jroce.fabric.document.Values;
 import org.jroce.fabric.document.YamlReader;
 import org.jroce.fabric.host.HostSettings;
+import org.jroce.fabric.switching.PortSettings;
 import org.jroce.fabric.topology.Paths;
 import org.jroce.fabric.topology.Topology;
 import org.jroce.transport.delivery.ExtensionSettings;
 import org.jroce.transport.engine.PfcSettings;
 import org.jroce.transport.qp.NicSettings;
-import org.jroce.transport.schedule.Scheduler;
 import org.jroce.transport.schedule.SendWindow;
 
 /** The sections {@code nic}, for all hosts, and {@code nics}, for some. */
@@ -99,7 +98,9 @@ final class NicReader {
                 CongestionSettings.of(congestion.algorithm(nic), DcqcnSettings.DEFAULT), extension(nic, false));
     }
 
-    /** A NIC takes its lossless priorities, DSCP map and weights from the port that it is plugged into, as with DCBX. */
+    /**
+     * A NIC takes its lossless priorities, DSCP map and weights from the port that it is plugged into, as with DCBX.
+     */
     List<HostSettings> readAll(List<SwitchSettings> switches) {
         List<List<Topology.CableEnd>> ends = topology.ends();
         HostSettings[] hosts = new HostSettings[topology.hosts()];
@@ -109,7 +110,8 @@ final class NicReader {
         for (int node = topology.hosts(); node < topology.nodes(); node++) {
             for (int port = 0; port < ends.get(node).size(); port++) {
                 int peer = ends.get(node).get(port).peer();
-                PortSettings plugged = switches.get(node - topology.hosts()).ports().get(port);
+                PortSettings plugged =
+                        switches.get(node - topology.hosts()).ports().get(port);
                 if (topology.isHost(peer) && hosts[peer] == null) {
                     hosts[peer] = known.computeIfAbsent(byHost.get(peer), nic -> new IdentityHashMap<>())
                             .computeIfAbsent(plugged, key -> read(byHost.get(peer), plugged, switchesReorder));

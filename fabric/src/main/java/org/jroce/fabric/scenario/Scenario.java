@@ -1,15 +1,15 @@
 package org.jroce.fabric.scenario;
 
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import java.util.function.IntFunction;
-import java.util.Map;
-import org.jroce.core.wire.DscpMap;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jroce.core.units.Units;
+import org.jroce.core.wire.DscpMap;
 import org.jroce.fabric.document.Entry;
 import org.jroce.fabric.document.ScenarioError;
 import org.jroce.fabric.document.Values;
@@ -62,7 +62,8 @@ public record Scenario(
         NicReader nics = new NicReader(withMtuOf(layout, root), nodes);
         List<SwitchSettings> switches = SwitchReader.readAll(root, topology, nics.longestFrameBytes());
         List<HostSettings> hosts = nics.readAll(switches);
-        List<Workload> traffic = new TrafficReader(nodes, new MarkingReader(nodes, hosts), seed, notices).readAll(root.get("traffic"));
+        List<Workload> traffic =
+                new TrafficReader(nodes, new MarkingReader(nodes, hosts), seed, notices).readAll(root.get("traffic"));
 
         long durationNs = root.read("duration", entry -> Values.timeNs(entry, 1), 0L);
         long warmupNs = root.read("warmup", entry -> Values.timeNs(entry, 0), 0L);
@@ -87,15 +88,7 @@ public record Scenario(
                         root.listOf("faults").stream().map(entry -> ScheduledFault.of(entry, nodes)))
                 .toList();
         return new Scenario(
-                topology,
-                switches,
-                hosts,
-                traffic,
-                faults,
-                durationNs,
-                Math.max(warmupNs, idleNs),
-                seed,
-                notices);
+                topology, switches, hosts, traffic, faults, durationNs, Math.max(warmupNs, idleNs), seed, notices);
     }
 
     /** The files of topology, flows, sizes and a plug-in that a valid scenario names. */
@@ -126,7 +119,8 @@ public record Scenario(
     public Map<String, DscpMap> dscpMapsBy(IntFunction<String> nameOfHost) {
         return IntStream.range(0, hosts.size())
                 .boxed()
-                .collect(Collectors.toMap(nameOfHost::apply, host -> hosts.get(host).dscpMap()));
+                .collect(Collectors.toMap(
+                        nameOfHost::apply, host -> hosts.get(host).dscpMap()));
     }
 
     /** How long nothing happens at the start of a scenario with a trace. The averages and the plots leave it out. */

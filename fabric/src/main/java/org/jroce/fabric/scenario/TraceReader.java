@@ -1,13 +1,13 @@
 package org.jroce.fabric.scenario;
 
-import org.jroce.core.wire.TrafficClass;
-import java.util.stream.IntStream;
-import java.util.function.IntFunction;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.jroce.core.units.Time;
+import org.jroce.core.wire.TrafficClass;
 import org.jroce.fabric.document.Entry;
 import org.jroce.fabric.host.Marking;
 import org.jroce.fabric.result.SimFinding;
@@ -25,7 +25,11 @@ final class TraceReader {
      * @param markingOf a priority of the file. It is asked only for those in use, since another may have no DSCP
      */
     static FlowTrace read(
-            Entry name, Topology topology, Workload.Common common, IntFunction<Marking> markingOf, List<SimFinding> notices) {
+            Entry name,
+            Topology topology,
+            Workload.Common common,
+            IntFunction<Marking> markingOf,
+            List<SimFinding> notices) {
         Map<Integer, FlowTrace.TraceSender> senders = new TreeMap<>();
         Map<Integer, Marking> markings = new HashMap<>();
         try (FlowFile file = new FlowFile(name, topology)) {
@@ -54,7 +58,9 @@ final class TraceReader {
                 name,
                 topology,
                 common.startNs(),
-                IntStream.range(0, TrafficClass.PRIORITIES).mapToObj(priority -> markings.getOrDefault(priority, common.marking())).toList(),
+                IntStream.range(0, TrafficClass.PRIORITIES)
+                        .mapToObj(priority -> markings.getOrDefault(priority, common.marking()))
+                        .toList(),
                 List.copyOf(senders.values()));
     }
 }

@@ -8,15 +8,12 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.jroce.core.units.Time;
-import org.jroce.core.wire.TrafficClass;
-import org.jroce.core.wire.Vlan;
 import org.jroce.fabric.document.Entry;
 import org.jroce.fabric.document.Values;
 import org.jroce.fabric.host.Marking;
@@ -202,7 +199,14 @@ final class TrafficReader {
 
     /** The entry's priority or DSCP, if it gives one, replaces those of the file. */
     private void addTrace(Entry entry, Workload.Common common) {
-        add(entry, TraceReader.read(entry.get("file"), nodes.topology(), common, priority -> markings.read(entry, priority), notices));
+        add(
+                entry,
+                TraceReader.read(
+                        entry.get("file"),
+                        nodes.topology(),
+                        common,
+                        priority -> markings.read(entry, priority),
+                        notices));
     }
 
     private List<Integer> hosts(Entry entry) {

@@ -1,11 +1,11 @@
 package org.jroce.fabric.switching;
 
-import org.jroce.core.wire.Vlan;
-import java.util.TreeMap;
-import java.util.Map;
-import org.jroce.core.wire.DscpMap;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
+import org.jroce.core.wire.DscpMap;
+import org.jroce.core.wire.Vlan;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,9 +1,9 @@
 package org.jroce.fabric.switching;
 
-import org.jroce.core.wire.DscpMap;
 import org.jroce.cc.PauseRequests;
 import org.jroce.cc.PauseTimers;
 import org.jroce.core.units.Time;
+import org.jroce.core.wire.DscpMap;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Jeth;
 import org.jroce.core.wire.TrafficClass;

@@ -1,10 +1,10 @@
 package org.jroce.fabric.traffic;
 
-import org.jroce.core.wire.DscpMap;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.agrona.collections.IntArrayQueue;
+import org.jroce.core.wire.DscpMap;
 import org.jroce.core.wire.TrafficClass;
 import org.jroce.fabric.clock.Event;
 import org.jroce.fabric.clock.EventQueue;

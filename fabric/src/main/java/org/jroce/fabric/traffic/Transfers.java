@@ -49,16 +49,10 @@ final class Transfers {
         SimulatedHosts hosts = requireNonNull(simulated);
         Workload.Common common = shape.common();
         long idealNs = hosts.idealTimes().ofNs(common, shape.from(), to, bytes);
-        int priority = common.marking().priority(hosts.hosts().get(shape.from()).settings().dscpMap());
+        int priority = common.marking()
+                .priority(hosts.hosts().get(shape.from()).settings().dscpMap());
         return hosts.log()
-                .add(
-                        new FlowLog.Source(
-                                shape.from(), common.tenant(), priority),
-                        to,
-                        port,
-                        bytes,
-                        startNs,
-                        idealNs);
+                .add(new FlowLog.Source(shape.from(), common.tenant(), priority), to, port, bytes, startNs, idealNs);
     }
 
     /** @param startNs when it was due */

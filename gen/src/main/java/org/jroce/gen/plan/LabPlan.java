@@ -26,6 +26,7 @@ import org.jroce.fabric.traffic.Messages;
 import org.jroce.fabric.traffic.Workload;
 import org.jroce.gen.protocol.FlowCensus;
 import org.jroce.gen.protocol.HostJob;
+import org.jroce.transport.schedule.Arbiter;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -266,7 +267,10 @@ public record LabPlan(List<PlanHost> hosts, Scenario scenario, boolean hasTopolo
         IntStream.range(0, TrafficClass.PRIORITIES)
                 .filter(priority -> (nic.pfcPriorities() >> priority & 1) != 0)
                 .forEach(priority -> flags.add("--pfc=" + priority));
-        nic.weightsByPriority().forEach((priority, weight) -> flags.add("--weights=" + priority + "=" + weight));
+        nic.dscpMap().exceptions().forEach((dscp, priority) -> flags.add("--dscp-map=" + dscp + "=" + priority));
+        nic.weightsByPriority()
+                .forEach((priority, weight) ->
+                        flags.add("--weights=" + priority + "=" + (weight == Arbiter.STRICT ? "strict" : weight)));
         if (hasTopology) {
             flags.add("--line-rate=" + Math.round(linkRateBps(host)) + "bps");
         }

@@ -5,12 +5,14 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.agrona.collections.MutableLong;
 import org.agrona.concurrent.NanoClock;
 import org.jroce.core.fault.PsnTracker.PsnPosition;
 import org.jroce.core.observe.Counters;
 import org.jroce.core.units.Time;
+import org.jroce.core.wire.DscpMap;
 import org.jroce.core.wire.Envelope;
 import org.jroce.core.wire.Ethernet;
 import org.jroce.core.wire.Frame;
@@ -42,6 +44,7 @@ public final class FaultInjector {
     private final Counters counters = new Counters();
     private volatile ActiveFault[] faults = {};
     private volatile boolean tracksPsns;
+    private Function<Hop, DscpMap> dscpMaps = hop -> DscpMap.DEFAULT;
     private long serial;
 
     /**
@@ -67,6 +70,11 @@ public final class FaultInjector {
         this.faults = faults.stream()
                 .map(fault -> new ActiveFault(fault, fault.newTrigger(), new MutableLong()))
                 .toArray(ActiveFault[]::new);
+    }
+
+    /** A planted pause is for the priority that the map of the packet's hop gives it. */
+    public void setDscpMaps(Function<Hop, DscpMap> mapsByHop) {
+        this.dscpMaps = mapsByHop;
     }
 
     /**
@@ -138,7 +146,7 @@ public final class FaultInjector {
                 }
                 hold(cnpTo(qpn), hop, true, 0);
             }
-            case PAUSE -> hold(pause((int) amount), hop, true, 0);
+            case PAUSE -> hold(pause((int) amount, hop), hop, true, 0);
         }
         if (action.counter != null) {
             counters.add(action.counter, 1);
@@ -171,13 +179,16 @@ public final class FaultInjector {
         return frame;
     }
 
-    private Frame pause(int quanta) {
+    private Frame pause(int quanta, Hop hop) {
         Ethernet ethernet = packet.ethernet();
         Frame frame = Frame.of(new byte[PauseFrame.LENGTH]);
         PauseFrame pause = new PauseFrame();
         pause.layOut(frame, ethernet.destination());
         pause.quanta(
-                ethernet.isTagged() ? ethernet.vlanPriority() : TrafficClass.priority(packet.trafficClass()), quanta);
+                ethernet.isTagged()
+                        ? ethernet.vlanPriority()
+                        : dscpMaps.apply(hop).priorityOf(TrafficClass.dscp(packet.trafficClass())),
+                quanta);
         return frame;
     }
 

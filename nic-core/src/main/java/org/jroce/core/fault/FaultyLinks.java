@@ -9,6 +9,7 @@ import org.jroce.core.link.ForwardingLink;
 import org.jroce.core.link.Link;
 import org.jroce.core.observe.Counters;
 import org.jroce.core.units.Time;
+import org.jroce.core.wire.DscpMap;
 import org.jroce.core.wire.Frame;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +33,11 @@ public final class FaultyLinks {
     /** See {@link FaultInjector#setFaults}. */
     public void setFaults(List<Fault> faults) {
         injector.setFaults(faults);
+    }
+
+    /** The NIC's, which gives a planted pause its priority. */
+    public void setDscpMap(DscpMap map) {
+        injector.setDscpMaps(hop -> map);
     }
 
     private static boolean isForWire(PendingFrame pending) {

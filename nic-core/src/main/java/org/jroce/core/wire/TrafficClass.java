@@ -28,11 +28,6 @@ public final class TrafficClass {
         return trafficClass & 0b11;
     }
 
-    /** The usual mapping: eight DSCP values to each priority. */
-    public static int priority(int trafficClass) {
-        return dscp(trafficClass) >>> 3;
-    }
-
     public static String describe(int trafficClass) {
         return "DSCP " + dscp(trafficClass) + " " + ECN_NAMES.get(ecn(trafficClass));
     }
