@@ -69,6 +69,10 @@ final class ClusterFlags {
                 "--merge simulates nothing, so it takes no --keep or --pcap");
     }
 
+    boolean isGiven() {
+        return keep != null || shard != null || slurm || !merged.isEmpty();
+    }
+
     /** The part that this process runs, as the user's shard or as a task of --slurm. Null for the whole. */
     @Nullable
     Shard shard() {

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import org.jroce.fabric.cable.Capture;
+import org.jroce.fabric.report.StudyReview;
 import org.jroce.fabric.run.RunStore;
 import org.jroce.fabric.run.Study;
 import org.jroce.fabric.run.StudyResult;
@@ -46,6 +47,9 @@ final class SimCommand extends Subcommand {
     @Option(names = "--show", description = "Print a built-in scenario, as a start for your own.")
     private boolean show;
 
+    @Option(names = "--review", description = "Only look for mistakes in the settings. Exit with 1 if there are any.")
+    private boolean review;
+
     @Mixin
     private StudyFlags choices = new StudyFlags();
 
@@ -68,6 +72,9 @@ final class SimCommand extends Subcommand {
     public Integer call() throws InterruptedException {
         Console console = console();
         cluster.check(output);
+        if (review && scenario != null) {
+            return review(scenario, console);
+        }
         if (!cluster.merged.isEmpty()) {
             merge(console);
         } else if (scenario == null) {
@@ -85,7 +92,21 @@ final class SimCommand extends Subcommand {
         return 0;
     }
 
+    private int review(String source, Console console) {
+        Flags.require(
+                !show && !cluster.isGiven() && !output.writesFiles(),
+                "--review runs nothing, so it takes only --json and the flags that change the scenario");
+        Study study = studyOf(source);
+        console.out()
+                .println(
+                        output.isJson()
+                                ? StudyReview.json(study)
+                                : StudyReview.text(study.variants(), study.isSweep()));
+        return StudyReview.isEmpty(study.variants()) ? 0 : Main.FAILED;
+    }
+
     private void merge(Console console) throws InterruptedException {
+        Flags.require(!review, "--review needs a scenario, and takes no --merge");
         Flags.require(
                 scenario != null || choices.read().equals(Study.Choices.NONE),
                 "--set, --case, --sweep and --seeds need a scenario. --merge needs none of them for shards");
@@ -112,6 +133,9 @@ final class SimCommand extends Subcommand {
         Capture.Request capture = output.capture();
         Path folder = cluster.folder(source);
         RunsInFolder kept = folder == null ? null : new RunsInFolder(folder, keysOf(study));
+        if (shard == null && !study.isSweep() && !StudyReview.isEmpty(study.variants())) {
+            console.notice(StudyReview.text(study.variants(), false));
+        }
         StandardOutput.watchUntilFirstWrite(console.out());
         long startNs = System.nanoTime();
         if (kept != null) {

@@ -47,6 +47,10 @@ final class SimOutputFlags {
                 "--pcap-link takes two ends, such as h0,s0, and needs --pcap");
     }
 
+    boolean isJson() {
+        return results.json;
+    }
+
     boolean writesFiles() {
         return pcap != null || fct.isGiven() || results.writesFiles();
     }

@@ -15,7 +15,7 @@ import picocli.CommandLine.Option;
 /** Where the results of {@code sim} and {@code gen} go. */
 final class StudyOutputFlags {
     @Option(names = "--json", description = "Print the results as JSON.")
-    private boolean json;
+    boolean json;
 
     @Option(
             names = "--report",

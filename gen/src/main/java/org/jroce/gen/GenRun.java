@@ -235,7 +235,11 @@ public final class GenRun {
     private static StudyResult.Case renamed(StudyResult.Case each, String kind) {
         Variant variant = each.variant();
         return new StudyResult.Case(
-                new Variant((variant.name() + " " + kind).strip(), variant.settings(), variant.document()),
+                new Variant(
+                        (variant.name() + " " + kind).strip(),
+                        variant.settings(),
+                        variant.document(),
+                        variant.review()),
                 each.outcome(),
                 each.seeds());
     }

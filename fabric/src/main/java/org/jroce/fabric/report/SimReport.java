@@ -67,6 +67,13 @@ public final class SimReport {
             section.appendElement("h2").text(heading);
         }
         section.appendElement("p").appendElement("code").text(each.variant().describe());
+        if (each.outcome().isSimulated() && !each.variant().review().isEmpty()) {
+            section.appendElement("p").text(StudyReview.HEADING + ":");
+            Element review = section.appendElement("ul").addClass("review");
+            each.variant()
+                    .review()
+                    .forEach(finding -> review.appendElement("li").text(finding.text()));
+        }
         SeedMeans means = each.seeds();
         if (means != null) {
             section.appendElement("p").text(SeedTables.heading(means));

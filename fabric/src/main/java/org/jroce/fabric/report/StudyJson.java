@@ -35,7 +35,9 @@ public final class StudyJson {
         if (means != null) {
             tree.set("seeds", means.tree());
         }
-        if (!each.outcome().isSimulated()) {
+        if (each.outcome().isSimulated()) {
+            tree.set("review", StudyReview.treeOf(each.variant()));
+        } else {
             tree.putArray("hosts")
                     .addAll(each.outcome().hosts().stream().map(Json::treeOf).toList());
         }

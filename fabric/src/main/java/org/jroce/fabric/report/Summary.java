@@ -1,5 +1,6 @@
 package org.jroce.fabric.report;
 
+import java.util.List;
 import org.jroce.fabric.result.Result;
 import org.jroce.fabric.result.SearchResult;
 import org.jroce.fabric.result.SimOutcome;
@@ -58,6 +59,11 @@ public final class Summary {
                 text.add("").add(SeedTables.firstSeed(each.result()));
             }
             add(text, each.outcome());
+            if (sweep != null
+                    && each.outcome().isSimulated()
+                    && !variant.review().isEmpty()) {
+                text.add("").add(StudyReview.text(List.of(variant), true));
+            }
         }
         if (study.cases().size() > 1) {
             text.add("").add("== Side by side");

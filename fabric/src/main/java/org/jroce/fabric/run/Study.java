@@ -76,14 +76,13 @@ public record Study(String title, List<Variant> variants, boolean isSweep, int c
         }
         sweep.putAll(choices.sweep);
         if (sweep.isEmpty()) {
-            cases.forEach(each -> Scenario.of(each.document()));
-            return new Study(title, cases, false, 0, choices.seeds);
+            return new Study(title, cases.stream().map(Variant::checked).toList(), false, 0, choices.seeds);
         }
         requireFewCombinations(sweep.values());
         Entry listed = sweep.remove(Seeds.KEY); // A seed is no setting: the best seed would only be the luckiest.
         Seeds seeds = listed == null ? choices.seeds : Seeds.listedIn(listed);
         List<Variant> points = points(cases.get(0), sweep);
-        List<Variant> possible = points.stream().filter(Study::isPossible).toList();
+        List<Variant> possible = points.stream().flatMap(Study::ifPossible).toList();
         if (possible.isEmpty()) {
             Scenario.of(points.get(0).document()); // Throws its conflict.
         }
@@ -187,13 +186,12 @@ public record Study(String title, List<Variant> variants, boolean isSweep, int c
         return points;
     }
 
-    private static boolean isPossible(Variant point) {
+    private static Stream<Variant> ifPossible(Variant point) {
         try {
-            Scenario.of(point.document());
-            return true;
+            return Stream.of(point.checked());
         } catch (ScenarioError e) {
             if (e.isConflict()) {
-                return false;
+                return Stream.empty();
             }
             throw e;
         }

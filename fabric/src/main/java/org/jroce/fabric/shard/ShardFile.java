@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.io.JsonEOFException;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -13,6 +14,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.jroce.fabric.document.Entry;
+import org.jroce.fabric.result.SimFinding;
 import org.jroce.fabric.run.Seeds;
 import org.jroce.fabric.run.Study;
 import org.jroce.fabric.run.Variant;
@@ -33,7 +35,7 @@ public record ShardFile(
     record StudyOutline(String title, List<VariantOutline> variants, boolean sweep, int conflicts, Seeds seeds) {
         static StudyOutline of(Study study) {
             List<VariantOutline> variants = study.variants().stream()
-                    .map(variant -> new VariantOutline(variant.name(), variant.settings()))
+                    .map(variant -> new VariantOutline(variant.name(), variant.settings(), variant.review()))
                     .toList();
             return new StudyOutline(study.title(), variants, study.isSweep(), study.conflicts(), study.seeds());
         }
@@ -41,13 +43,14 @@ public record ShardFile(
         /** It can be reported, but not run. */
         Study toStudy() {
             List<Variant> bare = variants.stream()
-                    .map(variant -> new Variant(variant.name, variant.settings, Entry.emptyMapping(title, "")))
+                    .map(variant ->
+                            new Variant(variant.name, variant.settings, Entry.emptyMapping(title, ""), variant.review))
                     .toList();
             return new Study(title, bare, sweep, conflicts, seeds);
         }
     }
 
-    record VariantOutline(String name, Map<String, String> settings) {}
+    record VariantOutline(String name, Map<String, String> settings, List<SimFinding> review) {}
 
     public static ShardFile of(Shard shard, StudyKeys keys, FinishedRuns finished) {
         keys.requireUnchangedFiles();
@@ -81,6 +84,11 @@ public record ShardFile(
         if (tree.path(VERSION_KEY).intValue() != StoredJson.VERSION) {
             throw new IllegalArgumentException(file + " is a shard of format "
                     + tree.path(VERSION_KEY).intValue() + ", and this jroce reads format " + StoredJson.VERSION);
+        }
+        for (JsonNode variant : tree.path("study").path("variants")) {
+            if (variant instanceof ObjectNode outline && !outline.has("review")) {
+                outline.putArray("review"); // Not every shard of this format has the key.
+            }
         }
         try {
             ShardFile read = StoredJson.MAPPER.treeToValue(tree, ShardFile.class);
