@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -103,6 +104,43 @@ class SweepsTest {
         assertThat(all.at("/seeds/slowdown/19/p99/high").asDouble())
                 .isGreaterThan(all.at("/seeds/slowdown/19/p99/mean").asDouble());
         assertThat(json("@s.yaml").has("seeds")).isFalse();
+    }
+
+    @Test
+    void aReviewRunsNothingAndFailsIfItFindsSomething() throws IOException {
+        assertThat(out("@s.yaml --review")).contains("found nothing");
+        Printed text = sim(Main.FAILED, "@s.yaml --review --set switch.queues.3.ecn=off --set nic.pfc=off");
+        assertThat(text.out)
+                .containsOnlyOnce("* At s0>h0 and 3 other ports, priority 3")
+                .contains("* [with] At");
+        assertThat(text.err).isEmpty();
+        JsonNode json = new ObjectMapper().readTree(sim(Main.FAILED, "@s.yaml --review --json --set nic.pfc=off").out);
+        assertThat(json.at("/cases/1/review/0/kind").asText()).isEqualTo("pfc_mismatch");
+        assertThat(json.has("total")).isFalse();
+        assertThat(refusal("@s.yaml --review --report @r.html")).contains("--review runs nothing");
+        assertThat(refusal("--review")).contains("name a scenario");
+    }
+
+    @Test
+    void aRunShowsItsReview() throws IOException {
+        Printed printed = sim(0, "@s.yaml --set nic.pfc=off --json --report @r.html");
+        assertThat(printed.err).startsWith("jroce: Review").containsOnlyOnce("priority 3 is lossless");
+        assertThat(new ObjectMapper().readTree(printed.out).at("/review/0/places"))
+                .hasSize(4);
+        assertThat(folder.resolve("r.html")).content().contains("priority 3 is lossless");
+        Printed sweep = sim(0, "@s.yaml --set nic.pfc=off --sweep nic.mtu=512,1024");
+        assertThat(sweep.out).containsOnlyOnce("priority 3 is lossless");
+        assertThat(sweep.err).doesNotContain("Review");
+    }
+
+    @Test
+    void aShardCarriesItsReviewAndOpensWithoutOne() throws IOException {
+        shard("a.json", "--set nic.pfc=off --shard 1/1");
+        assertThat(json("--merge @a.json").at("/review/0/kind").asText()).isEqualTo("pfc_mismatch");
+        JsonNode stored = new ObjectMapper().readTree(folder.resolve("a.json").toFile());
+        stored.at("/study/variants").forEach(variant -> ((ObjectNode) variant).remove("review"));
+        Files.writeString(folder.resolve("a.json"), stored.toString());
+        assertThat(json("--merge @a.json").at("/review")).isEmpty();
     }
 
     @Test
