@@ -52,10 +52,7 @@ final class SimCommand extends Subcommand {
     @Mixin
     private AlgorithmFlags algorithm = new AlgorithmFlags();
 
-    @Option(
-            names = "--threads",
-            paramLabel = "N",
-            description = "Run this many simulations at once (default: one on each core).")
+    @Option(names = "--threads", paramLabel = "N", description = "Use this many threads (default: one for each core).")
     private @Nullable Integer threads;
 
     @Mixin

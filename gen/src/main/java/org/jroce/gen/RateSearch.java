@@ -9,13 +9,13 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jroce.fabric.document.Entry;
 import org.jroce.fabric.host.QpPair;
+import org.jroce.fabric.job.Job;
 import org.jroce.fabric.result.MessageLatency;
 import org.jroce.fabric.result.Result;
 import org.jroce.fabric.result.SearchResult;
 import org.jroce.fabric.traffic.FlowProgress;
 import org.jroce.fabric.traffic.Messages;
 import org.jroce.fabric.traffic.PoissonArrivals;
-import org.jroce.fabric.traffic.RingAllReduce;
 import org.jroce.fabric.traffic.Workload;
 import org.jroce.gen.plan.LabPlan;
 import org.jspecify.annotations.Nullable;
@@ -59,10 +59,10 @@ final class RateSearch {
         }
         for (Workload workload : plan.scenario().traffic()) {
             Entry entry = document.get("traffic").asList().get(workload.common().entry());
-            if (workload instanceof RingAllReduce
+            if (workload instanceof Job
                     || (workload instanceof Messages messages && messages.count() != Workload.FOREVER)) {
                 throw entry.refuse(
-                        "--search sets the rate of flows that go on: give repeat: forever, and no ring-allreduce");
+                        "--search sets the rate of flows that go on: give repeat: forever, and no collective");
             }
             if (workload.common().startNs() > plan.scenario().warmupNs()
                     || workload.common().stopNs() < plan.durationNs()) {

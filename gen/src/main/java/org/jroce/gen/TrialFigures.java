@@ -55,6 +55,8 @@ record TrialFigures(
                                 flows.findings(endNs == 0 ? 0 : warmupNs).stream())
                         .toList(),
                 flows.tenants(),
+                List.of(),
+                List.of(),
                 null,
                 List.of(),
                 flows.flows(),

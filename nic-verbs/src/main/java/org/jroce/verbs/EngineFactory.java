@@ -63,6 +63,7 @@ final class EngineFactory {
                     new EngineMode(
                             options.threading == Threading.OWN_THREAD,
                             options.repliesBeforeAcks,
+                            true,
                             cmHost,
                             wiring.externalPosts()),
                     link,

@@ -17,14 +17,16 @@ import org.jroce.fabric.clock.Timeline;
 
 /** Writes a simulated link's frames to a pcap file, as they would be on a real one: whole, and with a good ICRC. */
 public final class Capture implements AutoCloseable {
-    private final PacketPool pool;
+    private final PacketPool pool = PacketPool.ofHeadersOnly();
+    private final List<Wire> wires;
     private final PcapWriter writer;
     private final Request request;
     private final Packet view = new Packet();
     private final Icrc icrc = new Icrc();
 
     /** The clock at one end of the link may be ahead of the other, so frames wait here to be sorted by time. */
-    private final Queue<TimedFrame> recent = new PriorityQueue<>(Comparator.comparingLong(TimedFrame::timePs));
+    private final Queue<TimedFrame> recent =
+            new PriorityQueue<>(Comparator.comparingLong(TimedFrame::timePs).thenComparingInt(TimedFrame::wire));
 
     private long stampNs;
     private long frames;
@@ -36,10 +38,10 @@ public final class Capture implements AutoCloseable {
      */
     public record Request(Path file, List<String> link, long fromNs, long maxFrames) {}
 
-    private record TimedFrame(long timePs, Frame frame) {}
+    private record TimedFrame(long timePs, int wire, Frame frame) {}
 
-    public Capture(PacketPool pool, Request request) {
-        this.pool = pool;
+    public Capture(List<Wire> wires, Request request) {
+        this.wires = wires;
         this.request = request;
         this.writer = new PcapWriter(request.file(), () -> stampNs);
     }
@@ -48,7 +50,8 @@ public final class Capture implements AutoCloseable {
         return frames + recent.size() > request.maxFrames();
     }
 
-    void record(PacketBuffer packet, long nowPs) {
+    /** The two ends of a link may run on different threads. */
+    synchronized void record(PacketBuffer packet, Wire wire, long nowPs) {
         if (nowPs < EventQueue.toPs(request.fromNs()) || frames > request.maxFrames()) {
             return;
         }
@@ -58,7 +61,7 @@ public final class Capture implements AutoCloseable {
             frame.bytes().setMemory(zerosFrom, packet.wireBytes - zerosFrom, (byte) 0);
             view.seal(view.ipv4().id(), icrc);
         }
-        recent.add(new TimedFrame(nowPs, frame));
+        recent.add(new TimedFrame(nowPs, wires.indexOf(wire), frame));
         writeBefore(nowPs - EventQueue.toPs(Timeline.MAX_LEAD_NS));
     }
 

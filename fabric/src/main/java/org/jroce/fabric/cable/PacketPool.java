@@ -2,13 +2,16 @@ package org.jroce.fabric.cable;
 
 import java.nio.ByteBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.jroce.core.wire.Bth;
 import org.jroce.core.wire.Ethernet;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Icrc;
+import org.jroce.core.wire.Ipv4;
 import org.jroce.core.wire.Jeth;
 import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.TransitHeaders;
+import org.jroce.core.wire.Udp;
 import org.jspecify.annotations.Nullable;
 
 /** Copies frames into packet buffers and back. Buffers are reused, so that a run makes no garbage. */
@@ -19,6 +22,9 @@ public final class PacketPool {
     /** Ethernet with a tag, IPv4, UDP, the BTH, a RETH and immediate data. */
     private static final int HEADER_BYTES = 80;
 
+    /** The pool of a partition that receives more frames than it sends would grow without end. */
+    private static final int MAX_SPARES = 1 << 16;
+
     private final int keptBytes;
     private final int longestFrameBytes;
     private final Frame outgoing;
@@ -26,9 +32,11 @@ public final class PacketPool {
     private final TransitHeaders headers = new TransitHeaders();
     private final UnsafeBuffer stored = new UnsafeBuffer();
     private final Jeth jeth = new Jeth();
+    private final Bth bth = new Bth();
     private final Packet view = new Packet();
     private final Icrc icrc = new Icrc();
     private @Nullable PacketBuffer spare;
+    private int spares;
 
     private PacketPool(int keptBytes, int longestFrameBytes) {
         this.keptBytes = keptBytes;
@@ -83,6 +91,14 @@ public final class PacketPool {
         return jeth.at(stored, packet.jethOffset);
     }
 
+    /** Of a simulated RoCE packet, which is always IPv4. */
+    public int destinationQpOf(PacketBuffer packet) {
+        int tagBytes = packet.vlanPriority == PacketBuffer.UNTAGGED ? 0 : Ethernet.VLAN_TAG_LENGTH;
+        stored.wrap(packet.bytes);
+        return bth.at(stored, Ethernet.LENGTH + tagBytes + Ipv4.LENGTH + Udp.LENGTH)
+                .destinationQp();
+    }
+
     /** Cuts a packet with a JETH down to its headers. Returns false if those do not make sense. */
     public boolean trim(PacketBuffer packet) {
         Frame frame = incoming.moveTo(0, packet.wireBytes, packet.wireBytes);
@@ -109,8 +125,11 @@ public final class PacketPool {
     }
 
     public void recycle(PacketBuffer packet) {
-        packet.next = spare;
-        spare = packet;
+        if (spares < MAX_SPARES) {
+            packet.next = spare;
+            spare = packet;
+            spares++;
+        }
     }
 
     private PacketBuffer take(int storedBytes) {
@@ -120,6 +139,7 @@ public final class PacketPool {
             packet = new PacketBuffer(roomBytes);
         } else {
             spare = packet.next;
+            spares--;
         }
         if (packet.bytes.length < storedBytes || packet.bytes.length > Math.max(roomBytes, Frame.ROOM_BYTES)) {
             packet.bytes = new byte[roomBytes];

@@ -33,6 +33,20 @@ public final class PacketQueue {
         bytes += packet.wireBytes;
     }
 
+    /** Leaves the other queue empty. */
+    void takeAll(PacketQueue other) {
+        if (tail == null) {
+            head = other.head;
+        } else {
+            tail.next = other.head;
+        }
+        tail = other.tail == null ? tail : other.tail;
+        bytes += other.bytes;
+        other.head = null;
+        other.tail = null;
+        other.bytes = 0;
+    }
+
     public PacketBuffer remove() {
         PacketBuffer first = first();
         head = first.next;

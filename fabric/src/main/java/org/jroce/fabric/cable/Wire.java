@@ -1,5 +1,7 @@
 package org.jroce.fabric.cable;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.jroce.core.fault.FaultTrigger;
@@ -19,6 +21,11 @@ public final class Wire extends Event {
     private final double psPerByte;
     private final long delayPs;
     private final PacketQueue inFlight = new PacketQueue();
+
+    /** Frames on their way to another partition, until the end of the window. Null if both ends are in one. */
+    private final @Nullable PacketQueue leaving;
+
+    private final Runnable handOver = this::handOver;
     private final Drops drops = new Drops();
 
     private Consumer<PacketBuffer> receiver;
@@ -32,6 +39,7 @@ public final class Wire extends Event {
     public Wire(EventQueue events, EventQueue farEvents, PacketPool pool, double rateBps, long delayNs) {
         this.farEvents = farEvents;
         this.events = events;
+        this.leaving = events.sharesPartitionWith(farEvents) ? null : new PacketQueue();
         this.pool = pool;
         this.rateBps = rateBps;
         this.psPerByte = 8e12 / rateBps;
@@ -101,7 +109,7 @@ public final class Wire extends Event {
         sentLineBytes += lineBytes;
         freePs = events.nowPs() + (long) (lineBytes * psPerByte + 0.5);
         if (capture != null && !down) {
-            capture.record(packet, events.nowPs());
+            capture.record(packet, this, events.nowPs());
         }
         if (down) {
             lose(packet, DropReason.LINK_DOWN);
@@ -109,10 +117,26 @@ public final class Wire extends Event {
             lose(packet, DropReason.LINK_LOSS);
         } else {
             packet.arrivalPs = freePs + delayPs;
-            if (inFlight.isEmpty()) {
-                farEvents.schedule(this, packet.arrivalPs);
-            }
-            inFlight.add(packet);
+            carry(packet);
+        }
+    }
+
+    private void carry(PacketBuffer packet) {
+        PacketQueue queue = leaving == null ? inFlight : leaving;
+        boolean isFirst = queue.isEmpty();
+        queue.add(packet);
+        if (isFirst && leaving == null) {
+            farEvents.schedule(this, packet.arrivalPs);
+        } else if (isFirst) {
+            events.runExclusively(handOver);
+        }
+    }
+
+    private void handOver() {
+        boolean wasEmpty = inFlight.isEmpty();
+        inFlight.takeAll(requireNonNull(leaving));
+        if (wasEmpty) {
+            farEvents.schedule(this, inFlight.first().arrivalPs);
         }
     }
 

@@ -1,6 +1,7 @@
 package org.jroce.fabric.clock;
 
 import java.util.Arrays;
+import java.util.Objects;
 import org.jroce.core.units.Time;
 import org.jspecify.annotations.Nullable;
 
@@ -13,8 +14,8 @@ public final class EventQueue {
 
     private static final int CHILDREN = 4;
 
-    /** For the clock of one node: the queue in which the nodes take turns, and this node's event in that queue. */
-    private final @Nullable EventQueue turns;
+    /** For the clock of one node: its partition, and its event among that partition's turns. */
+    private final @Nullable Partition partition;
 
     private final @Nullable Event turn;
 
@@ -32,8 +33,8 @@ public final class EventQueue {
         this(null, null);
     }
 
-    EventQueue(@Nullable EventQueue turns, @Nullable Event turn) {
-        this.turns = turns;
+    EventQueue(@Nullable Partition partition, @Nullable Event turn) {
+        this.partition = partition;
         this.turn = turn;
     }
 
@@ -67,14 +68,30 @@ public final class EventQueue {
         } else if (timePs != timesPs[index]) {
             move(index, timePs);
         }
-        if (!firing && event.heapIndex == 0 && turns != null && turn != null) {
-            turns.schedule(turn, timePs);
+        if (!firing && event.heapIndex == 0 && partition != null && turn != null) {
+            partition.turns.schedule(turn, timePs);
         }
     }
 
     /** A node's clock stands still between its turns, so call this before acting on the node from outside. */
     public void catchUp() {
-        nowPs = turns == null ? nowPs : Math.max(nowPs, turns.nowPs);
+        nowPs = partition == null ? nowPs : Math.max(nowPs, partition.turns.nowPs);
+    }
+
+    /**
+     * Runs an action of this node that touches nodes of other partitions. If those may be running, it waits for the end
+     * of the window. That is still before anything that this node sends from now on can reach them.
+     */
+    public void runExclusively(Runnable action) {
+        if (partition == null) {
+            action.run();
+        } else {
+            partition.runExclusively(action);
+        }
+    }
+
+    public boolean sharesPartitionWith(EventQueue other) {
+        return Objects.equals(partition, other.partition);
     }
 
     public void at(long atNs, Runnable action) {

@@ -2,19 +2,25 @@ package org.jroce.fabric.clock;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jroce.core.units.Time;
 
 /**
- * The clocks of a network, one for each host and switch. Nothing can reach a node faster than the delay of its shortest
- * cable, so a node may run ahead of the others by that delay. The node then handles many frames while its state is in
- * the processor's cache. This can change only the order of events that have the same time.
+ * The clocks of a network, one for each host and switch.
+ *
+ * <p>A large network has several partitions, which run side by side for one window of time after another. A window is
+ * no longer than the shortest cable between two partitions, so nothing that is sent in a window arrives in it. What one
+ * partition has for another is handed over between the windows, in a fixed order. The result is therefore the same for
+ * any number of threads.
  */
-public final class Timeline {
+public final class Timeline implements AutoCloseable {
     /** No clock is ever further ahead of another. */
     public static final long MAX_LEAD_NS = 2 * Time.MICROSECOND_NS;
 
     private final EventQueue common = new EventQueue();
-    private final EventQueue turns = new EventQueue();
+    private final List<Partition> partitions;
+    private final long windowPs;
+    private final Workers workers;
     private final List<EventQueue> clocks = new ArrayList<>();
 
     /** The next time at which all the clocks will be equal. */
@@ -22,60 +28,83 @@ public final class Timeline {
 
     private long endPs = Time.NEVER;
 
+    /** @param windowNs counts only if there are several partitions */
+    public Timeline(int partitionCount, long windowNs) {
+        this.partitions = Stream.generate(Partition::new).limit(partitionCount).toList();
+        this.windowPs = EventQueue.toPs(Math.min(windowNs, MAX_LEAD_NS));
+        this.workers = new Workers(partitions);
+    }
+
     /** The clock for events that concern several nodes. All clocks equal it during its events, and between runs. */
     public EventQueue common() {
         return common;
     }
 
-    public EventQueue addClock(long shortestDelayNs) {
-        Turn turn = new Turn(EventQueue.toPs(Math.min(shortestDelayNs, MAX_LEAD_NS)));
-        clocks.add(turn.clock);
-        return turn.clock;
+    public EventQueue addClock(int partition, long shortestDelayNs) {
+        EventQueue clock = partitions.get(partition).addClock(EventQueue.toPs(Math.min(shortestDelayNs, MAX_LEAD_NS)));
+        clocks.add(clock);
+        return clock;
+    }
+
+    /** The caller's thread is one of them. The others run until the timeline is closed. */
+    public void useThreads(int count) {
+        workers.start(count);
     }
 
     /** Returns true if all clocks have reached the time or the run has ended, and false if the turns ran out first. */
     public boolean runUntil(long untilPs, int maxTurns) {
-        int taken = 0;
+        long taken = 0;
         do {
             nextSyncPs = Math.min(Math.min(untilPs, endPs), common.nextPs());
-            for (; turns.nextPs() <= nextSyncPs; taken++) {
-                if (taken == maxTurns) {
+            for (long firstPs = firstTurnPs(); firstPs <= nextSyncPs; firstPs = firstTurnPs()) {
+                if (taken >= maxTurns) {
                     return false;
                 }
-                turns.fireNext();
+                taken += partitions.size() == 1 ? runAlone((int) (maxTurns - taken)) : runWindow(firstPs);
             }
-            turns.runUntil(nextSyncPs);
+            partitions.forEach(partition -> partition.turns.runUntil(nextSyncPs));
             clocks.forEach(EventQueue::catchUp);
             common.runUntil(nextSyncPs);
         } while (nextSyncPs < Math.min(untilPs, endPs));
         return true;
     }
 
-    /** Ends the run at the next time when all the clocks can be equal. */
+    private long firstTurnPs() {
+        long firstPs = Time.NEVER;
+        for (Partition partition : partitions) {
+            firstPs = Math.min(firstPs, partition.turns.nextPs());
+        }
+        return firstPs;
+    }
+
+    private int runAlone(int maxTurns) {
+        partitions.get(0).limitPs = nextSyncPs;
+        return partitions.get(0).run(maxTurns);
+    }
+
+    private int runWindow(long startPs) {
+        for (Partition partition : partitions) {
+            partition.limitPs = Math.min(startPs + windowPs, nextSyncPs);
+        }
+        int taken = workers.runAll();
+        partitions.forEach(Partition::runPostponed);
+        return taken;
+    }
+
+    /** Ends the run at the next time when all the clocks can be equal. The caller must run exclusively. */
     public void end() {
-        endPs = Math.min(endPs, Math.min(nextSyncPs, turns.nowPs() + EventQueue.toPs(MAX_LEAD_NS)));
+        Partition first = partitions.get(0);
+        endPs = Math.min(endPs, Math.min(nextSyncPs, first.turns.nowPs() + EventQueue.toPs(MAX_LEAD_NS)));
         nextSyncPs = endPs;
+        first.limitPs = endPs;
     }
 
     public boolean hasEnded() {
         return common.nowPs() >= endPs;
     }
 
-    private final class Turn extends Event {
-        private final EventQueue clock = new EventQueue(turns, this);
-        private final long leadPs;
-
-        Turn(long leadPs) {
-            this.leadPs = leadPs;
-        }
-
-        @Override
-        protected void fire() {
-            long untilPs = Math.min(turns.nowPs() + leadPs, nextSyncPs);
-            while (clock.nextPs() <= untilPs) {
-                clock.fireNext();
-            }
-            turns.schedule(this, clock.nextPs());
-        }
+    @Override
+    public void close() {
+        workers.close();
     }
 }

@@ -4,34 +4,42 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.List;
 import java.util.random.RandomGenerator;
+import org.agrona.BitUtil;
 import org.agrona.DirectBuffer;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.agrona.concurrent.MessageHandler;
+import org.agrona.concurrent.UnsafeBuffer;
 import org.jroce.core.address.Gid;
 import org.jroce.core.address.MacAddress;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.wire.DscpMap;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Route;
+import org.jroce.core.wire.TransitHeaders;
 import org.jroce.fabric.cable.Drops;
 import org.jroce.fabric.cable.PacketBuffer;
 import org.jroce.fabric.cable.PacketPool;
 import org.jroce.fabric.cable.Wire;
 import org.jroce.fabric.clock.Event;
 import org.jroce.fabric.clock.EventQueue;
+import org.jroce.fabric.topology.FlowKey;
 import org.jroce.transport.engine.Engine;
 import org.jroce.transport.engine.EngineMode;
 import org.jroce.transport.engine.PfcSettings;
 import org.jroce.transport.engine.QpnRange;
 import org.jroce.transport.qp.NicSettings;
 import org.jroce.transport.queue.CompletionRing;
+import org.jroce.transport.queue.PostRecord;
 import org.jroce.transport.queue.Status;
 import org.jroce.transport.queue.Verb;
 import org.jroce.verbs.internal.core.Context;
 import org.jroce.verbs.internal.core.Cq;
 import org.jroce.verbs.internal.core.Pd;
 
-/** Runs an engine whenever a frame or a work request has come, its wire is free again, or one of its timers is due. */
+/**
+ * Runs an engine whenever a frame or a work request has come, its wire is free again, or one of its timers is due. A
+ * host with links to several planes has one of these for each, on one clock.
+ */
 public final class Host extends Event {
     /** From 198.18.0.0/15, which is set aside for tests. */
     private static final int FIRST_ADDRESS = 0xC612_0001;
@@ -39,13 +47,17 @@ public final class Host extends Event {
     private static final long FIRST_MAC = 0x0200_0000_0001L;
     private static final QpnRange QPNS = new QpnRange(1 << 16, 1 << 20);
 
-    /** Completions are taken after each pass, so this need only hold those of the deepest QP. */
-    private static final int COMPLETIONS = 2 * QpPair.MAX_DEPTH + 16;
+    /** Completions are taken after each pass, in which few QPs have any. */
+    private static final int MAX_COMPLETIONS = 1 << 14;
+
+    private static final int POST_BYTES = PostRecord.HEADER_LENGTH + PostRecord.ENTRY_LENGTH;
 
     final Engine engine;
     final Pd pd;
     final Cq cq;
-    final Int2ObjectHashMap<QpPair> pairs = new Int2ObjectHashMap<>();
+    final UnsafeBuffer post = new UnsafeBuffer(new byte[POST_BYTES]);
+    private final Int2ObjectHashMap<PairEnd> ends = new Int2ObjectHashMap<>();
+    private final PacketPool pool;
 
     private final int number;
     private final String name;
@@ -56,6 +68,12 @@ public final class Host extends Event {
     private final CableLink link;
     private final MessageHandler completionHandler = this::onCompletion;
     private boolean posted;
+    private int unopenedEnds;
+
+    /** How many work requests its open QPs can hold, and how many completions its queue can. */
+    private int requests;
+
+    private int completions;
 
     public Host(
             int number,
@@ -71,6 +89,7 @@ public final class Host extends Event {
         this.settings = settings;
         this.events = events;
         this.wire = wire;
+        this.pool = pool;
         int longestFrameBytes = Math.max(Frame.MAX_BYTES, settings.pathMtuBytes() + Frame.MAX_OVERHEAD_BYTES);
         long headroomBytes =
                 Wire.headroomBytes(wire.rateBps(), delayNs, longestFrameBytes + settings.longestJethBytes());
@@ -91,7 +110,7 @@ public final class Host extends Event {
                         DscpMap.DEFAULT,
                         settings.weightsByPriority()),
                 new PfcSettings(settings.pfcPriorities(), mac(), settings.stormNs()),
-                EngineMode.PLAIN,
+                EngineMode.SIMULATED,
                 link,
                 QPNS,
                 events::nowNs,
@@ -99,7 +118,7 @@ public final class Host extends Event {
                 null);
         Context context = new Context(engine, settings.pathMtuBytes(), List::of, group -> () -> {});
         this.pd = new Pd(context);
-        this.cq = new Cq(context, CompletionRing.allocate(COMPLETIONS));
+        this.cq = new Cq(context, CompletionRing.allocate(completions));
         cq.setOwner((type, message) -> {
             throw new IllegalStateException("a simulated host's completion queue overran");
         });
@@ -126,13 +145,42 @@ public final class Host extends Event {
     }
 
     private void deliver(PacketBuffer packet) {
+        PairEnd end = unopenedEnds == 0 || packet.isMacControl() ? null : ends.get(pool.destinationQpOf(packet));
+        if (end != null) {
+            end.open();
+        }
         link.offer(packet);
         fire();
     }
 
-    void onPosted() {
+    /** Returns the number that its QP will have. */
+    int add(PairEnd end) {
+        int qpn;
+        do {
+            qpn = engine.nextFreeQpn();
+        } while (ends.containsKey(qpn));
+        ends.put(qpn, end);
+        unopenedEnds++;
+        return qpn;
+    }
+
+    void onOpened(int itsRequests) {
+        unopenedEnds--;
+        requests += itsRequests;
+    }
+
+    void remove(int qpn, boolean wasOpened, int itsRequests) {
+        ends.remove(qpn);
+        unopenedEnds -= wasOpened ? 0 : 1;
+        requests -= wasOpened ? itsRequests : 0;
+    }
+
+    /** Hands the engine the record in {@link #post}. */
+    void post() {
+        events.catchUp();
+        engine.post(PostRecord.TYPE_QP, post, 0, POST_BYTES);
         posted = true;
-        events.schedule(this, clock().nowPs());
+        events.schedule(this, events.nowPs());
     }
 
     /** For its applications. */
@@ -144,6 +192,10 @@ public final class Host extends Event {
     @Override
     protected void fire() {
         posted = false;
+        if (completions < Math.min(requests, MAX_COMPLETIONS)) {
+            completions = BitUtil.findNextPositivePowerOfTwo(Math.min(requests, MAX_COMPLETIONS));
+            cq.ring.moveTo(CompletionRing.allocate(completions), completions);
+        }
         engine.doWork();
         while (cq.ring.ring().size() > 0) {
             cq.ring.ring().read(completionHandler);
@@ -156,9 +208,9 @@ public final class Host extends Event {
     }
 
     private void onCompletion(int type, DirectBuffer record, int index, int length) {
-        QpPair pair = pairs.get(record.getInt(index + CompletionRing.QPN));
-        if (pair != null) {
-            pair.onCompletion(
+        PairEnd end = ends.get(record.getInt(index + CompletionRing.QPN));
+        if (end != null) {
+            end.onCompletion(
                     requireNonNull(Verb.of(record.getByte(index + CompletionRing.VERB))),
                     record.getLong(index + CompletionRing.ID),
                     record.getByte(index + CompletionRing.STATUS) == Status.SUCCESS.code());
@@ -167,6 +219,14 @@ public final class Host extends Event {
 
     Route routeTo(Host other) {
         return Route.roceV2(mac(), other.mac(), gid(), other.gid());
+    }
+
+    FlowKey keyOfFlowTo(Host other, int udpSourcePort) {
+        return new FlowKey(
+                number,
+                other.number,
+                TransitHeaders.fiveTupleHashOfRoce(
+                        FIRST_ADDRESS + number, FIRST_ADDRESS + other.number, udpSourcePort));
     }
 
     private MacAddress mac() {

@@ -1,6 +1,8 @@
 package org.jroce.fabric.host;
 
 import org.jroce.fabric.clock.EventQueue;
+import org.jroce.fabric.topology.FlowKey;
+import org.jspecify.annotations.Nullable;
 
 /** A reliable connection, as the application that posts its messages sees it. */
 public interface MessageChannel {
@@ -12,4 +14,9 @@ public interface MessageChannel {
 
     /** That of the host that posts the messages. */
     EventQueue clock();
+
+    /** Null unless it crosses a simulated network. */
+    default @Nullable FlowKey flowKey() {
+        return null;
+    }
 }

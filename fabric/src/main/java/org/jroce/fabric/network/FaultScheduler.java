@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.jroce.core.units.Time;
@@ -47,7 +48,7 @@ public final class FaultScheduler {
                     storm.span(),
                     0,
                     on -> storm.hosts()
-                            .forEach(host -> network.hosts().get(host).setStalled(on)));
+                            .forEach(host -> network.nicsByHost().get(host).forEach(nic -> nic.setStalled(on))));
         }
     }
 
@@ -68,6 +69,11 @@ public final class FaultScheduler {
         network.route(cable -> knownOutages[cable] == 0);
     }
 
+    /** Threads cannot share dice, since the order of their throws would depend on the machine. */
+    private RandomGenerator diceOfWire() {
+        return network.isPartitioned() ? new SplittableRandom(random.nextLong()) : random;
+    }
+
     private void setLoss(int cable, Double rate, boolean on) {
         List<Double> rates = lossRates.computeIfAbsent(cable, key -> new ArrayList<>());
         if (on) {
@@ -76,6 +82,6 @@ public final class FaultScheduler {
             rates.remove(rate);
         }
         double survival = rates.stream().reduce(1.0, (product, next) -> product * (1 - next));
-        network.wiresOf(cable).forEach(wire -> wire.loseAtRandom(1 - survival, random));
+        network.wiresOf(cable).forEach(wire -> wire.loseAtRandom(1 - survival, diceOfWire()));
     }
 }

@@ -12,6 +12,8 @@ import org.jroce.fabric.host.Host;
 import org.jroce.fabric.scenario.SwitchSettings;
 import org.jroce.fabric.switching.Switch;
 import org.jroce.fabric.switching.SwitchPort;
+import org.jroce.fabric.topology.FlowKey;
+import org.jroce.fabric.topology.Routes;
 
 /** Chooses the egress port of a simulated switch by destination, and among equal ways as it is set to. */
 public final class Router {
@@ -28,9 +30,18 @@ public final class Router {
     /** Each switch hashes differently. Otherwise flows that share a link at one tier would share one at the next. */
     private final long salt;
 
-    private int[][] portsByHost = {};
+    private final int number;
+    private Routes routes;
 
-    Router(Switch owner, SwitchSettings settings, EventQueue events, RandomGenerator random) {
+    Router(
+            Switch owner,
+            int number,
+            Routes routes,
+            SwitchSettings settings,
+            EventQueue events,
+            RandomGenerator random) {
+        this.number = number;
+        this.routes = routes;
         this.owner = owner;
         this.settings = settings;
         this.events = events;
@@ -41,8 +52,8 @@ public final class Router {
         this.flowletSalts = new long[flowlets];
     }
 
-    void use(int[][] portsByHost) {
-        this.portsByHost = portsByHost;
+    void use(Routes newRoutes) {
+        routes = newRoutes;
     }
 
     void receive(PacketBuffer packet, SwitchPort in) {
@@ -50,7 +61,7 @@ public final class Router {
             in.onMacControl(packet);
             return;
         }
-        int[] ways = portsByHost[Host.numberOf(packet.ipv4Destination())];
+        int[] ways = routes.ways(number, Host.numberOf(packet.ipv4Destination()));
         if (ways.length == 0) {
             owner.refuse(packet, in, DropReason.NO_ROUTE);
         } else if (!packet.survivesHop()) {
@@ -100,12 +111,21 @@ public final class Router {
         return ways == 1 ? 0 : Math.floorMod(Hashing.hash(fiveTupleHash ^ salt), ways);
     }
 
+    /**
+     * The numbers of the ports by which a connection's packets may leave.
+     *
+     * @param isSprayed whether its sender changes its five-tuple from packet to packet
+     */
+    IntStream portsFor(FlowKey flow, boolean isSprayed, Routes table) {
+        int[] ways = table.ways(number, flow.toPort());
+        return ways.length == 0 || isSprayed || settings.balancing() != SwitchSettings.Balancing.ECMP
+                ? IntStream.of(ways)
+                : IntStream.of(ways[choose(flow.fiveTupleHash(), salt, ways.length)]);
+    }
+
     /** Each set of ports among which ECMP chooses. */
     public Stream<List<SwitchPort>> equalWays() {
-        return Stream.of(portsByHost)
-                .distinct()
-                .filter(ways -> ways.length > 1)
-                .map(ways -> IntStream.of(ways).mapToObj(owner.ports()::get).toList())
-                .distinct();
+        return routes.equalWays(number)
+                .map(ways -> IntStream.of(ways).mapToObj(owner.ports()::get).toList());
     }
 }

@@ -42,7 +42,7 @@ final class TopologyPicture {
         this.topology = topology;
         this.result = result;
         this.tiers = IntStream.of(
-                        Topology.distances(topology.ends(), IntStream.range(0, topology.hosts()), cable -> true))
+                        topology.distances(topology.ends(), IntStream.range(0, topology.hosts()), cable -> true))
                 .map(distance -> distance < 0 ? 1 : distance)
                 .toArray();
         this.topTier = IntStream.of(tiers).max().orElseThrow();

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param total all flows together
  * @param dataPackets all that the hosts sent but ACKs, NAKs, CNPs, feedback and pauses
  * @param pauseFrames not counting those that only resume
+ * @param collectives none on real hosts
  * @param flowCompletion null without a simulated trace or Poisson traffic
  * @param slowdown twenty buckets by size, or none if no such flow finished
  * @param queues those that were used, the deepest first
@@ -30,8 +31,36 @@ public record Result(
         Map<String, Long> dropsByReason,
         List<SimFinding> findings,
         List<TenantResult> tenants,
+        List<JobResult> jobs,
+        List<CollectiveResult> collectives,
         @Nullable FlowCompletion flowCompletion,
         List<SlowdownBucket> slowdown,
         List<FlowResult> flows,
         List<QueueResult> queues,
-        List<LinkResult> links) {}
+        List<LinkResult> links) {
+    /** Without its flows, queues and links, of which there may be a hundred thousand. */
+    public Result withoutRows() {
+        return new Result(
+                seed,
+                simulatedUs,
+                warmupUs,
+                idleUs,
+                total,
+                dataPackets,
+                retransmittedPackets,
+                marks,
+                cnps,
+                pauseFrames,
+                drops,
+                dropsByReason,
+                findings,
+                tenants,
+                jobs,
+                collectives,
+                flowCompletion,
+                slowdown,
+                List.of(),
+                List.of(),
+                List.of());
+    }
+}

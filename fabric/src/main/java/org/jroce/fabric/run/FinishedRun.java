@@ -10,7 +10,6 @@ import org.jroce.core.units.Units;
 import org.jroce.fabric.cable.Drops;
 import org.jroce.fabric.host.Host;
 import org.jroce.fabric.network.Network;
-import org.jroce.fabric.result.FlowLog;
 import org.jroce.fabric.result.LinkResult;
 import org.jroce.fabric.result.QueueResult;
 import org.jroce.fabric.result.Result;
@@ -18,12 +17,18 @@ import org.jroce.fabric.scenario.Scenario;
 import org.jroce.fabric.switching.EgressQueue;
 import org.jroce.fabric.switching.SwitchPort;
 import org.jroce.fabric.traffic.Cluster;
+import org.jroce.fabric.traffic.SimulatedHosts;
 import org.jroce.fabric.watch.QueueWatch;
 import org.jroce.fabric.watch.Sampler;
 
 /** A simulation that has stopped, from which the figures are read. */
 record FinishedRun(
-        Scenario scenario, Network network, Cluster cluster, Sampler sampler, FlowLog log, long measuredFromNs) {
+        Scenario scenario,
+        Network network,
+        Cluster cluster,
+        Sampler sampler,
+        SimulatedHosts hosts,
+        long measuredFromNs) {
     Result result() {
         List<QueueResult> queues = sampler.queues().stream()
                 .map(watch -> watch.result(measuredNs()))
@@ -46,7 +51,8 @@ record FinishedRun(
                         .toList(),
                 nowNs(),
                 measuredFromNs);
-        SlowdownFigures slowdown = new SlowdownFigures(log, measuredFromNs);
+        SlowdownFigures slowdown = new SlowdownFigures(hosts.log(), measuredFromNs);
+        CollectiveFigures collectives = new CollectiveFigures(this, queues, links);
         return new Result(
                 scenario.seed(),
                 nowNs() / 1e3,
@@ -68,6 +74,8 @@ record FinishedRun(
                         .flatMap(List::stream)
                         .toList(),
                 flows.tenants(),
+                collectives.jobs(),
+                collectives.collectives(),
                 slowdown.overall(),
                 slowdown.buckets(),
                 flows.flows(),
@@ -105,7 +113,9 @@ record FinishedRun(
         network.links()
                 .forEach(direction ->
                         places.put(direction.name(), direction.wire().drops()));
-        network.hosts().forEach(host -> places.put(host.name(), host.drops()));
+        network.hosts()
+                .forEach(host ->
+                        places.computeIfAbsent(host.name(), name -> new Drops()).addAll(host.drops()));
         return places;
     }
 }

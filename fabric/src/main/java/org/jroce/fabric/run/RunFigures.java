@@ -2,6 +2,7 @@ package org.jroce.fabric.run;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
+import org.jroce.fabric.result.Result;
 import org.jroce.fabric.result.SimOutcome;
 import org.jroce.report.Json;
 
@@ -15,8 +16,15 @@ public record RunFigures(long seed, ObjectNode tree) {
     private static final List<String> LEFT_OUT =
             List.of("seed", "warmup_us", "idle_us", "findings", "flows", "queues", "links");
 
+    private static final List<String> LEFT_OUT_OF_JOBS =
+            List.of("iterations", "iterations_us", "slowest_rank", "slowest_flow", "slowest_link");
+
     public static RunFigures of(SimOutcome outcome) {
-        return new RunFigures(
-                outcome.result().seed(), Json.treeOf(outcome.result()).remove(LEFT_OUT));
+        Result result = outcome.result().withoutRows();
+        ObjectNode tree = Json.treeOf(result).remove(LEFT_OUT);
+        for (String key : List.of("jobs", "collectives")) {
+            tree.path(key).forEach(each -> ((ObjectNode) each).remove(LEFT_OUT_OF_JOBS));
+        }
+        return new RunFigures(result.seed(), tree);
     }
 }

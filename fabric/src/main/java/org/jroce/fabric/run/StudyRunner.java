@@ -32,6 +32,11 @@ public final class StudyRunner {
 
     private double sumOfShares;
     private int simulationsExpected;
+    private int simulationsDone;
+
+    /** 1 if the best point will run again, which it does after all the others. */
+    private int simulationsLast;
+
     private long dataPackets;
     private volatile boolean captureWasCutShort;
 
@@ -55,7 +60,8 @@ public final class StudyRunner {
 
     public StudyResult run() throws InterruptedException {
         boolean runsBestAgain = choosesBest() && (request != null || store.equals(RunStore.NONE));
-        expect(runsBestAgain ? 1 : 0);
+        simulationsLast = runsBestAgain ? 1 : 0;
+        expect(simulationsLast);
         StudyResult result = StudyResult.of(study, finish(study.allRuns()), this::outcomeOf);
         return new StudyResult(result.title(), result.cases(), result.sweep(), null, captureWasCutShort);
     }
@@ -117,15 +123,21 @@ public final class StudyRunner {
     private SimOutcome simulate(int run, int job, boolean captured) throws InterruptedException {
         Simulation simulation = new Simulation(Scenario.of(study.documentOf(run)));
         try (Capture capture = captured && request != null ? simulation.tap(request) : null) {
-            SimOutcome outcome = simulation.run(share -> onProgress(job, share));
+            SimOutcome outcome = simulation.run(this::threadsEach, share -> onProgress(job, share));
             if (capture != null) {
                 captureWasCutShort = capture.wasCutShort();
             }
             synchronized (this) {
                 dataPackets += outcome.result().dataPackets();
+                simulationsDone++;
             }
             return outcome;
         }
+    }
+
+    /** When fewer runs are left than there are threads, they share the rest. */
+    private synchronized int threadsEach() {
+        return Math.max(1, threads / Math.max(1, simulationsExpected - simulationsDone - simulationsLast));
     }
 
     private synchronized void expect(int moreSimulations) {

@@ -164,6 +164,7 @@ final class TopologyFile {
                         .map(link -> new Topology.Cable(
                                 numbers[link.a()], numbers[link.b()], link.rateBps(), link.delayNs()))
                         .toList(),
-                List.of());
+                List.of(),
+                Topology.Servers.NONE);
     }
 }

@@ -3,7 +3,10 @@ package org.jroce.fabric.scenario;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jroce.core.units.Time;
 import org.jroce.fabric.document.Entry;
@@ -14,10 +17,16 @@ import org.jroce.fabric.topology.Topology;
 
 /** The section {@code topology}. */
 final class TopologyReader {
-    private static final List<String> KINDS = List.of("star", "leaf-spine", "fat-tree", "custom", "ns3");
-    private static final List<String> COMMON_KEYS = List.of("kind", "link", "delay", "links", "routes");
+    private static final List<String> KINDS = List.of("star", "leaf-spine", "fat-tree", "rail", "custom", "ns3");
+    private static final List<String> COMMON_KEYS =
+            List.of("kind", "link", "uplink", "delay", "cable", "uplink_cable", "links", "routes");
     private static final long DEFAULT_DELAY_NS = Time.MICROSECOND_NS;
-    private static final int MAX_K = 24;
+    private static final int MAX_K = 40;
+    private static final int MAX_LEAVES = 1024;
+    private static final Pattern LENGTH = Pattern.compile("(\\d{1,8}(?:\\.\\d{1,9})?)\\h*(m|km)");
+
+    /** In fibre and in copper alike, to within a few percent. */
+    private static final double DELAY_NS_PER_METRE = 5;
 
     /**
      * A topology, and what else a topology file says.
@@ -31,8 +40,9 @@ final class TopologyReader {
     private TopologyReader() {}
 
     static NetworkLayout read(Entry section) {
-        List<String> ownKeys =
-                List.of("hosts", "leaves", "spines", "hosts_per_leaf", "parallel", "uplink", "k", "switches", "file");
+        List<String> ownKeys = Stream.concat(
+                        Stream.of("hosts", "leaves", "parallel", "k", "switches", "file"), RailReader.KEYS.stream())
+                .toList();
         String kind = Values.oneOf(allowing(section, ownKeys).get("kind"), KINDS);
         if (kind.equals("ns3")) {
             NetworkLayout file = TopologyFile.read(
@@ -46,7 +56,8 @@ final class TopologyReader {
         Topology shape = switch (kind) {
             case "star" -> Shapes.star(hosts(allowing(section, List.of("hosts"))), speeds(section));
             case "leaf-spine" -> leafSpine(section);
-            case "fat-tree" -> fatTree(allowing(section, List.of("k", "uplink")));
+            case "fat-tree" -> fatTree(allowing(section, List.of("k")));
+            case "rail" -> RailReader.read(allowing(section, RailReader.KEYS), speeds(section));
             default -> custom(allowing(section, List.of("hosts", "switches")));
         };
         List<Entry> changes = kind.equals("custom") ? List.of() : section.listOf("links");
@@ -64,7 +75,8 @@ final class TopologyReader {
         }
         List<Topology.StaticRoute> routes = new ArrayList<>();
         section.listOf("routes").forEach(route -> routes.addAll(routes(route, nodes)));
-        return new Topology(shape.hostIds(), shape.switches(), List.copyOf(cables), List.copyOf(routes));
+        return new Topology(
+                shape.hostIds(), shape.switches(), List.copyOf(cables), List.copyOf(routes), shape.servers());
     }
 
     private static Entry allowing(Entry section, List<String> keys) {
@@ -78,14 +90,41 @@ final class TopologyReader {
 
     private static Shapes.Speeds speeds(Entry section) {
         double linkBps = Values.rateBps(section.get("link"));
+        long delayNs = delayNs(section, DEFAULT_DELAY_NS);
         return new Shapes.Speeds(
                 linkBps,
                 section.read("uplink", Values::rateBps, linkBps),
-                section.read("delay", TopologyReader::delayNs, DEFAULT_DELAY_NS));
+                delayNs,
+                section.read("uplink_cable", TopologyReader::lengthOrDelayNs, delayNs));
+    }
+
+    /** A length comes from a site's own settings, so it counts for more than a scenario's delay. */
+    private static long delayNs(Entry section, long otherwiseNs) {
+        return section.read(
+                "cable",
+                TopologyReader::lengthOrDelayNs,
+                section.read("delay", TopologyReader::lengthOrDelayNs, otherwiseNs));
+    }
+
+    private static long lengthOrDelayNs(Entry entry) {
+        Matcher length = LENGTH.matcher(entry.text().toLowerCase(Locale.ROOT).replaceFirst("met(er|re)s?$", "m"));
+        if (length.matches()) {
+            double metres =
+                    Double.parseDouble(length.group(1)) * (length.group(2).equals("km") ? 1000 : 1);
+            return requireShort(entry, Math.round(metres * DELAY_NS_PER_METRE));
+        }
+        if (!entry.text().matches("(?i)0|.*\\d\\h*[nuµμm]?s.*") && !entry.key().endsWith("delay")) {
+            throw entry.refuse(
+                    Entry.quote(entry.text()) + " is not a length such as 5m or 2km, or a delay such as 25ns");
+        }
+        return delayNs(entry);
     }
 
     static long delayNs(Entry entry) {
-        long delayNs = Values.timeNs(entry, 0);
+        return requireShort(entry, Values.timeNs(entry, 0));
+    }
+
+    private static long requireShort(Entry entry, long delayNs) {
         if (delayNs > 100 * Time.MILLISECOND_NS) {
             throw entry.refuse("must be at most 100 ms");
         }
@@ -93,9 +132,9 @@ final class TopologyReader {
     }
 
     private static Topology leafSpine(Entry section) {
-        allowing(section, List.of("leaves", "spines", "hosts_per_leaf", "hosts", "parallel", "uplink"));
-        int leaves = Values.integer(section.get("leaves"), 1, Topology.MAX_SWITCHES / 2);
-        int spines = Values.integer(section.get("spines"), 1, Topology.MAX_SWITCHES / 2);
+        allowing(section, List.of("leaves", "spines", "hosts_per_leaf", "hosts", "parallel"));
+        int leaves = Values.integer(section.get("leaves"), 1, MAX_LEAVES);
+        int spines = Values.integer(section.get("spines"), 1, MAX_LEAVES);
         int parallel = section.read("parallel", entry -> Values.integer(entry, 1, 64), 1);
         boolean hasTotal = section.has("hosts");
         int perLeaf = hasTotal && !section.has("hosts_per_leaf")
@@ -143,14 +182,17 @@ final class TopologyReader {
             if (a == b || Math.max(a, b) < hosts) {
                 throw link.refuse("a link joins a switch to a host or to another switch");
             }
-            cables.add(changed(new Topology.Cable(a, b, speeds.hostBps(), speeds.delayNs()), link));
+            Topology.Cable usual = Math.min(a, b) < hosts
+                    ? new Topology.Cable(a, b, speeds.hostBps(), speeds.hostDelayNs())
+                    : new Topology.Cable(a, b, speeds.uplinkBps(), speeds.uplinkDelayNs());
+            cables.add(changed(usual, link));
         }
         Topology topology = new Topology(hosts, List.copyOf(switches), cables, List.of());
         List<List<Topology.CableEnd>> ends = topology.ends();
         for (int host = 0; host < hosts; host++) {
-            if (ends.get(host).size() != 1) {
-                throw links.refuse("each host needs one link, and h" + host + " has "
-                        + ends.get(host).size());
+            if (ends.get(host).isEmpty() || ends.get(host).size() > Topology.MAX_PLANES) {
+                throw links.refuse("each host needs one link, or one to each of up to " + Topology.MAX_PLANES
+                        + " planes, and h" + host + " has " + ends.get(host).size());
             }
         }
         return topology;
@@ -159,7 +201,8 @@ final class TopologyReader {
     private static List<String> endsOf(Entry link) {
         return Nodes.twoNames(
                 link.isMapping()
-                        ? link.allowing(List.of("between", "link", "delay")).get("between")
+                        ? link.allowing(List.of("between", "link", "delay", "cable"))
+                                .get("between")
                         : link);
     }
 
@@ -169,7 +212,7 @@ final class TopologyReader {
                         cable.a(),
                         cable.b(),
                         link.read("link", Values::rateBps, cable.rateBps()),
-                        link.read("delay", TopologyReader::delayNs, cable.delayNs()))
+                        delayNs(link, cable.delayNs()))
                 : cable;
     }
 

@@ -1,7 +1,5 @@
 package org.jroce.fabric.scenario;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -14,6 +12,7 @@ import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jroce.core.units.Time;
 import org.jroce.core.wire.TrafficClass;
 import org.jroce.core.wire.Vlan;
@@ -21,13 +20,13 @@ import org.jroce.fabric.document.Entry;
 import org.jroce.fabric.document.Values;
 import org.jroce.fabric.host.Marking;
 import org.jroce.fabric.host.QpPair;
+import org.jroce.fabric.job.AllPairs;
 import org.jroce.fabric.result.SimFinding;
 import org.jroce.fabric.traffic.Messages;
 import org.jroce.fabric.traffic.PoissonArrivals;
-import org.jroce.fabric.traffic.RingAllReduce;
 import org.jroce.fabric.traffic.SizeDistribution;
 import org.jroce.fabric.traffic.Workload;
-import org.jroce.transport.queue.WorkRequest;
+import org.jroce.report.Cells;
 
 /** The section {@code traffic}. */
 final class TrafficReader {
@@ -45,15 +44,19 @@ final class TrafficReader {
 
     private static final String COMMON = "pattern name tenant size start priority dscp vlan source_port";
     private static final String STREAM = COMMON + " op stop repeat depth every burst rate qps";
+    private static final String COLLECTIVE = COMMON + " hosts rings order repeat compute qps";
     private static final Map<String, String> KEYS_BY_PATTERN = new TreeMap<>(Map.of(
             "flows", STREAM + " from to",
             "incast", STREAM + " from to",
             "probe", STREAM + " from to",
             "permutation", STREAM + " hosts shift",
             "all-to-all", STREAM + " hosts",
-            "ring-allreduce", COMMON + " hosts rings order repeat compute",
+            "job", "pattern name tenant start priority dscp vlan source_port hosts parallel steps repeat qps",
             "poisson", COMMON + " op stop hosts from to load sizes",
             "trace", "pattern name tenant start priority dscp vlan source_port op stop file"));
+
+    /** Keys that turn an all-to-all into something other than one exchange of messages. */
+    private static final List<String> TIMED_KEYS = List.of("stop", "every", "rate", "burst");
 
     private final Nodes nodes;
     private final Random random;
@@ -78,16 +81,24 @@ final class TrafficReader {
     }
 
     private void read(Entry entry, int place) {
-        List<String> patterns = List.copyOf(KEYS_BY_PATTERN.keySet());
-        String pattern = entry.read("pattern", name -> Values.oneOf(name, patterns), "flows");
-        entry.allowing(List.of(requireNonNull(KEYS_BY_PATTERN.get(pattern)).split(" ")));
+        List<String> patterns = Stream.concat(KEYS_BY_PATTERN.keySet().stream(), JobReader.NAMES.stream())
+                .distinct()
+                .toList();
+        String pattern =
+                entry.read("pattern", name -> Values.oneOf(name, patterns), entry.has("steps") ? "job" : "flows");
+        String keys = KEYS_BY_PATTERN.get(pattern);
+        if (keys == null || entry.has("collective")) {
+            addCollective(entry, place);
+            return;
+        }
+        entry.allowing(List.of(keys.split(" ")));
         Workload.Common common = common(entry, pattern, place);
         switch (pattern) {
-            case "ring-allreduce" -> addRings(entry, common);
+            case "job" -> add(entry, new JobReader(entry, common, hosts(entry)).readSteps());
             case "poisson" -> addArrivals(entry, common);
             case "trace" -> addTrace(entry, common);
             case "permutation" -> permute(entry, messages(entry, common, false));
-            case "all-to-all" -> connectAll(hosts(entry), hosts(entry), messages(entry, common, false));
+            case "all-to-all" -> addAllPairs(entry, common);
             default -> connectListed(entry, pattern.equals("incast"), messages(entry, common, pattern.equals("probe")));
         }
     }
@@ -98,7 +109,7 @@ final class TrafficReader {
         QpPair.Op op = entry.find("op")
                 .map(value -> Values.oneOf(value, List.of("write", "write_imm", "send", "read")))
                 .map(value -> QpPair.Op.valueOf(value.toUpperCase(Locale.ROOT)))
-                .orElse(pattern.equals("ring-allreduce") ? QpPair.Op.WRITE_IMM : QpPair.Op.WRITE);
+                .orElse(QpPair.Op.WRITE);
         String name = entry.read("name", Values::name, "");
         Marking marking = marking(entry, DEFAULT_PRIORITY);
         long stopNs = entry.read("stop", stop -> Values.timeNs(stop, startNs + 1), Time.NEVER);
@@ -136,7 +147,7 @@ final class TrafficReader {
         long count = entry.read("repeat", TrafficReader::repeat, usualCount);
         int usualDepth = (int) Math.min(Math.min(count, QpPair.MAX_DEPTH), Math.max(2, BYTES_IN_FLIGHT / size));
         int depth = entry.read("depth", messages -> Values.integer(messages, 1, QpPair.MAX_DEPTH), usualDepth);
-        int qps = entry.read("qps", number -> Values.integer(number, 1, MAX_FLOWS), 1);
+        int qps = entry.read("qps", TrafficReader::qps, 1);
         double spreadBps = burst == 1 ? paceBps : Double.POSITIVE_INFINITY;
         return (from, to) -> {
             if (from.equals(to)) {
@@ -184,22 +195,38 @@ final class TrafficReader {
                 .forEach(i -> connect.accept(hosts.get(i), hosts.get((i + distance) % hosts.size())));
     }
 
-    /** With R rings, each ring takes every Rth host, as when each of a server's R NICs has a ring of its own. */
-    private void addRings(Entry entry, Workload.Common common) {
+    private void addCollective(Entry entry, int place) {
+        String key = entry.has("collective") ? "collective" : "pattern";
+        entry.allowing(List.of(COLLECTIVE.replace("pattern", key).split(" ")));
+        JobReader reader = new JobReader(entry, common(entry, key, place), hosts(entry));
+        add(entry, reader.readCollective(JobReader.collectiveOf(entry.get(key)), this::shuffled));
+    }
+
+    /** With more pairs than a scenario may have flows, it runs as the collective, which has a flow for each host. */
+    private void addAllPairs(Entry entry, Workload.Common common) {
         List<Integer> hosts = hosts(entry);
-        int rings = entry.read("rings", count -> Values.integer(count, 1, hosts.size() / 2), 1);
-        String order = entry.read("order", name -> Values.oneOf(name, List.of("listed", "random")), "listed");
-        long computeNs = entry.read("compute", time -> Values.timeNs(time, 0), 0L);
-        for (int ring = 0; ring < rings; ring++) {
-            List<Integer> ranks = IntStream.iterate(ring, i -> i < hosts.size(), i -> i + rings)
-                    .mapToObj(hosts::get)
-                    .toList();
-            long sizeBytes = Values.bytes(entry.get("size"), 1, (long) WorkRequest.MAX_MESSAGE_BYTES * ranks.size());
-            int chunkBytes = (int) ((sizeBytes + ranks.size() - 1) / ranks.size());
-            List<Integer> ordered = order.equals("random") ? shuffled(ranks) : ranks;
-            long count = entry.read("repeat", TrafficReader::repeat, 1L);
-            add(entry, new RingAllReduce(common, ordered, chunkBytes, count, computeNs));
+        BiConsumer<Integer, Integer> connect = messages(entry, common, false);
+        int pairBytes = SizesReader.size(entry.get("size"));
+        boolean isTimed = TIMED_KEYS.stream().anyMatch(entry::has);
+        long pairFlows = (long) hosts.size() * (hosts.size() - 1) * entry.read("qps", TrafficReader::qps, 1);
+        if (flows + pairFlows > MAX_FLOWS && !isTimed && common.op() != QpPair.Op.READ) {
+            add(entry, new JobReader(entry, common, hosts).readAllPairs(pairBytes));
+            notices.add(new SimFinding(
+                    "all_to_all",
+                    Cells.count(pairFlows, "flow") + " are too many to list, so the all-to-all ran as the"
+                            + " synchronised collective, with one flow for each host.",
+                    List.of()));
+            return;
         }
+        connectAll(hosts, hosts, connect);
+        long count = entry.read("repeat", TrafficReader::repeat, 1L);
+        if (!isTimed && (double) count * pairBytes * hosts.size() < Long.MAX_VALUE) {
+            add(entry, new AllPairs(common, hosts, count * pairBytes));
+        }
+    }
+
+    private static int qps(Entry count) {
+        return Values.integer(count, 1, MAX_FLOWS);
     }
 
     private void addArrivals(Entry entry, Workload.Common common) {
@@ -243,7 +270,7 @@ final class TrafficReader {
         return shuffled;
     }
 
-    private static long repeat(Entry count) {
+    static long repeat(Entry count) {
         if (!count.is("forever") && !count.text().matches("[1-9]\\d{0,11}")) {
             throw count.refuse("must be forever, or a whole number from 1 up, not " + Entry.quote(count.text()));
         }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The best way from one host to another in the intact network. Where ECMP has a choice, that is the way whose slowest
- * link is the fastest, and of those the one with the least delay.
+ * link is the fastest, and of those the one with the least delay. It is in the first plane.
  */
 public final class Paths {
     private static final Comparator<RestOfPath> BEST_FIRST =
@@ -89,7 +89,7 @@ public final class Paths {
             known.put(key, Optional.empty()); // Static routes may form a loop, which then ends here.
             way = node == lastSwitch
                     ? Optional.of(new RestOfPath(null, null, Double.POSITIVE_INFINITY, 0))
-                    : IntStream.of(routes.of(node - topology.hosts())[to])
+                    : IntStream.of(routes.ways(node - topology.hosts(), to))
                             .mapToObj(ends.get(node)::get)
                             .flatMap(end -> best(end.peer(), to).map(rest -> rest.after(cableOf(end))).stream())
                             .min(BEST_FIRST);

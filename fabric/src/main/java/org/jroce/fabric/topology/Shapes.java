@@ -12,7 +12,42 @@ public final class Shapes {
     private final List<Topology.Cable> cables = new ArrayList<>();
 
     /** The cables to hosts, and those between switches. */
-    public record Speeds(double hostBps, double uplinkBps, long delayNs) {}
+    public record Speeds(double hostBps, double uplinkBps, long hostDelayNs, long uplinkDelayNs) {}
+
+    /**
+     * One plane of a cluster of servers. Each pod has its own spines, and the jth spine of each pod leads to the jth
+     * set of cores.
+     *
+     * @param rails how many leaves a server's hosts are spread over: as many as it has hosts, or 1
+     * @param leaves of all pods
+     * @param spines in each pod
+     * @param cores in each set; 0 for two tiers
+     */
+    public record RailPlane(
+            int rails,
+            int hostsPerLeaf,
+            int leaves,
+            int leavesPerPod,
+            int uplinksPerLeaf,
+            int spines,
+            int uplinksPerSpine,
+            int cores) {
+        public int pods() {
+            return (leaves + leavesPerPod - 1) / leavesPerPod;
+        }
+
+        public long switches() {
+            return leaves + (long) spines * (pods() + cores);
+        }
+
+        public long uplinks() {
+            return (long) leaves * uplinksPerLeaf + (long) pods() * spines * uplinksPerSpine;
+        }
+
+        int leafOf(int host) {
+            return host / (hostsPerLeaf * rails) * rails + host % rails;
+        }
+    }
 
     private Shapes(int hosts, Speeds speeds) {
         this.hosts = hosts;
@@ -30,9 +65,7 @@ public final class Shapes {
         int firstLeaf = shape.addEdge("leaf", leaves);
         int firstSpine = shape.addTier("spine", spines);
         for (int leaf = 0; leaf < leaves; leaf++) {
-            for (int uplink = 0; uplink < spines * parallel; uplink++) {
-                shape.addUplink(firstLeaf + leaf, firstSpine + uplink / parallel);
-            }
+            shape.addUplinks(firstLeaf + leaf, spines * parallel, firstSpine, spines);
         }
         return shape.build();
     }
@@ -53,6 +86,41 @@ public final class Shapes {
         return shape.build();
     }
 
+    /** The planes are alike, and only the hosts join them. */
+    public static Topology rail(int hosts, int planes, RailPlane plane, Topology.Servers servers, Speeds speeds) {
+        Shapes shape = new Shapes(hosts, speeds);
+        int spinesPerPlane = plane.pods() * plane.spines;
+        int coresPerPlane = plane.spines * plane.cores;
+        int firstLeaf = shape.addTier("leaf", planes * plane.leaves);
+        int firstSpine = shape.addTier("spine", planes * spinesPerPlane);
+        int firstCore = shape.addTier("core", planes * coresPerPlane);
+        for (int i = 0; i < planes; i++) {
+            shape.addPlane(
+                    plane,
+                    firstLeaf + i * plane.leaves,
+                    firstSpine + i * spinesPerPlane,
+                    firstCore + i * coresPerPlane);
+        }
+        Topology network = shape.build();
+        return new Topology(network.hostIds(), network.switches(), network.cables(), List.of(), servers);
+    }
+
+    private void addPlane(RailPlane plane, int firstLeaf, int firstSpine, int firstCore) {
+        IntStream.range(0, hosts).forEach(host -> addHostLink(host, firstLeaf + plane.leafOf(host)));
+        for (int leaf = 0; leaf < plane.leaves; leaf++) {
+            int ownSpines = firstSpine + leaf / plane.leavesPerPod * plane.spines;
+            addUplinks(firstLeaf + leaf, plane.uplinksPerLeaf, ownSpines, plane.spines);
+        }
+        for (int spine = 0; spine < plane.pods() * plane.spines; spine++) {
+            int ownCores = firstCore + spine % plane.spines * plane.cores;
+            addUplinks(firstSpine + spine, plane.uplinksPerSpine, ownCores, plane.cores);
+        }
+    }
+
+    private void addUplinks(int lower, int uplinks, int firstUpper, int uppers) {
+        IntStream.range(0, uplinks).forEach(uplink -> addUplink(lower, firstUpper + uplink / (uplinks / uppers)));
+    }
+
     /** Returns the number of its first node. */
     private int addTier(String prefix, int count) {
         int first = hosts + switches.size();
@@ -63,13 +131,17 @@ public final class Shapes {
     private int addEdge(String prefix, int count) {
         int first = addTier(prefix, count);
         for (int host = 0; host < hosts; host++) {
-            cables.add(new Topology.Cable(host, first + host / (hosts / count), speeds.hostBps(), speeds.delayNs()));
+            addHostLink(host, first + host / (hosts / count));
         }
         return first;
     }
 
+    private void addHostLink(int host, int leaf) {
+        cables.add(new Topology.Cable(host, leaf, speeds.hostBps(), speeds.hostDelayNs()));
+    }
+
     private void addUplink(int lower, int upper) {
-        cables.add(new Topology.Cable(lower, upper, speeds.uplinkBps(), speeds.delayNs()));
+        cables.add(new Topology.Cable(lower, upper, speeds.uplinkBps(), speeds.uplinkDelayNs()));
     }
 
     private Topology build() {

@@ -1,6 +1,5 @@
 package org.jroce.fabric.topology;
 
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -8,20 +7,23 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntPredicate;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.agrona.collections.IntArrayQueue;
 
 /**
- * Hosts, switches and the cables between them. Nodes are numbered with the hosts first, and each host has one cable.
+ * Hosts, switches and the cables between them. Nodes are numbered with the hosts first, and a host has one cable for
+ * each plane of the network.
  *
  * @param hostIds rising: the number by which a scenario knows each host. Only a topology file leaves gaps
  * @param routes those that are fixed; all others follow the shortest paths
  */
-public record Topology(List<Integer> hostIds, List<String> switches, List<Cable> cables, List<StaticRoute> routes) {
-    public static final int MAX_HOSTS = 4096;
-    public static final int MAX_SWITCHES = 1024;
-    public static final int MAX_CABLES = 16_384;
+public record Topology(
+        List<Integer> hostIds, List<String> switches, List<Cable> cables, List<StaticRoute> routes, Servers servers) {
+    public static final int MAX_HOSTS = 16_384;
+    public static final int MAX_SWITCHES = 4096;
+    public static final int MAX_CABLES = 131_072;
+    public static final int MAX_PLANES = 8;
 
     /** A link in both directions. Two nodes may have several. */
     public record Cable(int a, int b, double rateBps, long delayNs) {
@@ -33,9 +35,26 @@ public record Topology(List<Integer> hostIds, List<String> switches, List<Cable>
     /** At this switch, frames for this host go to this neighbour. */
     public record StaticRoute(int at, int host, int via) {}
 
+    /**
+     * Hosts that stand next to each other in the numbering form a server, in which a fast link joins them.
+     *
+     * @param rateBps at which each host can send to the others
+     */
+    public record Servers(int hostsEach, double rateBps, long delayNs) {
+        /** Each host is a server of its own. */
+        public static final Servers NONE = new Servers(1, 0, 0);
+
+        public int serverOf(int host) {
+            return host / hostsEach;
+        }
+    }
+
+    /** One cable of a host. It has an address of its own, to which switches route. */
+    public record HostPort(int host, CableEnd end) {}
+
     /** With the hosts' IDs counted from 0. */
     public Topology(int hosts, List<String> switches, List<Cable> cables, List<StaticRoute> routes) {
-        this(IntStream.range(0, hosts).boxed().toList(), switches, cables, routes);
+        this(IntStream.range(0, hosts).boxed().toList(), switches, cables, routes, Servers.NONE);
     }
 
     public int hosts() {
@@ -100,21 +119,40 @@ public record Topology(List<Integer> hostIds, List<String> switches, List<Cable>
         return ends;
     }
 
+    /** The first port of each host, whose number is thus the host's own, and then all further ones. */
+    public List<HostPort> hostPorts(List<List<CableEnd>> ends) {
+        List<HostPort> ports = new ArrayList<>();
+        for (int plane = 0; plane < MAX_PLANES; plane++) {
+            for (int host = 0; host < hosts(); host++) {
+                if (plane < ends.get(host).size()) {
+                    ports.add(new HostPort(host, ends.get(host).get(plane)));
+                }
+            }
+        }
+        return ports;
+    }
+
     /** A port. It is named after its peer, with {@code /2} and so on for further cables to the same one. */
     public record CableEnd(int cable, int peer, String name) {}
 
-    /** For each node, how many cables away from the nearest of these it is; -1 if there is no way. */
-    public static int[] distances(List<List<CableEnd>> ends, IntStream from, IntPredicate isUp) {
+    /**
+     * For each node, how many cables away from the nearest of these it is; -1 if there is no way. No way leads to a
+     * host, so none leads through one.
+     */
+    public int[] distances(List<List<CableEnd>> ends, IntStream from, IntPredicate isUp) {
         int[] distances = new int[ends.size()];
         Arrays.fill(distances, -1);
-        ArrayDeque<Integer> frontier = from.boxed().collect(Collectors.toCollection(ArrayDeque::new));
-        frontier.forEach(node -> distances[node] = 0);
+        IntArrayQueue frontier = new IntArrayQueue();
+        from.forEach(node -> {
+            distances[node] = 0;
+            frontier.addInt(node);
+        });
         while (!frontier.isEmpty()) {
-            int node = frontier.removeFirst();
+            int node = frontier.pollInt();
             for (CableEnd end : ends.get(node)) {
-                if (distances[end.peer()] < 0 && isUp.test(end.cable())) {
+                if (distances[end.peer()] < 0 && !isHost(end.peer()) && isUp.test(end.cable())) {
                     distances[end.peer()] = distances[node] + 1;
-                    frontier.addLast(end.peer());
+                    frontier.addInt(end.peer());
                 }
             }
         }

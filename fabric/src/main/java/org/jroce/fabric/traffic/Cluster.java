@@ -6,16 +6,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
+import org.jroce.core.units.Time;
+import org.jroce.fabric.clock.EventQueue;
 import org.jspecify.annotations.Nullable;
 
 /** The hosts, and the flows that run on them. */
 public final class Cluster {
+    /** A late CNP or duplicate should still find the QPs of a flow that is over. */
+    private static final long LINGER_NS = Time.MILLISECOND_NS;
+
     final Hosts hosts;
 
     final SplittableRandom random;
     final List<FlowTrace.Replay> traces = new ArrayList<>();
     private final List<Flow> flows = new ArrayList<>();
     private final Runnable onAllFinished;
+    private final List<Runnable> atTheEnd = new ArrayList<>();
     private int unfinished;
     private long nextCheckNs;
     private long idleNs;
@@ -26,6 +32,10 @@ public final class Cluster {
 
         this.random = random;
         this.onAllFinished = onAllFinished;
+    }
+
+    public Hosts hosts() {
+        return hosts;
     }
 
     public List<Flow> flows() {
@@ -60,13 +70,20 @@ public final class Cluster {
         idleNs = untilNs;
     }
 
-    /** Records the flows' progress if the run has grown by 5% since the last time, and returns whether it has. */
+    /**
+     * If the run has grown by 5% since the last time, notes the flows' progress, frees what is over, and returns true.
+     */
     public boolean checkProgress(long nowNs) {
         if (nowNs < nextCheckNs) {
             return false;
         }
         nextCheckNs = nowNs + (nowNs - idleNs) / 20;
-        flows.forEach(flow -> flow.noteProgress(nowNs));
+        for (Flow flow : flows) {
+            flow.noteProgress(nowNs);
+            if (flow.finishedNs() < nowNs - LINGER_NS) {
+                flow.connections().disconnectAll();
+            }
+        }
         return true;
     }
 
@@ -75,7 +92,12 @@ public final class Cluster {
         traces.forEach(FlowTrace.Replay::close);
     }
 
+    public void whenRunEnds(Runnable action) {
+        atTheEnd.add(action);
+    }
+
     public void onRunEnded(long nowNs) {
+        atTheEnd.forEach(Runnable::run);
         traces.forEach(FlowTrace.Replay::logTheRest);
         for (Flow flow : flows) {
             flow.noteProgress(nowNs);
@@ -83,17 +105,24 @@ public final class Cluster {
         }
     }
 
-    Flow add(FlowShape shape, Flow.Label label) {
+    public Flow add(FlowShape shape, Flow.Label label) {
         Flow flow = new Flow(shape.common(), label, hosts.open(shape));
         flows.add(flow);
         unfinished += flow.label().endless() ? 0 : 1;
         return flow;
     }
 
-    /** @param failure null if it did all that it was to do */
-    public void finish(Flow flow, long nowNs, @Nullable String failure) {
-        if (flow.end(nowNs, failure) && !flow.label().endless() && --unfinished == 0) {
-            onAllFinished.run();
+    /**
+     * @param clock that of the host which says so
+     * @param failure null if it did all that it was to do
+     */
+    public void finish(Flow flow, EventQueue clock, @Nullable String failure) {
+        if (flow.end(clock.nowNs(), failure) && !flow.label().endless()) {
+            clock.runExclusively(() -> {
+                if (--unfinished == 0) {
+                    onAllFinished.run();
+                }
+            });
         }
     }
 }

@@ -46,13 +46,13 @@ public final class Flow {
         return connections;
     }
 
-    void onMessageDone(long latencyNs) {
+    public void onMessageDone(long latencyNs) {
         latencies.add(latencyNs);
         completedMessages++;
         latencySumNs += (double) latencyNs;
     }
 
-    void trackWaitingMessages(Supplier<LongStream> dueTimesNs) {
+    public void trackWaitingMessages(Supplier<LongStream> dueTimesNs) {
         waitingSinceNs = dueTimesNs;
     }
 
@@ -137,6 +137,11 @@ public final class Flow {
         return endNs == Time.NEVER;
     }
 
+    /** When its last message completed; never, if it goes on or has failed. */
+    public long finishedNs() {
+        return failure == null ? endNs : Time.NEVER;
+    }
+
     public @Nullable String failure() {
         return failure;
     }
@@ -150,7 +155,7 @@ public final class Flow {
                 bytes,
                 bytes - unmeasuredBytes,
                 measuredFromNs,
-                failure == null ? endNs : Time.NEVER,
+                finishedNs(),
                 failure,
                 new FlowProgress.Backlog(stalledNs(nowNs), oldestNs, turnedAway),
                 new FlowProgress.TransportCounts(

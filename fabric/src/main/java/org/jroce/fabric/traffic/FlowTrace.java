@@ -61,6 +61,11 @@ public record FlowTrace(
     }
 
     @Override
+    public boolean connectsAtAnyTime() {
+        return true;
+    }
+
+    @Override
     public void start(Cluster cluster) {
         if (!(cluster.hosts instanceof SimulatedHosts hosts)) {
             throw new IllegalStateException("only a simulation replays a trace");
@@ -186,7 +191,7 @@ public record FlowTrace(
             private void onEnded() {
                 connections--;
                 if (--unfinished == 0) {
-                    cluster.finish(transfers.flow(), clock().nowNs(), null);
+                    cluster.finish(transfers.flow(), clock(), null);
                 } else if (!waiting.isEmpty()) {
                     clock().schedule(
                                     this,

@@ -8,6 +8,16 @@ public interface Hosts {
 
     double linkRateBps(int host);
 
+    /** How many links it has. Its connections take them in turn. */
+    default int planesOf(int host) {
+        return 1;
+    }
+
+    /** Hosts with the same number have a fast link between them. */
+    default int serverOf(int host) {
+        return host;
+    }
+
     /** The applications of a host run on its clock. */
     EventQueue clockOf(int host);
 

@@ -89,7 +89,7 @@ public record Messages(
                 channel.post(posted++, plan.sizeBytes);
             }
             if (posted == completed) {
-                cluster.finish(flow, channel.clock().nowNs(), null);
+                cluster.finish(flow, channel.clock(), null);
             }
         }
 
@@ -116,7 +116,7 @@ public record Messages(
         @Override
         public void onFailed(String reason) {
             channel.clock().schedule(this, Time.NEVER);
-            cluster.finish(flow, channel.clock().nowNs(), reason);
+            cluster.finish(flow, channel.clock(), reason);
         }
     }
 }

@@ -24,6 +24,11 @@ public record PoissonArrivals(
     }
 
     @Override
+    public boolean connectsAtAnyTime() {
+        return true;
+    }
+
+    @Override
     public void start(Cluster cluster) {
         new ArrivalSource(this, cluster).scheduleAfter(EventQueue.toPs(common.startNs()));
     }
@@ -84,7 +89,7 @@ public record PoissonArrivals(
 
         private void finishIfDone() {
             if (clock().nowNs() >= plan.common.stopNs() && transfers.underWay() == 0) {
-                cluster.finish(transfers.flow(), clock().nowNs(), null);
+                cluster.finish(transfers.flow(), clock(), null);
             }
         }
     }

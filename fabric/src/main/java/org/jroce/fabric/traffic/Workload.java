@@ -19,6 +19,11 @@ public interface Workload {
 
     boolean isEndless();
 
+    /** Whether it connects two hosts without notice, so that all hosts must run on one thread. */
+    default boolean connectsAtAnyTime() {
+        return false;
+    }
+
     /**
      * The settings that every kind of workload has.
      *

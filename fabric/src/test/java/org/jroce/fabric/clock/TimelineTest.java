@@ -45,10 +45,10 @@ class TimelineTest {
 
     /** Tokens go from node to node, at least a microsecond at a time, and each node's dice choose the next. */
     private static List<List<Long>> arrivals(long seed, long leadNs) {
-        Timeline timeline = new Timeline();
+        Timeline timeline = new Timeline(1, 0);
         SplittableRandom random = new SplittableRandom(seed);
         List<EventQueue> clocks =
-                Stream.generate(() -> timeline.addClock(leadNs)).limit(NODES).toList();
+                Stream.generate(() -> timeline.addClock(0, leadNs)).limit(NODES).toList();
         List<List<Long>> seen =
                 Stream.<List<Long>>generate(ArrayList::new).limit(NODES).toList();
         List<Runnable> nodes = new ArrayList<>();

@@ -132,7 +132,7 @@ final class HostTraffic implements AutoCloseable {
         String reason = String.valueOf(cause.getMessage());
         requireNonNull(flow.byReceiver.get(run.receiver())).forEach(qp -> qp.fail(reason));
         if (!flow.isRequester()) {
-            cluster.finish(flowOf(flow), host.clock.nowNs(), reason);
+            cluster.finish(flowOf(flow), host.clock, reason);
         }
     }
 
@@ -188,7 +188,7 @@ final class HostTraffic implements AutoCloseable {
         host.clock.at(flow.common().startNs(), () -> dueToStart.add(peer));
         host.clock.at(flow.common().stopNs(), () -> {
             wire.freeze();
-            cluster.finish(flow, flow.common().stopNs(), null);
+            cluster.finish(flow, host.clock, null);
         });
         if (flow.label().plannedBytes() > 0) {
             watchForEnd(wire, flow, flow.common().startNs());
@@ -200,7 +200,7 @@ final class HostTraffic implements AutoCloseable {
         host.clock.at(timeNs, () -> {
             wire.readCounters();
             if (wire.deliveredBytes() >= flow.label().plannedBytes()) {
-                cluster.finish(flow, timeNs, null);
+                cluster.finish(flow, host.clock, null);
             } else if (flow.isRunning()) {
                 watchForEnd(wire, flow, timeNs + Time.MILLISECOND_NS);
             }

@@ -19,6 +19,7 @@ import org.jroce.fabric.document.YamlReader;
 import org.jroce.fabric.host.HostSettings;
 import org.jroce.fabric.host.Marking;
 import org.jroce.fabric.host.QpPair;
+import org.jroce.fabric.job.Job;
 import org.jroce.fabric.scenario.Nodes;
 import org.jroce.fabric.scenario.Scenario;
 import org.jroce.fabric.traffic.FlowShape;
@@ -151,6 +152,10 @@ public record LabPlan(List<PlanHost> hosts, Scenario scenario, boolean hasTopolo
             FlowShape shape = census.shapes().get(flow);
             Workload workload = census.partOf(flow).workload();
             Entry entry = document.get("traffic").asList().get(shape.common().entry());
+            if (workload instanceof Job job && !job.isOneRing()) {
+                throw entry.refuse("real hosts run ring-allreduce, allgather and reduce-scatter, with one QP."
+                        + " Only sim runs jobs and other collectives");
+            }
             if (shape.connectsPerMessage() && (!hasTopology || shape.common().op() == QpPair.Op.READ)) {
                 throw entry.refuse("on real hosts, poisson cannot READ, and needs a topology for the link's rate");
             }
@@ -182,7 +187,7 @@ public record LabPlan(List<PlanHost> hosts, Scenario scenario, boolean hasTopolo
         Marking marking = shape.common().marking();
         String obstacle = null;
         if (shape.common().op() == QpPair.Op.WRITE_IMM || marking.vlan() != null) {
-            obstacle = "has no write_imm, ring-allreduce or vlan";
+            obstacle = "has no write_imm, collective or vlan";
         } else if (requester.runsPerftest()) {
             obstacle = workload instanceof Messages messages && !messages.probe() && marking.udpSourcePort() == 0
                     ? clientObstacle(messages, responder.runsPerftest())

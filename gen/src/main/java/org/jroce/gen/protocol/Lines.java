@@ -8,16 +8,16 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import java.io.UncheckedIOException;
 import java.util.Optional;
+import org.jroce.fabric.job.Job;
 import org.jroce.fabric.traffic.Messages;
 import org.jroce.fabric.traffic.PoissonArrivals;
-import org.jroce.fabric.traffic.RingAllReduce;
 import org.jroce.fabric.traffic.Workload;
 import org.jroce.report.RunFailure;
 
 /** Writes and reads the lines. Each has a mark in front, because a login may print anything before the agent starts. */
 public final class Lines {
     /** Raise this whenever a record of this package, or one that it holds, changes. */
-    public static final int PROTOCOL = 1;
+    public static final int PROTOCOL = 2;
 
     private static final String MARK = "jroce-gen ";
     private static final ObjectMapper MAPPER = new ObjectMapper()
@@ -28,7 +28,7 @@ public final class Lines {
     static {
         MAPPER.registerSubtypes(Order.class.getPermittedSubclasses());
         MAPPER.registerSubtypes(HostReport.class.getPermittedSubclasses());
-        MAPPER.registerSubtypes(Messages.class, PoissonArrivals.class, RingAllReduce.class);
+        MAPPER.registerSubtypes(Messages.class, PoissonArrivals.class, Job.class);
     }
 
     @JsonTypeInfo(use = JsonTypeInfo.Id.NAME)

@@ -1,5 +1,7 @@
 package org.jroce.core.wire;
 
+import org.agrona.concurrent.UnsafeBuffer;
+
 /**
  * The base transport header, which starts every RoCE packet.
  *
@@ -92,6 +94,11 @@ public final class Bth extends Header {
 
     public boolean becn() {
         return getFlag(CONGESTION, BECN_BIT);
+    }
+
+    public Bth at(UnsafeBuffer bytes, int offset) {
+        wrap(bytes, offset);
+        return this;
     }
 
     public int destinationQp() {

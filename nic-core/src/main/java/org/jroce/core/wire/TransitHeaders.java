@@ -47,10 +47,22 @@ public final class TransitHeaders {
 
     /** The same for all frames with the same addresses, protocol and ports. Only IPv4's addresses count. */
     public long fiveTupleHash() {
-        long hash = isIpv4 ? ((long) ipv4.source() << Integer.SIZE) + ipv4.destination() : 0;
-        hash = (hash ^ hash >>> 29) * GOLDEN_RATIO + (carries(TCP) ? TCP : 0);
-        return (hash ^ hash >>> 29) * GOLDEN_RATIO
-                + (hasPorts ? ports.sourcePort() << 16 | ports.destinationPort() : 0);
+        return hash(
+                isIpv4 ? ipv4.source() : 0,
+                isIpv4 ? ipv4.destination() : 0,
+                carries(TCP) ? TCP : 0,
+                hasPorts ? ports.sourcePort() << 16 | ports.destinationPort() : 0);
+    }
+
+    /** What {@link #fiveTupleHash} gives for the RoCE packets between two IPv4 addresses. */
+    public static long fiveTupleHashOfRoce(int source, int destination, int udpSourcePort) {
+        return hash(source, destination, 0, udpSourcePort << 16 | Udp.ROCE_PORT);
+    }
+
+    private static long hash(int source, int destination, int protocol, int bothPorts) {
+        long hash = ((long) source << Integer.SIZE) + destination;
+        hash = (hash ^ hash >>> 29) * GOLDEN_RATIO + protocol;
+        return (hash ^ hash >>> 29) * GOLDEN_RATIO + bothPorts;
     }
 
     /**

@@ -71,8 +71,7 @@ public final class Engine implements Agent {
 
     private final AtomicLong busyPasses = new AtomicLong();
     private final StallMeter stalls = new StallMeter();
-    private final RingBuffer posts = new ManyToOneRingBuffer(
-            new UnsafeBuffer(ByteBuffer.allocateDirect(POST_RING_BYTES + RingBufferDescriptor.TRAILER_LENGTH)));
+    private final @Nullable RingBuffer posts;
     private final MessageHandler postHandler = this::post;
     private final Consumer<Frame> frameHandler;
 
@@ -102,6 +101,10 @@ public final class Engine implements Agent {
             linePacer.setRate(settings.lineRateBps(), clock.nanoTime());
         }
         this.transmitter = new Transmitter(link, linePacer);
+        this.posts = mode.hasPostRing()
+                ? new ManyToOneRingBuffer(new UnsafeBuffer(
+                        ByteBuffer.allocateDirect(POST_RING_BYTES + RingBufferDescriptor.TRAILER_LENGTH)))
+                : null;
         this.postsDuringPass = mode.postsDuringPass();
         this.repliesBeforeAcks = mode.repliesBeforeAcks();
         this.externalPosts = mode.externalPosts();
@@ -138,7 +141,7 @@ public final class Engine implements Agent {
     }
 
     private int takePosts() {
-        return posts.read(postHandler) + (externalPosts == null ? 0 : externalPosts.takePosts());
+        return (posts == null ? 0 : posts.read(postHandler)) + (externalPosts == null ? 0 : externalPosts.takePosts());
     }
 
     /** One read of a ring stops where the ring wraps, so it takes two to reach all that has been posted. */
@@ -203,19 +206,25 @@ public final class Engine implements Agent {
 
     /** The ring of {@link PostRecord}s. */
     public RingBuffer posts() {
-        return posts;
+        return requireNonNull(posts, "this engine has no ring of posts");
     }
 
     /** Takes in all that was posted so far, so that a control call comes after it. */
     public void drainPosts() {
-        long end = posts.producerPosition();
-        while (posts.consumerPosition() < end) {
-            posts.read(postHandler);
+        RingBuffer ring = posts();
+        long end = ring.producerPosition();
+        while (ring.consumerPosition() < end) {
+            ring.read(postHandler);
         }
     }
 
     public QpContext createQueuePair(QpConfig config) {
-        return createQueuePair(qps.nextFreeQpn(), config);
+        return createQueuePair(nextFreeQpn(), config);
+    }
+
+    /** The same number comes again only after all the others, so a QP may be given it later. */
+    public int nextFreeQpn() {
+        return qps.nextFreeQpn();
     }
 
     /** The number may be outside the device's range, if the link passes its packets. */

@@ -1,5 +1,6 @@
 package org.jroce.transport.memory;
 
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongUnaryOperator;
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
@@ -7,14 +8,16 @@ import org.agrona.MutableDirectBuffer;
 /** Memory with a length and no bytes, for simulations. It counts what would have been stored in it. */
 public final class HollowMemory implements Memory {
     private final long lengthBytes;
-    private long writtenBytes;
+
+    /** Hosts that run on different cores may share one such memory. */
+    private final AtomicLong writtenBytes = new AtomicLong();
 
     public HollowMemory(long lengthBytes) {
         this.lengthBytes = lengthBytes;
     }
 
     public long writtenBytes() {
-        return writtenBytes;
+        return writtenBytes.get();
     }
 
     @Override
@@ -29,7 +32,7 @@ public final class HollowMemory implements Memory {
 
     @Override
     public boolean write(long offset, DirectBuffer source, int index, int length, long followingBytes, Object message) {
-        writtenBytes += length;
+        writtenBytes.addAndGet(length);
         return true;
     }
 

@@ -125,7 +125,7 @@ final class Bench {
                         DscpMap.DEFAULT,
                         Map.of()),
                 setup.pfc,
-                new EngineMode(setup.postsDuringPass, false, null, null),
+                new EngineMode(setup.postsDuringPass, false, true, null, null),
                 link,
                 new QpnRange(0x100, 16),
                 () -> nowNs,
