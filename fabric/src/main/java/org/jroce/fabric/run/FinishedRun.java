@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.units.Units;
+import org.jroce.core.wire.DscpMap;
 import org.jroce.fabric.cable.Drops;
 import org.jroce.fabric.host.Host;
 import org.jroce.fabric.network.Network;
@@ -29,6 +30,11 @@ record FinishedRun(
         Sampler sampler,
         SimulatedHosts hosts,
         long measuredFromNs) {
+    /** Of the hosts, by name. */
+    Map<String, DscpMap> dscpMaps() {
+        return scenario.dscpMapsBy(scenario.topology()::nameOf);
+    }
+
     Result result() {
         List<QueueResult> queues = sampler.queues().stream()
                 .map(watch -> watch.result(measuredNs()))
@@ -50,7 +56,8 @@ record FinishedRun(
                         .map(flow -> new FlowFigures.Row(flow, flow.progress(nowNs())))
                         .toList(),
                 nowNs(),
-                measuredFromNs);
+                measuredFromNs,
+                dscpMaps());
         SlowdownFigures slowdown = new SlowdownFigures(hosts.log(), measuredFromNs);
         CollectiveFigures collectives = new CollectiveFigures(this, queues, links);
         return new Result(

@@ -2,6 +2,7 @@ package org.jroce.fabric.run;
 
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -11,6 +12,7 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jroce.core.units.Time;
 import org.jroce.core.units.Units;
+import org.jroce.core.wire.DscpMap;
 import org.jroce.fabric.result.FlowResult;
 import org.jroce.fabric.result.MessageLatency;
 import org.jroce.fabric.result.SimFinding;
@@ -26,8 +28,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param endNs when the run ended
  * @param measuredFromNs when its warm-up did
+ * @param dscpMaps of the hosts, by name
  */
-public record FlowFigures(List<Row> rows, long endNs, long measuredFromNs) {
+public record FlowFigures(List<Row> rows, long endNs, long measuredFromNs, Map<String, DscpMap> dscpMaps) {
     /** A flow, and how far it got. */
     public record Row(Flow flow, FlowProgress progress) {}
 
@@ -63,7 +66,9 @@ public record FlowFigures(List<Row> rows, long endNs, long measuredFromNs) {
                 flow.common().tenant(),
                 flow.label().from(),
                 flow.label().to(),
-                flow.common().marking().priority(),
+                flow.common()
+                        .marking()
+                        .priority(dscpMaps.getOrDefault(flow.label().from(), DscpMap.DEFAULT)),
                 goodputGbps(List.of(row)),
                 row.progress.deliveredBytes(),
                 completionUs(List.of(row)),
