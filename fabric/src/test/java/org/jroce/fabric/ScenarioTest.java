@@ -41,6 +41,8 @@ class ScenarioTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             100Gbps | 100G
+            100Gbps | 100GbE
+            100Gbps | 12.5GB/s
             100Gbps | 100 Gbps
             100Gbps | 100Gb/s
             100Gbps | "100 Gbit/s"
@@ -73,7 +75,7 @@ class ScenarioTest {
             kmin | kmn | test.yaml:5: switch.queues.3.ecn.kmn: unknown key; did you mean 'kmin'? Allowed
             warmup       | warm_up         | test.yaml:10: warm_up: unknown key; did you mean 'warmup'?
             100Gbps      | 100             | test.yaml:1: topology.link: '100' is not a rate such as 10G
-            100Gbps      | 100GB/s         | topology.link: '100GB/s' is not a rate
+            100Gbps      | 100GB           | topology.link: '100GB' is not a rate
             12MB         | 12000000        | test.yaml:3: switch.buffer: '12000000' needs a unit
             12MB         | 12Mb            | '12Mb' is not a size in bytes
             300ms        | 300             | test.yaml:9: duration: '300' is not a time
@@ -88,7 +90,7 @@ class ScenarioTest {
             150ms        | 1s              | must be less than the duration, 300 ms
             12MB         | 1MB             | the headroom of s0 takes
             warmup       | duration        | test.yaml:10: duration: this key is given twice
-            `  buffer`   | `	buffer`     | test.yaml:3: not valid YAML
+            `  buffer`   | `		buffer`   | the tab that indents line 3
             pfc: true    | pfc:true        | with a space after the colon
             """)
     void aMistakeNamesItsPlaceAndWhatIsAllowed(String clean, String typed, String message) {

@@ -111,7 +111,7 @@ public final class GenRun {
         }
         StudyResult real = resultOf(outcomes);
         return options.compares && !wasInterrupted
-                ? new StudyResult(study.title(), withSimulations(real.cases()), null, null, false)
+                ? new StudyResult(study.title(), study.description(), withSimulations(real.cases()), null, null, false)
                 : real;
     }
 
@@ -196,6 +196,7 @@ public final class GenRun {
         hasFailed |= search.result().rateGbps() == null;
         return new StudyResult(
                 study.title(),
+                study.description(),
                 List.of(new StudyResult.Case(study.variants().get(0), requireNonNull(shown), null)),
                 null,
                 search.result(),

@@ -35,6 +35,9 @@ public record Entry(
         @Nullable List<Entry> items,
         Map<String, Entry> fields,
         Path folder) {
+    /** Free text, which any mapping may have. Only that of the whole document is kept. */
+    public static final String DESCRIPTION = "description";
+
     private static final int LONGEST_QUOTE = 60;
     private static final int MOST_CHOICES_LISTED = 24;
 
@@ -149,11 +152,16 @@ public record Entry(
     /** Replaces or adds what a path such as {@code traffic.0.size} or {@code traffic[0].size} leads to. */
     public Entry with(String path, Entry value) {
         List<String> steps =
-                List.of(path.strip().replaceAll("\\[(\\d+)]", ".$1").split("\\.", -1));
+                List.of(path.strip().replaceAll("\\.?\\[(\\d[-\\d, ]*)]", ".$1").split("\\.", -1));
         if (steps.contains("") || steps.size() > YamlReader.MAX_DEPTH) {
             throw value.refuse(quote(path) + " is not a key such as switch.buffer or traffic.0.size");
         }
-        return with(steps, value);
+        return value.isDescription(path) ? this : with(steps, value);
+    }
+
+    /** Whether it is a description, under this name or path. A case may have that name too, but then it has keys. */
+    public boolean isDescription(String path) {
+        return ("." + path).endsWith("." + DESCRIPTION) && scalar != null;
     }
 
     private Entry with(List<String> steps, Entry value) {
@@ -165,7 +173,9 @@ public record Entry(
         Entry blank = emptyMapping(value.origin, keyOf(step));
         if (items == null) {
             Map<String, Entry> changed = new LinkedHashMap<>(fields);
-            changed.put(step, fields.getOrDefault(step, blank).with(rest, value));
+            for (String name : NumberLists.keysFor(key, step)) {
+                changed.put(name, fields.getOrDefault(name, blank).with(rest, value));
+            }
             return new Entry(origin, key, null, null, changed);
         }
         int index = step.matches("\\d{1,6}") ? Integer.parseInt(step) : Integer.MAX_VALUE;
@@ -189,7 +199,7 @@ public record Entry(
                 : IntStream.range(0, own.size())
                         .mapToObj(i -> own.get(i).movedTo(newKey + "." + i))
                         .toList();
-        return new Entry(origin, newKey, scalar, movedItems, movedFields, folder);
+        return new Entry(origin, newKey, scalar, movedItems, NumberLists.spread(newKey, movedFields), folder);
     }
 
     private String keyOf(String name) {

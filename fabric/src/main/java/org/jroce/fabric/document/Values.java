@@ -18,8 +18,9 @@ public final class Values {
 
     private Values() {}
 
+    /** Bits per second, from a rate in bits such as {@code 400GbE}, or in bytes such as {@code 450GB/s}. */
     public static double rateBps(Entry entry) {
-        double rateBps = read(entry, Units::parseRateBps);
+        double rateBps = read(entry, Units::parseBitOrByteRateBps);
         require(entry, rateBps >= 1e5 && rateBps <= 1e13, "from 100 kb/s to 10 Tb/s");
         return rateBps;
     }

@@ -1,12 +1,13 @@
 package org.jroce.fabric.document;
 
+import java.io.StringWriter;
+import java.util.function.Function;
 import java.io.ByteArrayInputStream;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Reader;
 import java.io.StringReader;
-import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -39,9 +40,11 @@ public final class YamlReader {
     private final String source;
     private final boolean hasLines;
     private final Path folder;
+    private final CommaLists commaLists;
     private int entries;
 
-    private YamlReader(String source, boolean hasLines, Path folder) {
+    private YamlReader(String source, boolean hasLines, Path folder, String text) {
+        this.commaLists = new CommaLists(text);
         this.folder = folder;
         this.source = source;
         this.hasLines = hasLines;
@@ -66,23 +69,42 @@ public final class YamlReader {
         if (bytes.length > MAX_BYTES) {
             throw new ScenarioError(source + ": a scenario may have at most " + (MAX_BYTES >> 20) + " MiB");
         }
-        return new YamlReader(source, true, folder).read(new UnicodeReader(new ByteArrayInputStream(bytes)));
+        StringWriter text = new StringWriter();
+        try (Reader in = new UnicodeReader(new ByteArrayInputStream(bytes))) {
+            in.transferTo(text);
+        } catch (IOException e) {
+            throw new ScenarioError(source + ": it is not UTF-8 or UTF-16 text. Save it as UTF-8");
+        }
+        return read(source, true, folder, text.toString());
+    }
+
+    private static Entry read(String source, boolean hasLines, Path folder, String text) {
+        Function<String, Entry> parser = yaml -> new YamlReader(source, hasLines, folder, yaml).parse(yaml);
+        try {
+            return parser.apply(text);
+        } catch (ScenarioError e) {
+            if (!text.contains("\t")) {
+                throw e;
+            }
+            return Tabs.read(source, text, parser);
+        }
     }
 
     /** A value from the command line, such as {@code 80KB} or {@code [1, 2]}. */
     public static Entry readValue(String flag, String text) {
         boolean isStructured = text.strip().matches("(?s)[\\[{\"'].*");
         return isStructured
-                ? new YamlReader(flag, false, Path.of("")).read(new StringReader(text))
+                ? read(flag, false, Path.of(""), text)
                 : new Entry(flag, "", text.strip(), null, Map.of());
     }
 
-    private Entry read(Reader text) {
+    private Entry parse(String text) {
         LoaderOptions options = new LoaderOptions();
         options.setNestingDepthLimit(MAX_DEPTH);
+        options.setCodePointLimit(8 * MAX_BYTES); // Tabs may have become spaces.
         options.setMaxAliasesForCollections(MAX_ENTRIES);
         try {
-            Node root = new Yaml(options).compose(text);
+            Node root = new Yaml(options).compose(new StringReader(text));
             return root == null ? Entry.emptyMapping(source, "") : convert(root, root, "", 0);
         } catch (MarkedYAMLException e) {
             String context = e.getContextMark() == null || !hasLines
@@ -96,10 +118,7 @@ public final class YamlReader {
                     "%s: character %d is U+%04X, which YAML does not allow. Save it as UTF-8 text",
                     source, e.getPosition() + 1, e.getCodePoint()));
         } catch (YAMLException e) {
-            String problem = e.getCause() instanceof CharacterCodingException
-                    ? "it is not UTF-8 or UTF-16 text. Save it as UTF-8"
-                    : e.getMessage();
-            throw new ScenarioError(source + ": " + problem);
+            throw new ScenarioError(source + ": " + e.getMessage());
         }
     }
 
@@ -121,17 +140,19 @@ public final class YamlReader {
             sequence.getValue().forEach(item -> items.add(convert(item, item, prefix + items.size(), depth + 1)));
             return new Entry(origin, key, null, items, Map.of());
         }
-        return new Entry(origin, key, null, null, fieldsOf((MappingNode) node, prefix, depth));
+        Map<String, Entry> fields = fieldsOf((MappingNode) node, prefix, depth);
+        if (depth > 0 || !hasLines) {
+            fields.entrySet().removeIf(field -> field.getValue().isDescription(field.getKey()));
+        }
+        return new Entry(origin, key, null, null, NumberLists.spread(key, fields));
     }
 
     private Map<String, Entry> fieldsOf(MappingNode mapping, String prefix, int depth) {
         Map<String, Entry> fields = new LinkedHashMap<>();
         List<Entry> inherited = new ArrayList<>();
-        for (NodeTuple tuple : mapping.getValue()) {
+        for (NodeTuple tuple : commaLists.tuplesOf(mapping)) {
             Node keyNode = tuple.getKeyNode();
-            if (!(keyNode instanceof ScalarNode name)) {
-                throw new ScenarioError(origin(keyNode.getStartMark()) + ": a key must be a plain name");
-            }
+            ScalarNode name = nameOf(keyNode);
             Entry field = convert(tuple.getValueNode(), keyNode, prefix + name.getValue(), depth + 1);
             if (keyNode.getTag().equals(Tag.MERGE)) {
                 inherited.addAll(field.asList());
@@ -141,6 +162,15 @@ public final class YamlReader {
         }
         inherited.forEach(base -> base.asMapping().forEach(fields::putIfAbsent));
         return fields;
+    }
+
+    /** The key {@code [3, 4]} is the same as {@code 3,4}. */
+    private ScalarNode nameOf(Node key) {
+        List<Node> parts = key instanceof SequenceNode list ? list.getValue() : List.of(key);
+        if (parts.isEmpty() || !parts.stream().allMatch(ScalarNode.class::isInstance)) {
+            throw new ScenarioError(origin(key.getStartMark()) + ": a key must be a plain name, or a list of numbers");
+        }
+        return CommaLists.joined(parts);
     }
 
     private String origin(@Nullable Mark mark) {

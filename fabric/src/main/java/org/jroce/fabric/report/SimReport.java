@@ -22,6 +22,9 @@ public final class SimReport {
     public static String of(StudyResult study) {
         Page page = new Page(study.title());
         Element body = page.body();
+        if (!study.description().isEmpty()) {
+            body.appendElement("p").attr("style", "white-space: pre-line").text(study.description());
+        }
         SearchResult search = study.search();
         if (search != null) {
             Element section = body.appendElement("section");

@@ -12,9 +12,11 @@ public final class StudyJson {
 
     /** The first case stands at the top, so that a script need not know of cases. */
     public static String of(StudyResult study) {
-        ObjectNode root = Json.versioned()
-                .put("title", study.title())
-                .setAll(tree(study.cases().get(0)));
+        ObjectNode root = Json.versioned().put("title", study.title());
+        if (!study.description().isEmpty()) {
+            root.put("description", study.description());
+        }
+        root.setAll(tree(study.cases().get(0)));
         if (study.cases().size() > 1) {
             root.putArray("cases")
                     .addAll(study.cases().stream().map(StudyJson::tree).toList());

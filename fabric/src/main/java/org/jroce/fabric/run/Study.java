@@ -1,5 +1,6 @@
 package org.jroce.fabric.run;
 
+import java.util.Optional;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,14 +19,15 @@ import org.jspecify.annotations.Nullable;
  * All the simulations that one scenario file asks for. They are checked before any of them runs. A run is one variant
  * with one seed. Runs are numbered from 0, with all the seeds of a variant together.
  *
+ * @param description empty if the file has none
  * @param variants the cases, or the points of the sweep
  * @param conflicts how many points were left out because their settings contradict each other
  */
-public record Study(String title, List<Variant> variants, boolean isSweep, int conflicts, Seeds seeds) {
+public record Study(String title, String description, List<Variant> variants, boolean isSweep, int conflicts, Seeds seeds) {
     public static final int MAX_VARIANTS = 1000;
     public static final int MAX_RUNS = 50_000;
 
-    private static final List<String> OWN_KEYS = List.of("title", "cases", "sweep");
+    private static final List<String> OWN_KEYS = List.of("title", Entry.DESCRIPTION, "cases", "sweep");
 
     /**
      * What the command line adds to the file.
@@ -63,6 +65,10 @@ public record Study(String title, List<Variant> variants, boolean isSweep, int c
                 .allowing(
                         Stream.concat(Scenario.KEYS.stream(), OWN_KEYS.stream()).toList());
         String title = root.read("title", Values::name, source);
+        String description = Optional.ofNullable(choices.settings.get(Entry.DESCRIPTION))
+                .or(() -> root.find(Entry.DESCRIPTION))
+                .map(text -> text.is("") ? "" : text.text())
+                .orElse("");
         List<Variant> cases = cases(root, choices).stream()
                 .map(each -> new Variant(each.name(), each.settings(), completion.apply(each.document())))
                 .toList();
@@ -77,7 +83,7 @@ public record Study(String title, List<Variant> variants, boolean isSweep, int c
         sweep.putAll(choices.sweep);
         if (sweep.isEmpty()) {
             cases.forEach(each -> Scenario.of(each.document()));
-            return new Study(title, cases, false, 0, choices.seeds);
+            return new Study(title, description, cases, false, 0, choices.seeds);
         }
         requireFewCombinations(sweep.values());
         Entry listed = sweep.remove(Seeds.KEY); // A seed is no setting: the best seed would only be the luckiest.
@@ -87,7 +93,7 @@ public record Study(String title, List<Variant> variants, boolean isSweep, int c
         if (possible.isEmpty()) {
             Scenario.of(points.get(0).document()); // Throws its conflict.
         }
-        return new Study(title, possible, true, points.size() - possible.size(), seeds);
+        return new Study(title, description, possible, true, points.size() - possible.size(), seeds);
     }
 
     public int runs() {

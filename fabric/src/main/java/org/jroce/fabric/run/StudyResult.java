@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record StudyResult(
         String title,
+        String description,
         List<Case> cases,
         @Nullable Sweep sweep,
         @Nullable SearchResult search,
@@ -57,6 +58,6 @@ public record StudyResult(
         for (int i : sweep == null ? positions : List.of(sweep.best())) {
             cases.add(new Case(study.variants().get(i), source.outcomeOf(i * each), showsSeeds ? means.get(i) : null));
         }
-        return new StudyResult(study.title(), cases, sweep, null, false);
+        return new StudyResult(study.title(), study.description(), cases, sweep, null, false);
     }
 }

@@ -12,6 +12,9 @@ import org.jroce.fabric.document.Entry;
  */
 public record Variant(String name, Map<String, String> settings, Entry document) {
     Variant with(String key, Entry value) {
+        if (value.isDescription(key)) {
+            return this;
+        }
         Map<String, String> more = new LinkedHashMap<>(settings);
         more.put(key, value.toString());
         return new Variant(name, more, document.with(key, value));

@@ -30,12 +30,12 @@ public record ShardFile(
     private static final String VERSION_KEY = "shard_format_version";
 
     /** A study without its scenarios. */
-    record StudyOutline(String title, List<VariantOutline> variants, boolean sweep, int conflicts, Seeds seeds) {
+    record StudyOutline(String title, String description, List<VariantOutline> variants, boolean sweep, int conflicts, Seeds seeds) {
         static StudyOutline of(Study study) {
             List<VariantOutline> variants = study.variants().stream()
                     .map(variant -> new VariantOutline(variant.name(), variant.settings()))
                     .toList();
-            return new StudyOutline(study.title(), variants, study.isSweep(), study.conflicts(), study.seeds());
+            return new StudyOutline(study.title(), study.description(), variants, study.isSweep(), study.conflicts(), study.seeds());
         }
 
         /** It can be reported, but not run. */
@@ -43,7 +43,7 @@ public record ShardFile(
             List<Variant> bare = variants.stream()
                     .map(variant -> new Variant(variant.name, variant.settings, Entry.emptyMapping(title, "")))
                     .toList();
-            return new Study(title, bare, sweep, conflicts, seeds);
+            return new Study(title, description, bare, sweep, conflicts, seeds);
         }
     }
 

@@ -10,21 +10,35 @@ import java.util.regex.Pattern;
 public final class Units {
     private static final int MAX_TEXT_LENGTH = 40;
     private static final Pattern QUANTITY = Pattern.compile("(\\d+(?:\\.\\d*)?|\\.\\d+)\\h*(\\D*)");
-    private static final Pattern RATE_UNIT = Pattern.compile("([kKmMgGtT]?)(?:bps|b/s|b/sec|bit|bits|bit/s|bits/s|b)?");
+    private static final Pattern RATE_UNIT = Pattern.compile("([kKmMgGtT]?)(?:bps|b/s|b/sec|b|(?i:bits?(?:/s|/sec)?))?");
+    private static final Pattern ETHERNET_UNIT = Pattern.compile("(?i)([mgt])(?:b?e|(?<=g)ig(?:\\h?e|abits?)?)");
+    private static final Pattern BYTE_RATE_UNIT = Pattern.compile("([kKMGT]?)(i?)(?:Bps|(?:B|[bB]ytes?)/s(?:ec)?)");
     private static final Pattern SIZE_UNIT = Pattern.compile("([kmgt]?)(i?)(b|bytes?)?");
+    private static final String A_RATE = "a rate such as 10G, 2.5Gbps or 40Mb/s";
     private static final String PREFIXES = "kmgt";
 
     private Units() {}
 
-    /** Bits per second from {@code 100G}, {@code 2.5 Gbps} or {@code 40Mb/s}. Only zero may go without a unit. */
+    /** Bits per second from {@code 100G}, {@code 2.5 Gbps} or {@code 400GbE}. Only zero may go without a unit. */
     public static double parseRateBps(String text) {
-        String expected = "a rate such as 10G, 2.5Gbps or 40Mb/s";
-        Matcher quantity = quantity(text, expected);
+        Matcher quantity = quantity(text, A_RATE);
         Matcher unit = RATE_UNIT.matcher(quantity.group(2));
-        if (!unit.matches() || lacksUnit(quantity)) {
-            throw refuse(text, expected);
+        if (!(unit.matches() || unit.usePattern(ETHERNET_UNIT).matches()) || lacksUnit(quantity)) {
+            boolean mayBeBytes = quantity.group(2).matches("[kKmMgGtT]?i?B.*");
+            throw refuse(text, A_RATE + (mayBeBytes ? ". A capital B means bytes, and a small b bits" : ""));
         }
         return number(quantity).scaleByPowerOfTen(3 * power(unit.group(1))).doubleValue();
+    }
+
+    /** As {@link #parseRateBps}, but bytes per second are read too: {@code 450GB/s} is 3.6 Tb/s. */
+    public static double parseBitOrByteRateBps(String text) {
+        Matcher quantity = quantity(text, A_RATE);
+        Matcher unit = BYTE_RATE_UNIT.matcher(quantity.group(2));
+        if (!unit.matches()) {
+            return parseRateBps(text);
+        }
+        BigDecimal scale = BigDecimal.valueOf(unit.group(2).isEmpty() ? 1000 : 1024).pow(power(unit.group(1)));
+        return Byte.SIZE * number(quantity).multiply(scale).doubleValue();
     }
 
     /** Bytes from {@code 65536}, {@code 64KiB} or {@code 10MB}. KB is 1000; a bare K is 1024, as in perftest. */

@@ -15,6 +15,24 @@ class UnitsTest {
     }
 
     @ParameterizedTest
+    @CsvSource({"400GbE,4e11", "400GE,4e11", "400 GigE,4e11", "1.6TbE,1.6e12", "25gbe,25e9", "100GBE,1e11", "10Gig,1e10"})
+    void readsTheNamesOfEthernets(String text, double bitsPerSecond) {
+        assertThat(Units.parseRateBps(text)).isEqualTo(bitsPerSecond);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"450GB/s,3.6e12", "450 GBps,3.6e12", "1 GiB/s,8589934592", "450Gb/s,4.5e11", "450gbps,4.5e11"})
+    void aCapitalBMeansBytes(String text, double bitsPerSecond) {
+        assertThat(Units.parseBitOrByteRateBps(text)).isEqualTo(bitsPerSecond);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"400GB", "400GBPS", "400 GB/S"})
+    void refusesCapitalsThatMayBeBitsOrBytes(String text) {
+        assertThatThrownBy(() -> Units.parseBitOrByteRateBps(text)).hasMessageContaining("A capital B means bytes");
+    }
+
+    @ParameterizedTest
     @ValueSource(strings = {"100", "", "fast", "-1G", "10GB/s", "1,5G", "1e9", "10 GiB"})
     void refusesRatesThatCouldMeanSomethingElse(String text) {
         assertThatThrownBy(() -> Units.parseRateBps(text)).hasMessageContaining("'" + text + "' is not a rate");
