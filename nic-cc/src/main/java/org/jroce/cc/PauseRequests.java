@@ -29,6 +29,11 @@ public final class PauseRequests {
         wanted &= ~priorities;
     }
 
+    /** Makes a frame due that resumes those of the priorities for which no pause is wanted. */
+    public void repeatXon(int priorities) {
+        announced |= priorities & ~wanted;
+    }
+
     public int wanted() {
         return wanted;
     }

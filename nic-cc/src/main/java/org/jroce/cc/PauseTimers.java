@@ -34,6 +34,13 @@ public final class PauseTimers {
         return heeded;
     }
 
+    public void endAll(long nowNs) {
+        for (int priority = 0; priority < TrafficClass.PRIORITIES; priority++) {
+            untilNs[priority] = Math.min(untilNs[priority], nowNs);
+        }
+        update(nowNs);
+    }
+
     public int pausedPriorities(long nowNs) {
         if (nowNs >= nextExpiryNs) {
             update(nowNs);

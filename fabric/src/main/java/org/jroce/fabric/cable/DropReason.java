@@ -12,6 +12,7 @@ public enum DropReason {
     TTL_EXPIRED("a routing loop used up the TTL"),
     LINK_DOWN("the link was down"),
     LINK_LOSS("the link lost it at random"),
+    SWITCH_DOWN("a switch died with frames in its buffer"),
     NIC_FULL("a NIC's receive buffer was full"),
     RING_FULL("the kernel's ring was full, because the switch did not run in time"),
     INTERFACE_REFUSED("the interface was down or full, or its MTU too small"),

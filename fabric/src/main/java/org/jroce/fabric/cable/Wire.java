@@ -16,7 +16,6 @@ public final class Wire extends Event {
     private final EventQueue farEvents;
     private final PacketPool pool;
     private final double rateBps;
-    private final double psPerByte;
     private final long delayPs;
     private final PacketQueue inFlight = new PacketQueue();
     private final Drops drops = new Drops();
@@ -27,6 +26,13 @@ public final class Wire extends Event {
     private boolean down;
     private long freePs;
     private long sentLineBytes;
+    private double presentRateBps;
+    private double psPerByte;
+
+    /** What it had sent when its rate last changed, and how long that took. */
+    private long earlierLineBytes;
+
+    private double earlierBusyPs;
 
     /** @param farEvents the clock at its receiving end */
     public Wire(EventQueue events, EventQueue farEvents, PacketPool pool, double rateBps, long delayNs) {
@@ -34,6 +40,7 @@ public final class Wire extends Event {
         this.events = events;
         this.pool = pool;
         this.rateBps = rateBps;
+        this.presentRateBps = rateBps;
         this.psPerByte = 8e12 / rateBps;
         this.delayPs = EventQueue.toPs(delayNs);
         this.receiver = pool::recycle;
@@ -56,8 +63,22 @@ public final class Wire extends Event {
         this.capture = capture;
     }
 
+    /** The rate that it was built for. */
     public double rateBps() {
         return rateBps;
+    }
+
+    /** Below {@link #rateBps} while a fault slows it. */
+    public double presentRateBps() {
+        return presentRateBps;
+    }
+
+    /** A frame that has begun ends at the old rate. */
+    public void runAt(double newRateBps) {
+        earlierBusyPs += (sentLineBytes - earlierLineBytes) * psPerByte;
+        earlierLineBytes = sentLineBytes;
+        presentRateBps = newRateBps;
+        psPerByte = 8e12 / newRateBps;
     }
 
     /** When it can take the next frame. */
@@ -71,7 +92,7 @@ public final class Wire extends Event {
 
     /** How long it has spent sending, in all. */
     public double busyPs() {
-        return sentLineBytes * psPerByte - Math.max(0, freePs - events.nowPs());
+        return earlierBusyPs + (sentLineBytes - earlierLineBytes) * psPerByte - Math.max(0, freePs - events.nowPs());
     }
 
     public long sentLineBytes() {

@@ -86,7 +86,7 @@ public final class Router {
             int way = (start + i) % ways.length;
             SwitchPort port = owner.ports().get(ways[way]);
             double waitPs = Math.max(0, port.wire().freePs() - events.nowPs())
-                    + 8e12 * port.queue(priority).bytes() / port.wire().rateBps();
+                    + 8e12 * port.queue(priority).bytes() / port.wire().presentRateBps();
             if (waitPs < bestWaitPs) {
                 best = way;
                 bestWaitPs = waitPs;

@@ -55,6 +55,7 @@ final class Findings {
         PauseFindings pauses = new PauseFindings(run, links, found);
         pauses.addDeadlock();
         pauses.addPriorityMismatch();
+        new FaultFindings(run, linksByName, found).addAll();
         addBottleneck();
         addClearedMarks();
         addUnevenEcmp();

@@ -119,7 +119,7 @@ public final class SwitchReader {
     }
 
     /** A pattern is a name, or the start of one and a star. A name also stands for the parallel links to it. */
-    private static boolean matches(String pattern, String name) {
+    static boolean matches(String pattern, String name) {
         if (pattern.endsWith("*")) {
             return name.startsWith(pattern.substring(0, pattern.length() - 1));
         }

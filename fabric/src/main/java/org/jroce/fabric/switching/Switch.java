@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 import org.jroce.cc.PauseRequests;
+import org.jroce.core.units.Time;
 import org.jroce.core.wire.Jeth;
 import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.PauseFrame;
@@ -113,6 +114,17 @@ public final class Switch {
         queue.meter.trims += isFeedback ? 0 : 1;
         packet.dscp(TRIMMED_DSCP);
         forward(packet, in, queue.port(), TRIMMED_PRIORITY);
+    }
+
+    /** Loses every frame and every pause. The caller keeps its links down until {@link #restart}. */
+    public void die() {
+        ports.forEach(SwitchPort::loseEverything);
+        // Emptying the buffer has made the ports want to resume their peers.
+        ports.forEach(port -> events.schedule(port, Time.NEVER));
+    }
+
+    public void restart() {
+        ports.forEach(SwitchPort::restart);
     }
 
     /** Drops a frame that cannot be routed. */

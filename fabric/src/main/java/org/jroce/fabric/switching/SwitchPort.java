@@ -110,6 +110,23 @@ public final class SwitchPort extends Event {
         }
     }
 
+    void loseEverything() {
+        for (EgressQueue queue : queues) {
+            dropAll(queue, DropReason.SWITCH_DOWN);
+            if (queue.shutByWatchdog) {
+                queue.shutByWatchdog = false;
+                queue.meter.lastRestoredNs = events.nowNs();
+            }
+        }
+        pauses.endAll(events.nowNs());
+    }
+
+    /** The peer may still obey a pause from before the outage, which a real port forgets when its link goes down. */
+    void restart() {
+        requests.repeatXon(usedPriorities & settings.losslessPriorities());
+        scheduleNext();
+    }
+
     /** Starts the next frame, if the wire is free and there is one. */
     @Override
     protected void fire() {
@@ -146,7 +163,7 @@ public final class SwitchPort extends Event {
         }
         Jeth jeth = owner.pool.jethOf(packet);
         if (jeth != null) {
-            jeth.addHop(events.nowNs(), wire.sentLineBytes(), queue.bytes(), wire.rateBps());
+            jeth.addHop(events.nowNs(), wire.sentLineBytes(), queue.bytes(), wire.presentRateBps());
         }
         wire.send(packet);
     }
