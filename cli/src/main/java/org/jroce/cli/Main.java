@@ -73,6 +73,7 @@ public final class Main {
             Training.run();
             System.exit(0);
         }
+        watchMemory(args.length > 0 && args[0].equals("sim"));
         CountDownLatch finished = new CountDownLatch(1);
         Thread main = Thread.currentThread();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> letFinish(main, finished)));
@@ -90,6 +91,14 @@ public final class Main {
             finished.countDown();
         }
         System.exit(status);
+    }
+
+    private static void watchMemory(boolean simulates) {
+        OutOfMemory handler = new OutOfMemory(simulates);
+        Thread.setDefaultUncaughtExceptionHandler(handler);
+        if (simulates) {
+            HeapWatch.start(handler::endForFullHeap);
+        }
     }
 
     static CommandLine commandLine() {
@@ -156,6 +165,10 @@ public final class Main {
     }
 
     private static int onFailure(Exception e, CommandLine command, CommandLine.ParseResult parsed) throws Exception {
+        OutOfMemoryError outOfMemory = OutOfMemory.causeOf(e);
+        if (outOfMemory != null) {
+            throw outOfMemory; // picocli lets an error through to the handler of uncaught ones.
+        }
         if (StandardOutput.failureOf(command.getOut()).isPresent()) {
             return FAILED; // The failed write interrupted the command, and main() reports it.
         }

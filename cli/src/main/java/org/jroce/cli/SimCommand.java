@@ -178,7 +178,7 @@ final class SimCommand extends Subcommand {
     }
 
     private static ProgressBar progressBar(Console console) {
-        return new ProgressBar(isTerminal() ? console.err() : Console.silent().err());
+        return new ProgressBar(console.err(), isTerminal(), System::nanoTime);
     }
 
     private static boolean isTerminal() {

@@ -56,6 +56,17 @@ class SimIT {
     }
 
     @Test
+    void runningOutOfMemoryIsOneLine() {
+        ProgramResult result = Program.run(
+                "env",
+                "JROCE_JAVA_OPTS=-Xmx24m",
+                Jroce.LAUNCHER,
+                List.of("sim", "training-cluster", "--sweep", "nic.mtu=1024,4096"));
+        assertThat(result.status()).isOne();
+        assertThat(result.err()).hasLineCount(1).contains("out of memory", " MiB", "JROCE_JAVA_OPTS=-Xmx", "--threads");
+    }
+
+    @Test
     void aMissingSbatchIsOneLine() {
         ProgramResult result = Program.run(
                 "env",

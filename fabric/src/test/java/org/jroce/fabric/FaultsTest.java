@@ -23,8 +23,8 @@ class FaultsTest {
             traffic: {from: 0, to: 2, size: 1MB, repeat: forever}
             duration: 10ms
             """;
-    private static final String TWO_SPINES = PAIR.replace(
-            "kind: star, hosts: 3", "kind: leaf-spine, leaves: 2, spines: 2, hosts_per_leaf: 2");
+    private static final String TWO_SPINES =
+            PAIR.replace("kind: star, hosts: 3", "kind: leaf-spine, leaves: 2, spines: 2, hosts_per_leaf: 2");
 
     private static LinkResult link(Result result, String name) {
         return result.links().stream()

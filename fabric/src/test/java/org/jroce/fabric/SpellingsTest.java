@@ -86,7 +86,9 @@ class SpellingsTest {
 
     @Test
     void dscpsAndWeightsMayBeListed() {
-        assertThat(port("switch: {dscp: {26: 5, 24-27: 1, 28,29: 2}}").priorityOfDscp().subList(23, 31))
+        assertThat(port("switch: {dscp: {26: 5, 24-27: 1, 28,29: 2}}")
+                        .priorityOfDscp()
+                        .subList(23, 31))
                 .containsExactly(2, 1, 1, 5, 1, 2, 2, 3);
         assertThat(scenario("nic: {weights: {3,4: 40}}").hosts().get(0).weightsByPriority())
                 .containsEntry(3, 40)

@@ -1,10 +1,10 @@
 package org.jroce.fabric.document;
 
-import java.util.stream.IntStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeTuple;
@@ -64,7 +64,8 @@ final class CommaLists {
     }
 
     private boolean lacksColon(NodeTuple tuple) {
-        if (!(tuple.getValueNode() instanceof ScalarNode value && value.getValue().isEmpty())) {
+        if (!(tuple.getValueNode() instanceof ScalarNode value
+                && value.getValue().isEmpty())) {
             return false;
         }
         int afterKey = tuple.getKeyNode().getEndMark().getIndex();

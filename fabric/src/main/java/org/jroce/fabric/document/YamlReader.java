@@ -1,19 +1,19 @@
 package org.jroce.fabric.document;
 
-import java.io.StringWriter;
-import java.util.function.Function;
 import java.io.ByteArrayInputStream;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Reader;
 import java.io.StringReader;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
@@ -93,9 +93,7 @@ public final class YamlReader {
     /** A value from the command line, such as {@code 80KB} or {@code [1, 2]}. */
     public static Entry readValue(String flag, String text) {
         boolean isStructured = text.strip().matches("(?s)[\\[{\"'].*");
-        return isStructured
-                ? read(flag, false, Path.of(""), text)
-                : new Entry(flag, "", text.strip(), null, Map.of());
+        return isStructured ? read(flag, false, Path.of(""), text) : new Entry(flag, "", text.strip(), null, Map.of());
     }
 
     private Entry parse(String text) {

@@ -50,7 +50,8 @@ record FaultFindings(FinishedRun run, Map<String, LinkResult> linksByName, List<
     }
 
     private void add(ScheduledFault.LinkFlap flap) {
-        long lengthNs = Math.min(flap.span().untilNs(), run.nowNs()) - flap.span().fromNs();
+        long lengthNs =
+                Math.min(flap.span().untilNs(), run.nowNs()) - flap.span().fromNs();
         long outages = (lengthNs + flap.periodNs() - 1) / flap.periodNs();
         String text = nameOf(flap.cables()) + " flapped " + during(flap.span()) + ": " + Cells.count(outages, "outage")
                 + " of " + Units.formatTime(flap.downNs()) + ", one every " + Units.formatTime(flap.periodNs())
@@ -97,7 +98,8 @@ record FaultFindings(FinishedRun run, Map<String, LinkResult> linksByName, List<
     private String nameOf(List<Integer> cables) {
         return cables.size() > 1
                 ? cables.size() + " links"
-                : "The link " + directionsOf(cables).findFirst().orElseThrow().name().replace(">", " - ");
+                : "The link "
+                        + directionsOf(cables).findFirst().orElseThrow().name().replace(">", " - ");
     }
 
     private long lostOn(List<Integer> cables) {

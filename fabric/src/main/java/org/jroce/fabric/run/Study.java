@@ -1,10 +1,10 @@
 package org.jroce.fabric.run;
 
-import java.util.Optional;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  * @param variants the cases, or the points of the sweep
  * @param conflicts how many points were left out because their settings contradict each other
  */
-public record Study(String title, String description, List<Variant> variants, boolean isSweep, int conflicts, Seeds seeds) {
+public record Study(
+        String title, String description, List<Variant> variants, boolean isSweep, int conflicts, Seeds seeds) {
     public static final int MAX_VARIANTS = 1000;
     public static final int MAX_RUNS = 50_000;
 

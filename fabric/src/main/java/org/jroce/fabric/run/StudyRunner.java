@@ -57,7 +57,8 @@ public final class StudyRunner {
         boolean runsBestAgain = choosesBest() && (request != null || store.equals(RunStore.NONE));
         expect(runsBestAgain ? 1 : 0);
         StudyResult result = StudyResult.of(study, finish(study.allRuns()), this::outcomeOf);
-        return new StudyResult(result.title(), result.description(), result.cases(), result.sweep(), null, captureWasCutShort);
+        return new StudyResult(
+                result.title(), result.description(), result.cases(), result.sweep(), null, captureWasCutShort);
     }
 
     /** Simulates those of the runs that the store lacks. */

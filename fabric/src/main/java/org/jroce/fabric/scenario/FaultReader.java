@@ -84,7 +84,8 @@ record FaultReader(Entry entry, Nodes nodes) {
         List<Integer> cables = cables();
         Entry rate = entry.get("rate");
         if (rate.text().matches("\\d+")) {
-            throw rate.refuse(Entry.quote(rate.text()) + " needs a unit: write a rate such as 100G, or a share such as 25%");
+            throw rate.refuse(
+                    Entry.quote(rate.text()) + " needs a unit: write a rate such as 100G, or a share such as 25%");
         }
         if (rate.text().matches("[\\d./\\h]+%?")) {
             double share = Values.share(rate);

@@ -30,12 +30,19 @@ public record ShardFile(
     private static final String VERSION_KEY = "shard_format_version";
 
     /** A study without its scenarios. */
-    record StudyOutline(String title, String description, List<VariantOutline> variants, boolean sweep, int conflicts, Seeds seeds) {
+    record StudyOutline(
+            String title,
+            String description,
+            List<VariantOutline> variants,
+            boolean sweep,
+            int conflicts,
+            Seeds seeds) {
         static StudyOutline of(Study study) {
             List<VariantOutline> variants = study.variants().stream()
                     .map(variant -> new VariantOutline(variant.name(), variant.settings()))
                     .toList();
-            return new StudyOutline(study.title(), study.description(), variants, study.isSweep(), study.conflicts(), study.seeds());
+            return new StudyOutline(
+                    study.title(), study.description(), variants, study.isSweep(), study.conflicts(), study.seeds());
         }
 
         /** It can be reported, but not run. */

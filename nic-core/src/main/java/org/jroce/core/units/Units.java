@@ -10,7 +10,8 @@ import java.util.regex.Pattern;
 public final class Units {
     private static final int MAX_TEXT_LENGTH = 40;
     private static final Pattern QUANTITY = Pattern.compile("(\\d+(?:\\.\\d*)?|\\.\\d+)\\h*(\\D*)");
-    private static final Pattern RATE_UNIT = Pattern.compile("([kKmMgGtT]?)(?:bps|b/s|b/sec|b|(?i:bits?(?:/s|/sec)?))?");
+    private static final Pattern RATE_UNIT =
+            Pattern.compile("([kKmMgGtT]?)(?:bps|b/s|b/sec|b|(?i:bits?(?:/s|/sec)?))?");
     private static final Pattern ETHERNET_UNIT = Pattern.compile("(?i)([mgt])(?:b?e|(?<=g)ig(?:\\h?e|abits?)?)");
     private static final Pattern BYTE_RATE_UNIT = Pattern.compile("([kKMGT]?)(i?)(?:Bps|(?:B|[bB]ytes?)/s(?:ec)?)");
     private static final Pattern SIZE_UNIT = Pattern.compile("([kmgt]?)(i?)(b|bytes?)?");
@@ -37,7 +38,8 @@ public final class Units {
         if (!unit.matches()) {
             return parseRateBps(text);
         }
-        BigDecimal scale = BigDecimal.valueOf(unit.group(2).isEmpty() ? 1000 : 1024).pow(power(unit.group(1)));
+        BigDecimal scale =
+                BigDecimal.valueOf(unit.group(2).isEmpty() ? 1000 : 1024).pow(power(unit.group(1)));
         return Byte.SIZE * number(quantity).multiply(scale).doubleValue();
     }
 

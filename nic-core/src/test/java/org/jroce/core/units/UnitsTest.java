@@ -15,7 +15,8 @@ class UnitsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"400GbE,4e11", "400GE,4e11", "400 GigE,4e11", "1.6TbE,1.6e12", "25gbe,25e9", "100GBE,1e11", "10Gig,1e10"})
+    @CsvSource({"400GbE,4e11", "400GE,4e11", "400 GigE,4e11", "1.6TbE,1.6e12", "25gbe,25e9", "100GBE,1e11", "10Gig,1e10"
+    })
     void readsTheNamesOfEthernets(String text, double bitsPerSecond) {
         assertThat(Units.parseRateBps(text)).isEqualTo(bitsPerSecond);
     }
