@@ -63,7 +63,8 @@ public final class StudyRunner {
         simulationsLast = runsBestAgain ? 1 : 0;
         expect(simulationsLast);
         StudyResult result = StudyResult.of(study, finish(study.allRuns()), this::outcomeOf);
-        return new StudyResult(result.title(), result.cases(), result.sweep(), null, captureWasCutShort);
+        return new StudyResult(
+                result.title(), result.description(), result.cases(), result.sweep(), null, captureWasCutShort);
     }
 
     /** Simulates those of the runs that the store lacks. */
