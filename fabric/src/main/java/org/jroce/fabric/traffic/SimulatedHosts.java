@@ -1,5 +1,7 @@
 package org.jroce.fabric.traffic;
 
+import org.jroce.fabric.host.HostSettings;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -51,6 +53,10 @@ public final class SimulatedHosts implements Hosts {
 
     EventQueue commonClock() {
         return commonClock;
+    }
+
+    HostSettings settingsOf(int host) {
+        return nics.get(host).get(0).settings();
     }
 
     IdealTimes idealTimes() {

@@ -50,7 +50,7 @@ final class Transfers {
         Workload.Common common = shape.common();
         long idealNs = hosts.idealTimes().ofNs(common, shape.from(), to, bytes);
         int priority = common.marking()
-                .priority(hosts.hosts().get(shape.from()).settings().dscpMap());
+                .priority(hosts.settingsOf(shape.from()).dscpMap());
         return hosts.log()
                 .add(new FlowLog.Source(shape.from(), common.tenant(), priority), to, port, bytes, startNs, idealNs);
     }
