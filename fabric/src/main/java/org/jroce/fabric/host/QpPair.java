@@ -64,6 +64,12 @@ public final class QpPair implements MessageChannel {
         this.receiver = new PairEnd(this, to, op == Op.READ ? depth : 0, op.tellsReceiver() ? depth : 0, sink);
     }
 
+    /** Otherwise each end opens when it is first used. Must run exclusively. */
+    public void open() {
+        sender.open();
+        receiver.open();
+    }
+
     PairEnd peerOf(PairEnd end) {
         return end.equals(sender) ? receiver : sender;
     }

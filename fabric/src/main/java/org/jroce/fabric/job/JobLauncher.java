@@ -183,6 +183,7 @@ final class JobLauncher {
             EdgeConnection connection = new EdgeConnection(edge, parts.get(edge.from()), parts.get(edge.to()), 0);
             connections.add(connection);
             parts.get(edge.from()).connections.add(connection);
+            parts.get(edge.from()).rank.scheduleStart();
             parts.get(edge.to()).chunksExpected += edge.chunks();
         }
         for (int i = 0; i < connections.size(); i++) {

@@ -63,6 +63,11 @@ final class Rank extends Event {
         flow.trackWaitingMessages(() -> LongStream.of(waitingSinceNs));
     }
 
+    /** A second call changes nothing. */
+    void scheduleStart() {
+        clock.schedule(this, EventQueue.toPs(job.common().startNs()));
+    }
+
     @Override
     protected void fire() {
         advance();

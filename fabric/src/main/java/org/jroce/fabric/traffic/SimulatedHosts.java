@@ -29,6 +29,12 @@ public final class SimulatedHosts implements Hosts {
     private static final List<Counter> KEPT =
             List.of(Counter.RP_CNP_HANDLED, Counter.RETRANSMITTED_PACKETS, Counter.LOCAL_ACK_TIMEOUT_ERR);
 
+    /**
+     * Further connections take no memory until they are used. When a QP opens decides the order of events that have the
+     * same time, and so a lower number would change what stored scenarios give.
+     */
+    private static final int OPENED_AT_ONCE = 4096;
+
     private final List<List<Host>> nics;
     private final Topology.Servers servers;
     private final EventQueue commonClock;
@@ -37,6 +43,7 @@ public final class SimulatedHosts implements Hosts {
     private final List<CollectiveLog> collectives = new ArrayList<>();
     private final Map<Integer, ServerLink> serverLinks = new HashMap<>();
     private final int[] nextPlanes;
+    private long connectionsMade;
 
     /**
      * @param nics for each host, one for each plane
@@ -126,6 +133,9 @@ public final class SimulatedHosts implements Hosts {
                     common.marking(),
                     sink,
                     listener);
+            if (connectionsMade++ < OPENED_AT_ONCE || shape.connectsPerMessage()) {
+                pair.open();
+            }
             open.add(pair);
             first = first == null ? pair : first;
             return pair;
