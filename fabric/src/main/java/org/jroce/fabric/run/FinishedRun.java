@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.units.Units;
+import org.jroce.core.wire.DscpMap;
 import org.jroce.fabric.cable.Drops;
 import org.jroce.fabric.host.Host;
 import org.jroce.fabric.network.Network;
@@ -24,6 +25,11 @@ import org.jroce.fabric.watch.Sampler;
 /** A simulation that has stopped, from which the figures are read. */
 record FinishedRun(
         Scenario scenario, Network network, Cluster cluster, Sampler sampler, FlowLog log, long measuredFromNs) {
+    /** Of the hosts, by name. */
+    Map<String, DscpMap> dscpMaps() {
+        return scenario.dscpMapsBy(scenario.topology()::nameOf);
+    }
+
     Result result() {
         List<QueueResult> queues = sampler.queues().stream()
                 .map(watch -> watch.result(measuredNs()))
@@ -45,7 +51,8 @@ record FinishedRun(
                         .map(flow -> new FlowFigures.Row(flow, flow.progress(nowNs())))
                         .toList(),
                 nowNs(),
-                measuredFromNs);
+                measuredFromNs,
+                dscpMaps());
         SlowdownFigures slowdown = new SlowdownFigures(log, measuredFromNs);
         return new Result(
                 scenario.seed(),
