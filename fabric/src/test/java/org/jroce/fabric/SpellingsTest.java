@@ -56,6 +56,14 @@ class SpellingsTest {
                 .containsOnly(0b11000);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"3,4", "3, 4", "\"3,4\"", "3-4", "[3, 4]", "[3-4]"})
+    void aNicsLosslessPrioritiesMayBeListed(String list) {
+        assertThat(List.of("nic:\n  pfc: " + list, "nic: {pfc: " + list + "}", "nic: {pfc: " + list + ", mtu: 256}"))
+                .map(yaml -> scenario(yaml).hosts().get(0).pfcPriorities())
+                .containsOnly(0b11000);
+    }
+
     @Test
     void aListMayBeAStepOfADottedKeyInBraces() {
         assertThat(lossless("cases: {a: {switch.queues.1,3,4.pfc: true}}")).isEqualTo(0b11010);

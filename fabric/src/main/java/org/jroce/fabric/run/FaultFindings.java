@@ -83,9 +83,10 @@ record FaultFindings(FinishedRun run, Map<String, LinkResult> linksByName, List<
 
     private String during(ScheduledFault.Span span) {
         String start = span.fromNs() == 0 ? "from the start" : "starting " + run.when(span.fromNs());
-        return span.untilNs() >= run.nowNs()
-                ? "until the end, " + start
-                : "for " + Units.formatTime(span.untilNs() - span.fromNs()) + ", " + start;
+        if (span.untilNs() < run.nowNs()) {
+            return "for " + Units.formatTime(span.untilNs() - span.fromNs()) + ", " + start;
+        }
+        return span.fromNs() == 0 ? "for the whole run" : "until the end, " + start;
     }
 
     private static String rerouting(long rerouteNs) {

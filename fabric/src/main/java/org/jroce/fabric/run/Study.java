@@ -83,7 +83,8 @@ public record Study(
         }
         sweep.putAll(choices.sweep);
         if (sweep.isEmpty()) {
-            return new Study(title, description, cases.stream().map(Variant::checked).toList(), false, 0, choices.seeds);
+            return new Study(
+                    title, description, cases.stream().map(Variant::checked).toList(), false, 0, choices.seeds);
         }
         requireFewCombinations(sweep.values());
         Entry listed = sweep.remove(Seeds.KEY); // A seed is no setting: the best seed would only be the luckiest.

@@ -19,6 +19,7 @@ import org.jroce.core.wire.PathMtu;
 import org.jroce.core.wire.TrafficClass;
 import org.jroce.fabric.cable.PacketPool;
 import org.jroce.fabric.document.Entry;
+import org.jroce.fabric.document.NumberLists;
 import org.jroce.fabric.document.Values;
 import org.jroce.fabric.document.YamlReader;
 import org.jroce.fabric.host.HostSettings;
@@ -213,8 +214,8 @@ final class NicReader {
     private static int priorities(Entry entry) {
         return Values.isOff(entry)
                 ? 0
-                : entry.asList().stream()
-                        .mapToInt(priority -> 1 << Values.integer(priority, 0, TrafficClass.PRIORITIES - 1))
+                : NumberLists.read(entry, TrafficClass.PRIORITIES - 1).stream()
+                        .mapToInt(priority -> 1 << priority)
                         .reduce(0, (some, more) -> some | more);
     }
 

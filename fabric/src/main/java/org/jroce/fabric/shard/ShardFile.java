@@ -92,6 +92,9 @@ public record ShardFile(
             throw new IllegalArgumentException(file + " is a shard of format "
                     + tree.path(VERSION_KEY).intValue() + ", and this jroce reads format " + StoredJson.VERSION);
         }
+        if (tree.path("study") instanceof ObjectNode outline && !outline.has("description")) {
+            outline.put("description", ""); // Not every shard of this format has the key.
+        }
         for (JsonNode variant : tree.path("study").path("variants")) {
             if (variant instanceof ObjectNode outline && !outline.has("review")) {
                 outline.putArray("review"); // Not every shard of this format has the key.
