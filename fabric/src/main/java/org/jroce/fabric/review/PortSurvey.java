@@ -24,7 +24,7 @@ final class PortSurvey {
     private final Topology topology;
     private final List<List<Topology.CableEnd>> ends;
     private final List<SwitchProfile> profiles = new ArrayList<>();
-    private final Map<Object, Integer> ids = new IdentityHashMap<>();
+    private final IdentityHashMap<Object, Integer> ids = new IdentityHashMap<>();
 
     /** For each cable, the number of its port at end A and then that at end B. */
     private final int[] portNumbers;

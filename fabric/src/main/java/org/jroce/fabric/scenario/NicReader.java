@@ -106,7 +106,7 @@ final class NicReader {
         List<List<Topology.CableEnd>> ends = topology.ends();
         HostSettings[] hosts = new HostSettings[topology.hosts()];
         // Equal settings are nearly always one object, and to hash them whole would take longer than to read them.
-        Map<Entry, Map<PortSettings, HostSettings>> known = new IdentityHashMap<>();
+        IdentityHashMap<Entry, IdentityHashMap<PortSettings, HostSettings>> known = new IdentityHashMap<>();
         boolean switchesReorder = switches.stream().anyMatch(each -> each.balancing() != SwitchSettings.Balancing.ECMP);
         for (int node = topology.hosts(); node < topology.nodes(); node++) {
             for (int port = 0; port < ends.get(node).size(); port++) {
