@@ -18,15 +18,12 @@ final class OutOfMemory implements Thread.UncaughtExceptionHandler {
     private final byte[] heapLine;
 
     OutOfMemory(boolean simulates) {
-        // The builder spares every command's start the cost of linking a string concatenation.
         long mebibytes = runtime.maxMemory() >> 20;
-        this.heapLine = new StringBuilder("jroce: out of memory: Java's heap is limited to ")
-                .append(mebibytes)
-                .append(" MiB. Raise the limit if the machine has more, as in JROCE_JAVA_OPTS=-Xmx")
-                .append(2 * mebibytes / 1024 + 1)
-                .append(simulates ? "g, or use fewer --threads for a sweep, or a smaller scenario\n" : "g\n")
-                .toString()
-                .getBytes(UTF_8);
+        String line = "jroce: out of memory: Java's heap is limited to " + mebibytes
+                + " MiB. Raise the limit if the machine has more, as in JROCE_JAVA_OPTS=-Xmx"
+                + (2 * mebibytes / 1024 + 1) + "g"
+                + (simulates ? ", or use fewer --threads for a sweep, or a smaller scenario\n" : "\n");
+        this.heapLine = line.getBytes(UTF_8);
         // The first use of a class or a string constant allocates too.
         isAboutHeap(causeOf(new OutOfMemoryError("")));
     }
