@@ -3,11 +3,11 @@ package org.jroce.fabric.job;
 import java.util.List;
 
 /**
- * What one rank sends to another in a collective. It passes a chunk on once that has come over each of its inputs.
+ * What one rank sends to another in a collective. It sends a chunk for each that has come over all its inputs.
  *
  * @param from the rank's place in its group
  * @param inputs the numbers of edges that end at {@code from}
- * @param ownChunks how many it has from the start, and so sends before the first that it passes on
+ * @param ownChunks how many it may send before any has come
  */
 record Edge(int from, int to, int chunkBytes, long chunks, List<Integer> inputs, int ownChunks) {
     static Edge ofOneMessage(int from, int to, long bytes) {

@@ -9,7 +9,6 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jroce.fabric.clock.EventQueue;
 import org.jroce.fabric.result.CollectiveLog;
 import org.jroce.fabric.traffic.Cluster;
 import org.jroce.fabric.traffic.Flow;
@@ -65,9 +64,7 @@ final class JobLauncher {
         inRingOrder.forEach(rank -> ranks[rank] = new Rank(job, rank, cluster, addFlow(rank), iterations));
         groups.forEach(group -> connect(group, ranks));
         for (int rank : inRingOrder) {
-            ranks[rank]
-                    .clock()
-                    .schedule(ranks[rank], EventQueue.toPs(job.common().startNs()));
+            ranks[rank].scheduleStart();
             cluster.whenRunEnds(ranks[rank]::onRunEnded);
         }
     }
@@ -94,7 +91,9 @@ final class JobLauncher {
             List<Integer> servers =
                     ranks.stream().map(job.hosts()::get).map(hosts::serverOf).toList();
             boolean inTurns = collective == Collective.ALL_TO_ALL && peersAtATime(step) < ranks.size() - 1;
-            List<Edge> edges = inTurns ? List.of() : Algorithms.edgesOf(collective, step.sizeBytes(), servers);
+            List<Edge> edges = inTurns
+                    ? List.of()
+                    : Algorithms.edgesOf(collective, step.sizeBytes(), servers, () -> roundTripBytes(ranks));
             groups.add(new Group(number, i, ranks, edges, log));
             edges.stream()
                     .filter(edge -> !servers.get(edge.from()).equals(servers.get(edge.to())))
@@ -103,6 +102,14 @@ final class JobLauncher {
                 countTurns(step, ranks, servers, rounds);
             }
         }
+    }
+
+    /** The first rank and the one in the middle are usually as far apart as any. */
+    private long roundTripBytes(List<Integer> ranks) {
+        int first = job.hosts().get(ranks.get(0));
+        return hosts instanceof SimulatedHosts simulated
+                ? simulated.roundTripBytes(job.common(), first, job.hosts().get(ranks.get(ranks.size() / 2)))
+                : 0;
     }
 
     private int peersAtATime(JobStep step) {

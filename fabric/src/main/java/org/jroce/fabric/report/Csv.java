@@ -27,6 +27,9 @@ public final class Csv {
         files.put("queues.csv", byCase(study, each -> each.result().queues()));
         files.put("links.csv", byCase(study, each -> each.result().links()));
         files.put("timeline.csv", byCase(study, each -> samples(each.outcome().plots())));
+        if (study.cases().stream().anyMatch(each -> !each.result().collectives().isEmpty())) {
+            files.put("collectives.csv", byCase(study, each -> each.result().collectives()));
+        }
         List<StudyResult.Case> logged = FctFiles.casesOf(study);
         if (!logged.isEmpty()) {
             files.put("slowdown.csv", byCase(study, each -> each.result().slowdown()));

@@ -43,7 +43,11 @@ final class SeedTables {
     }
 
     static List<Table<?>> of(SeedMeans means, int maxTenants, IntPredicate showsBucket) {
-        return Stream.<Table<?>>of(tenants(means, maxTenants), totals(means), slowdownBySize(means, showsBucket))
+        return Stream.<Table<?>>of(
+                        tenants(means, maxTenants),
+                        CollectiveTables.of(means, maxTenants),
+                        totals(means),
+                        slowdownBySize(means, showsBucket))
                 .filter(table -> !table.isEmpty())
                 .toList();
     }
@@ -189,7 +193,7 @@ final class SeedTables {
     }
 
     /** A mean that leaves seeds out says so, because those are usually the worst. */
-    private static Function<JsonNode, String> column(SeedMeans means, String pointer, DoubleFunction<String> format) {
+    static Function<JsonNode, String> column(SeedMeans means, String pointer, DoubleFunction<String> format) {
         return row -> {
             MeanInterval figure = MeanInterval.in(row.at(pointer));
             return cell(figure, format)

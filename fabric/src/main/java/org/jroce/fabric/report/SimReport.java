@@ -1,6 +1,7 @@
 package org.jroce.fabric.report;
 
 import java.util.List;
+import java.util.stream.Stream;
 import org.jroce.fabric.result.Result;
 import org.jroce.fabric.result.SearchResult;
 import org.jroce.fabric.run.SeedMeans;
@@ -61,7 +62,9 @@ public final class SimReport {
                     .attr("href", "#case" + i)
                     .text(cases.get(i).variant().name());
         }
-        Tables.cases(cases, MAX_CASE_ROWS).addTo(section);
+        Stream.of(Tables.cases(cases, MAX_CASE_ROWS), CollectiveTables.cases(cases, MAX_CASE_ROWS))
+                .filter(table -> !table.isEmpty())
+                .forEach(table -> table.addTo(section));
     }
 
     private static void addCase(Element section, String heading, StudyResult.Case each) {
@@ -89,6 +92,7 @@ public final class SimReport {
                 .forEach(finding ->
                         findings.appendElement("li").addClass(finding.kind()).text(finding.text()));
         Tables.tenants(result, MAX_ROWS).addTo(section);
+        CollectiveTables.of(result, MAX_ROWS).forEach(table -> table.addTo(section));
         SlowdownTables.addTo(section, result);
         if (each.outcome().isSimulated()) {
             new TopologyPicture(each.outcome().topology(), result).addTo(section);

@@ -68,6 +68,7 @@ public final class Summary {
         if (study.cases().size() > 1) {
             text.add("").add("== Side by side");
             text.add(Tables.cases(study.cases(), MAX_ROWS));
+            text.add(CollectiveTables.cases(study.cases(), MAX_ROWS));
             text.add(SlowdownTables.cases(study.cases(), MAX_ROWS));
         }
         return text.toString();
@@ -77,6 +78,7 @@ public final class Summary {
         Result result = outcome.result();
         text.add(Tables.totals(outcome));
         text.add(Tables.tenants(result, MAX_TENANTS));
+        CollectiveTables.of(result, MAX_POINTS).forEach(text::add);
         if (result.flows().size() > result.tenants().size()) {
             text.add(Tables.flows(result, MAX_FLOWS));
         }

@@ -21,6 +21,7 @@ final class SweepTables {
             table.names(key, point -> point.settings().getOrDefault(key, ""));
         }
         return table.figures("goodput", point -> SeedTables.cell(point.goodput(), Cells::rate))
+                .figures("busbw", point -> SeedTables.cell(point.busbw(), CollectiveTables::bandwidth))
                 .figures("latency p99", point -> SeedTables.cell(point.latency(), Cells::time))
                 .figures("fairness", point -> SeedTables.cell(point.fairness(), Cells::index))
                 .figures("pauses", point -> Cells.count(point.pauseFrames()))

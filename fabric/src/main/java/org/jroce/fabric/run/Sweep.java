@@ -3,6 +3,7 @@ package org.jroce.fabric.run;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -27,11 +28,13 @@ public record Sweep(List<Point> points, int conflicts, int best, List<Integer> o
     private static final String GOODPUT = "/total/goodput_gbps";
     private static final String LATENCY = "/total/latency/p99_us";
     private static final String FAIRNESS = "/total/jain_index";
+    private static final String BUSBW = "/collectives/0/busbw_GBps";
 
     /**
      * One combination of settings. Its figures are means over its seeds.
      *
      * @param latencyP99Us that of the probes, if there are any; null if with some seed no message completed
+     * @param busbwGBps null unless the traffic has exactly one collective
      * @param pauseFrames rounded up, as the drops are, so that a rare one shows
      * @param brokenFlows those that failed or stalled, added up over the seeds
      * @param pareto whether no other point is as good in goodput, latency and fairness, and better in one
@@ -42,6 +45,10 @@ public record Sweep(List<Point> points, int conflicts, int best, List<Integer> o
             double goodputGbps,
             @Nullable Double latencyP99Us,
             @Nullable Double jainIndex,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @JsonProperty("busbw_GBps") @Nullable
+            Double busbwGBps,
+
             long pauseFrames,
             long drops,
             int brokenFlows,
@@ -52,6 +59,7 @@ public record Sweep(List<Point> points, int conflicts, int best, List<Integer> o
         static Point of(Variant variant, SeedMeans means, boolean showsSeeds) {
             MeanInterval latency = means.at(LATENCY);
             MeanInterval fairness = means.at(FAIRNESS);
+            MeanInterval busbw = means.tree().path("collectives").size() == 1 ? means.at(BUSBW) : null;
             ToDoubleFunction<String> sum =
                     pointer -> Math.rint(requireNonNull(means.at(pointer)).mean() * means.count());
             return new Point(
@@ -59,6 +67,7 @@ public record Sweep(List<Point> points, int conflicts, int best, List<Integer> o
                     requireNonNull(means.at(GOODPUT)).mean(),
                     latency == null || latency.samples() < means.count() ? null : latency.mean(),
                     fairness == null ? null : fairness.mean(),
+                    busbw == null ? null : busbw.mean(),
                     (long) Math.ceil(sum.applyAsDouble("/pause_frames") / means.count()),
                     (long) Math.ceil(sum.applyAsDouble("/drops") / means.count()),
                     (int) (sum.applyAsDouble("/total/failed_flows") + sum.applyAsDouble("/total/stalled_flows")),
@@ -76,6 +85,10 @@ public record Sweep(List<Point> points, int conflicts, int best, List<Integer> o
 
         public @Nullable MeanInterval fairness() {
             return jainIndex == null ? null : intervalOf(FAIRNESS, jainIndex);
+        }
+
+        public @Nullable MeanInterval busbw() {
+            return busbwGBps == null ? null : intervalOf(BUSBW, busbwGBps);
         }
 
         private MeanInterval intervalOf(String pointer, double mean) {
@@ -121,7 +134,16 @@ public record Sweep(List<Point> points, int conflicts, int best, List<Integer> o
         private Point among(List<Point> all) {
             boolean unbeaten = all.stream().noneMatch(other -> other.beats(this));
             return new Point(
-                    settings, goodputGbps, latencyP99Us, jainIndex, pauseFrames, drops, brokenFlows, unbeaten, seeds);
+                    settings,
+                    goodputGbps,
+                    latencyP99Us,
+                    jainIndex,
+                    busbwGBps,
+                    pauseFrames,
+                    drops,
+                    brokenFlows,
+                    unbeaten,
+                    seeds);
         }
     }
 

@@ -34,6 +34,7 @@ public final class BuiltIn {
             "hpcc",
             "swift",
             "training-cluster",
+            "rails",
             "fluid-model",
             "fat-tree",
             "ecn-sweep");

@@ -1,7 +1,5 @@
 package org.jroce.fabric.traffic;
 
-import org.jroce.fabric.host.HostSettings;
-
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -13,6 +11,7 @@ import java.util.Set;
 import org.jroce.core.observe.Counter;
 import org.jroce.fabric.clock.EventQueue;
 import org.jroce.fabric.host.Host;
+import org.jroce.fabric.host.HostSettings;
 import org.jroce.fabric.host.MessageChannel;
 import org.jroce.fabric.host.QpPair;
 import org.jroce.fabric.host.ServerLink;
@@ -68,6 +67,11 @@ public final class SimulatedHosts implements Hosts {
 
     IdealTimes idealTimes() {
         return idealTimes;
+    }
+
+    /** What a host can send before the ACK of its first packet is back, on an idle network. */
+    public long roundTripBytes(Workload.Common common, int from, int to) {
+        return (long) (idealTimes.ofNs(common, from, to, settingsOf(from).pathMtuBytes()) * linkRateBps(from) / 8e9);
     }
 
     public FlowLog log() {

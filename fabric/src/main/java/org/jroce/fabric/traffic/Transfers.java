@@ -49,8 +49,7 @@ final class Transfers {
         SimulatedHosts hosts = requireNonNull(simulated);
         Workload.Common common = shape.common();
         long idealNs = hosts.idealTimes().ofNs(common, shape.from(), to, bytes);
-        int priority = common.marking()
-                .priority(hosts.settingsOf(shape.from()).dscpMap());
+        int priority = common.marking().priority(hosts.settingsOf(shape.from()).dscpMap());
         return hosts.log()
                 .add(new FlowLog.Source(shape.from(), common.tenant(), priority), to, port, bytes, startNs, idealNs);
     }
