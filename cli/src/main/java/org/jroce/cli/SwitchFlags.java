@@ -1,5 +1,6 @@
 package org.jroce.cli;
 
+import org.jroce.fabric.document.Includes;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -62,9 +63,10 @@ final class SwitchFlags {
                     YamlReader.readValue("--pfc", "true"));
         }
         changes.putAll(Flags.settings("--set", settings, UnaryOperator.identity()));
-        Entry section = config == null
-                ? Entry.emptyMapping("", "")
-                : YamlReader.read(config).get("switch").without();
+        Entry file = config == null ? Entry.emptyMapping("", "") : YamlReader.read(config);
+        Entry included = changes.remove(Includes.KEY);
+        Entry root = included == null ? file : Includes.over(file, included);
+        Entry section = config == null && included == null ? root : root.get("switch").without();
         return ports -> LiveSettings.of(ports, rateBps, section, changes);
     }
 }

@@ -75,9 +75,13 @@ public final class DcqcnSettings {
         return new DcqcnSettings(name.strip().toLowerCase(Locale.ROOT), texts);
     }
 
+    /** @param name jroce's, or mlx5's with a value in mlx5's unit */
     public DcqcnSettings with(String name, String value) {
         Map<DcqcnParameter, String> changed = new EnumMap<>(texts);
-        changed.put(DcqcnParameter.named(name), value.strip());
+        Mlx5Parameter.find(name)
+                .ifPresentOrElse(
+                        mlx5 -> changed.put(mlx5.parameter(), mlx5.translate(value.strip())),
+                        () -> changed.put(DcqcnParameter.named(name), value.strip()));
         return new DcqcnSettings(preset, changed);
     }
 
@@ -105,7 +109,8 @@ public final class DcqcnSettings {
         return cnps;
     }
 
-    private double value(DcqcnParameter parameter) {
+    /** In bits per second, nanoseconds or bytes, or as a fraction. A switch is 0 or 1. */
+    public double value(DcqcnParameter parameter) {
         return parameter.parse(requireNonNull(texts.get(parameter)));
     }
 

@@ -230,7 +230,7 @@ public record Entry(
     }
 
     /** Writes invisible characters as code points, which also keeps escape sequences from reaching a terminal. */
-    static String printable(String text, int longest) {
+    public static String printable(String text, int longest) {
         return Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Z}&&[^ ]]")
                 .matcher(StringUtils.abbreviate(text, longest))
                 .replaceAll(found -> String.format("<U+%04X>", found.group().codePointAt(0)));

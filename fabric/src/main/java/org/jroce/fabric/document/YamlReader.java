@@ -47,7 +47,12 @@ public final class YamlReader {
         this.hasLines = hasLines;
     }
 
+    /** Reads a scenario, with the files that it includes. */
     public static Entry read(Path file) {
+        return Includes.expand(file);
+    }
+
+    static Entry readAlone(Path file) {
         if (Files.isDirectory(file)) {
             throw new ScenarioError(file + " is a folder, not a scenario");
         }

@@ -1,5 +1,7 @@
 package org.jroce.fabric.run;
 
+import org.jroce.fabric.document.Includes;
+import java.util.Comparator;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,7 +27,7 @@ public record Study(String title, List<Variant> variants, boolean isSweep, int c
     public static final int MAX_VARIANTS = 1000;
     public static final int MAX_RUNS = 50_000;
 
-    private static final List<String> OWN_KEYS = List.of("title", "cases", "sweep");
+    private static final List<String> OWN_KEYS = List.of(Includes.KEY, "title", "cases", "sweep");
 
     /**
      * What the command line adds to the file.
@@ -154,15 +156,22 @@ public record Study(String title, List<Variant> variants, boolean isSweep, int c
     /** A section that a case writes out is merged. A dotted key replaces what it leads to, as {@code --set} does. */
     private static Variant applyCase(String name, Entry base, Entry changes, Map<String, Entry> overrides) {
         Variant variant = new Variant(name, Map.of(), base);
-        for (Map.Entry<String, Entry> change : changes.asMapping().entrySet()) {
+        for (Map.Entry<String, Entry> change : includeFirst(changes.asMapping())) {
             Entry value = change.getValue();
             Entry merged = variant.document().read(change.getKey(), own -> own.mergedWith(value), value);
             variant = variant.with(change.getKey(), merged);
         }
-        for (Map.Entry<String, Entry> setting : overrides.entrySet()) {
+        for (Map.Entry<String, Entry> setting : includeFirst(overrides)) {
             variant = variant.with(setting.getKey(), setting.getValue());
         }
         return variant;
+    }
+
+    /** A key that is given beside an included file wins over that file, wherever it stands. */
+    private static List<Map.Entry<String, Entry>> includeFirst(Map<String, Entry> changes) {
+        return changes.entrySet().stream()
+                .sorted(Comparator.comparing(change -> !change.getKey().equals(Includes.KEY)))
+                .toList();
     }
 
     private static void requireFewCombinations(Collection<Entry> axes) {
@@ -178,7 +187,7 @@ public record Study(String title, List<Variant> variants, boolean isSweep, int c
 
     private static List<Variant> points(Variant base, Map<String, Entry> sweep) {
         List<Variant> points = List.of(new Variant(base.name(), Map.of(), base.document()));
-        for (Map.Entry<String, Entry> axis : sweep.entrySet()) {
+        for (Map.Entry<String, Entry> axis : includeFirst(sweep)) {
             List<Entry> values = axis.getValue().asList();
             points = points.stream()
                     .flatMap(point -> values.stream().map(value -> point.with(axis.getKey(), value)))

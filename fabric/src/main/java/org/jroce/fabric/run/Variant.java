@@ -1,5 +1,6 @@
 package org.jroce.fabric.run;
 
+import org.jroce.fabric.document.Includes;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -14,7 +15,7 @@ public record Variant(String name, Map<String, String> settings, Entry document)
     Variant with(String key, Entry value) {
         Map<String, String> more = new LinkedHashMap<>(settings);
         more.put(key, value.toString());
-        return new Variant(name, more, document.with(key, value));
+        return new Variant(name, more, key.equals(Includes.KEY) ? Includes.over(document, value) : document.with(key, value));
     }
 
     /** The settings, as they could be given to {@code --set}. */

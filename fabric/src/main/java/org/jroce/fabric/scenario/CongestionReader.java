@@ -2,6 +2,7 @@ package org.jroce.fabric.scenario;
 
 import static java.util.Objects.requireNonNull;
 
+import org.jroce.cc.Mlx5Parameter;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,8 +22,10 @@ public final class CongestionReader {
 
     private static final String PLUGIN_FLAG = "--plugin";
     private static final String DCQCN = "dcqcn";
-    private static final List<String> DCQCN_KEYS = Stream.concat(
-                    Stream.of("preset"), Stream.of(DcqcnParameter.values()).map(DcqcnParameter::label))
+    private static final List<String> DCQCN_KEYS = Stream.of(
+                    Stream.of("preset"), Stream.of(DcqcnParameter.values()).map(DcqcnParameter::label),
+                    Stream.of(Mlx5Parameter.values()).map(Mlx5Parameter::label))
+            .flatMap(names -> names).distinct()
             .toList();
 
     /** All but DCQCN and none, by name. */
@@ -85,7 +88,11 @@ public final class CongestionReader {
     }
 
     static DcqcnSettings dcqcn(Entry nic) {
-        Entry section = nic.section(DCQCN).allowing(DCQCN_KEYS);
+        Entry section = nic.section(DCQCN);
+        section.without(section.asMapping().keySet().stream()
+                        .filter(name -> Mlx5Parameter.find(name).isPresent())
+                        .toArray(String[]::new))
+                .allowing(DCQCN_KEYS);
         String preset = section.read("preset", name -> Values.oneOf(name, DcqcnParameter.PRESETS), "paper");
         DcqcnSettings settings = DcqcnSettings.preset(preset);
         for (Map.Entry<String, Entry> field :
