@@ -62,8 +62,8 @@ final class ClusterFlags {
         Flags.require(slurm || (sbatchOptions.isEmpty() && maxTasks == null), "--sbatch and --tasks need --slurm");
         Flags.require(
                 shard == null || !output.writesFiles(),
-                "a shard has only a part of the results, so it takes no --report, --csv, --fct or --pcap."
-                        + " Give the first three to --merge");
+                "a shard has only a part of the results, so it takes no --report, --csv, --fct, --export or --pcap."
+                        + " Give the first four to --merge");
         Flags.require(
                 merged.isEmpty() || (keep == null && output.pcap == null),
                 "--merge simulates nothing, so it takes no --keep or --pcap");

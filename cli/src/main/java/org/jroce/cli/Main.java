@@ -39,6 +39,7 @@ public final class Main {
             DoctorCommand.class,
             StatCommand.class,
             SimCommand.class,
+            ImportCommand.class,
             GenCommand.class,
             SwitchCommand.class,
             InspectCommand.class,

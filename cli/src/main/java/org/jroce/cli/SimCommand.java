@@ -89,6 +89,7 @@ final class SimCommand extends Subcommand {
         Flags.require(
                 scenario != null || choices.read().equals(Study.Choices.NONE),
                 "--set, --case, --sweep and --seeds need a scenario. --merge needs none of them for shards");
+        Flags.require(scenario != null || !output.export.isGiven(), "--export needs the scenario, also with --merge");
         Merge.filesIn(cluster.merged).forEach(file -> output.check("a shard", file));
         output.write(Merge.of(cluster.merged, scenario == null ? null : keysOf(studyOf(scenario))), console);
     }

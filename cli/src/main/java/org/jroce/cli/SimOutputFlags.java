@@ -20,6 +20,9 @@ final class SimOutputFlags {
     @Mixin
     private FctFlag fct = new FctFlag();
 
+    @Mixin
+    ExportFlags export = new ExportFlags();
+
     @Option(names = "--pcap", paramLabel = "FILE", description = "Capture one link of the first case.")
     @Nullable
     Path pcap;
@@ -42,13 +45,14 @@ final class SimOutputFlags {
         ResultFile.requireWritable("--pcap", pcap);
         results.check(inputName, input, "--pcap", pcap);
         fct.check(inputName, input, results, pcap);
+        export.check(input, results.printsJson());
         Flags.require(
                 pcapLink.isEmpty() || (pcapLink.size() == 2 && pcap != null),
                 "--pcap-link takes two ends, such as h0,s0, and needs --pcap");
     }
 
     boolean writesFiles() {
-        return pcap != null || fct.isGiven() || results.writesFiles();
+        return pcap != null || fct.isGiven() || export.isGiven() || results.writesFiles();
     }
 
     Capture.@Nullable Request capture() {
@@ -60,7 +64,8 @@ final class SimOutputFlags {
     }
 
     void write(StudyResult result, Console console) {
-        results.write(result, console);
+        results.write(result, export.prints() ? new Console(console.err(), console.err()) : console);
+        export.write(result, console);
         fct.write(result, console);
         if (result.captureWasCutShort()) {
             console.notice("the capture stops after " + pcapFrames + " frames; see --pcap-frames and --pcap-from");

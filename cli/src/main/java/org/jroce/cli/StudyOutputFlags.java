@@ -34,6 +34,10 @@ final class StudyOutputFlags {
         ResultFile.requireWritableFolder("--csv", csvFolder);
     }
 
+    boolean printsJson() {
+        return json;
+    }
+
     boolean writesFiles() {
         return report != null || csvFolder != null;
     }

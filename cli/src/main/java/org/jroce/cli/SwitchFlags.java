@@ -1,6 +1,5 @@
 package org.jroce.cli;
 
-import org.jroce.fabric.document.Includes;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -10,6 +9,7 @@ import java.util.function.UnaryOperator;
 import org.jroce.core.fault.Fault;
 import org.jroce.core.wire.TrafficClass;
 import org.jroce.fabric.document.Entry;
+import org.jroce.fabric.document.Includes;
 import org.jroce.fabric.document.Values;
 import org.jroce.fabric.document.YamlReader;
 import org.jroce.fabric.live.LiveSettings;
@@ -84,7 +84,8 @@ final class SwitchFlags {
         Entry file = config == null ? Entry.emptyMapping("", "") : YamlReader.read(config);
         Entry included = changes.remove(Includes.KEY);
         Entry root = included == null ? file : Includes.over(file, included);
-        Entry section = config == null && included == null ? root : root.get("switch").without();
+        Entry section =
+                config == null && included == null ? root : root.get("switch").without();
         return new GivenSwitch(rateBps, section, changes);
     }
 }

@@ -58,7 +58,7 @@ public enum DcqcnParameter {
         }
         throw new IllegalArgumentException("DCQCN has no parameter '" + name + "'; it has "
                 + Stream.of(values()).map(DcqcnParameter::label).collect(Collectors.joining(", "))
- + ", and takes mlx5's names such as rpg_time_reset");
+                + ", and takes mlx5's names such as rpg_time_reset");
     }
 
     public String label() {

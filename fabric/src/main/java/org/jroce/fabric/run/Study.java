@@ -1,8 +1,7 @@
 package org.jroce.fabric.run;
 
-import org.jroce.fabric.document.Includes;
-import java.util.Comparator;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,6 +9,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jroce.fabric.document.Entry;
+import org.jroce.fabric.document.Includes;
 import org.jroce.fabric.document.ScenarioError;
 import org.jroce.fabric.document.Values;
 import org.jroce.fabric.scenario.CongestionReader;

@@ -1,10 +1,10 @@
 package org.jroce.fabric.run;
 
-import org.jroce.fabric.document.Includes;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.jroce.fabric.document.Entry;
+import org.jroce.fabric.document.Includes;
 
 /**
  * A scenario with some of its keys changed: one of its cases, or one point of its sweep.
@@ -15,7 +15,8 @@ public record Variant(String name, Map<String, String> settings, Entry document)
     Variant with(String key, Entry value) {
         Map<String, String> more = new LinkedHashMap<>(settings);
         more.put(key, value.toString());
-        return new Variant(name, more, key.equals(Includes.KEY) ? Includes.over(document, value) : document.with(key, value));
+        return new Variant(
+                name, more, key.equals(Includes.KEY) ? Includes.over(document, value) : document.with(key, value));
     }
 
     /** The settings, as they could be given to {@code --set}. */

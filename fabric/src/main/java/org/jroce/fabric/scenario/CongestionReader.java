@@ -2,7 +2,6 @@ package org.jroce.fabric.scenario;
 
 import static java.util.Objects.requireNonNull;
 
-import org.jroce.cc.Mlx5Parameter;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -11,6 +10,7 @@ import java.util.stream.Stream;
 import org.jroce.cc.Algorithm;
 import org.jroce.cc.DcqcnParameter;
 import org.jroce.cc.DcqcnSettings;
+import org.jroce.cc.Mlx5Parameter;
 import org.jroce.fabric.document.Entry;
 import org.jroce.fabric.document.Values;
 import org.jroce.verbs.internal.plugin.Plugins;
@@ -23,9 +23,11 @@ public final class CongestionReader {
     private static final String PLUGIN_FLAG = "--plugin";
     private static final String DCQCN = "dcqcn";
     private static final List<String> DCQCN_KEYS = Stream.of(
-                    Stream.of("preset"), Stream.of(DcqcnParameter.values()).map(DcqcnParameter::label),
+                    Stream.of("preset"),
+                    Stream.of(DcqcnParameter.values()).map(DcqcnParameter::label),
                     Stream.of(Mlx5Parameter.values()).map(Mlx5Parameter::label))
-            .flatMap(names -> names).distinct()
+            .flatMap(names -> names)
+            .distinct()
             .toList();
 
     /** All but DCQCN and none, by name. */

@@ -106,6 +106,23 @@ public final class SwitchReader {
                         .read(merge(section.without(OWN_KEYS), exceptions, patterns)));
     }
 
+    /** The section {@code switch}, with the changes that {@code switches} has for this one. */
+    public static Entry keysOf(Entry root, String switchName) {
+        Entry exceptions = root.section("switches");
+        return merge(root.section("switch"), exceptions, matching(exceptions, switchName));
+    }
+
+    /** A switch's keys, with the changes that {@code ports} has for this one. */
+    public static Entry keysOfPort(Entry ofSwitch, String portName) {
+        Entry exceptions = ofSwitch.section("ports");
+        return merge(ofSwitch.without(OWN_KEYS), exceptions, matching(exceptions, portName));
+    }
+
+    /** A port outside any network. With no cable and no frames, its automatic headroom is 0. */
+    public static PortSettings readPort(Entry ofSwitch, double rateBps) {
+        return new PortReader(rateBps, 0, 0).read(ofSwitch.without(OWN_KEYS));
+    }
+
     private static Entry merge(Entry base, Entry exceptions, List<String> patterns) {
         return patterns.stream()
                 .map(pattern -> exceptions.get(pattern).without())

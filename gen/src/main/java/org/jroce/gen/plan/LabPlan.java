@@ -55,9 +55,13 @@ public record LabPlan(List<PlanHost> hosts, Scenario scenario, boolean hasTopolo
                     .refuse("a plan needs from 2 to " + MAX_HOSTS + " real hosts, as in hosts: [lab1, lab2]");
         }
         Entry whole = root;
-        if (!root.has("topology")) {
-            whole = whole.with(
-                    "topology", YamlReader.readValue(MADE_UP, "{kind: star, link: 100G, hosts: " + hosts + "}"));
+        // Imported settings describe links, but no network.
+        if (root.section("topology")
+                .without("link", "uplink", "cable", "uplink_cable")
+                .asMapping()
+                .isEmpty()) {
+            Entry star = YamlReader.readValue(MADE_UP, "{kind: star, link: 100G, hosts: " + hosts + "}");
+            whole = whole.with("topology", star.mergedWith(root.section("topology")));
             if (!root.section("nic").has("mtu")) {
                 whole = whole.with("nic.mtu", YamlReader.readValue(MADE_UP, String.valueOf(PathMtu.MAX_BYTES)));
             }
@@ -87,7 +91,7 @@ public record LabPlan(List<PlanHost> hosts, Scenario scenario, boolean hasTopolo
         LabPlan plan = new LabPlan(
                 hosts,
                 scenario,
-                !document.get("topology").origin().equals(MADE_UP),
+                document.get("topology").read("link", link -> !link.origin().equals(MADE_UP), true),
                 document.section("nic")
                         .find("mtu")
                         .map(mtu -> !mtu.origin().equals(MADE_UP))
