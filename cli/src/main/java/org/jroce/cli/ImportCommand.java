@@ -1,5 +1,6 @@
 package org.jroce.cli;
 
+import org.jroce.fabric.review.Review;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +29,7 @@ final class ImportCommand extends Subcommand {
         console.out().flush();
         site.caveats().forEach(console::notice);
         try {
-            site.trial();
+            Review.of(site.trial()).forEach(finding -> console.notice("review: " + finding.text()));
         } catch (ScenarioError e) {
             console.notice("review: these settings do not run as they are: " + e.getMessage());
         }

@@ -44,7 +44,8 @@ public record LiveSettings(List<HostInterface> interfaces, double rateBps, Switc
         List<SwitchReader.PortSpec> specs = portNames.stream()
                 .map(name -> new SwitchReader.PortSpec(name, rateBps, 0))
                 .toList();
-        SwitchReader.requireEachToMatch(settings.section("ports"), portNames, "port");
+        // Imported settings name the ports to hosts h*, and real interfaces have other names.
+        SwitchReader.requireEachToMatch(settings.section("ports").without("h*"), portNames, "port");
         return new SwitchReader(settings, Frame.MAX_BYTES).read("the switch", specs);
     }
 

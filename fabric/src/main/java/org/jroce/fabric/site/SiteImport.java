@@ -5,8 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
+import org.jroce.core.wire.DscpMap;
+import org.jroce.core.wire.TrafficClass;
+import org.jroce.fabric.document.Entry;
 import org.jroce.fabric.document.ScenarioError;
 import org.jroce.fabric.document.YamlReader;
+import org.jroce.fabric.host.HostSettings;
 import org.jroce.fabric.scenario.Scenario;
 import org.yaml.snakeyaml.DumperOptions;
 import org.yaml.snakeyaml.Yaml;
@@ -14,11 +19,13 @@ import org.yaml.snakeyaml.Yaml;
 /** An operator's settings as the sections {@code topology}, {@code switch} and {@code nic} of a scenario. */
 public final class SiteImport {
     private static final int LINE_WIDTH = 110;
+    private static final int USUAL_PRIORITY = 3;
 
     /** The smallest network that has both kinds of port. */
     private static final String TRIAL = """
-            {topology: {kind: leaf-spine, leaves: 2, spines: 1, hosts_per_leaf: 2, link: 100G},
-             traffic: [{from: 0, to: 2, size: 1MB}]}""";
+            topology: {kind: leaf-spine, leaves: 2, spines: 1, hosts_per_leaf: 2, link: 100G}
+            traffic: [{from: 0, to: 2, size: 1MB, dscp: 0}]
+            """;
 
     private final Caveats caveats = new Caveats();
     private final Map<Object, Object> sections = new LinkedHashMap<>();
@@ -81,7 +88,15 @@ public final class SiteImport {
      * @throws ScenarioError if they contradict each other
      */
     public Scenario trial() {
-        return Scenario.of(YamlReader.readValue("the import", TRIAL)
-                .mergedWith(YamlReader.read("the imported settings", yaml().getBytes(UTF_8))));
+        Entry root = YamlReader.read("the import", TRIAL.getBytes(UTF_8))
+                .mergedWith(YamlReader.read("the imported settings", yaml().getBytes(UTF_8)));
+        // The files do not say which DSCP carries RoCE. It is surely one that the NIC keeps lossless, if any is.
+        HostSettings nic = Scenario.of(root).hosts().get(0);
+        int dscp = IntStream.concat(IntStream.of(USUAL_PRIORITY), IntStream.range(0, TrafficClass.PRIORITIES))
+                .filter(priority -> (nic.pfcPriorities() >> priority & 1) != 0)
+                .flatMap(nic.dscpMap()::dscpsOf)
+                .findFirst()
+                .orElse(DscpMap.usualDscpOf(USUAL_PRIORITY));
+        return Scenario.of(root.with("traffic.0.dscp", YamlReader.readValue("the import", String.valueOf(dscp))));
     }
 }
