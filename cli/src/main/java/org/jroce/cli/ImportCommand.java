@@ -1,10 +1,10 @@
 package org.jroce.cli;
 
-import org.jroce.fabric.review.Review;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.jroce.fabric.document.ScenarioError;
+import org.jroce.fabric.review.Review;
 import org.jroce.fabric.site.SiteFiles;
 import org.jroce.fabric.site.SiteImport;
 import org.jroce.report.Console;

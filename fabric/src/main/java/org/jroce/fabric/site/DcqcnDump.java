@@ -84,8 +84,8 @@ final class DcqcnDump {
         } else if (name.equalsIgnoreCase("ROCE_CC_PRIO_MASK_P1") && value.matches("\\d{1,3}")) {
             SiteText.priorities()
                     .forEach(each -> reactsByPriority.put(each, (Integer.parseInt(value) >> each & 1) == 1));
-        } else if (OF_DCQCN.matcher(path).matches()) {
-            unknown.add(name.replaceFirst("_P[12]$", ""));
+        } else if (OF_DCQCN.matcher(path).matches() && !name.endsWith("_P2")) {
+            unknown.add(name.replaceFirst("_P1$", ""));
         } else {
             return false;
         }

@@ -7,9 +7,12 @@ import org.jroce.core.units.Units;
 
 /**
  * The one of SONiC's pools that stands for a scenario's {@code buffer}. A buffer includes the ports' headroom, and an
- * ingress pool does not.
+ * ingress pool usually does not.
+ *
+ * @param twin the largest egress pool, if it has the same size. Both are then the whole memory, and a shared headroom
+ *     pool is a part of it. Otherwise {@link SonicRow#NONE}
  */
-record SharedPool(SonicRow row) {
+record SharedPool(SonicRow row, SonicRow twin) {
     static final String INGRESS = "ingress_lossless_pool";
 
     private static final long MAX_BUFFER_BYTES = 1L << 32;
@@ -28,10 +31,16 @@ record SharedPool(SonicRow row) {
                 .sorted(Comparator.comparing(
                                 (SonicRow pool) -> pool.text("type").equals("egress"))
                         .thenComparingLong(pool -> -pool.bytes("size")));
-        return new SharedPool(Stream.concat(ofLossless, largestFirst)
+        SonicRow row = Stream.concat(ofLossless, largestFirst)
                 .filter(pool -> pool.bytes("size") > 0)
                 .findFirst()
-                .orElse(SonicRow.NONE));
+                .orElse(SonicRow.NONE);
+        SonicRow twin = db.rows("BUFFER_POOL").values().stream()
+                .filter(pool -> pool.text("type").equals("egress"))
+                .max(Comparator.comparingLong(pool -> pool.bytes("size")))
+                .filter(pool -> row.bytes("xoff") > 0 && pool.bytes("size") == row.bytes("size"))
+                .orElse(SonicRow.NONE);
+        return new SharedPool(row, twin);
     }
 
     /** @param headroomBytes of all ports */
@@ -47,7 +56,7 @@ record SharedPool(SonicRow row) {
     }
 
     private long bytesOutside(long headroomBytes) {
-        if (row.text("type").equals("egress")) {
+        if (row.text("type").equals("egress") || twin.exists()) {
             return 0;
         }
         return row.bytes("xoff") > 0 ? row.bytes("xoff") : headroomBytes;
@@ -62,7 +71,8 @@ record SharedPool(SonicRow row) {
         if (row.text("type").equals("egress")) {
             caveats.add("No ingress pool has a size, so the buffer is that of " + row);
         } else if (row.bytes("xoff") > 0) {
-            caveats.add("The shared headroom pool (" + Units.formatBytes(outsideBytes) + ") is added to " + row
+            caveats.add("The shared headroom pool (" + Units.formatBytes(row.bytes("xoff")) + ") is "
+                    + (twin.exists() ? "a part of " : "added to ") + row
                     + ". It cannot run out here: each port takes its full headroom from the buffer");
         } else if (outsideBytes > 0) {
             caveats.add("The buffer is " + row + " plus " + Units.formatBytes(outsideBytes) + " of headroom");

@@ -26,6 +26,7 @@ public final class SiteFiles {
     private static final int MAX_CHARS = 64 << 20;
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final Pattern START_OF_JSON = Pattern.compile("(?m)^\\h*\\{");
+    private static final Pattern OTHER_JSON = Pattern.compile("\\s*(\"|\\[\\s*[{\"\\]])");
     private static final Pattern REST_OF_JSON = Pattern.compile("\\s*[,}\\]\"]");
     private static final Pattern JINJA = Pattern.compile("\\{%|\\{\\{|\\{#");
 
@@ -62,6 +63,9 @@ public final class SiteFiles {
     }
 
     private void add(String file, String text) {
+        if (OTHER_JSON.matcher(text).lookingAt()) {
+            throw new IllegalArgumentException(file + whyUnknown(text));
+        }
         StringBuilder rest = new StringBuilder();
         boolean isKnown = false;
         int at = 0;
@@ -125,7 +129,7 @@ public final class SiteFiles {
             return " is a Jinja template that has not been rendered. Import the switch's"
                     + " /etc/sonic/config_db.json, or the output of 'sonic-cfggen -d -t TEMPLATE'";
         }
-        return text.strip().startsWith("\"") || text.strip().startsWith("[")
+        return OTHER_JSON.matcher(text).lookingAt()
                 ? ": not valid JSON for SONiC: it must start with {"
                 : " is not SONiC's JSON, the output of 'mlnx_qos -i IF', or a list of mlx5's DCQCN parameters";
     }

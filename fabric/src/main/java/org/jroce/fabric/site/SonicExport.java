@@ -59,8 +59,8 @@ final class SonicExport {
             uplinks = madeUpNames(
                     hosts.size(),
                     run.describesUplinks() ? Math.max(1, run.uplink().count()) : 0);
-            caveats.add("The ports' names are made up: " + Caveats.some(hosts) + " lead to hosts. For your own ports"
-                    + " and profiles, add --export-like config_db.json");
+            caveats.add("The ports' names are made up: " + Caveats.some(hosts) + " lead to hosts" + (uplinks.isEmpty() ? "" : ", and " + Caveats.some(uplinks) + " to switches")
+ + ". For your own ports and profiles, add --export-like config_db.json");
         } else if (sides.portsLeftOut() > 0) {
             caveats.add("The " + sides.portsLeftOut() + " ports that an import leaves out are not named here, but"
                     + " they may share these profiles");
@@ -90,8 +90,10 @@ final class SonicExport {
         RunPort port = side.port;
         SonicProfiles profiles = new SonicProfiles(port, side.like, theirs, fragment, caveats);
         boolean keepsMaps = canKeepMaps(side);
-        Map<String, String> qos = keepsMaps ? theirMaps(side.like) : newMaps(side);
-        side.names.forEach(name -> fragment.put("PORT_QOS_MAP", name, qos));
+        if (port.givesAny("pfc") || port.keys().has("dscp") || port.keys().has("trust")) {
+            Map<String, String> qos = keepsMaps ? theirMaps(side.like) : newMaps(side);
+            side.names.forEach(name -> fragment.put("PORT_QOS_MAP", name, qos));
+        }
         if (port.givesAny("ecn")) {
             fragment.table("QUEUE"); // Even when it is empty, it tells an import that no queue marks.
         }
@@ -158,7 +160,9 @@ final class SonicExport {
             IntStream.range(0, values.size()).forEach(i -> map.put(String.valueOf(i), String.valueOf(values.get(i))));
             qos.put(field, fragment.define(requireNonNull(TABLE_OF_MAP.get(field)), side.mapName, map));
         });
-        qos.put("pfc_enable", SiteText.commas(lossless));
+        if (side.port.givesAny("pfc")) {
+            qos.put("pfc_enable", SiteText.commas(lossless));
+        }
         if (settings.watchdog() != null) {
             qos.put("pfcwd_sw_enable", SiteText.commas(lossless));
         }
@@ -260,6 +264,10 @@ final class SonicExport {
                 new HashMap<>(pool.row().exists() ? pool.row().fields() : Map.of("type", "ingress", "mode", "dynamic"));
         fields.put("size", String.valueOf(sizeBytes));
         fragment.put("BUFFER_POOL", pool.row().exists() ? pool.row().key() : SharedPool.INGRESS, fields);
+        if (pool.twin().exists()) {
+            fragment.put("BUFFER_POOL", pool.twin().key(), pool.twin().fields());
+            fragment.put("BUFFER_POOL", pool.twin().key(), Map.of("size", String.valueOf(sizeBytes)));
+        }
         if (sizeBytes != pool.row().bytes("size")) {
             caveats.add("The pool's size follows from switch.buffer. Check that your switch has that much memory");
         }

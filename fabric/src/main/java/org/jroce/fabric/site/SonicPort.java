@@ -185,7 +185,7 @@ final class SonicPort {
     /** What is off is written too, so that it stays off when these settings are laid over another scenario's. */
     private void readQueue(int queue, Set<Integer> lossless) {
         String prefix = "queues." + queue + ".";
-        if (qos.exists() || !lossless.isEmpty()) {
+        if (qos.fields().containsKey("pfc_enable") || !lossless.isEmpty()) {
             settings.put(prefix + "pfc", lossless.contains(queue));
         }
         if (db.has("QUEUE")) {

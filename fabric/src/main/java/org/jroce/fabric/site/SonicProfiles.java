@@ -166,6 +166,9 @@ record SonicProfiles(RunPort port, SonicPort like, ConfigDb theirs, SonicFragmen
                         .map(SonicRow::key)
                         .findFirst()
                         .orElse(usualName);
+        if (!theirs.row("BUFFER_POOL", name).exists()) {
+            caveats.add("The profiles use a pool of SONiC's usual name, " + name + ". Check that your switch has it");
+        }
         return fragment.reference("BUFFER_POOL", name);
     }
 
