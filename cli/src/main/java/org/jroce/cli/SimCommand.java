@@ -56,10 +56,7 @@ final class SimCommand extends Subcommand {
     @Mixin
     private AlgorithmFlags algorithm = new AlgorithmFlags();
 
-    @Option(
-            names = "--threads",
-            paramLabel = "N",
-            description = "Run this many simulations at once (default: one on each core).")
+    @Option(names = "--threads", paramLabel = "N", description = "Use this many threads (default: one for each core).")
     private @Nullable Integer threads;
 
     @Mixin
@@ -203,7 +200,7 @@ final class SimCommand extends Subcommand {
     }
 
     private static ProgressBar progressBar(Console console) {
-        return new ProgressBar(isTerminal() ? console.err() : Console.silent().err());
+        return new ProgressBar(console.err(), isTerminal(), System::nanoTime);
     }
 
     private static boolean isTerminal() {

@@ -1,5 +1,7 @@
 package org.jroce.fabric.cable;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.jroce.core.fault.FaultTrigger;
@@ -16,9 +18,13 @@ public final class Wire extends Event {
     private final EventQueue farEvents;
     private final PacketPool pool;
     private final double rateBps;
-    private final double psPerByte;
     private final long delayPs;
     private final PacketQueue inFlight = new PacketQueue();
+
+    /** Frames on their way to another partition, until the end of the window. Null if both ends are in one. */
+    private final @Nullable PacketQueue leaving;
+
+    private final Runnable handOver = this::handOver;
     private final Drops drops = new Drops();
 
     private Consumer<PacketBuffer> receiver;
@@ -27,13 +33,22 @@ public final class Wire extends Event {
     private boolean down;
     private long freePs;
     private long sentLineBytes;
+    private double presentRateBps;
+    private double psPerByte;
+
+    /** What it had sent when its rate last changed, and how long that took. */
+    private long earlierLineBytes;
+
+    private double earlierBusyPs;
 
     /** @param farEvents the clock at its receiving end */
     public Wire(EventQueue events, EventQueue farEvents, PacketPool pool, double rateBps, long delayNs) {
         this.farEvents = farEvents;
         this.events = events;
+        this.leaving = events.sharesPartitionWith(farEvents) ? null : new PacketQueue();
         this.pool = pool;
         this.rateBps = rateBps;
+        this.presentRateBps = rateBps;
         this.psPerByte = 8e12 / rateBps;
         this.delayPs = EventQueue.toPs(delayNs);
         this.receiver = pool::recycle;
@@ -56,8 +71,22 @@ public final class Wire extends Event {
         this.capture = capture;
     }
 
+    /** The rate that it was built for. */
     public double rateBps() {
         return rateBps;
+    }
+
+    /** Below {@link #rateBps} while a fault slows it. */
+    public double presentRateBps() {
+        return presentRateBps;
+    }
+
+    /** A frame that has begun ends at the old rate. */
+    public void runAt(double newRateBps) {
+        earlierBusyPs += (sentLineBytes - earlierLineBytes) * psPerByte;
+        earlierLineBytes = sentLineBytes;
+        presentRateBps = newRateBps;
+        psPerByte = 8e12 / newRateBps;
     }
 
     /** When it can take the next frame. */
@@ -71,7 +100,7 @@ public final class Wire extends Event {
 
     /** How long it has spent sending, in all. */
     public double busyPs() {
-        return sentLineBytes * psPerByte - Math.max(0, freePs - events.nowPs());
+        return earlierBusyPs + (sentLineBytes - earlierLineBytes) * psPerByte - Math.max(0, freePs - events.nowPs());
     }
 
     public long sentLineBytes() {
@@ -101,7 +130,7 @@ public final class Wire extends Event {
         sentLineBytes += lineBytes;
         freePs = events.nowPs() + (long) (lineBytes * psPerByte + 0.5);
         if (capture != null && !down) {
-            capture.record(packet, events.nowPs());
+            capture.record(packet, this, events.nowPs());
         }
         if (down) {
             lose(packet, DropReason.LINK_DOWN);
@@ -109,10 +138,26 @@ public final class Wire extends Event {
             lose(packet, DropReason.LINK_LOSS);
         } else {
             packet.arrivalPs = freePs + delayPs;
-            if (inFlight.isEmpty()) {
-                farEvents.schedule(this, packet.arrivalPs);
-            }
-            inFlight.add(packet);
+            carry(packet);
+        }
+    }
+
+    private void carry(PacketBuffer packet) {
+        PacketQueue queue = leaving == null ? inFlight : leaving;
+        boolean isFirst = queue.isEmpty();
+        queue.add(packet);
+        if (isFirst && leaving == null) {
+            farEvents.schedule(this, packet.arrivalPs);
+        } else if (isFirst) {
+            events.runExclusively(handOver);
+        }
+    }
+
+    private void handOver() {
+        boolean wasEmpty = inFlight.isEmpty();
+        inFlight.takeAll(requireNonNull(leaving));
+        if (wasEmpty) {
+            farEvents.schedule(this, inFlight.first().arrivalPs);
         }
     }
 

@@ -29,7 +29,7 @@ public final class Includes {
 
     /** For a case or the command line, which change a scenario: here the included keys win. */
     public static Entry over(Entry scenario, Entry names) {
-        return scenario.mergedWith(new Includes().readAll(names).without("title"));
+        return scenario.mergedWith(new Includes().readAll(names).without("title", Entry.DESCRIPTION));
     }
 
     private Entry read(Path file) {

@@ -32,12 +32,19 @@ public record ShardFile(
     private static final String VERSION_KEY = "shard_format_version";
 
     /** A study without its scenarios. */
-    record StudyOutline(String title, List<VariantOutline> variants, boolean sweep, int conflicts, Seeds seeds) {
+    record StudyOutline(
+            String title,
+            String description,
+            List<VariantOutline> variants,
+            boolean sweep,
+            int conflicts,
+            Seeds seeds) {
         static StudyOutline of(Study study) {
             List<VariantOutline> variants = study.variants().stream()
                     .map(variant -> new VariantOutline(variant.name(), variant.settings(), variant.review()))
                     .toList();
-            return new StudyOutline(study.title(), variants, study.isSweep(), study.conflicts(), study.seeds());
+            return new StudyOutline(
+                    study.title(), study.description(), variants, study.isSweep(), study.conflicts(), study.seeds());
         }
 
         /** It can be reported, but not run. */
@@ -46,7 +53,7 @@ public record ShardFile(
                     .map(variant ->
                             new Variant(variant.name, variant.settings, Entry.emptyMapping(title, ""), variant.review))
                     .toList();
-            return new Study(title, bare, sweep, conflicts, seeds);
+            return new Study(title, description, bare, sweep, conflicts, seeds);
         }
     }
 
