@@ -59,8 +59,9 @@ final class SonicExport {
             uplinks = madeUpNames(
                     hosts.size(),
                     run.describesUplinks() ? Math.max(1, run.uplink().count()) : 0);
-            caveats.add("The ports' names are made up: " + Caveats.some(hosts) + " lead to hosts" + (uplinks.isEmpty() ? "" : ", and " + Caveats.some(uplinks) + " to switches")
- + ". For your own ports and profiles, add --export-like config_db.json");
+            caveats.add("The ports' names are made up: " + Caveats.some(hosts) + " lead to hosts"
+                    + (uplinks.isEmpty() ? "" : ", and " + Caveats.some(uplinks) + " to switches")
+                    + ". For your own ports and profiles, add --export-like config_db.json");
         } else if (sides.portsLeftOut() > 0) {
             caveats.add("The " + sides.portsLeftOut() + " ports that an import leaves out are not named here, but"
                     + " they may share these profiles");
