@@ -69,8 +69,8 @@ class ExportTest {
 
     @Test
     void theFragmentCanBeLoadedOverTheOperatorsFile() {
-        site.run(
-                "sim @job.yaml --set switch.dscp.10=3 --set switch.queues.3.ecn=off --export=@out --export-like @config_db.json");
+        site.run("sim @job.yaml --set switch.dscp.10=3 --set switch.queues.3.ecn=off"
+                + " --export=@out --export-like @config_db.json");
         Entry section = site.imported("@config_db.json @out/sonic.json").get("switch");
         assertThat(section.get("dscp").get("10")).hasToString("3");
         assertThat(section.get("queues").get("3").toString()).contains("ecn: false", "headroom: 250KB");

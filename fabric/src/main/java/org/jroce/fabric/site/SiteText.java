@@ -3,8 +3,8 @@ package org.jroce.fabric.site;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -20,8 +20,8 @@ final class SiteText {
     private SiteText() {}
 
     /** Reads {@code 3,4} or {@code 0-2}. Empty if the text is no such list. */
-    static Optional<SortedSet<Integer>> numbers(String text) {
-        SortedSet<Integer> numbers = new TreeSet<>();
+    static Optional<NavigableSet<Integer>> numbers(String text) {
+        NavigableSet<Integer> numbers = new TreeSet<>();
         for (String part : StringUtils.split(text.strip(), ',')) {
             Matcher range = RANGE.matcher(part.strip());
             if (!range.matches()) {

@@ -2,7 +2,7 @@ package org.jroce.fabric.site;
 
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.SortedSet;
+import java.util.NavigableSet;
 import org.jroce.fabric.document.Entry;
 
 /**
@@ -56,7 +56,7 @@ record SonicRow(String file, String table, String key, Map<String, String> field
         return (int) numberOr(String.valueOf(from), 0, 255, otherwise);
     }
 
-    SortedSet<Integer> priorities(String field) {
+    NavigableSet<Integer> priorities(String field) {
         return SiteText.numbers(text(field))
                 .filter(numbers -> SiteText.priorities().containsAll(numbers))
                 .orElseThrow(() -> refuse(field + " must list priorities, as in 3,4, not " + Entry.quote(text(field))));
