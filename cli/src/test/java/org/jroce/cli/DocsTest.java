@@ -63,6 +63,7 @@ class DocsTest {
         "switch,switch.md",
         "net,net.md",
         "qp,qp.md",
+        "import,import.md",
         "gen,gen.md"
     })
     void everyFlagIsListed(String command, String page) throws IOException {

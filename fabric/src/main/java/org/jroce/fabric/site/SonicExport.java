@@ -40,7 +40,7 @@ final class SonicExport {
     private final boolean hasTheirPorts;
 
     /** Ports that get the same settings. */
-    private record Side(RunPort port, SonicPort like, List<String> names, String mapName) {}
+    private record AlikePorts(RunPort port, SonicPort like, List<String> names, String mapName) {}
 
     /** @param theirs for its names. It may be empty */
     SonicExport(ConfigDb theirs, Caveats caveats) {
@@ -66,9 +66,9 @@ final class SonicExport {
             caveats.add("The " + sides.portsLeftOut() + " ports that an import leaves out are not named here, but"
                     + " they may share these profiles");
         }
-        write(new Side(run.host(), sides.host(), hosts, "JROCE"));
+        write(new AlikePorts(run.host(), sides.host(), hosts, "JROCE"));
         if (!uplinks.isEmpty()) {
-            write(new Side(run.uplink(), sides.uplink(), uplinks, "JROCE_UPLINK"));
+            write(new AlikePorts(run.uplink(), sides.uplink(), uplinks, "JROCE_UPLINK"));
         }
         writePool(
                 run.bufferBytes(),
@@ -87,7 +87,7 @@ final class SonicExport {
                 .toList();
     }
 
-    private void write(Side side) {
+    private void write(AlikePorts side) {
         RunPort port = side.port;
         SonicProfiles profiles = new SonicProfiles(port, side.like, theirs, fragment, caveats);
         boolean keepsMaps = canKeepMaps(side);
@@ -118,7 +118,7 @@ final class SonicExport {
         }
     }
 
-    private boolean canKeepMaps(Side side) {
+    private boolean canKeepMaps(AlikePorts side) {
         PortSettings settings = side.port.settings();
         List<Integer> queues = side.like.queueOfDscp();
         return side.like.qos().exists()
@@ -141,7 +141,7 @@ final class SonicExport {
     }
 
     /** In these maps a traffic class, its queue and its PFC priority have one number. */
-    private Map<String, String> newMaps(Side side) {
+    private Map<String, String> newMaps(AlikePorts side) {
         PortSettings settings = side.port.settings();
         List<Integer> lossless = side.port.lossless();
         Map<String, List<Integer>> maps = Map.of(
@@ -178,7 +178,7 @@ final class SonicExport {
     }
 
     /** SONiC refuses ranges that overlap, so a range ends where one of the operator's does. */
-    private void bind(String table, Side side, Map<Integer, String> profiles) {
+    private void bind(String table, AlikePorts side, Map<Integer, String> profiles) {
         IntFunction<String> theirRange = number -> StringUtils.substringAfterLast(
                 theirs.row(table, side.like.name, number).key(), "|");
         IntPredicate continues = number -> profiles.containsKey(number)
@@ -200,7 +200,7 @@ final class SonicExport {
         });
     }
 
-    private void writeWatchdog(Side side) {
+    private void writeWatchdog(AlikePorts side) {
         PortSettings.WatchdogTimes times = side.port.settings().watchdog();
         if (times == null) {
             if (side.like.settings.containsKey("watchdog")) {
@@ -231,7 +231,7 @@ final class SonicExport {
     }
 
     /** The speed of a real port is written only if the operator's files have one. */
-    private void writeLinks(Side side) {
+    private void writeLinks(AlikePorts side) {
         long mbps = Math.max(1, Math.round(side.port.rateBps() / 1e6));
         boolean knowsSpeed = side.like.speedMbps() > 0;
         if (knowsSpeed && side.like.speedMbps() != mbps) {
