@@ -9,6 +9,7 @@ import java.util.function.UnaryOperator;
 import org.jroce.core.fault.Fault;
 import org.jroce.core.wire.TrafficClass;
 import org.jroce.fabric.document.Entry;
+import org.jroce.fabric.document.Includes;
 import org.jroce.fabric.document.Values;
 import org.jroce.fabric.document.YamlReader;
 import org.jroce.fabric.live.LiveSettings;
@@ -80,9 +81,11 @@ final class SwitchFlags {
                 .forEach((dscp, priority) ->
                         changes.put("dscp." + dscp, YamlReader.readValue("--dscp-map", priority.toString())));
         changes.putAll(Flags.settings("--set", settings, UnaryOperator.identity()));
-        Entry section = config == null
-                ? Entry.emptyMapping("", "")
-                : YamlReader.read(config).get("switch").without();
+        Entry file = config == null ? Entry.emptyMapping("", "") : YamlReader.read(config);
+        Entry included = changes.remove(Includes.KEY);
+        Entry root = included == null ? file : Includes.over(file, included);
+        Entry section =
+                config == null && included == null ? root : root.get("switch").without();
         return new GivenSwitch(rateBps, section, changes);
     }
 }

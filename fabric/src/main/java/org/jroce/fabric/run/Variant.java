@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.jroce.fabric.document.Entry;
+import org.jroce.fabric.document.Includes;
 import org.jroce.fabric.document.ScenarioError;
 import org.jroce.fabric.result.SimFinding;
 import org.jroce.fabric.review.Review;
@@ -32,7 +33,8 @@ public record Variant(String name, Map<String, String> settings, Entry document,
         }
         Map<String, String> more = new LinkedHashMap<>(settings);
         more.put(key, value.toString());
-        return new Variant(name, more, document.with(key, value));
+        return new Variant(
+                name, more, key.equals(Includes.KEY) ? Includes.over(document, value) : document.with(key, value));
     }
 
     /** The settings, as they could be given to {@code --set}. */

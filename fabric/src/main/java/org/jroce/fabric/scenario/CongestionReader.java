@@ -10,6 +10,7 @@ import java.util.stream.Stream;
 import org.jroce.cc.Algorithm;
 import org.jroce.cc.DcqcnParameter;
 import org.jroce.cc.DcqcnSettings;
+import org.jroce.cc.Mlx5Parameter;
 import org.jroce.fabric.document.Entry;
 import org.jroce.fabric.document.Values;
 import org.jroce.verbs.internal.plugin.Plugins;
@@ -21,8 +22,12 @@ public final class CongestionReader {
 
     private static final String PLUGIN_FLAG = "--plugin";
     private static final String DCQCN = "dcqcn";
-    private static final List<String> DCQCN_KEYS = Stream.concat(
-                    Stream.of("preset"), Stream.of(DcqcnParameter.values()).map(DcqcnParameter::label))
+    private static final List<String> DCQCN_KEYS = Stream.of(
+                    Stream.of("preset"),
+                    Stream.of(DcqcnParameter.values()).map(DcqcnParameter::label),
+                    Stream.of(Mlx5Parameter.values()).map(Mlx5Parameter::label))
+            .flatMap(names -> names)
+            .distinct()
             .toList();
 
     /** All but DCQCN and none, by name. */
@@ -85,7 +90,11 @@ public final class CongestionReader {
     }
 
     static DcqcnSettings dcqcn(Entry nic) {
-        Entry section = nic.section(DCQCN).allowing(DCQCN_KEYS);
+        Entry section = nic.section(DCQCN);
+        section.without(section.asMapping().keySet().stream()
+                        .filter(name -> Mlx5Parameter.find(name).isPresent())
+                        .toArray(String[]::new))
+                .allowing(DCQCN_KEYS);
         String preset = section.read("preset", name -> Values.oneOf(name, DcqcnParameter.PRESETS), "paper");
         DcqcnSettings settings = DcqcnSettings.preset(preset);
         for (Map.Entry<String, Entry> field :
