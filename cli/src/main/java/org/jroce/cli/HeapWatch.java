@@ -8,8 +8,8 @@ import java.util.concurrent.locks.LockSupport;
 import org.jroce.core.units.Time;
 
 /**
- * Notices a heap so full that Java does little but collect it. The serial collector goes on like that for as long as
- * each collection frees anything at all.
+ * Notices a heap so full that Java does little but collect it. A collector goes on like that for as long as each
+ * collection frees a little.
  */
 final class HeapWatch {
     private static final long SHORTEST_WINDOW_MS = 5000;

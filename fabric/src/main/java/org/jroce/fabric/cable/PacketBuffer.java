@@ -19,6 +19,7 @@ public final class PacketBuffer {
     int jethOffset;
 
     int trafficClass;
+    int storedTrafficClass;
     int vlanPriority;
     int ipv4Destination;
     long fiveTupleHash;

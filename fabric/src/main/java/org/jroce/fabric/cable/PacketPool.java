@@ -67,6 +67,7 @@ public final class PacketPool {
         packet.jethOffset = jethOffset;
         packet.wireBytes = frame.wireLength();
         packet.trafficClass = headers.trafficClass();
+        packet.storedTrafficClass = packet.trafficClass;
         packet.vlanPriority = ethernet.isTagged() ? ethernet.vlanPriority() : PacketBuffer.UNTAGGED;
         packet.ipv4Destination = headers.ipv4Destination();
         packet.fiveTupleHash = headers.fiveTupleHash();
@@ -116,6 +117,15 @@ public final class PacketPool {
     /** The frame is valid until the next call. Bytes that were not stored are zeros. */
     public Frame unpack(PacketBuffer packet) {
         return unpack(packet, incoming);
+    }
+
+    /** A simulated NIC looks at neither the TTL nor the checksum, so only a new traffic class is written back. */
+    public Frame unpackForSimulatedNic(PacketBuffer packet) {
+        if (packet.trafficClass != packet.storedTrafficClass) {
+            return unpack(packet);
+        }
+        incoming.moveTo(0, packet.wireBytes, packet.wireBytes).bytes().putBytes(0, packet.bytes, 0, packet.storedBytes);
+        return incoming;
     }
 
     Frame unpack(PacketBuffer packet, Frame into) {

@@ -12,7 +12,7 @@ final class Partition {
     final EventQueue turns = new EventQueue();
 
     /** No node runs beyond this. */
-    long limitPs;
+    private long limitPs;
 
     private final List<Runnable> postponed = new ArrayList<>();
     private boolean isBesideOthers;
@@ -22,7 +22,8 @@ final class Partition {
     }
 
     /** Returns how many turns were taken. */
-    int run(int maxTurns) {
+    int run(long untilPs, int maxTurns) {
+        limitPs = untilPs;
         int taken = 0;
         for (; taken < maxTurns && turns.nextPs() <= limitPs; taken++) {
             turns.fireNext();
@@ -30,11 +31,15 @@ final class Partition {
         return taken;
     }
 
-    /** Runs up to the limit, while other partitions may be running too. */
-    int runBesideOthers() {
+    void stopAt(long timePs) {
+        limitPs = timePs;
+    }
+
+    /** Runs all the way, while other partitions may be running too. */
+    int runBesideOthers(long untilPs) {
         isBesideOthers = true;
-        int taken = run(Integer.MAX_VALUE);
-        turns.runUntil(limitPs);
+        int taken = run(untilPs, Integer.MAX_VALUE);
+        turns.runUntil(untilPs);
         isBesideOthers = false;
         return taken;
     }

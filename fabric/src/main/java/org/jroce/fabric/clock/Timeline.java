@@ -20,6 +20,7 @@ public final class Timeline implements AutoCloseable {
     private final EventQueue common = new EventQueue();
     private final List<Partition> partitions;
     private final long windowPs;
+    private final int apart;
     private final Workers workers;
     private final List<EventQueue> clocks = new ArrayList<>();
 
@@ -28,10 +29,14 @@ public final class Timeline implements AutoCloseable {
 
     private long endPs = Time.NEVER;
 
-    /** @param windowNs counts only if there are several partitions */
-    public Timeline(int partitionCount, long windowNs) {
+    /**
+     * @param windowNs counts only if there are several partitions
+     * @param apart how many partitions, from the first on, reach each other only through the rest
+     */
+    public Timeline(int partitionCount, long windowNs, int apart) {
+        this.apart = apart;
         this.partitions = Stream.generate(Partition::new).limit(partitionCount).toList();
-        this.windowPs = EventQueue.toPs(Math.min(windowNs, MAX_LEAD_NS));
+        this.windowPs = EventQueue.toPs(Math.min(windowNs, MAX_LEAD_NS / 2));
         this.workers = new Workers(partitions);
     }
 
@@ -60,7 +65,9 @@ public final class Timeline implements AutoCloseable {
                 if (taken >= maxTurns) {
                     return false;
                 }
-                taken += partitions.size() == 1 ? runAlone((int) (maxTurns - taken)) : runWindow(firstPs);
+                taken += partitions.size() == 1
+                        ? partitions.get(0).run(nextSyncPs, (int) (maxTurns - taken))
+                        : runWindows(firstPs);
             }
             partitions.forEach(partition -> partition.turns.runUntil(nextSyncPs));
             clocks.forEach(EventQueue::catchUp);
@@ -77,17 +84,20 @@ public final class Timeline implements AutoCloseable {
         return firstPs;
     }
 
-    private int runAlone(int maxTurns) {
-        partitions.get(0).limitPs = nextSyncPs;
-        return partitions.get(0).run(maxTurns);
+    /**
+     * Partitions that are two cables apart can run two windows at a time, once the rest have run the first. Their state
+     * then comes into the cache half as often.
+     */
+    private int runWindows(long startPs) {
+        long firstPs = Math.min(startPs + windowPs, nextSyncPs);
+        long secondPs = Math.min(firstPs + windowPs, nextSyncPs);
+        int taken = run(apart, partitions.size(), firstPs);
+        return apart == 0 ? taken : taken + run(0, apart, secondPs) + run(apart, partitions.size(), secondPs);
     }
 
-    private int runWindow(long startPs) {
-        for (Partition partition : partitions) {
-            partition.limitPs = Math.min(startPs + windowPs, nextSyncPs);
-        }
-        int taken = workers.runAll();
-        partitions.forEach(Partition::runPostponed);
+    private int run(int from, int to, long limitPs) {
+        int taken = workers.run(from, to, limitPs);
+        partitions.subList(from, to).forEach(Partition::runPostponed);
         return taken;
     }
 
@@ -96,7 +106,7 @@ public final class Timeline implements AutoCloseable {
         Partition first = partitions.get(0);
         endPs = Math.min(endPs, Math.min(nextSyncPs, first.turns.nowPs() + EventQueue.toPs(MAX_LEAD_NS)));
         nextSyncPs = endPs;
-        first.limitPs = endPs;
+        first.stopAt(endPs);
     }
 
     public boolean hasEnded() {

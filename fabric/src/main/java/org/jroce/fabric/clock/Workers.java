@@ -10,8 +10,8 @@ import org.jroce.core.units.Time;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Threads that help their caller to run all partitions once. Each first runs its own share, whose state its core has in
- * its cache, and then whatever nobody has taken. The caller waits only for partitions that were taken, so a thread that
+ * Threads that help their caller to run some partitions. Each first runs its own share, whose state its core has in its
+ * cache, and then whatever nobody has taken. The caller waits only for partitions that were taken, so a thread that
  * gets no core holds nobody up.
  */
 final class Workers implements AutoCloseable {
@@ -21,16 +21,18 @@ final class Workers implements AutoCloseable {
 
     private final List<Partition> partitions;
 
-    /** For each partition, the last window for which a thread has taken it. */
+    /** For each partition, the last phase in which a thread has taken it. */
     private final AtomicLongArray taken;
 
     private final AtomicInteger unfinished = new AtomicInteger();
     private final AtomicInteger turns = new AtomicInteger();
     private final IdleStrategy callersIdling = idling();
     private volatile int threads = 1;
-    private volatile long window;
+    private volatile Phase phase = new Phase(0, 0, 0, 0);
     private volatile @Nullable Throwable failure;
     private volatile boolean isClosed;
+
+    private record Phase(long number, int from, int to, long untilPs) {}
 
     Workers(List<Partition> partitions) {
         this.partitions = partitions;
@@ -48,11 +50,11 @@ final class Workers implements AutoCloseable {
         }
     }
 
-    /** Returns how many turns the nodes took. */
-    int runAll() {
-        long next = window + 1;
-        unfinished.set(partitions.size());
-        window = next;
+    /** Runs these partitions up to a time, and returns how many turns their nodes took. */
+    int run(int from, int to, long untilPs) {
+        Phase next = new Phase(phase.number + 1, from, to, untilPs);
+        unfinished.set(to - from);
+        phase = next;
         work(0, next);
         for (callersIdling.reset(); unfinished.get() > 0; ) {
             callersIdling.idle();
@@ -67,34 +69,35 @@ final class Workers implements AutoCloseable {
     private void help(int thread) {
         IdleStrategy idling = idling();
         for (long done = 0; !isClosed; ) {
-            long current = window;
-            if (current == done) {
+            Phase current = phase;
+            if (current.number == done) {
                 idling.idle();
             } else {
                 work(thread, current);
-                done = current;
+                done = current.number;
                 idling.reset();
             }
         }
     }
 
-    private void work(int thread, long current) {
+    private void work(int thread, Phase current) {
         int count = 0;
-        for (int own = thread, step = threads; own < partitions.size(); own += step) {
+        for (int own = current.from + thread, step = threads; own < current.to; own += step) {
             count += runIfUntaken(own, current);
         }
-        for (int other = partitions.size() - 1; other >= 0; other--) {
+        for (int other = current.to - 1; other >= current.from; other--) {
             count += runIfUntaken(other, current);
         }
         unfinished.addAndGet(-count);
     }
 
-    private int runIfUntaken(int partition, long current) {
-        if (taken.get(partition) != current - 1 || !taken.compareAndSet(partition, current - 1, current)) {
+    private int runIfUntaken(int partition, Phase current) {
+        long last = taken.get(partition);
+        if (last >= current.number || !taken.compareAndSet(partition, last, current.number)) {
             return 0;
         }
         try {
-            turns.addAndGet(partitions.get(partition).runBesideOthers());
+            turns.addAndGet(partitions.get(partition).runBesideOthers(current.untilPs));
         } catch (RuntimeException | Error e) {
             failure = e;
         }

@@ -49,7 +49,7 @@ final class CableLink implements Link {
             return 0;
         }
         arrived = null;
-        handler.accept(pool.unpack(packet));
+        handler.accept(pool.unpackForSimulatedNic(packet));
         pool.recycle(packet);
         return 1;
     }

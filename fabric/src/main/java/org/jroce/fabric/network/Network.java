@@ -77,7 +77,7 @@ public final class Network {
         this.partitioning = scenario.traffic().stream().anyMatch(Workload::connectsAtAnyTime)
                 ? Partitioning.whole(topology)
                 : Partitioning.of(topology);
-        this.timeline = new Timeline(partitioning.count(), partitioning.windowNs());
+        this.timeline = new Timeline(partitioning.count(), partitioning.windowNs(), partitioning.apart());
         this.pools = Stream.generate(PacketPool::ofHeadersOnly)
                 .limit(partitioning.count())
                 .toList();

@@ -98,7 +98,7 @@ public record FlowFigures(List<Row> rows, long endNs, long measuredFromNs, Map<S
     }
 
     private static @Nullable MessageLatency latency(List<Row> some) {
-        return MessageLatency.of(Latencies.sumNs(some.stream().map(row -> row.progress.latencies())));
+        return Latencies.summaryOf(some.stream().map(row -> row.progress.latencies()));
     }
 
     /** Flows that ended during the warm-up are left out, unless all of them did. */

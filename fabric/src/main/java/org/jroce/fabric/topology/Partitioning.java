@@ -13,8 +13,9 @@ import java.util.stream.IntStream;
  *
  * @param partitionByNode numbered from 0
  * @param windowNs no cable between two partitions is shorter
+ * @param apart how many partitions, from the first on, have all the hosts and no cable to each other; or else 0
  */
-public record Partitioning(List<Integer> partitionByNode, int count, long windowNs) {
+public record Partitioning(List<Integer> partitionByNode, int count, long windowNs, int apart) {
     /** A smaller network fits in one core's cache, and its windows hold too little work to share. */
     public static final int FEWEST_HOSTS = 256;
 
@@ -22,7 +23,7 @@ public record Partitioning(List<Integer> partitionByNode, int count, long window
     private static final int SWITCH_PORTS_EACH = 256;
 
     public static Partitioning whole(Topology topology) {
-        return new Partitioning(Collections.nCopies(topology.nodes(), 0), 1, 0);
+        return new Partitioning(Collections.nCopies(topology.nodes(), 0), 1, 0, 0);
     }
 
     /** The window is the shortest cable between switches. Shorter cables, and servers, stay within a partition. */
@@ -48,6 +49,7 @@ public record Partitioning(List<Integer> partitionByNode, int count, long window
                 hosts += addWithNearNodes(topology, ends, windowNs, host, count - 1, partitions);
             }
         }
+        int withHosts = count;
         for (int node = topology.hosts(), ports = SWITCH_PORTS_EACH; node < topology.nodes(); node++) {
             List<Integer> ofItsHosts = ends.get(node).stream()
                     .filter(end -> topology.isHost(end.peer()))
@@ -65,7 +67,10 @@ public record Partitioning(List<Integer> partitionByNode, int count, long window
                 ports += ends.get(node).size();
             }
         }
-        return new Partitioning(IntStream.of(partitions).boxed().toList(), count, windowNs);
+        boolean areApart = topology.cables().stream()
+                .noneMatch(cable -> partitions[cable.a()] != partitions[cable.b()]
+                        && Math.max(partitions[cable.a()], partitions[cable.b()]) < withHosts);
+        return new Partitioning(IntStream.of(partitions).boxed().toList(), count, windowNs, areApart ? withHosts : 0);
     }
 
     /** Returns the number of hosts that were added. */

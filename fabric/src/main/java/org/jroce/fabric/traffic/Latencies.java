@@ -1,5 +1,12 @@
 package org.jroce.fabric.traffic;
 
+import java.util.Iterator;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jroce.fabric.result.MessageLatency;
+import org.jspecify.annotations.Nullable;
+
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.stream.LongStream;
@@ -9,7 +16,7 @@ import org.agrona.collections.Long2LongHashMap;
 
 /**
  * How long a flow's messages took, to three digits. There may be thousands of flows with a few messages each, so only
- * the buckets in use are kept, and a whole histogram is made when it is asked for.
+ * the buckets in use are kept. A whole histogram for each would take longer than the simulation.
  */
 public final class Latencies {
     private static final int SIGNIFICANT_DIGITS = 3;
@@ -19,10 +26,36 @@ public final class Latencies {
 
     private final Long2LongHashMap countsByNs = new Long2LongHashMap(-1);
 
-    public static Histogram sumNs(Stream<Latencies> all) {
-        Histogram sum = new Histogram(SIGNIFICANT_DIGITS);
-        all.forEach(each -> each.countsByNs.forEachLong(sum::recordValueWithCount));
-        return sum;
+    /** The figures that an HdrHistogram of them all would give. Null if there are none. */
+    public static @Nullable MessageLatency summaryOf(Stream<Latencies> all) {
+        NavigableMap<Long, Long> counts = new TreeMap<>();
+        all.forEach(each -> each.countsByNs.forEachLong((ns, count) -> counts.merge(ns, count, Long::sum)));
+        long messages = 0;
+        double sumNs = 0;
+        for (Map.Entry<Long, Long> bucket : counts.entrySet()) {
+            messages += bucket.getValue();
+            sumNs += BUCKETS.medianEquivalentValue(bucket.getKey()) * (double) bucket.getValue();
+        }
+        return messages == 0
+                ? null
+                : new MessageLatency(
+                        messages,
+                        sumNs / messages / 1e3,
+                        percentileUs(counts, messages, 50),
+                        percentileUs(counts, messages, 99),
+                        percentileUs(counts, messages, 99.9),
+                        BUCKETS.highestEquivalentValue(counts.lastKey()) / 1e3);
+    }
+
+    private static double percentileUs(NavigableMap<Long, Long> counts, long messages, double percent) {
+        long left = (long) Math.ceil(Math.nextDown(percent) * messages / 100);
+        long bucketNs = 0;
+        for (Iterator<Map.Entry<Long, Long>> buckets = counts.entrySet().iterator(); left > 0; ) {
+            Map.Entry<Long, Long> bucket = buckets.next();
+            bucketNs = bucket.getKey();
+            left -= bucket.getValue();
+        }
+        return BUCKETS.highestEquivalentValue(bucketNs) / 1e3;
     }
 
     /** From what {@link #toPairs} gave on another host. */

@@ -45,7 +45,7 @@ class TimelineTest {
 
     /** Tokens go from node to node, at least a microsecond at a time, and each node's dice choose the next. */
     private static List<List<Long>> arrivals(long seed, long leadNs) {
-        Timeline timeline = new Timeline(1, 0);
+        Timeline timeline = new Timeline(1, 0, 0);
         SplittableRandom random = new SplittableRandom(seed);
         List<EventQueue> clocks =
                 Stream.generate(() -> timeline.addClock(0, leadNs)).limit(NODES).toList();

@@ -104,8 +104,8 @@ class HostTrafficTest {
                 .hasSize(6)
                 .allSatisfy(flow -> {
                     assertThat(flow.progress().deliveredBytes()).isEqualTo(300 * 3001);
-                    assertThat(Latencies.sumNs(Stream.of(flow.progress().latencies()))
-                                    .getTotalCount())
+                    assertThat(Latencies.summaryOf(Stream.of(flow.progress().latencies()))
+                                    .messages())
                             .isEqualTo(300);
                 });
     }

@@ -7,11 +7,16 @@ import org.agrona.concurrent.UnsafeBuffer;
 
 /** A flyweight over one header inside a frame. Every field is big-endian. */
 abstract class Header {
-    private UnsafeBuffer buffer = new UnsafeBuffer();
+    private static final UnsafeBuffer NO_FRAME = new UnsafeBuffer();
+
+    private UnsafeBuffer buffer = NO_FRAME;
     private int offset;
 
+    @SuppressWarnings("ReferenceEquality") // The buffer seldom changes, and storing a reference costs more than a test.
     final void wrap(UnsafeBuffer buffer, int offset) {
-        this.buffer = buffer;
+        if (this.buffer != buffer) {
+            this.buffer = buffer;
+        }
         this.offset = offset;
     }
 
