@@ -29,6 +29,7 @@ public final class PacketPool {
     private final int longestFrameBytes;
     private final Frame outgoing;
     private final Frame incoming;
+    private final byte[] incomingBytes;
     private final TransitHeaders headers = new TransitHeaders();
     private final UnsafeBuffer stored = new UnsafeBuffer();
     private final Jeth jeth = new Jeth();
@@ -41,8 +42,9 @@ public final class PacketPool {
     private PacketPool(int keptBytes, int longestFrameBytes) {
         this.keptBytes = keptBytes;
         this.longestFrameBytes = longestFrameBytes;
+        this.incomingBytes = new byte[longestFrameBytes];
         this.outgoing = new Frame(ByteBuffer.allocate(longestFrameBytes));
-        this.incoming = new Frame(ByteBuffer.allocate(longestFrameBytes));
+        this.incoming = new Frame(ByteBuffer.wrap(incomingBytes));
     }
 
     public static PacketPool ofHeadersOnly() {
@@ -124,8 +126,8 @@ public final class PacketPool {
         if (packet.trafficClass != packet.storedTrafficClass) {
             return unpack(packet);
         }
-        incoming.moveTo(0, packet.wireBytes, packet.wireBytes).bytes().putBytes(0, packet.bytes, 0, packet.storedBytes);
-        return incoming;
+        System.arraycopy(packet.bytes, 0, incomingBytes, 0, packet.storedBytes);
+ return incoming.moveTo(0, packet.wireBytes, packet.wireBytes);
     }
 
     Frame unpack(PacketBuffer packet, Frame into) {

@@ -74,6 +74,9 @@ public final class Host extends Event {
 
     private int completions;
 
+    /** Asking the ring after each pass would take much longer. */
+    private int waitingCompletions;
+
     public Host(
             int number,
             String name,
@@ -118,6 +121,7 @@ public final class Host extends Event {
         Context context = new Context(engine, settings.pathMtuBytes(), List::of, group -> () -> {});
         this.pd = new Pd(context);
         this.cq = new Cq(context, CompletionRing.allocate(completions));
+        cq.ring.setListener(qpn -> waitingCompletions++);
         cq.setOwner((type, message) -> {
             throw new IllegalStateException("a simulated host's completion queue overran");
         });
@@ -196,7 +200,7 @@ public final class Host extends Event {
             cq.ring.moveTo(CompletionRing.allocate(completions), completions);
         }
         engine.doWork();
-        while (cq.ring.ring().size() > 0) {
+        while (waitingCompletions > 0) {
             cq.ring.ring().read(completionHandler);
         }
         if (!posted) {
@@ -207,6 +211,7 @@ public final class Host extends Event {
     }
 
     private void onCompletion(int type, DirectBuffer record, int index, int length) {
+        waitingCompletions--;
         PairEnd end = ends.get(record.getInt(index + CompletionRing.QPN));
         if (end != null) {
             end.onCompletion(

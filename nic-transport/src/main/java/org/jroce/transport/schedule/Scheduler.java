@@ -105,6 +105,9 @@ public final class Scheduler {
 
     /** The wire and the loopback take turns at going first, because they share the line rate. */
     private int serveBothWays(int ranks, Transmitter transmitter, int maxPackets, long nowNs) {
+        if ((busyRanks & ranks) == 0) {
+            return 0;
+        }
         int first = ranksServedFirst;
         int asked = serve(ranks & first, transmitter, maxPackets, nowNs);
         if (asked > 0) {

@@ -11,8 +11,11 @@ import org.jroce.core.units.Time;
 public final class Timers {
     private final List<Timer> heap = new ArrayList<>();
 
+    /** That of the heap's first timer. Every pass asks for it, and should not have to look there. */
+    private long nextDeadlineNs = Time.NEVER;
+
     public long nextDeadlineNs() {
-        return heap.isEmpty() ? Time.NEVER : heap.get(0).deadlineNs;
+        return nextDeadlineNs;
     }
 
     /** Fires the timers that are due, and returns how many. */
@@ -30,6 +33,7 @@ public final class Timers {
     void add(Timer timer) {
         heap.add(timer);
         settle(timer, heap.size() - 1);
+        nextDeadlineNs = heap.get(0).deadlineNs;
     }
 
     void remove(Timer timer) {
@@ -38,6 +42,7 @@ public final class Timers {
             settle(last, timer.heapIndex);
         }
         timer.heapIndex = Timer.NOT_ARMED;
+        nextDeadlineNs = heap.isEmpty() ? Time.NEVER : heap.get(0).deadlineNs;
     }
 
     /** Moves a hole up or down until the timer fits in it. */
