@@ -127,7 +127,7 @@ public final class PacketPool {
             return unpack(packet);
         }
         System.arraycopy(packet.bytes, 0, incomingBytes, 0, packet.storedBytes);
- return incoming.moveTo(0, packet.wireBytes, packet.wireBytes);
+        return incoming.moveTo(0, packet.wireBytes, packet.wireBytes);
     }
 
     Frame unpack(PacketBuffer packet, Frame into) {

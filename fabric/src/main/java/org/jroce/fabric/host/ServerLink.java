@@ -25,8 +25,8 @@ public final class ServerLink {
 
     /** @param depth the most messages that are posted and have not completed */
     public MessageChannel connect(EventQueue farEvents, int depth, QpPair.DeliveryListener listener) {
-        Notices arrivals = new Notices(farEvents, depth, message -> listener.onArrived());
-        Notices completions = new Notices(events, depth, listener::onCompleted);
+        MessageTimes arrivals = new MessageTimes(farEvents, depth, message -> listener.onArrived());
+        MessageTimes completions = new MessageTimes(events, depth, listener::onCompleted);
         return new MessageChannel() {
             @Override
             public void post(long message, int bytes) {
@@ -49,14 +49,14 @@ public final class ServerLink {
     }
 
     /** Tells one end of each message in turn. Messages are numbered from 0. */
-    private static final class Notices extends Event {
+    private static final class MessageTimes extends Event {
         private final EventQueue clock;
         private final LongConsumer listener;
         private final long[] timesPs;
         private long added;
         private long told;
 
-        Notices(EventQueue clock, int depth, LongConsumer listener) {
+        MessageTimes(EventQueue clock, int depth, LongConsumer listener) {
             this.clock = clock;
             this.listener = listener;
             this.timesPs = new long[BitUtil.findNextPositivePowerOfTwo(2 * depth)];

@@ -40,7 +40,7 @@ public record AllPairs(Common common, List<Integer> hosts, long pairBytes) imple
         String label = Collective.ALL_TO_ALL.label();
         int ranks = hosts.size();
         CollectiveLog log = new CollectiveLog(
-                new CollectiveLog.Subject(
+                new CollectiveLog.Heading(
                         (common.name() + " " + label).strip(),
                         common.tenant(),
                         label,
@@ -61,7 +61,7 @@ public record AllPairs(Common common, List<Integer> hosts, long pairBytes) imple
                     0,
                     common.startNs(),
                     flow.finishedNs(),
-                    new CollectiveLog.Sender(from, hosts.get(from), hosts.get(to), key, busyNs));
+                    new CollectiveLog.BusyQp(from, hosts.get(from), hosts.get(to), key, busyNs));
         }));
     }
 }

@@ -26,7 +26,7 @@ final class AllToAllInTurns extends RankPart {
 
     /** Call this once the whole group exists. */
     void connectAhead() {
-        chunksExpected = group.size() - 1;
+        chunksExpected = group.size() - 1L;
         IntStream.range(0, 2 * peersAtATime).forEach(turn -> connectNext());
     }
 
@@ -39,7 +39,7 @@ final class AllToAllInTurns extends RankPart {
 
     @Override
     void send() {
-        chunksToComplete += group.size() - 1;
+        chunksToComplete += chunksExpected;
         takeTurns();
     }
 

@@ -69,7 +69,7 @@ final class EdgeConnection {
     }
 
     /** Of the QP that had chunks in flight for the longest time since the last call. */
-    CollectiveLog.Sender takeSlowest() {
+    CollectiveLog.BusyQp takeSlowest() {
         Stripe slowest = stripes[0];
         long longestNs = -1;
         for (Stripe stripe : stripes) {
@@ -79,7 +79,7 @@ final class EdgeConnection {
                 longestNs = busyNs;
             }
         }
-        return new CollectiveLog.Sender(from.rank.number, from.rank.host, to.rank.host, slowest.key, longestNs);
+        return new CollectiveLog.BusyQp(from.rank.number, from.rank.host, to.rank.host, slowest.key, longestNs);
     }
 
     /** Must run exclusively. */

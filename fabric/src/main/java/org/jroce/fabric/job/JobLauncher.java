@@ -19,26 +19,26 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives each rank of a job its flow, and its connections for each collective. */
 final class JobLauncher {
-    /** An all-to-all keeps about this many QPs open, which take some 500 MB. */
-    static final int MAX_ALL_TO_ALL_QPS = 1 << 16;
+    /** An all-to-all keeps about this many QPs open, which take some 400 MB. */
+    static final int MAX_ALL_TO_ALL_QPS = 1 << 15;
 
     private static final int FEWEST_PEERS_AT_A_TIME = 2;
 
     private final Job job;
     private final Cluster cluster;
     private final Hosts hosts;
-    private final List<Group> groups = new ArrayList<>();
-    private final List<Sent> sentByRank;
+    private final List<RankGroup> groups = new ArrayList<>();
+    private final List<NetworkShare> sentByRank;
 
     /**
      * One group of one step.
      *
      * @param edges none for an all-to-all in turns
      */
-    private record Group(int step, int number, List<Integer> ranks, List<Edge> edges, CollectiveLog log) {}
+    private record RankGroup(int step, int number, List<Integer> ranks, List<Edge> edges, CollectiveLog log) {}
 
     /** What a rank sends over the network. */
-    private static final class Sent {
+    private static final class NetworkShare {
         private final Set<Integer> receivers = new LinkedHashSet<>();
         private boolean hasMoreReceivers;
         private int longestMessageBytes = 1;
@@ -49,7 +49,8 @@ final class JobLauncher {
         this.job = job;
         this.cluster = cluster;
         this.hosts = cluster.hosts();
-        this.sentByRank = Stream.generate(Sent::new).limit(job.hosts().size()).toList();
+        this.sentByRank =
+                Stream.generate(NetworkShare::new).limit(job.hosts().size()).toList();
     }
 
     void launch() {
@@ -94,7 +95,7 @@ final class JobLauncher {
             List<Edge> edges = inTurns
                     ? List.of()
                     : Algorithms.edgesOf(collective, step.sizeBytes(), servers, () -> roundTripBytes(ranks));
-            groups.add(new Group(number, i, ranks, edges, log));
+            groups.add(new RankGroup(number, i, ranks, edges, log));
             edges.stream()
                     .filter(edge -> !servers.get(edge.from()).equals(servers.get(edge.to())))
                     .forEach(edge -> count(sentByRank.get(ranks.get(edge.from())), edge, ranks, rounds));
@@ -118,7 +119,7 @@ final class JobLauncher {
         return Math.max(FEWEST_PEERS_AT_A_TIME, MAX_ALL_TO_ALL_QPS / qpsForEachPeer);
     }
 
-    private void count(Sent sent, Edge edge, List<Integer> ranks, int rounds) {
+    private void count(NetworkShare sent, Edge edge, List<Integer> ranks, int rounds) {
         sent.receivers.add(job.hosts().get(ranks.get(edge.to())));
         sent.longestMessageBytes = Math.max(sent.longestMessageBytes, edge.chunkBytes());
         sent.iterationBytes += (double) edge.chunkBytes() * edge.chunks() * rounds;
@@ -129,7 +130,7 @@ final class JobLauncher {
                 servers.stream().collect(Collectors.groupingBy(server -> server, Collectors.counting()));
         for (int place = 0; place < ranks.size(); place++) {
             long peers = ranks.size() - ranksByServer.getOrDefault(servers.get(place), 0L);
-            Sent sent = sentByRank.get(ranks.get(place));
+            NetworkShare sent = sentByRank.get(ranks.get(place));
             sent.hasMoreReceivers = true;
             sent.iterationBytes += (double) Algorithms.shareBytes(step.sizeBytes(), ranks.size()) * peers * rounds;
         }
@@ -143,7 +144,7 @@ final class JobLauncher {
             return CollectiveLog.NONE;
         }
         CollectiveLog log = new CollectiveLog(
-                new CollectiveLog.Subject(
+                new CollectiveLog.Heading(
                         (job.common().name() + " " + stepName).strip(),
                         job.common().tenant(),
                         collective == null ? null : collective.label(),
@@ -157,7 +158,7 @@ final class JobLauncher {
 
     private Flow addFlow(int rank) {
         int host = job.hosts().get(rank);
-        Sent sent = sentByRank.get(rank);
+        NetworkShare sent = sentByRank.get(rank);
         List<Integer> to = List.copyOf(sent.receivers);
         return cluster.add(
                 new FlowShape(job.common(), host, to, EdgeConnection.DEPTH, sent.longestMessageBytes, false),
@@ -170,7 +171,7 @@ final class JobLauncher {
                         false));
     }
 
-    private void connect(Group group, Rank[] ranks) {
+    private void connect(RankGroup group, Rank[] ranks) {
         JobStep step = job.steps().get(group.step);
         List<RankPart> parts = new ArrayList<>();
         for (int rank : group.ranks) {

@@ -1,7 +1,5 @@
 package org.jroce.fabric.job;
 
-import org.jroce.transport.delivery.Sender;
-
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
@@ -35,7 +33,7 @@ class RankPart {
 
     private long chunksArrived;
     private long startNs;
-    private CollectiveLog.@Nullable Sender slowest;
+    private CollectiveLog.@Nullable BusyQp slowest;
 
     RankPart(Rank rank, JobStep step, int groupNumber, List<RankPart> group, CollectiveLog log) {
         this.rank = rank;
@@ -86,7 +84,7 @@ class RankPart {
     }
 
     final void compareWithSlowest(EdgeConnection connection) {
-        slowest = CollectiveLog.Sender.slower(slowest, connection.takeSlowest());
+        slowest = CollectiveLog.BusyQp.slower(slowest, connection.takeSlowest());
     }
 
     /**

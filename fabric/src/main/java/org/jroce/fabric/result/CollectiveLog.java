@@ -18,12 +18,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CollectiveLog {
     /** Takes no notice of what it is told. */
-    public static final CollectiveLog NONE = new CollectiveLog(new Subject("", "", null, 0, 0, 0), List.of());
+    public static final CollectiveLog NONE = new CollectiveLog(new Heading("", "", null, 0, 0, 0), List.of());
 
     /** Later iterations count only in the mean. */
     public static final int MAX_LISTED = 1000;
 
-    private final Subject subject;
+    private final Heading heading;
     private final List<Integer> reportsByGroup;
     private final int reportsInAll;
     private final NavigableMap<Long, Reports> underWay = new TreeMap<>();
@@ -36,7 +36,7 @@ public final class CollectiveLog {
      * @param collective null for a whole job
      * @param ranks in each group
      */
-    public record Subject(
+    public record Heading(
             String name, String tenant, @Nullable String collective, int ranks, long sizeBytes, double busFactor) {}
 
     /**
@@ -45,10 +45,10 @@ public final class CollectiveLog {
      *
      * @param key null for the link inside a server
      */
-    public record Sender(
+    public record BusyQp(
             int rank, int fromHost, int toHost, @Nullable FlowKey key, long busyNs) {
         /** Of two that are equally slow, the lower rank's, or else the first. */
-        public static Sender slower(@Nullable Sender one, Sender other) {
+        public static BusyQp slower(@Nullable BusyQp one, BusyQp other) {
             return one == null || other.busyNs > one.busyNs || (other.busyNs == one.busyNs && other.rank < one.rank)
                     ? other
                     : one;
@@ -57,17 +57,17 @@ public final class CollectiveLog {
 
     /** @param timeNs never, if it did not finish */
     public record Iteration(
-            long startNs, long timeNs, @Nullable Sender slowest) {}
+            long startNs, long timeNs, @Nullable BusyQp slowest) {}
 
     /** @param reportsByGroup how many ranks report in each group */
-    public CollectiveLog(Subject subject, List<Integer> reportsByGroup) {
-        this.subject = subject;
+    public CollectiveLog(Heading heading, List<Integer> reportsByGroup) {
+        this.heading = heading;
         this.reportsByGroup = reportsByGroup;
         this.reportsInAll = reportsByGroup.stream().mapToInt(Integer::intValue).sum();
     }
 
     /** @param endNs never, if the run has ended first */
-    public synchronized void add(long round, int group, long startNs, long endNs, @Nullable Sender slowest) {
+    public synchronized void add(long round, int group, long startNs, long endNs, @Nullable BusyQp slowest) {
         if (reportsInAll == 0) {
             return;
         }
@@ -90,8 +90,8 @@ public final class CollectiveLog {
         measuredFromNs = nowNs;
     }
 
-    public Subject subject() {
-        return subject;
+    public Heading heading() {
+        return heading;
     }
 
     public int groups() {
@@ -140,14 +140,14 @@ public final class CollectiveLog {
     private final class Reports {
         private final long[] startsNs = new long[groups()];
         private final long[] endsNs = new long[groups()];
-        private final @Nullable Sender[] slowest = new Sender[groups()];
+        private final @Nullable BusyQp[] slowest = new BusyQp[groups()];
         private int finished;
 
-        void add(int group, long startNs, long endNs, @Nullable Sender sender) {
+        void add(int group, long startNs, long endNs, @Nullable BusyQp sender) {
             finished += endNs == Time.NEVER ? 0 : 1;
             startsNs[group] = Math.max(startsNs[group], startNs);
             endsNs[group] = Math.max(endsNs[group], endNs);
-            slowest[group] = sender == null ? slowest[group] : Sender.slower(slowest[group], sender);
+            slowest[group] = sender == null ? slowest[group] : BusyQp.slower(slowest[group], sender);
         }
 
         Iteration ofSlowestGroup() {

@@ -51,11 +51,11 @@ final class CollectiveFigures {
 
     List<JobResult> jobs() {
         return logs.stream()
-                .filter(log -> log.subject().collective() == null)
+                .filter(log -> log.heading().collective() == null)
                 .map(log -> new JobResult(
-                        log.subject().name(),
-                        log.subject().tenant(),
-                        log.subject().ranks(),
+                        log.heading().name(),
+                        log.heading().tenant(),
+                        log.heading().ranks(),
                         log.finished(),
                         meanUs(log),
                         log.listed().stream().map(each -> each.timeNs() / 1e3).toList()))
@@ -64,7 +64,7 @@ final class CollectiveFigures {
 
     List<CollectiveResult> collectives() {
         return logs.stream()
-                .filter(log -> log.subject().collective() != null)
+                .filter(log -> log.heading().collective() != null)
                 .map(this::resultOf)
                 .toList();
     }
@@ -75,21 +75,21 @@ final class CollectiveFigures {
     }
 
     private CollectiveResult resultOf(CollectiveLog log) {
-        CollectiveLog.Subject subject = log.subject();
-        Optional<Double> algbwGBps = Optional.ofNullable(log.meanNs()).map(ns -> subject.sizeBytes() / Math.max(1, ns));
-        Optional<CollectiveLog.Sender> slowest = log.slowest().map(CollectiveLog.Iteration::slowest);
+        CollectiveLog.Heading heading = log.heading();
+        Optional<Double> algbwGBps = Optional.ofNullable(log.meanNs()).map(ns -> heading.sizeBytes() / Math.max(1, ns));
+        Optional<CollectiveLog.BusyQp> slowest = log.slowest().map(CollectiveLog.Iteration::slowest);
         return new CollectiveResult(
-                subject.name(),
-                subject.tenant(),
-                requireNonNull(subject.collective()),
-                subject.ranks(),
+                heading.name(),
+                heading.tenant(),
+                requireNonNull(heading.collective()),
+                heading.ranks(),
                 log.groups(),
-                subject.sizeBytes(),
+                heading.sizeBytes(),
                 log.finished(),
                 meanUs(log),
                 algbwGBps.orElse(null),
-                algbwGBps.map(algbw -> algbw * subject.busFactor()).orElse(null),
-                slowest.map(CollectiveLog.Sender::rank).orElse(null),
+                algbwGBps.map(algbw -> algbw * heading.busFactor()).orElse(null),
+                slowest.map(CollectiveLog.BusyQp::rank).orElse(null),
                 slowest.map(sender -> nameOf(sender.fromHost()) + ">" + nameOf(sender.toHost()))
                         .orElse(null),
                 slowest.map(this::linkOf).orElse(null),
@@ -97,7 +97,7 @@ final class CollectiveFigures {
     }
 
     private CollectiveResult.IterationResult resultOf(CollectiveLog.Iteration iteration) {
-        CollectiveLog.Sender slowest = requireNonNull(iteration.slowest());
+        CollectiveLog.BusyQp slowest = requireNonNull(iteration.slowest());
         return new CollectiveResult.IterationResult(
                 iteration.startNs() / 1e3, iteration.timeNs() / 1e3, slowest.rank(), linkOf(slowest));
     }
@@ -106,7 +106,7 @@ final class CollectiveFigures {
         return run.hosts().nameOf(host);
     }
 
-    private @Nullable String linkOf(CollectiveLog.Sender sender) {
+    private @Nullable String linkOf(CollectiveLog.BusyQp sender) {
         FlowKey key = sender.key();
         return key == null
                 ? null

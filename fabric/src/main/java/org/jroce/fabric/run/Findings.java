@@ -1,5 +1,7 @@
 package org.jroce.fabric.run;
 
+import org.jroce.fabric.cable.Drops;
+
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
@@ -61,7 +63,8 @@ final class Findings {
         addUnevenEcmp();
         pauses.addOrigin();
         pauses.addStorms();
-        Stream.of(DropReason.values()).forEach(this::addDrops);
+        Map<String, Drops> places = run.dropsByPlace();
+        Stream.of(DropReason.values()).forEach(reason -> addDrops(reason, places));
         TransportFindings transport = new TransportFindings(run, found);
         queues.stream()
                 .max(Comparator.comparingLong(QueueResult::marks))
@@ -159,9 +162,9 @@ final class Findings {
         return new EcmpGroup(ways.size(), ways.get(0), ways.get(ways.size() - 1));
     }
 
-    private void addDrops(DropReason reason) {
+    private void addDrops(DropReason reason, Map<String, Drops> places) {
         Map<String, Long> drops = new LinkedHashMap<>();
-        run.dropsByPlace().forEach((place, all) -> drops.put(place, all.of(reason)));
+        places.forEach((place, all) -> drops.put(place, all.of(reason)));
         long total = drops.values().stream().mapToLong(Long::longValue).sum();
         if (total > 0) {
             Map.Entry<String, Long> worst = Collections.max(drops.entrySet(), Map.Entry.comparingByValue());

@@ -114,6 +114,7 @@ record FinishedRun(
         return sampler.queues().stream().map(QueueWatch::queue);
     }
 
+    /** Only the places that lost something. */
     Map<String, Drops> dropsByPlace() {
         Map<String, Drops> places = new LinkedHashMap<>();
         usedQueues().forEach(queue -> places.put(queue.toString(), queue.meter().drops()));
@@ -123,6 +124,7 @@ record FinishedRun(
         network.hosts()
                 .forEach(host ->
                         places.computeIfAbsent(host.name(), name -> new Drops()).addAll(host.drops()));
+        places.values().removeIf(drops -> drops.total() == 0);
         return places;
     }
 }

@@ -1,18 +1,17 @@
 package org.jroce.fabric.traffic;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-import org.jroce.fabric.result.MessageLatency;
-import org.jspecify.annotations.Nullable;
-
-import com.fasterxml.jackson.annotation.JsonCreator;
-import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 import org.agrona.collections.Long2LongHashMap;
+import org.jroce.fabric.result.MessageLatency;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How long a flow's messages took, to three digits. There may be thousands of flows with a few messages each, so only

@@ -10,7 +10,9 @@ import java.util.stream.Stream;
 /** One value for each {@link Counter}. It belongs to the engine's thread. */
 @SuppressWarnings("EnumOrdinal") // An array index that is never stored.
 public final class Counters {
-    private final long[] values = new long[Counter.values().length];
+    private static final int COUNT = Counter.values().length;
+
+    private final long[] values = new long[COUNT];
 
     public void add(Counter counter, long amount) {
         values[counter.ordinal()] += amount;
