@@ -1,7 +1,5 @@
 package org.jroce.fabric.cable;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.jroce.core.fault.FaultTrigger;
@@ -10,6 +8,7 @@ import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.PauseFrame;
 import org.jroce.fabric.clock.Event;
 import org.jroce.fabric.clock.EventQueue;
+import org.jroce.fabric.clock.Mailbox;
 import org.jspecify.annotations.Nullable;
 
 /** One direction of a cable. A frame arrives after its serialization time and the propagation delay. */
@@ -21,8 +20,11 @@ public final class Wire extends Event {
     private final long delayPs;
     private final PacketQueue inFlight = new PacketQueue();
 
-    /** Frames on their way to another partition, until the end of the window. Null if both ends are in one. */
-    private final @Nullable PacketQueue leaving;
+    /** Null if both ends are in one partition. */
+    private final @Nullable Mailbox mailbox;
+
+    /** Frames for another partition wait here until the end of the window. */
+    private final PacketQueue leaving = new PacketQueue();
 
     private final Runnable handOver = this::handOver;
     private final Drops drops = new Drops();
@@ -45,7 +47,7 @@ public final class Wire extends Event {
     public Wire(EventQueue events, EventQueue farEvents, PacketPool pool, double rateBps, long delayNs) {
         this.farEvents = farEvents;
         this.events = events;
-        this.leaving = events.sharesPartitionWith(farEvents) ? null : new PacketQueue();
+        this.mailbox = events.mailboxTo(farEvents);
         this.pool = pool;
         this.rateBps = rateBps;
         this.presentRateBps = rateBps;
@@ -143,19 +145,19 @@ public final class Wire extends Event {
     }
 
     private void carry(PacketBuffer packet) {
-        PacketQueue queue = leaving == null ? inFlight : leaving;
+        PacketQueue queue = mailbox == null ? inFlight : leaving;
         boolean isFirst = queue.isEmpty();
         queue.add(packet);
-        if (isFirst && leaving == null) {
-            farEvents.schedule(this, packet.arrivalPs);
+        if (isFirst && mailbox != null) {
+            mailbox.post(handOver);
         } else if (isFirst) {
-            events.runExclusively(handOver);
+            farEvents.schedule(this, packet.arrivalPs);
         }
     }
 
     private void handOver() {
         boolean wasEmpty = inFlight.isEmpty();
-        inFlight.takeAll(requireNonNull(leaving));
+        inFlight.takeAll(leaving);
         if (wasEmpty) {
             farEvents.schedule(this, inFlight.first().arrivalPs);
         }

@@ -1,7 +1,6 @@
 package org.jroce.fabric.clock;
 
 import java.util.Arrays;
-import java.util.Objects;
 import org.jroce.core.units.Time;
 import org.jspecify.annotations.Nullable;
 
@@ -90,8 +89,11 @@ public final class EventQueue {
         }
     }
 
-    public boolean sharesPartitionWith(EventQueue other) {
-        return Objects.equals(partition, other.partition);
+    /** Null if the other clock is in the same partition. */
+    public @Nullable Mailbox mailboxTo(EventQueue other) {
+        return partition == null || other.partition == null || partition.equals(other.partition)
+                ? null
+                : partition.mailboxTo(other.partition);
     }
 
     public void at(long atNs, Runnable action) {

@@ -1,7 +1,9 @@
 package org.jroce.fabric.clock;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Some nodes that take turns on one thread. Nothing can reach a node faster than the delay of its shortest cable, so a
@@ -15,6 +17,8 @@ final class Partition {
     private long limitPs;
 
     private final List<Runnable> postponed = new ArrayList<>();
+    private final Map<Partition, Mailbox> outgoing = new HashMap<>();
+    private final List<Mailbox> incoming = new ArrayList<>();
     private boolean isBesideOthers;
 
     EventQueue addClock(long leadPs) {
@@ -42,6 +46,26 @@ final class Partition {
         turns.runUntil(untilPs);
         isBesideOthers = false;
         return taken;
+    }
+
+    boolean isBesideOthers() {
+        return isBesideOthers;
+    }
+
+    Mailbox mailboxTo(Partition other) {
+        return outgoing.computeIfAbsent(other, to -> new Mailbox(this, to));
+    }
+
+    void expect(Mailbox mailbox) {
+        incoming.add(mailbox);
+    }
+
+    /** Returns how many mailboxes had something. */
+    int takeMail() {
+        int count = incoming.size();
+        incoming.forEach(Mailbox::empty);
+        incoming.clear();
+        return count;
     }
 
     void runExclusively(Runnable action) {

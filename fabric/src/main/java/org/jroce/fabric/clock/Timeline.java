@@ -96,8 +96,9 @@ public final class Timeline implements AutoCloseable {
     }
 
     private int run(int from, int to, long limitPs) {
-        int taken = workers.run(from, to, limitPs);
+        int taken = workers.run(from, to, partition -> partition.runBesideOthers(limitPs));
         partitions.subList(from, to).forEach(Partition::runPostponed);
+        workers.run(0, partitions.size(), Partition::takeMail);
         return taken;
     }
 

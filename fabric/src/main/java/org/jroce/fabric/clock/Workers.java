@@ -3,6 +3,7 @@ package org.jroce.fabric.clock;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.function.ToIntFunction;
 import org.agrona.concurrent.BackoffIdleStrategy;
 import org.agrona.concurrent.IdleStrategy;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -25,14 +26,14 @@ final class Workers implements AutoCloseable {
     private final AtomicLongArray taken;
 
     private final AtomicInteger unfinished = new AtomicInteger();
-    private final AtomicInteger turns = new AtomicInteger();
+    private final AtomicInteger sum = new AtomicInteger();
     private final IdleStrategy callersIdling = idling();
     private volatile int threads = 1;
-    private volatile Phase phase = new Phase(0, 0, 0, 0);
+    private volatile Phase phase = new Phase(0, 0, 0, partition -> 0);
     private volatile @Nullable Throwable failure;
     private volatile boolean isClosed;
 
-    private record Phase(long number, int from, int to, long untilPs) {}
+    private record Phase(long number, int from, int to, ToIntFunction<Partition> task) {}
 
     Workers(List<Partition> partitions) {
         this.partitions = partitions;
@@ -50,9 +51,9 @@ final class Workers implements AutoCloseable {
         }
     }
 
-    /** Runs these partitions up to a time, and returns how many turns their nodes took. */
-    int run(int from, int to, long untilPs) {
-        Phase next = new Phase(phase.number + 1, from, to, untilPs);
+    /** Does a task for each of these partitions, and resum the sum of the results. */
+    int run(int from, int to, ToIntFunction<Partition> task) {
+        Phase next = new Phase(phase.number + 1, from, to, task);
         unfinished.set(to - from);
         phase = next;
         work(0, next);
@@ -63,7 +64,7 @@ final class Workers implements AutoCloseable {
         if (cause != null) {
             throw ExceptionUtils.asRuntimeException(cause);
         }
-        return turns.getAndSet(0);
+        return sum.getAndSet(0);
     }
 
     private void help(int thread) {
@@ -82,7 +83,8 @@ final class Workers implements AutoCloseable {
 
     private void work(int thread, Phase current) {
         int count = 0;
-        for (int own = current.from + thread, step = threads; own < current.to; own += step) {
+        int step = threads;
+        for (int own = current.from + Math.floorMod(thread - current.from, step); own < current.to; own += step) {
             count += runIfUntaken(own, current);
         }
         for (int other = current.to - 1; other >= current.from; other--) {
@@ -97,7 +99,7 @@ final class Workers implements AutoCloseable {
             return 0;
         }
         try {
-            turns.addAndGet(partitions.get(partition).runBesideOthers(current.untilPs));
+            sum.addAndGet(current.task.applyAsInt(partitions.get(partition)));
         } catch (RuntimeException | Error e) {
             failure = e;
         }

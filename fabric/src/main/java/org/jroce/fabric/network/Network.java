@@ -107,9 +107,11 @@ public final class Network {
         links.forEach(link -> linksByWire.put(link.wire, link));
     }
 
+    /** Cables from other partitions do not count, since a window is short enough for them. */
     private long shortestDelayNs(int node) {
         boolean hasNeighbours = topology.isHost(node) && topology.servers().hostsEach() > 1;
         return ends.get(node).stream()
+                .filter(end -> partitioning.partitionOf(end.peer()) == partitioning.partitionOf(node))
                 .mapToLong(end -> topology.cables().get(end.cable()).delayNs())
                 .reduce(hasNeighbours ? topology.servers().delayNs() : Timeline.MAX_LEAD_NS, Math::min);
     }

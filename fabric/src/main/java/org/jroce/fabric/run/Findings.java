@@ -1,7 +1,5 @@
 package org.jroce.fabric.run;
 
-import org.jroce.fabric.cable.Drops;
-
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
@@ -18,6 +16,7 @@ import java.util.stream.Stream;
 import org.jroce.cc.Algorithm;
 import org.jroce.core.units.Units;
 import org.jroce.fabric.cable.DropReason;
+import org.jroce.fabric.cable.Drops;
 import org.jroce.fabric.host.Host;
 import org.jroce.fabric.host.HostSettings;
 import org.jroce.fabric.network.Router;

@@ -20,7 +20,7 @@ public record Partitioning(List<Integer> partitionByNode, int count, long window
     public static final int FEWEST_HOSTS = 256;
 
     private static final int HOSTS_EACH = 64;
-    private static final int SWITCH_PORTS_EACH = 256;
+    private static final int SWITCH_PORTS_EACH = 128;
 
     public static Partitioning whole(Topology topology) {
         return new Partitioning(Collections.nCopies(topology.nodes(), 0), 1, 0, 0);
@@ -51,14 +51,7 @@ public record Partitioning(List<Integer> partitionByNode, int count, long window
         }
         int withHosts = count;
         for (int node = topology.hosts(), ports = SWITCH_PORTS_EACH; node < topology.nodes(); node++) {
-            List<Integer> ofItsHosts = ends.get(node).stream()
-                    .filter(end -> topology.isHost(end.peer()))
-                    .map(end -> partitions[end.peer()])
-                    .distinct()
-                    .toList();
-            if (partitions[node] < 0 && ofItsHosts.size() == 1) {
-                partitions[node] = ofItsHosts.get(0);
-            } else if (partitions[node] < 0) {
+            if (partitions[node] < 0) {
                 if (ports >= SWITCH_PORTS_EACH) {
                     count++;
                     ports = 0;
