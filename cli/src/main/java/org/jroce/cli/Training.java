@@ -19,7 +19,7 @@ final class Training {
             "--help",
             "learn write --ladder",
             "sim incast --case dcqcn --set warmup=0 --set duration=50us",
-            "sim rails --case rail-optimised --set topology.servers=8 --set traffic.0.parallel.data=8 --set duration=210us");
+            "sim rails --case rail-optimised --set traffic.0.steps.0.compute=0 --set duration=5us");
 
     private static final List<String> TESTS = List.of("write_bw --offload", "send_lat");
     private static final int CLIENT_TRIES = 5;

@@ -291,7 +291,7 @@ class ResearchFilesTest {
             flows.txt    | 1 2 3 100 5 2                 | :1: expected the number of flows
             flows.txt    | 20000000;1 2 3 100 5 2        | :1: a trace may have at most
             topology.txt | ""                            | :1: expected 'NODES SWITCHES LINKS'
-            topology.txt | 9000 1 8999                   | :1: these counts leave 8,999 hosts
+            topology.txt | 20000 1 19999                 | :1: these counts leave 19,999 hosts
             topology.txt | 3 1 2;0 1                     | :2: expected the IDs of the switches
             topology.txt | 3 1 2;0;0 1 1Gbps 1us 0       | :3: expected link 2 of 2
             topology.txt | 3 1 2;0;0 3 1Gbps 1us 0       | :3: node: must be a whole number from 0 to 2

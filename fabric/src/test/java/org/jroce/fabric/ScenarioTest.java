@@ -83,7 +83,7 @@ class ScenarioTest {
             80KB         | 300KB           | kmin: must not be above kmax, which is 200KB
             to: 4        | to: 5           | test.yaml:8: traffic.0.to: '5' is not a host from 0 to 4
             to: 4        | to: 3           | host 3 cannot send to itself
-            hosts: 5     | hosts: 1000000  | topology.hosts: must be a whole number from 2 to 4096
+            hosts: 5     | hosts: 1000000  | topology.hosts: must be a whole number from 2 to 16384
             star         | stra            | did you mean 'star'?
             1024         | 1500            | nic.mtu:
             paper        | paper, g: 2     | test.yaml:6: nic.dcqcn.g:
@@ -128,7 +128,10 @@ class ScenarioTest {
         assertThatThrownBy(() -> Sim.study(CLEAN + "sweep: {seed: " + values + ", nic.window: " + values + "}"))
                 .hasMessageContaining("at most 1000 points");
         assertThatThrownBy(() -> Sim.study(
-                        CLEAN, "topology.hosts=500", "topology.delay=0", "traffic={pattern: all-to-all, size: 1KB}"))
+                        CLEAN,
+                        "topology.hosts=500",
+                        "topology.delay=0",
+                        "traffic={pattern: incast, to: all, size: 1KB}"))
                 .hasMessageContaining("at most 32768 flows");
     }
 }

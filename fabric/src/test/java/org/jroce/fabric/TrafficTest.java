@@ -6,6 +6,7 @@ import static org.jroce.fabric.Sim.gbps;
 import static org.jroce.fabric.Sim.queue;
 
 import org.jroce.fabric.result.FlowResult;
+import org.jroce.fabric.result.MessageLatency;
 import org.jroce.fabric.result.Result;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -84,5 +85,12 @@ class TrafficTest {
                 "{pattern: probe, from: 0, to: 1, every: 10us, repeat: 200, depth: 1}",
                 "faults={kind: pause-storm, host: 1, for: 1ms}");
         assertThat(result.total().latency().p50Us()).isGreaterThan(400);
+    }
+
+    @Test
+    void noneOfThousandsOfProbesWaitsOnAnIdleNetwork() {
+        MessageLatency latency =
+                run("{pattern: probe, from: 0, to: 1, repeat: 3000}").total().latency();
+        assertThat(latency.maxUs()).isEqualTo(latency.p50Us());
     }
 }

@@ -2,6 +2,7 @@ package org.jroce.fabric.job;
 
 import java.util.Arrays;
 import org.apache.commons.lang3.ArrayUtils;
+import org.jroce.core.units.Time;
 import org.jroce.fabric.host.MessageChannel;
 import org.jroce.fabric.host.QpPair;
 import org.jroce.fabric.result.CollectiveLog;
@@ -99,6 +100,7 @@ final class EdgeConnection {
         private int inFlight;
         private long busySinceNs;
         private long busyNs;
+        private boolean hasFailed;
 
         void post() {
             if (inFlight++ == 0) {
@@ -112,7 +114,7 @@ final class EdgeConnection {
             long totalNs = busyNs + (inFlight > 0 ? nowNs - busySinceNs : 0);
             busySinceNs = nowNs;
             busyNs = 0;
-            return totalNs;
+            return hasFailed ? Time.NEVER : totalNs;
         }
 
         @Override
@@ -148,6 +150,7 @@ final class EdgeConnection {
 
         @Override
         public void onFailed(String reason) {
+            hasFailed = true;
             from.rank.fail(reason);
         }
     }

@@ -44,6 +44,7 @@ public final class CollectiveLog {
      * for less time.
      *
      * @param key null for the link inside a server
+     * @param busyNs never, if the QP has failed
      */
     public record BusyQp(
             int rank, int fromHost, int toHost, @Nullable FlowKey key, long busyNs) {

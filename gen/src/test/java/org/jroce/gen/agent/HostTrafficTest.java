@@ -32,6 +32,7 @@ import org.jroce.verbs.Threading;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Three agents' traffic on a network in memory. Jobs and readings pass through their lines of JSON. */
@@ -119,13 +120,14 @@ class HostTrafficTest {
         assertThat(flow.finishedNs()).isGreaterThan(25 * Time.MILLISECOND_NS);
     }
 
-    @Test
-    void aRingPassesItsChunksFromHostToHost() throws InterruptedException {
-        assertThat(run("{pattern: ring-allreduce, size: 30KB, repeat: 5}").values())
+    @ParameterizedTest
+    @CsvSource({"ring-allreduce, 4", "allgather, 2"})
+    void aRingPassesItsChunksFromHostToHost(String pattern, int steps) throws InterruptedException {
+        assertThat(run("{pattern: " + pattern + ", size: 30KB, repeat: 5}").values())
                 .hasSize(3)
                 .allSatisfy(rank -> {
                     assertThat(rank.messages()).isEqualTo(5);
-                    assertThat(rank.progress().deliveredBytes()).isEqualTo(5 * 4 * 10_000);
+                    assertThat(rank.progress().deliveredBytes()).isEqualTo(5 * steps * 10_000);
                 });
     }
 
