@@ -128,17 +128,17 @@ class CollectivesTest {
 
     @Test
     void thePatternOfAllPairsKeepsItsFlowsAndIsReportedToo() {
-        Result result = Sim.run(STAR, "traffic.0={pattern: all-to-all, size: 3MiB}");
-        assertThat(result.flows()).hasSize(56).allMatch(flow -> flow.bytes() == 3 << 20);
+        Result result = Sim.run(STAR, "traffic.0={pattern: all-to-all, size: 1MiB, qps: 3}");
+        assertThat(result.flows()).hasSize(168).allMatch(flow -> flow.bytes() == 1 << 20);
         assertThat(result.collectives().get(0).sizeBytes()).isEqualTo(24 << 20);
         assertThat(result.collectives().get(0).busbwGBps()).isCloseTo(PAYLOAD_BYTES_PER_NS, withinPercentage(2));
     }
 
     @Test
     void tooManyPairsRunAsTheCollective() {
-        Result result = Sim.run(STAR, "topology.hosts=183", "traffic.0={pattern: all-to-all, size: 64B}");
-        assertThat(result.flows()).hasSize(183).allMatch(flow -> flow.bytes() == 182 * 64 && flow.failure() == null);
-        assertThat(Sim.finding(result, "all_to_all").text()).startsWith("33,306 flows");
+        Result result = Sim.run(STAR, "topology.hosts=92", "traffic.0={pattern: all-to-all, size: 64B, qps: 4}");
+        assertThat(result.flows()).hasSize(92).allMatch(flow -> flow.bytes() == 91 * 4 * 64 && flow.failure() == null);
+        assertThat(Sim.finding(result, "all_to_all").text()).startsWith("33,488 flows");
     }
 
     @ParameterizedTest
@@ -167,6 +167,30 @@ class CollectivesTest {
                         link -> link.name().equals(result.collectives().get(0).slowestLink()))
                 .singleElement()
                 .matches(link -> link.name().contains("spine") && link.utilization() > 0.9 * busiest);
+        assertThat(result.collectives().get(0).advice()).contains("times the mean", "more qps");
+    }
+
+    @Test
+    void aDeadLeafIsNotBlamedOnTheLinksOfItsPeers() {
+        CollectiveResult broken = only(
+                "topology={kind: leaf-spine, leaves: 2, spines: 1, hosts_per_leaf: 2, link: 100G}",
+                "traffic.0.collective=all-to-all",
+                "nic.timeout=100us",
+                "faults=[{kind: switch-down, switch: leaf1, at: 20us}]");
+        assertThat(broken.slowestLink()).contains("leaf1");
+    }
+
+    @Test
+    void aLateRankDoesNotRaiseTheBandwidthAboveWhatTheUplinkCarries() {
+        Result result = Sim.run(
+                STAR,
+                "topology={kind: leaf-spine, leaves: 2, spines: 1, hosts_per_leaf: 4, link: 100G}",
+                "nic.cc=none",
+                "traffic.0={steps: [{collective: allreduce, size: 1MiB, over: {size: 2}},"
+                        + " {collective: all-to-all, size: 2MiB}]}",
+                "faults=[{kind: slow-link, link: [h7, leaf1], rate: 1%, for: 1ms}]");
+        // Sixteen of the 56 messages cross the uplink, and each rank sends seven.
+        assertThat(result.collectives().get(1).busbwGBps()).isLessThanOrEqualTo(PAYLOAD_BYTES_PER_NS * 7 / 16);
     }
 
     @Test
@@ -189,6 +213,8 @@ class CollectivesTest {
         Result result = Sim.run(STAR, "nic.timeout=100us", "faults=[{kind: link-down, link: [h5, s0], at: 100us}]");
         CollectiveResult broken = result.collectives().get(0);
         assertThat(broken.busbwGBps()).isNull();
+        assertThat(broken.failed()).isTrue();
+        assertThat(broken.slowestRank()).isEqualTo(5);
         assertThat(broken.slowestLink()).isIn("h5>s0", "s0>h5");
         assertThat(result.total().failedFlows()).isEqualTo(8);
     }

@@ -12,6 +12,7 @@ import org.jroce.fabric.report.StudyJson;
 import org.jroce.fabric.result.CollectiveResult;
 import org.jroce.fabric.result.Result;
 import org.jroce.fabric.run.Study;
+import org.jroce.fabric.run.Sweep;
 import org.jroce.fabric.scenario.Scenario;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -92,6 +93,27 @@ class JobTest {
                 .isCloseTo(
                         result.iterations().get(result.iterations().size() - 1).timeUs(), withinPercentage(2))
                 .isLessThan(0.7 * result.iterations().get(0).timeUs());
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            {collective: allreduce, size: 2MiB}                   | traffic.0.collective
+            {steps: [{compute: 1us}, {size: 2MiB, collective: x}]} | traffic.0.steps.1.collective
+            """)
+    void theBestPointIsTheOneThatIsDoneFirst(String traffic, String key) {
+        String yaml = "topology: {kind: star, hosts: 16, link: 100G, delay: 5us}\ntraffic: [" + traffic + "]\nsweep: {"
+                + key + ": [ring-allreduce, tree-allreduce]}";
+        Sweep sweep = Sim.run(Sim.study(yaml), 1).sweep();
+        assertThat(sweep.points().get(sweep.best()).settings()).containsValue("tree-allreduce");
+    }
+
+    @Test
+    void aJobWithTooManyQpsIsRefused() {
+        assertThatThrownBy(() -> Sim.study(
+                        JOB,
+                        "topology={kind: rail, servers: 256, planes: 8, link: 10G}",
+                        "traffic=[{collective: all-to-all, size: 1GB, qps: 64}]"))
+                .hasMessageContaining("needs about 2,097,152 QPs");
     }
 
     @Test

@@ -113,6 +113,10 @@ public final class Wire extends Event {
         return drops;
     }
 
+    public boolean isDown() {
+        return down;
+    }
+
     public void setDown(boolean down) {
         this.down = down;
         while (down && !inFlight.isEmpty()) {

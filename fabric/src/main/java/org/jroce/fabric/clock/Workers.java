@@ -51,7 +51,7 @@ final class Workers implements AutoCloseable {
         }
     }
 
-    /** Does a task for each of these partitions, and resum the sum of the results. */
+    /** Does a task for each of these partitions, and returns the sum of the results. */
     int run(int from, int to, ToIntFunction<Partition> task) {
         Phase next = new Phase(phase.number + 1, from, to, task);
         unfinished.set(to - from);

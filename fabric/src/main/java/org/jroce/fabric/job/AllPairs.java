@@ -61,7 +61,8 @@ public record AllPairs(Common common, List<Integer> hosts, long pairBytes) imple
                     0,
                     common.startNs(),
                     flow.finishedNs(),
-                    new CollectiveLog.BusyQp(from, hosts.get(from), hosts.get(to), key, busyNs));
+                    0,
+                    new CollectiveLog.BusyQp(from, to, hosts.get(from), hosts.get(to), key, busyNs));
         }));
     }
 }

@@ -16,6 +16,7 @@ final class AllToAllInTurns extends RankPart {
     private final Queue<EdgeConnection> ahead = new ArrayDeque<>();
     private final Runnable connectNext = this::connectNext;
     private long turnsConnected;
+    private long lastCompletedNs;
 
     AllToAllInTurns(
             Rank rank, JobStep step, int groupNumber, List<RankPart> group, CollectiveLog log, int peersAtATime) {
@@ -52,7 +53,13 @@ final class AllToAllInTurns extends RankPart {
     }
 
     @Override
+    long sendingNs(CollectiveLog.BusyQp busiest) {
+        return lastCompletedNs - startNs;
+    }
+
+    @Override
     void onChunkCompleted(EdgeConnection connection) {
+        lastCompletedNs = rank.nowNs();
         compareWithSlowest(connection);
         connections.remove(connection);
         takeTurns();

@@ -29,6 +29,10 @@ public enum Collective {
         return this == RING_ALLREDUCE || this == ALLGATHER || this == REDUCE_SCATTER;
     }
 
+    boolean isSend() {
+        return this == SEND_NEXT || this == SEND_PREVIOUS;
+    }
+
     /** The bus bandwidth over the algorithm bandwidth: the least share of the size that each rank must send. */
     public double busFactor(int ranks) {
         return switch (this) {
@@ -40,6 +44,6 @@ public enum Collective {
 
     /** No chunk may be longer than the longest message. */
     public long maxSizeBytes(int ranks) {
-        return (long) WorkRequest.MAX_MESSAGE_BYTES * (this == SEND_NEXT || this == SEND_PREVIOUS ? 1 : ranks);
+        return (long) WorkRequest.MAX_MESSAGE_BYTES * (isSend() ? 1 : ranks);
     }
 }

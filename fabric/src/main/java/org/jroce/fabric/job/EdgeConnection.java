@@ -52,6 +52,9 @@ final class EdgeConnection {
 
     /** Its rank has begun another round. Returns the number of chunks that it will send in it. */
     long release() {
+        for (Stripe stripe : stripes) {
+            stripe.takeBusyNs(); // The last round's tail is no part of this one.
+        }
         released += edge.chunks();
         postWhatIsReady();
         return edge.chunks();
@@ -80,7 +83,8 @@ final class EdgeConnection {
                 longestNs = busyNs;
             }
         }
-        return new CollectiveLog.BusyQp(from.rank.number, from.rank.host, to.rank.host, slowest.key, longestNs);
+        return new CollectiveLog.BusyQp(
+                from.rank.number, to.rank.number, from.rank.host, to.rank.host, slowest.key, longestNs);
     }
 
     /** Must run exclusively. */

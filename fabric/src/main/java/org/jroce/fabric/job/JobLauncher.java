@@ -19,11 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives each rank of a job its flow, and its connections for each collective. */
 final class JobLauncher {
-    /** An all-to-all keeps about this many QPs open, which take some 400 MB. */
-    static final int MAX_ALL_TO_ALL_QPS = 1 << 15;
-
-    private static final int FEWEST_PEERS_AT_A_TIME = 2;
-
     private final Job job;
     private final Cluster cluster;
     private final Hosts hosts;
@@ -76,9 +71,8 @@ final class JobLauncher {
         if (collective == null) {
             return;
         }
-        boolean isSend = collective == Collective.SEND_NEXT || collective == Collective.SEND_PREVIOUS;
         List<Integer> senders = step.groups().stream()
-                .map(group -> group.size() - (isSend ? 1 : 0))
+                .map(group -> group.size() - (collective.isSend() ? 1 : 0))
                 .toList();
         CollectiveLog log = logOf(
                 step.name(),
@@ -91,7 +85,7 @@ final class JobLauncher {
             List<Integer> ranks = step.groups().get(i);
             List<Integer> servers =
                     ranks.stream().map(job.hosts()::get).map(hosts::serverOf).toList();
-            boolean inTurns = collective == Collective.ALL_TO_ALL && peersAtATime(step) < ranks.size() - 1;
+            boolean inTurns = takesTurns(step, ranks);
             List<Edge> edges = inTurns
                     ? List.of()
                     : Algorithms.edgesOf(collective, step.sizeBytes(), servers, () -> roundTripBytes(ranks));
@@ -114,9 +108,11 @@ final class JobLauncher {
     }
 
     private int peersAtATime(JobStep step) {
-        int qpsForEachPeer =
-                job.hosts().size() * step.qps() * hosts.planesOf(job.hosts().get(0));
-        return Math.max(FEWEST_PEERS_AT_A_TIME, MAX_ALL_TO_ALL_QPS / qpsForEachPeer);
+        return step.peersAtATime(job.hosts().size(), hosts.planesOf(job.hosts().get(0)));
+    }
+
+    private boolean takesTurns(JobStep step, List<Integer> ranks) {
+        return step.collective() == Collective.ALL_TO_ALL && peersAtATime(step) < ranks.size() - 1;
     }
 
     private void count(NetworkShare sent, Edge edge, List<Integer> ranks, int rounds) {
@@ -175,7 +171,7 @@ final class JobLauncher {
         JobStep step = job.steps().get(group.step);
         List<RankPart> parts = new ArrayList<>();
         for (int rank : group.ranks) {
-            RankPart part = group.edges.isEmpty()
+            RankPart part = takesTurns(step, group.ranks)
                     ? new AllToAllInTurns(ranks[rank], step, group.number, parts, group.log, peersAtATime(step))
                     : new RankPart(ranks[rank], step, group.number, parts, group.log);
             ranks[rank].parts[group.step] = part;
@@ -191,6 +187,7 @@ final class JobLauncher {
             EdgeConnection connection = new EdgeConnection(edge, parts.get(edge.from()), parts.get(edge.to()), 0);
             connections.add(connection);
             parts.get(edge.from()).connections.add(connection);
+            // Stored scenarios of rings owe the order of their first events, and so their results, to this place.
             parts.get(edge.from()).rank.scheduleStart();
             parts.get(edge.to()).chunksExpected += edge.chunks();
         }

@@ -104,7 +104,7 @@ final class Rank extends Event {
 
     private void endIteration() {
         flow.onMessageDone(nowNs() - iterationStartNs);
-        iterations.add(iteration++, 0, iterationStartNs, nowNs(), null);
+        iterations.add(iteration++, 0, iterationStartNs, nowNs(), 0, null);
         next = 0;
         iterationStartNs = nowNs() + job.restNs();
         restUntil(iterationStartNs);

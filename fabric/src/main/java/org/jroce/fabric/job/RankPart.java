@@ -18,6 +18,7 @@ class RankPart {
 
     final List<EdgeConnection> connections = new ArrayList<>();
     long chunksExpected;
+    long startNs;
 
     /** The number of the round that it is in, or was last in. */
     long round = -1;
@@ -32,7 +33,6 @@ class RankPart {
     private final Long2LongHashMap earlyChunksByRound = new Long2LongHashMap(-1);
 
     private long chunksArrived;
-    private long startNs;
     private CollectiveLog.@Nullable BusyQp slowest;
 
     RankPart(Rank rank, JobStep step, int groupNumber, List<RankPart> group, CollectiveLog log) {
@@ -83,6 +83,10 @@ class RankPart {
         }
     }
 
+    long sendingNs(CollectiveLog.BusyQp busiest) {
+        return busiest.busyNs();
+    }
+
     final void compareWithSlowest(EdgeConnection connection) {
         slowest = CollectiveLog.BusyQp.slower(slowest, connection.takeSlowest());
     }
@@ -95,7 +99,7 @@ class RankPart {
     final void end(long endNs) {
         connections.forEach(this::compareWithSlowest);
         if (slowest != null) {
-            log.add(round, groupNumber, startNs, endNs, slowest);
+            log.add(round, groupNumber, startNs, endNs, Math.min(endNs - startNs, sendingNs(slowest)), slowest);
         }
         slowest = null;
     }

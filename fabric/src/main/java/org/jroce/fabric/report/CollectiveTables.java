@@ -28,13 +28,22 @@ final class CollectiveTables {
                 .figures("time of each", job -> Cells.time(job.timeUs()));
         Table<?> collectives = new Table<>(result.collectives(), maxRows)
                 .names("collective", each -> nameOf(each, result))
-                .figures("ranks", each -> (each.groups() > 1 ? each.groups() + " x " : "") + Cells.count(each.ranks()))
+                .figures("groups", each -> each.groups() > 1 ? Cells.count(each.groups()) : Cells.NONE)
+                .figures("ranks", each -> Cells.count(each.ranks()))
+                .figures("done", each -> Cells.count(each.count()) + (each.failed() ? ", then failed" : ""))
                 .figures("size", each -> Cells.bytes((double) each.sizeBytes()))
-                .figures("time", each -> each.count() == 0 ? "unfinished" : Cells.time(each.timeUs()))
+                .figures("time", each -> Cells.time(each.timeUs()))
                 .figures("algbw", each -> bandwidth(each.algbwGBps()))
                 .figures("busbw", each -> bandwidth(each.busbwGBps()))
                 .names("held up by", CollectiveTables::holdUp);
         return Stream.of(jobs, collectives).filter(table -> !table.isEmpty()).toList();
+    }
+
+    /** What to do about the links that held collectives up. */
+    static Stream<String> advice(Result result) {
+        return result.collectives().stream()
+                .filter(each -> each.advice() != null)
+                .map(each -> "In " + nameOf(each, result) + ", " + each.advice());
     }
 
     private static String nameOf(CollectiveResult collective, Result result) {
@@ -51,7 +60,7 @@ final class CollectiveTables {
     static String bandwidth(@Nullable Double gigabytesPerSecond) {
         return gigabytesPerSecond == null
                 ? Cells.NONE
-                : new BigDecimal(gigabytesPerSecond, new MathContext(4)).toPlainString() + " GB/s";
+                : new BigDecimal(gigabytesPerSecond, new MathContext(4)).stripTrailingZeros().toPlainString() + " GB/s";
     }
 
     /** Means over the seeds. */
@@ -64,7 +73,7 @@ final class CollectiveTables {
 
     /** One row for each collective of each case, with means if there were several seeds. */
     static Table<?> cases(List<StudyResult.Case> cases, int maxRows) {
-        record CaseRow(StudyResult.Case owner, int place) {
+        record CollectiveRow(StudyResult.Case owner, int place) {
             CollectiveResult result() {
                 return owner.result().collectives().get(place);
             }
@@ -78,9 +87,9 @@ final class CollectiveTables {
                 return alone == null ? Cells.NONE : format.apply(alone);
             }
         }
-        List<CaseRow> rows = cases.stream()
+        List<CollectiveRow> rows = cases.stream()
                 .flatMap(each -> IntStream.range(0, each.result().collectives().size())
-                        .mapToObj(place -> new CaseRow(each, place)))
+                        .mapToObj(place -> new CollectiveRow(each, place)))
                 .toList();
         return new Table<>(rows, maxRows)
                 .names("case", row -> row.place == 0 ? row.owner.variant().name() : "")

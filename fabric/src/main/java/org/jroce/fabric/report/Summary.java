@@ -87,5 +87,6 @@ public final class Summary {
         text.add(Tables.hosts(outcome.hosts(), MAX_POINTS));
         text.add("");
         result.findings().forEach(finding -> text.addPoint(finding.text()));
+        CollectiveTables.advice(result).forEach(text::addPoint);
     }
 }

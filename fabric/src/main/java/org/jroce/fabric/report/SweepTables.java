@@ -2,7 +2,6 @@ package org.jroce.fabric.report;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.jroce.fabric.run.SeedMeans;
 import org.jroce.fabric.run.Sweep;
 import org.jroce.fabric.run.Variant;
 import org.jroce.report.Cells;
@@ -22,6 +21,7 @@ final class SweepTables {
         }
         return table.figures("goodput", point -> SeedTables.cell(point.goodput(), Cells::rate))
                 .figures("busbw", point -> SeedTables.cell(point.busbw(), CollectiveTables::bandwidth))
+                .figures("iteration", point -> SeedTables.cell(point.iteration(), Cells::time))
                 .figures("latency p99", point -> SeedTables.cell(point.latency(), Cells::time))
                 .figures("fairness", point -> SeedTables.cell(point.fairness(), Cells::index))
                 .figures("pauses", point -> Cells.count(point.pauseFrames()))
@@ -36,18 +36,26 @@ final class SweepTables {
         return point.pareto() ? (overlaps ? "front, overlaps" : "front") : (overlaps ? "overlaps" : "");
     }
 
+    private static String ruleFor(Sweep.Point best) {
+        String mean = best.seeds() == null ? "" : "mean ";
+        if (best.busbwGBps() != null) {
+            return "highest " + mean + "bus bandwidth";
+        }
+        return best.iterationUs() != null
+                ? "shortest " + mean + "iteration"
+                : "lowest " + mean + "latency within " + Math.round(100 * (1 - Sweep.NEARLY_ALL))
+                        + "% of the highest goodput and " + Sweep.FAIRNESS_MARGIN + " of the best fairness";
+    }
+
     /** Returns sentences that say how many points were tried, which was best, and how sure that is. */
     static List<String> verdict(Sweep sweep, Variant best) {
         if (best.settings().isEmpty()) {
             return List.of("Only the seed was swept, so there is no best point.");
         }
-        SeedMeans means = sweep.points().get(sweep.best()).seeds();
         List<String> sentences = new ArrayList<>();
         sentences.add("Of " + Cells.count(sweep.points().size(), "point")
                 + (sweep.conflicts() > 0 ? " (" + sweep.conflicts() + " more had conflicting settings)" : "")
-                + ", the lowest " + (means == null ? "" : "mean ") + "latency within "
-                + Math.round(100 * (1 - Sweep.NEARLY_ALL)) + "% of the highest goodput and " + Sweep.FAIRNESS_MARGIN
-                + " of the best fairness is at: "
+                + ", the " + ruleFor(sweep.points().get(sweep.best())) + " is at: "
                 + best.describe());
         if (!sweep.overlapping().isEmpty()) {
             sentences.add("Its 95% interval overlaps that of "

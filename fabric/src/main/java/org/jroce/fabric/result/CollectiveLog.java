@@ -13,8 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The iterations of one collective, or of a whole job. For a group, an iteration lasts from when its last rank begins
- * until its last rank is done, so that waiting for a late rank does not count. The slowest group stands for all. Ranks
- * report from any thread, and their order changes nothing.
+ * until its last rank is done, so that waiting for a late rank does not count. An early rank may have sent for longer
+ * than that, and then its time counts. The slowest group stands for all. Ranks report from any thread, and their order
+ * changes nothing.
  */
 public final class CollectiveLog {
     /** Takes no notice of what it is told. */
@@ -47,7 +48,12 @@ public final class CollectiveLog {
      * @param busyNs never, if the QP has failed
      */
     public record BusyQp(
-            int rank, int fromHost, int toHost, @Nullable FlowKey key, long busyNs) {
+            int rank,
+            int toRank,
+            int fromHost,
+            int toHost,
+            @Nullable FlowKey key,
+            long busyNs) {
         /** Of two that are equally slow, the lower rank's, or else the first. */
         public static BusyQp slower(@Nullable BusyQp one, BusyQp other) {
             return one == null || other.busyNs > one.busyNs || (other.busyNs == one.busyNs && other.rank < one.rank)
@@ -67,13 +73,17 @@ public final class CollectiveLog {
         this.reportsInAll = reportsByGroup.stream().mapToInt(Integer::intValue).sum();
     }
 
-    /** @param endNs never, if the run has ended first */
-    public synchronized void add(long round, int group, long startNs, long endNs, @Nullable BusyQp slowest) {
+    /**
+     * @param endNs never, if the run has ended first
+     * @param sendingNs how much of that time the rank had data in flight
+     */
+    public synchronized void add(
+            long round, int group, long startNs, long endNs, long sendingNs, @Nullable BusyQp slowest) {
         if (reportsInAll == 0) {
             return;
         }
         Reports reports = underWay.computeIfAbsent(round, key -> new Reports());
-        reports.add(group, startNs, endNs, slowest);
+        reports.add(group, startNs, endNs, sendingNs, slowest);
         if (reports.finished == reportsInAll) {
             underWay.remove(round);
             Iteration iteration = reports.ofSlowestGroup();
@@ -140,13 +150,15 @@ public final class CollectiveLog {
     /** What the ranks have said of one round. */
     private final class Reports {
         private final long[] startsNs = new long[groups()];
+        private final long[] sendingsNs = new long[groups()];
         private final long[] endsNs = new long[groups()];
         private final @Nullable BusyQp[] slowest = new BusyQp[groups()];
         private int finished;
 
-        void add(int group, long startNs, long endNs, @Nullable BusyQp sender) {
+        void add(int group, long startNs, long endNs, long sendingNs, @Nullable BusyQp sender) {
             finished += endNs == Time.NEVER ? 0 : 1;
             startsNs[group] = Math.max(startsNs[group], startNs);
+            sendingsNs[group] = Math.max(sendingsNs[group], sendingNs);
             endsNs[group] = Math.max(endsNs[group], endNs);
             slowest[group] = sender == null ? slowest[group] : BusyQp.slower(slowest[group], sender);
         }
@@ -155,7 +167,9 @@ public final class CollectiveLog {
             return IntStream.range(0, groups())
                     .mapToObj(group -> new Iteration(
                             startsNs[group],
-                            endsNs[group] == Time.NEVER ? Time.NEVER : endsNs[group] - startsNs[group],
+                            endsNs[group] == Time.NEVER
+                                    ? Time.NEVER
+                                    : Math.max(endsNs[group] - startsNs[group], sendingsNs[group]),
                             slowest[group]))
                     .max(Comparator.comparingLong(Iteration::timeNs)
                             .thenComparingLong(each -> each.slowest == null ? 0 : each.slowest.busyNs))

@@ -9,10 +9,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param ranks in each group
  * @param count how many iterations finished
+ * @param failed whether a QP failed in the next
  * @param timeUs their mean, without those of the warm-up; null if none finished
  * @param slowestRank the rank that held up the slowest iteration; null if the collective never began
- * @param slowestFlow that rank's host and the one that it was sending to, such as {@code h3>h11}
- * @param slowestLink the link on that way that lost the most frames, or else the busiest; null inside a server
+ * @param slowestFlow the hosts of that iteration's slowest QP, such as {@code h3>h11}
+ * @param slowestLink the link on its way that is down, or lost the most frames, or else the busiest; null inside a
+ *     server
+ * @param advice null unless ECMP overloaded that link
  * @param iterations the first thousand that finished
  */
 public record CollectiveResult(
@@ -23,12 +26,14 @@ public record CollectiveResult(
         int groups,
         long sizeBytes,
         long count,
+        boolean failed,
         @Nullable Double timeUs,
         @JsonProperty("algbw_GBps") @Nullable Double algbwGBps,
         @JsonProperty("busbw_GBps") @Nullable Double busbwGBps,
         @Nullable Integer slowestRank,
         @Nullable String slowestFlow,
         @Nullable String slowestLink,
+        @Nullable String advice,
         List<IterationResult> iterations) {
     /** One time that the collective ran, in its slowest group. */
     public record IterationResult(

@@ -150,7 +150,11 @@ final class LosslessRules {
         if (!crossing.fromNic) {
             return "Map it to " + (crossing.port.isLossless ? atPort : atSender) + " in the dscp of both switches.";
         }
-        return "Map it to " + atPort + " in nic.dscp, or to " + atSender + " in switch.dscp.";
+        String atNic = atPort + " in nic.dscp";
+        String atSwitch = atSender + " in switch.dscp";
+        // The cure that keeps it lossless comes first.
+        return "Map it to " + (crossing.port.isLossless ? atNic + ", or to " + atSwitch : atSwitch + ", or to " + atNic)
+                + ".";
     }
 
     /** A network without any PFC is lossy by design, so that is no finding. */
@@ -164,9 +168,12 @@ final class LosslessRules {
             return;
         }
         int other = Integer.numberOfTrailingZeros(lossless);
+        int dscpOfOther = ports.settings().priorityOfDscp().indexOf(other);
         String ofOthers = own.byTag && marking.vlan() == null
                 ? ", or give the traffic a vlan."
-                : ", or give the traffic priority " + other + ".";
+                : dscpOfOther < 0 || own.byTag
+                        ? ", or give the traffic priority " + other + "."
+                        : ", or give the traffic dscp " + dscpOfOther + ".";
         remarks.add(
                 "lossy_traffic",
                 ports,

@@ -8,9 +8,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.ToDoubleFunction;
-import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
+import org.jroce.core.units.Time;
 import org.jroce.fabric.cable.DropReason;
 import org.jroce.fabric.network.Network;
 import org.jroce.fabric.result.CollectiveLog;
@@ -23,11 +22,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Works out the results of jobs and collectives, and finds the links that held them up. */
 final class CollectiveFigures {
+    /** A link that carries this many times the mean has had more than its share of the QPs. */
+    private static final double OVERLOADED = 1.5;
+
     private final FinishedRun run;
     private final List<CollectiveLog> logs;
     private final Map<String, LinkResult> links = new HashMap<>();
     private final Map<String, Long> dropsByLink = new HashMap<>();
-    private final Map<FlowKey, LinkResult> worstLinks = new HashMap<>();
+    private final Map<FlowKey, Network.DirectedLink> worstLinks = new HashMap<>();
 
     CollectiveFigures(FinishedRun run, List<QueueResult> queues, List<LinkResult> allLinks) {
         this.run = run;
@@ -35,11 +37,16 @@ final class CollectiveFigures {
         if (!logs.isEmpty()) {
             allLinks.forEach(link -> links.put(link.name(), link));
             allLinks.forEach(link -> dropsByLink.put(link.name(), link.drops()));
-            queues.forEach(queue -> queue.dropsByReason().forEach((reason, drops) -> {
-                boolean isAtIngress = Stream.of(DropReason.HEADROOM_FULL, DropReason.NO_ROUTE, DropReason.TTL_EXPIRED)
-                        .anyMatch(each -> each.label().equals(reason));
-                dropsByLink.merge(isAtIngress ? linkInto(queue) : queue.node() + ">" + queue.port(), drops, Long::sum);
-            }));
+            for (QueueResult queue : queues) {
+                Map<String, Long> drops = new HashMap<>(queue.dropsByReason());
+                drops.remove(DropReason.NO_ROUTE.label()); // The link that is missing lies somewhere further on.
+                drops.forEach((reason, frames) -> dropsByLink.merge(
+                        reason.equals(DropReason.HEADROOM_FULL.label())
+                                ? linkInto(queue)
+                                : queue.node() + ">" + queue.port(),
+                        frames,
+                        Long::sum));
+            }
         }
     }
 
@@ -86,41 +93,70 @@ final class CollectiveFigures {
                 log.groups(),
                 heading.sizeBytes(),
                 log.finished(),
+                slowest.filter(qp -> qp.busyNs() == Time.NEVER).isPresent(),
                 meanUs(log),
                 algbwGBps.orElse(null),
                 algbwGBps.map(algbw -> algbw * heading.busFactor()).orElse(null),
-                slowest.map(CollectiveLog.BusyQp::rank).orElse(null),
+                slowest.map(this::rankOf).orElse(null),
                 slowest.map(sender -> nameOf(sender.fromHost()) + ">" + nameOf(sender.toHost()))
                         .orElse(null),
                 slowest.map(this::linkOf).orElse(null),
+                slowest.flatMap(this::worstLinkOf).map(this::adviceOn).orElse(null),
                 log.listed().stream().map(this::resultOf).toList());
     }
 
     private CollectiveResult.IterationResult resultOf(CollectiveLog.Iteration iteration) {
         CollectiveLog.BusyQp slowest = requireNonNull(iteration.slowest());
         return new CollectiveResult.IterationResult(
-                iteration.startNs() / 1e3, iteration.timeNs() / 1e3, slowest.rank(), linkOf(slowest));
+                iteration.startNs() / 1e3, iteration.timeNs() / 1e3, rankOf(slowest), linkOf(slowest));
     }
 
     private String nameOf(int host) {
         return run.hosts().nameOf(host);
     }
 
-    private @Nullable String linkOf(CollectiveLog.BusyQp sender) {
-        FlowKey key = sender.key();
-        return key == null
-                ? null
-                : worstLinks.computeIfAbsent(key, this::worstLinkOf).name();
+    private @Nullable String linkOf(CollectiveLog.BusyQp qp) {
+        return worstLinkOf(qp).map(Network.DirectedLink::name).orElse(null);
+    }
+
+    /** If the trouble is on the receiver's own link, its sender is only a victim. */
+    private int rankOf(CollectiveLog.BusyQp qp) {
+        return worstLinkOf(qp).filter(link -> link.to() == qp.toHost()).isPresent() ? qp.toRank() : qp.rank();
     }
 
     /** A link that a switch pauses only waits for one further on. A link that a host pauses is the cause itself. */
-    private LinkResult worstLinkOf(FlowKey key) {
-        ToDoubleFunction<Network.DirectedLink> load = link -> resultOf(link).utilization()
-                + (run.scenario().topology().isHost(link.to()) ? resultOf(link).pausedShare() : 0);
-        return resultOf(Collections.max(
-                run.network().linksOf(key),
-                Comparator.<Network.DirectedLink>comparingLong(link -> dropsByLink.getOrDefault(link.name(), 0L))
-                        .thenComparingDouble(load)));
+    private Optional<Network.DirectedLink> worstLinkOf(CollectiveLog.BusyQp qp) {
+        Comparator<Network.DirectedLink> byTrouble = Comparator.<Network.DirectedLink, Boolean>comparing(
+                        link -> link.wire().isDown())
+                .thenComparingLong(link -> dropsByLink.getOrDefault(link.name(), 0L))
+                .thenComparingDouble(link -> resultOf(link).utilization()
+                        + (link.to() == qp.toHost() ? resultOf(link).pausedShare() : 0));
+        return Optional.ofNullable(qp.key())
+                .map(key -> worstLinks.computeIfAbsent(
+                        key, flow -> Collections.max(run.network().linksOf(flow), byTrouble)));
+    }
+
+    private @Nullable String adviceOn(Network.DirectedLink link) {
+        Topology topology = run.scenario().topology();
+        if (topology.isHost(Math.min(link.from(), link.to()))
+                || run.scenario().switches().get(link.from() - topology.hosts()).balancing() != SwitchSettings.Balancing.ECMP) {
+            return null;
+        }
+        double meanBytes = run.network().links().stream()
+                .filter(other -> other.from() == link.from() && !topology.isHost(other.to()))
+                .mapToLong(other -> other.wire().sentLineBytes())
+                .average()
+                .orElseThrow();
+        double ratio = link.wire().sentLineBytes() / Math.max(1, meanBytes);
+        return ratio < OVERLOADED
+                ? null
+                : String.format(
+                        Locale.ROOT,
+                        "%s carried %.1f times the mean of the links from %s to other switches. If ECMP put too many"
+                                + " QPs on it, more qps or spraying would spread them.",
+                        link.name(),
+                        ratio,
+                        topology.nameOf(link.from()));
     }
 
     private LinkResult resultOf(Network.DirectedLink link) {

@@ -17,7 +17,7 @@ public record RunFigures(long seed, ObjectNode tree) {
             List.of("seed", "warmup_us", "idle_us", "findings", "flows", "queues", "links");
 
     private static final List<String> LEFT_OUT_OF_JOBS =
-            List.of("iterations", "iterations_us", "slowest_rank", "slowest_flow", "slowest_link");
+            List.of("iterations", "iterations_us", "failed", "advice", "slowest_rank", "slowest_flow", "slowest_link");
 
     public static RunFigures of(SimOutcome outcome) {
         Result result = outcome.result().withoutRows();

@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  * Goodput, fairness and latency over a sweep's points.
  *
  * @param best of the front's points with {@link #NEARLY_ALL} of the highest goodput, and of those the ones within
- *     {@link #FAIRNESS_MARGIN} of the highest fairness, that with the lowest latency
+ *     {@link #FAIRNESS_MARGIN} of the highest fairness, that with the lowest latency. For one collective or job, the
+ *     fastest point
  * @param overlapping the points that the seeds do not tell from the best
  */
 public record Sweep(List<Point> points, int conflicts, int best, List<Integer> overlapping) {
@@ -29,12 +32,14 @@ public record Sweep(List<Point> points, int conflicts, int best, List<Integer> o
     private static final String LATENCY = "/total/latency/p99_us";
     private static final String FAIRNESS = "/total/jain_index";
     private static final String BUSBW = "/collectives/0/busbw_GBps";
+    private static final String ITERATION = "/jobs/0/time_us";
 
     /**
      * One combination of settings. Its figures are means over its seeds.
      *
      * @param latencyP99Us that of the probes, if there are any; null if with some seed no message completed
-     * @param busbwGBps null unless the traffic has exactly one collective
+     * @param busbwGBps null unless the traffic is one collective, and that finished
+     * @param iterationUs the same for one job of several steps
      * @param pauseFrames rounded up, as the drops are, so that a rare one shows
      * @param brokenFlows those that failed or stalled, added up over the seeds
      * @param pareto whether no other point is as good in goodput, latency and fairness, and better in one
@@ -49,6 +54,9 @@ public record Sweep(List<Point> points, int conflicts, int best, List<Integer> o
             @JsonInclude(JsonInclude.Include.NON_NULL) @JsonProperty("busbw_GBps") @Nullable
             Double busbwGBps,
 
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            Double iterationUs,
+
             long pauseFrames,
             long drops,
             int brokenFlows,
@@ -59,7 +67,9 @@ public record Sweep(List<Point> points, int conflicts, int best, List<Integer> o
         static Point of(Variant variant, SeedMeans means, boolean showsSeeds) {
             MeanInterval latency = means.at(LATENCY);
             MeanInterval fairness = means.at(FAIRNESS);
-            MeanInterval busbw = means.tree().path("collectives").size() == 1 ? means.at(BUSBW) : null;
+            MeanInterval busbw =
+                    isOnly(means, "collectives") && means.tree().path("jobs").isEmpty() ? means.at(BUSBW) : null;
+            MeanInterval iteration = isOnly(means, "jobs") ? means.at(ITERATION) : null;
             ToDoubleFunction<String> sum =
                     pointer -> Math.rint(requireNonNull(means.at(pointer)).mean() * means.count());
             return new Point(
@@ -68,11 +78,30 @@ public record Sweep(List<Point> points, int conflicts, int best, List<Integer> o
                     latency == null || latency.samples() < means.count() ? null : latency.mean(),
                     fairness == null ? null : fairness.mean(),
                     busbw == null ? null : busbw.mean(),
+                    iteration == null ? null : iteration.mean(),
                     (long) Math.ceil(sum.applyAsDouble("/pause_frames") / means.count()),
                     (long) Math.ceil(sum.applyAsDouble("/drops") / means.count()),
                     (int) (sum.applyAsDouble("/total/failed_flows") + sum.applyAsDouble("/total/stalled_flows")),
                     false,
                     showsSeeds ? means : null);
+        }
+
+        /** Whether the list has one entry, whose ranks are all the flows that there are. */
+        private static boolean isOnly(SeedMeans means, String list) {
+            JsonNode entries = means.tree().path(list);
+            double ranks = entries.at("/0/ranks/mean").asDouble()
+                    * entries.at("/0/groups/mean").asDouble(1);
+            return entries.size() == 1
+                    && ranks == means.tree().at("/total/flows/mean").asDouble();
+        }
+
+        public @Nullable MeanInterval iteration() {
+            return iterationUs == null ? null : intervalOf(ITERATION, iterationUs);
+        }
+
+        /** The figure that a collective or a job is judged by; null for other traffic. */
+        private @Nullable MeanInterval ownFigure() {
+            return busbwGBps == null ? iteration() : busbw();
         }
 
         public MeanInterval goodput() {
@@ -139,6 +168,7 @@ public record Sweep(List<Point> points, int conflicts, int best, List<Integer> o
                     latencyP99Us,
                     jainIndex,
                     busbwGBps,
+                    iterationUs,
                     pauseFrames,
                     drops,
                     brokenFlows,
@@ -150,6 +180,28 @@ public record Sweep(List<Point> points, int conflicts, int best, List<Integer> o
     static Sweep of(List<Point> measured, int conflicts) {
         List<Point> points =
                 measured.stream().map(point -> point.among(measured)).toList();
+        return points.stream().anyMatch(point -> point.ownFigure() != null)
+                ? ofJob(points, conflicts)
+                : ofFlows(points, conflicts);
+    }
+
+    /** Goodput would favour the algorithm that sends the most bytes, and not the one that is done first. */
+    private static Sweep ofJob(List<Point> points, int conflicts) {
+        Point best = points.stream()
+                .filter(point -> point.ownFigure() != null)
+                .min(Comparator.comparingInt(Point::brokenFlows)
+                        .thenComparingDouble(point -> -Objects.requireNonNullElse(point.busbwGBps, 0.0))
+                        .thenComparingDouble(point -> Objects.requireNonNullElse(point.iterationUs, 0.0)))
+                .orElseThrow();
+        return around(best, points, conflicts, point -> {
+            MeanInterval own = point.ownFigure();
+            return own != null
+                    && point.brokenFlows == best.brokenFlows
+                    && own.overlaps(requireNonNull(best.ownFigure()));
+        });
+    }
+
+    private static Sweep ofFlows(List<Point> points, int conflicts) {
         List<Point> front = points.stream().filter(Point::pareto).toList();
         double highestGbps =
                 front.stream().mapToDouble(Point::goodputGbps).max().orElseThrow();
@@ -162,20 +214,22 @@ public record Sweep(List<Point> points, int conflicts, int best, List<Integer> o
                 .filter(point -> point.fairnessPercent() >= fairestPercent - Math.round(100 * FAIRNESS_MARGIN))
                 .min(Comparator.comparingDouble(Point::latencyOrWorst))
                 .orElseThrow();
+        return around(best, points, conflicts, point -> point.overlaps(best));
+    }
+
+    private static Sweep around(Point best, List<Point> points, int conflicts, Predicate<Point> overlapsBest) {
         int position = points.indexOf(best);
         List<Integer> overlapping = IntStream.range(0, points.size())
-                .filter(i -> i != position
-                        && best.goodput().samples() > 1
-                        && points.get(i).overlaps(best))
+                .filter(i -> i != position && best.goodput().samples() > 1 && overlapsBest.test(points.get(i)))
                 .boxed()
                 .toList();
         return new Sweep(points, conflicts, position, overlapping);
     }
 
-    /** From the lowest latency to the highest. */
+    /** With the best point, from the lowest latency to the highest. */
     public List<Point> front() {
         return points.stream()
-                .filter(Point::pareto)
+                .filter(point -> point.pareto || point.equals(points.get(best)))
                 .sorted(Comparator.comparingDouble(Point::latencyOrWorst)
                         .thenComparingDouble(point -> -point.goodputGbps))
                 .toList();

@@ -13,6 +13,7 @@ import org.jroce.fabric.host.QpPair;
 import org.jroce.fabric.job.Collective;
 import org.jroce.fabric.job.Job;
 import org.jroce.fabric.job.JobStep;
+import org.jroce.fabric.topology.Topology;
 import org.jroce.fabric.traffic.Workload;
 import org.jroce.report.Cells;
 
@@ -24,6 +25,10 @@ final class JobReader {
             .toList();
 
     private static final int MAX_QPS = 64;
+
+    /** In a whole job. They take about 9 GB. */
+    private static final int MAX_OPEN_QPS = 1 << 20;
+
     private static final int MAX_STEPS = 1000;
     private static final int MAX_STEPS_IN_ITERATION = 1_000_000;
     private static final List<String> STEP_KEYS =
@@ -34,9 +39,10 @@ final class JobReader {
     private final List<Integer> hosts;
     private final List<JobStep> steps = new ArrayList<>();
     private final int usualQps;
+    private final int planes;
 
     /** @param hosts by rank */
-    JobReader(Entry entry, Workload.Common common, List<Integer> hosts) {
+    JobReader(Entry entry, Topology topology, Workload.Common common, List<Integer> hosts) {
         this.entry = entry;
         this.common = new Workload.Common(
                 common.name(),
@@ -47,6 +53,7 @@ final class JobReader {
                 common.stopNs(),
                 common.entry());
         this.hosts = hosts;
+        this.planes = topology.ends().get(hosts.get(0)).size();
         this.usualQps = qps(entry, 1);
     }
 
@@ -74,10 +81,10 @@ final class JobReader {
     }
 
     /** For {@code pattern: all-to-all}, whose size is that for each pair. */
-    Job readAllPairs(int pairBytes) {
+    Job readAllPairs(long pairBytes) {
         Collective collective = Collective.ALL_TO_ALL;
         List<List<Integer>> all = new Parallelism(entry, hosts.size()).groupsOver(Optional.empty());
-        steps.add(new JobStep(collective.label(), collective, (long) pairBytes * hosts.size(), all, usualQps, 0));
+        steps.add(new JobStep(collective.label(), collective, pairBytes * hosts.size(), all, usualQps, 0));
         return jobOf(List.of(0));
     }
 
@@ -91,6 +98,13 @@ final class JobReader {
     }
 
     private Job jobOf(List<Integer> order) {
+        long qps = steps.stream()
+                .mapToLong(step -> step.openQps(hosts.size(), planes))
+                .sum();
+        if (qps > MAX_OPEN_QPS) {
+            throw entry.conflict(
+                    "needs about " + Cells.count(qps) + " QPs, and a job may have " + Cells.count(MAX_OPEN_QPS));
+        }
         return new Job(
                 common,
                 hosts,

@@ -24,6 +24,7 @@ import org.jroce.fabric.traffic.PoissonArrivals;
 import org.jroce.fabric.traffic.SizeDistribution;
 import org.jroce.fabric.traffic.Workload;
 import org.jroce.report.Cells;
+import org.jroce.transport.queue.WorkRequest;
 
 /** The section {@code traffic}. */
 final class TrafficReader {
@@ -88,7 +89,7 @@ final class TrafficReader {
         entry.allowing(List.of(keys.split(" ")));
         Workload.Common common = common(entry, pattern, place);
         switch (pattern) {
-            case "job" -> add(entry, new JobReader(entry, common, hosts(entry)).readSteps());
+            case "job" -> add(entry, new JobReader(entry, nodes.topology(), common, hosts(entry)).readSteps());
             case "poisson" -> addArrivals(entry, common);
             case "trace" -> addTrace(entry, common);
             case "permutation" -> permute(entry, messages(entry, common, false));
@@ -175,7 +176,7 @@ final class TrafficReader {
     private void addCollective(Entry entry, int place) {
         String key = entry.has("collective") ? "collective" : "pattern";
         entry.allowing(List.of(COLLECTIVE.replace("pattern", key).split(" ")));
-        JobReader reader = new JobReader(entry, common(entry, key, place), hosts(entry));
+        JobReader reader = new JobReader(entry, nodes.topology(), common(entry, key, place), hosts(entry));
         add(entry, reader.readCollective(JobReader.collectiveOf(entry.get(key)), this::shuffled));
     }
 
@@ -183,11 +184,15 @@ final class TrafficReader {
     private void addAllPairs(Entry entry, Workload.Common common) {
         List<Integer> hosts = hosts(entry);
         BiConsumer<Integer, Integer> connect = messages(entry, common, false);
-        int pairBytes = SizesReader.size(entry.get("size"));
+        int qps = entry.read("qps", TrafficReader::qps, 1);
+        long pairBytes = (long) SizesReader.size(entry.get("size")) * qps;
         boolean isTimed = TIMED_KEYS.stream().anyMatch(entry::has);
-        long pairFlows = (long) hosts.size() * (hosts.size() - 1) * entry.read("qps", TrafficReader::qps, 1);
-        if (flows + pairFlows > MAX_FLOWS && !isTimed && common.op() != QpPair.Op.READ) {
-            add(entry, new JobReader(entry, common, hosts).readAllPairs(pairBytes));
+        long pairFlows = (long) hosts.size() * (hosts.size() - 1) * qps;
+        if (flows + pairFlows > MAX_FLOWS
+                && !isTimed
+                && common.op() != QpPair.Op.READ
+                && pairBytes <= WorkRequest.MAX_MESSAGE_BYTES) {
+            add(entry, new JobReader(entry, nodes.topology(), common, hosts).readAllPairs(pairBytes));
             notices.add(new SimFinding(
                     "all_to_all",
                     Cells.count(pairFlows, "flow") + " are too many to list, so the all-to-all ran as the"

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.io.JsonEOFException;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -91,14 +90,6 @@ public record ShardFile(
         if (tree.path(VERSION_KEY).intValue() != StoredJson.VERSION) {
             throw new IllegalArgumentException(file + " is a shard of format "
                     + tree.path(VERSION_KEY).intValue() + ", and this jroce reads format " + StoredJson.VERSION);
-        }
-        if (tree.path("study") instanceof ObjectNode outline && !outline.has("description")) {
-            outline.put("description", ""); // Not every shard of this format has the key.
-        }
-        for (JsonNode variant : tree.path("study").path("variants")) {
-            if (variant instanceof ObjectNode outline && !outline.has("review")) {
-                outline.putArray("review"); // Not every shard of this format has the key.
-            }
         }
         try {
             ShardFile read = StoredJson.MAPPER.treeToValue(tree, ShardFile.class);

@@ -13,8 +13,8 @@ import org.jroce.fabric.result.FlowLog;
 
 /** The JSON of shards and of kept runs. Unlike that of the results, it is read back, and must lose nothing. */
 final class StoredJson {
-    /** Raise this whenever a record of this package changes. */
-    static final int VERSION = 1;
+    /** Raise this whenever a record of this package, or one that it holds, changes. */
+    static final int VERSION = 2;
 
     static final ObjectMapper MAPPER = JsonMapper.builder(JsonFactory.builder()
                     // The packed outcome of a large network is one long string.

@@ -104,6 +104,8 @@ final class NicExport {
     }
 
     private void writeParameters(DcqcnSettings wanted) {
+        caveats.add("The commands set all of DCQCN's parameters as in the run. Any that were not imported are a"
+                + " preset's, and replace the NIC's own");
         DcqcnSettings possible = DcqcnDump.CONNECTX;
         for (Mlx5Parameter parameter : Mlx5Parameter.values()) {
             long value = parameter.nearestTo(wanted);

@@ -2,6 +2,7 @@ package org.jroce.gen.agent;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -109,6 +110,12 @@ class HostTrafficTest {
                                     .messages())
                             .isEqualTo(300);
                 });
+    }
+
+    @Test
+    void otherCollectivesAreLeftToTheSimulator() {
+        assertThatThrownBy(() -> planOf("{collective: tree-allreduce, size: 1MB}"))
+                .hasMessageContaining("Only sim runs");
     }
 
     @Test
