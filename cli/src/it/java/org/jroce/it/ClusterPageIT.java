@@ -51,10 +51,10 @@ class ClusterPageIT {
                 .isTrue();
         Path scratch = Files.createDirectory(folder.resolve("scratch"));
         walk = Program.run(
-                        new RuntimeFolder(folder.resolve("run")).environment(),
-                        List.of("env", "-C", clone, "TMPDIR=" + scratch, "LAUNCHER=" + Jroce.LAUNCHER),
-                        "STATUSES=" + folder.resolve("statuses"),
-                        List.of("bash", "-c", String.join("", blocks("sh")) + "true"));
+                new RuntimeFolder(folder.resolve("run")).environment(),
+                List.of("env", "-C", clone, "TMPDIR=" + scratch, "LAUNCHER=" + Jroce.LAUNCHER),
+                "STATUSES=" + folder.resolve("statuses"),
+                List.of("bash", "-c", String.join("", blocks("sh")) + "true"));
         work = list(scratch).get(0);
     }
 
