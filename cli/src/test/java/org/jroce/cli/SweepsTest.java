@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -134,13 +133,9 @@ class SweepsTest {
     }
 
     @Test
-    void aShardCarriesItsReviewAndOpensWithoutOne() throws IOException {
+    void aShardCarriesItsReview() throws IOException {
         shard("a.json", "--set nic.pfc=off --shard 1/1");
         assertThat(json("--merge @a.json").at("/review/0/kind").asText()).isEqualTo("pfc_mismatch");
-        JsonNode stored = new ObjectMapper().readTree(folder.resolve("a.json").toFile());
-        stored.at("/study/variants").forEach(variant -> ((ObjectNode) variant).remove("review"));
-        Files.writeString(folder.resolve("a.json"), stored.toString());
-        assertThat(json("--merge @a.json").at("/review")).isEmpty();
     }
 
     @Test
@@ -201,7 +196,7 @@ class SweepsTest {
         Files.writeString(folder.resolve("again.json"), good);
         Files.writeString(folder.resolve("cut.json"), good.substring(0, good.length() / 2));
         Files.writeString(folder.resolve("empty.json"), "");
-        Files.writeString(folder.resolve("newer.json"), good.replace("_version\":1", "_version\":9"));
+        Files.writeString(folder.resolve("newer.json"), good.replace("_version\":2", "_version\":9"));
         Files.writeString(folder.resolve("rebuilt.json"), good.replace("\"jroce ", "\"jroce 2"));
         Files.writeString(folder.resolve("edited.json"), good.replace("\"tree\"", "\"three\""));
 

@@ -60,7 +60,9 @@ final class CollectiveTables {
     static String bandwidth(@Nullable Double gigabytesPerSecond) {
         return gigabytesPerSecond == null
                 ? Cells.NONE
-                : new BigDecimal(gigabytesPerSecond, new MathContext(4)).stripTrailingZeros().toPlainString() + " GB/s";
+                : new BigDecimal(gigabytesPerSecond, new MathContext(4))
+                                .stripTrailingZeros()
+                                .toPlainString() + " GB/s";
     }
 
     /** Means over the seeds. */

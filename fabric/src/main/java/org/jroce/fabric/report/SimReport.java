@@ -91,7 +91,8 @@ public final class SimReport {
         result.findings()
                 .forEach(finding ->
                         findings.appendElement("li").addClass(finding.kind()).text(finding.text()));
-        CollectiveTables.advice(result).forEach(advice -> findings.appendElement("li").text(advice));
+        CollectiveTables.advice(result)
+                .forEach(advice -> findings.appendElement("li").text(advice));
         Tables.tenants(result, MAX_ROWS).addTo(section);
         CollectiveTables.of(result, MAX_ROWS).forEach(table -> table.addTo(section));
         SlowdownTables.addTo(section, result);

@@ -1,5 +1,9 @@
 package org.jroce.fabric.run;
 
+import java.util.Locale;
+import org.jroce.fabric.scenario.SwitchSettings;
+import org.jroce.fabric.topology.Topology;
+
 import static java.util.Objects.requireNonNull;
 
 import java.util.Collections;
@@ -139,7 +143,8 @@ final class CollectiveFigures {
     private @Nullable String adviceOn(Network.DirectedLink link) {
         Topology topology = run.scenario().topology();
         if (topology.isHost(Math.min(link.from(), link.to()))
-                || run.scenario().switches().get(link.from() - topology.hosts()).balancing() != SwitchSettings.Balancing.ECMP) {
+                || run.scenario().switches().get(link.from() - topology.hosts()).balancing()
+                        != SwitchSettings.Balancing.ECMP) {
             return null;
         }
         double meanBytes = run.network().links().stream()
