@@ -1,15 +1,12 @@
 package org.jroce.fabric.run;
 
-import java.util.Locale;
-import org.jroce.fabric.scenario.SwitchSettings;
-import org.jroce.fabric.topology.Topology;
-
 import static java.util.Objects.requireNonNull;
 
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.commons.lang3.StringUtils;
@@ -21,7 +18,9 @@ import org.jroce.fabric.result.CollectiveResult;
 import org.jroce.fabric.result.JobResult;
 import org.jroce.fabric.result.LinkResult;
 import org.jroce.fabric.result.QueueResult;
+import org.jroce.fabric.scenario.SwitchSettings;
 import org.jroce.fabric.topology.FlowKey;
+import org.jroce.fabric.topology.Topology;
 import org.jspecify.annotations.Nullable;
 
 /** Works out the results of jobs and collectives, and finds the links that held them up. */
