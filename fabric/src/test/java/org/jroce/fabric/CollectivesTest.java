@@ -106,6 +106,14 @@ class CollectivesTest {
         assertThat(result.total().stalledFlows()).isZero();
     }
 
+    @ParameterizedTest
+    @CsvSource({"450GB/s, false", "20GB/s, true"})
+    void theLinkInAServerIsBlamedOnlyIfItIsTheSlower(String rate, boolean isBlamed) {
+        String link = only(RAIL, "traffic.0.size=2MiB", "topology.server_link=" + rate)
+                .slowestLink();
+        assertThat(link == null).isEqualTo(isBlamed);
+    }
+
     @Test
     void twoPlanesCarryTwiceAsMuch() {
         assertThat(only(RAIL, "topology.planes=2", "traffic.0.rings=4").busbwGBps())

@@ -15,6 +15,11 @@ public interface MessageChannel {
     /** That of the host that posts the messages. */
     EventQueue clock();
 
+    /** Inside a server, how long its sender's link has been given to send, for all its channels. Otherwise 0. */
+    default long serverLinkBusyNs() {
+        return 0;
+    }
+
     /** Null unless it crosses a simulated network. */
     default @Nullable FlowKey flowKey() {
         return null;

@@ -16,6 +16,7 @@ public final class ServerLink {
     private final double psPerByte;
     private final long delayPs;
     private long freePs;
+    private long busyPs;
 
     public ServerLink(Topology.Servers servers, EventQueue events) {
         this.events = events;
@@ -30,9 +31,16 @@ public final class ServerLink {
         return new MessageChannel() {
             @Override
             public void post(long message, int bytes) {
-                freePs = Math.max(freePs, clock().nowPs()) + Math.round(bytes * psPerByte);
+                long sendingPs = Math.round(bytes * psPerByte);
+                busyPs += sendingPs;
+                freePs = Math.max(freePs, clock().nowPs()) + sendingPs;
                 arrivals.add(freePs + delayPs);
                 completions.add(freePs + 2 * delayPs);
+            }
+
+            @Override
+            public long serverLinkBusyNs() {
+                return busyPs / EventQueue.PS_PER_NS;
             }
 
             @Override

@@ -104,6 +104,7 @@ final class EdgeConnection {
         private int inFlight;
         private long busySinceNs;
         private long busyNs;
+        private long serverLinkBusyNs;
         private boolean hasFailed;
 
         void post() {
@@ -113,7 +114,15 @@ final class EdgeConnection {
             channel.post(posted, (int) Algorithms.shareBytes(edge.chunkBytes(), stripes.length));
         }
 
+        /**
+         * Inside a server the channels wait for each other all the time, so only the link's own load tells anything.
+         */
         long takeBusyNs() {
+            if (isInServer) {
+                long beforeNs = serverLinkBusyNs;
+                serverLinkBusyNs = channel.serverLinkBusyNs();
+                return serverLinkBusyNs - beforeNs;
+            }
             long nowNs = from.rank.nowNs();
             long totalNs = busyNs + (inFlight > 0 ? nowNs - busySinceNs : 0);
             busySinceNs = nowNs;
