@@ -107,9 +107,9 @@ class CollectivesTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"450GB/s, false", "20GB/s, true"})
-    void theLinkInAServerIsBlamedOnlyIfItIsTheSlower(String rate, boolean isBlamed) {
-        String link = only(RAIL, "traffic.0.size=2MiB", "topology.server_link=" + rate)
+    @CsvSource({"450GB/s, 2MiB, false", "45GB/s, 16MiB, false", "20GB/s, 16MiB, true"})
+    void theLinkInAServerIsBlamedOnlyIfItIsTheSlower(String rate, String size, boolean isBlamed) {
+        String link = only(RAIL, "traffic.0.size=" + size, "topology.server_link=" + rate)
                 .slowestLink();
         assertThat(link == null).isEqualTo(isBlamed);
     }
