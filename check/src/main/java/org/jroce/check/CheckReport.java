@@ -18,7 +18,7 @@ public final class CheckReport {
     private CheckReport() {}
 
     public static String of(CheckOutput output) {
-        Page page = new Page("Checks of " + output.peer());
+        Page page = new Page("Checks of " + output.peer(), "inspect");
         page.body().appendElement("p").text(output.totals());
         if (output.error() != null) {
             page.body().appendElement("pre").addClass("check fail").text("The checks ended early: " + output.error());
@@ -63,9 +63,7 @@ public final class CheckReport {
                                 i + 1,
                                 packets.get(i).timeNs() - packets.get(0).timeNs(),
                                 packets.get(i).wasSent(),
-                                packets.get(i).line().toString(),
-                                false,
-                                false))
+                                packets.get(i).line().toString()))
                         .toList());
     }
 }

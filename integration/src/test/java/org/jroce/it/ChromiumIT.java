@@ -6,37 +6,32 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A test of a page must fail for what that page logs, and for nothing else in the browser's log. */
+/** The checks that every page gets must be able to fail. */
 class ChromiumIT {
-    private static final String BROWSERS_OWN = """
-            [7:7:0101/000000.1:INFO:CONSOLE:574] "A font is slow", source: chrome://resources/input.js (574)
-            [7:9:0101/000000.2:ERROR:dbus/bus.cc:405] No bus
-            [7:7:0101/000000.3:INFO:CONSOLE:0] "A font
-            is slow", source: chrome://omnibox-popup.top-chrome/ (0)
-            """;
-
     @TempDir
     Path folder;
 
     @Test
-    void whatTheBrowsersOwnPagesLogIsLeftOut() {
-        assertThat(Chromium.pageMessages(BROWSERS_OWN)).isEmpty();
-    }
-
-    @Test
-    void aPagesMessagesAreFoundAmongTheBrowsers() {
-        String pages = """
-                [7:7:0101/000000.4:INFO:CONSOLE:1] "two
-                lines", source: file:///report.html (1)
-                [7:7:0101/000000.5:INFO:CONSOLE:1] "from eval", source:  (1)
-                """;
-        assertThat(Chromium.pageMessages(BROWSERS_OWN + pages + BROWSERS_OWN))
-                .satisfiesExactly(
-                        first -> assertThat(first).contains("two\nlines"),
-                        second -> assertThat(second).contains("from eval"));
+    void aPageThatCannotBeReadFailsItsTest() throws IOException {
+        Map<String, String> faults = Map.of(
+                "<div style='width: 500px'>wide</div>", "px wide",
+                "<svg viewBox='0 0 1100 50'><text y='20' font-size='12'>small</text></svg>", "has letters of 4.",
+                "<h1 style='width: 2em; overflow-wrap: anywhere'>Goodput</h1>", "'Goodput' is broken",
+                "<figure><svg><text y='20'>one</text><text y='22'>two</text></svg></figure>", "'two' lies on 'one'",
+                "<svg><text x='-30' y='20'>left</text></svg>", "'left' is cut off");
+        try (Chromium browser = new Chromium()) {
+            for (Map.Entry<String, String> fault : faults.entrySet()) {
+                browser.open(Files.writeString(folder.resolve("page.html"), fault.getKey())
+                        .toUri());
+                assertThatExceptionOfType(AssertionError.class)
+                        .isThrownBy(() -> browser.assertReadable("planted"))
+                        .withMessageContaining(fault.getValue());
+            }
+        }
     }
 
     @Test

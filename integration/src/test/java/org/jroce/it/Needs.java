@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -31,10 +32,17 @@ final class Needs {
 
     static void programs(String... names) {
         for (String name : names) {
-            that(
-                    Stream.of(System.getenv("PATH").split(":")).anyMatch(dir -> Files.isExecutable(Path.of(dir, name))),
-                    "needs the program " + name);
+            program(name);
         }
+    }
+
+    static Path program(String name) {
+        Optional<Path> found = Stream.of(System.getenv("PATH").split(":"))
+                .map(folder -> Path.of(folder, name))
+                .filter(Files::isExecutable)
+                .findFirst();
+        that(found.isPresent(), "needs the program " + name);
+        return found.orElseThrow();
     }
 
     /** Runs the command, because the kernel may refuse an operation even to root. */

@@ -79,7 +79,7 @@ class LearnIT {
                 document.getElementById("next").click(); note();
                 document.dispatchEvent(new KeyboardEvent("keydown", {key: "ArrowRight"})); note();
                 document.getElementById("back").click(); note();
-                document.querySelector(".ladder text[data-frame='6']").dispatchEvent(new MouseEvent("click")); note();
+                document.querySelector(".ladder [data-frame='6']").dispatchEvent(new MouseEvent("click")); note();
                 </script></body>"""));
         Document shown = Chromium.render(page);
 

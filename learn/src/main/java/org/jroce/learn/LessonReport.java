@@ -15,7 +15,7 @@ public final class LessonReport {
     private LessonReport() {}
 
     public static String of(Lesson lesson, List<Step> steps) {
-        Page page = new Page(lesson.title());
+        Page page = new Page(lesson.title(), "lesson");
         Element body = page.body();
         lesson.explanation().forEach(paragraph -> body.appendElement("p").text(paragraph));
         body.appendElement("p")

@@ -62,14 +62,10 @@ public record SentFrame(int number, boolean isFromA, Frame frame, Action action,
     }
 
     LadderArrow asArrow(long timeNs, boolean followsOmission) {
-        return new LadderArrow(
-                number,
-                timeNs,
-                isFromA,
-                lineWithNotes(),
-                action != Action.NONE,
-                followsOmission,
-                action == Action.DROP);
+        return new LadderArrow(number, timeNs, isFromA, lineWithNotes())
+                .with(LadderArrow.Trait.NOTABLE, action != Action.NONE)
+                .with(LadderArrow.Trait.AFTER_OMISSION, followsOmission)
+                .with(LadderArrow.Trait.LOST, action == Action.DROP);
     }
 
     String departure() {

@@ -12,11 +12,11 @@ import org.apache.commons.text.WordUtils;
 import org.jroce.core.units.Units;
 import org.jroce.report.Fields;
 import org.jroce.report.LadderArrow;
+import org.jroce.report.LadderText;
 
 /** Lessons and their steps as text, in 80 columns. */
 public final class Transcript {
     private static final int WIDTH = 80;
-    private static final int ARROW_WIDTH = 62;
     private static final List<String> OUTER_HEADERS = List.of("Ethernet", "IPv4", "UDP");
     private static final List<String> TELLING_FIELDS = List.of("traffic class", "source port");
 
@@ -97,21 +97,7 @@ public final class Transcript {
     }
 
     public static String ladder(List<Step> steps) {
-        StringJoiner text = new StringJoiner("\n").add(" ".repeat(11) + "A" + " ".repeat(ARROW_WIDTH + 2) + "B");
-        long lastNumber = 0;
-        for (LadderArrow arrow : arrows(steps)) {
-            if (arrow.followsOmission()) {
-                String omitted = (arrow.frame() - lastNumber - 1) + " not shown";
-                text.add(" ".repeat(11) + ":" + StringUtils.center(omitted, ARROW_WIDTH + 2) + ":");
-            }
-            lastNumber = arrow.frame();
-            String label = " " + StringUtils.abbreviate(arrow.text(), ARROW_WIDTH - 4) + " ";
-            String shaft = StringUtils.center(label, ARROW_WIDTH, '-');
-            String tip = arrow.isLost() ? "x" : arrow.goesRight() ? ">" : "<";
-            String drawn = arrow.goesRight() ? "-" + shaft + tip : tip + shaft + "-";
-            text.add(String.format("%10s |%s|", Units.formatTime(arrow.timeNs()), drawn));
-        }
-        return text.toString();
+        return LadderText.of("A", "B", arrows(steps));
     }
 
     static String wrap(String start, String words) {

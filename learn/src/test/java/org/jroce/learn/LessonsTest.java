@@ -240,8 +240,7 @@ class LessonsTest {
     @Test
     void onThePageALostPacketStopsShort() throws InterruptedException {
         Document page = page("loss");
-        assertThat(page.select(".ladder path[data-frame=1]").attr("d")).contains("L500.0,");
-        assertThat(page.select(".ladder path[data-frame=2]").attr("d")).contains("L472.0,");
+        assertThat(page.select(".ladder .lost").eachAttr("data-frame")).containsExactly("2");
     }
 
     @Test

@@ -1,25 +1,33 @@
 package org.jroce.report;
 
-/**
- * One arrow of a ladder diagram.
- *
- * @param followsOmission whether packets before it are left out
- * @param isLost whether it is known not to arrive
- */
-public record LadderArrow(
-        long frame,
-        long timeNs,
-        boolean goesRight,
-        String text,
-        boolean standsOut,
-        boolean followsOmission,
-        boolean isLost) {
-    public LadderArrow(
-            long frame, long timeNs, boolean goesRight, String text, boolean standsOut, boolean followsOmission) {
-        this(frame, timeNs, goesRight, text, standsOut, followsOmission, false);
+import java.util.EnumSet;
+import java.util.Set;
+
+/** One arrow of a ladder diagram. */
+public record LadderArrow(long frame, long timeNs, boolean goesRight, String text, Set<Trait> traits) {
+    /** What sets an arrow apart. A page has a CSS class of the same name for each. */
+    public enum Trait {
+        /** The reader should look here, as at a NAK or a mark. */
+        NOTABLE,
+        /** It is known not to arrive. */
+        LOST,
+        RESENT,
+        /** Packets before it are left out. */
+        AFTER_OMISSION
     }
 
-    public LadderArrow afterOmission() {
-        return new LadderArrow(frame, timeNs, goesRight, text, standsOut, true, isLost);
+    public LadderArrow(long frame, long timeNs, boolean goesRight, String text) {
+        this(frame, timeNs, goesRight, text, Set.of());
+    }
+
+    public boolean is(Trait trait) {
+        return traits.contains(trait);
+    }
+
+    /** This arrow with one more trait, if it has that. */
+    public LadderArrow with(Trait trait, boolean hasIt) {
+        Set<Trait> more = EnumSet.of(trait);
+        more.addAll(traits);
+        return hasIt ? new LadderArrow(frame, timeNs, goesRight, text, more) : this;
     }
 }

@@ -2,46 +2,39 @@ package org.jroce.report;
 
 import java.util.List;
 import java.util.Locale;
+import org.jroce.core.units.Units;
 import org.jsoup.nodes.Element;
 
-/** Packets as arrows between two ends, with time going down. */
+/** Packets as arrows between two ends, with time going down. It is a list, so that labels wrap on a narrow screen. */
 public final class LadderPicture {
-    private static final double WIDTH = 580;
-    private static final double LEFT = 150;
-    private static final double RIGHT = 500;
-    private static final double ROW = 22;
-    private static final double TOP = 40;
-
     private LadderPicture() {}
 
-    public static void addTo(Element section, String left, String right, List<LadderArrow> arrows) {
-        long omissions = arrows.stream().filter(LadderArrow::followsOmission).count();
-        double height = TOP + ROW * (arrows.size() + omissions);
-        Svg svg = new Svg(section, "ladder", "The packets in order", WIDTH, height);
-        svg.text(LEFT, 14, left);
-        svg.text(RIGHT, 14, right);
-        svg.line(LEFT, 20, LEFT, height);
-        svg.line(RIGHT, 20, RIGHT, height);
-        double y = TOP;
+    /** Returns the figure, in which each arrow is an {@code li} that has its frame's number in {@code data-frame}. */
+    public static Element addTo(Element section, String left, String right, List<LadderArrow> arrows) {
+        Element figure = section.appendElement("figure").addClass("ladder");
+        Element ends = figure.appendElement("div").addClass("ends");
+        ends.appendElement("span").text(left);
+        ends.appendElement("span").text(right);
+        Element list = figure.appendElement("ol");
         for (LadderArrow arrow : arrows) {
-            if (arrow.followsOmission()) {
-                svg.text((LEFT + RIGHT) / 2, y, "\u22ee");
-                y += ROW;
+            if (arrow.is(LadderArrow.Trait.AFTER_OMISSION)) {
+                list.appendElement("li")
+                        .addClass("omitted")
+                        .appendElement("span")
+                        .text("\u22ee");
             }
-            double back = arrow.goesRight() ? -1 : 1;
-            double tip = (arrow.goesRight() ? RIGHT : LEFT) + (arrow.isLost() ? 24 * back : 0);
-            double barb = tip + 9 * back;
-            double crossing = arrow.isLost() ? 4 : 0; // A lost packet ends in a cross, short of the far end.
-            List<Element> shapes = List.of(
-                    svg.line(arrow.goesRight() ? LEFT : RIGHT, y, tip + crossing * back, y),
-                    svg.line(barb, y - 4, tip, y + crossing),
-                    svg.line(barb, y + 4, tip, y - crossing),
-                    svg.text((LEFT + RIGHT) / 2, y - 4, arrow.text()));
-            shapes.forEach(shape -> shape.addClass(arrow.standsOut() ? "trouble" : "plain")
-                    .attr("data-frame", String.valueOf(arrow.frame())));
-            svg.text(LEFT - 115, y + 4, "#" + arrow.frame());
-            svg.text(LEFT - 42, y + 4, String.format(Locale.ROOT, "%.4f ms", arrow.timeNs() / 1e6));
-            y += ROW;
+            Element row = list.appendElement("li")
+                    .attr("data-frame", String.valueOf(arrow.frame()))
+                    .addClass(arrow.goesRight() ? "right" : "left");
+            arrow.traits().forEach(trait -> row.addClass(trait.name().toLowerCase(Locale.ROOT)));
+            Element when = row.appendElement("span").addClass("when");
+            when.appendElement("span").text("#" + arrow.frame() + " ");
+            when.appendElement("span").text(Units.formatTime(arrow.timeNs()) + " ");
+            row.appendElement("span")
+                    .addClass("arrow")
+                    .attr("title", "From " + (arrow.goesRight() ? left : right))
+                    .text(arrow.text());
         }
+        return figure;
     }
 }

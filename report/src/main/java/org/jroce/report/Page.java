@@ -18,7 +18,8 @@ public final class Page {
 
     private final Document page = Document.createShell("");
 
-    public Page(String title) {
+    /** @param styleSheet the name of the style sheet for this kind of page, such as {@code sim} */
+    public Page(String title, String styleSheet) {
         page.outputSettings().prettyPrint(false);
         page.prependChild(new DocumentType("html", "", ""));
         page.expectFirst("html").attr("lang", "en");
@@ -26,7 +27,7 @@ public final class Page {
         addMeta("http-equiv", "Content-Security-Policy").attr("content", POLICY);
         addMeta("name", "viewport").attr("content", "width=device-width, initial-scale=1");
         page.title(title);
-        embed(page.head(), "style", UPLOT + "uPlot.min.css", "report.css");
+        embed(page.head(), "style", UPLOT + "uPlot.min.css", "page.css", "plot.css", "ladder.css", styleSheet + ".css");
         body().appendElement("h1").text(title);
     }
 
@@ -40,7 +41,7 @@ public final class Page {
 
     public String toHtml() {
         if (!page.select("[data-plot]").isEmpty()) {
-            embed(body(), "script", UPLOT + "uPlot.iife.min.js", "report.js");
+            embed(body(), "script", UPLOT + "uPlot.iife.min.js", "plot.js");
         }
         if (!page.select(".step").isEmpty()) {
             embed(body(), "script", "lesson.js");

@@ -4,18 +4,33 @@ import java.util.List;
 import java.util.Locale;
 import org.jsoup.nodes.Element;
 
-/** A drawing inside the page. */
+/**
+ * A drawing inside the page. It takes the page's width, but its text and its dots keep their size. So x is a share of
+ * the width that the constructor names, and y is in pixels. Lines lie behind all other shapes.
+ */
 public final class Svg {
     private final Element figure;
     private final Element root;
+    private final Element lines;
+    private final double width;
 
     /** Adds a figure of this CSS class to the section. */
-    public Svg(Element section, String cssClass, String description, double width, double height) {
+    public Svg(Element section, String cssClass, String description, double width, double heightPx) {
+        this.width = width;
         this.figure = section.appendElement("figure").addClass(cssClass);
         this.root = figure.appendElement("svg")
-                .attr("viewBox", "0 0 " + number(width) + " " + number(height))
+                .attr("height", number(heightPx))
                 .attr("role", "img")
                 .attr("aria-label", description);
+        this.lines = root.appendElement("svg")
+                .attr("viewBox", "0 0 " + number(width) + " " + number(heightPx))
+                .attr("preserveAspectRatio", "none");
+    }
+
+    /** Keeps room beside the drawing for labels, which get there with the attribute {@code dx}. */
+    public Svg withMargins(int leftPx, int rightPx) {
+        root.attr("style", "--left: " + leftPx + "px; --right: " + rightPx + "px");
+        return this;
     }
 
     public Element line(double x1, double y1, double x2, double y2) {
@@ -27,24 +42,26 @@ public final class Svg {
         return path("M" + point(x1, y) + "Q" + point((x1 + x2) / 2, y - 2 * rise) + " " + point(x2, y));
     }
 
-    public Element circle(double x, double y, double radius) {
+    public Element circle(double x, double y, double radiusPx) {
         return root.appendElement("circle")
-                .attr("cx", number(x))
+                .attr("cx", share(x))
                 .attr("cy", number(y))
-                .attr("r", number(radius));
+                .attr("r", number(radiusPx));
     }
 
-    public Element box(double x, double y, double width, double height) {
+    /** A box round this centre. */
+    public Element box(double x, double y, double boxWidth, double heightPx) {
         return root.appendElement("rect")
-                .attr("x", number(x - width / 2))
-                .attr("y", number(y - height / 2))
-                .attr("width", number(width))
-                .attr("height", number(height));
+                .attr("x", share(x - boxWidth / 2))
+                .attr("y", number(y - heightPx / 2))
+                .attr("width", share(boxWidth))
+                .attr("height", number(heightPx));
     }
 
+    /** It is centred, unless it is given the class {@code start} or {@code end}. */
     public Element text(double x, double y, String text) {
         return root.appendElement("text")
-                .attr("x", number(x))
+                .attr("x", share(x))
                 .attr("y", number(y))
                 .text(text);
     }
@@ -57,12 +74,20 @@ public final class Svg {
     /** @param legend the CSS classes whose colours the caption explains */
     public Element caption(String text, List<String> legend) {
         Element caption = figure.appendElement("figcaption").addClass("note").text(text);
-        legend.forEach(name -> caption.appendElement("span").addClass(name).text(name));
+        legend.forEach(name -> caption.appendText(" ")
+                .appendElement("span")
+                .addClass("key")
+                .addClass(name)
+                .text(name));
         return caption;
     }
 
     private Element path(String steps) {
-        return root.appendElement("path").attr("d", steps);
+        return lines.appendElement("path").attr("d", steps);
+    }
+
+    private String share(double x) {
+        return String.format(Locale.ROOT, "%.2f%%", 100 * x / width);
     }
 
     private static String point(double x, double y) {

@@ -15,6 +15,7 @@ public final class Table<T> {
     private final List<T> rows;
     private final int rowsLeftOut;
     private final List<Column> columns = new ArrayList<>();
+    private String title = "";
 
     /** @param cells the heading, and then a cell for each row */
     private record Column(boolean holdsNames, List<String> cells, int width) {}
@@ -44,6 +45,12 @@ public final class Table<T> {
         return this;
     }
 
+    /** The title is shown only on a page. */
+    public Table<T> titled(String text) {
+        title = text;
+        return this;
+    }
+
     public boolean isEmpty() {
         return rows.isEmpty();
     }
@@ -65,7 +72,15 @@ public final class Table<T> {
     }
 
     public void addTo(Element parent) {
-        Element table = parent.appendElement("div").addClass("table").appendElement("table");
+        Element figure = parent.appendElement("figure");
+        if (!title.isEmpty()) {
+            figure.appendElement("figcaption").text(title);
+        }
+        // It can take the focus, so that the arrow keys scroll it on a narrow screen.
+        Element table = figure.appendElement("div")
+                .addClass("table")
+                .attr("tabindex", "0")
+                .appendElement("table");
         Element head = table.appendElement("thead");
         Element body = table.appendElement("tbody");
         for (int row = 0; row <= rows.size(); row++) {
@@ -78,7 +93,7 @@ public final class Table<T> {
             }
         }
         if (rowsLeftOut > 0) {
-            Page.addNote(parent, Cells.count(rowsLeftOut) + " more are in the JSON.");
+            Page.addNote(figure, Cells.count(rowsLeftOut) + " more are in the JSON.");
         }
     }
 }

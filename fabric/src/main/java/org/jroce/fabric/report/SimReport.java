@@ -21,7 +21,7 @@ public final class SimReport {
     private SimReport() {}
 
     public static String of(StudyResult study) {
-        Page page = new Page(study.title());
+        Page page = new Page(study.title(), "sim");
         Element body = page.body();
         if (!study.description().isEmpty()) {
             body.appendElement("p").attr("style", "white-space: pre-line").text(study.description());

@@ -123,21 +123,21 @@ public final class ConnectionDrawings implements Analyser.PacketObserver {
             String text = line + (icrc == IcrcState.BAD ? " bad ICRC" : "");
             addArrow(
                     drawing,
-                    new LadderArrow(
-                            record.number(), timeNs, place.isFromRequester(), text, isTrouble || isTurn, false));
+                    new LadderArrow(record.number(), timeNs, place.isFromRequester(), text)
+                            .with(LadderArrow.Trait.NOTABLE, isTrouble || isTurn));
         }
     }
 
     private static void addArrow(Drawing drawing, LadderArrow arrow) {
         drawing.recent.addLast(arrow);
-        drawing.arrowsWanted = arrow.standsOut() ? ARROWS_AFTER_TROUBLE : drawing.arrowsWanted;
+        drawing.arrowsWanted = arrow.is(LadderArrow.Trait.NOTABLE) ? ARROWS_AFTER_TROUBLE : drawing.arrowsWanted;
         if (drawing.arrowsWanted > 0) {
             drawing.arrowsWanted--;
             drawing.arrows.addAll(drawing.recent);
             drawing.recent.clear();
         } else if (drawing.recent.size() > ARROWS_BEFORE_TROUBLE) {
             drawing.recent.removeFirst();
-            drawing.recent.addFirst(drawing.recent.removeFirst().afterOmission());
+            drawing.recent.addFirst(drawing.recent.removeFirst().with(LadderArrow.Trait.AFTER_OMISSION, true));
         }
     }
 

@@ -15,7 +15,7 @@ public final class InspectReport {
     private InspectReport() {}
 
     public static String of(String title, Analysis analysis, ConnectionDrawings drawings) {
-        Page page = new Page(title);
+        Page page = new Page(title, "inspect");
         Element body = page.body();
         body.appendElement("p").text(InspectTables.totals(analysis));
         Element findings = body.appendElement("ul").addClass("findings");
