@@ -3,13 +3,19 @@ package org.jroce.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.jsoup.Jsoup;
+import org.jsoup.nodes.Document;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
+import org.openqa.selenium.Keys;
 
 /** {@code check} against a jroce in another namespace. */
 class CheckIT {
@@ -92,6 +98,42 @@ class CheckIT {
     void jrocePassesTheChecksThatMeasureTime() {
         TimedChecks.repeatUntil(TimedChecks.ACK_TIMEOUT, "pass", this::check);
         TimedChecks.repeatUntil(TimedChecks.RATE_AFTER_CNP, "measured", this::check);
+    }
+
+    @Test
+    void thePageMarksThePacketThatFailsACheck() throws IOException {
+        String writes = IntStream.range(0, 60)
+                .mapToObj(psn -> "> WRITE_ONLY " + psn + " 8B\n")
+                .collect(Collectors.joining());
+        Path checks = Files.writeString(folder.resolve("own.checks"), """
+                peer write responder
+                check repeated
+                rule A <b>repeated</b> WRITE is acknowledged again.
+                > WRITE_ONLY 0 8B AckReq
+                < ACK 0
+                > WRITE_ONLY 0 8B AckReq
+                < ACK 0
+                check late-failure
+                rule This rule is wrong, so that a packet far down the ladder breaks it.
+                """ + writes + "> WRITE_ONLY 61 8B\n< ACK 61\n");
+        Path page = folder.resolve("page.html");
+        try (Chromium browser = new Chromium()) {
+            assertThat(check("--checks", checks, "--report", page).await().status())
+                    .isOne();
+            Document shown = browser.open(page.toUri()).document();
+            assertThat(shown.select("#late-failure .seen.notable .arrow").text())
+                    .matches("NAK 60 .* \\(fails the check\\)");
+            assertThat(shown.select("#late-failure .omitted")).hasSize(1);
+            assertThat(shown.select("#late-failure .note").text()).matches("The ladder shows 31 of the 6. packets.*");
+            assertThat(shown.select("#repeated .resent").eachAttr("data-frame")).containsExactly("3");
+            assertThat(shown.select("#repeated .seen").eachAttr("data-frame")).containsExactly("4");
+            assertThat(shown.select("#repeated summary").text()).contains("<b>repeated</b>");
+
+            assertThat(browser.find("#repeated .ladder").isDisplayed()).isFalse();
+            browser.press(Keys.TAB, Keys.TAB, Keys.ENTER);
+            assertThat(browser.find("#repeated .ladder").isDisplayed()).isTrue();
+            browser.assertReadable("check");
+        }
     }
 
     @Test

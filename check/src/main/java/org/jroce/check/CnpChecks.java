@@ -95,9 +95,13 @@ final class CnpChecks {
         String seen = "BECN " + (cnp.bth().becn() ? 1 : 0) + ", PSN " + cnp.psn() + ", "
                 + (reservedBytes + cnp.payloadLength()) + (isBlank ? " zero bytes" : " bytes, not all zero");
         return Judgement.of(
-                seen.equals(expected) ? CheckVerdict.PASS : CheckVerdict.FAIL,
-                expected,
-                seen + ", " + TrafficClass.describe(cnp.trafficClass()));
+                        seen.equals(expected) ? CheckVerdict.PASS : CheckVerdict.FAIL,
+                        expected,
+                        seen + ", " + TrafficClass.describe(cnp.trafficClass()))
+                .about(marker.qp.evidence().stream()
+                        .filter(packet -> packet.line().name().equals(Opcode.CNP.name()))
+                        .findFirst()
+                        .orElse(null));
     }
 
     /** Software timestamps are too coarse to time one gap, so this counts the CNPs over a long stream. */

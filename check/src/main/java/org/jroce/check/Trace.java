@@ -215,6 +215,7 @@ final class Trace {
     Judgement play(List<TraceStep> steps) throws InterruptedException {
         String expected = "";
         String seen = "";
+        TracedPacket seenPacket = null;
         for (TraceStep step : steps) {
             if (step instanceof Send send) {
                 previousNs = qp.send(resolved(send.line));
@@ -223,9 +224,13 @@ final class Trace {
                 Optional<TracedPacket> unwanted = awaitAny(absence.name);
                 if (unwanted.isPresent()) {
                     return Judgement.of(
-                            CheckVerdict.FAIL, expected, unwanted.get().line().toString());
+                                    CheckVerdict.FAIL,
+                                    expected,
+                                    unwanted.get().line().toString())
+                            .about(unwanted.get());
                 }
                 seen = expected;
+                seenPacket = null;
             } else if (step instanceof Wait wait) {
                 qp.link().runFor(qp.link().stretchedNs(wait.timeNs));
             } else if (step instanceof Expect expect) {
@@ -238,12 +243,13 @@ final class Trace {
                 expectsNak |= expect.choices.stream().anyMatch(choice -> choice.syndrome() != Syndrome.ACK);
                 Optional<TracedPacket> next = await(expect);
                 seen = next.map(packet -> describe(packet, expect)).orElse(NOTHING);
+                seenPacket = next.orElse(null);
                 if (next.isPresent() ? !accept(next.get(), expect) : !expect.choices.isEmpty()) {
-                    return Judgement.of(CheckVerdict.FAIL, expected, seen);
+                    return Judgement.of(CheckVerdict.FAIL, expected, seen).about(seenPacket);
                 }
             }
         }
-        return Judgement.of(CheckVerdict.PASS, expected, seen);
+        return Judgement.of(CheckVerdict.PASS, expected, seen).about(seenPacket);
     }
 
     private Optional<TracedPacket> awaitAny(String name) throws InterruptedException {

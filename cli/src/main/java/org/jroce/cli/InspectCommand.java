@@ -9,9 +9,9 @@ import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.jroce.inspect.analysis.Analyser;
 import org.jroce.inspect.analysis.Analysis;
-import org.jroce.inspect.analysis.ConnectionDrawings;
 import org.jroce.inspect.analysis.FrameView;
 import org.jroce.inspect.capture.CaptureReader;
+import org.jroce.inspect.drawing.CaptureDrawings;
 import org.jroce.inspect.report.InspectJson;
 import org.jroce.inspect.report.InspectReport;
 import org.jroce.inspect.report.InspectSummary;
@@ -72,17 +72,15 @@ final class InspectCommand extends Subcommand {
 
     private void analyse(CaptureReader reader, Console console) throws InterruptedException {
         InspectJson frames = new InspectJson(console.out());
-        ConnectionDrawings sketch = new ConnectionDrawings();
-        Analyser analyser = new Analyser((record, timeNs, packet, icrc, place) -> {
+        CaptureDrawings drawings = new CaptureDrawings();
+        Analyser.PacketObserver printer = (record, timeNs, packet, icrc, place) -> {
             if (json) {
                 frames.onPacket(record, timeNs, packet, icrc, place);
             } else if (list) {
                 console.out().println(InspectSummary.lineOf(record, timeNs, packet, icrc));
             }
-            if (report != null) {
-                sketch.onPacket(record, timeNs, packet, icrc, place);
-            }
-        });
+        };
+        Analyser analyser = new Analyser(printer, report == null ? null : drawings);
         Analysis analysis = analyser.finish(reader.read(analyser, records -> true));
         if (json) {
             frames.finish(analysis);
@@ -91,7 +89,7 @@ final class InspectCommand extends Subcommand {
         }
         console.out().flush();
         if (report != null) {
-            ResultFile.write(report, InspectReport.of(file, analysis, sketch));
+            ResultFile.write(report, InspectReport.of(file, analysis, drawings));
         }
         if (analysis.warning() != null) {
             console.notice("warning: " + analysis.warning() + ". These are the results up to there");

@@ -89,7 +89,7 @@ class InspectIT {
                         folder.resolve("page.html"))
                 .succeeded();
         assertThat(piped.out()).contains("RC_WRITE_FIRST", "truncated", "(+13) was lost");
-        assertThat(folder.resolve("page.html")).content().contains("NAK 13", "class=\"resend\"");
+        assertThat(folder.resolve("page.html")).content().contains("NAK 13", "(resent)");
     }
 
     @Test

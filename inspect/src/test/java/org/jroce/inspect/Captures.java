@@ -26,6 +26,8 @@ import org.jroce.core.wire.Udp;
 import org.jroce.inspect.analysis.Analyser;
 import org.jroce.inspect.analysis.Analysis;
 import org.jroce.inspect.capture.CaptureReader;
+import org.jroce.inspect.drawing.CaptureDrawings;
+import org.jroce.inspect.report.InspectReport;
 import org.jroce.verbs.Access;
 import org.jroce.verbs.Completion;
 import org.jroce.verbs.CompletionQueue;
@@ -41,6 +43,8 @@ import org.jroce.verbs.QueuePair;
 import org.jroce.verbs.QueuePairOptions;
 import org.jroce.verbs.SendRequest;
 import org.jroce.verbs.Threading;
+import org.jsoup.Jsoup;
+import org.jsoup.nodes.Document;
 
 /** Makes captures of two devices in memory, and reads them back. */
 public final class Captures {
@@ -50,17 +54,17 @@ public final class Captures {
     private Captures() {}
 
     /** Twenty messages of eight packets, four at a time. The capture is at the requester, where the faults are too. */
-    static byte[] of(boolean reads, String... faults) {
+    public static byte[] of(boolean reads, String... faults) {
         return capture(false, reads, options -> options, faults);
     }
 
     /** The same WRITEs, after RDMA CM has connected the QPs. */
-    static byte[] overCm(String... faults) {
+    public static byte[] overCm(String... faults) {
         return capture(true, false, options -> options, faults);
     }
 
     /** The same between two devices that spray under selective repeat, and ask for hop records. */
-    static byte[] selective(boolean reads, String... faults) {
+    public static byte[] selective(boolean reads, String... faults) {
         CongestionAlgorithm hpcc = CongestionAlgorithm.named("hpcc");
         return capture(
                 false, reads, options -> options.selectiveRepeat().spray(4).congestionAlgorithm(hpcc), faults);
@@ -129,8 +133,19 @@ public final class Captures {
     }
 
     public static Analysis analyse(byte[] capture, Analyser.PacketObserver observer) {
+        return analyse(capture, observer, null);
+    }
+
+    /** The HTML page of a capture. */
+    public static Document page(byte[] capture) {
+        CaptureDrawings drawings = new CaptureDrawings();
+        Analysis analysis = analyse(capture, (record, timeNs, packet, icrc, place) -> {}, drawings);
+        return Jsoup.parse(InspectReport.of("it", analysis, drawings));
+    }
+
+    public static Analysis analyse(byte[] capture, Analyser.PacketObserver observer, CaptureDrawings drawings) {
         try {
-            Analyser analyser = new Analyser(observer);
+            Analyser analyser = new Analyser(observer, drawings);
             return analyser.finish(
                     new CaptureReader("it", new ByteArrayInputStream(capture)).read(analyser, records -> true));
         } catch (InterruptedException e) {

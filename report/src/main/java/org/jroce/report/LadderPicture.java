@@ -1,12 +1,17 @@
 package org.jroce.report;
 
+import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.util.List;
 import java.util.Locale;
+import org.jroce.core.units.Time;
 import org.jroce.core.units.Units;
 import org.jsoup.nodes.Element;
 
 /** Packets as arrows between two ends, with time going down. It is a list, so that labels wrap on a narrow screen. */
 public final class LadderPicture {
+    private static final List<String> UNITS = List.of("ns", "us", "ms", "s");
+
     private LadderPicture() {}
 
     /** Returns the figure, in which each arrow is an {@code li} that has its frame's number in {@code data-frame}. */
@@ -16,12 +21,16 @@ public final class LadderPicture {
         ends.appendElement("span").text(left);
         ends.appendElement("span").text(right);
         Element list = figure.appendElement("ol");
-        for (LadderArrow arrow : arrows) {
+        List<String> times = timesOf(arrows);
+        int widestTime = times.stream().mapToInt(String::length).max().orElse(0);
+        figure.attr("style", "--time-letters: " + widestTime);
+        for (int i = 0; i < arrows.size(); i++) {
+            LadderArrow arrow = arrows.get(i);
             if (arrow.is(LadderArrow.Trait.AFTER_OMISSION)) {
                 list.appendElement("li")
                         .addClass("omitted")
                         .appendElement("span")
-                        .text("\u22ee");
+                        .text(omission(i == 0 ? 1 : arrows.get(i - 1).frame() + 1, arrow.frame() - 1));
             }
             Element row = list.appendElement("li")
                     .attr("data-frame", String.valueOf(arrow.frame()))
@@ -29,12 +38,41 @@ public final class LadderPicture {
             arrow.traits().forEach(trait -> row.addClass(trait.name().toLowerCase(Locale.ROOT)));
             Element when = row.appendElement("span").addClass("when");
             when.appendElement("span").text("#" + arrow.frame() + " ");
-            when.appendElement("span").text(Units.formatTime(arrow.timeNs()) + " ");
+            when.appendElement("span").text(times.get(i) + " ");
             row.appendElement("span")
                     .addClass("arrow")
                     .attr("title", "From " + (arrow.goesRight() ? left : right))
                     .text(arrow.text());
         }
         return figure;
+    }
+
+    /** The packets of a GSO batch share a frame, so there may be no whole frame to name. */
+    private static String omission(long firstFrame, long lastFrame) {
+        if (firstFrame >= lastFrame) {
+            return firstFrame == lastFrame ? "frame " + firstFrame + " not shown" : "packets not shown";
+        }
+        return "frames " + firstFrame + " to " + lastFrame + " not shown";
+    }
+
+    /** Late in a capture, the usual four digits no longer tell neighbours apart. Then all times get more. */
+    private static List<String> timesOf(List<LadderArrow> arrows) {
+        List<String> usual =
+                arrows.stream().map(arrow -> Units.formatTime(arrow.timeNs())).toList();
+        long distinctTimes = arrows.stream().map(LadderArrow::timeNs).distinct().count();
+        if (usual.stream().distinct().count() == distinctTimes) {
+            return usual;
+        }
+        long latestNs = arrows.stream().mapToLong(LadderArrow::timeNs).max().orElseThrow();
+        int unit = latestNs >= Time.SECOND_NS ? 3 : latestNs >= Time.MILLISECOND_NS ? 2 : 1;
+        List<BigDecimal> times = arrows.stream()
+                .map(arrow -> BigDecimal.valueOf(arrow.timeNs(), 3 * unit))
+                .toList();
+        int decimals = times.stream()
+                .mapToInt(time -> time.stripTrailingZeros().scale())
+                .reduce(0, Math::max);
+        return times.stream()
+                .map(time -> time.setScale(decimals, RoundingMode.UNNECESSARY).toPlainString() + " " + UNITS.get(unit))
+                .toList();
     }
 }

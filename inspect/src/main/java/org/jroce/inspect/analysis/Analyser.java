@@ -21,18 +21,20 @@ import org.jroce.core.wire.TrafficClass;
 import org.jroce.inspect.capture.CaptureReader;
 import org.jroce.inspect.capture.CaptureRecord;
 import org.jroce.inspect.capture.IcrcState;
+import org.jroce.inspect.drawing.CaptureDrawings;
 import org.jroce.report.IcrcHint;
 import org.jspecify.annotations.Nullable;
 
 /** Sorts a capture's packets into connections, and keeps what concerns none of them. */
 public final class Analyser implements CaptureReader.RecordListener {
-    private static final int MAX_PAUSING_PORTS = 1000;
+    static final int MAX_PAUSING_PORTS = 1000;
 
-    private final Incidents incidents = new Incidents();
-    private final Connections connections = new Connections(incidents);
-    private final Cnps cnps = new Cnps(connections);
-    private final ExtensionAnalyser extension = new ExtensionAnalyser(connections);
-    private final CmLog cm = new CmLog(connections, cnps);
+    private final @Nullable RecentFrames recentFrames;
+    private final Incidents incidents;
+    private final Connections connections;
+    private final Cnps cnps;
+    private final ExtensionAnalyser extension;
+    private final CmLog cm;
     private final Map<IcrcState, MutableLong> icrcs = new EnumMap<>(IcrcState.class);
     private final Map<MacAddress, Analysis.Pauses> pauses = new LinkedHashMap<>();
     private final Map<Remark, Count> remarks = new EnumMap<>(Remark.class);
@@ -56,10 +58,8 @@ public final class Analyser implements CaptureReader.RecordListener {
      * A packet's place in its connection.
      *
      * @param relativePsn 0 for a CNP, feedback or an offer
-     * @param incidents how many the capture has had, with any that this packet showed
      */
-    public record Placement(
-            int connection, long relativePsn, long incidents, boolean isFromRequester, boolean isOffer) {}
+    public record Placement(int connection, long relativePsn, boolean isOffer) {}
 
     private enum Remark {
         MARKS("Packets marked CE"),
@@ -83,8 +83,15 @@ public final class Analyser implements CaptureReader.RecordListener {
 
     private record Count(long firstFrame, MutableLong packets) {}
 
-    public Analyser(PacketObserver observer) {
+    /** @param drawings gets the frames for an HTML page, or is null if there will be none */
+    public Analyser(PacketObserver observer, @Nullable CaptureDrawings drawings) {
         this.observer = observer;
+        this.recentFrames = drawings == null ? null : new RecentFrames(drawings);
+        this.incidents = new Incidents(recentFrames);
+        this.connections = new Connections(incidents);
+        this.cnps = new Cnps(connections);
+        this.extension = new ExtensionAnalyser(connections);
+        this.cm = new CmLog(connections, cnps);
         Stream.of(IcrcState.values()).forEach(state -> icrcs.put(state, new MutableLong()));
     }
 
@@ -112,6 +119,9 @@ public final class Analyser implements CaptureReader.RecordListener {
             } else {
                 remark(Remark.UNTRACKED, record);
             }
+            if (recentFrames != null) {
+                recentFrames.onOtherPacket(record, packet, icrc, false, () -> null);
+            }
             return null;
         }
         if (way.capturePoint() != record.capturePoint()) {
@@ -134,9 +144,10 @@ public final class Analyser implements CaptureReader.RecordListener {
         } else {
             connection.follow(record, packet, joined);
         }
-        boolean isRequest = !packet.opcode().operation().isResponse();
-        return new Placement(
-                connection.number, connection.sequenceOf(packet.psn()), incidents.total(), isRequest, false);
+        if (recentFrames != null) {
+            recentFrames.onPacket(record, packet, icrc, connection);
+        }
+        return new Placement(connection.number, connection.sequenceOf(packet.psn()), false);
     }
 
     private @Nullable Placement placeFeedbackOrOffer(CaptureRecord record, Packet packet, IcrcState icrc) {
@@ -149,9 +160,10 @@ public final class Analyser implements CaptureReader.RecordListener {
         ObservedConnection connection = isOffer
                 ? extension.onOffer(record, packet)
                 : extension.onFeedback(record, packet, icrc == IcrcState.BAD);
-        return connection == null
-                ? null
-                : new Placement(connection.number, 0, incidents.total(), connection.isForResponder(packet), isOffer);
+        if (recentFrames != null) {
+            recentFrames.onOtherPacket(record, packet, icrc, isOffer, () -> connection);
+        }
+        return connection == null ? null : new Placement(connection.number, 0, isOffer);
     }
 
     private @Nullable Placement placeCnp(CaptureRecord record, Packet cnp, IcrcState icrc) {
@@ -163,7 +175,11 @@ public final class Analyser implements CaptureReader.RecordListener {
         cnpCount++;
         remarkOnStray(record, cnp, icrc);
         ObservedConnection connection = cnps.count(target, record.timeNs());
-        return connection == null ? null : new Placement(connection.number, 0, incidents.total(), false, false);
+        if (recentFrames != null) {
+            recentFrames.onOtherPacket(
+                    record, cnp, icrc, false, () -> connection == null ? cnps.ownerOfHeld(target) : connection);
+        }
+        return connection == null ? null : new Placement(connection.number, 0, false);
     }
 
     /** Counts the mark or bad ICRC of a packet that belongs to no connection's PSN stream. */
@@ -179,6 +195,9 @@ public final class Analyser implements CaptureReader.RecordListener {
     @Override
     public void onPause(CaptureRecord record, Ethernet ethernet, int priorities, boolean isPause) {
         onOther(record);
+        if (recentFrames != null) {
+            recentFrames.onPause(record, ethernet, priorities, isPause);
+        }
         MacAddress source = ethernet.source();
         Analysis.Pauses old =
                 pauses.getOrDefault(source, new Analysis.Pauses(source.toString(), List.of(), 0, 0, record.number()));
@@ -202,6 +221,9 @@ public final class Analyser implements CaptureReader.RecordListener {
 
     @Override
     public void onOther(CaptureRecord record) {
+        if (firstNs == Time.NEVER && recentFrames != null) {
+            recentFrames.onFirstRecord(record);
+        }
         firstNs = firstNs == Time.NEVER ? record.timeNs() : firstNs;
         earliestNs = Math.min(earliestNs, record.timeNs());
         latestNs = Math.max(latestNs, record.timeNs());
@@ -222,6 +244,9 @@ public final class Analyser implements CaptureReader.RecordListener {
         extension.finish();
         cnps.finish();
         connections.finish();
+        if (recentFrames != null) {
+            recentFrames.finish();
+        }
         List<ConnectionResult> results =
                 connections.all().stream().map(ObservedConnection::result).toList();
         Map<String, Long> icrcCounts = new LinkedHashMap<>();

@@ -27,6 +27,9 @@ final class Cnps {
         private final long tunnelId;
         private CnpTally held = new CnpTally();
 
+        /** The connection that its held CNPs have gone to. */
+        private @Nullable ObservedConnection releasedTo;
+
         private Target(QpKey key, CaptureRecord record) {
             this.key = key;
             this.tunnelId = record.tunnelId();
@@ -62,6 +65,12 @@ final class Cnps {
             holding.add(target);
         }
         return connection;
+    }
+
+    /** The connection of a CNP for which {@link #count} knew none, as far as the capture has shown it since. */
+    @Nullable
+    ObservedConnection ownerOfHeld(Target target) {
+        return target.releasedTo != null ? target.releasedTo : slowed(target.key, target.tunnelId);
     }
 
     /** The QP number is about to be reused, so the CNPs that are held for it go to the old connection. */
@@ -113,6 +122,7 @@ final class Cnps {
         if (holding.remove(target) && connection != null) {
             connection.cnps.addAll(target.held);
             target.held = new CnpTally();
+            target.releasedTo = connection;
         }
     }
 

@@ -43,6 +43,7 @@ public final class Incident {
     }
 
     final ObservedConnection connection;
+    final ObservedStream stream;
     final boolean inResponses;
     final long sequence;
     final long packets;
@@ -77,6 +78,7 @@ public final class Incident {
     Incident(Category kind, ObservedStream stream, long sequence, long packets, long frame, long timeNs) {
         this.kind = kind;
         this.connection = stream.connection;
+        this.stream = stream;
         this.inResponses = stream.ofResponses;
         this.sequence = sequence;
         this.packets = packets;

@@ -36,6 +36,7 @@ final class ObservedConnection {
     final Service service;
     final long tunnelId;
     final int firstPsn;
+    final Incidents incidents;
     final ObservedStream requests = new ObservedStream(this, false);
     final ExpectedPsn expected = new ExpectedPsn();
     final CnpTally cnps = new CnpTally();
@@ -48,7 +49,6 @@ final class ObservedConnection {
     int requesterQp = UNKNOWN_QP;
     int responderQp = UNKNOWN_QP;
 
-    private final Incidents incidents;
     private final ObservedStream responses = new ObservedStream(this, true);
 
     private final Segmentation segmentation = new Segmentation();
@@ -132,10 +132,8 @@ final class ObservedConnection {
     }
 
     /** The address decides, unless both QPs are on one host. */
-    boolean isForResponder(Packet packet) {
-        return requester.equals(responder)
-                ? packet.bth().destinationQp() == responderQp
-                : packet.destination().equals(responder);
+    boolean isForResponder(Gid destination, int destinationQp) {
+        return requester.equals(responder) ? destinationQp == responderQp : destination.equals(responder);
     }
 
     /** Whether the PSN is among those that it has used, or soon after them. */

@@ -7,6 +7,7 @@ import java.util.Deque;
 import java.util.Optional;
 import org.jroce.core.units.Time;
 import org.jroce.inspect.capture.CaptureRecord;
+import org.jroce.inspect.drawing.FrameEvent;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -179,6 +180,7 @@ final class ObservedStream {
         }
         if (sequence < frontier) {
             onResent(sequence, 1, record.number());
+            connection.incidents.drawResent(this, sequence, record);
         }
     }
 
@@ -280,6 +282,7 @@ final class ObservedStream {
             connection.onUnaskedResend(packet, step.silenceNs, gapAt(packet.sequence) != null);
         }
         onResent(packet.sequence, step.packets, packet.frame);
+        connection.incidents.draw(FrameEvent.RESEND, packet, step.packets, packet.frame);
     }
 
     /** The resend was lost too. */
@@ -291,6 +294,7 @@ final class ObservedStream {
     private void onLate(Incident gap, long packets, long frame) {
         gap.lateFrame = gap.lateFrame == 0 ? frame : gap.lateFrame;
         gap.latePackets += packets;
+        connection.incidents.draw(FrameEvent.LATE, gap, packets, frame);
         if (gap.latePackets >= gap.packets) {
             connection.reclassify(gap, Incident.Category.LATE);
         }

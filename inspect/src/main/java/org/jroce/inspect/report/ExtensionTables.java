@@ -28,6 +28,7 @@ final class ExtensionTables {
                 .filter(each -> each.extension() != null)
                 .toList();
         return new Table<>(extended, maxRows)
+                .titled("jroce's extension, by connection")
                 .names("#", each -> String.valueOf(each.number()))
                 .names("extension", each -> of(each).selectiveRepeat() ? "selective repeat" : "feedback")
                 .figures("feedback", each -> count(each, ExtensionResult::feedbackPackets))
@@ -42,6 +43,7 @@ final class ExtensionTables {
     static Table<?> offers(Analysis analysis, int maxRows) {
         Analysis.ExtensionTotals totals = analysis.extension();
         return new Table<Analysis.OfferEntry>(totals == null ? List.of() : totals.offers(), maxRows)
+                .titled("Offers of jroce's extension")
                 .names("frame", offer -> String.valueOf(offer.frame()))
                 .names("from", Analysis.OfferEntry::from)
                 .names("to", offer -> offer.to().toString())

@@ -51,6 +51,7 @@ public final class InspectTables {
 
     private static Table<?> connections(List<ConnectionResult> connections, int maxRows) {
         return new Table<>(connections, maxRows)
+                .titled("Connections")
                 .names("#", each -> String.valueOf(each.number()))
                 .names("requester", each -> each.requester().toString())
                 .names("responder", each -> each.responder().toString())
@@ -63,6 +64,7 @@ public final class InspectTables {
 
     private static Table<?> troubles(List<ConnectionResult> connections, int maxRows) {
         return new Table<>(connections, maxRows)
+                .titled("Loss and congestion, by connection")
                 .names("#", each -> String.valueOf(each.number()))
                 .names("incidents", each -> listed(each.incidents()))
                 .figures("resent", each -> Cells.count(each.resentPackets()))
@@ -82,6 +84,7 @@ public final class InspectTables {
 
     private static Table<?> cm(List<Analysis.CmEntry> entries, int maxRows) {
         return new Table<>(entries, maxRows)
+                .titled("Messages of the connection manager")
                 .names("frame", entry -> String.valueOf(entry.frame()))
                 .names("from", Analysis.CmEntry::from)
                 .names("RDMA CM", Analysis.CmEntry::message);

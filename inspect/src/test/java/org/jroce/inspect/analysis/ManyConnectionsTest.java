@@ -18,7 +18,7 @@ class ManyConnectionsTest {
     private static final long MOST_VISITS_PER_PACKET = 40;
 
     private static Analysis analyseWithLittleWork(Exchange exchange) throws InterruptedException {
-        Analyser analyser = new Analyser((record, timeNs, packet, icrc, place) -> {});
+        Analyser analyser = new Analyser((record, timeNs, packet, icrc, place) -> {}, null);
         Analysis analysis =
                 analyser.finish(new CaptureReader("it", new ByteArrayInputStream(Captures.pcap(exchange.frames)))
                         .read(analyser, records -> true));
@@ -78,16 +78,5 @@ class ManyConnectionsTest {
         Analysis analysis = exchange.ack(REQUESTERS, 0).analyse();
         assertThat(analysis.connections().get(0).requester().qp()).isEqualTo(REQUESTERS);
         assertThat(analysis.findings()).map(Finding::packets).containsExactly(1L);
-    }
-
-    @Test
-    void aPlotTakesAnyNumberOfNaks() {
-        Exchange exchange = new Exchange().send(RESPONDERS, 0, 0);
-        for (int i = 0; i < 110_000; i++) {
-            exchange.nak(REQUESTERS, 0);
-        }
-        ConnectionDrawings drawings = new ConnectionDrawings();
-        Captures.analyse(Captures.pcap(exchange.frames), drawings);
-        assertThat(drawings.drawings().get(0).dots()).hasSizeBetween(1500, 3000);
     }
 }

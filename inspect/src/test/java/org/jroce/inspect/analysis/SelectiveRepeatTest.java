@@ -18,8 +18,8 @@ import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Syndrome;
 import org.jroce.inspect.Captures;
 import org.jroce.inspect.report.InspectJson;
-import org.jroce.inspect.report.InspectReport;
 import org.jroce.inspect.report.InspectSummary;
+import org.jsoup.nodes.Document;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -156,12 +156,10 @@ class SelectiveRepeatTest {
         offer(-1, ExtensionOffer.SELECTIVE | ExtensionOffer.ANSWER);
         StringWriter text = new StringWriter();
         InspectJson json = new InspectJson(text);
-        ConnectionDrawings drawings = new ConnectionDrawings();
         List<String> lines = new ArrayList<>();
         List<String> views = new ArrayList<>();
         Analysis analysis = Captures.analyse(Captures.pcap(exchange.frames), (record, timeNs, packet, icrc, place) -> {
             json.onPacket(record, timeNs, packet, icrc, place);
-            drawings.onPacket(record, timeNs, packet, icrc, place);
             lines.add(InspectSummary.lineOf(record, timeNs, packet, icrc));
             views.add(FrameView.of(record.number(), packet, icrc).replaceAll(" +", " "));
         });
@@ -175,16 +173,18 @@ class SelectiveRepeatTest {
                         "sequence 00000040 64", "Hop 1 time 00001b58 7000 ns", "queue 14e2 5000 bytes", "not filled in")
                 .contains("SACK expected 00000041 65", "bitmap 800000000000002c.. has 66-67, 69, 127-128");
         assertThat(views.get(3)).contains("MSN ea5e16 extension answer");
-        assertThat(drawings.drawings().get(0).arrows())
-                .map(arrow -> (arrow.goesRight() ? "> " : "< ") + arrow.text())
+        Document page = Captures.page(Captures.pcap(exchange.frames));
+        assertThat(page.select(".ladder li"))
+                .map(row -> (row.hasClass("right") ? "> " : "< ")
+                        + row.select(".arrow").text())
                 .containsExactly(
                         "> SEND_ONLY 0 100B sequence=64",
                         "< FEEDBACK sequence=64 marked expects=65 has=66-67,69,127-128",
                         "< ACK 0 msn=0 sequence=0",
                         "< OFFER answer selective");
-        assertThat(drawings.drawings().get(0).dots()).hasSize(2);
+        assertThat(page.select(".key").eachText()).containsExactly("request: 1", "response: 1");
         assertThat(InspectSummary.of(analysis)).contains("longest queue", "answer");
-        assertThat(InspectReport.of("it", analysis, drawings)).contains("longest queue", "FEEDBACK");
+        assertThat(page.text()).contains("longest queue", "FEEDBACK");
 
         JsonNode root = new ObjectMapper().readTree(text.toString());
         assertThat(root.at("/frames/1/connection").asInt(-1)).isZero();

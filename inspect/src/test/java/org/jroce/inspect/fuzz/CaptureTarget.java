@@ -3,8 +3,8 @@ package org.jroce.inspect.fuzz;
 import java.io.StringWriter;
 import org.jroce.inspect.Captures;
 import org.jroce.inspect.analysis.Analysis;
-import org.jroce.inspect.analysis.ConnectionDrawings;
 import org.jroce.inspect.analysis.FrameView;
+import org.jroce.inspect.drawing.CaptureDrawings;
 import org.jroce.inspect.report.InspectJson;
 import org.jroce.inspect.report.InspectReport;
 import org.jroce.inspect.report.InspectSummary;
@@ -18,15 +18,17 @@ public final class CaptureTarget {
     public static void fuzzerTestOneInput(byte[] file) throws InterruptedException {
         StringWriter text = new StringWriter();
         InspectJson json = new InspectJson(text);
-        ConnectionDrawings drawings = new ConnectionDrawings();
+        CaptureDrawings drawings = new CaptureDrawings();
         Analysis analysis;
         try {
-            analysis = Captures.analyse(file, (record, timeNs, packet, icrc, place) -> {
-                json.onPacket(record, timeNs, packet, icrc, place);
-                drawings.onPacket(record, timeNs, packet, icrc, place);
-                FrameView.of(record.number(), packet, icrc);
-                InspectSummary.lineOf(record, timeNs, packet, icrc);
-            });
+            analysis = Captures.analyse(
+                    file,
+                    (record, timeNs, packet, icrc, place) -> {
+                        json.onPacket(record, timeNs, packet, icrc, place);
+                        FrameView.of(record.number(), packet, icrc);
+                        InspectSummary.lineOf(record, timeNs, packet, icrc);
+                    },
+                    drawings);
         } catch (IllegalArgumentException e) {
             if (String.valueOf(e.getMessage()).startsWith("it ")) {
                 return;
