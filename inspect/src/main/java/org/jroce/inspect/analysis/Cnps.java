@@ -67,10 +67,11 @@ final class Cnps {
         return connection;
     }
 
-    /** The connection of a CNP for which {@link #count} knew none, as far as the capture has shown it since. */
+    /** The connection of a CNP for which {@link #count} knew none, as far as the capture suggests it by now. */
     @Nullable
     ObservedConnection ownerOfHeld(Target target) {
-        return target.releasedTo != null ? target.releasedTo : slowed(target.key, target.tunnelId);
+        ObservedConnection known = target.releasedTo != null ? target.releasedTo : slowed(target.key, target.tunnelId);
+        return known != null ? known : guess(target, 1);
     }
 
     /** The QP number is about to be reused, so the CNPs that are held for it go to the old connection. */

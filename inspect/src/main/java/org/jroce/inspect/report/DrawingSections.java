@@ -185,7 +185,8 @@ final class DrawingSections {
             details.appendElement("summary").text(titleOf(excerpt, ladders.isWhole()));
             String caption = note
                     + (excerpt.events().contains(FrameEvent.PAUSE) && !note.isEmpty()
-                            ? " A pause stops every connection of its priority on the link."
+                            ? " A pause frame names no connection, so this one, which sent data just before, and the"
+                                    + " direction of the arrow are a guess."
                             : "");
             if (!caption.isEmpty()) {
                 Page.addNote(details, caption);

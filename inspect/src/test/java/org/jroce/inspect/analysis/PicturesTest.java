@@ -102,6 +102,13 @@ class PicturesTest {
     }
 
     @Test
+    void aCnpLongBeforeTheFirstAckIsDrawnWithItsConnection() {
+        exchange.send(RESPONDER, 0, 0).cnps(REQUESTER, 1).send(RESPONDER, 1, RecentFrames.MAX_HELD);
+        exchange.ack(REQUESTER, RecentFrames.MAX_HELD);
+        assertThat(keys(page(), "#connection-0")).contains("CNP: 1");
+    }
+
+    @Test
     void framesOfNoConnectionHaveLaddersToo() {
         pause(100);
         exchange.cnps(REQUESTER, 1);
