@@ -25,6 +25,7 @@
     <module>check</module>
     <module>gen</module>
     <module>learn</module>
+    <module>exercise</module>
     <module>demo</module>
     <module>doctor</module>
     <module>stat</module>
@@ -114,6 +115,11 @@
       <dependency>
         <groupId>org.jroce</groupId>
         <artifactId>learn</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jroce</groupId>
+        <artifactId>exercise</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -46,6 +46,10 @@
     </dependency>
     <dependency>
       <groupId>org.jroce</groupId>
+      <artifactId>exercise</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jroce</groupId>
       <artifactId>demo</artifactId>
     </dependency>
     <dependency>

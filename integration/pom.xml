@@ -57,6 +57,7 @@
                 <source>../gen/src/it/java</source>
                 <source>../qp/src/it/java</source>
                 <source>../learn/src/it/java</source>
+                <source>../exercise/src/it/java</source>
                 <source>../demo/src/it/java</source>
                 <source>../doctor/src/it/java</source>
                 <source>../stat/src/it/java</source>

@@ -20,5 +20,32 @@
       <groupId>org.jroce</groupId>
       <artifactId>fabric</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.jline</groupId>
+      <artifactId>jline-reader</artifactId>
+      <version>4.6.0</version>
+    </dependency>
   </dependencies>
+
+  <build>
+    <!-- A step shows the lines that decided it, so the jar carries the sources of the engine and of the switch. -->
+    <resources>
+      <resource>
+        <directory>../nic-transport/src/main/java</directory>
+        <targetPath>sources</targetPath>
+      </resource>
+      <resource>
+        <directory>../nic-cc/src/main/java</directory>
+        <targetPath>sources</targetPath>
+      </resource>
+      <resource>
+        <directory>../fabric/src/main/java</directory>
+        <targetPath>sources</targetPath>
+        <includes>
+          <include>**/switching/*</include>
+          <include>**/Router.java</include>
+        </includes>
+      </resource>
+    </resources>
+  </build>
 </project>

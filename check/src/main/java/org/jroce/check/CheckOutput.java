@@ -8,11 +8,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jroce.check.Judgement.CheckVerdict;
 import org.jroce.report.Json;
+import org.jroce.report.JunitXml;
 import org.jroce.report.Plot;
-import org.jsoup.Jsoup;
-import org.jsoup.nodes.Document;
 import org.jsoup.nodes.Element;
-import org.jsoup.parser.Parser;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -102,18 +100,9 @@ public record CheckOutput(
     }
 
     public String toJunitXml() {
-        Document xml = Jsoup.parse("<?xml version=\"1.0\" encoding=\"UTF-8\"?>", Parser.xmlParser());
-        int errors = error == null ? 0 : 1;
-        Element suite = xml.appendElement("testsuite")
-                .attr("name", "jroce check " + peer)
-                .attr("tests", String.valueOf(results.size() + errors))
-                .attr("failures", String.valueOf(count(CheckVerdict.FAIL)))
-                .attr("skipped", String.valueOf(count(CheckVerdict.UNSUPPORTED)))
-                .attr("errors", String.valueOf(errors));
+        JunitXml xml = new JunitXml("jroce check " + peer, "jroce.check");
         for (CheckResult result : results) {
-            Element test = suite.appendElement("testcase")
-                    .attr("classname", "jroce.check")
-                    .attr("name", result.check().name());
+            Element test = xml.addTest(result.check().name());
             if (result.judgement().verdict() == CheckVerdict.FAIL) {
                 test.appendElement("failure")
                         .attr("message", result.check().rule())
@@ -124,12 +113,8 @@ public record CheckOutput(
             test.appendElement("system-out").text(result.judgement().seen());
         }
         if (error != null) {
-            suite.appendElement("testcase")
-                    .attr("classname", "jroce.check")
-                    .attr("name", "the peer")
-                    .appendElement("error")
-                    .text(error);
+            xml.addTest("the peer").appendElement("error").text(error);
         }
-        return xml.outerHtml() + "\n";
+        return xml.toString();
     }
 }

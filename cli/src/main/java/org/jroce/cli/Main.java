@@ -46,6 +46,7 @@ public final class Main {
             CheckCommand.class,
             QpCommand.class,
             LearnCommand.class,
+            ExerciseCommand.class,
             CompletionCommand.class);
 
     @Option(

@@ -45,7 +45,8 @@ class ArchitectureTest {
         "qp,qp perf report verbs linux core",
         "check,check qp perf report verbs linux core",
         "gen,gen stat perf fabric report verbs transport cc linux core",
-        "learn,learn fabric report verbs transport core",
+        "learn,learn fabric report verbs transport cc core",
+        "exercise,exercise learn fabric report verbs transport cc core",
         "demo,demo perf report verbs core",
         "doctor,doctor linux core",
         "stat,stat perf fabric report verbs linux core"
@@ -142,7 +143,8 @@ class ArchitectureTest {
     void aSimulationNeedsNoLinux() {
         noClasses()
                 .that()
-                .resideInAnyPackage("org.jroce.fabric..", "org.jroce.learn..", "org.jroce.inspect..")
+                .resideInAnyPackage(
+                        "org.jroce.fabric..", "org.jroce.learn..", "org.jroce.exercise..", "org.jroce.inspect..")
                 .and()
                 .resideOutsideOfPackage("org.jroce.fabric.live")
                 .should()

@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -21,6 +20,7 @@ import org.jroce.fabric.document.YamlReader;
 import org.jroce.fabric.run.Study;
 import org.jroce.fabric.scenario.BuiltIn;
 import org.jroce.learn.Lesson;
+import org.jroce.learn.StudentChoices;
 import org.jroce.learn.Transcript;
 import org.jroce.learn.lessons.Lessons;
 import org.junit.jupiter.api.Test;
@@ -60,6 +60,7 @@ class DocsTest {
         "inspect,inspect.md",
         "check,check.md",
         "learn,learn.md",
+        "exercise,exercises.md",
         "switch,switch.md",
         "net,net.md",
         "qp,qp.md",
@@ -117,7 +118,8 @@ class DocsTest {
     void theReadmesLadderIsARealOne() throws Exception {
         assertThat(Path.of("..", "README.md"))
                 .content()
-                .contains(Transcript.ladder(Lessons.named("loss").run(Map.of())));
+                .contains(Transcript.ladder(
+                        Lessons.named("loss").run(StudentChoices.NONE).steps()));
     }
 
     @Test

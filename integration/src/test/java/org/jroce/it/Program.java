@@ -72,14 +72,20 @@ final class Program implements AutoCloseable {
         return this;
     }
 
-    /** Writes a line to its standard input, and returns the next line of its standard output. */
-    String ask(String line) {
+    /** Writes to its standard input. */
+    Program type(String keys) {
         try {
-            process.getOutputStream().write((line + "\n").getBytes(ISO_8859_1));
+            process.getOutputStream().write(keys.getBytes(ISO_8859_1));
             process.getOutputStream().flush();
         } catch (IOException e) {
             throw new AssertionError("cannot write to " + soFar(), e);
         }
+        return this;
+    }
+
+    /** Writes a line to its standard input, and returns the next line of its standard output. */
+    String ask(String line) {
+        type(line + "\n");
         awaitWhileAlive("an answer to '" + line + "'", () -> out.holds("\n"));
         return out.takeLine();
     }

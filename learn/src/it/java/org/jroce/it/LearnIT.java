@@ -2,48 +2,41 @@ package org.jroce.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.IOException;
-import java.nio.file.Files;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
-import org.jsoup.nodes.Document;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.openqa.selenium.Keys;
 
 /** {@code jroce learn}, as a student meets it. */
 class LearnIT {
+    private static final String STEP = ".step:not([hidden]) ";
+
     @TempDir
     Path folder;
 
-    private static ProgramResult inTerminal(String keys, String lesson) {
-        Needs.programs("script");
-        return Program.run(
-                "env",
-                "JROCE=" + Jroce.LAUNCHER,
-                "bash",
-                "-c",
-                "printf \"$0\" | script -qec \"stty cols 80; \\\"\\$JROCE\\\" learn $1\" /dev/null",
-                keys,
-                lesson);
-    }
-
     @Test
-    void inATerminalItStepsAndAnUnknownKeyGetsHelp() {
-        String screen =
-                inTerminal("\\n\\nd\\nk\\n\\033[A\\nq\\n", "write").succeeded().out();
-        assertThat(screen)
-                .containsSubsequence(
-                        "Step 2 of", "Now: A sends WRITE_FIRST", "(lost)", "B sends NAK 100", "Type a letter and Enter")
-                .doesNotContain("Step 3 of", "Exception");
-        // The terminal echoed the input before the prompts were printed, so no line end follows a prompt.
-        assertThat(screen.replace("?) > ", "?) > \n").lines()).allMatch(line -> line.length() <= 80);
+    void inATerminalEachKeyActsAtOnceAndTheTerminalIsLeftAsItWas() {
+        Needs.programs("script", "stty");
+        String session = "stty cols 80; stty -g; \"$JROCE\" learn write; stty -g";
+        try (Program terminal = new Program("env", "JROCE=" + Jroce.LAUNCHER, "script", "-qec", session, "/dev/null")) {
+            terminal.awaitOutput("?) > ").type(" \033[Cd").awaitOutput("Now: A sends WRITE_FIRST");
+            String screen = terminal.type("k\033[Dzq").await().succeeded().out();
+            assertThat(screen)
+                    .containsSubsequence("Step 2 of", "(lost)", "B sends NAK 100", "B receives", "Press the space bar")
+                    .doesNotContain("Step 3 of", "Exception", "\033");
+            List<String> lines = screen.lines().toList();
+            assertThat(lines.subList(1, lines.size() - 1)).allMatch(line -> line.length() <= 80);
+            assertThat(lines).last().isEqualTo(lines.get(0));
+        }
     }
 
     @Test
     void anUnknownLessonGetsTheList() {
-        ProgramResult result = inTerminal("", "los");
+        ProgramResult result = Program.run(Jroce.LAUNCHER, "learn", "los");
         assertThat(result.status()).isEqualTo(2);
-        assertThat(result.out())
+        assertThat(result.err())
                 .contains("there is no lesson 'los'", "Loss, and Go-Back-N")
                 .doesNotContain("Exception");
     }
@@ -65,7 +58,7 @@ class LearnIT {
     }
 
     @Test
-    void thePageStepsByButtonKeyAndPacket() throws IOException {
+    void theOfflinePageStepsByButtonKeyAndPacket() {
         Path page = folder.resolve("loss.html");
         Pcap pcap = new Pcap(folder.resolve("loss.pcap"));
         Program.run(Jroce.LAUNCHER, "learn", "loss", "--html", page, "--pcap", pcap.file())
@@ -73,26 +66,110 @@ class LearnIT {
         pcap.assertScapyAgreesWithEveryIcrc();
         assertThat(pcap.count("infiniband.bth.psn == 101")).isEqualTo(3);
 
-        Files.writeString(page, Files.readString(page).replace("</body>", """
-                <script>
-                const note = () => document.title += "|" + document.querySelector(".step:not([hidden]) h3").textContent;
-                document.getElementById("next").click(); note();
-                document.dispatchEvent(new KeyboardEvent("keydown", {key: "ArrowRight"})); note();
-                document.getElementById("back").click(); note();
-                document.querySelector(".ladder [data-frame='6']").dispatchEvent(new MouseEvent("click")); note();
-                </script></body>"""));
-        Document shown = Chromium.render(page);
+        try (Chromium browser = new Chromium()) {
+            browser.open(page.toUri()).resize(1024, 768);
+            browser.find("#next").click();
+            assertThat(headline(browser)).isEqualTo("A sends WRITE_FIRST 100 1024B length=5120");
+            browser.press(Keys.ARROW_RIGHT);
+            assertThat(headline(browser)).isEqualTo("A sends WRITE_MIDDLE 101 1024B (lost)");
+            browser.find(".ladder [data-frame='5']").click();
+            browser.press(Keys.ARROW_DOWN);
+            assertThat(headline(browser)).isEqualTo("B sends NAK 101 msn=0");
+            assertThat(browser.driver.executeScript("return window.scrollX")).isEqualTo(0L);
+            assertThat(browser.find(STEP + ".taught").getText()).contains("AETH syndrome 60");
+            assertThat(browser.document().select("[src], [href]:not([href^=#])"))
+                    .isEmpty();
+            browser.assertReadable("lesson-offline");
+        }
+    }
 
-        assertThat(List.of(shown.title().split("\\|")))
-                .containsExactly(
-                        "Loss, and Go-Back-N",
-                        "A sends WRITE_FIRST 100 1024B length=5120",
-                        "A sends WRITE_MIDDLE 101 1024B (lost)",
-                        "A sends WRITE_FIRST 100 1024B length=5120",
-                        "B sends NAK 101 msn=0");
-        assertThat(shown.select(".ladder .chosen").text()).contains("NAK 101");
-        assertThat(shown.select(".step:not([hidden]) .bytes").text()).contains("syndrome 60");
-        assertThat(shown.select(".step:not([hidden]) .state").text()).contains("expected PSN 101");
-        assertThat(shown.select("[src], [href]:not([href^=#])")).isEmpty();
+    @Test
+    void aCaptureHasTheSwitchsMarks() {
+        Pcap pcap = new Pcap(folder.resolve("ecn.pcap"));
+        Program.run(Jroce.LAUNCHER, "learn", "ecn", "--set", "threshold=5KB", "--pcap", pcap.file())
+                .succeeded();
+        pcap.assertScapyAgreesWithEveryIcrc();
+        assertThat(pcap.count("ip.dsfield.ecn == 3")).isBetween(1, 13);
+    }
+
+    private static String headline(Chromium browser) {
+        return browser.find(STEP + "h3").getText();
+    }
+
+    private static Program serve() {
+        return new Program(Jroce.LAUNCHER, "learn", "--serve", "--port", 0);
+    }
+
+    private static URI addressOf(Program server) {
+        return URI.create(server.ask("").strip());
+    }
+
+    @Test
+    void aStudentHarmsPacketsChangesAParameterAndLinksToTheStep() {
+        try (Chromium browser = new Chromium();
+                Program server = serve()) {
+            browser.open(addressOf(server)).assertReadable("lesson-index");
+            browser.find("a[href='/write']").click();
+            browser.find(".ladder [data-frame='2']").click();
+            browser.find("#harms [value=drop]").click();
+            assertThat(browser.find(".ladder .lost.chosen").getText()).contains("WRITE_MIDDLE 101 1024B (lost)");
+            assertThat(browser.find(".ladder .resent").getText()).contains("WRITE_MIDDLE 101 1024B (resent)");
+
+            browser.press("k", "w");
+            assertThat(browser.find(".ladder .left.notable").getText()).contains("NAK 101 msn=0 (delayed)");
+            browser.press(Keys.ARROW_LEFT);
+            browser.find(STEP + "li:last-child summary").click();
+            assertThat(browser.find(STEP + "li:last-child .source").getText()).contains("rc/Responder.java");
+            browser.assertReadable("lesson-source");
+
+            String link = browser.driver.getCurrentUrl();
+            assertThat(link).contains("/write?harm=2.drop-4.delay#step=");
+            browser.open(URI.create("about:blank")).open(URI.create(link));
+            assertThat(headline(browser)).isEqualTo("B receives WRITE_LAST 102 452B AckReq");
+
+            browser.find("select[name=set-mtu]").sendKeys("512");
+            browser.find(".parameters button").click();
+            assertThat(browser.find(".ladder [data-frame='6'].left:not(.resent)")
+                            .getText())
+                    .contains("ACK 104");
+            browser.find(".ladder [data-frame='1']").click();
+            browser.find("#harms [value=mark]").click();
+            assertThat(browser.find(".ladder .notable[data-frame='1']").getText())
+                    .contains("512B", "(marked CE)");
+            assertThat(browser.find(".ladder ol").getText()).contains("CNP");
+            assertThat(server.signal("INT").await().err()).doesNotContain("Exception");
+        }
+    }
+
+    @Test
+    void whatALessonTeachesIsOnTheScreenAndFoldsStayAsTheyWereLeft() {
+        try (Chromium browser = new Chromium();
+                Program server = serve()) {
+            URI address = addressOf(server);
+            for (String step : List.of(
+                    "frame#step=2",
+                    "keys#step=10",
+                    "ecn#step=22",
+                    "dcqcn#step=24",
+                    "pfc#step=12",
+                    "ecmp#step=16",
+                    "selective#step=32",
+                    "spray#step=22")) {
+                browser.open(address.resolve(step)).assertReadable("lesson-" + step.replaceAll("#.*", ""));
+                assertThat(browser.driver.executeScript("""
+                        const parts = document.querySelectorAll(".step:not([hidden]) :is(.taught, .queues, #history), .step:not([hidden]) > .headers");
+                        return Math.max(...[...parts].map((part) => Math.ceil(part.getBoundingClientRect().bottom)));"""))
+                        .as(step)
+                        .isInstanceOfSatisfying(
+                                Long.class, bottomPx -> assertThat(bottomPx).isBetween(1L, 680L));
+            }
+            browser.open(address.resolve("write#step=2"));
+            String otherQp = STEP + "[data-fold='QP B1']";
+            assertThat(browser.find(otherQp).getDomAttribute("open")).isNull();
+            browser.find(otherQp + " summary").click();
+            browser.press(Keys.ARROW_RIGHT, "d");
+            browser.find(".ladder .lost");
+            assertThat(browser.find(otherQp).getText()).contains("expected PSN");
+        }
     }
 }

@@ -1,106 +1,104 @@
 package org.jroce.learn;
 
-import static java.util.Objects.requireNonNull;
-
-import java.io.BufferedReader;
-import java.io.IOException;
 import java.io.PrintWriter;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.NavigableMap;
-import java.util.TreeMap;
-import java.util.stream.Stream;
+import java.util.Optional;
 import org.jroce.core.fault.Action;
+import org.jroce.learn.room.SentFrame;
+import org.jroce.learn.room.Step;
+import org.jspecify.annotations.Nullable;
 
-/** Takes a student through a lesson, one line of input at a time. */
+/** Takes a student through a lesson, one key at a time. */
 public final class Tutor {
     private static final String HELP = """
-            Type a letter and Enter, or Enter alone for the next step.
+            Press the space bar, Enter or the right arrow for the next step.
               b  back one step      k  on to the next NAK    c  on to the next CNP
               d  drop the packet in flight     u  duplicate it     m  mark it CE
-              x  flip one of its bits          p  let it pass unharmed
+              x  flip one of its bits          w  delay it         p  let it pass unharmed
               f  the whole frame    s  all the QPs' state    l  the ladder so far
+              v  the source code that decided this step
               t  the lesson's text  r  start again           q  quit    ?  this help""";
-    private static final Map<String, Action> ACTIONS =
-            Map.of("d", Action.DROP, "u", Action.DUPLICATE, "m", Action.MARK, "x", Action.CORRUPT, "p", Action.NONE);
 
     private final Lesson lesson;
+    private final StudentChoices firstChoices;
     private final PrintWriter out;
-    private final NavigableMap<Integer, Action> choices = new TreeMap<>();
-    private List<Step> steps = List.of();
+    private LessonRun run;
     private int index = -1;
 
-    public Tutor(Lesson lesson, PrintWriter out) {
-        this.lesson = lesson;
-        this.out = out;
+    /** Where the student's keys come from. */
+    public interface Keys {
+        /** Waits for a key, and returns its letter. Null at the end of the input. */
+        @Nullable
+        String next() throws InterruptedException;
     }
 
-    public void teach(BufferedReader in) throws IOException, InterruptedException {
-        steps = lesson.run(choices);
+    public Tutor(Lesson lesson, StudentChoices choices, PrintWriter out) throws InterruptedException {
+        this.lesson = lesson;
+        this.firstChoices = choices;
+        this.out = out;
+        this.run = lesson.run(choices);
+    }
+
+    public void teach(Keys keys) throws InterruptedException {
         out.println(Transcript.introduction(lesson) + "\n\n" + HELP);
         while (true) {
             out.print(
-                    index == steps.size() - 1
+                    index == run.steps().size() - 1
                             ? "That was the last step. (b, r, l, q or ?) > "
-                            : "(Enter, b, d, u, m, q or ?) > ");
+                            : "(Space, b, d, u, m, q or ?) > ");
             out.flush();
-            // Reading a line cannot be interrupted, so it must not begin once the prompt has failed.
+            // A prompt that could not be written interrupts this thread, and nobody would press a key for it.
             if (Thread.interrupted()) {
                 throw new InterruptedException();
             }
-            String line = in.readLine();
-            if (line == null
-                    || List.of("q", "quit", "exit").contains(line.strip().toLowerCase(Locale.ROOT))) {
-                out.println();
+            String key = keys.next();
+            out.println();
+            if (key == null || key.equals("q")) {
                 return;
             }
-            out.println(answer(line.strip().toLowerCase(Locale.ROOT)));
+            out.println(answer(key));
         }
     }
 
     private String answer(String key) throws InterruptedException {
-        Step step = steps.get(Math.max(0, index));
+        Step step = run.steps().get(Math.max(0, index));
         SentFrame sent = step.sentFrame();
         return switch (key) {
-            case "", "n" -> show(index + 1);
+            case "n" -> show(index + 1);
             case "b" -> show(index - 1);
-            case "k" -> runTo("NAK", "NAK", "RNR");
-            case "c" -> runTo("CNP", "CNP");
-            case "d", "u", "m", "x", "p" -> interfere(step, requireNonNull(ACTIONS.get(key)));
+            case "k" -> runTo("NAK", "RNR");
+            case "c" -> runTo("CNP");
             case "f" -> sent == null ? "This step has no frame." : Transcript.fields(sent, true);
             case "s" -> Transcript.facts(step.facts());
-            case "l" -> Transcript.ladder(steps.subList(0, index + 1));
+            case "l" -> Transcript.ladder(run.steps().subList(0, index + 1));
+            case "v" -> Transcript.source(step);
             case "t" -> Transcript.introduction(lesson);
             case "r" -> {
-                choices.clear();
-                steps = lesson.run(choices);
+                run = lesson.run(firstChoices);
                 yield show(0);
             }
-            default -> HELP;
+            default -> {
+                Optional<Harm> harm = Harm.find(each -> each.key.equals(key));
+                yield harm.isPresent() ? interfere(step, harm.get().action) : HELP;
+            }
         };
     }
 
     private String show(int wanted) {
-        index = Math.max(0, Math.min(wanted, steps.size() - 1));
-        return Transcript.step(steps, index, true, lesson.showsWholeFrames());
+        index = Math.max(0, Math.min(wanted, run.steps().size() - 1));
+        return Transcript.step(run.steps(), index, true, lesson.showsWholeFrames());
     }
 
-    private String runTo(String what, String... starts) {
-        for (int i = index + 1; i < steps.size(); i++) {
-            SentFrame sent = steps.get(i).sentFrame();
-            if (sent != null
-                    && steps.get(i).kind() == Step.Cause.DEPARTURE
-                    && Stream.of(starts).anyMatch(sent.line()::startsWith)) {
+    private String runTo(String... names) {
+        for (int i = index + 1; i < run.steps().size(); i++) {
+            if (run.steps().get(i).sends(names)) {
                 return show(i);
             }
         }
-        return "No " + what + " lies ahead. Harm a packet, and one may.";
+        return "No " + names[0] + " lies ahead. Harm a packet, and one may.";
     }
 
-    /** Choices for frames that are not yet sent are forgotten, because their numbers will go to other frames. */
     private String interfere(Step now, Action action) throws InterruptedException {
-        SentFrame sent = now.cable().inFlight();
+        SentFrame sent = now.inFlight();
         if (sent == null) {
             return "No packet is in flight. Step on until one is sent.";
         }
@@ -108,11 +106,9 @@ public final class Tutor {
         if (refusal != null) {
             return Transcript.wrap("", refusal);
         }
-        choices.tailMap(now.cable().framesSent(), false).clear();
-        choices.put(sent.number(), action);
-        steps = lesson.run(choices);
+        run = run.with(sent.number(), action);
         // A lesson that hides steps may now show a different number of steps before this one.
-        index = (int) steps.stream()
+        index = (int) run.steps().stream()
                         .filter(step -> step.serial() <= now.serial())
                         .count()
                 - 1;

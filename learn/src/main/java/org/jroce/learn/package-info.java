@@ -1,5 +1,5 @@
 /**
- * Runs two real NICs in virtual time, on one thread, and records each step that they take.
+ * Lessons, what a student may change in them, and their steps in a terminal.
  *
  * <p>Internal: it may change in any release.
  */

@@ -2,20 +2,31 @@ package org.jroce.learn;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.BufferedReader;
 import java.io.PrintWriter;
-import java.io.StringReader;
 import java.io.StringWriter;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jroce.core.fault.Action;
 import org.jroce.core.observe.RateStep;
 import org.jroce.core.observe.TraceEvent;
 import org.jroce.learn.lessons.Lessons;
+import org.jroce.learn.page.LessonReport;
+import org.jroce.learn.room.Decision;
+import org.jroce.learn.room.History;
+import org.jroce.learn.room.SourceLine;
+import org.jroce.learn.room.Step;
+import org.jroce.report.Field;
 import org.jsoup.Jsoup;
 import org.jsoup.nodes.Document;
+import org.jsoup.nodes.Element;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -37,14 +48,29 @@ class LessonsTest {
     }
 
     private static Document page(String name) throws InterruptedException {
+        return Jsoup.parse(LessonReport.offline(run(name, "")));
+    }
+
+    /** @param choices such as {@code 2=DROP delay=5us} */
+    private static LessonRun run(String name, String choices) throws InterruptedException {
+        Map<Integer, Action> actions = new HashMap<>();
+        Map<String, String> values = new HashMap<>();
+        for (String choice : StringUtils.split(choices)) {
+            String[] pair = choice.split("=", 2);
+            if (StringUtils.isNumeric(pair[0])) {
+                actions.put(Integer.valueOf(pair[0]), Action.valueOf(pair[1]));
+            } else {
+                values.put(pair[0], pair[1]);
+            }
+        }
         Lesson lesson = Lessons.named(name);
-        return Jsoup.parse(LessonReport.of(lesson, lesson.run(Map.of())));
+        return lesson.run(lesson.choose(values).withActions(actions));
     }
 
     private static String teach(String lesson, String keys) throws Exception {
         StringWriter out = new StringWriter();
-        new Tutor(Lessons.named(lesson), new PrintWriter(out))
-                .teach(new BufferedReader(new StringReader(keys.replace(' ', '\n'))));
+        new Tutor(Lessons.named(lesson), StudentChoices.NONE, new PrintWriter(out))
+                .teach(new ArrayDeque<>(List.of(keys.split(" ")))::poll);
         return out.toString();
     }
 
@@ -64,16 +90,20 @@ class LessonsTest {
             UD_SEND_ONLY 301
             cm         | A sends CM REQ; B sends CM REP; A sends CM RTU; is ESTABLISHED; WRITE 0: SUCCESS; \
             A sends CM DREQ; B sends CM DREP
-            ecn        | (marked CE); B sends CNP; Rate 5 Gb/s after cut; WRITE 0: SUCCESS
+            ecn        | S marks WRITE_MIDDLE 102; past the threshold of 2 KB; B sends CNP; Rate 5 Gb/s after cut; WRITE 0: SUCCESS
             dcqcn      | 5 Gb/s after cut; 2.5 Gb/s after cut; after fast recovery; after additive increase; \
             after hyper increase
-            pfc        | B sends PFC pause; A sends WRITE_ONLY 300; B sends PFC resume; A sends WRITE_FIRST 100; \
+            pfc        | S sends PFC pause; passed XOFF; A sends WRITE_ONLY 300; S sends PFC resume; \
             A sends WRITE_ONLY 200
-            ecmp       | 100 8B length=8 AckReq (path 2); AckReq (path 4); 500 8B length=8 AckReq (path 1); \
-            800 8B length=8 AckReq (path 1)
+            ecmp       | path 2 for WRITE_FIRST 100; path 4 for WRITE_FIRST 200; path 4 for WRITE_FIRST 400; \
+            took 22.24 us; path 1 for WRITE_FIRST 500; path 1 for WRITE_FIRST 800; took 34.72 us
+            selective  | OFFER selective; sequence=1 (lost); expects=1 has=2; sr_overtaken; attempt=1 (resent); \
+            with 1 packet sent again
+            spray      | chooses path 2; chooses path 4; chooses path 1; chooses path 3; \
+            took 29.17 us, with 0 packets sent again
             """)
     void itsKeyEventsComeInOrder(String name, String events) throws InterruptedException {
-        assertThat(story(Lessons.named(name).run(Map.of())))
+        assertThat(story(run(name, "").steps()))
                 .containsSubsequence(events.split("; "))
                 .doesNotContain("cannot go on");
     }
@@ -90,14 +120,18 @@ class LessonsTest {
             timeout    | 2=NONE 3=DROP | ACK 101 msn=1 (lost); goes back to PSN 100 and sends 2 again
             transports | 7=NONE 8=DROP | UC_SEND_LAST 201 976B (lost); SEND 0: SUCCESS; Each host makes a UD QP
             cm         | 3=DROP           | CM RTU (lost); is CONNECTING; WRITE 0: SUCCESS; is ESTABLISHED; DREP
-            ecn        | 2=MARK           | B sends CNP; B sends CNP
-            pfc        | 5=DROP           | PFC resume priority 3 (lost); A sends WRITE_FIRST 100
+            ecn        | 11=DROP          | CNP (lost); WRITE 0: SUCCESS; B sends CNP; Rate 5 Gb/s after cut
+            pfc        | 12=DROP          | PFC resume priority 3 (lost); A sends WRITE_ONLY 200; WRITE 0: SUCCESS
+            pfc        | 8=DROP           | quanta (lost); S drops WRITE_MIDDLE; than the headroom holds; (resent)
+            pfc        | delay=20us       | S sends PFC pause; S drops WRITE_MIDDLE
+            write      | 2=DELAY          | 101 1024B (delayed); B receives WRITE_LAST 102; B sends NAK 101
+            selective  | 17=DROP          | attempt=1 (resent) (lost); attempt=2 (resent); us, with 2 packets
+            selective  | recovery=go-back-n | B sends NAK 101; with 7 packets sent again
+            spray      | ports=1          | That took 5; with 0 packets sent again
+            spray      | skew=10us        | sr_overtaken; (resent)
             """)
     void itsThingToTryWorks(String name, String choices, String events) throws InterruptedException {
-        Map<Integer, Action> actions = Stream.of(choices.split(" "))
-                .map(choice -> choice.split("="))
-                .collect(Collectors.toMap(choice -> Integer.valueOf(choice[0]), choice -> Action.valueOf(choice[1])));
-        assertThat(story(Lessons.named(name).run(actions))).containsSubsequence(events.split("; "));
+        assertThat(story(run(name, choices).steps())).containsSubsequence(events.split("; "));
     }
 
     @ParameterizedTest
@@ -108,17 +142,108 @@ class LessonsTest {
         "transports,next PSN 300 -> 301"
     })
     void itShowsWhatChangedInTheQps(String name, String change) throws InterruptedException {
-        Lesson lesson = Lessons.named(name);
-        assertThat(Transcript.of(lesson, lesson.run(Map.of()))).contains(change);
+        assertThat(Transcript.of(run(name, ""))).contains(change);
+    }
+
+    @ParameterizedTest
+    @MethodSource("names")
+    void everyValueOfEveryParameterRunsToTheEndAndCanBeDrawn(String name) throws InterruptedException {
+        for (LessonParameter parameter : Lessons.named(name).parameters()) {
+            assertThat(parameter.values()).contains(parameter.usual());
+            List<String> stories = new ArrayList<>();
+            for (String value : parameter.values()) {
+                LessonRun run = run(name, parameter.name() + "=" + value);
+                assertThat(LessonReport.offline(run))
+                        .as("%s=%s", parameter.name(), value)
+                        .doesNotContain("cannot go on", "NaN");
+                stories.add(Transcript.of(run));
+            }
+            assertThat(Set.copyOf(stories)).as(parameter.name()).hasSizeGreaterThan(1);
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("names")
+    void eachDecisionLeadsToItsMethodAndEachTaughtFieldIsMet(String name) throws InterruptedException {
+        LessonRun run = run(name, "");
+        assertThat(run.steps().stream()
+                        .flatMap(step -> step.decisions().stream())
+                        .flatMap(each -> each.calls().stream())
+                        .distinct())
+                .isNotEmpty()
+                .allSatisfy(call -> {
+                    SourceLine.Excerpt excerpt = call.excerpt();
+                    assertThat(excerpt.lines()).endsWith("}").hasSizeLessThan(80);
+                    assertThat(call.line() == 0 ? 0 : call.line() - excerpt.firstLine())
+                            .isBetween(0, excerpt.lines().size() - 1);
+                });
+        assertThat(run.frames().stream().flatMap(sent -> sent.fields().stream()).map(Field::name))
+                .containsAll(run.lesson().taughtFields());
+    }
+
+    @Test
+    void aStepShowsTheLineThatDecidedIt() throws Exception {
+        assertThat(teach("loss", "k b v").lines())
+                .anyMatch(line -> line.matches("-> +\\d+ +nak\\(Syndrome.NAK_SEQUENCE_ERROR, expected.*"));
+    }
+
+    @Test
+    void theFirstLessonShowsEveryByteAtItsOffset() throws InterruptedException {
+        assertThat(Transcript.of(run("frame", ""))).contains("    0  02 00 00 00 00 0b 02 00", "42  BTH       opcode");
+        Element step = page("frame").select(".step").get(1);
+        assertThat(step.select(".dump span").text().replace(" ", ""))
+                .isEqualTo(HexFormat.of()
+                        .formatHex(run("frame", "").frames().get(0).frame().toBytes()));
+        assertThat(step.select(".dump [data-offset=70]").text()).isEqualTo("68 65 6c 6c 6f");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "loss,'',7 8 9 10",
+        "timeout,'',3 4",
+        "atomics,'',3 4",
+        "read,3=DROP,5 6 7",
+        "selective,'',17",
+        "write,'',''"
+    })
+    void justWhatIsResentLooksSo(String name, String choices, String frames) throws InterruptedException {
+        assertThat(Jsoup.parse(LessonReport.offline(run(name, choices)))
+                        .select(".ladder .resent")
+                        .eachAttr("data-frame"))
+                .containsExactly(StringUtils.split(frames));
+    }
+
+    @Test
+    void theQueueThatIsDrawnIsTheSwitchsOwn() throws InterruptedException {
+        Element step = page("ecn").expectFirst(".step:contains(S marks WRITE_MIDDLE 105)");
+        assertThat(step.text()).contains("It leaves 5.41 KB behind it");
+        assertThat(step.select(".queue i").eachAttr("title")).hasSize(5).startsWith("#7 WRITE_MIDDLE 106 1024B");
+    }
+
+    @Test
+    void thePlotsFollowThePauseAndAlpha() throws InterruptedException {
+        Map<String, List<History.Change>> rates = run("pfc", "").history().of(History.Measure.RATE_BPS);
+        assertThat(rates.get("A2")).extracting(History.Change::value).startsWith(1e10, 0.0, 1e10);
+        assertThat(rates.get("A3")).extracting(History.Change::value).containsExactly(1e10);
+        assertThat(run("dcqcn", "").history().of(History.Measure.ALPHA).get("A1"))
+                .extracting(History.Change::value)
+                .startsWith(1.0, 15.0 / 16);
+    }
+
+    @Test
+    void aHarmToALaterFrameIsKeptOnlyWhileItsNumberMeansTheSamePacket() throws InterruptedException {
+        LessonRun run = run("loss", "4=DROP 7=DROP");
+        assertThat(run.with(2, Action.NONE).choices().actions()).containsOnlyKeys(2, 4);
+        assertThat(run.with(5, Action.MARK).choices().actions()).containsKeys(4, 5);
     }
 
     @ParameterizedTest
     @MethodSource("names")
     void whateverIsDoneToOnePacketItEndsAndFitsEightyColumns(String name) throws InterruptedException {
-        Lesson lesson = Lessons.named(name);
         for (int frame = 1; frame <= 6; frame++) {
-            for (Action action : List.of(Action.NONE, Action.DROP, Action.DUPLICATE, Action.MARK, Action.CORRUPT)) {
-                String text = Transcript.of(lesson, lesson.run(Map.of(frame, action)));
+            for (Harm harm : Harm.values()) {
+                Action action = harm.action;
+                String text = Transcript.of(run(name, frame + "=" + action));
                 assertThat(text.lines()).as("%s frame %d", action, frame).allMatch(line -> line.length() <= 80);
                 assertThat(text).as("%s frame %d", action, frame).doesNotContain("cannot go on");
             }
@@ -153,8 +278,8 @@ class LessonsTest {
     @CsvSource(delimiter = '|', textBlock = """
             cm    | n n m             | its traffic class says not-ECT
             frame | n n n n n n n n m | it has no IP header
-            pfc   | n n m             | it has no IP header
-            pfc   | n n x             | A pause frame has no ICRC
+            pfc   | n n n n n n n n n m | it has no IP header
+            pfc   | n n n n n n n n n x | A pause frame has no ICRC
             """)
     void harmThatWouldChangeNothingIsRefused(String lesson, String keys, String reason) throws Exception {
         assertThat(teach(lesson, keys + " l")).contains(reason).doesNotContain("Now:", "(marked CE)", "(damaged)");
@@ -173,8 +298,7 @@ class LessonsTest {
 
     @Test
     void inALessonThatSkimsHarmNeitherRepeatsNorSkipsAStep() throws Exception {
-        assertThat(teach("dcqcn", "c c n n d n")).contains("(lost)").containsOnlyOnce("Why: Rate 3.75 Gb/s");
-        assertThat(teach("dcqcn", "n n p n")).containsSubsequence("Now:", "A sends WRITE_MIDDLE 119 1024B (marked CE)");
+        assertThat(teach("dcqcn", "c c n n n d n n")).contains("(lost)").containsOnlyOnce("Why: Rate 4.375 Gb/s");
     }
 
     @Test
@@ -190,15 +314,14 @@ class LessonsTest {
 
     @Test
     void aStepSaysWhatBecomesOfAPacketThatIsNotCarriedOut() throws InterruptedException {
-        assertThat(story(Lessons.named("write").run(Map.of(2, Action.DUPLICATE))))
-                .contains("memory is left as it is");
-        assertThat(story(Lessons.named("read").run(Map.of(3, Action.DROP))))
+        assertThat(story(run("write", "2=DUPLICATE").steps())).contains("memory is left as it is");
+        assertThat(story(run("read", "3=DROP").steps()))
                 .contains("A packet before it is missing, so it is dropped too. That counts as early_response.");
     }
 
     @Test
     void aStateThatTwoQpsEnterIsExplainedOnce() throws InterruptedException {
-        assertThat(story(Lessons.named("keys").run(Map.of()))).containsOnlyOnce("In INIT a QP takes receive requests");
+        assertThat(story(run("keys", "").steps())).containsOnlyOnce("In INIT a QP takes receive requests");
     }
 
     @Test
@@ -213,26 +336,26 @@ class LessonsTest {
 
     @Test
     void onceAlphaHasFadedACutIsFarLessThanHalf() throws InterruptedException {
-        List<Double> kept = Lessons.named("dcqcn").run(Map.of()).stream()
+        List<Double> kept = run("dcqcn", "").steps().stream()
                 .flatMap(step -> step.decisions().stream())
                 .flatMap(decision ->
                         decision.event() instanceof TraceEvent.RateChanged change && change.step() == RateStep.CUT
                                 ? Stream.of(change.rateBps() / change.targetBps())
                                 : Stream.empty())
                 .toList();
-        assertThat(kept).hasSize(3).startsWith(0.5, 0.5);
+        assertThat(kept).startsWith(0.5, 0.5);
         assertThat(kept.get(2)).isBetween(0.7, 0.9);
     }
 
     @Test
     void aLessonThatSkimsStillShowsTheNakOfALoss() throws Exception {
-        assertThat(teach("dcqcn", "n n d k n")).containsSubsequence("B sends NAK 100", "It goes back to PSN 100");
+        assertThat(teach("dcqcn", "n n d k n")).containsSubsequence("B sends NAK 1", "It goes back to PSN 1");
     }
 
     @Test
     void aLadderSaysWhereItLeavesPacketsOut() throws InterruptedException {
-        assertThat(Transcript.ladder(Lessons.named("dcqcn").run(Map.of())))
-                .containsSubsequence("WRITE_FIRST", " 3 not shown", "CNP");
+        assertThat(Transcript.ladder(run("dcqcn", "").steps()))
+                .containsSubsequence("(marked CE at S)", " not shown", "CNP");
         assertThat(page("dcqcn").select(".ladder").text()).contains("\u22ee");
         assertThat(page("loss").select(".ladder").text()).doesNotContain("\u22ee");
     }
@@ -246,7 +369,7 @@ class LessonsTest {
     @Test
     void thePageUnfoldsOnlyTheQpThatChanged() throws InterruptedException {
         assertThat(page("ecmp")
-                        .select(".step:contains(B receives WRITE_ONLY 800) details[open] summary")
+                        .select(".step:contains(B receives WRITE_FIRST 800) .state [open] summary")
                         .eachText())
                 .containsExactly("QP B8");
     }

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.commons.text.WordUtils;
 import org.jroce.core.address.Gid;
@@ -31,6 +32,8 @@ import org.jroce.core.wire.Udp;
 
 /** Walks through a frame from its first byte to its last, and names each field. */
 public final class Fields {
+    public static final int DUMP_LINE_BYTES = 16;
+
     private static final int SHOWN_BYTES = 8;
     private static final int WIDTH = 80;
 
@@ -70,14 +73,36 @@ public final class Fields {
 
     /** In 80 columns. */
     public static String asText(List<Field> fields) {
+        return asText(fields, field -> "");
+    }
+
+    /** In 80 columns, with each field's offset in the first. */
+    public static String asTextWithOffsets(List<Field> fields) {
+        return asText(fields, field -> String.format("%4d  ", field.offset()));
+    }
+
+    private static String asText(List<Field> fields, Function<Field, String> margin) {
         StringJoiner text = new StringJoiner("\n");
         String last = "";
         for (Field field : fields) {
             String header = field.header().equals(last) ? "" : field.header();
-            String start = String.format("  %-9s %-15s %-18s ", header, field.name(), field.hex());
+            String start =
+                    String.format("  %s%-9s %-15s %-18s ", margin.apply(field), header, field.name(), field.hex());
             String newLine = "\n" + " ".repeat(start.length());
             text.add((start + WordUtils.wrap(field.meaning(), WIDTH - start.length(), newLine, true)).stripTrailing());
             last = field.header();
+        }
+        return text.toString();
+    }
+
+    /** Every byte of the frame, 16 to a line, behind its offset. */
+    public static String asHexDump(Frame frame) {
+        byte[] bytes = frame.toBytes();
+        StringJoiner text = new StringJoiner("\n");
+        for (int offset = 0; offset < bytes.length; offset += DUMP_LINE_BYTES) {
+            int end = Math.min(bytes.length, offset + DUMP_LINE_BYTES);
+            text.add(String.format("  %4d  ", offset)
+                    + HexFormat.ofDelimiter(" ").formatHex(bytes, offset, end));
         }
         return text.toString();
     }
@@ -249,7 +274,7 @@ public final class Fields {
         }
         if (bytes > 0) {
             String hex = HexFormat.of().formatHex(shown) + (shown.length < bytes ? ".." : "");
-            fields.add(new Field(header, name, hex, meaning.toString()));
+            fields.add(new Field(header, name, at, bytes, hex, meaning.toString()));
         }
         at += bytes;
         return this;

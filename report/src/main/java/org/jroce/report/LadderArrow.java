@@ -12,6 +12,8 @@ public record LadderArrow(long frame, long timeNs, boolean goesRight, String tex
         /** It is known not to arrive. */
         LOST,
         RESENT,
+        /** It starts between the two ends. */
+        FROM_SWITCH,
         /** Packets before it are left out. */
         AFTER_OMISSION
     }

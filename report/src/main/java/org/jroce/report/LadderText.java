@@ -24,10 +24,11 @@ public final class LadderText {
             lastNumber = arrow.frame();
             String stroke = arrow.is(LadderArrow.Trait.RESENT) ? "=" : "-";
             String label = " " + StringUtils.abbreviate(arrow.text(), ARROW_WIDTH - 4) + " ";
-            String shaft = StringUtils.center(label, ARROW_WIDTH, stroke);
+            boolean isHalf = arrow.is(LadderArrow.Trait.FROM_SWITCH);
+            String shaft = StringUtils.center(label, isHalf ? ARROW_WIDTH / 2 : ARROW_WIDTH, stroke);
             String tip = arrow.is(LadderArrow.Trait.LOST) ? "x" : arrow.goesRight() ? ">" : "<";
-            String drawn = arrow.goesRight() ? stroke + shaft + tip : tip + shaft + stroke;
-            text.add(String.format("%10s |%s|", Units.formatTime(arrow.timeNs()), drawn));
+            String drawn = arrow.goesRight() ? stroke + shaft + tip : tip + shaft + (isHalf ? "S" : stroke);
+            text.add(String.format("%10s |%-" + (ARROW_WIDTH + 2) + "s|", Units.formatTime(arrow.timeNs()), drawn));
         }
         return text.toString();
     }

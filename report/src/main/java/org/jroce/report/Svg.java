@@ -42,6 +42,15 @@ public final class Svg {
         return path("M" + point(x1, y) + "Q" + point((x1 + x2) / 2, y - 2 * rise) + " " + point(x2, y));
     }
 
+    /** A line that keeps each height until the next x, and the last one until the right edge. */
+    public Element steps(double[] xs, double[] ys) {
+        StringBuilder steps = new StringBuilder("M" + point(xs[0], ys[0]));
+        for (int i = 1; i < xs.length; i++) {
+            steps.append("H" + number(xs[i]) + "V" + number(ys[i]));
+        }
+        return path(steps + "H" + number(width));
+    }
+
     public Element circle(double x, double y, double radiusPx) {
         return root.appendElement("circle")
                 .attr("cx", share(x))

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.jroce.core.wire.Opcode;
 import org.jroce.inspect.Captures;
+import org.jroce.learn.StudentChoices;
 import org.jroce.learn.lessons.Lessons;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -71,7 +72,7 @@ class CnpsTest {
     @Test
     void rdmaCmNamesItToo(@TempDir Path folder) throws IOException, InterruptedException {
         Path file = folder.resolve("cm.pcap");
-        Lessons.named("cm").capture(file);
+        Lessons.named("cm").capture(file, StudentChoices.NONE);
         ConnectionResult connected =
                 Captures.analyse(Files.readAllBytes(file)).connections().get(0);
         Exchange exchange = new Exchange();

@@ -1,9 +1,12 @@
 package org.jroce.learn.lessons;
 
 import java.nio.ByteOrder;
+import java.util.List;
 import org.jroce.core.fault.Action;
-import org.jroce.learn.Classroom;
 import org.jroce.learn.Lesson;
+import org.jroce.learn.LessonParameter;
+import org.jroce.learn.StudentChoices;
+import org.jroce.learn.room.Classroom;
 import org.jroce.verbs.SendRequest;
 
 /** An atomic whose answer is lost. */
@@ -25,7 +28,7 @@ public final class AtomicsLesson extends Lesson {
             and what does the word hold after them?""";
 
     AtomicsLesson() {
-        super("atomics", TEXT);
+        super("atomics", TEXT, List.of("PSN", "swap or add", "compare", "original value"), LessonParameter.TIMEOUT);
     }
 
     public static void main(String[] args) throws InterruptedException {
@@ -37,7 +40,7 @@ public final class AtomicsLesson extends Lesson {
     }
 
     @Override
-    protected void play(Classroom room) {
+    protected void play(Classroom room, StudentChoices choices) {
         Classroom.Pair qps = room.connect();
         long address = room.b.memory.address();
         int key = room.b.memory.remoteKey();

@@ -2,9 +2,11 @@ package org.jroce.learn.lessons;
 
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.List;
 import org.jroce.core.units.Time;
-import org.jroce.learn.Classroom;
 import org.jroce.learn.Lesson;
+import org.jroce.learn.StudentChoices;
+import org.jroce.learn.room.Classroom;
 import org.jroce.verbs.Connection;
 import org.jroce.verbs.ConnectionRequest;
 import org.jroce.verbs.ConnectionState;
@@ -29,7 +31,7 @@ public final class CmLesson extends Lesson {
             Drop the RTU. B has not heard that the connection is up when the WRITE comes. What does it make of that?""";
 
     CmLesson() {
-        super("cm", TEXT);
+        super("cm", TEXT, List.of("destination QP", "data"));
     }
 
     public static void main(String[] args) throws InterruptedException {
@@ -37,14 +39,14 @@ public final class CmLesson extends Lesson {
     }
 
     @Override
-    protected void play(Classroom room) throws InterruptedException {
+    protected void play(Classroom room, StudentChoices choices) throws InterruptedException {
         int port = 7471;
         QueuePair a = room.a.createQp(Transport.RC);
         QueuePair b = room.b.createQp(Transport.RC);
         Listener listener = room.b.device.listen(port);
         Connection connection = a.connect(
                 new InetSocketAddress(b.endpoint().address(), port),
-                Classroom.options().build());
+                room.options().build());
         room.say("B listens on port " + port + ", and A asks to connect to it.");
         room.runUntil(() -> room.b.device.counters().getOrDefault("cm_rx_messages", 0L) > 0);
 

@@ -1,17 +1,21 @@
 package org.jroce.learn.lessons;
 
-import org.jroce.core.fault.Action;
-import org.jroce.learn.Classroom;
+import java.util.List;
 import org.jroce.learn.Lesson;
+import org.jroce.learn.LessonParameter;
+import org.jroce.learn.StudentChoices;
+import org.jroce.learn.room.Classroom;
+import org.jroce.learn.room.RoomSetup;
+import org.jroce.learn.room.SwitchSetup;
 
-/** One mark, and the CNP that it draws. */
+/** A queue that grows, its marks, and the CNP that they draw. */
 public final class EcnLesson extends Lesson {
     private static final String TEXT = """
             ECN, and the CNP
 
-            A switch whose queue grows need not drop anything yet. It sets two bits of the IP header to CE,
-            congestion experienced, and sends the packet on. It does so only for packets that say they understand
-            this, with ECT.
+            A sends at 10 Gb/s, but switch S has only 5 Gb/s towards B, so its queue grows. It need not drop anything
+            yet. It sets two bits of the IP header to CE, congestion experienced, and sends the packet on. It does so
+            only for packets that say they understand this, with ECT.
 
             The mark reaches the receiver, but it is the sender that must slow down. So the receiver sends a packet
             of its own for that: a congestion notification packet, or CNP. It uses up no PSN, is never acknowledged,
@@ -20,10 +24,16 @@ public final class EcnLesson extends Lesson {
             The first CNP halves the sender's rate, and the next lesson shows what later ones do. The receiver sends
             at most one each 50 us for a QP. 'jroce sim ecn-threshold' shows when a switch should start to mark.
 
-            Mark the second packet too. Is there a second CNP, and when does it leave?""";
+            Press c to reach the CNP, and drop it with d. How long does the queue get now, and when does the next CNP
+            leave?""";
+
+    private static final LessonParameter THRESHOLD =
+            LessonParameter.of("threshold", "ECN threshold", "2KB", "off 1KB 2KB 5KB");
+    private static final LessonParameter RATE =
+            LessonParameter.of("rate", "Port towards B", "5Gbps", "2.5Gbps 5Gbps 10Gbps");
 
     EcnLesson() {
-        super("ecn", TEXT);
+        super("ecn", TEXT, List.of("traffic class", "opcode"), THRESHOLD, RATE);
     }
 
     public static void main(String[] args) throws InterruptedException {
@@ -31,12 +41,14 @@ public final class EcnLesson extends Lesson {
     }
 
     @Override
-    protected void play(Classroom room) {
+    protected void setUp(RoomSetup setup, StudentChoices choices) {
+        setup.switches = new SwitchSetup(1, choices.rateBps(RATE), 0, choices.marking(THRESHOLD), null);
+    }
+
+    @Override
+    protected void play(Classroom room, StudentChoices choices) {
         Classroom.Pair qps = room.connect();
-        room.plan(1, Action.MARK);
         room.postAndSettle(
-                "A posts a WRITE of eight packets. A switch will mark the first.",
-                qps.a(),
-                room.write(8 * Classroom.PATH_MTU_BYTES));
+                "A posts a WRITE of 18 packets.", qps.a(), room.write(18 * choices.bytes(LessonParameter.MTU)));
     }
 }

@@ -1,10 +1,13 @@
 package org.jroce.learn.lessons;
 
-import org.jroce.learn.Classroom;
+import java.util.List;
 import org.jroce.learn.Lesson;
+import org.jroce.learn.LessonParameter;
+import org.jroce.learn.StudentChoices;
+import org.jroce.learn.room.Classroom;
+import org.jroce.learn.room.RoomSetup;
 import org.jroce.verbs.PathOptions;
 import org.jroce.verbs.RoceVersion;
-import org.jroce.verbs.Transport;
 
 /** One WRITE as RoCEv2, and again as RoCEv1. */
 public final class FrameLesson extends Lesson {
@@ -27,8 +30,10 @@ public final class FrameLesson extends Lesson {
             Step to the first packet, and mark it with m. It arrives with another traffic class and IP checksum, but
             the same ICRC. Go back and flip a bit with x instead.""";
 
+    private static final LessonParameter IP = LessonParameter.of("ip", "IP version", "4", "4 6");
+
     FrameLesson() {
-        super("frame", TEXT);
+        super("frame", TEXT, List.of(), IP);
     }
 
     public static void main(String[] args) throws InterruptedException {
@@ -36,18 +41,18 @@ public final class FrameLesson extends Lesson {
     }
 
     @Override
-    public boolean showsWholeFrames() {
-        return true;
+    protected void setUp(RoomSetup setup, StudentChoices choices) {
+        setup.isIpv6 = choices.count(IP) == 6;
     }
 
     @Override
-    protected void play(Classroom room) {
+    protected void play(Classroom room, StudentChoices choices) {
         room.a.store("hello");
         Classroom.Pair two = room.connect();
         room.postAndSettle("A posts a WRITE of 'hello' on a RoCEv2 QP.", two.a(), room.write(5));
         room.say("B's memory now starts with '" + room.b.load(5) + "', and its program did nothing.");
 
-        Classroom.Pair one = room.connect(Transport.RC, PathOptions.builder().roceVersion(RoceVersion.V1));
+        Classroom.Pair one = room.connect(PathOptions.builder().roceVersion(RoceVersion.V1));
         room.postAndSettle("A posts the same WRITE on a RoCEv1 QP.", one.a(), room.write(5));
     }
 }

@@ -1,8 +1,9 @@
 package org.jroce.learn.lessons;
 
 import java.util.List;
-import org.jroce.learn.Classroom;
 import org.jroce.learn.Lesson;
+import org.jroce.learn.StudentChoices;
+import org.jroce.learn.room.Classroom;
 import org.jroce.verbs.ConnectOptions;
 import org.jroce.verbs.QueuePair;
 import org.jroce.verbs.SendRequest;
@@ -28,7 +29,7 @@ public final class KeysLesson extends Lesson {
             the end?""";
 
     KeysLesson() {
-        super("keys", TEXT);
+        super("keys", TEXT, List.of("address", "R_Key", "syndrome"));
     }
 
     public static void main(String[] args) throws InterruptedException {
@@ -36,10 +37,10 @@ public final class KeysLesson extends Lesson {
     }
 
     @Override
-    protected void play(Classroom room) {
+    protected void play(Classroom room, StudentChoices choices) {
         QueuePair a = room.a.createQp(Transport.RC);
         QueuePair b = room.b.createQp(Transport.RC);
-        ConnectOptions options = Classroom.options().build();
+        ConnectOptions options = room.options().build();
         room.say(String.format(
                 "Each host makes a QP. B registers memory at 0x%x, and gets the R_Key 0x%08x.",
                 room.b.memory.address(), room.b.memory.remoteKey()));

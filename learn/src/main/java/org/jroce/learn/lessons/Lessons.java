@@ -2,6 +2,7 @@ package org.jroce.learn.lessons;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jroce.fabric.document.Entry;
@@ -23,19 +24,25 @@ public final class Lessons {
             new EcnLesson(),
             new DcqcnLesson(),
             new PfcLesson(),
-            new EcmpLesson());
+            new EcmpLesson(),
+            new SelectiveRepeatLesson(),
+            new SprayLesson());
 
     private Lessons() {}
 
     /** @throws IllegalArgumentException with the list, if none has this name or number */
     public static Lesson named(String name) {
-        return IntStream.range(0, ALL.size())
-                .filter(i -> ALL.get(i).name().equalsIgnoreCase(name.strip())
-                        || name.strip().equals(String.valueOf(i + 1)))
-                .mapToObj(ALL::get)
-                .findFirst()
+        return find(name)
                 .orElseThrow(() -> new IllegalArgumentException(
                         "there is no lesson " + Entry.quote(name) + ". These are the lessons:\n" + list()));
+    }
+
+    public static Optional<Lesson> find(String nameOrNumber) {
+        String name = nameOrNumber.strip();
+        return IntStream.range(0, ALL.size())
+                .filter(i -> ALL.get(i).name().equalsIgnoreCase(name) || name.equals(String.valueOf(i + 1)))
+                .mapToObj(ALL::get)
+                .findFirst();
     }
 
     public static String list() {

@@ -1,8 +1,11 @@
 package org.jroce.learn.lessons;
 
+import java.util.List;
 import org.jroce.core.fault.Action;
-import org.jroce.learn.Classroom;
 import org.jroce.learn.Lesson;
+import org.jroce.learn.LessonParameter;
+import org.jroce.learn.StudentChoices;
+import org.jroce.learn.room.Classroom;
 
 /** One packet of five is lost. */
 public final class LossLesson extends Lesson {
@@ -21,8 +24,11 @@ public final class LossLesson extends Lesson {
             Drop the NAK too, or the packet that is sent again. There is only one NAK for each gap, so what recovers
             now?""";
 
+    private static final LessonParameter PACKETS =
+            LessonParameter.of("packets", "Packets in the WRITE", "5", "3 5 12 40");
+
     LossLesson() {
-        super("loss", TEXT);
+        super("loss", TEXT, List.of("PSN", "syndrome"), PACKETS, LessonParameter.TIMEOUT);
     }
 
     public static void main(String[] args) throws InterruptedException {
@@ -30,12 +36,12 @@ public final class LossLesson extends Lesson {
     }
 
     @Override
-    protected void play(Classroom room) {
+    protected void play(Classroom room, StudentChoices choices) {
         Classroom.Pair qps = room.connect();
         room.plan(2, Action.DROP);
         room.postAndSettle(
-                "A posts a WRITE of five packets. The wire will lose the second.",
+                "A posts a WRITE of " + choices.count(PACKETS) + " packets. The wire will lose the second.",
                 qps.a(),
-                room.write(5 * Classroom.PATH_MTU_BYTES));
+                room.write(choices.count(PACKETS) * choices.bytes(LessonParameter.MTU)));
     }
 }

@@ -1,7 +1,10 @@
 package org.jroce.learn.lessons;
 
-import org.jroce.learn.Classroom;
+import java.util.List;
 import org.jroce.learn.Lesson;
+import org.jroce.learn.LessonParameter;
+import org.jroce.learn.StudentChoices;
+import org.jroce.learn.room.Classroom;
 import org.jroce.verbs.SendRequest;
 
 /** A READ, and the request after it. */
@@ -21,7 +24,7 @@ public final class ReadLesson extends Lesson {
             Drop the middle response. Look at the PSN, the address and the length of the READ that follows.""";
 
     ReadLesson() {
-        super("read", TEXT);
+        super("read", TEXT, List.of("opcode", "PSN", "address", "length"), LessonParameter.MTU);
     }
 
     public static void main(String[] args) throws InterruptedException {
@@ -29,7 +32,7 @@ public final class ReadLesson extends Lesson {
     }
 
     @Override
-    protected void play(Classroom room) {
+    protected void play(Classroom room, StudentChoices choices) {
         Classroom.Pair qps = room.connect();
         room.b.store("hello");
         SendRequest read = new SendRequest()

@@ -1,10 +1,14 @@
 package org.jroce.learn.lessons;
 
+import java.util.List;
 import org.jroce.core.units.Time;
-import org.jroce.learn.Classroom;
 import org.jroce.learn.Lesson;
+import org.jroce.learn.LessonParameter;
+import org.jroce.learn.StudentChoices;
+import org.jroce.learn.room.Classroom;
 import org.jroce.verbs.ReceiveRequest;
 import org.jroce.verbs.SendRequest;
+import org.jroce.verbs.Transport;
 
 /** A SEND that comes before its receive request. */
 public final class SendLesson extends Lesson {
@@ -23,8 +27,11 @@ public final class SendLesson extends Lesson {
 
             Press k to reach an RNR NAK, and drop it. Which timer sends the packet again now, and when?""";
 
+    private static final LessonParameter RNR_TIMER =
+            LessonParameter.of("rnr-timer", "RNR wait, as a code", "12", "8 12 16");
+
     SendLesson() {
-        super("send", TEXT);
+        super("send", TEXT, List.of("opcode", "PSN", "syndrome"), RNR_TIMER);
     }
 
     public static void main(String[] args) throws InterruptedException {
@@ -32,8 +39,8 @@ public final class SendLesson extends Lesson {
     }
 
     @Override
-    protected void play(Classroom room) {
-        Classroom.Pair qps = room.connect();
+    protected void play(Classroom room, StudentChoices choices) {
+        Classroom.Pair qps = room.connect(Transport.RC, room.options().rnrTimer(choices.count(RNR_TIMER)));
         room.a.store("hello");
         room.act(
                 "A posts a SEND of 'hello'. B has posted no receive request.",

@@ -1,8 +1,11 @@
 package org.jroce.learn.lessons;
 
+import java.util.List;
 import org.jroce.core.fault.Action;
-import org.jroce.learn.Classroom;
 import org.jroce.learn.Lesson;
+import org.jroce.learn.LessonParameter;
+import org.jroce.learn.StudentChoices;
+import org.jroce.learn.room.Classroom;
 
 /** The last packet is lost. */
 public final class TimeoutLesson extends Lesson {
@@ -21,7 +24,7 @@ public final class TimeoutLesson extends Lesson {
             Let the Last pass with p, and drop the ACK instead. Can the requester tell the two cases apart?""";
 
     TimeoutLesson() {
-        super("timeout", TEXT);
+        super("timeout", TEXT, List.of("AckReq", "PSN"), LessonParameter.TIMEOUT);
     }
 
     public static void main(String[] args) throws InterruptedException {
@@ -29,12 +32,12 @@ public final class TimeoutLesson extends Lesson {
     }
 
     @Override
-    protected void play(Classroom room) {
+    protected void play(Classroom room, StudentChoices choices) {
         Classroom.Pair qps = room.connect();
         room.plan(2, Action.DROP);
         room.postAndSettle(
                 "A posts a WRITE of two packets. The wire will lose the last.",
                 qps.a(),
-                room.write(2 * Classroom.PATH_MTU_BYTES));
+                room.write(2 * choices.bytes(LessonParameter.MTU)));
     }
 }

@@ -2,10 +2,10 @@ package org.jroce.learn.lessons;
 
 import java.util.List;
 import org.jroce.core.fault.Action;
-import org.jroce.learn.Classroom;
 import org.jroce.learn.Lesson;
+import org.jroce.learn.StudentChoices;
+import org.jroce.learn.room.Classroom;
 import org.jroce.verbs.AddressHandle;
-import org.jroce.verbs.PathOptions;
 import org.jroce.verbs.ReceiveRequest;
 import org.jroce.verbs.SendRequest;
 import org.jroce.verbs.Transport;
@@ -28,7 +28,7 @@ public final class TransportsLesson extends Lesson {
             Let the lost UC packet pass with p, and drop the one after it. Does the receiver fare any better?""";
 
     TransportsLesson() {
-        super("transports", TEXT);
+        super("transports", TEXT, List.of("opcode", "PSN", "Q_Key", "source QP"));
     }
 
     public static void main(String[] args) throws InterruptedException {
@@ -45,9 +45,9 @@ public final class TransportsLesson extends Lesson {
     }
 
     @Override
-    protected void play(Classroom room) {
+    protected void play(Classroom room, StudentChoices choices) {
         for (Transport transport : List.of(Transport.RC, Transport.UC)) {
-            Classroom.Pair qps = room.connect(transport, PathOptions.builder());
+            Classroom.Pair qps = room.connect(transport, room.options());
             sendAndLose(
                     room,
                     qps,

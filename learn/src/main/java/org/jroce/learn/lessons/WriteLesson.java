@@ -1,7 +1,10 @@
 package org.jroce.learn.lessons;
 
-import org.jroce.learn.Classroom;
+import java.util.List;
 import org.jroce.learn.Lesson;
+import org.jroce.learn.LessonParameter;
+import org.jroce.learn.StudentChoices;
+import org.jroce.learn.room.Classroom;
 
 /** One WRITE from its post to its completion. */
 public final class WriteLesson extends Lesson {
@@ -20,8 +23,11 @@ public final class WriteLesson extends Lesson {
 
             Duplicate the Middle with u. Is it stored twice? What does the responder answer?""";
 
+    private static final LessonParameter SIZE =
+            LessonParameter.of("size", "Message in bytes", "2500", "0 1024 1025 2500 8000");
+
     WriteLesson() {
-        super("write", TEXT);
+        super("write", TEXT, List.of("opcode", "AckReq", "PSN", "address", "MSN"), SIZE, LessonParameter.MTU);
     }
 
     public static void main(String[] args) throws InterruptedException {
@@ -29,8 +35,9 @@ public final class WriteLesson extends Lesson {
     }
 
     @Override
-    protected void play(Classroom room) {
+    protected void play(Classroom room, StudentChoices choices) {
         Classroom.Pair qps = room.connect();
-        room.postAndSettle("A posts a WRITE of 2500 bytes.", qps.a(), room.write(2500));
+        int bytes = choices.bytes(SIZE);
+        room.postAndSettle("A posts a WRITE of " + bytes + " bytes.", qps.a(), room.write(bytes));
     }
 }

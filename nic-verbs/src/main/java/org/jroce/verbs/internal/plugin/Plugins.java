@@ -6,7 +6,6 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Modifier;
 import java.net.URL;
 import java.net.URLClassLoader;
-import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
@@ -27,7 +26,6 @@ import org.jroce.cc.api.ControllerSetup;
 
 /** Finds the one {@link Controller} in a plug-in, and makes an algorithm of it that is named after its class. */
 public final class Plugins {
-    private static final long MAX_SOURCE_BYTES = 1 << 20;
 
     /** A study reads its scenario again for each run, and compiling takes a second. */
     private static final Map<PluginVersion, Algorithm> LOADED = new ConcurrentHashMap<>();
@@ -48,8 +46,6 @@ public final class Plugins {
             Algorithm algorithm = known == null ? algorithmOf(file, controllerIn(file)) : known;
             LOADED.put(version, algorithm);
             return algorithm;
-        } catch (CharacterCodingException e) {
-            throw new IllegalArgumentException(file + ": it is not UTF-8 text; save it as that", e);
         } catch (ZipException e) {
             throw new IllegalArgumentException(file + ": it is no jar: " + e.getMessage(), e);
         } catch (IOException e) {
@@ -60,10 +56,7 @@ public final class Plugins {
     private static Class<?> controllerIn(Path file) throws IOException {
         String name = file.toString().toLowerCase(Locale.ROOT);
         if (name.endsWith(".java")) {
-            if (Files.size(file) > MAX_SOURCE_BYTES) {
-                throw new IllegalArgumentException(file + ": a source file may have at most 1 MiB");
-            }
-            SourceCompiler compiled = new SourceCompiler(file);
+            SourceCompiler compiled = new SourceCompiler("the plug-in", List.of(file), Controller.class);
             return onlyController(file, compiled, compiled.classNames());
         }
         if (!name.endsWith(".jar")) {

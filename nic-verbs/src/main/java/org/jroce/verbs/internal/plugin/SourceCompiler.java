@@ -4,8 +4,11 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -23,39 +26,49 @@ import javax.tools.SimpleJavaFileObject;
 import javax.tools.StandardJavaFileManager;
 import javax.tools.StandardLocation;
 import javax.tools.ToolProvider;
-import org.jroce.cc.api.Controller;
 
-/** Compiles one source file in memory, against the public interface for congestion control, and loads its classes. */
-final class SourceCompiler extends ClassLoader {
+/** Compiles a plug-in or an exercise in memory, and loads its classes. */
+public final class SourceCompiler extends ClassLoader {
     private static final int MAX_ERRORS = 10;
+    private static final long MAX_SOURCE_BYTES = 1 << 20;
 
     private final Map<String, ByteArrayOutputStream> classFiles = new TreeMap<>();
 
-    /** @throws IllegalArgumentException with the compiler's errors */
-    SourceCompiler(Path file) throws IOException {
-        super(Controller.class.getClassLoader());
+    /**
+     * @param what names the code in a message
+     * @param api the code may use what is in this interface's jar
+     * @throws IllegalArgumentException with the compiler's errors
+     */
+    public SourceCompiler(String what, List<Path> sources, Class<?> api) throws IOException {
+        super(api.getClassLoader());
         JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
         if (compiler == null) {
             throw new IllegalArgumentException(
-                    file + ": this Java has no compiler. Run jroce on a JDK, or give the plug-in as a jar");
+                    sources.get(0) + ": this Java has no compiler. Run jroce on a JDK, or give the plug-in as a jar");
+        }
+        Map<JavaFileObject, Path> units = new LinkedHashMap<>();
+        for (Path source : sources) {
+            units.put(sourceOf(source), source);
         }
         DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
         try (StandardJavaFileManager files = compiler.getStandardFileManager(diagnostics, null, null)) {
-            files.setLocationFromPaths(StandardLocation.CLASS_PATH, List.of(locationOf(Controller.class)));
+            files.setLocationFromPaths(StandardLocation.CLASS_PATH, List.of(locationOf(api)));
             files.setLocationFromPaths(StandardLocation.SOURCE_PATH, List.of());
             List<String> options = List.of("-g", "-proc:none", "-nowarn");
-            if (!compiler.getTask(null, keepingClasses(files), diagnostics, options, null, List.of(sourceOf(file)))
+            if (!compiler.getTask(
+                            null, keepingClasses(files), diagnostics, options, null, new ArrayList<>(units.keySet()))
                     .call()) {
                 throw new IllegalArgumentException(diagnostics.getDiagnostics().stream()
                         .filter(each -> each.getKind() == Diagnostic.Kind.ERROR)
                         .limit(MAX_ERRORS)
-                        .map(each -> file + ":" + each.getLineNumber() + ": " + each.getMessage(Locale.ROOT))
-                        .collect(Collectors.joining("\n", "the plug-in does not compile:\n", "")));
+                        .map(each -> units.get(each.getSource()) + ":" + each.getLineNumber() + ": "
+                                + each.getMessage(Locale.ROOT))
+                        .collect(Collectors.joining("\n", what + " does not compile:\n", "")));
             }
         }
     }
 
-    Set<String> classNames() {
+    public Set<String> classNames() {
         return classFiles.keySet();
     }
 
@@ -66,7 +79,15 @@ final class SourceCompiler extends ClassLoader {
 
     /** The file need not be named after its class, as with {@code java FILE}. */
     private static JavaFileObject sourceOf(Path file) throws IOException {
-        String text = Files.readString(file).replaceFirst("^\\uFEFF", "");
+        if (Files.size(file) > MAX_SOURCE_BYTES) {
+            throw new IllegalArgumentException(file + ": a source file may have at most 1 MiB");
+        }
+        String text;
+        try {
+            text = Files.readString(file).replaceFirst("^\\uFEFF", "");
+        } catch (CharacterCodingException e) {
+            throw new IllegalArgumentException(file + ": it is not UTF-8 text; save it as that", e);
+        }
         return new SimpleJavaFileObject(file.toUri(), JavaFileObject.Kind.SOURCE) {
             @Override
             public CharSequence getCharContent(boolean ignoreEncodingErrors) {

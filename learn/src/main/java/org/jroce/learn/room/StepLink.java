@@ -1,4 +1,4 @@
-package org.jroce.learn;
+package org.jroce.learn.room;
 
 import java.util.function.Consumer;
 import org.jroce.core.link.Link;
@@ -15,7 +15,6 @@ final class StepLink implements Link {
     Frame sent;
 
     boolean hasRoom;
-    boolean backlogged;
 
     @Override
     public int receive(Consumer<Frame> handler, int maxFrames) {
@@ -45,7 +44,7 @@ final class StepLink implements Link {
 
     @Override
     public boolean isBacklogged() {
-        return backlogged;
+        return false;
     }
 
     @Override

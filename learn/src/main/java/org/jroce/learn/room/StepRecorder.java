@@ -1,9 +1,10 @@
-package org.jroce.learn;
+package org.jroce.learn.room;
 
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
 import org.jroce.core.observe.TraceEvent;
 import org.jroce.core.observe.TraceListener;
@@ -14,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 final class StepRecorder implements TraceListener {
     private static final int MAX_STEPS = 500;
 
-    final List<Step> steps = new ArrayList<>();
+    /** Another thread may read them while the run is stuck. */
+    final List<Step> steps = new CopyOnWriteArrayList<>();
 
     /** A step that fails this test is left out, and its changes are shown with the next step. */
     Predicate<Step> shows = step -> true;
@@ -26,6 +28,10 @@ final class StepRecorder implements TraceListener {
     @Override
     public void onEvent(long timeNs, int qpn, TraceEvent event) {
         decisions.add(Decision.here(event));
+    }
+
+    void add(Decision decision) {
+        decisions.add(decision);
     }
 
     boolean hasDecisions() {
@@ -42,13 +48,14 @@ final class StepRecorder implements TraceListener {
         remember(factsOf(qps));
     }
 
-    void add(
+    Step add(
             long timeNs,
             Step.Cause kind,
             String headline,
             @Nullable SentFrame sent,
-            Step.CableState cable,
-            Map<String, QpSnapshot> qps) {
+            @Nullable SentFrame inFlight,
+            Map<String, QpSnapshot> qps,
+            List<Step.QueueState> queues) {
         // A later decision about a packet already tells the student that the packet was received.
         if (decisions.size() > 1) {
             decisions.removeIf(decision -> decision.event() instanceof TraceEvent.Received);
@@ -59,14 +66,16 @@ final class StepRecorder implements TraceListener {
                 kind,
                 headline,
                 sent,
-                cable,
+                inFlight,
                 decisions.stream().distinct().toList(),
-                factsOf(qps));
+                factsOf(qps),
+                queues);
         decisions.clear();
         if (kind == Step.Cause.APPLICATION || shows.test(step)) {
             steps.add(step);
             remember(step.facts());
         }
+        return step;
     }
 
     private void remember(List<Step.Fact> facts) {

@@ -1,21 +1,31 @@
-package org.jroce.learn;
+package org.jroce.learn.room;
 
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 import org.jroce.core.cm.Mad;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.observe.TraceEvent;
+import org.jroce.core.wire.ExtensionOffer;
+import org.jroce.core.wire.Opcode;
 import org.jroce.core.wire.Packet;
 import org.jroce.core.wire.Syndrome;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One of the engine's trace events, in words.
+ * What the engine or a switch decided, in words.
  *
- * @param where the methods that led to the event, the outermost first
+ * @param event null for a switch, which has no trace events
+ * @param calls the methods that led to it, the outermost first
  */
-public record Decision(TraceEvent event, String where) {
+public record Decision(@Nullable TraceEvent event, String why, List<SourceLine> calls) {
+    private static final Pattern DECIDING_CLASS =
+            Pattern.compile("org\\.jroce\\.(transport|cc)\\.(?!.*\\.(Transmitter|Scheduler|Timers|Engine)$).*");
     private static final int METHODS_SHOWN = 3;
     private static final Map<String, String> STATES = Map.of(
             "INIT", "takes receive requests, but no packets",
@@ -24,24 +34,34 @@ public record Decision(TraceEvent event, String where) {
 
     /** Call this from inside the engine, because it reads the engine's methods from the stack. */
     static Decision here(TraceEvent event) {
-        List<StackWalker.StackFrame> frames = StackWalker.getInstance()
-                .walk(stack -> stack.filter(frame -> frame.getClassName().matches("org\\.jroce\\.(transport|cc)\\..*")
-                                && !frame.getMethodName().contains("$"))
-                        .filter(frame -> !frame.getClassName().matches(".*\\.(Transmitter|Scheduler|Timers|Engine)"))
+        List<SourceLine> calls = StackWalker.getInstance()
+                .walk(stack -> stack.filter(frame ->
+                                DECIDING_CLASS.matcher(frame.getClassName()).matches()
+                                        && !frame.getMethodName().contains("$"))
                         .limit(METHODS_SHOWN)
-                        .toList());
-        StringJoiner where = new StringJoiner(" > ");
-        String owner = "";
-        for (int i = frames.size() - 1; i >= 0; i--) {
-            String type = StringUtils.substringAfterLast(frames.get(i).getClassName(), '.')
-                    .replace('$', '.');
-            where.add((type.equals(owner) ? "" : type + ".") + frames.get(i).getMethodName());
-            owner = type;
-        }
-        return new Decision(event, where.toString());
+                        .map(frame ->
+                                new SourceLine(frame.getClassName(), frame.getMethodName(), frame.getLineNumber()))
+                        .collect(Collectors.toCollection(ArrayList::new)));
+        Collections.reverse(calls);
+        return new Decision(event, explain(event), calls);
     }
 
-    public String why() {
+    static Decision ofSwitch(String why, String className, String method) {
+        return new Decision(null, why, List.of(new SourceLine(className, method, 0)));
+    }
+
+    /** Such as {@code Responder.onRequest > onOutOfSequence}. */
+    public String where() {
+        StringJoiner where = new StringJoiner(" > ");
+        String owner = "";
+        for (SourceLine call : calls) {
+            where.add((call.typeName().equals(owner) ? "" : call.typeName() + ".") + call.method());
+            owner = call.typeName();
+        }
+        return where.toString();
+    }
+
+    private static String explain(TraceEvent event) {
         if (event instanceof TraceEvent.Sent sent) {
             return whySent(sent.packet());
         } else if (event instanceof TraceEvent.Received) {
@@ -60,6 +80,9 @@ public record Decision(TraceEvent event, String where) {
         } else if (event instanceof TraceEvent.WentBack back) {
             return "It goes back to PSN " + back.psn() + " and sends " + back.packets() + " again. That counts as "
                     + back.cause().label() + ": " + back.cause().meaning() + ".";
+        } else if (event instanceof TraceEvent.Noted noted) {
+            return "Number " + Integer.toUnsignedString(noted.subject()) + " counts as "
+                    + noted.reason().label() + ": " + noted.reason().meaning() + ".";
         }
         String words = StringUtils.capitalize(event.toString());
         return words.endsWith(".") ? words : words + ".";
@@ -75,7 +98,13 @@ public record Decision(TraceEvent event, String where) {
     }
 
     private static String whySent(Packet packet) {
+        if (ExtensionOffer.isOffer(packet)) {
+            return "Each end says what it wants beyond standard RoCE. Another card takes this for a stale ACK.";
+        } else if (packet.isExtended() && packet.jeth().attempt() > 0 && packet.opcode() != Opcode.FEEDBACK) {
+            return "It is taken for lost, so its copy goes again, and nothing else does.";
+        }
         return switch (packet.opcode().operation()) {
+            case FEEDBACK -> "Packets have arrived. This names the first that is missing, and those beyond it.";
             case ACK ->
                 Syndrome.isAck(packet.aeth().syndrome())
                         ? "An ACK is due. It answers for all earlier PSNs too."

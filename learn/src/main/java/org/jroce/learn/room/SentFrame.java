@@ -1,10 +1,12 @@
-package org.jroce.learn;
+package org.jroce.learn.room;
 
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jroce.core.cm.Mad;
 import org.jroce.core.fault.Action;
+import org.jroce.core.units.Time;
+import org.jroce.core.wire.ExtensionOffer;
 import org.jroce.core.wire.Frame;
 import org.jroce.core.wire.Framing;
 import org.jroce.core.wire.Icrc;
@@ -18,12 +20,33 @@ import org.jroce.report.PacketLine;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A frame as its sender built it, and what the cable does to it.
+ * A frame as its sender built it, and what happens to it on the way.
  *
- * @param number from 1, over both directions
- * @param note a remark by the lesson, such as the frame's path
+ * @param number from 1, over all senders
+ * @param action what the cable does to it
+ * @param path from 1; 0 until a switch has chosen among several
+ * @param bySwitch whether a switch has marked or dropped it
  */
-public record SentFrame(int number, boolean isFromA, Frame frame, Action action, String note) {
+public record SentFrame(
+        int number, long sentNs, Origin from, Frame frame, boolean isResent, Action action, int path, Action bySwitch) {
+    /** How much later a delayed frame arrives. Three full packets overtake it. */
+    public static final long DELAY_NS = 3 * Time.MICROSECOND_NS;
+
+    /** Who sent a frame. S is the switch, which sends only pause frames, and only to A. */
+    public enum Origin {
+        A,
+        B,
+        S
+    }
+
+    SentFrame(int number, long sentNs, Origin from, Frame frame, boolean isResent) {
+        this(number, sentNs, from, frame, isResent, Action.NONE, 0, Action.NONE);
+    }
+
+    public boolean isFromA() {
+        return from == Origin.A;
+    }
+
     /** Null for a pause frame. */
     public @Nullable Packet packet() {
         Packet packet = new Packet();
@@ -35,6 +58,8 @@ public record SentFrame(int number, boolean isFromA, Frame frame, Action action,
         Packet packet = packet();
         if (packet == null) {
             return pause().toString();
+        } else if (ExtensionOffer.isOffer(packet)) {
+            return PacketLine.ofOffer(packet).toString();
         }
         Mad mad = packet.bth().destinationQp() == Mad.QPN ? Mad.parse(packet.copyOfPayload()) : null;
         return mad == null
@@ -44,16 +69,21 @@ public record SentFrame(int number, boolean isFromA, Frame frame, Action action,
 
     public String lineWithNotes() {
         return line()
-                + Stream.of(note, outcome())
+                + Stream.of(
+                                isResent ? "resent" : "",
+                                path == 0 ? "" : "path " + path,
+                                outcomeOf(action),
+                                bySwitch == Action.NONE ? "" : outcomeOf(bySwitch) + " at S")
                         .filter(words -> !words.isEmpty())
                         .map(words -> " (" + words + ")")
                         .collect(Collectors.joining());
     }
 
-    private String outcome() {
+    private static String outcomeOf(Action action) {
         return switch (action) {
             case NONE -> "";
             case DROP -> "lost";
+            case DELAY -> "delayed";
             case DUPLICATE -> "doubled";
             case MARK -> "marked CE";
             case CORRUPT -> "damaged";
@@ -61,20 +91,20 @@ public record SentFrame(int number, boolean isFromA, Frame frame, Action action,
         };
     }
 
-    LadderArrow asArrow(long timeNs, boolean followsOmission) {
-        return new LadderArrow(number, timeNs, isFromA, lineWithNotes())
-                .with(LadderArrow.Trait.NOTABLE, action != Action.NONE)
-                .with(LadderArrow.Trait.AFTER_OMISSION, followsOmission)
-                .with(LadderArrow.Trait.LOST, action == Action.DROP);
+    LadderArrow asArrow() {
+        return new LadderArrow(number, sentNs, isFromA(), lineWithNotes())
+                .with(LadderArrow.Trait.NOTABLE, action != Action.NONE || bySwitch != Action.NONE)
+                .with(LadderArrow.Trait.LOST, action == Action.DROP || bySwitch == Action.DROP)
+                .with(LadderArrow.Trait.RESENT, isResent)
+                .with(LadderArrow.Trait.FROM_SWITCH, from == Origin.S);
     }
 
-    String departure() {
-        return (isFromA ? "A" : "B") + " sends " + lineWithNotes();
+    public String departure() {
+        return from + " sends " + lineWithNotes();
     }
 
     /** Tells the student why this action cannot be applied to the frame. Null if it can be. */
-    @Nullable
-    String whyImpossible(Action wanted) {
+    public @Nullable String whyImpossible(Action wanted) {
         Packet packet = packet();
         if (wanted == Action.CORRUPT && packet == null) {
             return "A pause frame has no ICRC. Ethernet's own CRC would discard it, so drop it with d.";
@@ -89,8 +119,18 @@ public record SentFrame(int number, boolean isFromA, Frame frame, Action action,
     }
 
     /** An impossible action is replaced by {@link Action#NONE}. */
-    SentFrame with(Action wanted) {
-        return new SentFrame(number, isFromA, frame, whyImpossible(wanted) == null ? wanted : Action.NONE, note);
+    public SentFrame with(Action wanted) {
+        Action possible = whyImpossible(wanted) == null ? wanted : Action.NONE;
+        return new SentFrame(number, sentNs, from, frame, isResent, possible, path, bySwitch);
+    }
+
+    SentFrame switched(int newPath, Action done) {
+        return new SentFrame(number, sentNs, from, frame, isResent, action, newPath, done);
+    }
+
+    /** The frame further along, where the cable's action shows in its bytes. */
+    SentFrame arrivingAs(Frame changed) {
+        return new SentFrame(number, sentNs, from, changed, isResent, Action.NONE, path, bySwitch);
     }
 
     public List<Field> fields() {
@@ -100,7 +140,7 @@ public record SentFrame(int number, boolean isFromA, Frame frame, Action action,
                 : Fields.of(packet, new Icrc().isValid(packet) ? "right" : "wrong");
     }
 
-    private PauseFrame pause() {
+    PauseFrame pause() {
         PauseFrame pause = new PauseFrame();
         pause.parse(frame);
         return pause;
