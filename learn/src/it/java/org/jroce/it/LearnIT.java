@@ -127,8 +127,9 @@ class LearnIT {
             browser.open(URI.create("about:blank")).open(URI.create(link));
             assertThat(headline(browser)).isEqualTo("B receives WRITE_LAST 102 452B AckReq");
 
+            browser.find("#parameters summary").click();
             browser.find("select[name=set-mtu]").sendKeys("512");
-            browser.find(".parameters button").click();
+            browser.find("#parameters button").click();
             assertThat(browser.find(".ladder [data-frame='6'].left:not(.resent)")
                             .getText())
                     .contains("ACK 104");
@@ -148,7 +149,7 @@ class LearnIT {
             URI address = addressOf(server);
             for (String step : List.of(
                     "frame#step=2",
-                    "keys#step=10",
+                    "keys#step=11",
                     "ecn#step=22",
                     "dcqcn#step=24",
                     "pfc#step=12",
@@ -163,7 +164,11 @@ class LearnIT {
                         .isInstanceOfSatisfying(
                                 Long.class, bottomPx -> assertThat(bottomPx).isBetween(1L, 680L));
             }
+            browser.resize(390, 844);
             browser.open(address.resolve("write#step=2"));
+            assertThat((Long) browser.driver.executeScript(
+                            "return Math.round(document.querySelector('main').getBoundingClientRect().top)"))
+                    .isBetween(0L, 700L);
             String otherQp = STEP + "[data-fold='QP B1']";
             assertThat(browser.find(otherQp).getDomAttribute("open")).isNull();
             browser.find(otherQp + " summary").click();

@@ -92,6 +92,10 @@ function showStep(index) {
   if (chosen) {
     reveal(chosen);
   }
+  // On a phone the lesson's text stands above the ladder, and would hide what the step has changed.
+  if (shown > 0 && element("#packets").getBoundingClientRect().top > window.innerHeight / 2) {
+    element("#packets").scrollIntoView();
+  }
   offerHarms(chosen);
   window.history.replaceState(null, "", `#step=${shown + 1}`);
 }

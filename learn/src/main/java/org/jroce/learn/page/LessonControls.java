@@ -1,5 +1,6 @@
 package org.jroce.learn.page;
 
+import java.util.stream.Collectors;
 import org.jroce.learn.Harm;
 import org.jroce.learn.LessonParameter;
 import org.jroce.learn.LessonRun;
@@ -24,12 +25,20 @@ final class LessonControls {
         if (!run.choices().equals(StudentChoices.NONE)) {
             links.appendElement("a")
                     .attr("href", LessonLink.of(run.lesson(), StudentChoices.NONE))
-                    .text("Undo my changes");
+                    .text("Undo all");
         }
     }
 
     static void addParameters(Element parent, LessonRun run) {
-        Element form = addForm(parent, run).addClass("parameters");
+        Element details = parent.appendElement("details").id("parameters").attr("data-fold", "parameters");
+        details.appendElement("summary")
+                .text("Change a parameter ")
+                .appendElement("span")
+                .addClass("note")
+                .text(run.lesson().parameters().stream()
+                        .map(each -> each.name() + "=" + run.choices().text(each))
+                        .collect(Collectors.joining(", ")));
+        Element form = addForm(details, run);
         for (LessonParameter parameter : run.lesson().parameters()) {
             Element select = form.appendElement("label")
                     .text(parameter.label() + " ")

@@ -51,6 +51,9 @@ public final class LessonReport {
         controls.appendElement("button").id("back").text("\u2190 Back");
         controls.appendElement("button").id("next").text("Next \u2192");
         controls.appendElement("output").id("place").addClass("note");
+        if (isLive) {
+            LessonControls.addLinks(controls, run);
+        }
         addText(
                 body.appendElement("details")
                         .id("text")
@@ -65,6 +68,7 @@ public final class LessonReport {
         }
         if (isLive) {
             LessonControls.addHarms(packets, run, ladder);
+            LessonControls.addParameters(packets, run);
         }
 
         Element panel = body.appendElement("main");
@@ -83,10 +87,7 @@ public final class LessonReport {
         Element task = text.appendElement("p").addClass("try");
         task.appendElement("b").text(isLive ? "Try: " : "To try in 'jroce learn --serve " + lesson.name() + "': ");
         task.appendText(lesson.thingToTry());
-        if (isLive) {
-            LessonControls.addParameters(text, run);
-            LessonControls.addLinks(text, run);
-        } else {
+        if (!isLive) {
             run.choices()
                     .values()
                     .forEach((name, value) -> Page.addNote(text, "This run has " + name + "=" + value + "."));

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.DoubleFunction;
+import java.util.stream.Collectors;
 import org.jroce.core.units.Units;
 import org.jroce.fabric.switching.Ecn;
 import org.jroce.fabric.switching.QueueSettings;
@@ -35,7 +36,8 @@ final class SwitchPicture {
         this.setup = setup;
         double highestThreshold =
                 thresholds().values().stream().mapToLong(Long::longValue).max().orElse(0);
-        this.fullScaleBytes = 1.1 * Math.max(1, Math.max(highestThreshold, peakOf(History.Measure.QUEUE_BYTES)));
+        this.fullScaleBytes =
+                1000 * Math.floor(Math.max(highestThreshold, peakOf(History.Measure.QUEUE_BYTES)) / 1000 + 1);
     }
 
     private Map<String, Long> thresholds() {
@@ -59,7 +61,7 @@ final class SwitchPicture {
                 .text("Switch S ")
                 .appendElement("span")
                 .addClass("note")
-                .text("sends to the right at " + Units.formatRate(setup.pathRateBps()) + ".");
+                .text("sends from the right end at " + Units.formatRate(setup.pathRateBps()) + ".");
         thresholds()
                 .forEach((name, bytes) -> caption.appendText(" ")
                         .appendElement("span")
@@ -89,7 +91,7 @@ final class SwitchPicture {
     void addPlots(Element parent) {
         long endNs = Math.max(1, run.steps().get(run.steps().size() - 1).timeNs());
         Element plots = parent.appendElement("div").id("history").attr("data-end-ns", String.valueOf(endNs));
-        addPlot(plots, History.Measure.QUEUE_BYTES, "Queue", fullScaleBytes / 1.1, Units::formatBytes, endNs);
+        addPlot(plots, History.Measure.QUEUE_BYTES, "Queue", fullScaleBytes, Units::formatBytes, endNs);
         addPlot(plots, History.Measure.RATE_BPS, "Rate allowed", Classroom.LINE_RATE_BPS, Units::formatRate, endNs);
         Svg last = addPlot(plots, History.Measure.ALPHA, "Alpha", 1, value -> String.valueOf((int) value), endNs);
         last.text(0, PLOT_HEIGHT_PX + 15, "0").addClass("start");
@@ -118,11 +120,14 @@ final class SwitchPicture {
                     .addClass("end")
                     .attr("dx", "-5");
         }
-        int index = 0;
-        for (Map.Entry<String, List<History.Change>> line :
-                run.history().of(measure).entrySet()) {
-            String colour = "line" + index++;
-            List<History.Change> changes = line.getValue();
+        // Lines that lie on each other are drawn once, in the colour of the first.
+        List<String> names = List.copyOf(run.history().of(measure).keySet());
+        Map<List<History.Change>, List<String>> lines = names.stream()
+                .collect(
+                        Collectors.groupingBy(run.history().of(measure)::get, LinkedHashMap::new, Collectors.toList()));
+        for (Map.Entry<List<History.Change>, List<String>> line : lines.entrySet()) {
+            String colour = "line" + names.indexOf(line.getValue().get(0));
+            List<History.Change> changes = line.getKey();
             svg.steps(
                             changes.stream()
                                     .mapToDouble(change -> Math.min(WIDTH, WIDTH * change.timeNs() / endNs))
@@ -135,7 +140,7 @@ final class SwitchPicture {
                     .appendText(" ")
                     .appendElement("span")
                     .addClass("key " + colour)
-                    .text(line.getKey());
+                    .text(String.join(", ", line.getValue()));
         }
         svg.line(0, 0, 0, PLOT_HEIGHT_PX).addClass("now");
         return svg;
