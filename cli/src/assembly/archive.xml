@@ -18,6 +18,7 @@
         <include>CHANGELOG.md</include>
         <include>CONTRIBUTING.md</include>
         <include>docs/*.md</include>
+        <include>docs/*.png</include>
       </includes>
       <fileMode>0644</fileMode>
     </fileSet>

@@ -7,7 +7,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.jroce.exercise.Exercise;
-import org.jroce.exercise.grading.Grade;
+import org.jroce.exercise.grading.FolderGrade;
 import org.jroce.exercise.grading.GraderProcess;
 import org.jroce.exercise.grading.Handout;
 import org.jroce.exercise.parts.Exercises;
@@ -137,7 +137,7 @@ final class ExerciseCommand extends Subcommand {
                 console().notice("attach a debugger to 127.0.0.1:" + port);
             }
 
-            Grade grade = new GraderProcess(
+            FolderGrade grade = new GraderProcess(
                             exercise, folder, only.isEmpty() ? all : only, port == 0 ? limit : Duration.ofDays(1), port)
                     .grade();
             (json ? console().err() : console().out()).println(grade.toText(ladder));

@@ -15,6 +15,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jroce.cc.DcqcnParameter;
 import org.jroce.core.observe.Counter;
+import org.jroce.exercise.parts.Exercises;
 import org.jroce.fabric.cable.DropReason;
 import org.jroce.fabric.document.YamlReader;
 import org.jroce.fabric.run.Study;
@@ -112,6 +113,15 @@ class DocsTest {
                         .noneMatch(member -> member.getName().equals(name.group(2))))
                 .map(MatchResult::group)
                 .isEmpty();
+    }
+
+    @Test
+    void everyExerciseIsListed() throws IOException {
+        List<String> rows = rowsOf("exercises.md");
+        assertThat(Exercises.ALL)
+                .allMatch(each -> rows.stream()
+                        .anyMatch(row -> row.startsWith(
+                                "| `" + each.name() + "` | " + each.title() + " | `" + each.fileName())));
     }
 
     @Test

@@ -20,7 +20,8 @@ class LearnIT {
     void inATerminalEachKeyActsAtOnceAndTheTerminalIsLeftAsItWas() {
         Needs.programs("script", "stty");
         String session = "stty cols 80; stty -g; \"$JROCE\" learn write; stty -g";
-        try (Program terminal = new Program("env", "JROCE=" + Jroce.LAUNCHER, "script", "-qec", session, "/dev/null")) {
+        try (Program terminal =
+                new Program("env", "TERM=dumb", "JROCE=" + Jroce.LAUNCHER, "script", "-qec", session, "/dev/null")) {
             terminal.awaitOutput("?) > ").type(" \033[Cd").awaitOutput("Now: A sends WRITE_FIRST");
             String screen = terminal.type("k\033[Dzq").await().succeeded().out();
             assertThat(screen)
@@ -158,8 +159,10 @@ class LearnIT {
                     "spray#step=22")) {
                 browser.open(address.resolve(step)).assertReadable("lesson-" + step.replaceAll("#.*", ""));
                 assertThat(browser.driver.executeScript("""
-                        const parts = document.querySelectorAll(".step:not([hidden]) :is(.taught, .queues, #history), .step:not([hidden]) > .headers");
-                        return Math.max(...[...parts].map((part) => Math.ceil(part.getBoundingClientRect().bottom)));"""))
+                        const parts = document.querySelector(".step:not([hidden])")
+                          .querySelectorAll(".taught, .queues, #history, :scope > .headers");
+                        const bottoms = [...parts].map((part) => part.getBoundingClientRect().bottom);
+                        return Math.ceil(Math.max(...bottoms));"""))
                         .as(step)
                         .isInstanceOfSatisfying(
                                 Long.class, bottomPx -> assertThat(bottomPx).isBetween(1L, 680L));

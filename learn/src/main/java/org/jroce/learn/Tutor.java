@@ -25,7 +25,7 @@ public final class Tutor {
     private int index = -1;
 
     /** Where the student's keys come from. */
-    public interface Keys {
+    public interface KeySource {
         /** Waits for a key, and returns its letter. Null at the end of the input. */
         @Nullable
         String next() throws InterruptedException;
@@ -38,7 +38,7 @@ public final class Tutor {
         this.run = lesson.run(choices);
     }
 
-    public void teach(Keys keys) throws InterruptedException {
+    public void teach(KeySource keys) throws InterruptedException {
         out.println(Transcript.introduction(lesson) + "\n\n" + HELP);
         while (true) {
             out.print(

@@ -90,7 +90,8 @@ class LessonsTest {
             UD_SEND_ONLY 301
             cm         | A sends CM REQ; B sends CM REP; A sends CM RTU; is ESTABLISHED; WRITE 0: SUCCESS; \
             A sends CM DREQ; B sends CM DREP
-            ecn        | S marks WRITE_MIDDLE 102; past the threshold of 2 KB; B sends CNP; Rate 5 Gb/s after cut; WRITE 0: SUCCESS
+            ecn        | S marks WRITE_MIDDLE 102; past the threshold of 2 KB; B sends CNP; \
+            Rate 5 Gb/s after cut; WRITE 0: SUCCESS
             dcqcn      | 5 Gb/s after cut; 2.5 Gb/s after cut; after fast recovery; after additive increase; \
             after hyper increase
             pfc        | S sends PFC pause; passed XOFF; A sends WRITE_ONLY 300; S sends PFC resume; \

@@ -5,7 +5,7 @@ import java.util.List;
 /** Counts packet sequence numbers (PSNs), and cuts the messages of a requester into packets. */
 public interface Segmenter {
     /** Where a packet stands in its message. It decides the opcode. */
-    enum Part {
+    enum PlaceInMessage {
         FIRST,
         MIDDLE,
         LAST,
@@ -19,7 +19,8 @@ public interface Segmenter {
      * @param padBytes the zeros after its payload
      * @param ackRequest the AckReq bit
      */
-    record Segment(int psn, Part part, int offsetBytes, int payloadBytes, int padBytes, boolean ackRequest) {}
+    record Segment(
+            int psn, PlaceInMessage place, int offsetBytes, int payloadBytes, int padBytes, boolean ackRequest) {}
 
     /** The PSN that lies this many packets after another one, or before it if the number is negative. */
     int add(int psn, int packets);

@@ -56,7 +56,7 @@ public final class Grader {
         System.setOut(student);
         System.setErr(student);
         try {
-            Consumer<Grade> publish = grade -> results.println(Json.treeOf(grade));
+            Consumer<FolderGrade> publish = grade -> results.println(Json.treeOf(grade));
             publish.accept(grader.grade(Path.of(args[1]), List.of(args).subList(3, args.length), publish));
         } finally {
             Runtime.getRuntime().halt(0); // The student's threads and shutdown hooks are not waited for.
@@ -64,21 +64,21 @@ public final class Grader {
     }
 
     /** @param ifEnded is told before each test what the grade is if the JVM does not outlive that test */
-    Grade grade(Path folder, List<String> testNames, Consumer<Grade> ifEnded) throws InterruptedException {
+    FolderGrade grade(Path folder, List<String> testNames, Consumer<FolderGrade> ifEnded) throws InterruptedException {
         Submission submission;
         try {
             submission = new Submission(exercise, folder);
         } catch (IllegalArgumentException e) {
-            return Grade.of(exercise, List.of(), PrintedText.harmless(String.valueOf(e.getMessage())));
+            return FolderGrade.of(exercise, List.of(), PrintedText.harmless(String.valueOf(e.getMessage())));
         } catch (IOException e) {
-            return Grade.of(exercise, List.of(), "a file cannot be read: " + e);
+            return FolderGrade.of(exercise, List.of(), "a file cannot be read: " + e);
         }
         List<TestScore> done = new ArrayList<>();
         for (Exercise.GradedTest test : exercise.tests()) {
             if (isStuck) {
-                return Grade.of(exercise, done, "the other tests cannot run beside code that never ends.");
+                return FolderGrade.of(exercise, done, "the other tests cannot run beside code that never ends.");
             } else if (testNames.contains(test.name())) {
-                ifEnded.accept(Grade.of(
+                ifEnded.accept(FolderGrade.of(
                         exercise,
                         done,
                         "the JVM ended in the test " + test.name()
@@ -86,7 +86,7 @@ public final class Grader {
                 done.add(run(test, submission));
             }
         }
-        return Grade.of(exercise, done, null);
+        return FolderGrade.of(exercise, done, null);
     }
 
     private TestScore run(Exercise.GradedTest test, Submission submission) throws InterruptedException {

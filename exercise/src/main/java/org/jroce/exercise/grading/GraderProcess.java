@@ -26,7 +26,7 @@ import org.jroce.report.RunFailure;
 public record GraderProcess(Exercise exercise, Path folder, List<String> testNames, Duration timeLimit, int debugPort) {
     private static final Duration TIME_TO_COMPILE = Duration.ofMinutes(1);
 
-    public Grade grade() throws IOException, InterruptedException {
+    public FolderGrade grade() throws IOException, InterruptedException {
         if (ToolProvider.getSystemJavaCompiler() == null) {
             throw new IllegalArgumentException("this Java has no compiler. Grading needs a JDK; set JAVA_HOME to one");
         }
@@ -47,7 +47,7 @@ public record GraderProcess(Exercise exercise, Path folder, List<String> testNam
                 String last = lines.filter(line -> line.startsWith("{") && line.endsWith("}"))
                         .reduce((earlier, later) -> later)
                         .orElseThrow(() -> new RunFailure("the JVM that grades gave no result"));
-                return Json.read(last, Grade.class);
+                return Json.read(last, FolderGrade.class);
             }
         } finally {
             process.descendants().forEach(ProcessHandle::destroyForcibly);

@@ -29,18 +29,21 @@ final class DcqcnExercise implements Controller {
     private static final String UNLIMITED =
             "A QP sends at the line rate until its first CNP. At that CNP, Rc is the line rate and alpha is 1.";
     private static final String CUT =
-            "A CNP sets Rt = Rc, then Rc = Rc * (1 - alpha / 2), and then alpha = (1 - g) * alpha + g. It sets nT and nB to 0,"
+            "A CNP sets Rt = Rc, then Rc = Rc * (1 - alpha / 2), and then alpha = (1 - g) * alpha + g."
+                    + " It sets nT and nB to 0,"
                     + " and starts both timers and the byte counter again. g is 1/16.";
     private static final String DECAY = "Each 55 us without a CNP, alpha = (1 - g) * alpha.";
     private static final String FAST =
-            "Each 55 us nT goes up by 1, and each 100,000 bytes nB does. Each time the rate rises: Rc = (Rc + Rt) / 2. While neither"
+            "Each 55 us nT goes up by 1, and each 100,000 bytes nB does. Each time the rate rises: Rc ="
+                    + " (Rc + Rt) / 2. While neither"
                     + " count is past 5, Rt stays. That is fast recovery.";
     private static final String ADDITIVE =
             "While just one count is past 5, each rise first adds 40 Mb/s to Rt. That is additive increase.";
     private static final String HYPER =
             "Once both are past 5, each rise first adds (min(nT, nB) - 5) * 400 Mb/s to Rt. That is hyper increase.";
     private static final String LIMITS =
-            "Rt never passes the line rate, and a cut never takes Rc below 500 Mb/s. Once Rc reaches 99.9% of the line rate,"
+            "Rt never passes the line rate, and a cut never takes Rc below 500 Mb/s. Once Rc reaches"
+                    + " 99.9% of the line rate,"
                     + " the QP is as it was before its first CNP.";
 
     static final Exercise EXERCISE = new Exercise(

@@ -29,7 +29,8 @@ import org.jspecify.annotations.Nullable;
 /** A requester that sends what the student says, with the student's timer. B is jroce's own responder. */
 final class GoBackNExercise extends StudentHalf implements RequesterNic {
     private static final String IN_ORDER =
-            "Packets leave in the order of their PSNs, as soon as they are posted and may. PSNs have 24 bits, and wrap.";
+            "Packets leave in the order of their PSNs, as soon as they are posted and may. PSNs have 24"
+                    + " bits, and wrap.";
     private static final String WINDOW =
             "No packet leaves that is 8 or more ahead of the oldest that is unacknowledged.";
     private static final String RELEASES =

@@ -28,8 +28,10 @@ final class IcrcExercise extends ForwardingLink {
     private static final String COVERS =
             "The ICRC covers every byte from the IP header to the pad, but for the fields that may change in flight.";
     private static final String MASKS =
-            "Fields that may change in flight count as all ones: IPv4's traffic class, TTL and checksum; IPv6's traffic class,"
-                    + " flow label and hop limit; UDP's checksum; and the fifth byte of the BTH, which has FECN and BECN.";
+            "Fields that may change in flight count as all ones: IPv4's traffic class, TTL and"
+                    + " checksum; IPv6's traffic class,"
+                    + " flow label and hop limit; UDP's checksum; and the fifth byte of the BTH, which has"
+                    + " FECN and BECN.";
     private static final String PREFIX =
             "Eight bytes of ones come before the packet, in place of InfiniBand's local route header.";
     private static final String CRC =

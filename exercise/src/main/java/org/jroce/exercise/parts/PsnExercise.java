@@ -18,7 +18,7 @@ import org.jroce.exercise.Exercise;
 import org.jroce.exercise.Exercise.GradedTest;
 import org.jroce.exercise.TestBench;
 import org.jroce.exercise.api.Segmenter;
-import org.jroce.exercise.api.Segmenter.Part;
+import org.jroce.exercise.api.Segmenter.PlaceInMessage;
 import org.jroce.exercise.api.Segmenter.Segment;
 import org.jroce.report.Cells;
 import org.jroce.transport.queue.Status;
@@ -33,7 +33,8 @@ final class PsnExercise extends StudentHalf {
             "Of two PSNs, the later is the one that lies less than 2^23 steps ahead of the other. So a distance is"
                     + " from -8388608 to 8388607.";
     private static final String SIZES =
-            "Each packet but the last carries one path MTU, and the last carries the rest. An empty message is one packet.";
+            "Each packet but the last carries one path MTU, and the last carries the rest. An empty"
+                    + " message is one packet.";
     private static final String PARTS =
             "A message of one packet is an Only. A longer one is a First, any Middles and a Last.";
     private static final String PAD = "The pad brings the payload to a multiple of 4 bytes, and is 0 to 3 bytes long.";
@@ -140,7 +141,7 @@ final class PsnExercise extends StudentHalf {
             int payloadBytes = Math.min(mtu, bytes - index * mtu);
             Segment right = new Segment(
                     Psn.add(freshPsn, index),
-                    Part.valueOf(position.name()),
+                    PlaceInMessage.valueOf(position.name()),
                     index * mtu,
                     payloadBytes,
                     -payloadBytes & 3,
@@ -158,7 +159,7 @@ final class PsnExercise extends StudentHalf {
         Unacknowledged next = packets.get(nextIndex++);
         Segment segment = next.given;
         judge(segment, next.right);
-        boolean canBeBuilt = segment.part() != null
+        boolean canBeBuilt = segment.place() != null
                 && segment.offsetBytes() >= 0
                 && segment.payloadBytes() >= 0
                 && segment.payloadBytes() <= PathMtu.MAX_BYTES
@@ -167,7 +168,7 @@ final class PsnExercise extends StudentHalf {
             return false;
         }
         Opcode opcode = Opcode.of(
-                Service.RC, Operation.WRITE, Position.valueOf(segment.part().name()));
+                Service.RC, Operation.WRITE, Position.valueOf(segment.place().name()));
         Packet packet = peer.begin(transmitter, opcode, Psn.of(segment.psn()), segment.payloadBytes());
         if (opcode.has(Extension.RETH)) {
             packet.reth().write(next.request.remoteAddress(), next.request.remoteKey(), next.request.lengthBytes());
@@ -186,7 +187,7 @@ final class PsnExercise extends StudentHalf {
     private void judge(Segment given, Segment right) {
         String yours = "Your " + given + " should have ";
         bench.require(given.psn() == right.psn(), WRAPS, yours + "the PSN " + right.psn() + ".");
-        bench.require(given.part() == right.part(), PARTS, yours + "the part " + right.part() + ".");
+        bench.require(given.place() == right.place(), PARTS, yours + "the part " + right.place() + ".");
         bench.require(
                 given.offsetBytes() == right.offsetBytes() && given.payloadBytes() == right.payloadBytes(),
                 SIZES,

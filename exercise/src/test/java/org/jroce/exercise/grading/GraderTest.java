@@ -43,12 +43,12 @@ class GraderTest {
         return solutionOf(name).replace(right, wrong);
     }
 
-    private Grade grade(String name, String source, String... only) throws Exception {
+    private FolderGrade grade(String name, String source, String... only) throws Exception {
         Files.writeString(folder.resolve(Exercises.named(name).fileName()), source);
         return gradeFolder(only);
     }
 
-    private Grade gradeFolder(String... only) throws InterruptedException {
+    private FolderGrade gradeFolder(String... only) throws InterruptedException {
         Exercise exercise = Exercises.in(folder);
         List<String> all =
                 exercise.tests().stream().map(Exercise.GradedTest::name).toList();
@@ -56,7 +56,7 @@ class GraderTest {
                 .grade(folder, only.length == 0 ? all : List.of(only), grade -> {});
     }
 
-    private static TestScore scoreOf(Grade grade, String test) {
+    private static TestScore scoreOf(FolderGrade grade, String test) {
         return grade.tests().stream()
                 .filter(each -> each.name().equals(test))
                 .findFirst()
@@ -66,7 +66,7 @@ class GraderTest {
     @ParameterizedTest
     @MethodSource("names")
     void aRightSolutionGetsFullMarks(String name) throws Exception {
-        Grade grade = grade(name, solutionOf(name));
+        FolderGrade grade = grade(name, solutionOf(name));
         assertThat(grade.fullMarks()).as(grade.toText(false)).isTrue();
         assertThat(grade.contestScore() != null).isEqualTo(name.equals("contest"));
         assertThat(grade.toText(true).lines()).allMatch(line -> line.length() <= 80);
@@ -76,7 +76,7 @@ class GraderTest {
     @MethodSource("names")
     void theSkeletonCompilesAndGetsNothing(String name) throws Exception {
         Handout.write(Exercises.named(name), folder);
-        Grade grade = gradeFolder();
+        FolderGrade grade = gradeFolder();
         assertThat(grade.error()).isNull();
         assertThat(grade.tests()).extracting(TestScore::status).containsOnly("failed");
         assertThat(grade.tests())
@@ -98,7 +98,7 @@ class GraderTest {
             psn ~ ahead < 1 << 23 ~ ahead <= 1 << 23 ~ wrap ~ 2 ~ and not -8388608
             psn ~ messageBytes + pathMtuBytes - 1 ~ messageBytes + pathMtuBytes ~ whole-packets ~ 3 ~ gave 2 packets
             psn ~ Math.max(1, ~ Math.max(0, ~ empty ~ 3 ~ gave 0 packets
-            psn ~ count == 1 ? Part.ONLY : ~ '' ~ one-packet ~ 4 ~ should have the part ONLY
+            psn ~ count == 1 ? PlaceInMessage.ONLY : ~ '' ~ one-packet ~ 4 ~ should have the place ONLY
             psn ~ (4 - bytes % 4) % 4 ~ 4 - bytes % 4 ~ one-packet ~ 5 ~ should have a pad of 0
             psn ~ % 4, isLast ~ % 4, false ~ one-packet ~ 6 ~ AckReq set
             responder ~ (request.psn() - expected) << 8 >> 8 ~ request.psn() - expected ~ wrap ~ 4 ~ You called ack(
@@ -109,7 +109,7 @@ class GraderTest {
             responder ~ nakSent = false; ~ '' ~ two-losses ~ 4 ~ You called nothing
             responder ~ if (!nakSent) ~ if (true) ~ loss ~ 5 ~ got WRITE_MIDDLE 103
             responder ~ request.ack((expected - 1) & 0xFFFFFF, msn); ~ '' ~ lost-ack ~ 6 ~ got WRITE_LAST 102
-            responder ~ NOT_READY -> nak(request, NakKind.RECEIVER_NOT_READY) ~ NOT_READY -> {} // ~ not-ready ~ 7 ~ SEND
+            responder ~ NakKind.RECEIVER_NOT_READY ~ NakKind.SEQUENCE_ERROR ~ not-ready ~ 7 ~ SEND
             go-back-n ~ (firstPsn + number) & 0xFFFFFF ~ firstPsn + number ~ wrap ~ 1 ~ gave 16777216, and not 0
             go-back-n ~ >= WINDOW_PACKETS ~ > WINDOW_PACKETS ~ window ~ 2 ~ gave 108, and not NONE
             go-back-n ~ acknowledgeBefore(numberOf(psn)); ~ '' ~ nak ~ 3 ~ not released is 100, and not 101
@@ -139,7 +139,7 @@ class GraderTest {
             """)
     void aMistakeBreaksItsRule(String name, String right, String wrong, String test, int rule, String seen)
             throws Exception {
-        Grade grade = grade(name, changed(name, right, wrong), test);
+        FolderGrade grade = grade(name, changed(name, right, wrong), test);
         assertThat(grade.error()).isNull();
         assertThat(scoreOf(grade, test).rule()).startsWith(rule + ". ");
         assertThat(scoreOf(grade, test).seen()).contains(seen);
@@ -157,13 +157,13 @@ class GraderTest {
             dcqcn ~ rateDueNs <= nowNs ~ rateDueNs < nowNs
             """)
     void anotherWayOfKeepingTheRulesGetsFullMarksToo(String name, String one, String other) throws Exception {
-        Grade grade = grade(name, changed(name, one, other));
+        FolderGrade grade = grade(name, changed(name, one, other));
         assertThat(grade.fullMarks()).as(grade.toText(false)).isTrue();
     }
 
     @Test
     void theLadderEndsWithTheFirstWrongPacket() throws Exception {
-        Grade grade = grade("responder", changed("responder", "if (!nakSent)", "if (true)"));
+        FolderGrade grade = grade("responder", changed("responder", "if (!nakSent)", "if (true)"));
         List<String> ladder = scoreOf(grade, "loss").ladder();
         assertThat(ladder)
                 .filteredOn(line -> line.contains("NAK 101"))
@@ -177,7 +177,7 @@ class GraderTest {
     @Test
     void anExceptionNamesTheStudentsLineAndStaysTextInTheXml() throws Exception {
         String thrower = "if (isIpv6) throw new Error(\"<b>\\0\\33[2J]]>\"); if (isIpv6) {";
-        Grade grade = grade("icrc", changed("icrc", "if (isIpv6) {", thrower));
+        FolderGrade grade = grade("icrc", changed("icrc", "if (isIpv6) {", thrower));
         Document xml = Jsoup.parse(grade.toJunitXml(), Parser.xmlParser());
         assertThat(xml.select("testsuite[tests=6][failures=2][errors=0] failure")
                         .eachText())
@@ -187,7 +187,7 @@ class GraderTest {
 
     @Test
     void codeThatDoesNotCompileGetsNothingAndTheCompilersWords() throws Exception {
-        Grade grade = grade("icrc", changed("icrc", "int udp", "it udp"));
+        FolderGrade grade = grade("icrc", changed("icrc", "int udp", "it udp"));
         assertThat(grade.score()).isZero();
         assertThat(grade.error()).contains("does not compile", "MyIcrc.java:8: cannot find symbol");
         assertThat(grade.toJunitXml()).contains("errors=\"6\"");

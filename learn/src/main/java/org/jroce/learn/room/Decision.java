@@ -81,7 +81,8 @@ public record Decision(@Nullable TraceEvent event, String why, List<SourceLine> 
             return "It goes back to PSN " + back.psn() + " and sends " + back.packets() + " again. That counts as "
                     + back.cause().label() + ": " + back.cause().meaning() + ".";
         } else if (event instanceof TraceEvent.Paused pause && !pause.sent()) {
-            return "The port obeys: every QP of that priority waits for as long as the frame says, and a time of 0 frees them.";
+            return "The port obeys: every QP of that priority waits for as long as the frame says, and a time"
+                    + " of 0 frees them.";
         } else if (event instanceof TraceEvent.Noted noted) {
             return "Number " + Integer.toUnsignedString(noted.subject()) + " counts as "
                     + noted.reason().label() + ": " + noted.reason().meaning() + ".";

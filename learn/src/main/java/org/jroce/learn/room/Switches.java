@@ -53,7 +53,7 @@ final class Switches {
     private final IdentityHashMap<PacketBuffer, SentFrame> inside = new IdentityHashMap<>();
 
     /** The packets in the queues towards B, in the order in which they came. */
-    private final List<Waiting> waiting = new ArrayList<>();
+    private final List<QueuedPacket> waiting = new ArrayList<>();
 
     /** Hears what the switches do. */
     interface Observer {
@@ -66,7 +66,7 @@ final class Switches {
     }
 
     /** @param leavesAtBytes what its queue will have sent in all once it has left */
-    private record Waiting(PacketBuffer packet, EgressQueue queue, long leavesAtBytes, boolean cameMarked) {}
+    private record QueuedPacket(PacketBuffer packet, EgressQueue queue, long leavesAtBytes, boolean cameMarked) {}
 
     Switches(SwitchSetup setup, Observer observer) {
         this.setup = setup;
@@ -150,7 +150,8 @@ final class Switches {
     private void enqueue(PacketBuffer packet, SentFrame sent, SwitchPort out) {
         EgressQueue queue = out.queue(portOfA.classify(packet));
         long takenBytes = queue.meter().sentBytes() + queue.bytes();
-        Waiting entry = new Waiting(packet, queue, takenBytes + packet.wireBytes(), packet.ecn() == TrafficClass.CE);
+        QueuedPacket entry =
+                new QueuedPacket(packet, queue, takenBytes + packet.wireBytes(), packet.ecn() == TrafficClass.CE);
         out.owner().forward(packet, portOfA, out);
         if (queue.meter().sentBytes() + queue.bytes() == takenBytes) {
             DropReason reason = queue.settings().pfc() == null ? DropReason.QUEUE_FULL : DropReason.HEADROOM_FULL;
@@ -174,11 +175,11 @@ final class Switches {
     }
 
     private void findDepartures() {
-        List<Waiting> left = waiting.stream()
+        List<QueuedPacket> left = waiting.stream()
                 .filter(entry -> entry.queue.meter().sentBytes() >= entry.leavesAtBytes)
                 .toList();
         waiting.removeAll(left);
-        for (Waiting entry : left) {
+        for (QueuedPacket entry : left) {
             if (entry.packet.ecn() == TrafficClass.CE && !entry.cameMarked) {
                 SentFrame unmarked = requireNonNull(inside.get(entry.packet));
                 SentFrame marked = unmarked.switched(unmarked.path(), Action.MARK);

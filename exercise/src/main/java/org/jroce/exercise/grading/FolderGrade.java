@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param contestScore the mean of the tests' scores; null unless the exercise is a contest whose tests all ended
  * @param error why tests were not run; null if they were, or if the user left them out
  */
-public record Grade(
+public record FolderGrade(
         String exercise,
         int score,
         int maxScore,
@@ -33,7 +33,7 @@ public record Grade(
     /** Of a ladder in a terminal. The wrong step is at its end. */
     private static final int MAX_LADDER_LINES = 20;
 
-    static Grade of(Exercise exercise, List<TestScore> done, @Nullable String error) {
+    static FolderGrade of(Exercise exercise, List<TestScore> done, @Nullable String error) {
         List<TestScore> tests = exercise.tests().stream()
                 .map(test -> done.stream()
                         .filter(each -> each.name().equals(test.name()))
@@ -47,7 +47,7 @@ public record Grade(
         Double contestScore = contestScores.size() < tests.size()
                 ? null
                 : contestScores.stream().collect(Collectors.averagingDouble(each -> each));
-        return new Grade(exercise.name(), score, tests.size(), score == tests.size(), contestScore, error, tests);
+        return new FolderGrade(exercise.name(), score, tests.size(), score == tests.size(), contestScore, error, tests);
     }
 
     /**
