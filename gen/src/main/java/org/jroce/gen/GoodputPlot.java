@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.DoubleStream;
+import org.jroce.fabric.result.FlowNames;
 import org.jroce.fabric.traffic.Flow;
 import org.jroce.report.Plot;
 
@@ -50,12 +51,13 @@ final class GoodputPlot {
 
     /** A last step that is not whole is left out. */
     Plot toPlot() {
+        FlowNames<Flow> names = new FlowNames<>(flows, Flow::name);
         List<Plot.Line> lines = bytesByLine.entrySet().stream()
                 .filter(line ->
                         endNs >= stepNs && DoubleStream.of(line.getValue()).sum() > 0)
                 .map(line -> new Plot.Line(
                         line.getKey() instanceof Flow flow
-                                ? flow.name()
+                                ? names.of(flow)
                                 : line.getKey().toString(),
                         DoubleStream.of(line.getValue())
                                 .limit(endNs / stepNs)

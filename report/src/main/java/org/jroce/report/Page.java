@@ -50,10 +50,7 @@ public final class Page {
     }
 
     public static void addPlot(Element parent, Plot plot, double warmupUs) {
-        parent.appendElement("figure")
-                .attr("data-plot", Json.treeOf(plot).put("warmup_us", warmupUs).toString())
-                .appendElement("figcaption")
-                .text(plot.title());
+        PlotFigure.of(plot, warmupUs).addTo(parent, plot.title());
     }
 
     public static void addNote(Element parent, String text) {

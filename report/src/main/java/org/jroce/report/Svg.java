@@ -33,6 +33,12 @@ public final class Svg {
         return this;
     }
 
+    /** Puts a caption above the drawing. */
+    public Svg titled(String text) {
+        figure.prependElement("figcaption").text(text);
+        return this;
+    }
+
     public Element line(double x1, double y1, double x2, double y2) {
         return path("M" + point(x1, y1) + "L" + point(x2, y2));
     }
@@ -73,7 +79,9 @@ public final class Svg {
 
     /** @param legend the CSS classes whose colours the caption explains */
     public Element caption(String text, List<String> legend) {
-        Element caption = figure.appendElement("figcaption").addClass("note").text(text);
+        Element caption = figure.appendElement(figure.select("figcaption").isEmpty() ? "figcaption" : "p")
+                .addClass("note")
+                .text(text);
         legend.forEach(name -> caption.appendText(" ")
                 .appendElement("span")
                 .addClass("key")

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jsoup.nodes.Element;
 
@@ -16,6 +17,7 @@ public final class Table<T> {
     private final int rowsLeftOut;
     private final List<Column> columns = new ArrayList<>();
     private String title = "";
+    private Predicate<T> isMarked = row -> false;
 
     /** @param cells the heading, and then a cell for each row */
     private record Column(boolean holdsNames, List<String> cells, int width) {}
@@ -48,6 +50,12 @@ public final class Table<T> {
     /** The title is shown only on a page. */
     public Table<T> titled(String text) {
         title = text;
+        return this;
+    }
+
+    /** These rows stand out on a page. */
+    public Table<T> marking(Predicate<T> rowsToMark) {
+        isMarked = rowsToMark;
         return this;
     }
 
@@ -85,8 +93,14 @@ public final class Table<T> {
         Element body = table.appendElement("tbody");
         for (int row = 0; row <= rows.size(); row++) {
             Element line = (row == 0 ? head : body).appendElement("tr");
+            if (row > 0 && isMarked.test(rows.get(row - 1))) {
+                line.addClass("marked");
+            }
             for (Column column : columns) {
-                Element cell = line.appendElement(row == 0 ? "th" : "td").text(column.cells.get(row));
+                String text = column.cells.get(row);
+                Element cell = row == 0
+                        ? addHeading(line, text)
+                        : line.appendElement("td").text(text);
                 if (column.holdsNames) {
                     cell.addClass("name");
                 }
@@ -95,5 +109,17 @@ public final class Table<T> {
         if (rowsLeftOut > 0) {
             Page.addNote(figure, Cells.count(rowsLeftOut) + " more are in the JSON.");
         }
+    }
+
+    /** A scenario's dotted key may break after a dot, or it alone would fill a narrow screen. */
+    private static Element addHeading(Element line, String text) {
+        Element cell = line.appendElement("th");
+        for (String part : text.split("(?<=\\.)(?=[a-z])", -1)) {
+            if (cell.hasText()) {
+                cell.appendElement("wbr");
+            }
+            cell.appendText(part);
+        }
+        return cell;
     }
 }

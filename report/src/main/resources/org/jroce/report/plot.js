@@ -1,69 +1,396 @@
-// Draws each figure that carries a plot. Dragging zooms, and a double click zooms out.
+// Draws each figure that carries a plot (see PlotFigure.java), and gives it a legend and the means to zoom.
 "use strict";
 
 /**
- * @typedef {{name: string, values: (number | "NaN")[]}} Line
- * @typedef {{unit: string, start_us: number, step_us: number, warmup_us: number, lines: Line[]}} Plot
+ * @typedef {(number | null)[]} PlotValues
+ * @typedef {{name: string, classes: string, strong: boolean, group: string, note: string, values: PlotValues}} PlotLine
+ * @typedef {{quantity: string, unit: string, keeps_peaks: boolean, start_us: number, step_us: number,
+ *   warmup_us: number, lines: PlotLine[]}} PlotData
+ * @typedef {{name: string, factor: number}} PlotUnit
  */
 
-const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7b3294", "#8c510a", "#666", "#b2b200"];
-const HEIGHT = 230;
+const PLOT_HEIGHT_PX = 190;
+/** Points that are closer than this make a scribble, so their steps are merged. */
+const PX_PER_POINT = 6;
+const FEWEST_STEPS_IN_VIEW = 8;
+/** On a longer case's time axis, a case that is this many times shorter could not be read. */
+const MUCH_SHORTER = 4;
+const CASES_SHOWN_AT_FIRST = 8;
+/** In each of these, a unit is a thousand times the one before it. */
+const PLOT_UNITS = [["us", "ms", "s"], ["b/s", "kb/s", "Mb/s", "Gb/s", "Tb/s"], ["B", "KB", "MB", "GB"]];
 
 /**
- * @param {number | null} value
+ * The unit in which values up to this one have few digits.
  * @param {string} unit
+ * @param {number} highest
+ * @returns {PlotUnit}
  */
-function withUnit(value, unit) {
-  return value === null ? "" : `${Number(value.toPrecision(4))} ${unit.startsWith("%") ? "%" : unit}`;
+function unitFor(unit, highest) {
+  const units = PLOT_UNITS.find((each) => each.includes(unit)) ?? [unit];
+  const own = units.indexOf(unit);
+  const best = Math.max(0, Math.min(units.length - 1, own + Math.floor(Math.log10(highest / 2 || 1) / 3)));
+  return { name: units[best], factor: 1000 ** (own - best) };
 }
 
 /**
- * @param {uPlot} chart
- * @param {number} warmupMs
+ * @param {number} value
+ * @param {PlotUnit} unit
  */
-function shadeWarmUp(chart, warmupMs) {
-  const { left, top, width, height } = chart.bbox;
-  const shaded = Math.min(width, chart.valToPos(warmupMs, "x", true) - left);
-  if (shaded > 0) {
-    chart.ctx.fillStyle = "#f1f1f5";
-    chart.ctx.fillRect(left, top, shaded, height);
+function inUnit(value, unit, digits = 4) {
+  return `${Number((value * unit.factor).toPrecision(digits))} ${unit.name.startsWith("%") ? "%" : unit.name}`.trim();
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Element} parent
+ * @param {Tag} tag
+ */
+function addChild(parent, tag, className = "", textContent = "") {
+  return parent.appendChild(Object.assign(document.createElement(tag), { className, textContent }));
+}
+
+/**
+ * Makes one value out of each run of steps. Every step is in exactly one run, so the line keeps its mean.
+ * @param {PlotValues} values
+ * @param {number} steps
+ * @param {boolean} keepsPeaks
+ */
+function mergeSteps(values, steps, keepsPeaks) {
+  return Array.from({ length: Math.ceil(values.length / steps) }, (_, point) => {
+    const known = values.slice(point * steps, (point + 1) * steps).filter((value) => value !== null);
+    if (known.length === 0) {
+      return null;
+    }
+    return keepsPeaks ? Math.max(...known) : known.reduce((sum, value) => sum + value) / known.length;
+  });
+}
+
+/** One figure. */
+class PlotView {
+  /**
+   * @param {HTMLElement} figure
+   * @param {PlotGroup} group
+   */
+  constructor(figure, group) {
+    this.figure = figure;
+    this.group = group;
+    this.row = figure.closest(".plot-row") ?? figure;
+    /** @type {PlotData} */
+    this.plot = JSON.parse(figure.dataset.plot ?? "");
+    this.steps = this.plot.lines[0].values.length;
+    this.lengthUs = this.steps * this.plot.step_us;
+    this.yName = addChild(figure, "div", "note plot-y");
+    this.area = addChild(figure, "div", "plot-area");
+    this.xName = addChild(figure, "div", "note plot-x");
+    this.readout = Object.assign(addChild(this.area, "div", "plot-readout"), { hidden: true });
+    const legend = addChild(figure, "div", "plot-legend");
+    // A later line is drawn over an earlier one.
+    this.lines = this.plot.lines
+      .map((line) => ({ ...line, button: this.addToLegend(legend, line), isShown: true, points: line.values }))
+      .sort((a, b) => Number(a.strong) - Number(b.strong));
+    this.timesUs = [0];
+    /** @type {[number, number]} */
+    this.rangeUs = [0, this.lengthUs];
+    this.stepsPerPoint = 1;
+    this.highest = 1;
+    this.xUnit = unitFor("us", this.lengthUs);
+    this.yUnit = unitFor(this.plot.unit, 0);
+    /** @type {uPlot | undefined} */
+    this.chart = undefined;
+
+    const title = [...this.row.querySelectorAll("h3"), ...figure.querySelectorAll("figcaption")];
+    this.area.ariaLabel = `Plot: ${title.map((part) => part.textContent).join(", ")}`;
+    this.area.role = "group";
+    this.area.tabIndex = 0;
+    this.area.addEventListener("keydown", (event) => group.onKey(event));
+    this.area.addEventListener("dblclick", () => group.zoomTo(0, 1));
+  }
+
+  /**
+   * @param {HTMLElement} legend
+   * @param {PlotLine} line
+   */
+  addToLegend(legend, line) {
+    const last = legend.lastElementChild;
+    const entries = last instanceof window.HTMLElement && last.dataset.group === line.group ? last : addChild(legend, "div");
+    if (entries !== last && line.group) {
+      addChild(entries, "span", "note", `${line.group}:`);
+    }
+    entries.dataset.group = line.group;
+    const text = line.note ? `${line.name}, ${line.note}` : line.name;
+    const button = addChild(entries, "button", line.classes + (line.strong ? " strong" : ""), text);
+    button.ariaPressed = "true";
+    button.addEventListener("click", () => this.group.showLine(this.row, line.name, button.ariaPressed !== "true"));
+    return button;
+  }
+
+  /**
+   * Works out the points for this part of the time, and the highest that is in view.
+   * @param {number} fromUs
+   * @param {number} toUs
+   * @param {boolean} isSmoothed
+   */
+  look(fromUs, toUs, isSmoothed) {
+    const stepUs = this.plot.step_us;
+    const wanted = (((toUs - fromUs) / stepUs) * PX_PER_POINT) / this.area.clientWidth;
+    // Cases differ in their steps by powers of two, so a power of two smooths all of them over the same time.
+    const steps = isSmoothed ? 2 ** Math.max(0, Math.ceil(Math.log2(wanted))) : 1;
+    this.lines.forEach((line) => (line.points = mergeSteps(line.values, steps, this.plot.keeps_peaks)));
+    this.timesUs = this.lines[0].points.map(
+      (_, point) => ((point * steps + Math.min(this.steps, (point + 1) * steps)) / 2) * stepUs,
+    );
+    this.stepsPerPoint = steps;
+    this.rangeUs = [fromUs, toUs];
+    const inView = this.lines
+      .filter((line) => line.isShown)
+      .flatMap((line) => line.points.slice(fromUs / stepUs / steps, Math.ceil(toUs / stepUs / steps)));
+    this.highest = Math.max(0, ...inView.map(Number));
+  }
+
+  /** @param {number} highest the value at which the upward axis ends */
+  draw(highest) {
+    const { quantity, unit, keeps_peaks: keepsPeaks, start_us: startUs, step_us: stepUs } = this.plot;
+    this.highest = highest;
+    this.xUnit = unitFor("us", this.rangeUs[1]);
+    this.yUnit = unitFor(unit, highest);
+    this.yName.textContent = quantity && unit ? `${quantity} (${this.yUnit.name})` : quantity || this.yUnit.name;
+    const pointUs = this.stepsPerPoint * stepUs;
+    const point = `${keepsPeaks ? "peak" : "mean"} of each ${inUnit(pointUs, unitFor("us", 2 * pointUs), 3)}`;
+    this.xName.textContent =
+      `time (${this.xUnit.name}${startUs > 0 ? ` after ${startUs / 1e6} s` : ""}); ` +
+      (this.stepsPerPoint > 1 ? `smoothed: ${point}` : `steps of ${inUnit(stepUs, unitFor("us", 2 * stepUs), 3)}`);
+    /** @type {uPlot.AlignedData} */
+    const data = [this.timesUs, ...this.lines.map((line) => (line.isShown ? line.points : line.points.map(() => null)))];
+    const chart = (this.chart ??= new uPlot(this.options(), data, this.area));
+    chart.setSize({ width: this.area.clientWidth, height: PLOT_HEIGHT_PX });
+    chart.setData(data);
+  }
+
+  /** The colours are asked for at each drawing, because they change with the colour scheme. */
+  options() {
+    const hasStrong = this.lines.some((line) => line.strong);
+    const areaStyle = window.getComputedStyle(this.area);
+    /** @param {() => PlotUnit} unit */
+    const axis = (unit) => /** @type {uPlot.Axis} */ ({
+      font: "12px system-ui, sans-serif",
+      stroke: () => areaStyle.color,
+      grid: { stroke: () => areaStyle.borderColor, width: 1 },
+      ticks: { show: false },
+      values: (_chart, ticks) => ticks.map((tick) => Number((tick * unit().factor).toPrecision(7))),
+    });
+    const series = this.lines.map((line) => /** @type {uPlot.Series} */ ({
+      stroke: () => window.getComputedStyle(line.button, "::before").borderTopColor,
+      width: line.strong ? 2.75 : hasStrong ? 1.25 : 1.75,
+      alpha: hasStrong && !line.strong ? 0.7 : 1,
+      dash: line.classes.includes("dashed") ? [6, 4] : [],
+      points: { show: this.steps === 1 },
+    }));
+    return /** @type {uPlot.Options} */ ({
+      width: this.area.clientWidth,
+      height: PLOT_HEIGHT_PX,
+      padding: [8, 16, 0, 0],
+      legend: { show: false },
+      cursor: { y: false, points: { show: false }, drag: { setScale: false }, bind: { dblclick: () => null } },
+      scales: { x: { time: false, range: () => this.rangeUs }, y: { range: () => [0, this.highest * 1.05 || 1] } },
+      axes: [{ ...axis(() => this.xUnit), size: 22, space: 60 }, { ...axis(() => this.yUnit), size: 44, space: 28 }],
+      series: [{}, ...series],
+      hooks: {
+        drawClear: [(chart) => this.shadeWarmUp(chart)],
+        setCursor: [(chart) => this.showValues(chart)],
+        setSelect: [(chart) => this.zoomToSelection(chart)],
+      },
+    });
+  }
+
+  /** @param {uPlot} chart */
+  shadeWarmUp(chart) {
+    const { left, top, width, height } = chart.bbox;
+    const shaded = Math.min(width, chart.valToPos(this.plot.warmup_us - this.plot.start_us, "x", true) - left);
+    if (shaded > 0) {
+      chart.ctx.save();
+      chart.ctx.globalAlpha = 0.35;
+      chart.ctx.fillStyle = window.getComputedStyle(this.area).borderColor;
+      chart.ctx.fillRect(left, top, shaded, height);
+      chart.ctx.restore();
+    }
+  }
+
+  /** @param {uPlot} chart */
+  showValues(chart) {
+    const { idx: point, left = 0 } = chart.cursor;
+    this.readout.hidden = typeof point !== "number" || left < 0;
+    if (typeof point === "number") {
+      this.readout.replaceChildren(inUnit(this.timesUs[point], this.xUnit));
+      this.readout.classList.toggle("at-left", left > chart.over.clientWidth / 2);
+      for (const line of [...this.lines].sort((a, b) => Number(b.points[point]) - Number(a.points[point]))) {
+        const value = line.points[point];
+        if (line.isShown && value !== null) {
+          addChild(this.readout, "div", line.classes, `${line.name}: ${inUnit(value, this.yUnit)}`);
+        }
+      }
+    }
+  }
+
+  /** @param {uPlot} chart */
+  zoomToSelection(chart) {
+    const { left, width } = chart.select;
+    chart.setSelect({ left: 0, top: 0, width: 0, height: 0 }, false);
+    if (width > PX_PER_POINT) {
+      this.group.zoomWithin(left / chart.over.clientWidth, (left + width) / chart.over.clientWidth);
+    }
   }
 }
 
-/**
- * @param {HTMLElement} figure
- * @param {Plot} plot
- */
-function draw(figure, plot) {
-  const timesMs = plot.lines[0].values.map((_, step) => ((step + 1) * plot.step_us) / 1000);
-  const warmupMs = (plot.warmup_us - plot.start_us) / 1000;
-  const timeUnit = plot.start_us > 0 ? `ms after ${plot.start_us / 1e6} s` : "ms";
-  const lines = plot.lines.map((line) => line.values.map((value) => (value === "NaN" ? null : value)));
-  const chart = new uPlot(
-    {
-      width: figure.clientWidth,
-      height: HEIGHT,
-      cursor: { sync: { key: figure.closest("section")?.id ?? "" } },
-      scales: { x: { time: false }, y: { range: (_chart, _min, max) => [0, max > 0 ? max * 1.05 : 1] } },
-      axes: [{ label: warmupMs > 0 ? `${timeUnit}; the warm-up is shaded` : timeUnit, labelSize: 16, size: 32 }, { label: plot.unit, size: 62 }],
-      series: [
-        { label: "time", value: (_chart, value) => withUnit(value, "ms") },
-        ...plot.lines.map((line, index) => /** @type {uPlot.Series} */ ({
-          label: line.name,
-          stroke: COLOURS[index % COLOURS.length],
-          value: (_chart, value) => withUnit(value, plot.unit),
-        })),
-      ],
-      hooks: { drawClear: [(drawn) => shadeWarmUp(drawn, warmupMs)] },
-    },
-    [timesMs, ...lines],
-    figure,
-  );
-  window.addEventListener("resize", () => chart.setSize({ width: figure.clientWidth, height: HEIGHT }));
+/** Plots that zoom together, and their controls. */
+class PlotGroup {
+  /**
+   * @param {Element} parent
+   * @param {HTMLElement[]} figures
+   */
+  constructor(parent, figures) {
+    /** The part that is in view, in shares of the whole time. */
+    this.from = 0;
+    this.to = 1;
+    this.views = figures.map((figure) => new PlotView(figure, this));
+    this.actions = [
+      { label: "+", name: "Zoom in", keys: ["+", "="], act: () => this.zoomWithin(0.25, 0.75) },
+      { label: "\u2212", name: "Zoom out", keys: ["-"], act: () => this.zoomWithin(-0.5, 1.5) },
+      { label: "\u2190", name: "Earlier", keys: ["ArrowLeft"], act: () => this.zoomWithin(-0.25, 0.75) },
+      { label: "\u2192", name: "Later", keys: ["ArrowRight"], act: () => this.zoomWithin(0.25, 1.25) },
+      { label: "Reset", name: "Reset", keys: ["0"], act: () => this.zoomTo(0, 1) },
+    ];
+    const isAlone = parent === figures[0];
+    const help = addChild(parent, "p", "note plot-help", "Drag across a plot to zoom, or use these buttons. ");
+    help.append("On a plot, the keys + \u2212 \u2190 \u2192 and 0 do the same. Press a line's name to hide it.");
+    const choices = addChild(parent, "div", "plot-choices");
+    const buttons = addChild(parent, "div", "plot-zoom", "Zoom");
+    for (const { label, name, act } of this.actions) {
+      Object.assign(addChild(buttons, "button", "", label), { title: name, ariaLabel: name, onclick: act });
+    }
+    this.smooth = this.addChoice(isAlone ? buttons : choices, "Smooth", true);
+    const cases = [...parent.querySelectorAll(".plot-row [data-case]")].filter((cell) => cell instanceof window.HTMLElement);
+    this.sameAxes = cases.length > 0 ? this.addChoice(choices, "Same axes for all cases", true) : undefined;
+    this.addCaseChoices(choices, cases);
+    this.unequal = addChild(choices, "p", "note", "The cases differ much in length, so each has its own time axis.");
+    if (!isAlone) {
+      parent.prepend(help, choices, buttons);
+    }
+
+    // This also draws a plot that was hidden at first.
+    const observer = new window.ResizeObserver(() => window.requestAnimationFrame(() => this.drawIfResized()));
+    this.views.forEach((view) => observer.observe(view.area));
+    window.matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.draw());
+    this.draw();
+  }
+
+  /**
+   * @param {Element} parent
+   * @param {string} text
+   * @param {boolean} checked
+   */
+  addChoice(parent, text, checked) {
+    const label = addChild(parent, "label");
+    const box = Object.assign(addChild(label, "input"), { type: "checkbox", checked });
+    label.append(text);
+    label.addEventListener("change", () => this.draw());
+    return box;
+  }
+
+  /**
+   * @param {Element} parent
+   * @param {HTMLElement[]} cells
+   */
+  addCaseChoices(parent, cells) {
+    const names = [...new Set(cells.map((cell) => cell.dataset.case ?? ""))];
+    if (names.length > 2) {
+      const list = addChild(parent, "div", "plot-cases", "Cases:");
+      names.forEach((name, place) => {
+        const box = this.addChoice(list, name, place < CASES_SHOWN_AT_FIRST);
+        const apply = () => cells.filter((cell) => cell.dataset.case === name).forEach((cell) => (cell.hidden = !box.checked));
+        box.addEventListener("change", apply);
+        apply();
+      });
+    }
+  }
+
+  /** @param {KeyboardEvent} event */
+  onKey(event) {
+    const action = this.actions.find(({ keys }) => keys.includes(event.key));
+    // With a modifier, these keys zoom the whole page or leave it.
+    if (action && !event.ctrlKey && !event.metaKey && !event.altKey) {
+      event.preventDefault();
+      action.act();
+    }
+  }
+
+  /**
+   * Both ends are shares of what is in view now.
+   * @param {number} from
+   * @param {number} to
+   */
+  zoomWithin(from, to) {
+    const span = this.to - this.from;
+    const narrowest = FEWEST_STEPS_IN_VIEW / Math.max(...this.views.map((view) => view.steps));
+    const wanted = Math.min(1, Math.max(narrowest, span * (to - from)));
+    const start = Math.max(0, Math.min(1 - wanted, this.from + (span * (from + to) - wanted) / 2));
+    this.zoomTo(start, start + wanted);
+  }
+
+  /**
+   * @param {number} from
+   * @param {number} to
+   */
+  zoomTo(from, to) {
+    this.from = from;
+    this.to = to;
+    this.draw();
+  }
+
+  /**
+   * Shows or hides a line in every case.
+   * @param {Element} row
+   * @param {string} name
+   * @param {boolean} isShown
+   */
+  showLine(row, name, isShown) {
+    const lines = this.views.filter((view) => view.row === row).flatMap((view) => view.lines);
+    for (const line of lines.filter((each) => each.name === name)) {
+      line.isShown = isShown;
+      line.button.ariaPressed = String(isShown);
+    }
+    this.draw();
+  }
+
+  drawIfResized() {
+    if (this.views.some(({ area, chart }) => area.clientWidth > 0 && area.clientWidth !== chart?.width)) {
+      this.draw();
+    }
+  }
+
+  draw() {
+    const views = this.views.filter((view) => view.area.clientWidth > 0);
+    const sameAxes = this.sameAxes?.checked ?? false;
+    const longestUs = Math.max(...views.map((view) => view.lengthUs));
+    const sameTime = sameAxes && views.every((view) => view.lengthUs * MUCH_SHORTER > longestUs);
+    this.unequal.hidden = sameTime === sameAxes;
+    for (const view of views) {
+      const lengthUs = sameTime ? longestUs : view.lengthUs;
+      view.look(this.from * lengthUs, this.to * lengthUs, this.smooth.checked);
+    }
+    for (const view of views) {
+      const alike = sameAxes ? views.filter((other) => other.row === view.row) : [view];
+      view.draw(Math.max(...alike.map((other) => other.highest)));
+    }
+  }
 }
 
-for (const figure of document.querySelectorAll("figure")) {
-  if (figure.dataset.plot) {
-    draw(figure, JSON.parse(figure.dataset.plot));
+/** @type {PlotGroup[]} */
+const plotGroups = [];
+for (const parent of document.querySelectorAll(".plot-group, [data-plot]:not(.plot-group *)")) {
+  const figures = [parent, ...parent.querySelectorAll("[data-plot]")]
+    .filter((each) => each instanceof window.HTMLElement)
+    .filter((each) => each.dataset.plot);
+  if (figures.length > 0) {
+    plotGroups.push(new PlotGroup(parent, figures));
   }
 }

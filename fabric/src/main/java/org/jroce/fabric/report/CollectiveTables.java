@@ -22,11 +22,13 @@ final class CollectiveTables {
     /** Those that have rows. */
     static List<Table<?>> of(Result result, int maxRows) {
         Table<?> jobs = new Table<>(result.jobs(), maxRows)
+                .titled("Jobs")
                 .names("job", job -> job.name().isEmpty() ? job.tenant() : job.name())
                 .figures("ranks", job -> Cells.count(job.ranks()))
                 .figures("iterations", job -> Cells.count(job.count()))
                 .figures("time of each", job -> Cells.time(job.timeUs()));
         Table<?> collectives = new Table<>(result.collectives(), maxRows)
+                .titled("Collectives")
                 .names("collective", each -> nameOf(each, result))
                 .figures("groups", each -> each.groups() > 1 ? Cells.count(each.groups()) : Cells.NONE)
                 .figures("ranks", each -> Cells.count(each.ranks()))
@@ -68,6 +70,7 @@ final class CollectiveTables {
     /** Means over the seeds. */
     static Table<?> of(SeedMeans means, int maxRows) {
         return new Table<>(means.tree().path("collectives").valueStream().toList(), maxRows)
+                .titled("Collectives, as means over the seeds")
                 .names("collective", each -> each.path("name").asText())
                 .figures("time", SeedTables.column(means, "/time_us", Cells::time))
                 .figures("busbw", SeedTables.column(means, "/busbw_GBps", CollectiveTables::bandwidth));
@@ -94,6 +97,7 @@ final class CollectiveTables {
                         .mapToObj(place -> new CollectiveRow(each, place)))
                 .toList();
         return new Table<>(rows, maxRows)
+                .titled("Each collective in each case")
                 .names("case", row -> row.place == 0 ? row.owner.variant().name() : "")
                 .names("collective", row -> nameOf(row.result(), row.owner.result()))
                 .figures("time", row -> row.cell("time_us", row.result().timeUs(), Cells::time))

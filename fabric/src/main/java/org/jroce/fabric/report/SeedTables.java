@@ -42,9 +42,9 @@ final class SeedTables {
         return "Seed " + result.seed() + " alone:";
     }
 
-    static List<Table<?>> of(SeedMeans means, int maxTenants, IntPredicate showsBucket) {
+    static List<Table<?>> of(SeedMeans means, WhoseLatency whose, int maxTenants, IntPredicate showsBucket) {
         return Stream.<Table<?>>of(
-                        tenants(means, maxTenants),
+                        tenants(means, whose, maxTenants),
                         CollectiveTables.of(means, maxTenants),
                         totals(means),
                         slowdownBySize(means, showsBucket))
@@ -52,22 +52,27 @@ final class SeedTables {
                 .toList();
     }
 
-    private static Table<?> tenants(SeedMeans means, int maxRows) {
+    private static Table<?> tenants(SeedMeans means, WhoseLatency whose, int maxRows) {
         JsonNode tenants = means.tree().path("tenants");
         Stream<JsonNode> total = tenants.size() > 1 ? Stream.of(means.tree().path("total")) : Stream.empty();
         return new Table<>(Stream.concat(total, tenants.valueStream()).toList(), maxRows)
+                .titled("Tenants and the latency of their messages, as means over the seeds")
                 .names("tenant", tenant -> tenant.path("name").asText())
                 .figures("goodput", column(means, "/goodput_gbps", Cells::rate))
                 .figures("fairness", tenant -> fairness(means, tenant))
                 .figures("done in", column(means, "/completion_us", Cells::time))
                 .figures("latency p50", column(means, "/latency/p50_us", Cells::time))
                 .figures("p99", column(means, "/latency/p99_us", Cells::time))
+                .names(
+                        WhoseLatency.HEADING,
+                        tenant -> whose.cellFor(tenant.path("name").asText()))
                 .figures("failed flows", tenant -> ifAny(means, tenant, "/failed_flows"))
                 .figures("stalled flows", tenant -> ifAny(means, tenant, "/stalled_flows"));
     }
 
     private static Table<?> totals(SeedMeans means) {
         return new Table<JsonNode>(List.of(means.tree()), 1)
+                .titled("Counts, as means over the seeds")
                 .figures("resent", column(means, "/retransmitted_packets", SeedTables::number))
                 .figures("marks", column(means, "/marks", SeedTables::number))
                 .figures("CNPs", column(means, "/cnps", SeedTables::number))
@@ -116,6 +121,7 @@ final class SeedTables {
 
     private static Table<?> slowdown(String heading, Stream<SlowdownMeans> rows, int maxRows) {
         return new Table<>(rows.filter(row -> row.slowdown.isObject()).toList(), maxRows)
+                .titled("Slowdown by " + heading + ", as means over the seeds")
                 .names(heading, SlowdownMeans::name)
                 .figures("unfinished", SlowdownMeans::unfinished)
                 .figures("slowdown mean", row -> row.cell("/mean"))
@@ -126,7 +132,7 @@ final class SeedTables {
 
     /** One row for each tenant of each case. */
     static Table<?> cases(List<StudyResult.Case> cases, int maxRows) {
-        record TenantMeans(String name, SeedMeans means, JsonNode tenant) {
+        record TenantMeans(String name, SeedMeans means, WhoseLatency whose, JsonNode tenant) {
             String own(String pointer, DoubleFunction<String> format) {
                 return column(means, pointer, format).apply(tenant);
             }
@@ -143,17 +149,22 @@ final class SeedTables {
         List<TenantMeans> rows = new ArrayList<>();
         for (StudyResult.Case each : cases) {
             SeedMeans means = requireNonNull(each.seeds());
+            WhoseLatency whose = new WhoseLatency(each.result());
             means.tree()
                     .path("tenants")
-                    .forEach(tenant -> rows.add(new TenantMeans(each.variant().name(), means, tenant)));
+                    .forEach(tenant -> rows.add(new TenantMeans(each.variant().name(), means, whose, tenant)));
         }
         return new Table<>(rows, maxRows)
+                .titled("Each tenant in each case, as means over the seeds with 95% intervals")
                 .names("case", row -> row.once(row.name))
                 .names("tenant", row -> row.tenant.path("name").asText())
                 .figures("goodput", row -> row.own("/goodput_gbps", Cells::rate))
                 .figures("fairness", row -> fairness(row.means, row.tenant))
                 .figures("done in", row -> row.own("/completion_us", Cells::time))
                 .figures("latency p99", row -> row.own("/latency/p99_us", Cells::time))
+                .names(
+                        WhoseLatency.HEADING,
+                        row -> row.whose.cellFor(row.tenant.path("name").asText()))
                 .figures("pauses", row -> row.count("/pause_frames"))
                 .figures("drops", row -> row.count("/drops"));
     }

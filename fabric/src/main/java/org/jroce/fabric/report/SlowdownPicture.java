@@ -12,20 +12,22 @@ import org.jroce.fabric.run.StudyResult;
 import org.jroce.report.Cells;
 import org.jroce.report.Json;
 import org.jroce.report.Page;
+import org.jroce.report.PlotFigure;
 import org.jroce.report.Svg;
 import org.jsoup.nodes.Element;
 
 /** One percentile of slowdown on a logarithmic scale, against the buckets of flow size, with a line for each case. */
 final class SlowdownPicture {
-    /** The style sheet has a colour for each. */
-    private static final int MAX_CASES = 10;
+    private static final int MAX_CASES = PlotFigure.COLOURS;
+    private static final double WIDTH = 100;
+    private static final double HEIGHT = 250;
+    private static final int LEFT_PX = 44;
+    private static final int RIGHT_PX = 24;
+    private static final double TOP = 28;
+    private static final double BOTTOM = 40;
 
-    private static final double WIDTH = 1100;
-    private static final double HEIGHT = 260;
-    private static final double LEFT = 70;
-    private static final double RIGHT = 30;
-    private static final double TOP = 30;
-    private static final double BOTTOM = 42;
+    /** More sizes do not fit below the axis on a phone. */
+    private static final List<Integer> LABELLED_BUCKETS = List.of(0, 6, 13, 19);
 
     private final List<StudyResult.Case> cases;
     private final String percentile;
@@ -45,26 +47,30 @@ final class SlowdownPicture {
                 .orElseThrow());
     }
 
-    /** Adds a section with all the percentiles, if any case has slowdown figures. */
-    static void addTo(Element body, List<StudyResult.Case> all) {
-        List<StudyResult.Case> cases =
-                all.stream().filter(each -> !each.result().slowdown().isEmpty()).toList();
-        if (cases.isEmpty()) {
-            return;
-        }
-        Element section = body.appendElement("section");
-        section.appendElement("h2").text("Slowdown by flow size");
+    /** How many cases get a line, and so a colour. */
+    static int casesIn(List<StudyResult.Case> all) {
+        return Math.min(MAX_CASES, withSlowdown(all).size());
+    }
+
+    private static List<StudyResult.Case> withSlowdown(List<StudyResult.Case> all) {
+        return all.stream().filter(each -> !each.result().slowdown().isEmpty()).toList();
+    }
+
+    /** Adds all the percentiles. At least one case must have slowdown figures. */
+    static void addTo(Element section, List<StudyResult.Case> all) {
+        List<StudyResult.Case> cases = withSlowdown(all);
         List<StudyResult.Case> drawn = cases.stream().limit(MAX_CASES).toList();
         if (all.size() > 1) {
             SlowdownTables.cases(cases, cases.size()).addTo(section);
         }
-        new SlowdownPicture(drawn, "median", "p50").draw(section);
-        new SlowdownPicture(drawn, "95th percentile", "p95").draw(section);
-        new SlowdownPicture(drawn, "99th percentile", "p99").draw(section);
+        Element row = section.appendElement("div").addClass("side-by-side");
+        new SlowdownPicture(drawn, "Median", "p50").draw(row);
+        new SlowdownPicture(drawn, "95th percentile", "p95").draw(row);
+        new SlowdownPicture(drawn, "99th percentile", "p99").draw(row);
         Page.addNote(
                 section,
                 "Slowdown is a flow's completion time over its time on an idle network. Each bucket holds 5% of the"
-                        + " finished flows, and is labelled with its largest size"
+                        + " finished flows, and a label is the largest size in its bucket"
                         + (drawn.size() > 1 ? " in the first case." : ".")
                         + (cases.get(0).seeds() == null
                                 ? ""
@@ -87,25 +93,34 @@ final class SlowdownPicture {
     }
 
     private void draw(Element section) {
-        Svg svg = new Svg(section, "slowdown", "Slowdown by flow size, " + percentile, WIDTH, HEIGHT);
-        svg.text(WIDTH / 2, TOP - 12, "Slowdown, " + percentile).addClass("heading");
+        Svg svg = new Svg(section, "slowdown", "Slowdown by flow size, " + percentile, WIDTH, HEIGHT)
+                .withMargins(LEFT_PX, RIGHT_PX)
+                .titled(percentile);
+        svg.text(0, 14, "slowdown (times ideal, log scale)")
+                .addClass("quiet start")
+                .attr("dx", "-" + LEFT_PX);
         for (long tick : ticks) {
-            svg.line(LEFT, y((double) tick), WIDTH - RIGHT, y((double) tick)).addClass("grid");
-            svg.text(LEFT / 2, y((double) tick) + 4, Cells.count(tick));
+            svg.line(0, y((double) tick), WIDTH, y((double) tick)).addClass("grid");
+            String label = tick < 10_000 ? Cells.count(tick) : "1e" + Math.round(Math.log10((double) tick));
+            svg.text(0, y((double) tick) + 4, label).addClass("quiet end").attr("dx", "-6");
         }
-        for (int bucket = 0; bucket < maxBytes.size(); bucket++) {
+        for (int bucket : LABELLED_BUCKETS) {
+            svg.line(x(bucket), TOP, x(bucket), HEIGHT - BOTTOM + 4).addClass("grid");
             svg.text(
                             x(bucket),
                             HEIGHT - BOTTOM + 18,
                             Cells.bytes(maxBytes.get(bucket).mean()))
-                    .addClass("size");
+                    .addClass("quiet");
         }
-        svg.text(WIDTH / 2, HEIGHT - 4, "flow size");
+        svg.text(WIDTH / 2, HEIGHT - 4, "flow size (5% of the flows for each dot)")
+                .addClass("quiet");
         Element legend = cases.size() > 1 ? svg.caption("", List.of()) : null;
         for (int i = 0; i < cases.size(); i++) {
             drawCase(svg, cases.get(i), "line" + i);
             if (legend != null) {
-                legend.appendElement("span")
+                legend.appendText(" ")
+                        .appendElement("span")
+                        .addClass("key")
                         .addClass("line" + i)
                         .text(cases.get(i).variant().name());
             }
@@ -148,7 +163,7 @@ final class SlowdownPicture {
     }
 
     private double x(int bucket) {
-        return LEFT + (bucket + 0.5) * (WIDTH - LEFT - RIGHT) / maxBytes.size();
+        return (bucket + 0.5) * WIDTH / maxBytes.size();
     }
 
     private double y(double value) {

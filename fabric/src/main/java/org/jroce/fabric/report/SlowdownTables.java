@@ -76,6 +76,7 @@ final class SlowdownTables {
                             spread.p99())));
         }
         return new Table<>(rows, rows.size())
+                .titled("Slowdown by flow size")
                 .names("flow size", SizeRow::sizes)
                 .figures("finished", row -> Cells.count(row.bucket.flows()))
                 .figures("unfinished", row -> countOrNone(row.bucket.unfinished()))
@@ -99,6 +100,7 @@ final class SlowdownTables {
             }
         }
         return new Table<>(rows, maxRows)
+                .titled("Slowdown by case")
                 .names("case", CaseRow::name)
                 .figures("finished", row -> Cells.count(row.all.finished()))
                 .figures("unfinished", row -> countOrNone(row.all.flows() - row.all.finished()))

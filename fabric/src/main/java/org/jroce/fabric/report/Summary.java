@@ -35,15 +35,17 @@ public final class Summary {
     public static String of(StudyResult study) {
         TerminalText text = new TerminalText().add(study.title());
         Sweep sweep = study.sweep();
+        WhoseLatency whose = new WhoseLatency(study.cases().get(0).result());
         if (sweep != null) {
-            text.add(SweepTables.points(sweep, sweep.points().size() <= MAX_POINTS ? sweep.points() : sweep.front()));
+            text.add(SweepTables.points(
+                    sweep, sweep.points().size() <= MAX_POINTS ? sweep.points() : sweep.front(), whose));
             text.add("");
-            SweepTables.verdict(sweep, study.cases().get(0).variant()).forEach(text::add);
+            SweepTables.verdict(sweep, study.cases().get(0).variant(), whose).forEach(text::add);
         }
         SearchResult search = study.search();
         if (search != null) {
             text.add(Tables.trials(search));
-            text.add("").add(Tables.verdict(search));
+            text.add("").add(Tables.verdict(search)).add(whose.sentence());
         }
         for (StudyResult.Case each : study.cases()) {
             Variant variant = each.variant();
@@ -54,7 +56,7 @@ public final class Summary {
             SeedMeans means = each.seeds();
             if (means != null) {
                 text.add(SeedTables.heading(means));
-                SeedTables.of(means, MAX_TENANTS, SlowdownTables.FEW_BUCKETS::contains)
+                SeedTables.of(means, new WhoseLatency(each.result()), MAX_TENANTS, SlowdownTables.FEW_BUCKETS::contains)
                         .forEach(text::add);
                 text.add("").add(SeedTables.firstSeed(each.result()));
             }

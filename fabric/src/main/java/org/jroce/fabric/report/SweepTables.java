@@ -11,18 +11,22 @@ import org.jroce.report.Table;
 final class SweepTables {
     private SweepTables() {}
 
-    static Table<?> points(Sweep sweep, List<Sweep.Point> points) {
+    static Table<?> points(Sweep sweep, List<Sweep.Point> points, WhoseLatency whose) {
         Sweep.Point best = sweep.points().get(sweep.best());
         List<Sweep.Point> overlapping =
                 sweep.overlapping().stream().map(sweep.points()::get).toList();
-        Table<Sweep.Point> table = new Table<>(points, points.size());
+        Table<Sweep.Point> table = new Table<>(points, points.size())
+                .titled("The points, with the latency of " + whose.ofTotal())
+                .marking(best::equals);
         for (String key : best.settings().keySet()) {
             table.names(key, point -> point.settings().getOrDefault(key, ""));
         }
         return table.figures("goodput", point -> SeedTables.cell(point.goodput(), Cells::rate))
                 .figures("busbw", point -> SeedTables.cell(point.busbw(), CollectiveTables::bandwidth))
                 .figures("iteration", point -> SeedTables.cell(point.iteration(), Cells::time))
-                .figures("latency p99", point -> SeedTables.cell(point.latency(), Cells::time))
+                .figures(
+                        whose.isOfProbes() ? "probe latency p99" : "latency p99",
+                        point -> SeedTables.cell(point.latency(), Cells::time))
                 .figures("fairness", point -> SeedTables.cell(point.fairness(), Cells::index))
                 .figures("pauses", point -> Cells.count(point.pauseFrames()))
                 .figures("drops", point -> Cells.count(point.drops()))
@@ -48,9 +52,9 @@ final class SweepTables {
     }
 
     /** Returns sentences that say how many points were tried, which was best, and how sure that is. */
-    static List<String> verdict(Sweep sweep, Variant best) {
+    static List<String> verdict(Sweep sweep, Variant best, WhoseLatency whose) {
         if (best.settings().isEmpty()) {
-            return List.of("Only the seed was swept, so there is no best point.");
+            return List.of("Only the seed was swept, so there is no best point.", whose.sentence());
         }
         List<String> sentences = new ArrayList<>();
         sentences.add("Of " + Cells.count(sweep.points().size(), "point")
@@ -62,6 +66,7 @@ final class SweepTables {
                     + Cells.count(sweep.overlapping().size(), "other point")
                     + ", so these seeds do not show that it is the best.");
         }
+        sentences.add(whose.sentence());
         return sentences;
     }
 }

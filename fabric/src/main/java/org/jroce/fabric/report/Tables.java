@@ -6,8 +6,10 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.BiFunction;
 import org.jroce.core.observe.Counter;
+import org.jroce.fabric.result.FlowNames;
 import org.jroce.fabric.result.FlowResult;
 import org.jroce.fabric.result.HostResult;
+import org.jroce.fabric.result.LinkResult;
 import org.jroce.fabric.result.MessageLatency;
 import org.jroce.fabric.result.QueueResult;
 import org.jroce.fabric.result.Result;
@@ -34,8 +36,10 @@ public final class Tables {
                 + Cells.count(result.pauseFrames()) + ", drops " + Cells.count(result.drops()) + ".";
     }
 
-    public static Table<?> tenants(Result result, int maxRows) {
+    public static Table<TenantResult> tenants(Result result, int maxRows) {
+        WhoseLatency whose = new WhoseLatency(result);
         return new Table<>(result.tenants(), maxRows)
+                .titled("Tenants, and the latency of their messages")
                 .names("tenant", TenantResult::name)
                 .figures("flows", Tables::flowCounts)
                 .figures("goodput", tenant -> Cells.rate(tenant.goodputGbps()))
@@ -43,7 +47,8 @@ public final class Tables {
                 .figures("done in", tenant -> Cells.time(tenant.completionUs()))
                 .figures("latency p50", tenant -> Cells.time(tenant.latency(), MessageLatency::p50Us))
                 .figures("p99", tenant -> Cells.time(tenant.latency(), MessageLatency::p99Us))
-                .figures("p99.9", tenant -> Cells.time(tenant.latency(), MessageLatency::p999Us));
+                .figures("p99.9", tenant -> Cells.time(tenant.latency(), MessageLatency::p999Us))
+                .names(WhoseLatency.HEADING, tenant -> whose.cellFor(tenant.name()));
     }
 
     private static String flowCounts(TenantResult tenant) {
@@ -57,13 +62,14 @@ public final class Tables {
     }
 
     /** If not all fit, the slowest come first. */
-    public static Table<?> flows(Result result, int maxRows) {
+    public static Table<FlowResult> flows(Result result, int maxRows) {
         List<FlowResult> flows = new ArrayList<>(result.flows());
         if (flows.size() > maxRows) {
             flows.sort(Comparator.comparingDouble(FlowResult::goodputGbps));
         }
         return new Table<>(flows, maxRows)
-                .names(flows.size() <= maxRows ? "flow" : "slowest flows", FlowResult::name)
+                .titled("Flows, and the latency of their messages")
+                .names(flows.size() <= maxRows ? "flow" : "slowest flows", FlowNames.in(result)::of)
                 .names("tenant", FlowResult::tenant)
                 .figures("goodput", flow -> Cells.rate(flow.goodputGbps()))
                 .figures("done in", flow -> flow.failure() == null ? Cells.time(flow.completionUs()) : "failed")
@@ -73,8 +79,9 @@ public final class Tables {
                 .figures("resent", flow -> Cells.count(flow.retransmittedPackets()));
     }
 
-    public static Table<?> queues(List<QueueResult> queues, int maxRows) {
+    public static Table<QueueResult> queues(List<QueueResult> queues, int maxRows) {
         return new Table<>(queues, maxRows)
+                .titled("Queues, the longest first")
                 .names("queue", QueueResult::name)
                 .figures("mean", queue -> Cells.bytes(queue.meanBytes()))
                 .figures("max", queue -> Cells.bytes((double) queue.maxBytes()))
@@ -85,12 +92,23 @@ public final class Tables {
                 .figures("drops", queue -> Cells.count(queue.drops()));
     }
 
+    static Table<LinkResult> pausedLinks(Highlights highlights, int maxRows) {
+        return new Table<>(highlights.pausedLinks(), maxRows)
+                .titled("Paused links, the longest paused first")
+                .marking(link -> highlights.hasPlace(link.name()))
+                .names("link", LinkResult::name)
+                .figures("paused for", highlights::pausedTime)
+                .figures("of the time", link -> Cells.percent(link.pausedShare()))
+                .figures("busy", link -> Cells.percent(link.utilization()));
+    }
+
     public static Table<?> hosts(List<HostResult> hosts, int maxRows) {
         BiFunction<HostResult, Counter, String> count =
                 (host, counter) -> host.counters().isEmpty()
                         ? Cells.NONE
                         : Cells.count(host.counters().getOrDefault(counter.label(), 0L));
         return new Table<>(hosts, maxRows)
+                .titled("Hosts")
                 .names("host", HostResult::name)
                 .names("address", host -> Objects.requireNonNullElse(host.address(), Cells.NONE))
                 .names("runs", HostResult::runs)
@@ -103,6 +121,7 @@ public final class Tables {
 
     public static Table<?> trials(SearchResult search) {
         return new Table<>(search.trials(), search.trials().size())
+                .titled("Trials, in the order in which they ran")
                 .figures("offered", trial -> Cells.rate(trial.offeredGbps()))
                 .figures("goodput", trial -> Cells.rate(trial.goodputGbps()))
                 .figures("resent", trial -> Cells.count(trial.retransmittedPackets()))
@@ -126,23 +145,28 @@ public final class Tables {
         if (cases.stream().allMatch(each -> each.seeds() != null)) {
             return SeedTables.cases(cases, maxRows);
         }
-        record TenantRow(String name, Result result, TenantResult tenant) {
+        record TenantRow(String name, Result result, WhoseLatency whose, TenantResult tenant) {
             /** A figure of the whole case is shown only in the row of its first tenant. */
             String once(String figure) {
                 return tenant.equals(result.tenants().get(0)) ? figure : "";
             }
         }
-        List<TenantRow> rows = cases.stream()
-                .flatMap(each -> each.result().tenants().stream()
-                        .map(tenant -> new TenantRow(each.variant().name(), each.result(), tenant)))
-                .toList();
+        List<TenantRow> rows = new ArrayList<>();
+        for (StudyResult.Case each : cases) {
+            WhoseLatency whose = new WhoseLatency(each.result());
+            each.result()
+                    .tenants()
+                    .forEach(tenant -> rows.add(new TenantRow(each.variant().name(), each.result(), whose, tenant)));
+        }
         return new Table<>(rows, maxRows)
+                .titled("Each tenant in each case, with the latency of its messages")
                 .names("case", row -> row.once(row.name))
                 .names("tenant", row -> row.tenant.name())
                 .figures("goodput", row -> Cells.rate(row.tenant.goodputGbps()))
                 .figures("fairness", row -> fairness(row.tenant))
                 .figures("done in", row -> Cells.time(row.tenant.completionUs()))
                 .figures("latency p99", row -> Cells.time(row.tenant.latency(), MessageLatency::p99Us))
+                .names(WhoseLatency.HEADING, row -> row.whose.cellFor(row.tenant.name()))
                 .figures("deepest mean", row -> row.once(deepestMean(row.result)))
                 .figures("pauses", row -> row.once(Cells.count(row.result.pauseFrames())))
                 .figures("drops", row -> row.once(Cells.count(row.result.drops())));

@@ -1,20 +1,17 @@
 package org.jroce.fabric.report;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jroce.fabric.result.LinkResult;
-import org.jroce.fabric.result.Result;
-import org.jroce.fabric.topology.Topology;
 import org.jroce.report.Cells;
 import org.jroce.report.Svg;
 import org.jsoup.nodes.Element;
@@ -24,95 +21,86 @@ import org.jsoup.nodes.Element;
  * its worst problem.
  */
 final class TopologyPicture {
-    private static final double WIDTH = 1100;
-    private static final double TIER_HEIGHT = 85;
-    private static final double MARGIN = 30;
-    private static final double LETTER_WIDTH = 7;
-    private static final double NOTICEABLY_PAUSED = 0.01;
+    /** In pixels at the narrowest, so labels that fit here fit everywhere. */
+    private static final double WIDTH = 300;
 
-    private final Topology topology;
-    private final Result result;
-    private final int[] tiers;
-    private final double[] xs;
-    private final int topTier;
+    private static final double TIER_HEIGHT = 70;
+    private static final double MARGIN = 16;
+    private static final double LETTER_WIDTH = 7.5;
+    private static final int MAX_NODES_IN_A_TIER = 40;
+    private static final int MAX_LINES = 100;
+
+    private final Tiers tiers;
+    private final Collection<List<LinkResult>> bundles;
     private final double headroom;
-    private final Map<Integer, List<Integer>> nodesByTier;
 
-    TopologyPicture(Topology topology, Result result) {
-        this.topology = topology;
-        this.result = result;
-        this.tiers = IntStream.of(
-                        topology.distances(topology.ends(), IntStream.range(0, topology.hosts()), cable -> true))
-                .map(distance -> distance < 0 ? 1 : distance)
-                .toArray();
-        this.topTier = IntStream.of(tiers).max().orElseThrow();
-        this.headroom =
-                topology.cables().stream().anyMatch(cable -> tiers[cable.a()] == tiers[cable.b()]) ? TIER_HEIGHT : 0;
-        this.nodesByTier =
-                IntStream.range(0, topology.nodes()).boxed().collect(Collectors.groupingBy(node -> tiers[node]));
-        this.xs = new double[topology.nodes()];
-        for (List<Integer> tier : nodesByTier.values()) {
-            IntStream.range(0, tier.size()).forEach(place -> xs[tier.get(place)] = (place + 0.5) * WIDTH / tier.size());
+    private TopologyPicture(Tiers tiers, Collection<List<LinkResult>> bundles) {
+        this.tiers = tiers;
+        this.bundles = bundles;
+        int top = tiers.nodes.size() - 1;
+        this.headroom = tiers.links.stream()
+                        .anyMatch(link -> tiers.tierOf(link.from()) == top && tiers.tierOf(link.to()) == top)
+                ? TIER_HEIGHT / 2
+                : 0;
+    }
+
+    /** A network that is too large to draw is summed up. */
+    static void addTo(Element section, Tiers tiers) {
+        Map<List<String>, List<LinkResult>> bundles = new LinkedHashMap<>();
+        for (LinkResult link : tiers.links) {
+            List<String> ends = Stream.of(link.from(), link.to()).sorted().toList();
+            bundles.computeIfAbsent(ends, key -> new ArrayList<>()).add(link);
+        }
+        if (bundles.size() > MAX_LINES || tiers.nodes.stream().anyMatch(tier -> tier.size() > MAX_NODES_IN_A_TIER)) {
+            new LoadPicture(tiers).addTo(section);
+        } else {
+            new TopologyPicture(tiers, bundles.values()).draw(section);
         }
     }
 
-    void addTo(Element section) {
-        Svg svg = new Svg(section, "topology", "The topology", WIDTH, y(0) + MARGIN);
-        addLinks(svg);
-        IntStream.range(0, topology.nodes()).forEach(node -> addNode(svg, node));
-        svg.caption("The busier a link, the wider. ", List.of("bottleneck", "paused", "dropped", "deadlock"));
+    private void draw(Element section) {
+        Svg svg = new Svg(section, "topology", "The topology", WIDTH, y(0) + 26).titled("Topology");
+        // The worse a problem, the later it is drawn, so that no other line hides it.
+        bundles.stream()
+                .sorted(Comparator.comparingInt(links -> Tiers.PROBLEMS.indexOf(problemOf(links))))
+                .forEach(links -> addLine(svg, links));
+        String shortened = "";
+        for (int tier = tiers.nodes.size() - 1; tier >= 0; tier--) {
+            addNodes(svg, tier);
+            if (tier > 0 && !namesFit(tier)) {
+                shortened += " Tier " + tier + " above the hosts is " + tiers.rangeOf(tier) + ".";
+            }
+        }
+        List<String> problems = bundles.stream().map(this::problemOf).toList();
+        svg.caption(
+                "The busier a link, the wider." + shortened,
+                Tiers.PROBLEMS.stream().filter(problems::contains).toList());
+    }
+
+    private String problemOf(List<LinkResult> links) {
+        return links.stream()
+                .map(tiers::problemOf)
+                .max(Comparator.comparingInt(Tiers.PROBLEMS::indexOf))
+                .orElseThrow();
     }
 
     /** All the links between two nodes are one line. */
-    private void addLinks(Svg svg) {
-        Map<String, Integer> numbers = new HashMap<>();
-        topology.names().forEach(name -> numbers.put(name, numbers.size()));
-        Map<String, String> troubles = troubles();
-        Map<List<Integer>, List<LinkResult>> bundles = new LinkedHashMap<>();
-        for (LinkResult link : result.links()) {
-            List<Integer> ends =
-                    Stream.of(link.from(), link.to()).map(numbers::get).sorted().toList();
-            bundles.computeIfAbsent(ends, key -> new ArrayList<>()).add(link);
+    private void addLine(Svg svg, List<LinkResult> links) {
+        String a = links.get(0).from();
+        String b = links.get(0).to();
+        double y = y(tiers.tierOf(a));
+        Element line = tiers.tierOf(a) == tiers.tierOf(b)
+                ? svg.arc(x(a), x(b), y, 10 + TIER_HEIGHT / 2 * Math.abs(x(a) - x(b)) / WIDTH)
+                : svg.line(x(a), y, x(b), y(tiers.tierOf(b)));
+        double load = links.stream().mapToDouble(LinkResult::utilization).max().orElseThrow();
+        double widest = Math.min(5, 20 / Math.sqrt(bundles.size()));
+        String problem = problemOf(links);
+        if (!problem.isEmpty()) {
+            line.addClass(problem);
         }
-        bundles.forEach((ends, links) -> {
-            int a = ends.get(0);
-            int b = ends.get(1);
-            double y = y(tiers[a]);
-            Element line = tiers[a] == tiers[b]
-                    ? svg.arc(xs[a], xs[b], y, TIER_HEIGHT * Math.abs(xs[a] - xs[b]) / WIDTH)
-                    : svg.line(xs[a], y, xs[b], y(tiers[b]));
-            double load =
-                    links.stream().mapToDouble(LinkResult::utilization).max().orElseThrow();
-            double widest = Math.min(4, Math.max(1, 100 / Math.sqrt(bundles.size()) / 3));
-            links.stream()
-                    .map(link -> troubles.get(link.name()))
-                    .filter(Objects::nonNull)
-                    .forEach(line::addClass);
-            double width = Math.max(line.classNames().isEmpty() ? 0 : 2, widest * (0.15 + 0.85 * load));
-            line.attr("stroke-width", String.format(Locale.ROOT, "%.2f", width));
-            Svg.explain(line, links.stream().map(TopologyPicture::describe).collect(Collectors.joining("\n")));
-        });
-    }
-
-    /** Returns the worst problem of each link that has one. */
-    private Map<String, String> troubles() {
-        Map<String, String> troubles = new HashMap<>();
-        Map<String, String> linkOfQueue = new HashMap<>();
-        result.queues().forEach(queue -> linkOfQueue.put(queue.name(), queue.node() + ">" + queue.port()));
-        result.links().stream()
-                .filter(link -> link.pausedShare() >= NOTICEABLY_PAUSED)
-                .forEach(link -> troubles.put(link.name(), "paused"));
-        result.links().stream().filter(link -> link.drops() > 0).forEach(link -> troubles.put(link.name(), "dropped"));
-        result.queues().stream()
-                .filter(queue -> queue.drops() > 0)
-                .forEach(queue -> troubles.put(linkOfQueue.get(queue.name()), "dropped"));
-        for (String kind : List.of("bottleneck", "deadlock")) {
-            result.findings().stream()
-                    .filter(finding -> finding.kind().equals(kind))
-                    .flatMap(finding -> finding.places().stream())
-                    .forEach(queue -> troubles.put(linkOfQueue.get(queue), kind));
-        }
-        return troubles;
+        double width = Math.max(problem.isEmpty() ? 0 : 2, widest * (0.15 + 0.85 * load));
+        line.attr("stroke-width", String.format(Locale.ROOT, "%.2f", width));
+        Svg.explain(line, links.stream().map(TopologyPicture::describe).collect(Collectors.joining("\n")));
     }
 
     private static String describe(LinkResult link) {
@@ -120,21 +108,54 @@ final class TopologyPicture {
                 + Cells.percent(link.pausedShare()) + " paused";
     }
 
-    private void addNode(Svg svg, int node) {
-        String name = topology.nameOf(node);
-        double room = WIDTH / requireNonNull(nodesByTier.get(tiers[node])).size();
-        double labelWidth = LETTER_WIDTH * name.length() + 8;
-        double y = y(tiers[node]);
-        Element shape = topology.isHost(node)
-                ? svg.circle(xs[node], y, Math.min(6, room * 0.4))
-                : svg.box(xs[node], y, Math.min(labelWidth, room * 0.9), 20);
-        Svg.explain(shape, name);
-        if (labelWidth <= room) {
-            svg.text(xs[node], y + (topology.isHost(node) ? 21 : 4), name);
+    /** Where names do not fit, only some hosts get theirs, and a switch gets the end of its own. */
+    private void addNodes(Svg svg, int tier) {
+        List<String> names = tiers.nodes.get(tier);
+        double room = WIDTH / names.size();
+        int every = (int) Math.ceil(widestName(tier) / room);
+        double y = y(tier);
+        IntStream.range(0, names.size()).forEach(place -> {
+            String name = names.get(place);
+            if (tier == 0) {
+                Svg.explain(svg.circle(x(name), y, Math.min(5, room * 0.4)), name);
+                if (place % every == 0) {
+                    svg.text(x(name), y + 20, name);
+                }
+            } else {
+                Svg.explain(svg.box(x(name), y, Math.min(widestName(tier) + 4, room * 0.94), 20), name);
+                svg.text(x(name), y + 4, namesFit(tier) ? name : endOf(name, (int) (room * 0.94 / LETTER_WIDTH)));
+            }
+        });
+    }
+
+    /** Its number if it has one, since that tells it from its neighbours. */
+    private static String endOf(String name, int letters) {
+        String number = name.substring(StringUtils.stripEnd(name, "0123456789").length());
+        if (!number.isEmpty()) {
+            return number.length() <= letters ? number : "";
         }
+        return letters > 3 ? "\u2026" + StringUtils.right(name, letters - 2) : "";
+    }
+
+    private boolean namesFit(int tier) {
+        return widestName(tier) <= WIDTH / tiers.nodes.get(tier).size();
+    }
+
+    private double widestName(int tier) {
+        return 4
+                + LETTER_WIDTH
+                        * tiers.nodes.get(tier).stream()
+                                .mapToInt(String::length)
+                                .max()
+                                .orElse(0);
+    }
+
+    private double x(String node) {
+        List<String> names = tiers.nodes.get(tiers.tierOf(node));
+        return (names.indexOf(node) + 0.5) * WIDTH / names.size();
     }
 
     private double y(int tier) {
-        return MARGIN + headroom + (topTier - tier) * TIER_HEIGHT;
+        return MARGIN + headroom + (tiers.nodes.size() - 1 - tier) * TIER_HEIGHT;
     }
 }

@@ -63,7 +63,7 @@ public final class Simulation {
         cluster.skipIdleTime(idleNs);
         FaultScheduler.schedule(scenario, network, randoms.get(2));
         scenario.traffic().forEach(workload -> workload.start(cluster));
-        this.sampler = new Sampler(scenario, network, cluster.flowsByTenant());
+        this.sampler = new Sampler(scenario, network, cluster);
     }
 
     /** The traffic's numbers. Real hosts use them too, and so draw the same arrivals. */

@@ -10,10 +10,12 @@ import org.jroce.cc.Algorithm;
 import org.jroce.core.units.Time;
 import org.jroce.fabric.host.HostSettings;
 import org.jroce.fabric.network.Network;
+import org.jroce.fabric.result.FlowNames;
 import org.jroce.fabric.result.LinkResult;
 import org.jroce.fabric.scenario.Scenario;
 import org.jroce.fabric.switching.SwitchPort;
 import org.jroce.fabric.topology.Topology;
+import org.jroce.fabric.traffic.Cluster;
 import org.jroce.fabric.traffic.Flow;
 import org.jroce.report.Plot;
 
@@ -45,7 +47,9 @@ public final class Sampler {
     private long stepNs;
     private int steps;
 
-    public Sampler(Scenario scenario, Network network, Map<String, List<Flow>> flowsByTenant) {
+    public Sampler(Scenario scenario, Network network, Cluster cluster) {
+        Map<String, List<Flow>> flowsByTenant = cluster.flowsByTenant();
+        FlowNames<Flow> names = new FlowNames<>(cluster.flows(), Flow::name);
         this.controlTitle = controlTitleOf(scenario);
         this.network = network;
         this.topology = scenario.topology();
@@ -67,7 +71,7 @@ public final class Sampler {
                 .flatMap(place -> flowsByTenant.values().stream()
                         .flatMap(own -> own.stream().skip(place).limit(1)))
                 .limit(WATCHED_FLOWS)
-                .map(flow -> new FlowWatch(flow.name(), List.of(flow)))
+                .map(flow -> new FlowWatch(names.of(flow), List.of(flow)))
                 .toList();
 
         this.startNs = scenario.idleNs();
@@ -137,6 +141,7 @@ public final class Sampler {
                 : titles.stream().findFirst().orElse("DCQCN");
     }
 
+    /** The report knows each plot by its place in this list. */
     public List<Plot> plots() {
         boolean few = flows.size() <= MAX_LINES;
         String goodput = few ? "Goodput" : "Goodput by tenant";

@@ -1,0 +1,118 @@
+package org.jroce.fabric.report;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jroce.fabric.report.CasePlots.Subject;
+import org.jroce.fabric.report.CasePlots.Topic;
+import org.jroce.fabric.result.Result;
+import org.jroce.fabric.run.StudyResult;
+import org.jroce.report.Page;
+import org.jroce.report.Plot;
+import org.jroce.report.PlotFigure;
+import org.jsoup.nodes.Element;
+
+/** The plots over time: a row for each topic, in which the cases stand side by side. */
+final class TimePlots {
+    private final List<CasePlots> cases;
+    private final List<Topic> topics;
+    private final Map<String, Integer> memberCounts = new HashMap<>();
+    private final Map<String, String> firstOwners = new HashMap<>();
+    private final LineColours colours;
+
+    /** @param coloursTaken how many of the first colours stand for cases elsewhere on the page */
+    TimePlots(List<StudyResult.Case> all, int coloursTaken) {
+        this.cases = all.stream().map(CasePlots::new).toList();
+        this.topics = Stream.of(Topic.values())
+                .filter(topic -> topic != Topic.TENANTS || cases.stream().anyMatch(CasePlots::needsTenants))
+                .filter(topic -> cases.stream()
+                        .anyMatch(each -> !each.plot(topic).lines().isEmpty()))
+                .toList();
+        subjects()
+                .filter(subject -> !subject.id().equals(subject.ownerId()))
+                .forEach(subject -> firstOwners.putIfAbsent(subject.id(), subject.ownerId()));
+        firstOwners.values().forEach(owner -> memberCounts.merge(owner, 1, Integer::sum));
+        List<List<List<String>>> rows = new ArrayList<>();
+        rows.add(List.of(all.stream()
+                .limit(coloursTaken)
+                .map(each -> "case " + each.variant().name())
+                .toList()));
+        topics.forEach(topic -> rows.add(cases.stream()
+                .map(each -> each.subjects(topic).stream().map(this::thingOf).toList())
+                .toList()));
+        this.colours = new LineColours(rows);
+    }
+
+    /** A tenant's only flow has the tenant's colour, and a link's only queue has the link's. */
+    private String thingOf(Subject subject) {
+        String owner = firstOwners.getOrDefault(subject.id(), subject.id());
+        return memberCounts.getOrDefault(owner, 0) == 1 ? owner : subject.id();
+    }
+
+    void addTo(Element section) {
+        if (topics.isEmpty()) {
+            Page.addNote(section, "There is nothing to plot.");
+            return;
+        }
+        String note =
+                (subjects().anyMatch(Subject::isHighlighted) ? "A wide line is one that a finding is about. " : "")
+                        + (cases.stream().map(each -> each.owner.result()).anyMatch(TimePlots::hasWarmUp)
+                                ? "The shaded time is the warm-up, which the means in the tables and legends leave out."
+                                : "");
+        if (!note.isEmpty()) {
+            Page.addNote(section, note.strip());
+        }
+        Element group = section.appendElement("div").addClass("plot-group");
+        Element rows = cases.size() > 1 ? group : group.appendElement("div").addClass("side-by-side wide");
+        topics.forEach(topic -> addRow(rows.appendElement("div").addClass("plot-row"), topic));
+        if (cases.stream().anyMatch(each -> each.owner.outcome().isSimulated()) && !topics.contains(Topic.PAUSES)) {
+            Page.addNote(section, Topic.PAUSES.textIfEmpty);
+        }
+    }
+
+    private Stream<Subject> subjects() {
+        return topics.stream().flatMap(topic -> cases.stream().flatMap(each -> each.subjects(topic).stream()));
+    }
+
+    private static boolean hasWarmUp(Result result) {
+        return result.warmupUs() > result.idleUs();
+    }
+
+    private void addRow(Element row, Topic topic) {
+        List<String> titles = cases.stream()
+                .map(each -> each.plot(topic))
+                .filter(plot -> !plot.lines().isEmpty())
+                .map(Plot::title)
+                .distinct()
+                .toList();
+        row.appendElement("h3").text(titles.size() == 1 ? titles.get(0) : topic.title);
+        Element cells = row.appendElement("div").addClass("side-by-side");
+        for (CasePlots each : cases) {
+            Plot plot = each.plot(topic);
+            String name = cases.size() > 1 ? each.owner.variant().name() : "";
+            Element cell;
+            if (plot.lines().isEmpty()) {
+                cell = cells.appendElement("figure");
+                cell.appendElement("figcaption").text(name);
+                Page.addNote(cell, each.textIfEmpty(topic));
+            } else {
+                List<PlotFigure.LineStyle> styles = each.subjects(topic).stream()
+                        .map(subject -> new PlotFigure.LineStyle(
+                                colours.of(thingOf(subject)), subject.isHighlighted(), subject.group(), subject.note()))
+                        .toList();
+                cell = new PlotFigure(
+                                plot,
+                                topic.quantity,
+                                topic == Topic.QUEUES,
+                                each.owner.result().warmupUs(),
+                                styles)
+                        .addTo(cells, titles.size() == 1 ? name : name + ": " + plot.title());
+            }
+            if (cases.size() > 1) {
+                cell.attr("data-case", name);
+            }
+        }
+    }
+}
