@@ -108,34 +108,25 @@ class SimIT {
 
     @Test
     void chromiumDrawsThePlotsAndShowsNamesAsText() {
-        Document page = render();
+        Path report = folder.resolve("report.html");
+        sim("--report", report).succeeded();
+        Document page = Chromium.render(report);
 
         assertThat(page.title()).isEqualTo(HOSTILE);
         assertThat(page.select("img, [src], [href]:not([href^=#])")).isEmpty();
-        assertThat(page.select("#case0 figure:has(canvas) figcaption").eachText())
+        assertThat(page.select(".plot-row:has(canvas) h3").eachText())
                 .containsExactly(
-                        "Goodput",
+                        "Goodput by tenant",
+                        "Goodput by flow",
+                        "Paused links",
+                        "The longest queues",
                         "DCQCN's rate",
-                        "DCQCN's alpha",
-                        "Queues, at their peak in each step",
-                        "Paused links");
-        assertThat(page.select("#case0 .u-label").eachText()).contains(HOSTILE + " h0>h2", HOSTILE + ">h2 q3");
+                        "DCQCN's alpha");
+        assertThat(page.select(".plot-legend button").eachText())
+                .contains(HOSTILE, HOSTILE + " h0>h2", HOSTILE + ">h2 q3, bottleneck");
         assertThat(page.select("#case0 .topology circle")).hasSize(3);
         assertThat(page.select("#case1 .topology path.paused")).hasSize(2);
         assertThat(page.select("#case1 li.bottleneck").text()).contains(HOSTILE + ">h2 q3");
-    }
-
-    @Test
-    void aSweepsPageHasADotForEachPoint() {
-        Document page = render("--sweep", "switch.queues.3.ecn=2KB,20KB,200KB", "--sweep", "nic.mtu=1024,4096");
-        assertThat(page.select(".pareto circle")).hasSize(6);
-        assertThat(page.select(".pareto circle.best")).hasSize(1);
-    }
-
-    private Document render(Object... flags) {
-        Path report = folder.resolve("report.html");
-        sim("--report", report, List.of(flags)).succeeded();
-        return Chromium.render(report);
     }
 
     @Test

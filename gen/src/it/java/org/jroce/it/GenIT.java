@@ -12,6 +12,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jroce.linux.unix.SocketFolder;
 import org.jroce.verbs.internal.stat.StatServer;
+import org.jsoup.nodes.Document;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -69,9 +70,12 @@ class GenIT {
                 """.formatted(IntStream.range(0, 9)
                 .mapToObj(host -> "  - {name: h" + host + ", flags: --warm_up 0 --line-rate 10G}")
                 .collect(Collectors.joining("\n"))));
+        Path report = folder.resolve("gen.html");
         try (RunningNet net = network().up("--hosts 9 --rate 10M --config plan.yaml")) {
-            JsonNode cases = JsonOutput.of(
-                            gen(net, plan, "--compare").await().succeeded().out())
+            JsonNode cases = JsonOutput.of(gen(net, plan, "--compare --report", report)
+                            .await()
+                            .succeeded()
+                            .out())
                     .get("cases");
 
             assertThat(cases.findValuesAsText("case")).containsExactly("real", "simulated");
@@ -87,6 +91,12 @@ class GenIT {
                     .as("the shares are far from equal")
                     .isGreaterThan(4);
         }
+        Document page = Chromium.render(report);
+        assertThat(page.select(".plot-row:contains(Goodput by tenant) figure:has(canvas)"))
+                .map(figure ->
+                        figure.attr("data-case") + " " + figure.select("button").eachAttr("class"))
+                .containsExactly("real [line0, line1]", "simulated [line0, line1]");
+        assertThat(page.select("#case0 figcaption").text()).isEqualTo("Hosts");
     }
 
     @Test

@@ -99,7 +99,7 @@ public final class Table<T> {
             for (Column column : columns) {
                 String text = column.cells.get(row);
                 Element cell = row == 0
-                        ? addHeading(line, text)
+                        ? LineBreaks.setText(line.appendElement("th"), text)
                         : line.appendElement("td").text(text);
                 if (column.holdsNames) {
                     cell.addClass("name");
@@ -109,17 +109,5 @@ public final class Table<T> {
         if (rowsLeftOut > 0) {
             Page.addNote(figure, Cells.count(rowsLeftOut) + " more are in the JSON.");
         }
-    }
-
-    /** A scenario's dotted key may break after a dot, or it alone would fill a narrow screen. */
-    private static Element addHeading(Element line, String text) {
-        Element cell = line.appendElement("th");
-        for (String part : text.split("(?<=\\.)(?=[a-z])", -1)) {
-            if (cell.hasText()) {
-                cell.appendElement("wbr");
-            }
-            cell.appendText(part);
-        }
-        return cell;
     }
 }

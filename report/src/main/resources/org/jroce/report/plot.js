@@ -11,7 +11,7 @@
 
 const PLOT_HEIGHT_PX = 190;
 /** Points that are closer than this make a scribble, so their steps are merged. */
-const PX_PER_POINT = 6;
+const PX_PER_POINT = 4;
 const FEWEST_STEPS_IN_VIEW = 8;
 /** On a longer case's time axis, a case that is this many times shorter could not be read. */
 const MUCH_SHORTER = 4;
@@ -50,19 +50,36 @@ function addChild(parent, tag, className = "", textContent = "") {
 }
 
 /**
- * Makes one value out of each run of steps. Every step is in exactly one run, so the line keeps its mean.
+ * Makes one point out of each run of steps. A step counts towards the two points around it, more towards the nearer,
+ * because a plain mean of each run would turn a fast oscillation into a false slow one. Each step counts once in all,
+ * so the line keeps its mean.
  * @param {PlotValues} values
  * @param {number} steps
  * @param {boolean} keepsPeaks
  */
 function mergeSteps(values, steps, keepsPeaks) {
-  return Array.from({ length: Math.ceil(values.length / steps) }, (_, point) => {
-    const known = values.slice(point * steps, (point + 1) * steps).filter((value) => value !== null);
-    if (known.length === 0) {
-      return null;
+  const count = Math.ceil(values.length / steps);
+  return Array.from({ length: count }, (_, point) => {
+    const own = values.slice(point * steps, (point + 1) * steps).filter((value) => value !== null);
+    if (own.length === 0 || keepsPeaks) {
+      return own.length === 0 ? null : Math.max(...own);
     }
-    return keepsPeaks ? Math.max(...known) : known.reduce((sum, value) => sum + value) / known.length;
+    let sum = 0;
+    let weights = 0;
+    for (let step = (point - 1) * steps; step < (point + 2) * steps; step++) {
+      const value = values[step] ?? null;
+      const place = Math.max(0, Math.min(count - 1, (step + 0.5) / steps - 0.5));
+      const weight = value === null ? 0 : Math.max(0, 1 - Math.abs(place - point));
+      sum += weight * Number(value);
+      weights += weight;
+    }
+    return sum / weights;
   });
+}
+
+/** @param {number} us */
+function asTime(us) {
+  return inUnit(us, unitFor("us", 2 * us), 3);
 }
 
 /** One figure. */
@@ -155,10 +172,10 @@ class PlotView {
     this.yUnit = unitFor(unit, highest);
     this.yName.textContent = quantity && unit ? `${quantity} (${this.yUnit.name})` : quantity || this.yUnit.name;
     const pointUs = this.stepsPerPoint * stepUs;
-    const point = `${keepsPeaks ? "peak" : "mean"} of each ${inUnit(pointUs, unitFor("us", 2 * pointUs), 3)}`;
+    const smoothing = keepsPeaks ? `the peak of each ${asTime(pointUs)}` : `smoothed over ${asTime(2 * pointUs)}`;
     this.xName.textContent =
       `time (${this.xUnit.name}${startUs > 0 ? ` after ${startUs / 1e6} s` : ""}); ` +
-      (this.stepsPerPoint > 1 ? `smoothed: ${point}` : `steps of ${inUnit(stepUs, unitFor("us", 2 * stepUs), 3)}`);
+      (this.stepsPerPoint > 1 || keepsPeaks ? smoothing : `steps of ${asTime(stepUs)}`);
     /** @type {uPlot.AlignedData} */
     const data = [this.timesUs, ...this.lines.map((line) => (line.isShown ? line.points : line.points.map(() => null)))];
     const chart = (this.chart ??= new uPlot(this.options(), data, this.area));
@@ -181,7 +198,7 @@ class PlotView {
     const series = this.lines.map((line) => /** @type {uPlot.Series} */ ({
       stroke: () => window.getComputedStyle(line.button, "::before").borderTopColor,
       width: line.strong ? 2.75 : hasStrong ? 1.25 : 1.75,
-      alpha: hasStrong && !line.strong ? 0.7 : 1,
+      alpha: hasStrong && !line.strong ? 0.8 : 1,
       dash: line.classes.includes("dashed") ? [6, 4] : [],
       points: { show: this.steps === 1 },
     }));
@@ -260,7 +277,7 @@ class PlotGroup {
       { label: "Reset", name: "Reset", keys: ["0"], act: () => this.zoomTo(0, 1) },
     ];
     const isAlone = parent === figures[0];
-    const help = addChild(parent, "p", "note plot-help", "Drag across a plot to zoom, or use these buttons. ");
+    const help = addChild(parent, "p", "note plot-help", "Drag across a plot to zoom, or use the buttons. ");
     help.append("On a plot, the keys + \u2212 \u2190 \u2192 and 0 do the same. Press a line's name to hide it.");
     const choices = addChild(parent, "div", "plot-choices");
     const buttons = addChild(parent, "div", "plot-zoom", "Zoom");

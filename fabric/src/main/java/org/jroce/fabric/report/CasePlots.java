@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,10 +14,17 @@ import org.jroce.fabric.result.FlowResult;
 import org.jroce.fabric.result.Result;
 import org.jroce.fabric.result.TenantResult;
 import org.jroce.fabric.run.StudyResult;
+import org.jroce.report.Cells;
 import org.jroce.report.Plot;
 
 /** The plots of one case, and what each of their lines stands for. */
 final class CasePlots {
+    /** The start of a tenant's ID. */
+    static final String TENANT = "tenant ";
+
+    /** A queue that never reached this share of the longest would lie on the axis. */
+    private static final double INVISIBLE = 0.01;
+
     /** The plots of a page, from the top. */
     enum Topic {
         TENANTS(0, "Goodput by tenant", "goodput", "Nothing to plot."),
@@ -55,6 +63,7 @@ final class CasePlots {
     private final Highlights highlights;
     private final List<String> tenants;
     private final Map<String, FlowResult> flows = new LinkedHashMap<>();
+    private final Map<Topic, Plot> plotsByTopic = new EnumMap<>(Topic.class);
 
     CasePlots(StudyResult.Case owner) {
         this.owner = owner;
@@ -79,6 +88,10 @@ final class CasePlots {
 
     /** It has no lines if there is nothing to show. */
     Plot plot(Topic topic) {
+        return plotsByTopic.computeIfAbsent(topic, this::makePlot);
+    }
+
+    private Plot makePlot(Topic topic) {
         List<Plot> plots = owner.outcome().plots();
         if (topic.position >= plots.size()) {
             return new Plot(topic.title, "", 1, List.of());
@@ -86,13 +99,29 @@ final class CasePlots {
         Plot sampled = plots.get(topic.position);
         List<Plot.Line> lines = sampled.lines();
         boolean isByFlow = lines.stream().allMatch(line -> flows.containsKey(line.name()));
-        if (isByFlow) {
+        if (topic == Topic.QUEUES) {
+            lines = visible(lines);
+        } else if (isByFlow && topic != Topic.PAUSES) {
             lines = topic == Topic.TENANTS ? addedUpByTenant(byTenant(lines)) : byTenant(lines);
         } else if (topic == Topic.FLOWS) {
             lines = List.of();
         }
         String title = topic == Topic.RATES || topic == Topic.ALPHAS ? sampled.title() : topic.title;
+        if (topic == Topic.TENANTS && !isByFlow && lines.size() < tenants.size()) {
+            title += ", " + lines.size() + " of " + Cells.count(tenants.size());
+        }
         return new Plot(title, sampled.unit(), sampled.startUs(), sampled.stepUs(), lines);
+    }
+
+    private List<Plot.Line> visible(List<Plot.Line> queues) {
+        double longest = queues.stream().mapToDouble(CasePlots::peakOf).max().orElse(0);
+        return queues.stream()
+                .filter(line -> peakOf(line) > INVISIBLE * longest || highlights.hasPlace(line.name()))
+                .toList();
+    }
+
+    private static double peakOf(Plot.Line line) {
+        return line.values().stream().mapToDouble(Float::doubleValue).max().orElse(0);
     }
 
     private List<Plot.Line> byTenant(List<Plot.Line> lines) {
@@ -139,7 +168,7 @@ final class CasePlots {
                 .filter(flow -> flow.tenant().equals(name))
                 .toList();
         String note = own.size() == 1 ? highlights.noteOn(own.get(0)) : "";
-        return new Subject("tenant " + name, "tenant " + name, highlights.hasTenant(name), "", note);
+        return new Subject(TENANT + name, TENANT + name, highlights.hasTenant(name), "", note);
     }
 
     private Subject flow(String name) {
@@ -149,7 +178,7 @@ final class CasePlots {
         }
         String group = tenants.size() > 1 ? flow.tenant() : "";
         return new Subject(
-                "flow " + name, "tenant " + flow.tenant(), highlights.has(flow), group, highlights.noteOn(flow));
+                "flow " + name, TENANT + flow.tenant(), highlights.has(flow), group, highlights.noteOn(flow));
     }
 
     private Subject queue(String name) {

@@ -20,10 +20,16 @@ final class LineColours {
     private final Map<String, Set<String>> inSamePlot = new LinkedHashMap<>();
     private final Map<String, Set<String>> inSameRow = new HashMap<>();
     private final Map<String, Integer> colours = new HashMap<>();
+    private final List<String> foremost;
     private final int[] uses = new int[2 * COLOURS];
 
-    /** @param rows the things in each plot of each row. Earlier things choose first */
-    LineColours(List<List<List<String>>> rows) {
+    /**
+     * @param rows the things in each plot of each row
+     * @param foremost those that choose first, and share their colour only if that cannot be helped
+     */
+    LineColours(List<List<List<String>>> rows, List<String> foremost) {
+        this.foremost = foremost;
+        foremost.forEach(thing -> inSamePlot.put(thing, new HashSet<>()));
         for (List<List<String>> row : rows) {
             Set<String> all = new HashSet<>();
             row.forEach(all::addAll);
@@ -40,10 +46,12 @@ final class LineColours {
     private void choose(String thing, Set<String> neighbours) {
         int[] inPlot = usesAmong(neighbours);
         int[] inRow = usesAmong(inSameRow.getOrDefault(thing, Set.of()));
+        int[] amongForemost = usesAmong(foremost);
         int colour = IntStream.range(0, uses.length)
                 .boxed()
                 .min(Comparator.<Integer>comparingInt(each -> inPlot[each])
                         .thenComparing(each -> each >= COLOURS) // A dashed line is harder to follow.
+                        .thenComparingInt(each -> amongForemost[each])
                         .thenComparingInt(each -> inRow[each])
                         .thenComparingInt(each -> uses[each]))
                 .orElseThrow();

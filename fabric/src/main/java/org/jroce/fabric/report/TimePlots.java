@@ -1,9 +1,11 @@
 package org.jroce.fabric.report;
 
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jroce.fabric.report.CasePlots.Subject;
 import org.jroce.fabric.report.CasePlots.Topic;
@@ -21,6 +23,7 @@ final class TimePlots {
     private final Map<String, Integer> memberCounts = new HashMap<>();
     private final Map<String, String> firstOwners = new HashMap<>();
     private final LineColours colours;
+    private final Set<String> highlightedTraffic;
 
     /** @param coloursTaken how many of the first colours stand for cases elsewhere on the page */
     TimePlots(List<StudyResult.Case> all, int coloursTaken) {
@@ -34,15 +37,24 @@ final class TimePlots {
                 .filter(subject -> !subject.id().equals(subject.ownerId()))
                 .forEach(subject -> firstOwners.putIfAbsent(subject.id(), subject.ownerId()));
         firstOwners.values().forEach(owner -> memberCounts.merge(owner, 1, Integer::sum));
-        List<List<List<String>>> rows = new ArrayList<>();
-        rows.add(List.of(all.stream()
-                .limit(coloursTaken)
-                .map(each -> "case " + each.variant().name())
-                .toList()));
-        topics.forEach(topic -> rows.add(cases.stream()
-                .map(each -> each.subjects(topic).stream().map(this::thingOf).toList())
-                .toList()));
-        this.colours = new LineColours(rows);
+        Stream<String> colouredCases = IntStream.range(0, coloursTaken).mapToObj(place -> "case " + place);
+        Stream<String> foremost = subjects()
+                .filter(subject -> subject.isHighlighted() || thingOf(subject).startsWith(CasePlots.TENANT))
+                .map(this::thingOf);
+        this.colours = new LineColours(
+                topics.stream()
+                        .map(topic -> cases.stream()
+                                .map(each -> each.subjects(topic).stream()
+                                        .map(this::thingOf)
+                                        .toList())
+                                .toList())
+                        .toList(),
+                Stream.concat(colouredCases, foremost).distinct().toList());
+        // The eye should find a victim again in the case that cures it.
+        this.highlightedTraffic = subjects()
+                .filter(subject -> subject.isHighlighted() && subject.ownerId().startsWith(CasePlots.TENANT))
+                .map(this::thingOf)
+                .collect(Collectors.toSet());
     }
 
     /** A tenant's only flow has the tenant's colour, and a link's only queue has the link's. */
@@ -59,7 +71,7 @@ final class TimePlots {
         String note =
                 (subjects().anyMatch(Subject::isHighlighted) ? "A wide line is one that a finding is about. " : "")
                         + (cases.stream().map(each -> each.owner.result()).anyMatch(TimePlots::hasWarmUp)
-                                ? "The shaded time is the warm-up, which the means in the tables and legends leave out."
+                                ? "The shaded time is the warm-up, which the rates and paused times in the tables leave out."
                                 : "");
         if (!note.isEmpty()) {
             Page.addNote(section, note.strip());
@@ -80,6 +92,12 @@ final class TimePlots {
         return result.warmupUs() > result.idleUs();
     }
 
+    private PlotFigure.LineStyle styleOf(Subject subject) {
+        String thing = thingOf(subject);
+        boolean isStrong = subject.isHighlighted() || highlightedTraffic.contains(thing);
+        return new PlotFigure.LineStyle(colours.of(thing), isStrong, subject.group(), subject.note());
+    }
+
     private void addRow(Element row, Topic topic) {
         List<String> titles = cases.stream()
                 .map(each -> each.plot(topic))
@@ -98,10 +116,8 @@ final class TimePlots {
                 cell.appendElement("figcaption").text(name);
                 Page.addNote(cell, each.textIfEmpty(topic));
             } else {
-                List<PlotFigure.LineStyle> styles = each.subjects(topic).stream()
-                        .map(subject -> new PlotFigure.LineStyle(
-                                colours.of(thingOf(subject)), subject.isHighlighted(), subject.group(), subject.note()))
-                        .toList();
+                List<PlotFigure.LineStyle> styles =
+                        each.subjects(topic).stream().map(this::styleOf).toList();
                 cell = new PlotFigure(
                                 plot,
                                 topic.quantity,

@@ -68,7 +68,7 @@ final class TopologyPicture {
         for (int tier = tiers.nodes.size() - 1; tier >= 0; tier--) {
             addNodes(svg, tier);
             if (tier > 0 && !namesFit(tier)) {
-                shortened += " Tier " + tier + " above the hosts is " + tiers.rangeOf(tier) + ".";
+                shortened += " One tier holds " + tiers.rangeOf(tier) + ".";
             }
         }
         List<String> problems = bundles.stream().map(this::problemOf).toList();
@@ -113,12 +113,13 @@ final class TopologyPicture {
         List<String> names = tiers.nodes.get(tier);
         double room = WIDTH / names.size();
         int every = (int) Math.ceil(widestName(tier) / room);
+        int sure = hostWithWorstProblem();
         double y = y(tier);
         IntStream.range(0, names.size()).forEach(place -> {
             String name = names.get(place);
             if (tier == 0) {
                 Svg.explain(svg.circle(x(name), y, Math.min(5, room * 0.4)), name);
-                if (place % every == 0) {
+                if (place % every == sure % every) {
                     svg.text(x(name), y + 20, name);
                 }
             } else {
@@ -126,6 +127,16 @@ final class TopologyPicture {
                 svg.text(x(name), y + 4, namesFit(tier) ? name : endOf(name, (int) (room * 0.94 / LETTER_WIDTH)));
             }
         });
+    }
+
+    /** Its place among the hosts, or 0 if there is none. It is sure to get its name. */
+    private int hostWithWorstProblem() {
+        return tiers.links.stream()
+                .filter(link ->
+                        tiers.tierOf(link.to()) == 0 && !tiers.problemOf(link).isEmpty())
+                .max(Comparator.comparingInt(link -> Tiers.PROBLEMS.indexOf(tiers.problemOf(link))))
+                .map(link -> tiers.nodes.get(0).indexOf(link.to()))
+                .orElse(0);
     }
 
     /** Its number if it has one, since that tells it from its neighbours. */
