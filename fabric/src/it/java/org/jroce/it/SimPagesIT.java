@@ -8,6 +8,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
+import org.jroce.report.Page;
+import org.jroce.report.Plot;
 import org.jsoup.nodes.Document;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -114,6 +117,20 @@ class SimPagesIT {
         assertThat(evaluate("mergeSteps([0, 0, 0, 8, 0, 0, null, null], 2, false).join()"))
                 .isEqualTo("0,3,1.1428571428571428,");
         assertThat(evaluate("mergeSteps([1, 9, 2, 3, 4], 2, true).join()")).isEqualTo("9,3,4");
+        assertThat(evaluate("mergeSteps([1, 2, 3, 4, 9], 4, true).join()")).isEqualTo("9");
+    }
+
+    @Test
+    void aJaggedLineOfFewStepsIsSmoothedUntilOneZoomsIn() throws IOException {
+        List<Float> values =
+                IntStream.range(0, 64).mapToObj(step -> step % 2 * 8f).toList();
+        Page page = new Page("One plot", "sim");
+        Page.addPlot(page.body(), new Plot("Jagged", "Gb/s", 1000, List.of(new Plot.Line("goodput", values))), 0);
+        readable(Files.writeString(folder.resolve("jagged.html"), page.toHtml()));
+        String tenthPoint = "plotGroups[0].views[0].chart.data[1][9]";
+        assertThat(number(tenthPoint)).isEqualTo(4);
+        browser.find(".plot-area").sendKeys("+");
+        assertThat(number(tenthPoint)).isEqualTo(8);
     }
 
     @Test

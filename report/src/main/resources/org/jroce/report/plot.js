@@ -12,6 +12,9 @@
 const PLOT_HEIGHT_PX = 190;
 /** Points that are closer than this make a scribble, so their steps are merged. */
 const PX_PER_POINT = 4;
+/** A line is jagged if it turns sharply at more than this share of its points. */
+const JAGGED_SHARE = 0.42;
+const FEWEST_SMOOTHED_POINTS = 16;
 const FEWEST_STEPS_IN_VIEW = 8;
 /** On a longer case's time axis, a case that is this many times shorter could not be read. */
 const MUCH_SHORTER = 4;
@@ -58,9 +61,11 @@ function addChild(parent, tag, className = "", textContent = "") {
  * @param {boolean} keepsPeaks
  */
 function mergeSteps(values, steps, keepsPeaks) {
-  const count = Math.ceil(values.length / steps);
+  // A few steps that are left over join the last run, since by themselves they would make a false dip or spike.
+  const count = Math.max(1, Math.round(values.length / steps));
   return Array.from({ length: count }, (_, point) => {
-    const own = values.slice(point * steps, (point + 1) * steps).filter((value) => value !== null);
+    const end = point === count - 1 ? values.length : (point + 1) * steps;
+    const own = values.slice(point * steps, end).filter((value) => value !== null);
     if (own.length === 0 || keepsPeaks) {
       return own.length === 0 ? null : Math.max(...own);
     }
@@ -129,11 +134,11 @@ class PlotView {
    */
   addToLegend(legend, line) {
     const last = legend.lastElementChild;
-    const entries = last instanceof window.HTMLElement && last.dataset.group === line.group ? last : addChild(legend, "div");
+    const entries = last?.getAttribute("data-group") === line.group ? last : addChild(legend, "div");
     if (entries !== last && line.group) {
       addChild(entries, "span", "note", `${line.group}:`);
     }
-    entries.dataset.group = line.group;
+    entries.setAttribute("data-group", line.group);
     const text = line.note ? `${line.name}, ${line.note}` : line.name;
     const button = addChild(entries, "button", line.classes + (line.strong ? " strong" : ""), text);
     button.ariaPressed = "true";
@@ -145,16 +150,16 @@ class PlotView {
    * Works out the points for this part of the time, and the highest that is in view.
    * @param {number} fromUs
    * @param {number} toUs
-   * @param {boolean} isSmoothed
+   * @param {number} pxPerPoint 0 for a point at each step
    */
-  look(fromUs, toUs, isSmoothed) {
+  look(fromUs, toUs, pxPerPoint) {
     const stepUs = this.plot.step_us;
-    const wanted = (((toUs - fromUs) / stepUs) * PX_PER_POINT) / this.area.clientWidth;
+    const wanted = (((toUs - fromUs) / stepUs) * pxPerPoint) / this.area.clientWidth;
     // Cases differ in their steps by powers of two, so a power of two smooths all of them over the same time.
-    const steps = isSmoothed ? 2 ** Math.max(0, Math.ceil(Math.log2(wanted))) : 1;
+    const steps = 2 ** Math.max(0, Math.ceil(Math.log2(wanted)));
     this.lines.forEach((line) => (line.points = mergeSteps(line.values, steps, this.plot.keeps_peaks)));
     this.timesUs = this.lines[0].points.map(
-      (_, point) => ((point * steps + Math.min(this.steps, (point + 1) * steps)) / 2) * stepUs,
+      (_, point, all) => ((point * steps + (point === all.length - 1 ? this.steps : (point + 1) * steps)) / 2) * stepUs,
     );
     this.stepsPerPoint = steps;
     this.rangeUs = [fromUs, toUs];
@@ -162,6 +167,17 @@ class PlotView {
       .filter((line) => line.isShown)
       .flatMap((line) => line.points.slice(fromUs / stepUs / steps, Math.ceil(toUs / stepUs / steps)));
     this.highest = Math.max(0, ...inView.map(Number));
+  }
+
+  /** Whether a line is jagged, and has enough points to be smoothed more. */
+  isJagged() {
+    const sharp = this.highest / 12;
+    const canBeSmoothed = !this.plot.keeps_peaks && this.timesUs.length >= 2 * FEWEST_SMOOTHED_POINTS;
+    return canBeSmoothed && this.lines.some(({ points }) => {
+      const rises = points.slice(1).map((value, before) => Number(value) - Number(points[before]));
+      const turns = rises.filter((rise, at) => Math.abs(rise) > sharp && rise * rises[at - 1] < 0);
+      return turns.length > points.length * JAGGED_SHARE;
+    });
   }
 
   /** @param {number} highest the value at which the upward axis ends */
@@ -177,7 +193,7 @@ class PlotView {
       `time (${this.xUnit.name}${startUs > 0 ? ` after ${startUs / 1e6} s` : ""}); ` +
       (this.stepsPerPoint > 1 || keepsPeaks ? smoothing : `steps of ${asTime(stepUs)}`);
     /** @type {uPlot.AlignedData} */
-    const data = [this.timesUs, ...this.lines.map((line) => (line.isShown ? line.points : line.points.map(() => null)))];
+    const data = [this.timesUs, ...this.lines.map((line) => line.points.map((at) => (line.isShown ? at : null)))];
     const chart = (this.chart ??= new uPlot(this.options(), data, this.area));
     chart.setSize({ width: this.area.clientWidth, height: PLOT_HEIGHT_PX });
     chart.setData(data);
@@ -285,7 +301,8 @@ class PlotGroup {
       Object.assign(addChild(buttons, "button", "", label), { title: name, ariaLabel: name, onclick: act });
     }
     this.smooth = this.addChoice(isAlone ? buttons : choices, "Smooth", true);
-    const cases = [...parent.querySelectorAll(".plot-row [data-case]")].filter((cell) => cell instanceof window.HTMLElement);
+    const cases = [...parent.querySelectorAll(".plot-row [data-case]")]
+      .filter((cell) => cell instanceof window.HTMLElement);
     this.sameAxes = cases.length > 0 ? this.addChoice(choices, "Same axes for all cases", true) : undefined;
     this.addCaseChoices(choices, cases);
     this.unequal = addChild(choices, "p", "note", "The cases differ much in length, so each has its own time axis.");
@@ -323,7 +340,8 @@ class PlotGroup {
       const list = addChild(parent, "div", "plot-cases", "Cases:");
       names.forEach((name, place) => {
         const box = this.addChoice(list, name, place < CASES_SHOWN_AT_FIRST);
-        const apply = () => cells.filter((cell) => cell.dataset.case === name).forEach((cell) => (cell.hidden = !box.checked));
+        const own = cells.filter((cell) => cell.dataset.case === name);
+        const apply = () => own.forEach((cell) => (cell.hidden = !box.checked));
         box.addEventListener("change", apply);
         apply();
       });
@@ -390,13 +408,19 @@ class PlotGroup {
     const longestUs = Math.max(...views.map((view) => view.lengthUs));
     const sameTime = sameAxes && views.every((view) => view.lengthUs * MUCH_SHORTER > longestUs);
     this.unequal.hidden = sameTime === sameAxes;
-    for (const view of views) {
-      const lengthUs = sameTime ? longestUs : view.lengthUs;
-      view.look(this.from * lengthUs, this.to * lengthUs, this.smooth.checked);
-    }
-    for (const view of views) {
-      const alike = sameAxes ? views.filter((other) => other.row === view.row) : [view];
-      view.draw(Math.max(...alike.map((other) => other.highest)));
+    for (const row of new Set(views.map((view) => view.row))) {
+      const own = views.filter((view) => view.row === row);
+      let pxPerPoint = this.smooth.checked ? PX_PER_POINT : 0;
+      // Whoever zooms in wants the detail, so only the whole run is smoothed further.
+      do {
+        for (const view of own) {
+          const lengthUs = sameTime ? longestUs : view.lengthUs;
+          view.look(this.from * lengthUs, this.to * lengthUs, pxPerPoint);
+        }
+        pxPerPoint *= 2;
+      } while (pxPerPoint > 0 && this.to - this.from === 1 && own.some((view) => view.isJagged()));
+      const highest = Math.max(...own.map((view) => view.highest));
+      own.forEach((view) => view.draw(sameAxes ? highest : view.highest));
     }
   }
 }

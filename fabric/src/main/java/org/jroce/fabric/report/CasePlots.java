@@ -32,7 +32,7 @@ final class CasePlots {
         PAUSES(4, "Paused links", "paused", "No link was paused."),
         QUEUES(3, "The longest queues", "queue length", "No queue formed."),
         RATES(1, "Congestion control's rate", "allowed rate", "No congestion control set a rate."),
-        ALPHAS(2, "Congestion control's alpha", "alpha (0 to 1)", "No congestion control kept an alpha.");
+        ALPHAS(2, "Congestion control's alpha", "alpha (0 to 1)", "No flow had an alpha.");
 
         /** In the list of an outcome's plots. A run on real hosts has only the first. */
         private final int position;

@@ -11,6 +11,7 @@ import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.commons.lang3.StringUtils;
+import org.jroce.core.units.Units;
 import org.jroce.fabric.run.MeanInterval;
 import org.jroce.fabric.run.Sweep;
 import org.jroce.report.Cells;
@@ -51,10 +52,10 @@ final class ParetoPicture {
             return (value - low) / (high - low);
         }
 
-        /** The multiples of 1, 2 or 5 times a power of ten that lie in it. */
+        /** The multiples of 1, 2, 2.5 or 5 times a power of ten that lie in it. */
         List<Double> ticks(int atMost) {
             double decade = Math.pow(10, Math.floor(Math.log10((high - low) / atMost)));
-            double step = DoubleStream.of(1, 2, 5, 10, 20)
+            double step = DoubleStream.of(1, 2, 2.5, 5, 10, 20)
                     .map(factor -> factor * decade)
                     .filter(each -> (high - low) / each < atMost)
                     .findFirst()
@@ -107,6 +108,9 @@ final class ParetoPicture {
                 "Higher and further left is better. Filled dots are the Pareto front, and those off its line are on it"
                         + " for their fairness. "
                         + (best.seeds() == null ? "" : "The crosses are 95% intervals. ")
+                        + (points.size() < sweep.points().size()
+                                ? "A point without a latency is only in the table. "
+                                : "")
                         + "Point at a dot to see its settings.",
                 List.of());
     }
@@ -156,12 +160,13 @@ final class ParetoPicture {
     private void addAxes(Svg svg) {
         for (double us : latencyTicks()) {
             svg.line(x(log(us)), TOP, x(log(us)), HEIGHT - BOTTOM).addClass("grid");
-            svg.text(x(log(us)), HEIGHT - BOTTOM + 16, Cells.time(us)).addClass("quiet");
+            svg.text(x(log(us)), HEIGHT - BOTTOM + 16, Units.formatTime(Math.round(us * 1e3)))
+                    .addClass("quiet");
         }
-        boolean isSlow = goodputs.high < 1;
+        int unit = goodputs.high < 1 ? 0 : goodputs.high < 1000 ? 1 : 2;
         for (double gbps : goodputs.ticks(8)) {
             svg.line(0, y(gbps), WIDTH, y(gbps)).addClass("grid");
-            String label = new BigDecimal(isSlow ? gbps * 1000 : gbps, new MathContext(5))
+            String label = new BigDecimal(gbps * Math.pow(1000, 1 - unit), new MathContext(5))
                     .stripTrailingZeros()
                     .toPlainString();
             svg.text(0, y(gbps) + 4, label).addClass("quiet end").attr("dx", "-6");
@@ -169,19 +174,24 @@ final class ParetoPicture {
         String owner = StringUtils.abbreviate(whose.ofTotal(), 16);
         svg.text(WIDTH / 2, HEIGHT - 6, "p99 latency of " + owner + " (log scale)")
                 .addClass("quiet");
-        svg.text(0, 15, "goodput of all flows (" + (isSlow ? "Mb/s" : "Gb/s") + ")")
+        svg.text(
+                        0,
+                        15,
+                        "goodput of all flows ("
+                                + List.of("Mb/s", "Gb/s", "Tb/s").get(unit) + ")")
                 .addClass("quiet start")
                 .attr("dx", "-" + LEFT_PX);
     }
 
-    /** Round times: 1, 2 and 5 in each decade, fewer over many decades, and even steps within a part of one. */
+    /** Round times. The more decades there are, the fewer in each, and within half a decade they are evenly spaced. */
     private List<Double> latencyTicks() {
         double decades = logLatencies.high - logLatencies.low;
-        if (decades < 0.8) {
-            return new Range(Math.pow(10, logLatencies.low), Math.pow(10, logLatencies.high))
-                    .ticks(decades < 0.3 ? 4 : 3);
+        if (decades < 0.48) {
+            return new Range(Math.pow(10, logLatencies.low), Math.pow(10, logLatencies.high)).ticks(4);
         }
-        List<Integer> factors = decades < 1.5 ? List.of(1, 2, 5) : decades < 2.4 ? List.of(1, 3) : List.of(1);
+        List<Integer> factors = decades < 0.8
+                ? List.of(1, 2, 3, 5, 7)
+                : decades < 1.5 ? List.of(1, 2, 5) : decades < 2.4 ? List.of(1, 3) : List.of(1);
         int every = (int) Math.ceil(decades / MAX_LATENCY_TICKS);
         return IntStream.iterate(
                         (int) Math.floor(logLatencies.low), power -> power < logLatencies.high, power -> power + every)

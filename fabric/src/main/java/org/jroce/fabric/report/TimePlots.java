@@ -68,11 +68,12 @@ final class TimePlots {
             Page.addNote(section, "There is nothing to plot.");
             return;
         }
-        String note =
-                (subjects().anyMatch(Subject::isHighlighted) ? "A wide line is one that a finding is about. " : "")
-                        + (cases.stream().map(each -> each.owner.result()).anyMatch(TimePlots::hasWarmUp)
-                                ? "The shaded time is the warm-up, which the rates and paused times in the tables leave out."
-                                : "");
+        String note = (subjects().anyMatch(Subject::isHighlighted)
+                        ? "A wide line, like a marked row in the tables, is what a finding is about. "
+                        : "")
+                + (cases.stream().map(each -> each.owner.result()).anyMatch(TimePlots::hasWarmUp)
+                        ? "The shaded time is the warm-up, which the rates and paused times in the tables leave out."
+                        : "");
         if (!note.isEmpty()) {
             Page.addNote(section, note.strip());
         }
