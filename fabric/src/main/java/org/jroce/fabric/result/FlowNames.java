@@ -11,7 +11,7 @@ import java.util.stream.Collectors;
 
 /** Tells flows apart in plots and tables. Those of one name get a number, as in {@code h0>h1 #2}. */
 public final class FlowNames<T> {
-    private final Map<T, String> names = new IdentityHashMap<>();
+    private final IdentityHashMap<T, String> names = new IdentityHashMap<>();
 
     /** @param flows all of a run, in the order of its results */
     public FlowNames(List<T> flows, Function<T, String> nameOf) {
