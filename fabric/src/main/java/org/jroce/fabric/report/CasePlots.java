@@ -56,7 +56,7 @@ final class CasePlots {
      * @param ownerId that of a flow's tenant or of a queue's link, and otherwise its own
      * @param group its heading in the legend
      */
-    record Subject(String id, String ownerId, boolean isHighlighted, String group, String note) {}
+    record LineSubject(String id, String ownerId, boolean isHighlighted, String group, String note) {}
 
     final StudyResult.Case owner;
     private final Result result;
@@ -152,7 +152,7 @@ final class CasePlots {
     }
 
     /** One for each line of the topic's plot. */
-    List<Subject> subjects(Topic topic) {
+    List<LineSubject> subjects(Topic topic) {
         return plot(topic).lines().stream()
                 .map(line -> switch (topic) {
                     case TENANTS -> tenant(line.name());
@@ -163,39 +163,39 @@ final class CasePlots {
                 .toList();
     }
 
-    private Subject tenant(String name) {
+    private LineSubject tenant(String name) {
         List<FlowResult> own = flows.values().stream()
                 .filter(flow -> flow.tenant().equals(name))
                 .toList();
         String note = own.size() == 1 ? highlights.noteOn(own.get(0)) : "";
-        return new Subject(TENANT + name, TENANT + name, highlights.hasTenant(name), "", note);
+        return new LineSubject(TENANT + name, TENANT + name, highlights.hasTenant(name), "", note);
     }
 
-    private Subject flow(String name) {
+    private LineSubject flow(String name) {
         FlowResult flow = flows.get(name);
         if (flow == null) {
-            return new Subject("flow " + name, "flow " + name, false, "", "");
+            return new LineSubject("flow " + name, "flow " + name, false, "", "");
         }
         String group = tenants.size() > 1 ? flow.tenant() : "";
-        return new Subject(
+        return new LineSubject(
                 "flow " + name, TENANT + flow.tenant(), highlights.has(flow), group, highlights.noteOn(flow));
     }
 
-    private Subject queue(String name) {
+    private LineSubject queue(String name) {
         String link = name.substring(0, name.lastIndexOf(' '));
         boolean isBottleneck = result.findings().stream()
                 .anyMatch(finding ->
                         finding.kind().equals("bottleneck") && finding.places().contains(name));
-        return new Subject(
+        return new LineSubject(
                 "queue " + name, "link " + link, highlights.hasPlace(name), "", isBottleneck ? "bottleneck" : "");
     }
 
-    private Subject link(String name) {
+    private LineSubject link(String name) {
         String note = result.links().stream()
                 .filter(link -> link.name().equals(name))
                 .map(highlights::noteOn)
                 .findFirst()
                 .orElse("");
-        return new Subject("link " + name, "link " + name, highlights.hasPlace(name), "", note);
+        return new LineSubject("link " + name, "link " + name, highlights.hasPlace(name), "", note);
     }
 }

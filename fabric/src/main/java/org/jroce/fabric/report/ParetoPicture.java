@@ -37,15 +37,15 @@ final class ParetoPicture {
     private final Sweep sweep;
     private final WhoseLatency whose;
     private final List<Sweep.Point> points;
-    private final Range logLatencies;
-    private final Range goodputs;
+    private final AxisRange logLatencies;
+    private final AxisRange goodputs;
 
-    private record Range(double low, double high) {
+    private record AxisRange(double low, double high) {
         /** @param leastSpan keeps differences that mean nothing from filling the picture */
-        static Range around(DoubleSummaryStatistics values, double leastSpan) {
+        static AxisRange around(DoubleSummaryStatistics values, double leastSpan) {
             double middle = (values.getMin() + values.getMax()) / 2;
             double half = Math.max(leastSpan, values.getMax() - values.getMin()) * (0.5 + PADDING);
-            return new Range(middle - half, middle + half);
+            return new AxisRange(middle - half, middle + half);
         }
 
         double shareAt(double value) {
@@ -72,7 +72,7 @@ final class ParetoPicture {
         this.points = sweep.points().stream()
                 .filter(point -> point.latencyP99Us() != null)
                 .toList();
-        this.logLatencies = Range.around(
+        this.logLatencies = AxisRange.around(
                 points.stream()
                         .flatMapToDouble(point -> DoubleStream.of(
                                 lowLogLatency(point), log(latencyOf(point).highOrMean())))
@@ -82,7 +82,7 @@ final class ParetoPicture {
                 .flatMapToDouble(
                         point -> DoubleStream.of(lowGbps(point), point.goodput().highOrMean()))
                 .summaryStatistics();
-        this.goodputs = Range.around(gbps, gbps.getMax() > 0 ? gbps.getMax() / 50 : 1);
+        this.goodputs = AxisRange.around(gbps, gbps.getMax() > 0 ? gbps.getMax() / 50 : 1);
     }
 
     void addTo(Element section) {
@@ -187,7 +187,7 @@ final class ParetoPicture {
     private List<Double> latencyTicks() {
         double decades = logLatencies.high - logLatencies.low;
         if (decades < 0.48) {
-            return new Range(Math.pow(10, logLatencies.low), Math.pow(10, logLatencies.high)).ticks(4);
+            return new AxisRange(Math.pow(10, logLatencies.low), Math.pow(10, logLatencies.high)).ticks(4);
         }
         List<Integer> factors = decades < 0.8
                 ? List.of(1, 2, 3, 5, 7)

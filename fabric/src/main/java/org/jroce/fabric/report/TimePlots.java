@@ -7,7 +7,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jroce.fabric.report.CasePlots.Subject;
+import org.jroce.fabric.report.CasePlots.LineSubject;
 import org.jroce.fabric.report.CasePlots.Topic;
 import org.jroce.fabric.result.Result;
 import org.jroce.fabric.run.StudyResult;
@@ -58,7 +58,7 @@ final class TimePlots {
     }
 
     /** A tenant's only flow has the tenant's colour, and a link's only queue has the link's. */
-    private String thingOf(Subject subject) {
+    private String thingOf(LineSubject subject) {
         String owner = firstOwners.getOrDefault(subject.id(), subject.id());
         return memberCounts.getOrDefault(owner, 0) == 1 ? owner : subject.id();
     }
@@ -68,7 +68,7 @@ final class TimePlots {
             Page.addNote(section, "There is nothing to plot.");
             return;
         }
-        String note = (subjects().anyMatch(Subject::isHighlighted)
+        String note = (subjects().anyMatch(LineSubject::isHighlighted)
                         ? "A wide line, like a marked row in the tables, is what a finding is about. "
                         : "")
                 + (cases.stream().map(each -> each.owner.result()).anyMatch(TimePlots::hasWarmUp)
@@ -85,7 +85,7 @@ final class TimePlots {
         }
     }
 
-    private Stream<Subject> subjects() {
+    private Stream<LineSubject> subjects() {
         return topics.stream().flatMap(topic -> cases.stream().flatMap(each -> each.subjects(topic).stream()));
     }
 
@@ -93,7 +93,7 @@ final class TimePlots {
         return result.warmupUs() > result.idleUs();
     }
 
-    private PlotFigure.LineStyle styleOf(Subject subject) {
+    private PlotFigure.LineStyle styleOf(LineSubject subject) {
         String thing = thingOf(subject);
         boolean isStrong = subject.isHighlighted() || highlightedTraffic.contains(thing);
         return new PlotFigure.LineStyle(colours.of(thing), isStrong, subject.group(), subject.note());
