@@ -9,18 +9,19 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jroce.cc.DcqcnParameter;
 import org.jroce.core.observe.Counter;
+import org.jroce.exercise.parts.Exercises;
 import org.jroce.fabric.cable.DropReason;
 import org.jroce.fabric.document.YamlReader;
 import org.jroce.fabric.run.Study;
 import org.jroce.fabric.scenario.BuiltIn;
 import org.jroce.learn.Lesson;
+import org.jroce.learn.StudentChoices;
 import org.jroce.learn.Transcript;
 import org.jroce.learn.lessons.Lessons;
 import org.junit.jupiter.api.Test;
@@ -60,6 +61,7 @@ class DocsTest {
         "inspect,inspect.md",
         "check,check.md",
         "learn,learn.md",
+        "exercise,exercises.md",
         "switch,switch.md",
         "net,net.md",
         "qp,qp.md",
@@ -114,10 +116,20 @@ class DocsTest {
     }
 
     @Test
+    void everyExerciseIsListed() throws IOException {
+        List<String> rows = rowsOf("exercises.md");
+        assertThat(Exercises.ALL)
+                .allMatch(each -> rows.stream()
+                        .anyMatch(row -> row.startsWith(
+                                "| `" + each.name() + "` | " + each.title() + " | `" + each.fileName())));
+    }
+
+    @Test
     void theReadmesLadderIsARealOne() throws Exception {
         assertThat(Path.of("..", "README.md"))
                 .content()
-                .contains(Transcript.ladder(Lessons.named("loss").run(Map.of())));
+                .contains(Transcript.ladder(
+                        Lessons.named("loss").run(StudentChoices.NONE).steps()));
     }
 
     @Test

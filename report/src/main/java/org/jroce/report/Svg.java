@@ -33,6 +33,12 @@ public final class Svg {
         return this;
     }
 
+    /** Puts a caption above the drawing. */
+    public Svg titled(String text) {
+        figure.prependElement("figcaption").text(text);
+        return this;
+    }
+
     public Element line(double x1, double y1, double x2, double y2) {
         return path("M" + point(x1, y1) + "L" + point(x2, y2));
     }
@@ -40,6 +46,15 @@ public final class Svg {
     /** It bends upwards, round what lies between its ends. */
     public Element arc(double x1, double x2, double y, double rise) {
         return path("M" + point(x1, y) + "Q" + point((x1 + x2) / 2, y - 2 * rise) + " " + point(x2, y));
+    }
+
+    /** A line that keeps each height until the next x, and the last one until the right edge. */
+    public Element steps(double[] xs, double[] ys) {
+        StringBuilder steps = new StringBuilder("M" + point(xs[0], ys[0]));
+        for (int i = 1; i < xs.length; i++) {
+            steps.append("H" + number(xs[i]) + "V" + number(ys[i]));
+        }
+        return path(steps + "H" + number(width));
     }
 
     public Element circle(double x, double y, double radiusPx) {
@@ -73,7 +88,9 @@ public final class Svg {
 
     /** @param legend the CSS classes whose colours the caption explains */
     public Element caption(String text, List<String> legend) {
-        Element caption = figure.appendElement("figcaption").addClass("note").text(text);
+        Element caption = figure.appendElement(figure.select("figcaption").isEmpty() ? "figcaption" : "p")
+                .addClass("note")
+                .text(text);
         legend.forEach(name -> caption.appendText(" ")
                 .appendElement("span")
                 .addClass("key")
