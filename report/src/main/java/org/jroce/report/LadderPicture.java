@@ -30,7 +30,8 @@ public final class LadderPicture {
                 list.appendElement("li")
                         .addClass("omitted")
                         .appendElement("span")
-                        .text(omission(i == 0 ? 1 : arrows.get(i - 1).frame() + 1, arrow.frame() - 1));
+                        .text("\u22ee "
+                                + omission(i == 0 ? 1 : arrows.get(i - 1).frame() + 1, arrow.frame() - 1));
             }
             Element row = list.appendElement("li")
                     .attr("data-frame", String.valueOf(arrow.frame()))

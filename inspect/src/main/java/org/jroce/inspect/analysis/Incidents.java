@@ -44,7 +44,7 @@ final class Incidents {
     /** Draws the event in this frame, at the incident's PSN. */
     void draw(FrameEvent event, Incident incident, long packets, long frame) {
         if (recentFrames != null) {
-            recentFrames.onVerdict(new RecentFrames.Verdict(
+            recentFrames.onVerdict(new RecentFrames.FrameVerdict(
                     event, incident.stream, incident.sequence, packets, frame, incident.timeNs));
         }
     }
@@ -53,7 +53,7 @@ final class Incidents {
     void drawResent(ObservedStream stream, long sequence, CaptureRecord record) {
         if (recentFrames != null) {
             recentFrames.onVerdict(
-                    new RecentFrames.Verdict(null, stream, sequence, 1, record.number(), record.timeNs()));
+                    new RecentFrames.FrameVerdict(null, stream, sequence, 1, record.number(), record.timeNs()));
         }
     }
 

@@ -35,7 +35,7 @@ final class RecentFrames {
 
     private final CaptureDrawings drawings;
     private final Deque<HeldFrame> held = new ArrayDeque<>();
-    private final List<Verdict> verdicts = new ArrayList<>();
+    private final List<FrameVerdict> verdicts = new ArrayList<>();
 
     /** By the MAC address of the sender of pause frames: the data that it stops, or null until there has been any. */
     private final Map<Long, @Nullable DataSender> pausedSenders = new HashMap<>();
@@ -61,7 +61,7 @@ final class RecentFrames {
      *
      * @param event null if they only continue a resend
      */
-    record Verdict(
+    record FrameVerdict(
             @Nullable FrameEvent event, ObservedStream stream, long sequence, long packets, long frame, long timeNs) {}
 
     RecentFrames(CaptureDrawings drawings) {
@@ -172,7 +172,7 @@ final class RecentFrames {
     }
 
     /** It may be about the packet that is being analysed, so it waits until that is held. */
-    void onVerdict(Verdict verdict) {
+    void onVerdict(FrameVerdict verdict) {
         verdicts.add(verdict);
     }
 
@@ -189,7 +189,7 @@ final class RecentFrames {
         verdicts.clear();
     }
 
-    private void apply(Verdict verdict) {
+    private void apply(FrameVerdict verdict) {
         int connection = verdict.stream.connection.number;
         boolean isResend = verdict.event == null || verdict.event == FrameEvent.RESEND;
         DrawnFrame first = null;

@@ -23,7 +23,7 @@ public final class CaptureDrawings {
 
     private final PsnPlot overview = new PsnPlot();
     private final NavigableMap<Integer, Drawing> connections = new TreeMap<>();
-    private final Map<HostPair, Ladders> hostPairs = new LinkedHashMap<>();
+    private final Map<LadderEnds, Ladders> hostPairs = new LinkedHashMap<>();
     private final Int2ObjectHashMap<Interest> interests = new Int2ObjectHashMap<>();
     private final MutableInteger spareArrows = new MutableInteger(MAX_ARROWS);
     private boolean lacksHostPairs;
@@ -31,8 +31,8 @@ public final class CaptureDrawings {
     /** The pictures of one connection. */
     public record Drawing(PsnPlot plot, Ladders ladders) {}
 
-    /** The ends of frames that belong to no connection. */
-    public record HostPair(String left, String right) {}
+    /** The names at the top of a ladder. */
+    public record LadderEnds(String left, String right) {}
 
     /** Why a connection deserves its pictures, from the weakest reason to the strongest. */
     private enum Interest {
@@ -61,7 +61,7 @@ public final class CaptureDrawings {
         return connections;
     }
 
-    public Map<HostPair, Ladders> hostPairs() {
+    public Map<LadderEnds, Ladders> hostPairs() {
         return hostPairs;
     }
 
@@ -118,9 +118,9 @@ public final class CaptureDrawings {
     /** Adds a frame that belongs to no connection. */
     public void add(String source, String destination, DrawnFrame frame) {
         overview.addEvents(frame, 0, MAX_SPOTS);
-        HostPair reverse = new HostPair(destination, source);
+        LadderEnds reverse = new LadderEnds(destination, source);
         frame.goesRight = !hostPairs.containsKey(reverse);
-        HostPair ends = frame.goesRight ? new HostPair(source, destination) : reverse;
+        LadderEnds ends = frame.goesRight ? new LadderEnds(source, destination) : reverse;
         if (hostPairs.containsKey(ends) || hostPairs.size() < MAX_HOST_PAIRS || frame.isNamed) {
             hostPairs.computeIfAbsent(ends, key -> new Ladders(spareArrows)).add(frame);
         } else {

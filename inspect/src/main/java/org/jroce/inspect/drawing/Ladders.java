@@ -19,7 +19,7 @@ public final class Ladders {
     /** After this many arrows, the next fault starts a new ladder. */
     private static final int LONG_LADDER_ARROWS = 40;
 
-    private final List<Excerpt> excerpts = new ArrayList<>();
+    private final List<LadderExcerpt> excerpts = new ArrayList<>();
     private final Deque<DrawnFrame> recent = new ArrayDeque<>();
     private final Set<FrameEvent> shownKinds = EnumSet.noneOf(FrameEvent.class);
     private final MutableInteger spareArrows;
@@ -29,14 +29,14 @@ public final class Ladders {
     private long faultsLeftOut;
 
     /** One ladder, and the kinds of event in it. */
-    public record Excerpt(List<LadderArrow> arrows, Set<FrameEvent> events) {}
+    public record LadderExcerpt(List<LadderArrow> arrows, Set<FrameEvent> events) {}
 
     /** @param spareArrows how many more the whole page has room for, round faults that are not the first of a kind */
     Ladders(MutableInteger spareArrows) {
         this.spareArrows = spareArrows;
     }
 
-    public List<Excerpt> excerpts() {
+    public List<LadderExcerpt> excerpts() {
         return excerpts;
     }
 
@@ -99,7 +99,7 @@ public final class Ladders {
     }
 
     private void startExcerpt() {
-        excerpts.add(new Excerpt(new ArrayList<>(), EnumSet.noneOf(FrameEvent.class)));
+        excerpts.add(new LadderExcerpt(new ArrayList<>(), EnumSet.noneOf(FrameEvent.class)));
         hasOmission = false;
     }
 
@@ -112,7 +112,7 @@ public final class Ladders {
         recent.clear();
     }
 
-    private Excerpt latestExcerpt() {
+    private LadderExcerpt latestExcerpt() {
         return excerpts.get(excerpts.size() - 1);
     }
 }

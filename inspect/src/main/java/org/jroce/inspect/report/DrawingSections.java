@@ -143,7 +143,7 @@ final class DrawingSections {
         addLadders(
                 columns.appendElement("div"),
                 drawing.ladders(),
-                new CaptureDrawings.HostPair(endOf(connection.requester()), endOf(connection.responder())),
+                new CaptureDrawings.LadderEnds(endOf(connection.requester()), endOf(connection.responder())),
                 "connection " + connection.number() + ", from " + ends,
                 "Relative PSNs, counted from PSN " + connection.firstPsn() + ".");
     }
@@ -168,8 +168,9 @@ final class DrawingSections {
         });
     }
 
-    private void addLadders(Element parent, Ladders ladders, CaptureDrawings.HostPair ends, String name, String note) {
-        List<Ladders.Excerpt> excerpts = ladders.excerpts();
+    private void addLadders(
+            Element parent, Ladders ladders, CaptureDrawings.LadderEnds ends, String name, String note) {
+        List<Ladders.LadderExcerpt> excerpts = ladders.excerpts();
         // The first ladder with an event is the one to see, or else the start.
         int openIndex = excerpts.size() > 1 && excerpts.get(0).events().isEmpty() ? 1 : 0;
         Element list = parent;
@@ -178,7 +179,7 @@ final class DrawingSections {
                 list = parent.appendElement("details").addClass("more");
                 list.appendElement("summary").text(Cells.count(excerpts.size() - i, "more ladder"));
             }
-            Ladders.Excerpt excerpt = excerpts.get(i);
+            Ladders.LadderExcerpt excerpt = excerpts.get(i);
             boolean isOpen = (i == openIndex && drawings.connections().size() <= FEW_CONNECTIONS)
                     || excerpt.arrows().stream().anyMatch(arrow -> openFrames.contains(arrow.frame()));
             Element details = list.appendElement("details").addClass("excerpt").attr("open", isOpen);
@@ -202,7 +203,7 @@ final class DrawingSections {
         }
     }
 
-    private static String titleOf(Ladders.Excerpt excerpt, boolean isWhole) {
+    private static String titleOf(Ladders.LadderExcerpt excerpt, boolean isWhole) {
         List<LadderArrow> arrows = excerpt.arrows();
         long first = arrows.get(0).frame();
         long last = arrows.get(arrows.size() - 1).frame();
