@@ -9,6 +9,8 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import org.jroce.fabric.report.Csv;
 import org.jroce.fabric.report.SimReport;
 import org.jroce.fabric.report.Summary;
 import org.jroce.fabric.result.FlowResult;
@@ -124,6 +126,9 @@ class SimReportTest {
         assertThat(page.select("figure:contains(Flows, and) td:first-child").eachText())
                 .isEqualTo(names);
         assertThat(Summary.of(study)).contains(names);
+        assertThat(Csv.of(study).get("timeline.csv").collect(Collectors.joining()))
+                .contains("h0>h2")
+                .doesNotContain("#");
         assertThat(study.cases().get(0).result().flows())
                 .map(FlowResult::name)
                 .containsExactly("h0>h2", "h0>h2", "h1>h2");

@@ -28,7 +28,7 @@ public final class Page {
         addMeta("name", "viewport").attr("content", "width=device-width, initial-scale=1");
         page.title(title);
         embed(page.head(), "style", UPLOT + "uPlot.min.css", "page.css", "plot.css", "ladder.css", styleSheet + ".css");
-        body().appendElement("h1").text(title);
+        LineBreaks.setText(body().appendElement("h1"), title); // It may be the path of a file.
     }
 
     private Element addMeta(String attribute, String value) {

@@ -187,7 +187,7 @@ final class PsnExercise extends StudentHalf {
     private void judge(Segment given, Segment right) {
         String yours = "Your " + given + " should have ";
         bench.require(given.psn() == right.psn(), WRAPS, yours + "the PSN " + right.psn() + ".");
-        bench.require(given.place() == right.place(), PARTS, yours + "the part " + right.place() + ".");
+        bench.require(given.place() == right.place(), PARTS, yours + "the place " + right.place() + ".");
         bench.require(
                 given.offsetBytes() == right.offsetBytes() && given.payloadBytes() == right.payloadBytes(),
                 SIZES,

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
+import org.jroce.fabric.result.FlowNames;
 import org.jroce.fabric.run.StudyResult;
 import org.jroce.report.Json;
 import org.jroce.report.Plot;
@@ -56,15 +57,12 @@ public final class Csv {
         List<Sample> samples = new ArrayList<>();
         for (Plot plot : plots) {
             for (Plot.Line line : plot.lines()) {
+                String name = FlowNames.withoutNumber(line.name());
                 for (int step = 0; step < line.values().size(); step++) {
                     float value = line.values().get(step);
                     if (!Float.isNaN(value)) {
                         samples.add(new Sample(
-                                plot.title(),
-                                line.name(),
-                                plot.startUs() + (step + 1) * plot.stepUs(),
-                                value,
-                                plot.unit()));
+                                plot.title(), name, plot.startUs() + (step + 1) * plot.stepUs(), value, plot.unit()));
                     }
                 }
             }

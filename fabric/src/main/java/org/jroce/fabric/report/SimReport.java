@@ -8,7 +8,6 @@ import org.jroce.fabric.run.SeedMeans;
 import org.jroce.fabric.run.StudyResult;
 import org.jroce.fabric.run.Sweep;
 import org.jroce.fabric.run.Variant;
-import org.jroce.report.LineBreaks;
 import org.jroce.report.Page;
 import org.jroce.report.Table;
 import org.jsoup.nodes.Element;
@@ -28,7 +27,6 @@ public final class SimReport {
         this.study = study;
         this.cases = study.cases();
         this.page = new Page(study.title(), "sim");
-        LineBreaks.setText(page.body().expectFirst("h1"), study.title()); // Without a title, it is the file's path.
         if (!study.description().isEmpty()) {
             page.body().appendElement("p").addClass("description").text(study.description());
         }

@@ -28,6 +28,11 @@ public final class FlowNames<T> {
         return new FlowNames<>(result.flows(), FlowResult::name);
     }
 
+    /** For {@code timeline.csv}, whose readers look a line up by the name that the results give its flow. */
+    public static String withoutNumber(String name) {
+        return name.replaceFirst(" #\\d+$", "");
+    }
+
     public String of(T flow) {
         return requireNonNull(names.get(flow));
     }
