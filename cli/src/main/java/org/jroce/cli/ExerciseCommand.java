@@ -1,6 +1,8 @@
 package org.jroce.cli;
 
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -134,6 +136,7 @@ final class ExerciseCommand extends Subcommand {
             Duration limit = Flags.seconds("--time-limit", timeLimit, Duration.ofSeconds(1), Duration.ofDays(1));
             int port = debugPort == null ? 0 : Flags.range("--debug", (int) debugPort, 1, 65_535);
             if (port != 0) {
+                requireFree(port);
                 console().notice("attach a debugger to 127.0.0.1:" + port);
             }
 
@@ -148,6 +151,14 @@ final class ExerciseCommand extends Subcommand {
                 ResultFile.write(junit, grade.toJunitXml());
             }
             return grade.fullMarks() ? 0 : Main.FAILED;
+        }
+
+        private static void requireFree(int port) {
+            try {
+                new ServerSocket(port, 1, InetAddress.getLoopbackAddress()).close();
+            } catch (IOException e) {
+                throw new IllegalArgumentException("--debug: cannot listen on port " + port + ": " + e.getMessage(), e);
+            }
         }
     }
 }

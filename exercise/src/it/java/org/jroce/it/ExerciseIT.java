@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -57,14 +59,23 @@ class ExerciseIT {
         assertThat(result.status()).isEqualTo(1);
         assertThat(result.out().replaceAll("\\s+", " "))
                 .containsSubsequence(
-                        "FAILED ipv6", "had not ended after 4 s", "(MyIcrc.java:10)", "The other tests cannot run");
+                        "FAILED ipv6", "had not ended after 4 s", "(MyIcrc.java:10)", "the other tests cannot run");
     }
 
     @Test
     void codeThatEndsTheJvmKeepsItsPointsSoFarAndFails() throws IOException {
         ProgramResult result = gradeWithIpv6Doing("System.exit(0);");
         assertThat(result.status()).isEqualTo(1);
-        assertThat(result.out()).contains("The JVM ended in the test ipv6.", "4 of 6 points");
+        assertThat(result.out()).contains("the JVM ended in the test ipv6.", "4 of 6 points");
+    }
+
+    @Test
+    void aDebuggersPortThatIsTakenIsBadUsage() throws IOException {
+        try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+            ProgramResult result = gradeWithIpv6Doing("", "--debug", taken.getLocalPort());
+            assertThat(result.status()).isEqualTo(2);
+            assertThat(result.err()).contains("--debug: cannot listen on port");
+        }
     }
 
     @Test

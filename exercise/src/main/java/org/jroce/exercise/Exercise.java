@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A part of the NIC for a student to write. Its task and its skeleton are resources in a folder of its name.
@@ -13,7 +14,7 @@ import java.util.List;
  * @param className of the student's class, and so of its file
  * @param api the interface that this class implements
  * @param rules what the tests judge by. The task lists them, and a failure quotes one
- * @param moreFiles other resources that the student gets
+ * @param scenario the resource that {@code jroce sim} runs the student's one file on; null if the tests use a bench
  */
 public record Exercise(
         String name,
@@ -22,7 +23,7 @@ public record Exercise(
         Class<?> api,
         List<String> rules,
         List<GradedTest> tests,
-        List<String> moreFiles) {
+        @Nullable String scenario) {
     /** Each test is worth one point. */
     public record GradedTest(String name, String situation, TestProgram program) {}
 

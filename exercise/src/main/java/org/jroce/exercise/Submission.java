@@ -29,7 +29,10 @@ public final class Submission {
         if (!Files.isRegularFile(mainFile)) {
             throw new IllegalArgumentException("there is no file " + mainFile);
         }
-        SourceCompiler compiled = new SourceCompiler("the code", sourcesIn(folder), exercise.api());
+        SourceCompiler compiled = exercise.scenario() == null
+                ? new SourceCompiler("the code", sourcesIn(folder), exercise.api())
+                : new SourceCompiler("the file, which must hold all your code,", List.of(mainFile), exercise.api());
+        compiled.setDefaultAssertionStatus(true);
         this.classNames = Set.copyOf(compiled.classNames());
         // An IDE may have put the class into a package.
         String name = classNames.stream()

@@ -75,6 +75,7 @@ class SimReportTest {
             }
         }
         assertThat(colours).hasSizeGreaterThan(10).containsEntry("h1>h7", colours.get("bystander"));
+        assertThat(colours).containsEntry("h1>leaf0", colours.get("bystander")).containsEntry("leaf1>h4 q3", "line6");
     }
 
     @Test

@@ -75,7 +75,7 @@ final class Chromium implements AutoCloseable {
         ChromeOptions options = new ChromeOptions()
                 .setBinary(Needs.program("chromium").toFile())
                 .addArguments(Program.words("--headless --disable-gpu --disable-quic --no-first-run --disable-sync"
-                        + " --disable-background-networking --disable-component-update --hide-scrollbars"));
+                        + " --disable-background-networking --disable-component-update"));
         options.setCapability(ChromeOptions.LOGGING_PREFS, Map.of(LogType.BROWSER, "ALL"));
         boolean isRoot = System.getProperty("user.name").equals("root");
         if (isRoot) {

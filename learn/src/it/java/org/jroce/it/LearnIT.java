@@ -23,9 +23,13 @@ class LearnIT {
         try (Program terminal =
                 new Program("env", "TERM=dumb", "JROCE=" + Jroce.LAUNCHER, "script", "-qec", session, "/dev/null")) {
             terminal.awaitOutput("?) > ").type(" \033[Cd").awaitOutput("Now: A sends WRITE_FIRST");
-            String screen = terminal.type("k\033[Dzq").await().succeeded().out();
+            String screen = terminal.type("k\033[D\033[1;5D\033OQzq")
+                    .await()
+                    .succeeded()
+                    .out();
             assertThat(screen)
                     .containsSubsequence("Step 2 of", "(lost)", "B sends NAK 100", "B receives", "Press the space bar")
+                    .containsOnlyOnce("Now:")
                     .doesNotContain("Step 3 of", "Exception", "\033");
             List<String> lines = screen.lines().toList();
             assertThat(lines.subList(1, lines.size() - 1)).allMatch(line -> line.length() <= 80);
@@ -116,6 +120,8 @@ class LearnIT {
             assertThat(browser.find(".ladder .lost.chosen").getText()).contains("WRITE_MIDDLE 101 1024B (lost)");
             assertThat(browser.find(".ladder .resent").getText()).contains("WRITE_MIDDLE 101 1024B (resent)");
 
+            assertThat(browser.driver.switchTo().activeElement().getDomAttribute("data-frame"))
+                    .isEqualTo("2");
             browser.press("k", "w");
             assertThat(browser.find(".ladder .left.notable").getText()).contains("NAK 101 msn=0 (delayed)");
             browser.press(Keys.ARROW_LEFT);
@@ -136,7 +142,7 @@ class LearnIT {
                     .contains("ACK 104");
             browser.find(".ladder [data-frame='1']").click();
             browser.find("#harms [value=mark]").click();
-            assertThat(browser.find(".ladder .notable[data-frame='1']").getText())
+            assertThat(browser.find(".ladder .congestion[data-frame='1']").getText())
                     .contains("512B", "(marked CE)");
             assertThat(browser.find(".ladder ol").getText()).contains("CNP");
             assertThat(server.signal("INT").await().err()).doesNotContain("Exception");

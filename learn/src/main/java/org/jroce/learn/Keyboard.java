@@ -1,22 +1,26 @@
 package org.jroce.learn;
 
-import java.io.IOError;
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import org.jline.keymap.BindingReader;
-import org.jline.keymap.KeyMap;
+import java.util.Map;
 import org.jline.terminal.Terminal;
 import org.jline.terminal.TerminalBuilder;
 import org.jspecify.annotations.Nullable;
 
 /** The terminal's keys, each as soon as it is pressed. Closing this gives the terminal its line mode back. */
 public final class Keyboard implements Tutor.KeySource, AutoCloseable {
-    /** In raw mode, Ctrl-C is a key and not a signal. */
-    private static final String INTERRUPT = "interrupt";
+    private static final int CTRL_C = 3;
+    private static final int CTRL_D = 4;
+    private static final int ESCAPE = 27;
+    private static final int BACKSPACE = 127;
+
+    /** The bytes of one key come within this time of each other. */
+    private static final long SEQUENCE_GAP_MS = 100;
+
+    /** The arrows to the right and left, and Page Down and Page Up, which a presenter's remote control sends. */
+    private static final Map<String, String> SEQUENCES = Map.of("C", "n", "D", "b", "6~", "n", "5~", "b");
 
     private final Terminal terminal;
-    private final BindingReader reader;
-    private final KeyMap<String> names = new KeyMap<>();
 
     public Keyboard() throws IOException {
         // This provider runs stty, so the lessons still need no native library. Only keys are read, so the type
@@ -30,34 +34,38 @@ public final class Keyboard implements Tutor.KeySource, AutoCloseable {
                 .dumb(true)
                 .build();
         terminal.enterRawMode();
-        reader = new BindingReader(terminal.reader());
-        for (char letter = 'a'; letter <= 'z'; letter++) {
-            names.bind(String.valueOf(letter), String.valueOf(letter), String.valueOf(Character.toUpperCase(letter)));
-        }
-        // A presenter's remote control sends Page Down and Page Up.
-        names.bind("n", "\r", "\n", " ", "\033[C", "\033OC", "\033[6~");
-        names.bind("b", KeyMap.del(), "\033[D", "\033OD", "\033[5~");
-        names.bind("q", KeyMap.ctrl('D'));
-        names.bind(INTERRUPT, KeyMap.ctrl('C'));
-        names.bind("?", "\033[A", "\033OA", "\033[B", "\033OB", "\033[H", "\033[F", "\033[3~");
-        names.setNomatch("?");
-        names.setUnicode("?");
     }
 
     @Override
     public @Nullable String next() throws InterruptedException {
         try {
-            String name = reader.readBinding(names);
-            if (INTERRUPT.equals(name)) {
-                throw new InterruptedException();
-            }
-            return name;
-        } catch (IOError e) {
-            if (e.getCause() instanceof InterruptedIOException) {
-                throw new InterruptedException();
-            }
+            int key = terminal.reader().read();
+            return switch (key) {
+                case -1, CTRL_D -> null;
+                case CTRL_C -> throw new InterruptedException(); // In raw mode it is a key, and not a signal.
+                case '\r', '\n', ' ' -> "n";
+                case BACKSPACE -> "b";
+                case ESCAPE -> SEQUENCES.getOrDefault(restOfSequence(), "?");
+                default -> Character.toString(Character.toLowerCase(key));
+            };
+        } catch (InterruptedIOException e) {
+            throw new InterruptedException();
+        } catch (IOException e) {
             return null; // The terminal has hung up.
         }
+    }
+
+    /** An unknown sequence is read to its end too, or its last letter would act as a key. */
+    private String restOfSequence() throws IOException {
+        StringBuilder rest = new StringBuilder();
+        int next = terminal.reader().read(SEQUENCE_GAP_MS);
+        if (next == '[' || next == 'O') {
+            do {
+                next = terminal.reader().read(SEQUENCE_GAP_MS);
+                rest.append((char) next);
+            } while (next >= ' ' && next < '@');
+        }
+        return rest.toString();
     }
 
     @Override

@@ -84,7 +84,7 @@ class LessonsTest {
             read       | A sends READ 100; RESPONSE_FIRST 100; RESPONSE_LAST 102; starts with 'hello'; \
             A sends WRITE_ONLY 103
             atomics    | was=0 (lost); duplicate_request; was=0; The word is 5; The word is 9
-            loss       | 101 1024B (lost); B sends NAK 101; goes back to PSN 101 and sends 4 again; WRITE 0: SUCCESS
+            loss       | 101 1024B (lost); B sends NAK 101; goes back to PSN 101 and will send 4 again; WRITE 0: SUCCESS
             timeout    | (lost); local_ack_timeout_err; duplicate_request; WRITE 0: SUCCESS
             transports | B sends NAK 100; RECEIVE 0: SUCCESS; UC_SEND_FIRST 200 1024B (lost); SEND 0: SUCCESS; \
             UD_SEND_ONLY 301
@@ -118,11 +118,12 @@ class LessonsTest {
             write      | 2=DUPLICATE      | duplicate_request; B sends ACK 101
             read       | 3=DROP           | implied_nak_seq_err; A sends READ 101 length=1476
             loss       | 6=DROP           | NAK 101 msn=0 (lost); local_ack_timeout_err; WRITE 0: SUCCESS
-            timeout    | 2=NONE 3=DROP | ACK 101 msn=1 (lost); goes back to PSN 100 and sends 2 again
+            timeout    | 2=NONE 3=DROP | ACK 101 msn=1 (lost); goes back to PSN 100 and will send 2 again
             transports | 7=NONE 8=DROP | UC_SEND_LAST 201 976B (lost); SEND 0: SUCCESS; Each host makes a UD QP
             cm         | 3=DROP           | CM RTU (lost); is CONNECTING; WRITE 0: SUCCESS; is ESTABLISHED; DREP
             ecn        | 11=DROP          | CNP (lost); WRITE 0: SUCCESS; B sends CNP; Rate 5 Gb/s after cut
-            pfc        | 12=DROP          | PFC resume priority 3 (lost); A sends WRITE_ONLY 200; WRITE 0: SUCCESS
+            pfc        | 12=DROP          | PFC resume priority 3 (lost); ends by itself; A sends WRITE_ONLY 200; \
+            WRITE 0: SUCCESS
             pfc        | 8=DROP           | quanta (lost); S drops WRITE_MIDDLE; than the headroom holds; (resent)
             pfc        | delay=20us       | S sends PFC pause; S drops WRITE_MIDDLE
             write      | 2=DELAY          | 101 1024B (delayed); B receives WRITE_LAST 102; B sends NAK 101
@@ -205,6 +206,7 @@ class LessonsTest {
         "atomics,'',3 4",
         "read,3=DROP,5 6 7",
         "selective,'',17",
+        "cm,2=DROP,3 4 5 7",
         "write,'',''"
     })
     void justWhatIsResentLooksSo(String name, String choices, String frames) throws InterruptedException {

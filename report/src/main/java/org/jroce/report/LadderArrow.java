@@ -7,8 +7,12 @@ import java.util.Set;
 public record LadderArrow(long frame, long timeNs, boolean goesRight, String text, Set<Trait> traits) {
     /** What sets an arrow apart. A page has a CSS class of the same name for each. */
     public enum Trait {
-        /** The reader should look here, as at a NAK or a mark. */
+        /** Something went wrong here, as at a NAK. */
         NOTABLE,
+        /** It has an ECN mark, or is a CNP. */
+        CONGESTION,
+        /** It is a PFC frame. */
+        PAUSE,
         /** It is known not to arrive. */
         LOST,
         RESENT,

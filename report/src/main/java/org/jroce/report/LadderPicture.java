@@ -1,10 +1,13 @@
 package org.jroce.report;
 
+import static java.util.Objects.requireNonNull;
+
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;
 import java.util.Locale;
-import org.jroce.core.units.Time;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.jroce.core.units.Units;
 import org.jsoup.nodes.Element;
 
@@ -64,16 +67,26 @@ public final class LadderPicture {
         if (usual.stream().distinct().count() == distinctTimes) {
             return usual;
         }
-        long latestNs = arrows.stream().mapToLong(LadderArrow::timeNs).max().orElseThrow();
-        int unit = latestNs >= Time.SECOND_NS ? 3 : latestNs >= Time.MILLISECOND_NS ? 2 : 1;
-        List<BigDecimal> times = arrows.stream()
-                .map(arrow -> BigDecimal.valueOf(arrow.timeNs(), 3 * unit))
+        Map<Integer, Integer> decimalsByUnit = arrows.stream()
+                .collect(Collectors.toMap(
+                        LadderPicture::unitOf,
+                        arrow -> Math.max(
+                                0, inItsUnit(arrow).stripTrailingZeros().scale()),
+                        Math::max));
+        return arrows.stream()
+                .map(arrow -> inItsUnit(arrow)
+                                .setScale(requireNonNull(decimalsByUnit.get(unitOf(arrow))), RoundingMode.UNNECESSARY)
+                                .toPlainString()
+                        + " " + UNITS.get(unitOf(arrow)))
                 .toList();
-        int decimals = times.stream()
-                .mapToInt(time -> time.stripTrailingZeros().scale())
-                .reduce(0, Math::max);
-        return times.stream()
-                .map(time -> time.setScale(decimals, RoundingMode.UNNECESSARY).toPlainString() + " " + UNITS.get(unit))
-                .toList();
+    }
+
+    private static int unitOf(LadderArrow arrow) {
+        return Math.min(
+                UNITS.size() - 1, (String.valueOf(Math.abs(arrow.timeNs())).length() - 1) / 3);
+    }
+
+    private static BigDecimal inItsUnit(LadderArrow arrow) {
+        return BigDecimal.valueOf(arrow.timeNs(), 3 * unitOf(arrow));
     }
 }

@@ -109,6 +109,7 @@ function showStepOfAddress() {
   const wanted = new window.URLSearchParams(window.location.hash.slice(1));
   if (wanted.has("frame")) {
     showFrame(wanted.get("frame"));
+    rows.find((row) => row.tabIndex === 0)?.focus({ preventScroll: true });
   } else {
     showStep((parseInt(wanted.get("step") ?? "") || 1) - 1);
   }

@@ -6,7 +6,6 @@ import java.util.Locale;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.text.WordUtils;
 import org.jroce.exercise.Exercise;
 import org.jroce.report.Cells;
@@ -71,7 +70,7 @@ public record FolderGrade(
             isFirstFailure &= !hasFailed;
         }
         if (error != null) {
-            text.add(StringUtils.capitalize(error));
+            text.add("Error: " + error);
         }
         long notRun = tests.stream()
                 .filter(test -> test.status().equals(TestScore.NOT_RUN))

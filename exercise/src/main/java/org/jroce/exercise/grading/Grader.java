@@ -56,7 +56,7 @@ public final class Grader {
         System.setOut(student);
         System.setErr(student);
         try {
-            Consumer<FolderGrade> publish = grade -> results.println(Json.treeOf(grade));
+            Consumer<FolderGrade> publish = grade -> results.println("\n" + Json.treeOf(grade));
             publish.accept(grader.grade(Path.of(args[1]), List.of(args).subList(3, args.length), publish));
         } finally {
             Runtime.getRuntime().halt(0); // The student's threads and shutdown hooks are not waited for.

@@ -2,14 +2,15 @@ package org.jroce.exercise.grading;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 import org.jroce.exercise.Exercise;
 import org.jroce.report.Json;
@@ -31,11 +32,25 @@ public record GraderProcess(Exercise exercise, Path folder, List<String> testNam
             throw new IllegalArgumentException("this Java has no compiler. Grading needs a JDK; set JAVA_HOME to one");
         }
         Path output = Files.createTempFile("jroce-grade", ".json");
+        try (BufferedReader results = new BufferedReader(new InputStreamReader(Files.newInputStream(output), UTF_8))) {
+            run(output);
+            String last = results.lines()
+                    .filter(line -> line.startsWith("{\"exercise\"") && line.endsWith("}"))
+                    .reduce((earlier, later) -> later)
+                    .orElseThrow(() -> new RunFailure("the JVM that grades gave no result"));
+            return Json.read(last, FolderGrade.class);
+        } finally {
+            Files.deleteIfExists(output);
+        }
+    }
+
+    private void run(Path output) throws IOException, InterruptedException {
         Process process = new ProcessBuilder(command())
                 .redirectOutput(output.toFile())
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
         try {
+            Files.delete(output); // Both ends have it open, so it needs no name that a kill would leave behind.
             process.getOutputStream().close();
             process.waitFor(
                     timeLimit
@@ -43,16 +58,9 @@ public record GraderProcess(Exercise exercise, Path folder, List<String> testNam
                             .plus(TIME_TO_COMPILE)
                             .toSeconds(),
                     TimeUnit.SECONDS);
-            try (Stream<String> lines = Files.lines(output, UTF_8)) {
-                String last = lines.filter(line -> line.startsWith("{") && line.endsWith("}"))
-                        .reduce((earlier, later) -> later)
-                        .orElseThrow(() -> new RunFailure("the JVM that grades gave no result"));
-                return Json.read(last, FolderGrade.class);
-            }
         } finally {
             process.descendants().forEach(ProcessHandle::destroyForcibly);
             process.destroyForcibly();
-            Files.delete(output);
         }
     }
 
@@ -66,7 +74,9 @@ public record GraderProcess(Exercise exercise, Path folder, List<String> testNam
                 // The run is too short for the optimising compiler to pay.
                 "-XX:TieredStopAtLevel=1"));
         if (debugPort != 0) {
-            command.add("-agentlib:jdwp=transport=dt_socket,server=y,suspend=y,quiet=y,address=127.0.0.1:" + debugPort);
+            command.add(
+                    "-agentlib:jdwp=transport=dt_socket,server=y,suspend=y,quiet=y,timeout=600000,address=127.0.0.1:"
+                            + debugPort);
         }
         command.addAll(List.of(
                 "-cp",

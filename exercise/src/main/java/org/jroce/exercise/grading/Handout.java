@@ -11,6 +11,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.commons.text.WordUtils;
 import org.jroce.cc.api.Ack;
 import org.jroce.cc.api.Controller;
@@ -32,7 +33,7 @@ public final class Handout {
         // The skeleton's resource is no .java file, or the build's tools would take it for jroce's own code.
         files.put(exercise.fileName(), exercise.resource("skeleton.txt"));
         files.put(TASK, taskOf(exercise).getBytes(UTF_8));
-        exercise.moreFiles().forEach(name -> files.put(name, exercise.resource(name)));
+        Stream.ofNullable(exercise.scenario()).forEach(name -> files.put(name, exercise.resource(name)));
         List<Class<?>> types = exercise.api() == Controller.class
                 ? List.of(Controller.class, ControllerSetup.class, Ack.class, Signal.class, Telemetry.class)
                 : List.of(exercise.api());
@@ -70,7 +71,7 @@ public final class Handout {
 
                 ```sh
                 jroce exercise grade .                           # in this folder
-                jroce exercise grade . --only NAME --ladder      # one test, with all its packets and all that you print
+                jroce exercise grade . --only NAME --ladder      # one test in detail, with the end of what you print
                 jroce exercise grade . --only NAME --debug 5005  # waits for your debugger on that port
                 ```
 

@@ -49,7 +49,7 @@ final class ContestExercise {
                     test("latecomers", "Two flows join two that are running"),
                     test("leavers", "Seven flows end, and one goes on"),
                     test("lossy", "Eight flows meet at a short queue without PFC")),
-            List.of(SCENARIO));
+            SCENARIO);
 
     private ContestExercise() {}
 

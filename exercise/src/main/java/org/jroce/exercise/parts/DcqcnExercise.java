@@ -27,15 +27,17 @@ import org.jspecify.annotations.Nullable;
  */
 final class DcqcnExercise implements Controller {
     private static final String UNLIMITED =
-            "A QP sends at the line rate until its first CNP. At that CNP, Rc is the line rate and alpha is 1.";
+            "The signals include CNP. A QP sends at the line rate until its first CNP. At that CNP, Rc"
+                    + " is the line rate and alpha is 1.";
     private static final String CUT =
-            "A CNP sets Rt = Rc, then Rc = Rc * (1 - alpha / 2), and then alpha = (1 - g) * alpha + g."
-                    + " It sets nT and nB to 0,"
-                    + " and starts both timers and the byte counter again. g is 1/16.";
-    private static final String DECAY = "Each 55 us without a CNP, alpha = (1 - g) * alpha.";
+            "A CNP sets Rt = Rc, and then Rc = Rc * (1 - alpha / 2). It sets nT and nB to 0, and starts"
+                    + " both timers and the byte counter again.";
+    private static final String ALPHA =
+            "After each cut, alpha = (1 - g) * alpha + g. Each 55 us without a CNP, alpha = (1 - g) *"
+                    + " alpha. g is 1/16.";
     private static final String FAST =
-            "Each 55 us nT goes up by 1, and each 100,000 bytes nB does. Each time the rate rises: Rc ="
-                    + " (Rc + Rt) / 2. While neither"
+            "nT goes up by 1 each 55 us, and nB each 100,000 bytes. Each such count is a rise: Rc = (Rc"
+                    + " + Rt) / 2. While neither"
                     + " count is past 5, Rt stays. That is fast recovery.";
     private static final String ADDITIVE =
             "While just one count is past 5, each rise first adds 40 Mb/s to Rt. That is additive increase.";
@@ -51,14 +53,18 @@ final class DcqcnExercise implements Controller {
             "DCQCN's reaction point",
             "MyDcqcn",
             Controller.class,
-            List.of(UNLIMITED, CUT, DECAY, FAST, ADDITIVE, HYPER, LIMITS, TestBench.DELIVERY_RULE),
+            List.of(UNLIMITED, CUT, ALPHA, FAST, ADDITIVE, HYPER, LIMITS, TestBench.DELIVERY_RULE),
             List.of(
                     test("cut", "One packet is marked, and the WRITE ends before the rate rises", 35, 3),
                     test("fast-recovery", "Two cuts, and the first five rises", 160, 1, 20),
                     test("additive-increase", "Two cuts, until only the timer is past fast recovery", 500, 1, 20),
                     test("hyper-increase", "Two cuts, until the line rate is reached again", 1000, 1, 20),
-                    test("alpha", "Later cuts, when alpha has faded", 700, 1, 20, 300, 320, 500),
+                    test("alpha", "Later cuts, when alpha has faded", 500, 1, 20, 300, 330, 360, 390, 420),
                     test("afresh", "A cut after the QP has been back at the line rate", 700, 1, 600),
+                    new GradedTest(
+                            "idle",
+                            "The QP has nothing to send for many periods, and then a CNP comes",
+                            DcqcnExercise::idle),
                     test(
                             "floor",
                             "Every packet is marked",
@@ -68,7 +74,7 @@ final class DcqcnExercise implements Controller {
                             "switch",
                             "A real switch has 4 Gb/s towards B, and marks by its queue",
                             DcqcnExercise::throughSwitch)),
-            List.of());
+            null);
 
     private static final DcqcnSettings SETTINGS = DcqcnSettings.preset("paper")
             .with("g", "1/16")
@@ -93,6 +99,8 @@ final class DcqcnExercise implements Controller {
     private DcqcnExercise(TestBench bench, ControllerSetup setup) {
         this.bench = bench;
         this.student = bench.submission.newInstance(Controller.class, setup);
+        Set<Signal> signals = student.signals();
+        bench.require(signals != null && signals.contains(Signal.CNP), UNLIMITED, "signals() gave " + signals + ".");
         this.model = new ReactionPoint(SETTINGS, setup.lineRateBps(), new Probe(() -> 0, (timeNs, qpn, event) -> {
             lastChange = event instanceof TraceEvent.RateChanged change ? change : lastChange;
         }));
@@ -116,6 +124,21 @@ final class DcqcnExercise implements Controller {
             bench.write(packets * bench.setup.pathMtuBytes);
             bench.finish();
         });
+    }
+
+    private static void idle(TestBench bench) {
+        open(bench);
+        bench.planForRequest(1, Action.MARK);
+        bench.planForRequest(20, Action.MARK);
+        for (int round = 0; round < 3; round++) {
+            bench.write(40 * bench.setup.pathMtuBytes);
+            bench.room().runFor(2 * Time.MILLISECOND_NS);
+            if (round == 1) {
+                StrayPackets.cnp(bench);
+                bench.room().settle();
+            }
+        }
+        bench.finish();
     }
 
     private static void throughSwitch(TestBench bench) {
@@ -173,7 +196,7 @@ final class DcqcnExercise implements Controller {
         } else if (offSinceNs == Time.NEVER) {
             offSinceNs = nowNs;
             ruleWhenOff = rule();
-            seenWhenOff = "From " + Units.formatTime(nowNs) + " your rate was "
+            seenWhenOff = "Your rate has been off since " + Units.formatTime(nowNs) + ", when it was "
                     + (givenBps > 0 ? Units.formatRate(givenBps) : givenBps)
                     + ", and not " + Units.formatRate(rightBps) + ". "
                     + (lastChange == null
@@ -191,7 +214,7 @@ final class DcqcnExercise implements Controller {
         }
         boolean isAtLimit = change.rateBps() == MIN_RATE_BPS || change.rateBps() == Classroom.LINE_RATE_BPS;
         return switch (change.step()) {
-            case CUT -> isAtLimit || isAfresh(change) ? LIMITS : change.alpha() < 1 ? DECAY : CUT;
+            case CUT -> isAtLimit || isAfresh(change) ? LIMITS : change.alpha() < 1 ? ALPHA : CUT;
             case FAST_RECOVERY -> isAtLimit ? LIMITS : FAST;
             case ADDITIVE_INCREASE -> isAtLimit ? LIMITS : ADDITIVE;
             case HYPER_INCREASE -> isAtLimit ? LIMITS : HYPER;

@@ -82,9 +82,25 @@ final class GoBackNExercise extends StudentHalf implements RequesterNic {
                             "New messages keep leaving while the oldest packet is missing",
                             GoBackNExercise::steadyPosts),
                     test("many-losses", "Ten losses, with progress between them", GoBackNExercise::manyLosses),
+                    new GradedTest(
+                            "late-nak",
+                            "On a long cable, a NAK comes late and acknowledges nothing",
+                            GoBackNExercise::lateNak),
+                    test(
+                            "last-retry",
+                            "The last retry brings a NAK that acknowledges a packet",
+                            requester -> requester.loseSevenTimes().lose(1).post(3)),
+                    new GradedTest(
+                            "nak-too-many",
+                            "The last retry brings a NAK that acknowledges nothing",
+                            GoBackNExercise::nakTooMany),
+                    new GradedTest(
+                            "stray-answers",
+                            "While a packet is lost again and again, ACKs and NAKs come for other PSNs",
+                            GoBackNExercise::strayAnswers),
                     new GradedTest("dead-peer", "Nothing ever arrives", GoBackNExercise::deadPeer),
                     new GradedTest("wrap", "The PSNs wrap, with losses on both sides of 0", GoBackNExercise::wrap)),
-            List.of());
+            null);
 
     private static final long TIMEOUT_NS = 100 * Time.MICROSECOND_NS;
 
@@ -177,6 +193,35 @@ final class GoBackNExercise extends StudentHalf implements RequesterNic {
         }
     }
 
+    private static void lateNak(TestBench bench) {
+        bench.setup.delayNs = 20 * Time.MICROSECOND_NS;
+        open(bench).lose(0).post(3);
+        bench.finish();
+    }
+
+    private static void nakTooMany(TestBench bench) {
+        open(bench).loseSevenTimes().lose(0).post(3);
+        bench.finishWith(List.of(CompletionStatus.RETRY_EXCEEDED), RETRIES);
+    }
+
+    private static void strayAnswers(TestBench bench) {
+        GoBackNExercise requester = open(bench);
+        requester.post(1);
+        bench.room().settle();
+        requester
+                .lose(IntStream.generate(() -> 1)
+                        .limit(2 * Retransmitter.RETRIES)
+                        .toArray())
+                .post(1);
+        for (int relativePsn : new int[] {0, 2}) {
+            for (int syndrome : new int[] {Syndrome.ACK, Syndrome.NAK_SEQUENCE_ERROR}) {
+                bench.room().runFor(TIMEOUT_NS + TIMEOUT_NS / 3);
+                StrayPackets.answer(bench, syndrome, relativePsn);
+            }
+        }
+        bench.finishWith(List.of(CompletionStatus.SUCCESS, CompletionStatus.RETRY_EXCEEDED), RETRIES);
+    }
+
     private static void deadPeer(TestBench bench) {
         open(bench).lose(new int[2 * Retransmitter.RETRIES]).post(1);
         bench.finishWith(List.of(CompletionStatus.RETRY_EXCEEDED), RETRIES);
@@ -186,6 +231,12 @@ final class GoBackNExercise extends StudentHalf implements RequesterNic {
         bench.setup.firstPsn = TestBench.NEAR_WRAP_PSN;
         open(bench).lose(2, 3, 3, 11).post(6, 6);
         bench.finish();
+    }
+
+    /** The first three packets, so that only the timer sends them again. */
+    private GoBackNExercise loseSevenTimes() {
+        IntStream.range(0, Retransmitter.RETRIES).forEach(attempt -> lose(0, 1, 2));
+        return this;
     }
 
     private GoBackNExercise lose(int... relativePsns) {

@@ -57,7 +57,7 @@ final class IcrcExercise extends ForwardingLink {
                     new GradedTest("ipv6", "A WRITE and its ACK, over IPv6", bench -> write(overIpv6(bench), 8, 2501)),
                     new GradedTest(
                             "ipv6-router", "The same router, over IPv6", bench -> throughRouter(overIpv6(bench)))),
-            List.of());
+            null);
 
     private static final int LRH_BYTES = 8;
     private static final Set<String> VARIANT_FIELDS =

@@ -77,7 +77,7 @@ final class PsnExercise extends StudentHalf {
                             "loss-at-wrap",
                             "PSN 0 is lost, and the NIC asks you where to go back to",
                             PsnExercise::lossAtWrap)),
-            List.of());
+            null);
 
     private final Segmenter student;
 

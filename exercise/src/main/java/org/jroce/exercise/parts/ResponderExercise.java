@@ -58,6 +58,10 @@ final class ResponderExercise extends StudentHalf {
             List.of(
                     test("in-order", "A WRITE of three packets", bench -> bench.write(2500)),
                     test("messages", "Four WRITEs, one after the other", bench -> bench.write(8, 2000, 0, 3000)),
+                    test(
+                            "long-message",
+                            "A WRITE of ten packets, which asks for ACKs in its middle",
+                            bench -> bench.write(10_000)),
                     test("loss", "The second packet of five is lost", bench -> lose(bench, 5000, 1)),
                     test(
                             "two-losses",
@@ -65,11 +69,18 @@ final class ResponderExercise extends StudentHalf {
                             ResponderExercise::twoLosses),
                     test("lost-nak", "The NAK is lost, and A's timer sends duplicates", ResponderExercise::lostNak),
                     test("lost-ack", "The ACK is lost, and A's timer sends duplicates", ResponderExercise::lostAck),
+                    test(
+                            "duplicates-in-gap",
+                            "Duplicates come while a NAK is out, and then the gap again",
+                            ResponderExercise::duplicatesInGap),
+                    new GradedTest(
+                            "far-ahead", "A long cable brings many packets behind a gap", ResponderExercise::farAhead),
                     test("overtaken", "A packet is delayed, and comes twice in the end", ResponderExercise::overtaken),
                     test("not-ready", "A SEND comes before its receive request", ResponderExercise::notReady),
                     new GradedTest("wrong-key", "A WRITE has a wrong R_Key", ResponderExercise::wrongKey),
+                    new GradedTest("gap-at-wrap", "The last PSN before the wrap is lost", ResponderExercise::gapAtWrap),
                     new GradedTest("wrap", "The PSNs wrap, with a loss and duplicates", ResponderExercise::wrap)),
-            List.of());
+            null);
 
     private static final int RNR_TIMER_CODE = 6;
 
@@ -100,10 +111,31 @@ final class ResponderExercise extends StudentHalf {
 
     private static GradedTest test(String name, String situation, Consumer<TestBench> traffic) {
         return new GradedTest(name, situation, bench -> {
-            install(bench, false, ResponderExercise::new);
+            open(bench);
             traffic.accept(bench);
             bench.finish();
         });
+    }
+
+    /** With this window, A asks for an ACK in every fourth packet. */
+    private static void open(TestBench bench) {
+        bench.setup.device.sendWindow(16);
+        install(bench, false, ResponderExercise::new);
+    }
+
+    private static void duplicatesInGap(TestBench bench) {
+        bench.planForAck(Action.DROP);
+        bench.planForNak(Action.DROP);
+        bench.planForRequest(5, Action.DROP);
+        lose(bench, 7000, 5);
+    }
+
+    private static void farAhead(TestBench bench) {
+        bench.setup.delayNs = 50 * Time.MICROSECOND_NS;
+        bench.setup.pathMtuBytes = 256;
+        install(bench, false, ResponderExercise::new);
+        lose(bench, 40 * 256, 1);
+        bench.finish();
     }
 
     private static void lose(TestBench bench, int bytes, int relativePsn) {
@@ -134,26 +166,36 @@ final class ResponderExercise extends StudentHalf {
 
     private static void notReady(TestBench bench) {
         Classroom room = bench.room();
+        bench.write(8);
         bench.post("SEND", new SendRequest().send(), 2500);
         room.runFor(100 * Time.MICROSECOND_NS);
         room.act(
                 "B posts a receive request.",
-                () -> bench.qps().b().post(new ReceiveRequest().buffer(room.b.memory, 0, 4096)));
+                () -> bench.qps().b().post(new ReceiveRequest().buffer(room.b.memory, 8, 4096)));
     }
 
     private static void wrongKey(TestBench bench) {
         install(bench, false, ResponderExercise::new);
         MemoryRegion memory = bench.room().b.memory;
         bench.write(8);
-        bench.post("WRITE", new SendRequest().write(memory.address(), memory.remoteKey() + 1), 8);
+        bench.post("WRITE", new SendRequest().write(memory.address(), memory.remoteKey() + 1), 2500);
         bench.finishWith(List.of(CompletionStatus.SUCCESS, CompletionStatus.REMOTE_ACCESS_ERROR), REFUSES);
+    }
+
+    private static void gapAtWrap(TestBench bench) {
+        bench.setup.firstPsn = TestBench.NEAR_WRAP_PSN;
+        open(bench);
+        lose(bench, 5000, 2);
+        bench.finish();
     }
 
     private static void wrap(TestBench bench) {
         bench.setup.firstPsn = TestBench.NEAR_WRAP_PSN;
         install(bench, false, ResponderExercise::new);
         bench.planForAck(Action.DROP);
-        lose(bench, 5000, 2);
+        bench.write(3000); // Its duplicates come while PSN 0 is expected.
+        bench.room().settle();
+        lose(bench, 3000, 3);
         bench.finish();
     }
 

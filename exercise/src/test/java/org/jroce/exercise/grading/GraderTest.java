@@ -101,7 +101,7 @@ class GraderTest {
             psn ~ count == 1 ? PlaceInMessage.ONLY : ~ '' ~ one-packet ~ 4 ~ should have the place ONLY
             psn ~ (4 - bytes % 4) % 4 ~ 4 - bytes % 4 ~ one-packet ~ 5 ~ should have a pad of 0
             psn ~ % 4, isLast ~ % 4, false ~ one-packet ~ 6 ~ AckReq set
-            responder ~ (request.psn() - expected) << 8 >> 8 ~ request.psn() - expected ~ wrap ~ 4 ~ You called ack(
+            responder ~ (request.psn() - expected) << 8 >> 8 ~ request.psn() - expected ~ gap-at-wrap ~ 4 ~ ack(
             responder ~ if (ahead < 0) { ~ if (ahead < 0) { request.execute(); ~ lost-ack ~ 1 ~ You called execute()
             responder ~ request.ack(expected, msn) ~ request.ack(expected + 1, msn) ~ in-order ~ 2 ~ ack(103, 1)
             responder ~ request.endsMessage() ? 1 : 0 ~ 1 ~ in-order ~ 3 ~ The MSN is 1
@@ -110,6 +110,11 @@ class GraderTest {
             responder ~ if (!nakSent) ~ if (true) ~ loss ~ 5 ~ got WRITE_MIDDLE 103
             responder ~ request.ack((expected - 1) & 0xFFFFFF, msn); ~ '' ~ lost-ack ~ 6 ~ got WRITE_LAST 102
             responder ~ NakKind.RECEIVER_NOT_READY ~ NakKind.SEQUENCE_ERROR ~ not-ready ~ 7 ~ SEND
+            responder ~ if (request.ackRequest()) ~ if (request.endsMessage()) ~ long-message ~ 2 ~ called execute
+            responder ~ request.endsMessage() ? ~ request.ackRequest() ? ~ long-message ~ 3 ~ The MSN is 0
+            responder ~ (expected - 1) & 0xFFFFFF ~ expected - 1 ~ wrap ~ 6 ~ ack(-1, 1)
+            responder ~ if (ahead < 0) { ~ if (ahead < 0) { nakSent = false; ~ duplicates-in-gap ~ 5 ~ called nak(
+            responder ~ if (ahead < 0) { ~ if (ahead < 0 || ahead > 32) { ~ far-ahead ~ 5 ~ called ack(
             go-back-n ~ (firstPsn + number) & 0xFFFFFF ~ firstPsn + number ~ wrap ~ 1 ~ gave 16777216, and not 0
             go-back-n ~ >= WINDOW_PACKETS ~ > WINDOW_PACKETS ~ window ~ 2 ~ gave 108, and not NONE
             go-back-n ~ acknowledgeBefore(numberOf(psn)); ~ '' ~ nak ~ 3 ~ not released is 100, and not 101
@@ -122,10 +127,18 @@ class GraderTest {
             go-back-n ~ acknowledgeBefore(int number) { ~ acknowledgeBefore(int number) { final int RETRIES = retries; \
             ~ many-losses ~ 7 ~ gave up with retries left
             go-back-n ~ retries-- == 0 ~ --retries == 0 ~ dead-peer ~ 7 ~ gave up with retries left
+            go-back-n ~ acknowledgeBefore(numberOf(psn)); ~ acknowledgeBefore(numberOf(psn)); retries = RETRIES; \
+            ~ nak-too-many ~ 7 ~ did not give up
+            go-back-n ~ onAck(int psn) { ~ onAck(int psn) { if (unacked < fresh) nic.startTimer(); \
+            ~ stray-answers ~ 6 ~ After onAck(100)
+            go-back-n ~ && numberOf(psn) < fresh ~ '' ~ stray-answers ~ 4 ~ After onAck(102)
+            dcqcn ~ Set.of(Signal.CNP) ~ Set.of(Signal.ACK) ~ cut ~ 1 ~ signals() gave [ACK]
+            dcqcn ~ onTime(nowNs); ~ '' ~ idle ~ 3 ~ after cut
+            dcqcn ~ alpha = (1 - G) * alpha + G; ~ '' ~ alpha ~ 3 ~ after cut
             dcqcn ~ rate : lineRateBps ~ rate : 1e9 ~ cut ~ 1 ~ No CNP had come
             dcqcn ~ Math.max(MIN_RATE_BPS, rate * (1 - alpha / 2)) ~ rate * 0.02 ~ cut ~ 2 ~ 200 Mb/s, and not 5 Gb/s
             dcqcn ~ rate * (1 - alpha / 2) ~ rate ~ cut ~ 2 ~ 10 Gb/s, and not 5 Gb/s
-            dcqcn ~ rate * (1 - alpha / 2) ~ Double.NaN ~ cut ~ 2 ~ your rate was NaN
+            dcqcn ~ rate * (1 - alpha / 2) ~ Double.NaN ~ cut ~ 2 ~ it was NaN
             dcqcn ~ alpha *= 1 - G; ~ '' ~ alpha ~ 3 ~ after cut
             dcqcn ~ rate = (rate + target) / 2 ~ rate = target ~ fast-recovery ~ 4 ~ and not 3.75 Gb/s
             dcqcn ~ target += ADDITIVE_BPS; ~ '' ~ additive-increase ~ 5 ~ after additive increase
@@ -202,6 +215,19 @@ class GraderTest {
 
         Files.writeString(folder.resolve("MyIcrc.java"), source.substring(1), ISO_8859_1);
         assertThat(gradeFolder().error()).contains("MyIcrc.java: it is not UTF-8 text");
+    }
+
+    @Test
+    void aStudentsAssertionsAreOn() throws Exception {
+        FolderGrade grade = grade("icrc", changed("icrc", "CRC32 crc", "assert udp == 0; CRC32 crc"), "write");
+        assertThat(scoreOf(grade, "write").seen()).contains("threw java.lang.AssertionError");
+    }
+
+    @Test
+    void theContestSaysThatItTakesOneFile() throws Exception {
+        Files.writeString(folder.resolve("Tuning.java"), "class Tuning { static double rtts = 1.5; }");
+        assertThat(grade("contest", changed("contest", "1.5", "Tuning.rtts")).error())
+                .contains("must hold all your code");
     }
 
     @Test

@@ -8,6 +8,7 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jroce.fabric.result.FlowNames;
 import org.jroce.fabric.result.FlowResult;
@@ -21,6 +22,9 @@ import org.jroce.report.Plot;
 final class CasePlots {
     /** The start of a tenant's ID. */
     static final String TENANT = "tenant ";
+
+    /** The note on the bottleneck's line. */
+    static final String BOTTLENECK = "bottleneck";
 
     /** A queue that never reached this share of the longest would lie on the axis. */
     private static final double INVISIBLE = 0.01;
@@ -163,6 +167,12 @@ final class CasePlots {
                 .toList();
     }
 
+    /** The victim's line, by the ID of its link's. */
+    Map<String, LineSubject> victimByLink() {
+        return highlights.victimByLink().entrySet().stream()
+                .collect(Collectors.toMap(entry -> link(entry.getKey()).id(), entry -> flow(entry.getValue())));
+    }
+
     private LineSubject tenant(String name) {
         List<FlowResult> own = flows.values().stream()
                 .filter(flow -> flow.tenant().equals(name))
@@ -187,7 +197,7 @@ final class CasePlots {
                 .anyMatch(finding ->
                         finding.kind().equals("bottleneck") && finding.places().contains(name));
         return new LineSubject(
-                "queue " + name, "link " + link, highlights.hasPlace(name), "", isBottleneck ? "bottleneck" : "");
+                "queue " + name, "link " + link, highlights.hasPlace(name), "", isBottleneck ? BOTTLENECK : "");
     }
 
     private LineSubject link(String name) {

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jroce.fabric.result.FlowNames;
 import org.jroce.fabric.result.FlowResult;
 import org.jroce.fabric.result.LinkResult;
@@ -92,6 +93,13 @@ final class Highlights {
                         + (victims.size() > 1
                                 ? " Pauses held " + Cells.count(victims.size() - 1, "more such flow") + "."
                                 : ""));
+    }
+
+    /** The victim that was paused longest, by the name of its link. */
+    Map<String, String> victimByLink() {
+        return victims.stream()
+                .limit(1)
+                .collect(Collectors.toMap(victim -> victim.link.name(), victim -> flowNames.of(victim.flow)));
     }
 
     /** For the legend of the victim's line, and empty for any other flow. */

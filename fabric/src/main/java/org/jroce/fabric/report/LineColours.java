@@ -11,12 +11,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives each thing on a page one colour. A page may have more things than there are colours. Two things in one plot
  * then still differ, and two in plots that stand side by side do if they can.
  */
 final class LineColours {
+    static final int PURPLE = 6;
+
     private final Map<String, Set<String>> inSamePlot = new LinkedHashMap<>();
     private final Map<String, Set<String>> inSameRow = new HashMap<>();
     private final Map<String, Integer> colours = new HashMap<>();
@@ -26,8 +29,9 @@ final class LineColours {
     /**
      * @param rows the things in each plot of each row
      * @param foremost those that choose first, and share their colour only if that cannot be helped
+     * @param bottleneck gets the colour that the topology and the findings give it
      */
-    LineColours(List<List<List<String>>> rows, List<String> foremost) {
+    LineColours(List<List<List<String>>> rows, List<String> foremost, @Nullable String bottleneck) {
         this.foremost = foremost;
         foremost.forEach(thing -> inSamePlot.put(thing, new HashSet<>()));
         for (List<List<String>> row : rows) {
@@ -39,6 +43,11 @@ final class LineColours {
                         .addAll(plot));
                 plot.forEach(thing -> inSameRow.putIfAbsent(thing, all));
             }
+        }
+        if (bottleneck != null) {
+            inSamePlot.remove(bottleneck);
+            colours.put(bottleneck, PURPLE);
+            uses[PURPLE]++;
         }
         inSamePlot.forEach(this::choose);
     }

@@ -22,6 +22,7 @@ final class TimePlots {
     private final List<Topic> topics;
     private final Map<String, Integer> memberCounts = new HashMap<>();
     private final Map<String, String> firstOwners = new HashMap<>();
+    private final Map<String, LineSubject> victimsByLink = new HashMap<>();
     private final LineColours colours;
     private final Set<String> highlightedTraffic;
 
@@ -36,6 +37,7 @@ final class TimePlots {
         subjects()
                 .filter(subject -> !subject.id().equals(subject.ownerId()))
                 .forEach(subject -> firstOwners.putIfAbsent(subject.id(), subject.ownerId()));
+        cases.forEach(each -> victimsByLink.putAll(each.victimByLink()));
         firstOwners.values().forEach(owner -> memberCounts.merge(owner, 1, Integer::sum));
         Stream<String> colouredCases = IntStream.range(0, coloursTaken).mapToObj(place -> "case " + place);
         Stream<String> foremost = subjects()
@@ -49,7 +51,13 @@ final class TimePlots {
                                         .toList())
                                 .toList())
                         .toList(),
-                Stream.concat(colouredCases, foremost).distinct().toList());
+                Stream.concat(colouredCases, foremost).distinct().toList(),
+                subjects()
+                        .filter(subject -> subject.note().equals(CasePlots.BOTTLENECK))
+                        .filter(subject -> coloursTaken <= LineColours.PURPLE)
+                        .map(this::thingOf)
+                        .findFirst()
+                        .orElse(null));
         // The eye should find a victim again in the case that cures it.
         this.highlightedTraffic = subjects()
                 .filter(subject -> subject.isHighlighted() && subject.ownerId().startsWith(CasePlots.TENANT))
@@ -57,8 +65,11 @@ final class TimePlots {
                 .collect(Collectors.toSet());
     }
 
-    /** A tenant's only flow has the tenant's colour, and a link's only queue has the link's. */
-    private String thingOf(LineSubject subject) {
+    /**
+     * A tenant's only flow has the tenant's colour, a link's only queue the link's, and a victim's link the victim's.
+     */
+    private String thingOf(LineSubject line) {
+        LineSubject subject = victimsByLink.getOrDefault(line.id(), line);
         String owner = firstOwners.getOrDefault(subject.id(), subject.id());
         return memberCounts.getOrDefault(owner, 0) == 1 ? owner : subject.id();
     }

@@ -51,7 +51,11 @@ public final class DrawnFrame {
         boolean isResent = role == Role.RESENT;
         return new LadderArrow(number, timeNs, goesRight, text + (isResent ? " (resent)" : ""))
                 .with(LadderArrow.Trait.RESENT, isResent)
-                .with(LadderArrow.Trait.NOTABLE, events.stream().anyMatch(event -> event != FrameEvent.RESEND))
+                .with(
+                        LadderArrow.Trait.NOTABLE,
+                        events.stream().anyMatch(event -> event.isFault() && event != FrameEvent.RESEND))
+                .with(LadderArrow.Trait.CONGESTION, events.contains(FrameEvent.MARK) || events.contains(FrameEvent.CNP))
+                .with(LadderArrow.Trait.PAUSE, events.contains(FrameEvent.PAUSE) || events.contains(FrameEvent.RESUME))
                 .with(LadderArrow.Trait.AFTER_OMISSION, followsOmission);
     }
 }

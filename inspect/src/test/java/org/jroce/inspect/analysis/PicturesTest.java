@@ -92,7 +92,7 @@ class PicturesTest {
         assertThat(page.select(".findings a"))
                 .map(link -> target(link)
                         .closest("#connection-1 details[open]")
-                        .select(".notable .arrow")
+                        .select(":is(.notable, .congestion, .pause) .arrow")
                         .eachText())
                 .containsExactly(
                         List.of("SEND_ONLY 100 0B CE", "CNP"),
@@ -165,7 +165,7 @@ class PicturesTest {
                 .send(RESPONDER, 8, 9)
                 .frames));
         assertThat(page.select(".resent")).isEmpty();
-        assertThat(page.select(".notable .arrow").eachText())
+        assertThat(page.select(":is(.notable, .congestion, .pause) .arrow").eachText())
                 .containsExactly("SEND_ONLY 5 0B (after a gap)", "SEND_ONLY 4 0B (late)");
     }
 

@@ -43,6 +43,7 @@ final class LessonControls {
             Element select = form.appendElement("label")
                     .text(parameter.label() + " ")
                     .appendElement("select")
+                    .attr("autocomplete", "off") // After Back, it must show the run's value.
                     .attr("name", LessonLink.SET + parameter.name());
             for (String value : parameter.values()) {
                 select.appendElement("option")

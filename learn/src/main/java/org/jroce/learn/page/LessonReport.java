@@ -1,7 +1,5 @@
 package org.jroce.learn.page;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -132,10 +130,9 @@ public final class LessonReport {
     private void addDecision(Element item, Decision decision) {
         item.text(decision.why());
         if (!decision.calls().isEmpty()) {
-            // The innermost method comes first, since it is nearest to the decision.
-            Deque<String> ids = new ArrayDeque<>();
-            decision.calls()
-                    .forEach(call -> ids.addFirst(sourceIds.computeIfAbsent(call, key -> "source" + sourceIds.size())));
+            List<String> ids = decision.calls().stream()
+                    .map(call -> sourceIds.computeIfAbsent(call, key -> "source" + sourceIds.size()))
+                    .toList();
             item.appendElement("details")
                     .attr("data-fold", "source")
                     .attr("data-sources", String.join(" ", ids))

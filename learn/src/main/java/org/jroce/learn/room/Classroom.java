@@ -16,6 +16,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.agrona.CloseHelper;
 import org.agrona.collections.MutableLong;
+import org.jroce.cc.PauseTimers;
 import org.jroce.core.address.Gid;
 import org.jroce.core.address.MacAddress;
 import org.jroce.core.fault.Action;
@@ -253,7 +254,14 @@ public final class Classroom implements AutoCloseable {
 
     private void letSend(Side from) {
         // The first pass has no room to send, so that a timeout and the packet that it resends are separate steps.
+        boolean wasPaused = switches != null && from.isPaused();
         from.device.progress();
+        if (wasPaused && !from.isPaused()) {
+            recorder.add(Decision.inMethod(
+                    "The time that the last pause frame named has passed, so the pause ends by itself.",
+                    PauseTimers.class.getName(),
+                    "pausedPriorities"));
+        }
         recordTimer(from);
         long resendsBefore = from.resends();
         from.link.sent = null;
@@ -263,7 +271,7 @@ public final class Classroom implements AutoCloseable {
         Frame frame = from.link.sent;
         if (frame != null) {
             from.wireFreeNs = nowNs + Math.round(frame.lineBytes() * 8e9 / LINE_RATE_BPS);
-            boolean isResent = from.repeatsResponse(frame) || from.resends() > resendsBefore;
+            boolean isResent = from.isRepeat(frame) || from.resends() > resendsBefore;
             transmit(new SentFrame(frames.size() + 1, nowNs, from.name, frame, isResent), from.wireFreeNs);
         } else {
             recordTimer(from);

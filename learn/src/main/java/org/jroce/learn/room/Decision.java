@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the engine or a switch decided, in words.
  *
- * @param event null for a switch, which has no trace events
+ * @param event null if there is none, as in a switch
  * @param calls the methods that led to it, the outermost first
  */
 public record Decision(@Nullable TraceEvent event, String why, List<SourceLine> calls) {
@@ -46,7 +46,8 @@ public record Decision(@Nullable TraceEvent event, String why, List<SourceLine> 
         return new Decision(event, explain(event), calls);
     }
 
-    static Decision ofSwitch(String why, String className, String method) {
+    /** For what has no trace event. */
+    static Decision inMethod(String why, String className, String method) {
         return new Decision(null, why, List.of(new SourceLine(className, method, 0)));
     }
 
@@ -77,8 +78,12 @@ public record Decision(@Nullable TraceEvent event, String why, List<SourceLine> 
             return "In " + change.state() + " a QP " + STATES.get(change.state()) + ".";
         } else if (event instanceof TraceEvent.Congested) {
             return "It was marked on the way, so its sender is owed a CNP.";
+        } else if (event instanceof TraceEvent.WentBack back && back.cause() == Counter.PORT_HELD_TIMEOUT_ERR) {
+            return "The port has taken none of this QP's packets for a whole ACK timeout. That uses a retry,"
+                    + " and counts as "
+                    + back.cause().label() + ".";
         } else if (event instanceof TraceEvent.WentBack back) {
-            return "It goes back to PSN " + back.psn() + " and sends " + back.packets() + " again. That counts as "
+            return "It goes back to PSN " + back.psn() + " and will send " + back.packets() + " again. That counts as "
                     + back.cause().label() + ": " + back.cause().meaning() + ".";
         } else if (event instanceof TraceEvent.Paused pause && !pause.sent()) {
             return "The port obeys: every QP of that priority waits for as long as the frame says, and a time"

@@ -1,6 +1,7 @@
 package org.jroce.learn.room;
 
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jroce.core.cm.Mad;
@@ -93,7 +94,13 @@ public record SentFrame(
 
     LadderArrow asArrow() {
         return new LadderArrow(number, sentNs, isFromA(), lineWithNotes())
-                .with(LadderArrow.Trait.NOTABLE, action != Action.NONE || bySwitch != Action.NONE)
+                .with(
+                        LadderArrow.Trait.NOTABLE,
+                        !Set.of(Action.NONE, Action.MARK).containsAll(List.of(action, bySwitch)))
+                .with(
+                        LadderArrow.Trait.CONGESTION,
+                        action == Action.MARK || bySwitch == Action.MARK || line().equals("CNP"))
+                .with(LadderArrow.Trait.PAUSE, packet() == null)
                 .with(LadderArrow.Trait.LOST, action == Action.DROP || bySwitch == Action.DROP)
                 .with(LadderArrow.Trait.RESENT, isResent)
                 .with(LadderArrow.Trait.FROM_SWITCH, from == Origin.S);

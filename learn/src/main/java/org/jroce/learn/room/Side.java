@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jroce.core.cm.Mad;
 import org.jroce.core.observe.Counter;
 import org.jroce.core.observe.Counters;
 import org.jroce.core.wire.Frame;
@@ -47,7 +49,7 @@ public final class Side {
     long wireFreeNs;
 
     private final List<Integer> qpns = new ArrayList<>();
-    private final Set<List<Integer>> responsesSent = new HashSet<>();
+    private final Set<String> sentBefore = new HashSet<>();
     private final int firstPsn;
 
     Side(SentFrame.Origin name, Route route, int firstPsn, DeviceOptions options, Wiring wiring) {
@@ -89,13 +91,23 @@ public final class Side {
         return counters.get(Counter.RETRANSMITTED_PACKETS) + counters.get(Counter.SR_RESENT_ACKS);
     }
 
-    /** No counter says which response to a READ or an atomic is sent for the second time. */
-    boolean repeatsResponse(Frame frame) {
+    /** No counter says which response to a READ or an atomic, or which CM message, is sent for the second time. */
+    boolean isRepeat(Frame frame) {
         Packet packet = new Packet();
-        return packet.parse(frame) == Packet.Shape.ROCE
-                && Set.of(Operation.READ_RESPONSE, Operation.ATOMIC_ACK)
+        if (packet.parse(frame) != Packet.Shape.ROCE) {
+            return false;
+        } else if (packet.bth().destinationQp() == Mad.QPN) {
+            return !sentBefore.add(HexFormat.of().formatHex(packet.copyOfPayload()));
+        }
+        return Set.of(Operation.READ_RESPONSE, Operation.ATOMIC_ACK)
                         .contains(packet.opcode().operation())
-                && !responsesSent.add(List.of(packet.bth().destinationQp(), packet.psn()));
+                && !sentBefore.add(packet.bth().destinationQp() + " " + packet.psn());
+    }
+
+    boolean isPaused() {
+        return snapshots().values().stream()
+                .map(QpSnapshot::rate)
+                .anyMatch(rate -> rate != null && rate.isPausedByPfc());
     }
 
     /** A QP that PFC holds has the rate 0. */

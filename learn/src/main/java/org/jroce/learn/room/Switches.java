@@ -158,7 +158,7 @@ final class Switches {
             observer.onDecision(
                     "S drops " + sent.line(),
                     sent.switched(sent.path(), Action.DROP),
-                    Decision.ofSwitch(
+                    Decision.inMethod(
                             "There is no room, because " + reason.meaning() + ".", Switch.class.getName(), "forward"));
             return;
         }
@@ -170,7 +170,7 @@ final class Switches {
             observer.onDecision(
                     "S chooses " + out.name() + " for " + sent.line(),
                     sent,
-                    Decision.ofSwitch(why, Router.class.getName(), "choose"));
+                    Decision.inMethod(why, Router.class.getName(), "choose"));
         }
     }
 
@@ -190,7 +190,7 @@ final class Switches {
                 observer.onDecision(
                         "S marks " + marked.line(),
                         marked.arrivingAs(bytesOf(entry.packet)),
-                        Decision.ofSwitch(why, EgressQueue.class.getName(), "markIfCongested"));
+                        Decision.inMethod(why, EgressQueue.class.getName(), "markIfCongested"));
             }
         }
     }
@@ -209,12 +209,12 @@ final class Switches {
         QueueSettings.Pfc pfc = requireNonNull(setup.pfc());
         String xoff = "XOFF, which is " + Units.formatBytes(pfc.xoff().staticBytes());
         return pause.quanta(SwitchSetup.LOSSLESS_PRIORITY) > 0
-                ? Decision.ofSwitch(
+                ? Decision.inMethod(
                         "A's frames in the buffer have passed " + xoff + ". What is still on its way must fit the "
                                 + Units.formatBytes(pfc.headroomBytes()) + " of headroom.",
                         INGRESS_ACCOUNT,
                         "admit")
-                : Decision.ofSwitch(
+                : Decision.inMethod(
                         "The headroom is empty, and A's frames in the buffer are "
                                 + Units.formatBytes(pfc.xonGapBytes()) + " or more below " + xoff + ".",
                         INGRESS_ACCOUNT,
