@@ -150,9 +150,13 @@ final class Chromium implements AutoCloseable {
             driver.executeCdpCommand(
                     "Emulation.setEmulatedMedia",
                     Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", scheme))));
+            // A picture of the whole page has no scrollbar, and would be cut short by the width of one.
+            driver.executeCdpCommand("Emulation.setScrollbarsHidden", Map.of("hidden", true));
             awaitRedraw();
             Map<String, Object> picture =
                     driver.executeCdpCommand("Page.captureScreenshot", Map.of("captureBeyondViewport", true));
+            driver.executeCdpCommand("Emulation.setScrollbarsHidden", Map.of("hidden", false));
+            awaitRedraw();
             try {
                 Files.write(
                         Files.createDirectories(Path.of(folder)).resolve(name + "-" + scheme + ".png"),

@@ -134,7 +134,7 @@ final class DcqcnExercise implements Controller {
             bench.write(40 * bench.setup.pathMtuBytes);
             bench.room().runFor(2 * Time.MILLISECOND_NS);
             if (round == 1) {
-                StrayPackets.cnp(bench);
+                StrayPacket.cnp(bench);
                 bench.room().settle();
             }
         }

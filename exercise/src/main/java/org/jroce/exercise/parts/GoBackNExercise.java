@@ -216,7 +216,7 @@ final class GoBackNExercise extends StudentHalf implements RequesterNic {
         for (int relativePsn : new int[] {0, 2}) {
             for (int syndrome : new int[] {Syndrome.ACK, Syndrome.NAK_SEQUENCE_ERROR}) {
                 bench.room().runFor(TIMEOUT_NS + TIMEOUT_NS / 3);
-                StrayPackets.answer(bench, syndrome, relativePsn);
+                StrayPacket.answer(bench, syndrome, relativePsn);
             }
         }
         bench.finishWith(List.of(CompletionStatus.SUCCESS, CompletionStatus.RETRY_EXCEEDED), RETRIES);
